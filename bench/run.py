@@ -4,12 +4,11 @@
     bench/run.py builds [--sizes 300 3000] [--tools ruler rulesync]
     bench/run.py hooks
 
-Needs hyperfine, git, and each tool on PATH. Build kfc first with `cargo build --release`.
+Needs hyperfine, GNU time, git, and each tool on PATH. Build kfc first with `cargo build --release`.
 """
 
 import argparse
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -40,8 +39,10 @@ def median_ms(command: str, cwd: Path, runs: int, prepare: str = "", stdin: Path
 
 
 def peak_mib(command: str, cwd: Path) -> float:
-    process = subprocess.Popen(command.split(), cwd=cwd, stdout=QUIET, stderr=QUIET)
-    return os.wait4(process.pid, 0)[2].ru_maxrss / 1024
+    # A child of this process would start with Python's own peak, which is above kfc's for a small project.
+    with tempfile.NamedTemporaryFile() as report:
+        shell(f"env time --format=%M --output={report.name} {command}", cwd)
+        return int(report.read()) / 1024
 
 
 def measure_tool(tool: str, skills: int, scratch: Path) -> list[float]:
@@ -124,7 +125,7 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[300, 3000])
     parser.add_argument("--tools", nargs="*", choices=["ruler", "rulesync"], default=["ruler"])
     args = parser.parse_args()
-    needed = [str(KFC), "hyperfine", *(args.tools if args.what == "builds" else [])]
+    needed = [str(KFC), "hyperfine", "time", *(args.tools if args.what == "builds" else [])]
     if missing := [tool for tool in needed if not shutil.which(tool)]:
         parser.error(f"not found: {', '.join(missing)}")
     if args.what == "builds":
