@@ -3,6 +3,7 @@
 //! All state is in Markdown files that people also edit by hand.
 
 mod budget;
+mod check;
 mod config;
 mod document;
 mod draft;
@@ -25,6 +26,7 @@ use crate::files::RelPath;
 use crate::runtime::workspace::Workspace;
 use crate::source::text::Text;
 pub use budget::Budget;
+pub use check::Checked;
 pub use document::Plan;
 pub use draft::is_command;
 pub use evidence::{Evidence, doubt_of_red, is_green};
@@ -74,6 +76,10 @@ impl Planner {
         paths.retain(|path| !number(path).is_empty());
         paths.sort_by_key(|path| number(path).parse::<u64>().ok());
         paths
+    }
+
+    pub fn has_tasks(&self) -> bool {
+        self.workspace.tree.exists(&RelPath::fixed(tasks::FILE))
     }
 
     pub fn markdown_in(&self, folder: &'static str) -> Vec<RelPath> {
@@ -180,7 +186,7 @@ impl Planner {
                 return Ok(run.record_test(index, &evidence, trial.tokens));
             }
             run.record_evidence(index, "test first", &evidence, trial.tokens);
-            Ok(if is_green(&evidence) { Outcome::Green } else { Outcome::Red })
+            Ok(Outcome::of(&evidence))
         })?;
         Ok((index, evidence, outcome, run))
     }

@@ -65,6 +65,13 @@ pub enum Outcome {
     Marked,
 }
 
+impl Outcome {
+    /// Of tests alone, apart from any run.
+    pub fn of(evidence: &[Evidence]) -> Self {
+        if evidence::is_green(evidence) { Self::Green } else { Self::Red }
+    }
+}
+
 impl<'a> Run<'a> {
     pub fn load(workspace: &'a Workspace, plan: &'a Plan) -> Result<Self> {
         let siblings: Vec<_> =
