@@ -210,7 +210,11 @@ fn orphans_and_uncompiled_journeys_are_warned_of_once_and_block_nothing() {
         let payload = json!({"session_id": "s", "hook_event_name": "PostToolUse", "tool_name": "Write", "tool_input": {"file_path": space.path(file)}});
         Space::piped(space.command("hook compliance"), payload.to_string()).exits(0)
     };
-    assert_eq!(hook("tests/a.test.ts").stdout, "");
+    space.write("tests/security-go.test.ts", "");
+    assert_eq!(hook("tests/security-go.test.ts").stdout, "");
+    space.write("tests/a.test.ts", "");
+    hook("tests/a.test.ts").says("tests/a.test.ts matches no contract");
+    space.remove("tests/a.test.ts");
     space
         .write(CONTRACT, AUTH)
         .write("tests/search.test.ts", "")

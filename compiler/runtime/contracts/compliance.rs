@@ -1,6 +1,6 @@
 //! Whether contracts, tests and journeys have kept up with each other. All of it only warns.
 
-use super::{Contract, is_contract, journeys};
+use super::{Contract, Unparsed, is_contract, journeys};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::RelPath;
 use crate::runtime::workspace::Workspace;
@@ -18,7 +18,12 @@ pub fn concerns(path: &RelPath) -> bool {
 
 pub fn check(workspace: &Workspace, files: &[RelPath]) -> Vec<Diagnostic> {
     // A contract that does not parse is the `contracts` check's to report.
-    let contracts = Contract::all(workspace, &mut Diagnostics::default());
+    let mut ignored = Diagnostics::default();
+    // The defaults name no tests, and parsing them would double the hook's time.
+    let (defaults, own): (Vec<_>, Vec<_>) =
+        Unparsed::all(workspace, &mut ignored).into_iter().partition(|file| file.is_default);
+    let contracts: Vec<_> = own.into_iter().filter_map(|file| file.parse(&mut ignored)).collect();
+    let has_contracts = !contracts.is_empty() || !defaults.is_empty();
     let tests: Vec<_> = files
         .iter()
         .filter(|path| is_test(path))
@@ -33,8 +38,9 @@ pub fn check(workspace: &Workspace, files: &[RelPath]) -> Vec<Diagnostic> {
     };
 
     let mut warnings = Vec::new();
-    for test in tests.iter().filter(|(path, _)| !contracts.is_empty() && needs_contract(path)) {
-        if !contracts.iter().any(|contract| pairs(contract, test)) {
+    for test in tests.iter().filter(|(path, _)| has_contracts && needs_contract(path)) {
+        let is_of_default = defaults.iter().any(|default| subject(default.path.stem()) == test.1);
+        if !is_of_default && !contracts.iter().any(|contract| pairs(contract, test)) {
             let warning = rules::ORPHAN_TEST
                 .says(format!("{} matches no contract", test.0))
                 .at(&Span::whole(test.0));
@@ -44,8 +50,7 @@ pub fn check(workspace: &Workspace, files: &[RelPath]) -> Vec<Diagnostic> {
             );
         }
     }
-    for contract in contracts.iter().filter(|contract| !contract.is_default && !is_tested(contract))
-    {
+    for contract in contracts.iter().filter(|contract| !is_tested(contract)) {
         let warning = rules::ORPHAN_CONTRACT
             .says(format!("{} has no test", contract.path))
             .at(&Span::whole(&contract.path));

@@ -25,9 +25,16 @@ pub struct Contract {
     pub is_default: bool,
 }
 
-impl Contract {
+/// A contract's file, read but not parsed.
+struct Unparsed {
+    path: RelPath,
+    text: Text,
+    is_default: bool,
+}
+
+impl Unparsed {
     /// The workspace's own.
-    pub fn all(workspace: &Workspace, diagnostics: &mut Diagnostics) -> Vec<Self> {
+    fn all(workspace: &Workspace, diagnostics: &mut Diagnostics) -> Vec<Self> {
         let found = FOLDERS.iter().flat_map(|folder| workspace.tree.walk(&RelPath::fixed(folder)));
         let entries: Vec<_> = found
             .filter_map(|found| {
@@ -39,32 +46,40 @@ impl Contract {
         paths.filter_map(|path| Self::read(workspace, path, diagnostics)).collect()
     }
 
+    fn read(workspace: &Workspace, path: RelPath, diagnostics: &mut Diagnostics) -> Option<Self> {
+        let text = Text::read(&workspace.tree, &path, diagnostics);
+        let text = diagnostics.take(text)?;
+        let is_default = builtin::read(&builtin_root().child(DEFAULTS).child(path.name()))
+            .is_some_and(|built_in| built_in == text.as_str().as_bytes());
+        Some(Self { path, text, is_default })
+    }
+
+    fn parse(self, diagnostics: &mut Diagnostics) -> Option<Contract> {
+        let Self { path, text, is_default } = self;
+        Some(Contract { file: ContractFile::parse(&text, diagnostics)?, path, is_default })
+    }
+}
+
+impl Contract {
     /// Those that are in force: the workspace's own, and the built-in ones that it has no copy of.
     pub fn in_force(
         workspace: &Workspace,
         with_defaults: bool,
         diagnostics: &mut Diagnostics,
     ) -> Vec<Self> {
-        let mut contracts = Self::all(workspace, diagnostics);
-        let own: Vec<_> =
-            contracts.iter().map(|contract| contract.path.name().to_owned()).collect();
+        let mut files = Unparsed::all(workspace, diagnostics);
         let folder = builtin_root().child(DEFAULTS);
-        let missing = builtin::files_under(&folder)
-            .filter(|path| !own.iter().any(|name| name == path.name()));
-        contracts.extend(missing.filter_map(|path| Self::read(workspace, path, diagnostics)));
-        contracts.retain(|contract| {
-            contract.file.llm_policy.enforce != Some(false)
-                && (with_defaults || !contract.is_default)
-        });
-        contracts
-    }
-
-    fn read(workspace: &Workspace, path: RelPath, diagnostics: &mut Diagnostics) -> Option<Self> {
-        let text = Text::read(&workspace.tree, &path, diagnostics);
-        let text = diagnostics.take(text)?;
-        let is_default = builtin::read(&builtin_root().child(DEFAULTS).child(path.name()))
-            .is_some_and(|built_in| built_in == text.as_str().as_bytes());
-        Some(Self { file: ContractFile::parse(&text, diagnostics)?, path, is_default })
+        let missing: Vec<_> = builtin::files_under(&folder)
+            .filter(|path| !files.iter().any(|own| own.path.name() == path.name()))
+            .filter_map(|path| Unparsed::read(workspace, path, diagnostics))
+            .collect();
+        files.extend(missing);
+        files
+            .into_iter()
+            .filter(|file| with_defaults || !file.is_default)
+            .filter_map(|file| file.parse(diagnostics))
+            .filter(|contract| contract.file.llm_policy.enforce != Some(false))
+            .collect()
     }
 
     pub fn id(&self) -> &str {
