@@ -32,17 +32,17 @@ jobs:
       - name: Check that the tag is the version
         run: grep -qxF "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - run: rustup target add "$TARGET"
-      - run: cargo build --locked --release --features shared-state --target "$TARGET"
+      - run: cargo build --locked --profile dist --features shared-state --target "$TARGET"
       - name: Pack
         run: |
           name=kfc-$GITHUB_REF_NAME-$TARGET
           mkdir dist "$name"
           cp LICENSE README.md "$name"
           if [[ $RUNNER_OS == Windows ]]; then
-            cp "target/$TARGET/release/kfc.exe" "$name"
+            cp "target/$TARGET/dist/kfc.exe" "$name"
             7z a "dist/$name.zip" "$name"
           else
-            cp "target/$TARGET/release/kfc" "$name"
+            cp "target/$TARGET/dist/kfc" "$name"
             tar -czf "dist/$name.tar.gz" "$name"
           fi
       - uses: actions/upload-artifact@v4
