@@ -1,10 +1,10 @@
 //! kfc, the KnowledgeForge compiler. `docs/architecture.md` is the map.
 
 mod agents;
-mod build;
 mod cli;
 mod diagnostic;
 mod emit;
+mod engine;
 mod files;
 mod import;
 mod lint;

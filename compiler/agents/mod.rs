@@ -17,8 +17,8 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::build::Session;
 use crate::diagnostic::{Diagnostics, Result, rules, suggest};
+use crate::engine::Session;
 use crate::routing::Route;
 use crate::runtime::prompts::{self, Prompts};
 use crate::runtime::route::{Routing, Trained};

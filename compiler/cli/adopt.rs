@@ -5,8 +5,8 @@ use serde_json::json;
 use super::options::{Format, Output, Selection};
 use super::print;
 use super::{Context, Status};
-use crate::build::Access;
 use crate::diagnostic::listed;
+use crate::engine::Access;
 use crate::files::{normalise, real_path};
 use crate::review::adopt::adopt;
 

@@ -1,7 +1,7 @@
 use super::build::Job;
 use super::options::Output;
 use super::{Context, Status};
-use crate::build::{Session, Writing};
+use crate::engine::{Session, Writing};
 use crate::source::target::Request;
 
 /// Approve the current output as golden, for `kfc diff --golden` to compare with

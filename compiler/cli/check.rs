@@ -4,8 +4,8 @@ use serde_json::json;
 use super::options::{Format, Selection};
 use super::print::{self, BOLD, Report, counted};
 use super::{Context, Status};
-use crate::build::Access;
 use crate::diagnostic::{Diagnostic, Diagnostics, Level};
+use crate::engine::Access;
 use crate::files::Tree;
 use crate::source::project::Project;
 

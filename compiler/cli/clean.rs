@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use super::build::Job;
 use super::options::{Output, Selection};
 use super::{Context, Status};
-use crate::build::{Session, Writing};
+use crate::engine::{Session, Writing};
 
 /// Remove the files and settings that kfc wrote, and its cache
 #[derive(clap::Args)]

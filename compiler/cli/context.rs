@@ -3,8 +3,8 @@ use serde_json::json;
 use super::options::{Format, Output, Selection};
 use super::print::{self, BOLD, RED, Report, counted};
 use super::{Context, Status};
-use crate::build::Access;
 use crate::diagnostic::Diagnostic;
+use crate::engine::Access;
 use crate::review::context::{Item, Loaded, loaded};
 
 /// Show what each client will load from the files on disk, in tokens

@@ -3,7 +3,7 @@ use serde_json::json;
 use super::options::{Format, Output, Selection};
 use super::print::{self, CYAN, GREEN, RED, Report};
 use super::{Context, Status};
-use crate::build::Access;
+use crate::engine::Access;
 use crate::review::doctor::{Verdict, examine, without_project};
 use crate::runtime::verify::Verifier;
 use crate::source::project::Project;

@@ -3,8 +3,8 @@ use serde_json::json;
 use super::options::{Format, Output};
 use super::print::{self, counted};
 use super::{Context, Status};
-use crate::build::{fetch, fetch_for_commit};
 use crate::diagnostic::Diagnostics;
+use crate::engine::{fetch, fetch_for_commit};
 use crate::source::project::Project;
 
 /// Fetch the packs that come from git, and pin them in kf.lock

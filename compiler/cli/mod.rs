@@ -39,8 +39,8 @@ use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::build::{Access, Session};
 use crate::diagnostic::{Diagnostics, rules};
+use crate::engine::{Access, Session};
 use crate::files::Tree;
 use crate::source::project::Project;
 use crate::source::target::Request;

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use super::options::{Format, Output};
 use super::print::{self, BOLD, DIM, RED, Report, counted};
 use super::{Context, Status, input};
-use crate::build::{Access, Session};
 use crate::diagnostic::{Diagnostics, Result};
+use crate::engine::{Access, Session};
 use crate::runtime::wiki::{self, Draft, Found, Hit, Query, Wiki};
 use crate::source::target::Request;
 

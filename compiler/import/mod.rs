@@ -17,10 +17,10 @@ use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use crate::build::manifest::{EntryRecord, Manifest};
-use crate::build::owned_in;
 use crate::diagnostic::{Diagnostic, Diagnostics, rules};
 use crate::emit::editor;
+use crate::engine::manifest::{EntryRecord, Manifest};
+use crate::engine::owned_in;
 use crate::files::encoding::line_at;
 use crate::files::{Entry, Fingerprint, RelPath, Tree};
 use crate::source::discover::without_extension;

@@ -4,8 +4,8 @@ use serde_json::{Value as Json, json};
 
 use super::Harvest;
 use super::clients::CLAUDE;
-use crate::build::manifest::{EntryRecord, hash_of_entry};
 use crate::emit::editor::Slot;
+use crate::engine::manifest::{EntryRecord, hash_of_entry};
 use crate::files::RelPath;
 use crate::source::settings::Keys;
 

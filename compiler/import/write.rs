@@ -9,10 +9,10 @@ use serde_json::{Value as Json, json};
 
 use super::merge::{Drift, merge};
 use super::{File, Found, Harvest, Left};
-use crate::build::manifest::{FileRecord, Manifest};
-use crate::build::{back_up, claim, lock_project};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
 use crate::emit::yaml;
+use crate::engine::manifest::{FileRecord, Manifest};
+use crate::engine::{back_up, claim, lock_project};
 use crate::files::atomic::{self, Mode};
 use crate::files::encoding::encode_like;
 use crate::files::{Fingerprint, RelPath, Tree};

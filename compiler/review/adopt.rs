@@ -6,9 +6,9 @@ use std::path::Path;
 
 use similar::{DiffTag, TextDiff};
 
-use crate::build::manifest::{FileRecord, Manifest};
-use crate::build::{Artifact, Compilation, Session, claim, lock_project, owned_in};
 use crate::diagnostic::{Diagnostic, Diagnostics, Locator, Result, Span, listed, rules};
+use crate::engine::manifest::{FileRecord, Manifest};
+use crate::engine::{Artifact, Compilation, Session, claim, lock_project, owned_in};
 use crate::files::atomic::{self, Mode};
 use crate::files::{Fingerprint, RelPath, Tree, encoding};
 use crate::source::text::{Text, lines};

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 
 use super::compare::Compared;
-use crate::build::Action;
+use crate::engine::Action;
 
 /// GitHub takes 65,536 characters, and a workflow may add a line of its own.
 const LONGEST_COMMENT: usize = 60_000;

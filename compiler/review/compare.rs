@@ -7,8 +7,8 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::diff::{FileDiff, between, of_plans};
-use crate::build::{Access, Action, Folder, Session, manifest};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
+use crate::engine::{Access, Action, Folder, Session, manifest};
 use crate::files::{Fingerprint, RelPath, Tree, git};
 use crate::source::config;
 use crate::source::limits::FILE_BYTES;

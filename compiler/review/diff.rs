@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 use similar::TextDiff;
 
-use crate::build::{Action, Change, Plan};
 use crate::diagnostic::Result;
 use crate::emit::tokens;
+use crate::engine::{Action, Change, Plan};
 use crate::files::atomic::Mode;
 use crate::files::{RelPath, Stamp};
 use crate::source::limits::FILE_BYTES;

@@ -7,9 +7,9 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::build::{Plan, Session};
 use crate::diagnostic::{Diagnostics, listed};
 use crate::emit::editor;
+use crate::engine::{Plan, Session};
 use crate::files::{RelPath, home};
 use crate::source::binding::{HookShape, Trust};
 use crate::source::target::Target;

@@ -8,10 +8,10 @@ use std::path::Path;
 use serde::Serialize;
 use similar::{DiffOp, TextDiff};
 
-use crate::build::{Artifact, Build, Compilation, manifest, owned_in};
 use crate::diagnostic::{Diagnostic, Location, Locator, Result, rules};
 use crate::emit::editor;
 use crate::emit::settings::Entry;
+use crate::engine::{Artifact, Build, Compilation, manifest, owned_in};
 use crate::files::{RelPath, Tree};
 use crate::source::target::Request;
 use crate::source::text::{Step, Text, lines};

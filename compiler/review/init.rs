@@ -4,8 +4,8 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use crate::build::manifest;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules, suggest};
+use crate::engine::manifest;
 use crate::files::atomic::{self, Mode};
 use crate::files::{Fingerprint, RelPath, Tree};
 use crate::source::config::{self, Config};

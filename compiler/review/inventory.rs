@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::build::{Folder, Session};
 use crate::diagnostic::Diagnostics;
+use crate::engine::{Folder, Session};
 use crate::files::{RelPath, Tree};
 use crate::source::binding::{self, Capability};
 use crate::source::module::Kind;

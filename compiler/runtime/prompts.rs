@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::build::Session;
 use crate::diagnostic::{Diagnostics, Level};
+use crate::engine::Session;
 use crate::routing::checklist::Requirement;
 use crate::source::module::{Kind, unprefixed};
 use crate::source::starter::PROMPT_TARGET;

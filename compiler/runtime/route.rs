@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use crate::build::Session;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
+use crate::engine::Session;
 use crate::files::atomic::{self, Mode};
 use crate::files::{Digest, LOCAL_DIR, RelPath, Tree, local};
 use crate::routing::eval::{self, Scores};

@@ -13,7 +13,7 @@ const LAYERS: [&[&str]; 11] = [
     &["agents"],
     &["runtime"],
     &["review", "import"],
-    &["build"],
+    &["engine"],
     &["lint"],
     &["emit"],
     &["passes", "routing"],

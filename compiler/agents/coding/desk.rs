@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::delivery::Files;
 use super::view::View;
-use crate::build::back_up;
 use crate::diagnostic::Result;
+use crate::engine::back_up;
 use crate::files::{Digest, RelPath};
 use crate::runtime::workspace::Workspace;
 

@@ -8,8 +8,8 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 
 use super::Job;
-use crate::build::Session;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
+use crate::engine::Session;
 use crate::files::{RelPath, builtin_root};
 use crate::runtime::prompts::{self, Prompts};
 use crate::source::profile::Role;

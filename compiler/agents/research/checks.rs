@@ -6,9 +6,9 @@ use std::path::Path;
 use similar::{ChangeTag, TextDiff};
 
 use super::proposal::{may_change, text_of};
-use crate::build::{Access, Build, Session};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span};
 use crate::emit::yaml::front_matter;
+use crate::engine::{Access, Build, Session};
 use crate::files::{Digest, RelPath, encoding, git};
 use crate::runtime::workspace::Workspace;
 use crate::source::module::slug;

@@ -14,7 +14,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use crate::build::Session;
+use crate::engine::Session;
 use crate::runtime::prompts;
 use crate::source::module::Kind;
 

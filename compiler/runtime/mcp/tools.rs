@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::build::{Access, Session};
 use crate::diagnostic::{Diagnostics, rules, suggest};
+use crate::engine::{Access, Session};
 use crate::files::{builtin, builtin_root, real_path};
 use crate::review::schema;
 use crate::runtime::contracts;

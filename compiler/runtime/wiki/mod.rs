@@ -7,8 +7,8 @@ mod search;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use crate::build::Session;
 use crate::diagnostic::Diagnostics;
+use crate::engine::Session;
 use crate::files::RelPath;
 use crate::runtime::today;
 use crate::source::module::{Kind, Module, items};

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::Session;
 use crate::diagnostic::{Diagnostics, Span};
+use crate::engine::Session;
 use crate::files::Entry;
 use crate::lint::{self, repeated_paragraph, unpatched_weakness, unused_module, wiki_entry};
 use crate::source::limits::TEXT_BYTES;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::site::Site;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
+use crate::engine::graph::site::Site;
 use crate::files::{Digest, FileError, RelPath, builtin};
 use crate::passes::select::{ModuleId, Placement};
 use crate::routing::checklist::Requirement;

@@ -9,11 +9,11 @@ use rayon::prelude::*;
 
 use super::guard::Guard;
 use super::{Action, Change, Payload, Plan, Scope};
-use crate::build::assemble::{Artifact, Compilation, Content};
-use crate::build::conflict;
-use crate::build::manifest::{self, FileRecord};
-use crate::build::site::{Folder, Site};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
+use crate::engine::assemble::{Artifact, Compilation, Content};
+use crate::engine::graph::site::{Folder, Site};
+use crate::engine::ownership::conflict;
+use crate::engine::ownership::manifest::{self, FileRecord};
 use crate::files::{Identity, RelPath, Stamp, fold_case};
 use crate::source::binding::has_banner;
 use crate::source::limits::FILE_BYTES;

@@ -8,12 +8,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::assemble::Compilation;
-use super::cache::Cache;
-use super::catalogue::Catalogue;
-use super::runtime::Runtime;
-use super::site::{Folder, Site};
-use super::stage::Stage;
-use super::{Build, Progress, checks, variables};
+use super::assemble::runtime::Runtime;
+use super::graph::cache::Cache;
+use super::graph::catalogue::Catalogue;
+use super::graph::site::{Folder, Site};
+use super::graph::stage::Stage;
+use super::graph::variables;
+use super::{Build, Progress, check};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::files::{LOCAL_DIR, RelPath, Stamp, local};
 use crate::lint;
@@ -117,7 +118,7 @@ impl Session {
         for (folder, targets) in self.folders() {
             let compilation =
                 Compilation::of(Site::new(self, folder, targets, &mut found), &mut found);
-            checks::run(&compilation, &mut found);
+            check::output::run(&compilation, &mut found);
             compilations.push(compilation);
         }
         found.extend(

@@ -3,6 +3,7 @@
 mod archive;
 mod combined;
 mod extras;
+pub mod runtime;
 mod settings;
 
 use std::borrow::Cow;
@@ -10,14 +11,14 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::catalogue::read_unchanged;
-use super::site::Site;
-use super::unit::Unit;
-use super::world::View;
 use crate::diagnostic::{Diagnostics, Result, Span};
 use crate::emit::editor::{self, Slot};
 use crate::emit::settings::Entry as Setting;
 use crate::emit::tokens;
+use crate::engine::graph::catalogue::read_unchanged;
+use crate::engine::graph::site::Site;
+use crate::engine::graph::unit::Unit;
+use crate::engine::graph::world::View;
 use crate::files::{Entry, Fingerprint, RelPath};
 use crate::passes::Record;
 use crate::passes::select::{Placement, TargetSet};

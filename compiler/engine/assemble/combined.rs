@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexSet;
 
 use super::{Artifact, Compilation};
-use crate::build::site::Site;
 use crate::diagnostic::Span;
 use crate::emit::combined::Combined;
+use crate::engine::graph::site::Site;
 use crate::files::RelPath;
 use crate::passes::Record;
 use crate::passes::select::TargetSet;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::conflict;
 use super::manifest::{self, FileRecord, Manifest};
-use super::site::Folder;
 use crate::diagnostic::{Diagnostic, Result, rules};
+use crate::engine::graph::site::Folder;
 use crate::files::{Digest, Fingerprint, RelPath, encoding};
 
 #[derive(Default)]

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::assemble::{Artifact, Compilation, Content};
 use crate::diagnostic::{Diagnostics, Span, rules};
+use crate::engine::assemble::{Artifact, Compilation, Content};
 use crate::files::{RelPath, fold_case};
 use crate::lint::{client_limit, listing_budget, loaded_twice, token_budget};
 use crate::passes::select;

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::Value as Json;
 
-use crate::build::manifest::{EntryRecord, hash_of_entry};
 use crate::emit::editor::{Document, Slot, get};
 use crate::emit::settings::Entry;
+use crate::engine::ownership::manifest::{EntryRecord, hash_of_entry};
 
 #[derive(Default)]
 pub struct Outcome {

@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Session;
-use super::ledger::Ledger;
 use crate::diagnostic::{Diagnostics, Span, rules};
+use crate::engine::Session;
+use crate::engine::ownership::ledger::Ledger;
 use crate::files::{Digest, Entry, RelPath};
 use crate::passes::select::{self, Candidate, Layout, ModuleId, Placement, TargetSet};
 use crate::source::binding::{Capability, Output};
@@ -22,7 +22,7 @@ pub struct Folder {
     /// Its path in the project, if it is there.
     pub inside: Option<RelPath>,
     /// What the cache and the journal know it by.
-    pub(super) key: RelPath,
+    pub(in crate::engine) key: RelPath,
 }
 
 impl Folder {
@@ -55,13 +55,13 @@ pub struct Site<'s> {
     pub targets: Vec<&'s Target>,
     pub candidates: Vec<Candidate<'s>>,
     pub layout: Layout,
-    pub(super) ledger: Ledger,
+    pub(in crate::engine) ledger: Ledger,
     by_name: OnceLock<HashMap<String, Vec<ModuleId>>>,
     planned: OnceLock<HashSet<RelPath>>,
 }
 
 impl<'s> Site<'s> {
-    pub(super) fn new(
+    pub(in crate::engine) fn new(
         session: &'s Session,
         folder: Folder,
         mut targets: Vec<&'s Target>,

@@ -6,8 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::catalogue::Scanned;
-use super::runtime::Signals;
 use super::unit::Compiled;
+use crate::engine::assemble::runtime::Signals;
 use crate::files::atomic::{self, Mode};
 use crate::files::{Digest, Memo, RelPath, Stamp, Stamps};
 

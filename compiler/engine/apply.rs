@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::backup::Backup;
-use super::ledger::journal_path;
-use super::manifest::Manifest;
+use super::ownership::backup::Backup;
+use super::ownership::ledger::journal_path;
+use super::ownership::manifest::Manifest;
 use super::{Action, Change, Plan, Session};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::RelPath;
@@ -68,7 +68,7 @@ fn apply(plan: &Plan<'_>, journal: Option<&Path>) -> Result<()> {
     {
         remove_empty_folders(
             site.session.project.tree.root(),
-            &inside.child(super::manifest::FILE),
+            &inside.child(super::ownership::manifest::FILE),
         );
     }
     if let Some(journal) = journal {

@@ -1,9 +1,9 @@
 //! The settings entries of all the targets in a folder, each once.
 
 use super::{Artifact, extras};
-use crate::build::site::Site;
 use crate::diagnostic::{Diagnostics, rules};
 use crate::emit::settings::{Entry, emit};
+use crate::engine::graph::site::Site;
 use crate::passes::select::TargetSet;
 use crate::source::module::Kind;
 

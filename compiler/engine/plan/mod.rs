@@ -10,10 +10,10 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::assemble::{Artifact, Compilation};
-use super::manifest::{self, Manifest, TargetRecord};
-use super::site::{Folder, Site};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
+use crate::engine::assemble::{Artifact, Compilation};
+use crate::engine::graph::site::{Folder, Site};
+use crate::engine::ownership::manifest::{self, Manifest, TargetRecord};
 use crate::files::atomic::Mode;
 use crate::files::{Digest, RelPath};
 use crate::passes::select::TargetSet;

@@ -9,9 +9,9 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Progress;
 use super::cache::Cache;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
+use crate::engine::Progress;
 use crate::files::{Digest, Entry, FileError, Fingerprint, Identity, RelPath, Stamps, Tree};
 use crate::lint;
 use crate::passes::select::{Candidate, ModuleId};

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{RelPath, local};
 
 /// Each gets a folder of its own, so no backup ever replaces another.
-pub(super) struct Backup<'a> {
+pub(in crate::engine) struct Backup<'a> {
     project: &'a Path,
     /// Made when it is first needed.
     pub folder: Option<PathBuf>,

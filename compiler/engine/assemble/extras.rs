@@ -6,10 +6,10 @@ use minijinja::Value;
 use rayon::prelude::*;
 
 use super::{Artifact, Compilation, Content};
-use crate::build::catalogue::identify;
-use crate::build::site::Site;
-use crate::build::variables;
 use crate::diagnostic::{Diagnostics, Result, Span};
+use crate::engine::graph::catalogue::identify;
+use crate::engine::graph::site::Site;
+use crate::engine::graph::variables;
 use crate::files::{Entry, RelPath};
 use crate::passes::Record;
 use crate::passes::select::TargetSet;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::Build;
 use crate::diagnostic::{Diagnostic, Diagnostics, listed, rules};
+use crate::engine::Build;
 use crate::files::RelPath;
 use crate::source::text::{Text, squeezed};
 use crate::source::validation::Validation;

@@ -4,9 +4,9 @@ use std::fs;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::build::assemble::Compilation;
-use crate::build::manifest;
 use crate::diagnostic::{Diagnostic, Result, rules};
+use crate::engine::assemble::Compilation;
+use crate::engine::ownership::manifest;
 use crate::files::{LOCAL_DIR, RelPath, fold_case, real_path};
 
 pub struct Guard<'a> {

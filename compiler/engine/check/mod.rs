@@ -1,0 +1,5 @@
+//! The findings that need more than one module. Nothing here changes a file.
+
+mod audit;
+pub mod output;
+mod validation;
