@@ -114,8 +114,10 @@ impl Job {
         };
         let build = compile(&session);
         let (plans, mut diagnostics) = build.plan();
-        let diffs =
-            self.diff.then(|| diagnostics.take(review::diff::of_plans(&plans, false))).flatten();
+        let diffs = self
+            .diff
+            .then(|| diagnostics.take(review::diff::of_plans(&build, &plans, false)))
+            .flatten();
         let outcome = build.carry_out(&plans, self.writing, &mut diagnostics);
         drop(bar);
 

@@ -10,35 +10,35 @@ use rayon::prelude::*;
 use super::ownership::backup::Backup;
 use super::ownership::ledger::journal_path;
 use super::ownership::manifest::Manifest;
-use super::{Action, Change, Plan, Session};
+use super::{Action, Build, Change, Compilation, Plan, bytes_after};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::RelPath;
 use crate::files::atomic::{self, Mode};
 
-impl Session {
+impl Build<'_> {
     /// Gives the folder that holds copies of what was replaced, if anything needed one.
-    pub(super) fn apply(&self, plans: &[Plan<'_>]) -> Result<Option<PathBuf>> {
-        let mut backup = Backup::in_project(self.project.tree.root());
+    pub(super) fn apply(&self, plans: &[Plan]) -> Result<Option<PathBuf>> {
+        let mut backup = Backup::in_project(self.session.project.tree.root());
         for plan in plans {
             let (folder, changes) =
-                (plan.folder(), plan.changes.iter().chain(&plan.manifest_change));
+                (&plan.folder, plan.changes.iter().chain(&plan.manifest_change));
             for Change { path, .. } in changes.filter(|change| change.needs_backup) {
                 backup
                     .keep(&path.under(&folder.dir), &folder.key.join(path))
                     .map_err(|error| Diagnostic::io("back up", folder.show(path), error))?;
             }
         }
-        for plan in plans {
-            let journal =
-                self.can_write_locally().then(|| journal_path(plan.folder(), &self.local_dir()));
-            apply(plan, journal.as_deref())?;
+        for (compilation, plan) in self.with(plans) {
+            let local = self.session.can_write_locally().then(|| self.session.local_dir());
+            let journal = local.map(|local| journal_path(&plan.folder, &local));
+            apply(compilation, plan, journal.as_deref())?;
         }
         Ok(backup.folder)
     }
 }
 
-fn apply(plan: &Plan<'_>, journal: Option<&Path>) -> Result<()> {
-    let (site, dir) = (&plan.compilation.site, &plan.folder().dir);
+fn apply(compilation: &Compilation<'_>, plan: &Plan, journal: Option<&Path>) -> Result<()> {
+    let (site, dir) = (&compilation.site, &plan.folder.dir);
     let interrupted = &site.ledger.journal;
     for path in interrupted
         .files
@@ -49,22 +49,22 @@ fn apply(plan: &Plan<'_>, journal: Option<&Path>) -> Result<()> {
         atomic::discard_staging(&path.under(dir));
     }
     if let Some(journal) = journal.filter(|_| !plan.changes.is_empty()) {
-        atomic::write(journal, &intentions(plan).to_bytes(), Mode::Plain)
+        atomic::write(journal, &intentions(plan, interrupted).to_bytes(), Mode::Plain)
             .map_err(|error| Diagnostic::io("write", journal.display(), error))?;
     }
 
     let (removals, writes): (Vec<_>, Vec<_>) =
         plan.changes.iter().partition(|change| change.action == Action::Remove);
     site.session.progress.expect(plan.changes.len());
-    removals.par_iter().try_for_each(|change| carry_out(plan, change))?;
+    removals.par_iter().try_for_each(|change| carry_out(compilation, change))?;
     for path in removals.iter().map(|change| &change.path).chain(&plan.vanished) {
         remove_empty_folders(dir, path);
     }
-    writes.par_iter().try_for_each(|change| carry_out(plan, change))?;
-    plan.manifest_change.iter().try_for_each(|change| carry_out(plan, change))?;
+    writes.par_iter().try_for_each(|change| carry_out(compilation, change))?;
+    plan.manifest_change.iter().try_for_each(|change| carry_out(compilation, change))?;
 
     if plan.manifest.is_empty()
-        && let Some(inside) = &plan.folder().inside
+        && let Some(inside) = &plan.folder.inside
     {
         remove_empty_folders(
             site.session.project.tree.root(),
@@ -78,7 +78,7 @@ fn apply(plan: &Plan<'_>, journal: Option<&Path>) -> Result<()> {
 }
 
 /// What this build is about to own, and what an earlier one that did not finish still may.
-fn intentions(plan: &Plan<'_>) -> Manifest {
+fn intentions(plan: &Plan, interrupted: &Manifest) -> Manifest {
     let is_changed =
         |path: &RelPath| plan.changes.binary_search_by(|change| change.path.cmp(path)).is_ok();
     let mut intentions = Manifest {
@@ -88,21 +88,22 @@ fn intentions(plan: &Plan<'_>) -> Manifest {
         found_empty: plan.manifest.found_empty.clone(),
         ..Manifest::default()
     };
-    intentions.absorb(plan.compilation.site.ledger.journal.clone());
+    intentions.absorb(interrupted.clone());
     intentions.sort();
     intentions
 }
 
-fn carry_out(plan: &Plan<'_>, change: &Change<'_>) -> Result<()> {
-    let path = change.path.under(&plan.folder().dir);
+fn carry_out(compilation: &Compilation<'_>, change: &Change) -> Result<()> {
+    let site = &compilation.site;
+    let path = change.path.under(&site.folder.dir);
     let (verb, result) = match change.action {
         Action::Remove => ("remove", fs::remove_file(&path)),
         Action::Create | Action::Update => {
-            ("write", atomic::write(&path, &plan.bytes(change)?, change.mode()))
+            ("write", atomic::write(&path, &bytes_after(compilation, change)?, change.mode))
         }
     };
-    plan.compilation.site.session.progress.step();
-    result.map_err(|error| Diagnostic::io(verb, plan.folder().show(&change.path), error))
+    site.session.progress.step();
+    result.map_err(|error| Diagnostic::io(verb, site.folder.show(&change.path), error))
 }
 
 fn remove_empty_folders(root: &Path, file: &RelPath) {

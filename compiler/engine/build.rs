@@ -1,9 +1,16 @@
 //! What a session has compiled, and the way from there to its plans.
 
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+
 use super::Session;
-use super::assemble::Compilation;
-use super::plan::{Plan, Retire};
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use super::assemble::{Artifact, Compilation};
+use super::disk::OutputDisk;
+use super::ownership::manifest::TargetRecord;
+use super::plan::{self, Change, Payload, Plan, Retire, Wanted};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
+use crate::files::RelPath;
 
 /// What every output folder should hold.
 pub struct Build<'s> {
@@ -14,7 +21,7 @@ pub struct Build<'s> {
     pub(super) cleaning: Option<Vec<String>>,
 }
 
-impl Build<'_> {
+impl<'s> Build<'s> {
     pub(super) fn is_cleaning(&self) -> bool {
         self.cleaning.is_some()
     }
@@ -25,7 +32,7 @@ impl Build<'_> {
 
     /// The plans, and all that was found on the way to them. With an error there are no plans,
     /// since they would remove the output of whatever could not be compiled.
-    pub fn plan(&self) -> (Vec<Plan<'_>>, Diagnostics) {
+    pub fn plan(&self) -> (Vec<Plan>, Diagnostics) {
         let mut diagnostics = self.diagnostics();
         if diagnostics.has_errors() {
             return (Vec::new(), diagnostics);
@@ -41,9 +48,72 @@ impl Build<'_> {
         let plans = self
             .compilations
             .iter()
-            .map(|compilation| Plan::new(compilation, retire, &mut diagnostics))
+            .filter_map(|compilation| plan_folder(compilation, retire, &mut diagnostics))
             .collect();
         let diagnostics = self.session.settle(diagnostics);
         (if diagnostics.has_errors() { Vec::new() } else { plans }, diagnostics)
     }
+
+    /// Each plan, with what it was made from.
+    pub fn with<'a>(
+        &'a self,
+        plans: &'a [Plan],
+    ) -> impl Iterator<Item = (&'a Compilation<'s>, &'a Plan)> {
+        self.compilations.iter().zip(plans)
+    }
+}
+
+/// What a changed file will hold.
+pub fn bytes_after<'a>(
+    compilation: &'a Compilation<'_>,
+    change: &'a Change,
+) -> Result<Cow<'a, [u8]>> {
+    match &change.payload {
+        Payload::Nothing => Ok(Cow::Borrowed(&[])),
+        Payload::Wanted => compilation.bytes_at(&change.path),
+        Payload::Bytes(bytes) => Ok(bytes.into()),
+    }
+}
+
+fn plan_folder(
+    compilation: &Compilation<'_>,
+    retire: Retire<'_>,
+    diagnostics: &mut Diagnostics,
+) -> Option<Plan> {
+    let site = &compilation.site;
+    let targets = site.targets.iter().map(|target| TargetRecord {
+        name: target.name.clone(),
+        platform: target.binding.name.clone(),
+        model: target.profile.id.value.clone(),
+        unlisted: !target.configured,
+    });
+    let wanted = Wanted {
+        folder: &site.folder,
+        targets: targets.collect(),
+        built: site.matching(|target| target.wanted),
+        retire,
+        files: compilation.artifacts.iter().map(Artifact::wanted).collect(),
+        entries: &compilation.entries,
+        sources: diagnostics.take(sources_within(compilation))?,
+        content: &|path| compilation.bytes_at(path).map(Cow::into_owned),
+    };
+    let disk = OutputDisk { folder: &site.folder, stamps: &site.session.cache.stamps };
+    Some(plan::plan(&wanted, &site.ledger, &disk, diagnostics))
+}
+
+/// The sources that lie in the output folder. Fails if the folder itself lies among them.
+fn sources_within(compilation: &Compilation<'_>) -> Result<Vec<RelPath>> {
+    let (project, folder) = (&compilation.site.session.project, &compilation.site.folder);
+    let included = compilation.artifacts.iter().flat_map(|artifact| &artifact.record.included);
+    let included: HashSet<_> =
+        included.filter(|path| !path.is_within(&project.modules_folder())).collect();
+    let mut sources = project.source_paths();
+    sources.extend(included.into_iter().map(|path| project.tree.on_disk(path)));
+    if sources.iter().any(|source| folder.dir.starts_with(source)) {
+        let shown = folder.show(&RelPath::default());
+        let error =
+            rules::UNSAFE_PATH.says(format!("the output folder {shown} is among the sources"));
+        return Err(error.hint("choose an `output` outside them"));
+    }
+    Ok(sources.iter().filter_map(|source| RelPath::below(&folder.dir, source)).collect())
 }

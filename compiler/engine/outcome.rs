@@ -49,7 +49,7 @@ impl Build<'_> {
     /// Writes only if there is no error, and no obstacle that is not forced.
     pub fn carry_out(
         &self,
-        plans: &[Plan<'_>],
+        plans: &[Plan],
         writing: Writing,
         diagnostics: &mut Diagnostics,
     ) -> Outcome {
@@ -75,17 +75,17 @@ impl Build<'_> {
             let keep_cache =
                 || if self.is_cleaning() { session.remove_cache() } else { session.save_cache() };
             outcome.backups =
-                diagnostics.take(rayon::join(|| session.apply(plans), keep_cache).0).flatten();
+                diagnostics.take(rayon::join(|| self.apply(plans), keep_cache).0).flatten();
         }
-        for plan in plans {
-            let show = |path| plan.folder().show(path);
+        for (compilation, plan) in self.with(plans) {
+            let show = |path| plan.folder.show(path);
             outcome.unchanged += plan.unchanged;
             outcome.changes.extend(
                 plan.changes
                     .iter()
                     .map(|change| Changed { path: show(&change.path), action: change.action }),
             );
-            let rebuilt = plan.compilation.rebuilt();
+            let rebuilt = compilation.rebuilt();
             outcome.compiled.extend(rebuilt.map(|(source, path, why)| Recompiled {
                 source: source.clone(),
                 output: show(path),
@@ -115,10 +115,10 @@ impl Session {
     }
 }
 
-fn staleness(plan: &Plan<'_>) -> Vec<Diagnostic> {
+fn staleness(plan: &Plan) -> Vec<Diagnostic> {
     let manifest = plan.manifest_change.iter().filter(|_| plan.changes.is_empty());
     let stale = plan.changes.iter().chain(manifest).filter_map(|change| {
-        let span = plan.folder().span(&change.path);
+        let span = plan.folder.span(&change.path);
         let state = match change.action {
             _ if span.is_some() && plan.obstacles.iter().any(|obstacle| obstacle.span == span) => {
                 return None;
@@ -127,8 +127,7 @@ fn staleness(plan: &Plan<'_>) -> Vec<Diagnostic> {
             Action::Update => "is out of date",
             Action::Remove => "no longer has a source",
         };
-        let error =
-            rules::STALE_OUTPUT.says(format!("{} {state}", plan.folder().show(&change.path)));
+        let error = rules::STALE_OUTPUT.says(format!("{} {state}", plan.folder.show(&change.path)));
         Some(error.at_some(span.as_ref()).hint("run `kfc build`"))
     });
     stale.collect()

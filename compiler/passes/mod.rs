@@ -82,6 +82,12 @@ pub struct Record {
 }
 
 impl Record {
+    /// `sources`, and then the other files that they include.
+    pub fn after_sources(&self, sources: &[RelPath]) -> Vec<RelPath> {
+        let included = self.included.iter().filter(|path| !sources.contains(path));
+        sources.iter().chain(included).cloned().collect()
+    }
+
     pub fn absorb(&mut self, other: &Self) {
         self.included.extend(other.included.iter().cloned());
         self.patched.extend(other.patched.iter().cloned());

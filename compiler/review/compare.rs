@@ -164,7 +164,7 @@ pub fn with_output(
     let plain =
         |file| Compared { file, targets: Vec::new(), is_settings: false, sections: Vec::new() };
     let obstacles = plans.iter().filter(|_| !golden).flat_map(|plan| plan.obstacles.clone());
-    Ok((of_plans(&plans, !golden)?.into_iter().map(plain).collect(), obstacles.collect()))
+    Ok((of_plans(&build, &plans, !golden)?.into_iter().map(plain).collect(), obstacles.collect()))
 }
 
 /// Both sides are compiled, so no output has to be committed.

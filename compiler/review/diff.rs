@@ -9,7 +9,7 @@ use similar::TextDiff;
 
 use crate::diagnostic::Result;
 use crate::emit::tokens;
-use crate::engine::{Action, Change, Plan};
+use crate::engine::{Action, Build, Change, Compilation, Plan, bytes_after};
 use crate::files::atomic::Mode;
 use crate::files::{RelPath, Stamp};
 use crate::source::limits::FILE_BYTES;
@@ -42,21 +42,22 @@ impl Tokens {
 
 /// The manifest follows from the other files, so it is shown only with `with_manifest`, and then
 /// only where nothing else differs.
-pub fn of_plans(plans: &[Plan<'_>], with_manifest: bool) -> Result<Vec<FileDiff>> {
-    let changes = plans.iter().flat_map(|plan| {
+pub fn of_plans(build: &Build<'_>, plans: &[Plan], with_manifest: bool) -> Result<Vec<FileDiff>> {
+    let changes = build.with(plans).flat_map(|(compilation, plan)| {
         let manifest =
             plan.manifest_change.iter().filter(|_| with_manifest && plan.changes.is_empty());
-        plan.changes.iter().chain(manifest).map(move |change| (plan, change))
+        plan.changes.iter().chain(manifest).map(move |change| (compilation, change))
     });
     changes
         .collect::<Vec<_>>()
         .into_par_iter()
-        .map(|(plan, change)| of_change(plan, change))
+        .map(|(compilation, change)| of_change(compilation, change))
         .collect()
 }
 
-fn of_change(plan: &Plan<'_>, change: &Change<'_>) -> Result<FileDiff> {
-    let on_disk = change.path.under(&plan.folder().dir);
+fn of_change(compilation: &Compilation<'_>, change: &Change) -> Result<FileDiff> {
+    let folder = &compilation.site.folder;
+    let on_disk = change.path.under(&folder.dir);
     // What a link points to may be private, and is not what would be replaced.
     let stamp = fs::symlink_metadata(&on_disk)
         .ok()
@@ -66,12 +67,13 @@ fn of_change(plan: &Plan<'_>, change: &Change<'_>) -> Result<FileDiff> {
         .filter(|stamp| stamp.size <= FILE_BYTES)
         .and_then(|_| fs::read(&on_disk).ok())
         .unwrap_or_default();
-    let is_executable = change.mode() == Mode::Executable;
+    let is_executable = change.mode == Mode::Executable;
     let flips = cfg!(unix)
         && change.action == Action::Update
-        && change.mode() != Mode::Kept
+        && change.mode != Mode::Kept
         && stamp.is_some_and(|stamp| stamp.executable != is_executable);
-    let diff = between(plan.folder().show(&change.path), change.action, &old, &plan.bytes(change)?);
+    let new = bytes_after(compilation, change)?;
+    let diff = between(folder.show(&change.path), change.action, &old, &new);
     Ok(FileDiff {
         sources: change.sources.clone(),
         executable: flips.then_some(is_executable),

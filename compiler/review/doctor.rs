@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::diagnostic::{Diagnostics, listed};
 use crate::emit::editor;
-use crate::engine::{Plan, Session};
+use crate::engine::{Compilation, Plan, Session};
 use crate::files::{RelPath, home};
 use crate::source::binding::{HookShape, Trust};
 use crate::source::target::Target;
@@ -36,13 +36,13 @@ pub fn examine(session: &Session) -> (Vec<Check>, Diagnostics) {
     let (plans, diagnostics) = build.plan();
     let mut checks = Vec::new();
     let mut needs_kfc = false;
-    for plan in &plans {
-        let site = &plan.compilation.site;
+    for (compilation, plan) in build.with(&plans) {
+        let site = &compilation.site;
         for (index, target) in site.targets.iter().enumerate().filter(|(_, target)| target.wanted) {
             let (binding, features) = (&target.binding, site.features(index));
             needs_kfc |= (binding.runtime.is_some() && features.any())
                 || (binding.mcp.is_some() && features.mcp);
-            let found = of_target(plan, index, target, session.project.tree.root());
+            let found = of_target(compilation, plan, index, target, session.project.tree.root());
             checks.extend(found.into_iter().map(|(status, message)| Check {
                 subject: target.name.clone(),
                 status,
@@ -68,12 +68,13 @@ pub fn without_project() -> (Vec<Check>, Diagnostics) {
 }
 
 fn of_target(
-    plan: &Plan<'_>,
+    compilation: &Compilation<'_>,
+    plan: &Plan,
     index: usize,
     target: &Target,
     project: &Path,
 ) -> Vec<(Verdict, String)> {
-    let (binding, compilation) = (&target.binding, plan.compilation);
+    let binding = &target.binding;
     let mut found = Vec::new();
     found.extend(binding.client.program.as_ref().map(|program| match which::which(program) {
         Ok(path) => (Verdict::Ok, format!("{} is at {}", binding.title, path.display())),

@@ -127,7 +127,7 @@ impl Emitter<'_> {
     }
 
     fn add(&mut self, file: &RelPath, slot: Slot, value: Json, span: &Span) {
-        let entry = Entry { file: file.clone(), slot, value, span: span.clone(), is_hook: false };
+        let entry = Entry::new(file, slot, value, span);
         self.emitted.entries.retain(|old| !old.is_rival(&entry));
         self.emitted.entries.push(entry);
     }
@@ -147,6 +147,10 @@ impl Emitter<'_> {
 }
 
 impl Entry {
+    pub fn new(file: &RelPath, slot: Slot, value: Json, span: &Span) -> Self {
+        Self { file: file.clone(), slot, value, span: span.clone(), is_hook: false }
+    }
+
     /// Whether the two cannot both be in the file.
     pub fn is_rival(&self, other: &Self) -> bool {
         self.file == other.file

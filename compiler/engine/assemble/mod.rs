@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use crate::diagnostic::{Diagnostics, Result, Span};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span};
 use crate::emit::editor::{self, Slot};
 use crate::emit::settings::Entry as Setting;
 use crate::emit::tokens;
@@ -19,7 +19,8 @@ use crate::engine::graph::catalogue::read_unchanged;
 use crate::engine::graph::site::Site;
 use crate::engine::graph::unit::Unit;
 use crate::engine::graph::world::View;
-use crate::files::{Entry, Fingerprint, RelPath};
+use crate::engine::plan::{Shape, WantedFile};
+use crate::files::{Entry, FileError, Fingerprint, RelPath};
 use crate::passes::Record;
 use crate::passes::select::{Placement, TargetSet};
 use crate::source::module::Kind;
@@ -82,14 +83,28 @@ impl Artifact<'_> {
         matches!(self.content, Content::Copy { .. })
     }
 
-    pub fn is_executable(&self) -> bool {
-        matches!(self.content, Content::Copy { executable: true, .. })
+    pub(super) fn wanted(&self) -> WantedFile<'_> {
+        let shape = match self.content {
+            _ if self.kind == Some(Kind::Scaffold) => Shape::Scaffold,
+            Content::Copy { from, executable } if from.stamp.is_some() => {
+                Shape::Copy { executable }
+            }
+            Content::Copy { executable, .. } => Shape::Text { executable },
+            _ => Shape::Text { executable: false },
+        };
+        WantedFile {
+            path: &self.path,
+            fingerprint: self.fingerprint,
+            shape,
+            targets: self.targets,
+            sources: &self.sources,
+            record: &self.record,
+        }
     }
 
     /// Its sources, and then the files that they include.
     pub fn all_sources(&self) -> Vec<RelPath> {
-        let included = self.record.included.iter().filter(|path| !self.sources.contains(path));
-        self.sources.iter().chain(included).cloned().collect()
+        self.record.after_sources(&self.sources)
     }
 }
 
@@ -189,6 +204,12 @@ impl<'s> Compilation<'s> {
             (_, Some(Cow::Borrowed(text))) => text.as_str().as_bytes().into(),
             (_, text) => text.unwrap_or_default().as_str().as_bytes().to_vec().into(),
         })
+    }
+
+    /// The bytes of the file that is wanted at `path`.
+    pub fn bytes_at(&self, path: &RelPath) -> Result<Cow<'_, [u8]>> {
+        let artifact = self.artifact(path);
+        self.bytes(artifact.ok_or_else(|| Diagnostic::unreadable(path, FileError::Missing))?)
     }
 
     /// The settings files of these targets as they would be with nothing of the user's in them.

@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::conflict;
+use super::folder::Folder;
 use super::manifest::{self, FileRecord, Manifest};
 use crate::diagnostic::{Diagnostic, Result, rules};
-use crate::engine::graph::site::Folder;
 use crate::files::{Digest, Fingerprint, RelPath, encoding};
 
 #[derive(Default)]

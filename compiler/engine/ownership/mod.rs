@@ -5,5 +5,6 @@
 pub mod backup;
 pub mod claim;
 pub mod conflict;
+pub mod folder;
 pub mod ledger;
 pub mod manifest;

@@ -1,85 +1,80 @@
 //! The plan for the settings files that kfc shares with the user.
 
 use std::collections::BTreeSet;
-use std::fs;
 
-use super::files::{in_the_way, link_in_the_way};
 use super::guard::Guard;
 use super::reconcile::{Outcome, is_empty, reconcile};
-use super::{Action, Change, Payload, Plan, Scope};
+use super::scope::Scope;
+use super::{Action, Change, Disk, Found, Inputs, Payload, Plan, obstacle};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
 use crate::emit::editor::{self, Document, Slot};
 use crate::emit::settings::Entry;
-use crate::engine::graph::site::Folder;
 use crate::engine::ownership::conflict;
+use crate::engine::ownership::folder::Folder;
 use crate::engine::ownership::manifest::{EmptyRecord, EntryRecord, hash_of_entry};
-use crate::files::{FileError, RelPath, encoding, real_path};
+use crate::files::atomic::Mode;
+use crate::files::{FileError, RelPath, encoding};
 use crate::passes::select::TargetSet;
 use crate::source::limits::TEXT_BYTES;
 
 const BOM: &str = "\u{feff}";
 
 pub fn plan(
-    plan: &mut Plan<'_>,
-    scope: &Scope<'_>,
+    inputs: Inputs<'_>,
     guard: &mut Guard<'_>,
+    plan: &mut Plan,
     diagnostics: &mut Diagnostics,
 ) {
-    let compilation = plan.compilation;
-    let recorded = &compilation.site.ledger.owned;
-    let paths: BTreeSet<&RelPath> = compilation
-        .entries
-        .iter()
-        .map(|(entry, _)| &entry.file)
-        .chain(recorded.entries.iter().map(|record| &record.path))
-        .collect();
-    // A file that kfc now writes whole has no room for entries.
-    for path in paths.into_iter().filter(|path| compilation.artifact(path).is_none()) {
-        let wanted: Vec<_> = compilation
-            .entries
-            .iter()
-            .filter(|(entry, targets)| entry.file == *path && scope.covers(*targets))
-            .collect();
-        let mut file = SharedFile {
-            folder: plan.folder(),
-            path,
-            owned: Vec::new(),
-            wanted: wanted.iter().map(|(entry, _)| entry).collect(),
-            found_empty: recorded
-                .found_empty
-                .iter()
-                .filter(|record| record.path == *path)
-                .map(|record| record.at.clone())
-                .collect(),
-        };
-        for record in recorded.entries.iter().filter(|record| record.path == *path) {
-            let targets = scope.survivors(&record.targets);
-            if targets.is_empty() || file.wanted.iter().any(|entry| is_recorded(entry, record)) {
-                file.owned.push(record);
-            } else {
-                plan.manifest.entries.push(EntryRecord { targets, ..record.clone() });
-            }
+    let wanted = inputs.wanted.entries.iter().map(|(entry, _)| &entry.file);
+    let recorded = inputs.ledger.owned.entries.iter().map(|record| &record.path);
+    for path in wanted.chain(recorded).collect::<BTreeSet<_>>() {
+        // A file that kfc now writes whole has no room for entries.
+        if inputs.wanted.file(path).is_none() {
+            diagnostics.take(plan_file(path, inputs, guard, plan));
         }
-        let mut found_empty = file.found_empty.clone();
-        if !(file.owned.is_empty() && wanted.is_empty())
-            && let Some(outcome) = diagnostics.take(file.plan(plan, guard))
-        {
-            plan.manifest
-                .entries
-                .extend(outcome.owned.iter().map(|&index| file.record(wanted[index], scope)));
-            found_empty = outcome.found_empty;
-        }
-        let holds_entries = |at: &Vec<String>| {
-            plan.manifest
-                .entries
-                .iter()
-                .any(|record| record.path == *path && record.slot.at.starts_with(at))
-        };
-        let found_empty: Vec<_> = found_empty.into_iter().filter(holds_entries).collect();
-        plan.manifest
-            .found_empty
-            .extend(found_empty.into_iter().map(|at| EmptyRecord { path: path.clone(), at }));
     }
+}
+
+fn plan_file(
+    path: &RelPath,
+    inputs: Inputs<'_>,
+    guard: &mut Guard<'_>,
+    plan: &mut Plan,
+) -> Result<()> {
+    let Inputs { wanted, ledger, disk, scope } = inputs;
+    let entries: Vec<_> = (wanted.entries.iter())
+        .filter(|(entry, targets)| entry.file == *path && wanted.builds(*targets))
+        .collect();
+    let empties = ledger.owned.found_empty.iter().filter(|record| record.path == *path);
+    let mut file = SharedFile {
+        folder: wanted.folder,
+        disk,
+        path,
+        owned: Vec::new(),
+        wanted: entries.iter().map(|(entry, _)| entry).collect(),
+        found_empty: empties.map(|record| record.at.clone()).collect(),
+    };
+    let mut records = Vec::new();
+    for record in ledger.owned.entries.iter().filter(|record| record.path == *path) {
+        let targets = scope.survivors(&record.targets);
+        if targets.is_empty() || file.wanted.iter().any(|entry| is_recorded(entry, record)) {
+            file.owned.push(record);
+        } else {
+            records.push(EntryRecord { targets, ..record.clone() });
+        }
+    }
+    if !file.owned.is_empty() || !entries.is_empty() {
+        let outcome = file.plan(plan, guard)?;
+        records.extend(outcome.owned.iter().map(|&index| file.record(entries[index], scope)));
+        file.found_empty = outcome.found_empty;
+    }
+    for at in file.found_empty {
+        if records.iter().any(|record| record.slot.at.starts_with(&at)) {
+            plan.manifest.found_empty.push(EmptyRecord { path: path.clone(), at });
+        }
+    }
+    plan.manifest.entries.extend(records);
+    Ok(())
 }
 
 fn is_recorded(entry: &Entry, record: &EntryRecord) -> bool {
@@ -88,6 +83,7 @@ fn is_recorded(entry: &Entry, record: &EntryRecord) -> bool {
 
 struct SharedFile<'a> {
     folder: &'a Folder,
+    disk: &'a dyn Disk,
     path: &'a RelPath,
     /// The records that this plan answers for.
     owned: Vec<&'a EntryRecord>,
@@ -96,11 +92,10 @@ struct SharedFile<'a> {
 }
 
 impl SharedFile<'_> {
-    fn plan(&self, plan: &mut Plan<'_>, guard: &mut Guard<'_>) -> Result<Outcome> {
+    fn plan(&self, plan: &mut Plan, guard: &mut Guard<'_>) -> Result<Outcome> {
         if let Some(file) = guard.check(self.path)? {
-            return Err(in_the_way(self.folder, &file, "a file, and kfc needs a folder there"));
+            return Err(obstacle::file_for_folder(self.folder, &file));
         }
-        let link = fs::read_link(self.path.under(&self.folder.dir)).ok();
         let old = self.read()?;
         let (bom, text) = old
             .as_deref()
@@ -119,23 +114,26 @@ impl SharedFile<'_> {
             .drain(..)
             .map(|(slot, was_owned)| self.obstacle(&slot, was_owned))
             .collect();
-        obstacles.extend(link.map(|target| link_in_the_way(&self.folder.show(self.path), &target)));
+        if let Ok(Found::Link(target)) = self.disk.observe(self.path) {
+            obstacles.push(obstacle::link(&self.folder.show(self.path), &target));
+        }
         let sources = self
             .wanted
             .iter()
             .map(|entry| &entry.span.file)
             .chain(self.owned.iter().flat_map(|record| &record.sources));
+        let bytes = Payload::Bytes([bom, &document.text()].concat().into_bytes());
+        let (action, payload) = match old {
+            _ if outcome.is_void => (Action::Remove, Payload::Nothing),
+            Some(_) => (Action::Update, bytes),
+            None => (Action::Create, bytes),
+        };
         plan.changes.push(Change {
             path: self.path.clone(),
-            action: if outcome.is_void {
-                Action::Remove
-            } else if old.is_some() {
-                Action::Update
-            } else {
-                Action::Create
-            },
+            action,
             sources: sources.collect::<BTreeSet<_>>().into_iter().cloned().collect(),
-            payload: Payload::Bytes([bom, &document.text()].concat().into_bytes()),
+            payload,
+            mode: Mode::Kept,
             needs_backup: !obstacles.is_empty() || sides.is_some(),
         });
         plan.obstacles.extend(
@@ -148,21 +146,21 @@ impl SharedFile<'_> {
 
     /// UTF-16, which no client reads, comes back as UTF-8.
     fn read(&self) -> Result<Option<String>> {
-        let (on_disk, shown) = (self.path.under(&self.folder.dir), self.folder.show(self.path));
-        let bytes = match fs::metadata(&on_disk).map_err(FileError::from) {
-            Err(FileError::Missing) => return Ok(None),
-            Ok(found) if !found.is_file() => {
-                return Err(in_the_way(self.folder, self.path, "not a file"));
-            }
-            Ok(found) if found.len() > TEXT_BYTES => {
-                return Err(Diagnostic::unreadable(self.path, FileError::TooLarge(TEXT_BYTES)));
-            }
-            _ if on_disk.is_symlink() && !real_path(&on_disk).starts_with(&self.folder.dir) => {
-                return Err(Diagnostic::unreadable(self.path, FileError::Outside)
-                    .hint("replace the link with a real file"));
-            }
-            _ => fs::read(&on_disk).map_err(|error| Diagnostic::io("read", &shown, error))?,
+        let shown = self.folder.show(self.path);
+        let unreadable = |error| Diagnostic::io("read", &shown, error);
+        let real = self.disk.resolve(self.path).ok_or_else(|| {
+            Diagnostic::unreadable(self.path, FileError::Outside)
+                .hint("replace the link with a real file")
+        })?;
+        let bytes = match self.disk.observe(&real).map_err(unreadable)? {
+            // A link that is still there once links are followed leads nowhere.
+            Found::Nothing | Found::Link(_) => return Ok(None),
+            Found::File(_) => self.disk.read(&real).map_err(unreadable)?,
+            _ => return Err(obstacle::wrong_kind(self.folder, self.path, "not a settings file")),
         };
+        if bytes.len() as u64 > TEXT_BYTES {
+            return Err(Diagnostic::unreadable(self.path, FileError::TooLarge(TEXT_BYTES)));
+        }
         let (text, _) = encoding::to_unicode(bytes).map_err(|line| {
             rules::ENCODING
                 .says(format!("line {line} of {shown} is not valid text"))

@@ -1,315 +1,249 @@
 //! The plan for the files that kfc owns whole.
 
-use std::fs;
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
-
 use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::guard::Guard;
-use super::{Action, Change, Payload, Plan, Scope};
-use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
-use crate::engine::assemble::{Artifact, Compilation, Content};
-use crate::engine::graph::site::{Folder, Site};
+use super::obstacle::{self, Fate};
+use super::{Action, Change, Found, Inputs, Payload, Plan, Shape, WantedFile};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::engine::ownership::conflict;
-use crate::engine::ownership::manifest::{self, FileRecord};
-use crate::files::{Identity, RelPath, Stamp, fold_case};
+use crate::engine::ownership::manifest::FileRecord;
+use crate::files::atomic::Mode;
+use crate::files::{Identity, RelPath, fold_case};
 use crate::source::binding::has_banner;
-use crate::source::limits::FILE_BYTES;
-use crate::source::module::Kind;
 
-const KEEPS_A_BACKUP: &str = "`--force`, which keeps a backup";
-
-/// What is at a path.
-enum Found {
-    Nothing,
-    File(Identity),
-    /// A file that is too large to be one of kfc's, or a device or pipe.
-    Other,
-    Link(PathBuf),
-    Folder,
-}
-
-pub fn plan<'c>(
-    plan: &mut Plan<'c>,
-    scope: &Scope<'_>,
+pub fn plan(
+    inputs: Inputs<'_>,
     guard: &mut Guard<'_>,
+    plan: &mut Plan,
     diagnostics: &mut Diagnostics,
 ) {
-    let compilation = plan.compilation;
-    let site = &compilation.site;
-    let mut removed = HashSet::default();
-    for records in site.ledger.owned.files.chunk_by(|a, b| a.path == b.path) {
-        let artifact = compilation.artifact(&records[0].path);
-        if !artifact.is_some_and(|artifact| scope.covers(artifact.targets)) {
-            removed.extend(
-                diagnostics.take(unplanned(plan, records, artifact, scope, guard)).flatten(),
-            );
+    let Inputs { wanted, ledger, .. } = inputs;
+    let mut planner = FilePlanner { inputs, guard, plan, removed: HashSet::default() };
+    // Removals come first, since they may clear the way for a wanted file.
+    for records in ledger.owned.files.chunk_by(|a, b| a.path == b.path) {
+        let file = wanted.file(&records[0].path);
+        if !file.is_some_and(|file| wanted.builds(file.targets)) {
+            diagnostics.take(planner.unwanted(records, file));
         }
     }
 
-    let wanted: Vec<_> =
-        compilation.artifacts.iter().filter(|artifact| scope.covers(artifact.targets)).collect();
-    let look = |artifact: &&Artifact<'_>| {
-        let before = site.ledger.records(&artifact.path);
-        (
-            observe(site, &artifact.path),
-            before,
-            record(
-                artifact,
-                scope.owners(artifact.targets, before.iter().flat_map(|record| &record.targets)),
-            ),
-        )
-    };
-    let seen: Vec<_> = wanted.par_iter().map(look).collect();
-    for (artifact, (found, before, record)) in wanted.into_iter().zip(seen) {
-        plan.manifest.files.push(record);
-        diagnostics
-            .take(found.and_then(|found| planned(plan, artifact, &found, before, &removed, guard)));
+    let built = wanted.files.par_iter().filter(|file| wanted.builds(file.targets));
+    let seen: Vec<_> =
+        built.map(|file| (file, observe(inputs, file.path), record(inputs, file))).collect();
+    for (file, found, record) in seen {
+        planner.plan.manifest.files.push(record);
+        diagnostics.take(found.and_then(|found| planner.wanted(file, found)));
     }
 }
 
-fn record(artifact: &Artifact<'_>, targets: Vec<String>) -> FileRecord {
-    FileRecord {
-        path: artifact.path.clone(),
-        hash: (artifact.kind != Some(Kind::Scaffold)).then_some(artifact.fingerprint.portable),
-        targets,
-        sources: artifact.all_sources(),
-        patched: artifact.record.patched.clone(),
-        stripped: artifact.record.stripped.clone(),
-    }
+/// Whether what is at a path may go.
+enum Overwrite {
+    /// It is as kfc left it.
+    Safe,
+    /// It is what a merge made of kfc's files.
+    Backup,
+    Blocked(Diagnostic),
 }
 
-/// A file that the manifest lists and this plan does not write: another target's, or an orphan.
-/// Gives its path in lower case if it is to be removed.
-fn unplanned(
-    plan: &mut Plan<'_>,
-    records: &[FileRecord],
-    artifact: Option<&Artifact<'_>>,
-    scope: &Scope<'_>,
-    guard: &mut Guard<'_>,
-) -> Result<Option<String>> {
-    let (site, path) = (scope.site, &records[0].path);
-    let mut targets = scope.survivors(records.iter().flat_map(|record| &record.targets));
-    if let Some(artifact) = artifact.filter(|_| targets.is_empty()) {
-        targets = site.names(artifact.targets);
-    }
-    if !targets.is_empty() {
-        targets.sort();
-        targets.dedup();
-        let is_on_disk = |record: &&FileRecord| matches!(observe(site, path), Ok(Found::File(found)) if Some(found.fingerprint.portable) == record.hash);
-        let current = records[1..].iter().find(is_on_disk).unwrap_or(&records[0]);
-        plan.manifest.files.push(FileRecord { targets, ..current.clone() });
-        return Ok(None);
-    }
-    if !site.ledger.owns(path) {
-        return Ok(None);
-    }
-    guard.check(path)?;
-    let found = observe(site, path)?;
-    if matches!(found, Found::Nothing | Found::Folder) {
-        plan.vanished.push(path.clone());
-        return Ok(None);
-    }
-    let needs_backup = judge(plan, path, &found, records, "removed");
-    let sources = records[0].sources.clone();
-    plan.changes.push(Change {
-        path: path.clone(),
-        action: Action::Remove,
-        sources,
-        payload: Payload::Bytes(Vec::new()),
-        needs_backup,
-    });
-    Ok(Some(fold_case(path.as_str()).into()))
+struct FilePlanner<'a, 'g> {
+    inputs: Inputs<'a>,
+    guard: &'a mut Guard<'g>,
+    plan: &'a mut Plan,
+    /// In lower case.
+    removed: HashSet<String>,
 }
 
-fn planned<'c>(
-    plan: &mut Plan<'c>,
-    artifact: &'c Artifact<'c>,
-    found: &Found,
-    before: &[FileRecord],
-    removed: &HashSet<String>,
-    guard: &mut Guard<'_>,
-) -> Result<()> {
-    let (folder, path) = (plan.folder(), &artifact.path);
-    let is_removed =
-        |path: &RelPath| !removed.is_empty() && removed.contains(&*fold_case(path.as_str()));
-    // Where letter case is ignored, a file that is renamed only in case is found under both names.
-    let found = if is_removed(path) && is_same_file_as_removed(folder, path) {
-        &Found::Nothing
-    } else {
-        found
-    };
-    let is_scaffold = artifact.kind == Some(Kind::Scaffold);
-    let is_current = match found {
-        Found::Nothing => {
-            is_scaffold
-                && before.iter().any(|record| record.hash.is_none())
-                && plan
-                    .compilation
-                    .site
-                    .ledger
-                    .journal
-                    .files
-                    .iter()
-                    .all(|record| record.path != *path)
-        }
-        Found::File(identity) => is_scaffold || is_same(artifact, identity),
-        _ => is_scaffold,
-    };
-    if is_current && (is_scaffold || !before.is_empty()) {
-        plan.unchanged += 1;
-        return Ok(());
-    }
-    let blocker = guard.check(path)?.filter(|file| !is_removed(file));
-    if is_current {
-        plan.unchanged += 1;
-        return Ok(());
-    }
-    let holds_only_orphans = || {
-        files_under(&path.under(&folder.dir))
-            .iter()
-            .all(|file| RelPath::below(&folder.dir, file).is_some_and(|file| is_removed(&file)))
-    };
-    let (action, needs_backup) = match (found, blocker) {
-        (_, Some(file)) => {
-            return Err(in_the_way(folder, &file, "a file, and kfc needs a folder there"));
-        }
-        (Found::Folder, _) if !holds_only_orphans() => {
-            return Err(in_the_way(folder, path, "a folder, and kfc needs a file there"));
-        }
-        (Found::Nothing | Found::Folder, _) => (Action::Create, false),
-        (Found::File(identity), _)
-            if identity.fingerprint.portable == artifact.fingerprint.portable =>
+impl FilePlanner<'_, '_> {
+    /// A file that the manifest lists and this plan does not write: another target's, or an orphan.
+    fn unwanted(&mut self, records: &[FileRecord], file: Option<&WantedFile<'_>>) -> Result<()> {
+        let Inputs { wanted, ledger, scope, .. } = self.inputs;
+        let path = &records[0].path;
+        let mut targets = scope.survivors(records.iter().flat_map(|record| &record.targets));
+        if let Some(file) = file
+            && targets.is_empty()
         {
-            (Action::Update, false)
+            targets = wanted.names(file.targets);
         }
-        _ => (Action::Update, judge(plan, path, found, before, "replaced")),
-    };
-    plan.changes.push(Change {
-        path: path.clone(),
-        action,
-        sources: artifact.all_sources(),
-        payload: Payload::Artifact(artifact),
-        needs_backup,
-    });
-    Ok(())
-}
+        if !targets.is_empty() {
+            targets.sort();
+            targets.dedup();
+            let current = self.record_on_disk(records);
+            self.plan.manifest.files.push(FileRecord { targets, ..current.clone() });
+            return Ok(());
+        }
+        if !ledger.owns(path) {
+            return Ok(());
+        }
+        self.guard.check(path)?;
+        let found = observe(self.inputs, path)?;
+        if matches!(found, Found::Nothing | Found::Folder) {
+            self.plan.vanished.push(path.clone());
+            return Ok(());
+        }
+        self.removed.insert(fold_case(path.as_str()).into());
+        let removal = Change {
+            path: path.clone(),
+            action: Action::Remove,
+            sources: records[0].sources.clone(),
+            payload: Payload::Nothing,
+            mode: Mode::Plain,
+            needs_backup: false,
+        };
+        self.push(removal, self.overwrite(path, &found, Fate::Removed));
+        Ok(())
+    }
 
-fn is_same(artifact: &Artifact<'_>, found: &Identity) -> bool {
-    match artifact.content {
-        Content::Copy { from, executable } if from.stamp.is_some() => {
-            found.fingerprint == artifact.fingerprint && found.executable == executable
+    /// A merge or a crash can leave several records of one file.
+    fn record_on_disk<'r>(&self, records: &'r [FileRecord]) -> &'r FileRecord {
+        let is_on_disk = |record: &&FileRecord| match observe(self.inputs, &record.path) {
+            Ok(Found::File(found)) => Some(found.fingerprint.portable) == record.hash,
+            _ => false,
+        };
+        records[1..].iter().find(is_on_disk).unwrap_or(&records[0])
+    }
+
+    fn wanted(&mut self, file: &WantedFile<'_>, mut found: Found) -> Result<()> {
+        let (folder, path) = (self.inputs.wanted.folder, file.path);
+        // Where letter case is ignored, a file that is renamed only in case is found under both names.
+        if self.is_removed(path) && !self.is_listed(path) {
+            found = Found::Nothing;
         }
-        // git may have checked it out with CRLF, on a system that has no executable bit.
-        _ => found.fingerprint.portable == artifact.fingerprint.portable,
+        let is_current = self.is_current(file, &found);
+        let is_recorded = !self.inputs.ledger.records(path).is_empty();
+        // A file that is only now taken over must first pass the guard.
+        let blocker = if is_current && (is_recorded || file.shape == Shape::Scaffold) {
+            None
+        } else {
+            self.guard.check(path)?
+        };
+        if is_current {
+            self.plan.unchanged += 1;
+            return Ok(());
+        }
+        if let Some(blocker) = blocker.filter(|blocker| !self.is_removed(blocker)) {
+            return Err(obstacle::file_for_folder(folder, &blocker));
+        }
+        let (action, overwrite) = match &found {
+            Found::Folder if !self.holds_only_orphans(path) => {
+                let what = "a folder, and kfc needs a file there";
+                return Err(obstacle::wrong_kind(folder, path, what));
+            }
+            Found::Nothing | Found::Folder => (Action::Create, Overwrite::Safe),
+            Found::File(found) if found.fingerprint.portable == file.fingerprint.portable => {
+                (Action::Update, Overwrite::Safe)
+            }
+            _ => (Action::Update, self.overwrite(path, &found, Fate::Replaced)),
+        };
+        let mode = match file.shape {
+            Shape::Text { executable: true } | Shape::Copy { executable: true } => Mode::Executable,
+            _ => Mode::Plain,
+        };
+        let change = Change {
+            path: path.clone(),
+            action,
+            sources: file.all_sources(),
+            payload: Payload::Wanted,
+            mode,
+            needs_backup: false,
+        };
+        self.push(change, overwrite);
+        Ok(())
+    }
+
+    fn is_current(&self, file: &WantedFile<'_>, found: &Found) -> bool {
+        let ledger = self.inputs.ledger;
+        match (file.shape, found) {
+            // One that the user has deleted stays deleted, unless a crash kept it from being written.
+            (Shape::Scaffold, Found::Nothing) => {
+                ledger.records(file.path).iter().any(|record| record.hash.is_none())
+                    && ledger.journal.files.iter().all(|record| record.path != *file.path)
+            }
+            (Shape::Scaffold, _) => true,
+            (Shape::Copy { executable }, Found::File(found)) => {
+                *found == Identity { fingerprint: file.fingerprint, executable }
+            }
+            (Shape::Text { .. }, Found::File(found)) => {
+                found.fingerprint.portable == file.fingerprint.portable
+            }
+            _ => false,
+        }
+    }
+
+    fn overwrite(&self, path: &RelPath, found: &Found, fate: Fate) -> Overwrite {
+        let Inputs { wanted, ledger, disk, .. } = self.inputs;
+        let is_recorded = |found: &Identity| {
+            let hash = Some(found.fingerprint.portable);
+            ledger.records(path).iter().any(|record| record.hash == hash)
+        };
+        let shown = wanted.folder.show(path);
+        let obstacle = match found {
+            Found::File(found) if is_recorded(found) => return Overwrite::Safe,
+            Found::File(_) if ledger.owns(path) && self.was_merged(path) => {
+                return Overwrite::Backup;
+            }
+            Found::Link(target) => obstacle::link(&shown, target),
+            _ if ledger.owns(path) => obstacle::edited(&shown, fate),
+            Found::File(_) if disk.read(path).is_ok_and(|bytes| has_banner(&bytes)) => {
+                obstacle::unlisted(&shown)
+            }
+            _ => obstacle::not_written_by_kfc(&shown, fate),
+        };
+        Overwrite::Blocked(obstacle.at_some(wanted.folder.span(path).as_ref()))
+    }
+
+    fn push(&mut self, mut change: Change, overwrite: Overwrite) {
+        change.needs_backup = !matches!(overwrite, Overwrite::Safe);
+        if let Overwrite::Blocked(obstacle) = overwrite {
+            self.plan.obstacles.push(obstacle);
+        }
+        self.plan.changes.push(change);
+    }
+
+    /// git either left markers in the file, or joined two versions of it that the manifest could not join.
+    fn was_merged(&self, path: &RelPath) -> bool {
+        let Inputs { wanted, ledger, disk, .. } = self.inputs;
+        let records = ledger.records(path);
+        if ledger.was_merged && records.iter().any(|record| record.hash != records[0].hash) {
+            return true;
+        }
+        let has_markers =
+            |bytes: Vec<u8>| str::from_utf8(&bytes).ok().and_then(conflict::sides).is_some();
+        // A module may itself show what a conflict looks like.
+        disk.read(path).is_ok_and(has_markers) && !(wanted.content)(path).is_ok_and(has_markers)
+    }
+
+    fn is_removed(&self, path: &RelPath) -> bool {
+        !self.removed.is_empty() && self.removed.contains(&*fold_case(path.as_str()))
+    }
+
+    /// Whether each folder on the way lists the next name in just this letter case.
+    fn is_listed(&self, path: &RelPath) -> bool {
+        let mut steps = path.ancestors().chain([path.clone()]);
+        steps.all(|step| self.inputs.disk.list(&step.parent()).contains(&step))
+    }
+
+    fn holds_only_orphans(&self, folder: &RelPath) -> bool {
+        self.inputs.disk.list(folder).iter().all(|path| match self.inputs.disk.observe(path) {
+            Ok(Found::Folder) => self.holds_only_orphans(path),
+            _ => self.is_removed(path),
+        })
     }
 }
 
-/// Whether what is there has to be backed up, and notes an obstacle if only `--force` may touch it.
-fn judge(
-    plan: &mut Plan<'_>,
-    path: &RelPath,
-    found: &Found,
-    records: &[FileRecord],
-    fate: &str,
-) -> bool {
-    let site = &plan.compilation.site;
-    let is_owned = site.ledger.owns(path);
-    let shown = site.folder.show(path);
-    let obstacle = match found {
-        Found::File(identity) if records.iter().any(|record| record.hash == Some(identity.fingerprint.portable)) => return false,
-        Found::File(_) if is_owned && was_merged(plan.compilation, path, records) => return true,
-        Found::Link(target) => link_in_the_way(&shown, target),
-        _ if is_owned => rules::EDITED_OUTPUT
-            .says(format!("{shown} was edited by hand, and would be {fate}"))
-            .hint(format!("carry the edit back to its source with `kfc adopt`, or discard it with {KEEPS_A_BACKUP}")),
-        Found::File(_) if fs::read(path.under(&site.folder.dir)).is_ok_and(|bytes| has_banner(&bytes)) => rules::NOT_OWNED
-            .says(format!("{shown} looks generated, but {} does not list it", manifest::FILE))
-            .hint(format!("restore the manifest from git, or replace the file with {KEEPS_A_BACKUP}")),
-        _ => rules::NOT_OWNED
-            .says(format!("{shown} was not written by kfc, and would be {fate}"))
-            .hint(format!("take it in with `kfc import`, or replace it with {KEEPS_A_BACKUP}")),
-    };
-    plan.obstacles.push(obstacle.at_some(site.folder.span(path).as_ref()));
-    true
+fn record(Inputs { ledger, scope, .. }: Inputs<'_>, file: &WantedFile<'_>) -> FileRecord {
+    let before = ledger.records(file.path).iter().flat_map(|record| &record.targets);
+    FileRecord {
+        path: file.path.clone(),
+        hash: (file.shape != Shape::Scaffold).then_some(file.fingerprint.portable),
+        targets: scope.owners(file.targets, before),
+        sources: file.all_sources(),
+        patched: file.record.patched.clone(),
+        stripped: file.record.stripped.clone(),
+    }
 }
 
-pub fn link_in_the_way(shown: &str, target: &Path) -> Diagnostic {
-    rules::NOT_OWNED
-        .says(format!("{shown} is a link to {}, and kfc does not write through links", target.display()))
-        .hint("remove the link, or let `--force` replace it with a real file; what it points to stays as it is")
-}
-
-/// git either left markers in the file, or joined two versions of it that the manifest could not join.
-fn was_merged(compilation: &Compilation<'_>, path: &RelPath, records: &[FileRecord]) -> bool {
-    let site = &compilation.site;
-    let has_markers = |bytes: &[u8]| str::from_utf8(bytes).ok().and_then(conflict::sides).is_some();
-    // A module may itself show what a conflict looks like.
-    let is_about_conflicts = || {
-        let compiled =
-            compilation.artifact(path).and_then(|artifact| compilation.bytes(artifact).ok());
-        compiled.is_some_and(|bytes| has_markers(&bytes))
-    };
-    (site.ledger.was_merged && records.iter().any(|record| record.hash != records[0].hash))
-        || (fs::read(path.under(&site.folder.dir)).is_ok_and(|bytes| has_markers(&bytes))
-            && !is_about_conflicts())
-}
-
-pub fn in_the_way(folder: &Folder, path: &RelPath, what: &str) -> Diagnostic {
-    rules::NOT_OWNED
-        .says(format!("{} is {what}", folder.show(path)))
-        .at_some(folder.span(path).as_ref())
-        .hint("move it out of the way")
-}
-
-fn observe(site: &Site<'_>, path: &RelPath) -> Result<Found> {
-    let on_disk = path.under(&site.folder.dir);
-    let fail = |error| Diagnostic::io("read", site.folder.show(path), error);
-    let metadata = match fs::symlink_metadata(&on_disk) {
-        Ok(metadata) => metadata,
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Ok(Found::Nothing);
-        }
-        Err(error) => return Err(fail(error)),
-    };
-    Ok(match metadata.file_type() {
-        kind if kind.is_dir() => Found::Folder,
-        kind if kind.is_symlink() => Found::Link(fs::read_link(&on_disk).map_err(fail)?),
-        kind if !kind.is_file() || metadata.len() > FILE_BYTES => Found::Other,
-        _ => {
-            let (stamps, key, stamp) =
-                (&site.session.cache.stamps, site.folder.key.join(path), Stamp::of(&metadata));
-            Found::File(match stamps.recall(&key, &stamp) {
-                Some(identity) => identity,
-                None => stamps.identify(&key, &stamp, &fs::read(&on_disk).map_err(fail)?),
-            })
-        }
-    })
-}
-
-/// Whether the folder's own listing lacks a name under which a file was nevertheless found.
-fn is_same_file_as_removed(folder: &Folder, path: &RelPath) -> bool {
-    let is_listed = |path: RelPath| {
-        fs::read_dir(path.parent().under(&folder.dir))
-            .into_iter()
-            .flatten()
-            .flatten()
-            .any(|entry| entry.file_name() == path.name())
-    };
-    !path.ancestors().chain([path.clone()]).all(is_listed)
-}
-
-fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries
-        .flat_map(|entry| {
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                files_under(&entry.path())
-            } else {
-                vec![entry.path()]
-            }
-        })
-        .collect()
+fn observe(Inputs { wanted, disk, .. }: Inputs<'_>, path: &RelPath) -> Result<Found> {
+    disk.observe(path).map_err(|error| Diagnostic::io("read", wanted.folder.show(path), error))
 }

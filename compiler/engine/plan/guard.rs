@@ -1,16 +1,15 @@
 //! Decides, with links resolved, whether kfc may write or delete at a path.
 
-use std::fs;
-
 use foldhash::{HashMap, HashSet};
 
+use super::{Disk, Found, Wanted};
 use crate::diagnostic::{Diagnostic, Result, rules};
-use crate::engine::assemble::Compilation;
 use crate::engine::ownership::manifest;
-use crate::files::{LOCAL_DIR, RelPath, fold_case, real_path};
+use crate::files::{LOCAL_DIR, RelPath, fold_case};
 
 pub struct Guard<'a> {
-    compilation: &'a Compilation<'a>,
+    wanted: &'a Wanted<'a>,
+    disk: &'a dyn Disk,
     /// The sources that lie in the output folder, in lower case.
     sources: Vec<RelPath>,
     folders: HashMap<RelPath, Resolved>,
@@ -36,33 +35,15 @@ enum State {
 }
 
 impl<'a> Guard<'a> {
-    pub fn new(compilation: &'a Compilation<'a>) -> Result<Self> {
-        let (project, folder) = (&compilation.site.session.project, &compilation.site.folder);
-        let included = compilation.artifacts.iter().flat_map(|artifact| &artifact.record.included);
-        let included: HashSet<_> =
-            included.filter(|path| !path.is_within(&project.modules_folder())).collect();
-        let mut sources = Vec::new();
-        for source in project
-            .source_paths()
-            .into_iter()
-            .chain(included.into_iter().map(|path| project.tree.on_disk(path)))
-        {
-            if folder.dir.starts_with(&source) {
-                let error = rules::UNSAFE_PATH.says(format!(
-                    "the output folder {} is among the sources",
-                    folder.show(&RelPath::default())
-                ));
-                return Err(error.hint("choose an `output` outside them"));
-            }
-            sources.extend(RelPath::below(&folder.dir, &source).map(|path| folded(&path)));
-        }
-        Ok(Self { compilation, sources, folders: HashMap::default(), reached: HashSet::default() })
+    pub fn new(wanted: &'a Wanted<'a>, disk: &'a dyn Disk) -> Self {
+        let sources = wanted.sources.iter().map(folded).collect();
+        Self { wanted, disk, sources, folders: HashMap::default(), reached: HashSet::default() }
     }
 
     /// Fails if `path` is off limits. Otherwise gives the file, if any, that stands where one of
     /// its folders should be.
     pub fn check(&mut self, path: &RelPath) -> Result<Option<RelPath>> {
-        let folder = &self.compilation.site.folder;
+        let folder = self.wanted.folder;
         let Resolved { real, state, link } = self.resolve(&path.parent());
         let real = if link.is_some() { real.child(path.name()) } else { path.clone() };
         let refuse = |place: &str| -> Diagnostic {
@@ -96,8 +77,7 @@ impl<'a> Guard<'a> {
                 Err(refuse(if link.is_some() { "into the sources" } else { "among the sources" }))
             }
             _ if link.is_some()
-                && (self.compilation.artifact(&real).is_some()
-                    || !self.reached.insert(real.clone())) =>
+                && (self.wanted.file(&real).is_some() || !self.reached.insert(real.clone())) =>
             {
                 Err(refuse("to other generated files"))
             }
@@ -113,24 +93,23 @@ impl<'a> Guard<'a> {
         if let Some(known) = self.folders.get(path) {
             return known.clone();
         }
-        let dir = &self.compilation.site.folder.dir;
         let parent = self.resolve(&path.parent());
         let mut resolved = Resolved { real: parent.real.child(path.name()), ..parent };
         if resolved.state == State::Folder {
-            let on_disk = resolved.real.under(dir);
-            resolved.state = match fs::symlink_metadata(&on_disk) {
-                Err(_) => State::Missing,
-                Ok(found) if found.is_dir() => State::Folder,
-                Ok(found) if found.is_symlink() => {
+            resolved.state = match self.disk.observe(&resolved.real) {
+                Err(_) | Ok(Found::Nothing) => State::Missing,
+                Ok(Found::Folder) => State::Folder,
+                Ok(Found::Link(_)) => {
                     resolved.link.get_or_insert_with(|| path.clone());
-                    let real =
-                        RelPath::below(dir, &real_path(&on_disk)).filter(|_| on_disk.is_dir());
-                    real.map_or(State::Outside, |real| {
-                        resolved.real = real;
-                        State::Folder
-                    })
+                    match self.disk.resolve(&resolved.real) {
+                        Some(real) if matches!(self.disk.observe(&real), Ok(Found::Folder)) => {
+                            resolved.real = real;
+                            State::Folder
+                        }
+                        _ => State::Outside,
+                    }
                 }
-                Ok(_) => State::Blocked(path.clone()),
+                Ok(Found::File(_) | Found::Other) => State::Blocked(path.clone()),
             };
         }
         self.folders.insert(path.clone(), resolved.clone());

@@ -1,0 +1,56 @@
+//! The real disk, as the planner sees it.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+
+use super::Folder;
+use super::plan::{Disk, Found};
+use crate::files::{RelPath, Stamp, Stamps, real_path};
+use crate::source::limits::FILE_BYTES;
+
+pub struct OutputDisk<'a> {
+    pub folder: &'a Folder,
+    /// So that a file that has not changed is not read.
+    pub stamps: &'a Stamps,
+}
+
+impl Disk for OutputDisk<'_> {
+    fn observe(&self, path: &RelPath) -> io::Result<Found> {
+        let on_disk = path.under(&self.folder.dir);
+        let metadata = match fs::symlink_metadata(&on_disk) {
+            Ok(metadata) => metadata,
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                return Ok(Found::Nothing);
+            }
+            Err(error) => return Err(error),
+        };
+        Ok(match metadata.file_type() {
+            kind if kind.is_dir() => Found::Folder,
+            kind if kind.is_symlink() => Found::Link(fs::read_link(&on_disk)?),
+            kind if !kind.is_file() || metadata.len() > FILE_BYTES => Found::Other,
+            _ => {
+                let key = self.folder.key.join(path);
+                let stamp = Stamp::of(&metadata);
+                Found::File(match self.stamps.recall(&key, &stamp) {
+                    Some(identity) => identity,
+                    None => self.stamps.identify(&key, &stamp, &fs::read(&on_disk)?),
+                })
+            }
+        })
+    }
+
+    fn read(&self, path: &RelPath) -> io::Result<Vec<u8>> {
+        fs::read(path.under(&self.folder.dir))
+    }
+
+    fn list(&self, folder: &RelPath) -> Vec<RelPath> {
+        let entries = fs::read_dir(folder.under(&self.folder.dir)).into_iter().flatten().flatten();
+        entries.map(|entry| folder.child(&entry.file_name().to_string_lossy())).collect()
+    }
+
+    fn resolve(&self, path: &RelPath) -> Option<RelPath> {
+        RelPath::below(&self.folder.dir, &real_path(&path.under(&self.folder.dir)))
+    }
+}

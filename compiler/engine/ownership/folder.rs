@@ -1,0 +1,39 @@
+//! An output folder.
+
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::Span;
+use crate::files::{Digest, RelPath};
+
+#[derive(Clone, Debug)]
+pub struct Folder {
+    /// Absolute, with links resolved.
+    pub dir: PathBuf,
+    /// Its path in the project, if it is there.
+    pub inside: Option<RelPath>,
+    /// What the cache and the journal know it by.
+    pub(in crate::engine) key: RelPath,
+}
+
+impl Folder {
+    pub fn new(project: &Path, dir: &Path) -> Self {
+        let inside = RelPath::below(project, dir);
+        let outside = || {
+            RelPath::fixed("@output")
+                .child(&Digest::of(dir.as_os_str().as_encoded_bytes()).to_string())
+        };
+        Self { dir: dir.to_owned(), key: inside.clone().unwrap_or_else(outside), inside }
+    }
+
+    /// A path in this folder, as messages show it.
+    pub fn show(&self, path: &RelPath) -> String {
+        match &self.inside {
+            Some(inside) => inside.join(path).to_string(),
+            None => path.under(&self.dir).display().to_string(),
+        }
+    }
+
+    pub fn span(&self, path: &RelPath) -> Option<Span> {
+        Some(Span::whole(&self.inside.as_ref()?.join(path)))
+    }
+}

@@ -1,0 +1,26 @@
+//! What the planner may ask about the files in an output folder.
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::files::{Identity, RelPath};
+
+/// A view of one output folder. Paths start from that folder.
+pub trait Disk: Sync {
+    /// What is at `path`. A link at the end of the path is not followed.
+    fn observe(&self, path: &RelPath) -> io::Result<Found>;
+    fn read(&self, path: &RelPath) -> io::Result<Vec<u8>>;
+    /// What a folder holds, under the names that it lists.
+    fn list(&self, folder: &RelPath) -> Vec<RelPath>;
+    /// Where `path` really is once links are followed. `None` if that is outside the folder.
+    fn resolve(&self, path: &RelPath) -> Option<RelPath>;
+}
+
+pub enum Found {
+    Nothing,
+    File(Identity),
+    /// A file that is too large to be one of kfc's, or a device or pipe.
+    Other,
+    Link(PathBuf),
+    Folder,
+}

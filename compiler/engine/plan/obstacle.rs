@@ -1,0 +1,69 @@
+//! What the planner says of the things that are in its way.
+
+use std::path::Path;
+
+use crate::diagnostic::{Diagnostic, rules};
+use crate::engine::ownership::folder::Folder;
+use crate::engine::ownership::manifest;
+use crate::files::RelPath;
+
+const KEEPS_A_BACKUP: &str = "`--force`, which keeps a backup";
+
+/// What a plan would do to a file that is in its way.
+#[derive(Clone, Copy)]
+pub enum Fate {
+    Replaced,
+    Removed,
+}
+
+impl std::fmt::Display for Fate {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Replaced => "replaced",
+            Self::Removed => "removed",
+        })
+    }
+}
+
+pub fn edited(shown: &str, fate: Fate) -> Diagnostic {
+    rules::EDITED_OUTPUT.says(format!("{shown} was edited by hand, and would be {fate}")).hint(
+        format!(
+            "carry the edit back to its source with `kfc adopt`, or discard it with {KEEPS_A_BACKUP}"
+        ),
+    )
+}
+
+pub fn unlisted(shown: &str) -> Diagnostic {
+    rules::NOT_OWNED
+        .says(format!("{shown} looks generated, but {} does not list it", manifest::FILE))
+        .hint(format!("restore the manifest from git, or replace the file with {KEEPS_A_BACKUP}"))
+}
+
+pub fn not_written_by_kfc(shown: &str, fate: Fate) -> Diagnostic {
+    rules::NOT_OWNED
+        .says(format!("{shown} was not written by kfc, and would be {fate}"))
+        .hint(format!("take it in with `kfc import`, or replace it with {KEEPS_A_BACKUP}"))
+}
+
+pub fn link(shown: &str, target: &Path) -> Diagnostic {
+    rules::NOT_OWNED
+        .says(format!(
+            "{shown} is a link to {}, and kfc does not write through links",
+            target.display()
+        ))
+        .hint(
+            "remove the link, or let `--force` replace it with a real file; \
+             what it points to stays as it is",
+        )
+}
+
+pub fn file_for_folder(folder: &Folder, path: &RelPath) -> Diagnostic {
+    wrong_kind(folder, path, "a file, and kfc needs a folder there")
+}
+
+pub fn wrong_kind(folder: &Folder, path: &RelPath, what: &str) -> Diagnostic {
+    rules::NOT_OWNED
+        .says(format!("{} is {what}", folder.show(path)))
+        .at_some(folder.span(path).as_ref())
+        .hint("move it out of the way")
+}

@@ -1,0 +1,82 @@
+//! What a folder should hold, in the planner's terms.
+
+use crate::diagnostic::Result;
+use crate::emit::settings::Entry;
+use crate::engine::ownership::folder::Folder;
+use crate::engine::ownership::manifest::TargetRecord;
+use crate::files::{Fingerprint, RelPath};
+use crate::passes::Record;
+use crate::passes::select::TargetSet;
+
+pub struct Wanted<'a> {
+    pub folder: &'a Folder,
+    /// The targets that share the folder, by name. A [`TargetSet`] counts in these.
+    pub targets: Vec<TargetRecord>,
+    /// Those that are being built. The others only share files with them.
+    pub built: TargetSet,
+    pub retire: Retire<'a>,
+    /// By path.
+    pub files: Vec<WantedFile<'a>>,
+    pub entries: &'a [(Entry, TargetSet)],
+    /// The files and folders that hold sources. Nothing in them is written or removed.
+    pub sources: Vec<RelPath>,
+    /// Makes a wanted file's bytes, for the few decisions that a hash cannot settle.
+    pub content: &'a (dyn Fn(&RelPath) -> Result<Vec<u8>> + Sync),
+}
+
+pub struct WantedFile<'a> {
+    pub path: &'a RelPath,
+    pub fingerprint: Fingerprint,
+    pub shape: Shape,
+    pub targets: TargetSet,
+    pub sources: &'a [RelPath],
+    pub record: &'a Record,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    /// Any line ends and any mode will do, since git may have changed both.
+    Text { executable: bool },
+    /// It must have the same bytes and mode as the file that it is copied from.
+    Copy { executable: bool },
+    /// It is written once, and is the user's from then on.
+    Scaffold,
+}
+
+/// Whose files go, besides those that the targets being built no longer produce.
+#[derive(Clone, Copy)]
+pub enum Retire<'a> {
+    Nobody,
+    /// The targets that kf.yaml once put in this folder, and no longer does.
+    Unconfigured,
+    /// Every target that is not planned here.
+    Absent,
+    Named(&'a [String]),
+}
+
+impl<'a> Wanted<'a> {
+    pub fn file(&self, path: &RelPath) -> Option<&WantedFile<'a>> {
+        let index = self.files.binary_search_by(|file| file.path.cmp(path)).ok()?;
+        Some(&self.files[index])
+    }
+
+    /// Whether any of these targets is being built.
+    pub fn builds(&self, targets: TargetSet) -> bool {
+        !(targets & self.built).is_empty()
+    }
+
+    /// Sorted, and each once.
+    pub fn names(&self, targets: TargetSet) -> Vec<String> {
+        let mut names: Vec<_> =
+            targets.indices().map(|index| self.targets[index].name.clone()).collect();
+        names.dedup();
+        names
+    }
+}
+
+impl WantedFile<'_> {
+    /// Its sources, and then the files that they include.
+    pub fn all_sources(&self) -> Vec<RelPath> {
+        self.record.after_sources(self.sources)
+    }
+}
