@@ -47,10 +47,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
 }
 
 fn report(args: &Args, tree: Option<&Tree>, diagnostics: Diagnostics, up_to_date: usize) -> Status {
-    let floor = if args.strict { Level::Deny } else { Level::Warn };
-    let diagnostics = diagnostics
-        .into_iter()
-        .map(|diagnostic| Diagnostic { level: diagnostic.level.max(floor), ..diagnostic });
+    let diagnostics = diagnostics.into_iter().map(|diagnostic| match diagnostic.level {
+        Level::Warn if args.strict => Diagnostic { level: Level::Deny, ..diagnostic },
+        _ => diagnostic,
+    });
     let mut report = Report::new(tree, diagnostics.collect());
     match args.format {
         CheckFormat::Json => {

@@ -69,7 +69,7 @@ fn explain_rule(rule: &Rule, format: Format) -> Status {
         let standing = match level {
             Level::Error => "This is always an error.".into(),
             _ => format!(
-                "Its level is `{level}`. To change that, write `lints: {{{name}: allow}}` (or `warn`, or `deny`) in kf.yaml."
+                "Its level is `{level}`. To change that, write `lints: {{{name}: allow}}` (or `note`, `warn` or `deny`) in kf.yaml."
             ),
         };
         print::line(format_args!("{BOLD}{name}{BOLD:#}: {summary}\n\n{explanation}\n\n{standing}"));

@@ -36,6 +36,7 @@ impl Rule {
             related: Vec::new(),
             hint: None,
             target: None,
+            cause: None,
             is_private: false,
         }
     }
@@ -45,6 +46,8 @@ impl Rule {
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     Allow,
+    /// Worth knowing, and needs no action. It never fails `--strict`.
+    Note,
     Warn,
     /// An error, until `lints` says otherwise.
     Deny,
@@ -53,6 +56,20 @@ pub enum Level {
 }
 
 impl Display for Level {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+impl Display for Severity {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.serialize(f)
     }
@@ -90,6 +107,8 @@ pub struct Diagnostic {
     pub hint: Option<String>,
     /// The target whose `lints` decide the level, if it concerns only one.
     pub target: Option<String>,
+    /// What it has in common with others that are worded differently. They are printed as one.
+    pub cause: Option<String>,
     /// The text at the span must not be printed, since logs are often public.
     pub is_private: bool,
 }
@@ -114,6 +133,23 @@ impl Diagnostic {
 
     pub fn for_target(self, target: &str) -> Self {
         Self { target: Some(target.to_owned()), ..self }
+    }
+
+    pub fn because(self, cause: impl Into<String>) -> Self {
+        Self { cause: Some(cause.into()), ..self }
+    }
+
+    pub fn as_note(self) -> Self {
+        Self { level: Level::Note, ..self }
+    }
+
+    /// What people and other programs are told of its level.
+    pub fn severity(&self) -> Severity {
+        match self.level {
+            Level::Allow | Level::Note => Severity::Note,
+            Level::Warn => Severity::Warning,
+            Level::Deny | Level::Error => Severity::Error,
+        }
     }
 
     pub fn is_error(&self) -> bool {

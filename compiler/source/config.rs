@@ -24,6 +24,7 @@ pub type Lints = IndexMap<Spanned<String>, LintLevel>;
 #[serde(rename_all = "lowercase")]
 pub enum LintLevel {
     Allow,
+    Note,
     Warn,
     Deny,
 }
@@ -32,6 +33,7 @@ impl From<LintLevel> for Level {
     fn from(level: LintLevel) -> Self {
         match level {
             LintLevel::Allow => Self::Allow,
+            LintLevel::Note => Self::Note,
             LintLevel::Warn => Self::Warn,
             LintLevel::Deny => Self::Deny,
         }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Finding;
-use crate::diagnostic::Location;
+use crate::diagnostic::{Location, Severity};
 use crate::lint::all_rules;
 use crate::passes::encode_link;
 
@@ -18,7 +18,11 @@ pub fn github(findings: &[Finding<'_>]) -> String {
             properties.extend(column.map(|column| format!("col={column}")));
         }
         properties.push(format!("title={}", finding.rule));
-        format!("::{} {}::{}\n", finding.severity, properties.join(","), data(&text(finding)))
+        let level = match finding.severity {
+            Severity::Note => "notice".into(),
+            other => other.to_string(),
+        };
+        format!("::{level} {}::{}\n", properties.join(","), data(&text(finding)))
     };
     findings.iter().map(command).collect()
 }

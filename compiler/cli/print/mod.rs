@@ -1,6 +1,7 @@
 //! Printing. Data goes to stdout and diagnostics to stderr, and a closed pipe is not an error.
 
 mod annotations;
+mod group;
 pub mod progress;
 mod snippet;
 
@@ -13,7 +14,7 @@ use serde::Serialize;
 
 use super::Status;
 use super::options::Format;
-use crate::diagnostic::{Diagnostic, Diagnostics, Location, Locator, rules};
+use crate::diagnostic::{Diagnostic, Diagnostics, Location, Locator, Severity, rules};
 use crate::files::Tree;
 
 pub const BOLD: Style = Style::new().bold();
@@ -98,7 +99,7 @@ pub struct Report<'a> {
 #[derive(Serialize)]
 struct Finding<'a> {
     rule: &'a str,
-    severity: &'static str,
+    severity: Severity,
     message: &'a str,
     #[serde(flatten)]
     location: Option<Location>,
@@ -128,7 +129,7 @@ impl<'a> Report<'a> {
     }
 
     pub fn warnings(&self) -> usize {
-        self.diagnostics.iter().count() - self.errors()
+        self.diagnostics.iter().filter(|found| found.severity() == Severity::Warning).count()
     }
 
     pub(super) fn status(&self) -> Status {
@@ -168,17 +169,14 @@ impl<'a> Report<'a> {
         json(&annotations::sarif(&findings(&self.diagnostics, &mut self.locator)));
     }
 
-    /// Errors come last, where the eye is.
     fn print_text(&mut self) {
         const MOST_OF_A_RULE: usize = 25;
-        let (errors, warnings): (Vec<_>, Vec<_>) =
-            self.diagnostics.iter().partition(|diagnostic| diagnostic.is_error());
         let mut counts = std::collections::BTreeMap::new();
-        for diagnostic in warnings.into_iter().chain(errors) {
-            let count = counts.entry(&diagnostic.rule).or_insert(0);
+        for group in group::by_cause(&self.diagnostics) {
+            let count = counts.entry(&group.first.rule).or_insert(0);
             *count += 1;
             if *count <= MOST_OF_A_RULE {
-                note(snippet::render(diagnostic, &mut self.locator));
+                note(snippet::render(&group, &mut self.locator));
             }
         }
         for (rule, count) in counts.into_iter().filter(|(_, count)| *count > MOST_OF_A_RULE) {
@@ -193,7 +191,7 @@ impl<'a> Report<'a> {
 fn findings<'a>(diagnostics: &'a Diagnostics, locator: &mut Locator<'_>) -> Vec<Finding<'a>> {
     let finding = |diagnostic: &'a Diagnostic| Finding {
         rule: &diagnostic.rule,
-        severity: if diagnostic.is_error() { "error" } else { "warning" },
+        severity: diagnostic.severity(),
         message: &diagnostic.message,
         location: diagnostic.span.as_ref().map(|span| locator.locate(span)),
         hint: diagnostic.hint.as_deref(),

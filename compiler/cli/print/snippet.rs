@@ -7,20 +7,24 @@ use miette::{
     GraphicalReportHandler, GraphicalTheme, LabeledSpan, NamedSource, Severity, SourceCode,
 };
 
-use crate::diagnostic::{Diagnostic, Locator, Span};
+use super::group::Group;
+use crate::diagnostic::{self, Locator, Span};
 
 /// A longer line would fill the screen.
 const LONGEST_LINE: usize = 400;
 
-pub fn render(diagnostic: &Diagnostic, locator: &mut Locator<'_>) -> String {
+pub fn render(group: &Group<'_>, locator: &mut Locator<'_>) -> String {
+    let diagnostic = group.first;
+    let heading = format!("{}[{}]", diagnostic.severity(), diagnostic.rule);
+    let severity = match diagnostic.severity() {
+        diagnostic::Severity::Note => return brief(&heading, group, locator),
+        diagnostic::Severity::Warning => Severity::Warning,
+        diagnostic::Severity::Error => Severity::Error,
+    };
     let mut drawing = Drawing {
-        heading: format!(
-            "{}[{}]",
-            if diagnostic.is_error() { "error" } else { "warning" },
-            diagnostic.rule
-        ),
+        heading,
         message: printable(&diagnostic.message),
-        severity: if diagnostic.is_error() { Severity::Error } else { Severity::Warning },
+        severity,
         help: diagnostic.hint.as_deref().map(printable),
         source: None,
         labels: Vec::new(),
@@ -41,6 +45,9 @@ pub fn render(diagnostic: &Diagnostic, locator: &mut Locator<'_>) -> String {
     for (span, note) in &diagnostic.related {
         drawing.message += &format!("\n{note}: {}", printable(&locator.locate(span).to_string()));
     }
+    if let Some(others) = others(group, locator) {
+        drawing.message += &format!("\n{others}");
+    }
     let handler = GraphicalReportHandler::new_themed(GraphicalTheme::unicode())
         .with_wrap_lines(false)
         .with_context_lines(1)
@@ -50,6 +57,40 @@ pub fn render(diagnostic: &Diagnostic, locator: &mut Locator<'_>) -> String {
         Ok(()) => text.replacen("\n\n", "\n", 1),
         Err(_) => format!("{}: {}\n", drawing.heading, drawing.message),
     }
+}
+
+/// A note needs no action, so it gets no picture of its source.
+fn brief(heading: &str, group: &Group<'_>, locator: &mut Locator<'_>) -> String {
+    let note = group.first;
+    let mut text = format!("{heading}: ");
+    if let Some(span) = note.span.as_ref().filter(|span| !note.message.contains(span.file.as_str()))
+    {
+        text += &format!("{}: ", printable(&locator.locate(span).to_string()));
+    }
+    text += &printable(&note.message);
+    if !group.others.is_empty() {
+        text += &format!(" (and {} more like it)", group.others.len());
+    }
+    if let Some(hint) = &note.hint {
+        text += &format!("\n  help: {}", printable(hint));
+    }
+    text
+}
+
+/// How many more the group holds, and where the first few are.
+fn others(group: &Group<'_>, locator: &mut Locator<'_>) -> Option<String> {
+    const NAMED: usize = 3;
+    if group.others.is_empty() {
+        return None;
+    }
+    let spans = group.others.iter().filter_map(|other| other.span.as_ref());
+    let mut places: Vec<_> =
+        spans.take(NAMED).map(|span| printable(&locator.locate(span).to_string())).collect();
+    places.dedup();
+    if group.others.len() > NAMED {
+        places.push("...".into());
+    }
+    Some(format!("and {} more like it: {}", group.others.len(), places.join(", ")))
 }
 
 /// Marks the span's first line, if that is fit to be shown.
