@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::ownership::backup::Backup;
-use super::ownership::ledger::journal_path;
+use super::ownership::ledger::{ignored_path, journal_path};
 use super::ownership::manifest::Manifest;
 use super::{Action, Build, Change, Compilation, Plan, bytes_after};
 use crate::diagnostic::{Diagnostic, Result};
@@ -30,14 +30,15 @@ impl Build<'_> {
         }
         for (compilation, plan) in self.with(plans) {
             let local = self.session.can_write_locally().then(|| self.session.local_dir());
-            let journal = local.map(|local| journal_path(&plan.folder, &local));
-            apply(compilation, plan, journal.as_deref())?;
+            apply(compilation, plan, local.as_deref())?;
         }
         Ok(backup.folder)
     }
 }
 
-fn apply(compilation: &Compilation<'_>, plan: &Plan, journal: Option<&Path>) -> Result<()> {
+/// `local` is the folder for this machine's records, if it can be written to.
+fn apply(compilation: &Compilation<'_>, plan: &Plan, local: Option<&Path>) -> Result<()> {
+    let journal = local.map(|local| journal_path(&plan.folder, local));
     let (site, dir) = (&compilation.site, &plan.folder.dir);
     let interrupted = &site.ledger.journal;
     for path in interrupted
@@ -48,7 +49,7 @@ fn apply(compilation: &Compilation<'_>, plan: &Plan, journal: Option<&Path>) -> 
     {
         atomic::discard_staging(&path.under(dir));
     }
-    if let Some(journal) = journal.filter(|_| !plan.changes.is_empty()) {
+    if let Some(journal) = journal.as_ref().filter(|_| !plan.changes.is_empty()) {
         atomic::write(journal, &intentions(plan, interrupted).to_bytes(), Mode::Plain)
             .map_err(|error| Diagnostic::io("write", journal.display(), error))?;
     }
@@ -62,6 +63,9 @@ fn apply(compilation: &Compilation<'_>, plan: &Plan, journal: Option<&Path>) -> 
     }
     writes.par_iter().try_for_each(|change| carry_out(compilation, change))?;
     plan.manifest_change.iter().try_for_each(|change| carry_out(compilation, change))?;
+    if let Some(local) = local {
+        record_ignored(plan, &site.ledger.ignored, &ignored_path(&plan.folder, local))?;
+    }
 
     if plan.manifest.is_empty()
         && let Some(inside) = &plan.folder.inside
@@ -77,17 +81,21 @@ fn apply(compilation: &Compilation<'_>, plan: &Plan, journal: Option<&Path>) -> 
     Ok(())
 }
 
+fn record_ignored(plan: &Plan, before: &Manifest, path: &Path) -> Result<()> {
+    let bytes = plan.ignored.to_bytes();
+    if bytes == before.to_bytes() {
+        return Ok(());
+    }
+    atomic::write(path, &bytes, Mode::Plain)
+        .map_err(|error| Diagnostic::io("write", path.display(), error))
+}
+
 /// What this build is about to own, and what an earlier one that did not finish still may.
 fn intentions(plan: &Plan, interrupted: &Manifest) -> Manifest {
     let is_changed =
         |path: &RelPath| plan.changes.binary_search_by(|change| change.path.cmp(path)).is_ok();
-    let mut intentions = Manifest {
-        targets: plan.manifest.targets.clone(),
-        files: plan.manifest.files.iter().filter(|file| is_changed(&file.path)).cloned().collect(),
-        entries: plan.manifest.entries.clone(),
-        found_empty: plan.manifest.found_empty.clone(),
-        ..Manifest::default()
-    };
+    let mut intentions = plan.owned();
+    intentions.files.retain(|file| is_changed(&file.path));
     intentions.absorb(interrupted.clone());
     intentions.sort();
     intentions

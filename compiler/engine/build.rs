@@ -97,7 +97,11 @@ fn plan_folder(
         sources: diagnostics.take(sources_within(compilation))?,
         content: &|path| compilation.bytes_at(path).map(Cow::into_owned),
     };
-    let disk = OutputDisk { folder: &site.folder, stamps: &site.session.cache.stamps };
+    let disk = OutputDisk {
+        folder: &site.folder,
+        stamps: &site.session.cache.stamps,
+        ignored: &site.session.project.tree.ignored,
+    };
     Some(plan::plan(&wanted, &site.ledger, &disk, diagnostics))
 }
 

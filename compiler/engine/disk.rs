@@ -5,13 +5,14 @@ use std::io::{self, ErrorKind};
 
 use super::Folder;
 use super::plan::{Disk, Found};
-use crate::files::{RelPath, Stamp, Stamps, real_path};
+use crate::files::{Ignored, RelPath, Stamp, Stamps, real_path};
 use crate::source::limits::FILE_BYTES;
 
 pub struct OutputDisk<'a> {
     pub folder: &'a Folder,
     /// So that a file that has not changed is not read.
     pub stamps: &'a Stamps,
+    pub ignored: &'a Ignored,
 }
 
 impl Disk for OutputDisk<'_> {
@@ -52,5 +53,9 @@ impl Disk for OutputDisk<'_> {
 
     fn resolve(&self, path: &RelPath) -> Option<RelPath> {
         RelPath::below(&self.folder.dir, &real_path(&path.under(&self.folder.dir)))
+    }
+
+    fn is_ignored(&self, path: &RelPath) -> bool {
+        self.folder.inside.as_ref().is_some_and(|folder| self.ignored.file(&folder.join(path)))
     }
 }

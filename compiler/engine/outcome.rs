@@ -116,13 +116,15 @@ impl Session {
 }
 
 fn staleness(plan: &Plan) -> Vec<Diagnostic> {
-    let manifest = plan.manifest_change.iter().filter(|_| plan.changes.is_empty());
+    let manifest =
+        plan.manifest_change.iter().filter(|_| plan.changes.iter().all(|change| change.is_ignored));
     let stale = plan.changes.iter().chain(manifest).filter_map(|change| {
         let span = plan.folder.span(&change.path);
         let state = match change.action {
             _ if span.is_some() && plan.obstacles.iter().any(|obstacle| obstacle.span == span) => {
                 return None;
             }
+            Action::Create if change.is_ignored => return None,
             Action::Create => "has not been built",
             Action::Update => "is out of date",
             Action::Remove => "no longer has a source",

@@ -5,6 +5,7 @@ pub mod builtin;
 mod digest;
 pub mod encoding;
 pub mod git;
+mod ignored;
 pub mod local;
 mod memo;
 mod nested;
@@ -14,6 +15,7 @@ mod tree;
 
 pub use builtin::builtin_root;
 pub use digest::{Digest, Fingerprint};
+pub use ignored::Ignored;
 pub use memo::Memo;
 pub use nested::named_below;
 pub use path::{RelPath, fold_case, home, normalise, real_path};

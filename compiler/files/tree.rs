@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::path::is_drive;
-use super::{LOCAL_DIR, RelPath, Stamp, builtin, real_path};
+use super::{Ignored, LOCAL_DIR, RelPath, Stamp, builtin, real_path};
 
 /// Reads files by project-relative path, and never one that lies outside the project.
 pub struct Tree {
@@ -17,6 +17,7 @@ pub struct Tree {
     mounts: Vec<(RelPath, PathBuf)>,
     /// The real places that links among the sources lead to.
     linked: Mutex<Vec<PathBuf>>,
+    pub ignored: Ignored,
 }
 
 /// A file that is known to lie inside the tree.
@@ -54,7 +55,13 @@ type Found = Result<Entry, (RelPath, FileError)>;
 
 impl Tree {
     pub fn new(root: &Path) -> io::Result<Self> {
-        Ok(Self { root: dunce::canonicalize(root)?, mounts: Vec::new(), linked: Mutex::default() })
+        let root = dunce::canonicalize(root)?;
+        Ok(Self {
+            ignored: Ignored::new(&root),
+            root,
+            mounts: Vec::new(),
+            linked: Mutex::default(),
+        })
     }
 
     pub fn root(&self) -> &Path {

@@ -31,9 +31,9 @@ pub fn adopt(
     for compilation in &build.compilations {
         let dir = &compilation.site.folder.dir;
         let mut claimed = Manifest::default();
-        for record in owned_in(dir)?
-            .files
-            .into_iter()
+        // A manifest that is damaged or in conflict cannot say what was edited.
+        owned_in(dir)?;
+        for record in (compilation.site.ledger.owned.files.iter().cloned())
             .filter(|record| only.is_none_or(|file| file == record.path.under(dir)))
         {
             is_known = true;

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::{Diagnostics, Span, rules};
-use crate::files::{Entry, RelPath};
+use crate::files::{Entry, RelPath, Tree};
 use crate::source::module::Kind;
 use crate::source::{pack, validation};
 
@@ -92,6 +92,15 @@ impl Inventory {
                 self.modules[first..].iter_mut().filter(|module| is_skill(&module.entry.path))
             {
                 skill.files = skill_files.remove(&skill.entry.path.parent()).unwrap_or_default();
+            }
+        }
+    }
+
+    /// What git ignores in a skill that it tracks, such as `.env` or `node_modules/`, is no part of it.
+    pub fn leave_out_ignored(&mut self, tree: &Tree) {
+        for skill in self.modules.iter_mut().filter(|module| !module.files.is_empty()) {
+            if !tree.is_mounted(&skill.entry.path) && !tree.ignored.file(&skill.entry.path) {
+                skill.files.retain(|entry| !tree.ignored.file(&entry.path));
             }
         }
     }

@@ -22,7 +22,7 @@ pub struct Site<'s> {
     pub targets: Vec<&'s Target>,
     pub candidates: Vec<Candidate<'s>>,
     pub layout: Layout,
-    pub(in crate::engine) ledger: Ledger,
+    pub ledger: Ledger,
     by_name: OnceLock<HashMap<String, Vec<ModuleId>>>,
     planned: OnceLock<HashSet<RelPath>>,
 }

@@ -1,5 +1,6 @@
 //! What kfc owns in a folder: by its manifest, by both sides of a manifest that a merge has left
-//! in conflict, and by the journal of a build that did not finish.
+//! in conflict, by the list of output that git ignores, and by the journal of a build that did not
+//! finish.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -16,6 +17,8 @@ pub struct Ledger {
     pub owned: Manifest,
     /// What an unfinished build meant to write. It is part of `owned` too.
     pub journal: Manifest,
+    /// The output that git ignores, which this machine alone lists. It is part of `owned` too.
+    pub ignored: Manifest,
     /// Of the manifest file, if there is one.
     pub digest: Option<Digest>,
     pub was_merged: bool,
@@ -27,10 +30,9 @@ impl Ledger {
     pub fn load(folder: &Folder, local: &Path) -> Self {
         let mut ledger = Self::default();
         ledger.fault = ledger.read_manifest(folder).err();
-        let journal = fs::read(journal_path(folder, local))
-            .ok()
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        ledger.journal = journal.unwrap_or_default();
+        ledger.journal = read_local(&journal_path(folder, local));
+        ledger.ignored = read_local(&ignored_path(folder, local));
+        ledger.owned.absorb(ledger.ignored.clone());
         ledger.owned.absorb(ledger.journal.clone());
         ledger.owned.sort();
         ledger
@@ -113,6 +115,16 @@ fn lenient(text: &str) -> Option<Manifest> {
         }
         _ => serde_json::from_value(json).ok(),
     }
+}
+
+/// A record that is missing or damaged lists nothing, so that kfc claims no more than it can show.
+fn read_local(path: &Path) -> Manifest {
+    let bytes = fs::read(path).ok();
+    bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+}
+
+pub fn ignored_path(folder: &Folder, local: &Path) -> PathBuf {
+    local.join(format!("ignored-{}.json", Digest::of(folder.key.as_str())))
 }
 
 pub fn journal_path(folder: &Folder, local: &Path) -> PathBuf {

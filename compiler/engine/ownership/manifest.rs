@@ -2,7 +2,9 @@
 //! one line for each record, and holds nothing that differs between clones.
 
 use std::collections::BTreeSet;
+use std::mem::take;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::emit::editor::Slot;
@@ -91,6 +93,19 @@ impl Manifest {
         self.files.extend(other.files);
         self.entries.extend(other.entries);
         self.found_empty.extend(other.found_empty);
+    }
+
+    /// Takes out the records of the files that `test` holds for.
+    pub fn split_off(&mut self, test: impl Fn(&RelPath) -> bool + Sync) -> Self {
+        let (files, rest) =
+            take(&mut self.files).into_par_iter().partition(|file| test(&file.path));
+        self.files = rest;
+        Self {
+            files,
+            entries: self.entries.extract_if(.., |entry| test(&entry.path)).collect(),
+            found_empty: self.found_empty.extract_if(.., |empty| test(&empty.path)).collect(),
+            ..Self::default()
+        }
     }
 
     pub fn sort(&mut self) {

@@ -17,8 +17,10 @@ pub struct Plan {
     pub obstacles: Vec<Diagnostic>,
     /// The change to the manifest itself, which is made last.
     pub manifest_change: Option<Change>,
-    /// What kfc will own.
+    /// What kfc will own, in every clone.
     pub manifest: Manifest,
+    /// What it will own on this machine alone, because git ignores it.
+    pub ignored: Manifest,
     /// Files that kfc owned and that are gone already, though their folders may not be.
     pub vanished: Vec<RelPath>,
 }
@@ -31,6 +33,8 @@ pub struct Change {
     pub mode: Mode,
     /// What is there now is not as kfc left it.
     pub needs_backup: bool,
+    /// git ignores the file, so a clone lacks it until it is built there.
+    pub is_ignored: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -50,6 +54,13 @@ pub enum Payload {
 }
 
 impl Plan {
+    /// All that kfc will own.
+    pub fn owned(&self) -> Manifest {
+        let mut owned = self.manifest.clone();
+        owned.absorb(self.ignored.clone());
+        owned
+    }
+
     pub(super) fn empty(folder: &Folder) -> Self {
         Self {
             folder: folder.clone(),
@@ -58,6 +69,7 @@ impl Plan {
             obstacles: Vec::new(),
             manifest_change: None,
             manifest: Manifest::default(),
+            ignored: Manifest::default(),
             vanished: Vec::new(),
         }
     }

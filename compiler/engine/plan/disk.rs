@@ -14,6 +14,8 @@ pub trait Disk: Sync {
     fn list(&self, folder: &RelPath) -> Vec<RelPath>;
     /// Where `path` really is once links are followed. `None` if that is outside the folder.
     fn resolve(&self, path: &RelPath) -> Option<RelPath>;
+    /// Whether git ignores this file and does not track it, so that a clone lacks it.
+    fn is_ignored(&self, path: &RelPath) -> bool;
 }
 
 pub enum Found {

@@ -135,6 +135,7 @@ impl SharedFile<'_> {
             payload,
             mode: Mode::Kept,
             needs_backup: !obstacles.is_empty() || sides.is_some(),
+            is_ignored: self.disk.is_ignored(self.path),
         });
         plan.obstacles.extend(
             obstacles

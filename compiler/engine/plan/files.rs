@@ -90,6 +90,7 @@ impl FilePlanner<'_, '_> {
             payload: Payload::Nothing,
             mode: Mode::Plain,
             needs_backup: false,
+            is_ignored: self.inputs.disk.is_ignored(path),
         };
         self.push(removal, self.overwrite(path, &found, Fate::Removed));
         Ok(())
@@ -147,6 +148,7 @@ impl FilePlanner<'_, '_> {
             payload: Payload::Wanted,
             mode,
             needs_backup: false,
+            is_ignored: self.inputs.disk.is_ignored(path),
         };
         self.push(change, overwrite);
         Ok(())

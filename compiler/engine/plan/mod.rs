@@ -46,9 +46,15 @@ pub fn plan(
     files::plan(inputs, &mut guard, &mut plan, diagnostics);
     entries::plan(inputs, &mut guard, &mut plan, diagnostics);
     plan.changes.sort_by(|a, b| a.path.cmp(&b.path));
-    record_targets(&mut plan.manifest, &scope);
-    plan.manifest.sort();
-    plan.manifest_change = manifest_change(&plan.manifest, ledger);
+    let is_manifest_ignored = disk.is_ignored(&RelPath::fixed(manifest::FILE));
+    if !is_manifest_ignored {
+        plan.ignored = plan.manifest.split_off(|path| disk.is_ignored(path));
+    }
+    for manifest in [&mut plan.manifest, &mut plan.ignored] {
+        record_targets(manifest, &scope);
+        manifest.sort();
+    }
+    plan.manifest_change = manifest_change(&plan.manifest, ledger, is_manifest_ignored);
     plan
 }
 
@@ -71,7 +77,7 @@ fn record_targets(manifest: &mut Manifest, scope: &Scope<'_>) {
     manifest.targets = records;
 }
 
-fn manifest_change(manifest: &Manifest, ledger: &Ledger) -> Option<Change> {
+fn manifest_change(manifest: &Manifest, ledger: &Ledger, is_ignored: bool) -> Option<Change> {
     let bytes = manifest.to_bytes();
     let (action, payload) = match (ledger.digest, manifest.is_empty()) {
         (None, true) => return None,
@@ -87,5 +93,6 @@ fn manifest_change(manifest: &Manifest, ledger: &Ledger) -> Option<Change> {
         payload,
         mode: Mode::Plain,
         needs_backup: ledger.fault.is_some(),
+        is_ignored,
     })
 }

@@ -53,6 +53,10 @@ impl Disk for Fake {
     fn resolve(&self, path: &RelPath) -> Option<RelPath> {
         self.links.get(path).map_or(Some(path.clone()), |target| RelPath::new(target))
     }
+
+    fn is_ignored(&self, path: &RelPath) -> bool {
+        path.name().starts_with("ignored")
+    }
 }
 
 impl Fake {
@@ -75,6 +79,7 @@ impl Fake {
         let findings: Vec<&Diagnostic> = plan.obstacles.iter().chain(errors.iter()).collect();
         told.extend(findings.iter().map(|finding| finding.rule.to_string()));
         if findings.is_empty() {
+            self.owned = plan.owned();
             for Change { path, payload, .. } in plan.changes {
                 match payload {
                     Payload::Nothing => self.files.remove(&path),
@@ -84,7 +89,6 @@ impl Fake {
                     }
                 };
             }
-            self.owned = plan.manifest;
         }
         told
     }
@@ -203,4 +207,13 @@ fn an_entry_comes_and_goes_without_touching_the_users() {
     assert_eq!(disk.build(&[], &["mine"]), ["update settings.json, with a backup", "not-owned"]);
     disk.build(&[], &[]);
     assert_eq!(disk.text(SETTINGS), MINE);
+}
+
+#[test]
+fn what_git_ignores_is_recorded_apart() {
+    let texts = ["a.md", "ignored.md"].map(|path| (RelPath::fixed(path), "one"));
+    let (plan, _) = Fake::default().plan(&texts.into(), &[]);
+    let paths = |manifest: Manifest| manifest.files.into_iter().map(|file| file.path.to_string());
+    assert!(paths(plan.manifest).eq(["a.md"]));
+    assert!(paths(plan.ignored).eq(["ignored.md"]));
 }

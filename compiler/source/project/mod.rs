@@ -92,6 +92,7 @@ impl Project {
         project.inventory.add(&modules, None, files, diagnostics);
         let wiki = project.config.root.child(WIKI);
         project.inventory.add_wiki(&wiki, walk(&project.tree, &wiki, diagnostics));
+        project.inventory.leave_out_ignored(&project.tree);
         Some(project)
     }
 
