@@ -46,6 +46,31 @@ pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<()> {
     finish().inspect_err(|_| discard_staging(path))
 }
 
+/// Replaces `path` with a link to `target`, which starts from the link's folder.
+pub fn link(path: &Path, target: &str) -> io::Result<()> {
+    let (folder, staging) = (path.parent().unwrap_or(path), staging_path(path));
+    fs::create_dir_all(folder)?;
+    discard_staging(path);
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(target, &staging)?;
+    #[cfg(windows)]
+    match target.replace('/', "\\") {
+        target if folder.join(&target).is_dir() => {
+            std::os::windows::fs::symlink_dir(target, &staging)?
+        }
+        target => std::os::windows::fs::symlink_file(target, &staging)?,
+    }
+    fs::rename(&staging, path).inspect_err(|_| discard_staging(path))
+}
+
+/// Removes a file or a link. To Windows, a link to a folder is a folder.
+pub fn remove(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(_) if path.is_symlink() => fs::remove_dir(path),
+        other => other,
+    }
+}
+
 /// Removes what an interrupted [`write`] to `path` left behind.
 pub fn discard_staging(path: &Path) {
     fs::remove_file(staging_path(path)).ok();

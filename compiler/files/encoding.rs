@@ -1,12 +1,45 @@
 //! Text as people really save it.
 
+use std::borrow::Cow;
+
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use serde::{Deserialize, Serialize};
 
 /// Text with LF line ends, no byte-order mark and, unless it is empty, a final newline.
 pub struct Decoded {
     pub text: String,
     /// The bytes were not Unicode, and were read as Windows-1252.
     pub guessed: bool,
+}
+
+/// The ways in which a UTF-8 file differs from the text that [`decode`] makes of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Saved {
+    has_mark: bool,
+    has_crlf: bool,
+    lacks_final_newline: bool,
+}
+
+impl Saved {
+    pub fn of(bytes: &[u8]) -> Self {
+        let first_line_end = memchr::memchr(b'\n', bytes);
+        Self {
+            has_mark: bytes.starts_with("\u{feff}".as_bytes()),
+            has_crlf: first_line_end.is_some_and(|end| bytes[..end].ends_with(b"\r")),
+            lacks_final_newline: !bytes.ends_with(b"\n"),
+        }
+    }
+
+    /// `text`, saved in the same way.
+    pub fn encode(self, text: &str) -> Cow<'_, [u8]> {
+        let text = text.strip_suffix('\n').filter(|_| self.lacks_final_newline).unwrap_or(text);
+        if !self.has_mark && !self.has_crlf {
+            return text.as_bytes().into();
+        }
+        let mark = if self.has_mark { "\u{feff}" } else { "" };
+        let line_end = if self.has_crlf { "\r\n" } else { "\n" };
+        (mark.to_owned() + &text.replace('\n', line_end)).into_bytes().into()
+    }
 }
 
 /// Fails with the number of the first line that is not text.

@@ -41,6 +41,11 @@ impl Stamp {
         Self { size: metadata.len(), modified, changed: modified, ..Self::default() }
     }
 
+    /// For a file that is only in memory. It is never trusted.
+    pub(super) fn unwritten(size: usize, executable: bool) -> Self {
+        Self { size: size as u64, executable, changed: i64::MAX, ..Self::default() }
+    }
+
     /// Whether a later write to the file is sure to leave a different stamp.
     fn settled_before(&self, now: &Self) -> bool {
         // Whole seconds suggest a file system with a coarse clock; FAT's ticks every two.

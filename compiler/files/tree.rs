@@ -1,9 +1,10 @@
 //! The one way to the sources: the project's folder, outside packs and the built-in files.
 
-use std::fs::{self, DirEntry, File};
+use std::collections::BTreeMap;
+use std::fs::{self, DirEntry};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -15,9 +16,20 @@ pub struct Tree {
     root: PathBuf,
     /// Folders elsewhere that kf.yaml names, and the paths at which they appear.
     mounts: Vec<(RelPath, PathBuf)>,
-    /// The real places that links among the sources lead to.
-    linked: Mutex<Vec<PathBuf>>,
-    pub ignored: Ignored,
+    /// The paths that have led through a link, each with its real place.
+    linked: Mutex<Vec<(RelPath, PathBuf)>>,
+    pub ignored: Arc<Ignored>,
+    /// These count as written, over whatever is on the disk.
+    pub drafts: Drafts,
+}
+
+/// Files that a command is about to write, so that it can try them first.
+pub type Drafts = Arc<BTreeMap<RelPath, File>>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct File {
+    pub bytes: Vec<u8>,
+    pub executable: bool,
 }
 
 /// A file that is known to lie inside the tree.
@@ -57,7 +69,8 @@ impl Tree {
     pub fn new(root: &Path) -> io::Result<Self> {
         let root = dunce::canonicalize(root)?;
         Ok(Self {
-            ignored: Ignored::new(&root),
+            ignored: Arc::new(Ignored::new(&root)),
+            drafts: Drafts::default(),
             root,
             mounts: Vec::new(),
             linked: Mutex::default(),
@@ -100,7 +113,18 @@ impl Tree {
         }
     }
 
-    pub fn linked(&self) -> Vec<PathBuf> {
+    /// The project's own folder, with no memory of the links that this tree has followed.
+    pub fn afresh(&self) -> Self {
+        Self {
+            root: self.root.clone(),
+            mounts: Vec::new(),
+            linked: Mutex::default(),
+            ignored: self.ignored.clone(),
+            drafts: self.drafts.clone(),
+        }
+    }
+
+    pub fn linked(&self) -> Vec<(RelPath, PathBuf)> {
         self.linked.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
@@ -108,13 +132,16 @@ impl Tree {
         if builtin::holds(path) {
             return builtin::files_under(path).next().is_some();
         }
-        self.on_disk(path).exists()
+        self.drafts_under(path).next().is_some() || self.on_disk(path).exists()
     }
 
     pub fn find(&self, path: &RelPath) -> Result<Entry, FileError> {
         if builtin::holds(path) {
             builtin::read(path).ok_or(FileError::Missing)?;
             return Ok(Entry { path: path.clone(), stamp: None });
+        }
+        if let Some(file) = self.drafts.get(path) {
+            return Ok(file.entry(path));
         }
         let metadata = fs::metadata(self.confine(path)?)?;
         if !metadata.is_file() {
@@ -136,8 +163,11 @@ impl Tree {
         if stamp.size > limit {
             return Err(FileError::TooLarge(limit));
         }
+        if let Some(file) = self.drafts.get(&entry.path) {
+            return Ok(file.bytes.clone());
+        }
         let mut bytes = Vec::with_capacity(stamp.size as usize + 1);
-        File::open(self.on_disk(&entry.path))?.take(limit).read_to_end(&mut bytes)?;
+        fs::File::open(self.on_disk(&entry.path))?.take(limit).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
@@ -148,11 +178,23 @@ impl Tree {
                 .map(|path| Ok(Entry { path, stamp: None }))
                 .collect();
         }
-        match self.confine(folder) {
+        let mut found = match self.confine(folder) {
             Ok(real) => self.walk_below(folder, &real, &[]),
             Err(FileError::Missing) => Vec::new(),
             Err(error) => vec![Err((folder.clone(), error))],
+        };
+        if self.drafts_under(folder).next().is_some() {
+            found.retain(|found| !self.drafts.contains_key(path_of(found)));
+            found.extend(self.drafts_under(folder).map(Ok));
+            found.sort_by(|a, b| path_of(a).parts().cmp(path_of(b).parts()));
         }
+        found
+    }
+
+    fn drafts_under(&self, path: &RelPath) -> impl Iterator<Item = Entry> {
+        let from_here = self.drafts.range(path.clone()..);
+        let near = from_here.take_while(|(draft, _)| draft.as_str().starts_with(path.as_str()));
+        near.filter(|(draft, _)| draft.is_within(path)).map(|(draft, file)| file.entry(draft))
     }
 
     /// `followed` holds the folders from which links were followed to get here.
@@ -225,9 +267,30 @@ impl Tree {
             return Err(FileError::Outside);
         }
         if real != named {
-            self.linked.lock().unwrap_or_else(PoisonError::into_inner).push(real.clone());
+            self.linked
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push((path.clone(), real.clone()));
         }
         Ok(real)
+    }
+}
+
+impl File {
+    pub fn plain(bytes: impl Into<Vec<u8>>) -> Self {
+        Self { bytes: bytes.into(), executable: false }
+    }
+
+    fn entry(&self, path: &RelPath) -> Entry {
+        let stamp = Stamp::unwritten(self.bytes.len(), self.executable);
+        Entry { path: path.clone(), stamp: Some(stamp) }
+    }
+}
+
+fn path_of(found: &Found) -> &RelPath {
+    match found {
+        Ok(entry) => &entry.path,
+        Err((path, _)) => path,
     }
 }
 
