@@ -11,6 +11,13 @@ client:
 
 reads:
   - {path: GEMINI.md, as: instructions}
+  - {path: ".agent/rules/{slug}.md", as: always-rule, own: true}
+  - {path: ".agent/workflows/{slug}.md", as: command, once: true, own: true}
+  - {path: ".agents/workflows/{slug}.md", as: command, once: true, own: true}
+  - {path: ".agent/skills/{slug}/SKILL.md", as: skill, once: true, own: true}
+
+import:
+  restrictions: [tools]
 
 names:
   hook_tools:
@@ -65,6 +72,10 @@ mcp:
     set: {serverUrl: url}
     keep: [command, args, env, cwd, headers]
     ignore: [type]
+  read:
+    set: {url: serverUrl}
+    keep: [command, args, env, headers]
+  stays_if: disabled or disabledTools or cwd
 
 hooks:
   file: .agents/hooks.json

@@ -18,14 +18,22 @@ client:
   hides_manual_skills: true
   strips_comments: true
   strict_json: true
+  enables_plugins: .claude/settings.json
   trust:
     - step: Accept the trust dialog in the project; until then `allow` rules and agents' own hooks are ignored.
       recorded_in: .claude.json
 
 reads:
-  - {path: .claude/CLAUDE.md, as: instructions}
+  - {path: .claude/CLAUDE.md, as: instructions, own: true}
+  - {path: ".claude/agents/{name}.md", as: agent, own: true}
   - {path: CLAUDE.local.md, as: instructions}
   - {path: AGENTS.md, as: instructions, unless: CLAUDE.md}
+
+import:
+  # `globs` means nothing to this client.
+  activation: '"paths" if paths else "always"'
+  leaves: [CLAUDE.local.md, .claude/settings.local.json]
+  brings: [.claude/hooks, .claude/scripts, .claude/docs]
 
 outputs:
   instructions:
@@ -99,6 +107,8 @@ mcp:
   server:
     set: {type: type or (transport if url)}
     keep: ["*"]
+  read: {keep: ["*"]}
+  stays_if: disabled
 
 hooks:
   file: .claude/settings.json

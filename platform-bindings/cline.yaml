@@ -5,6 +5,20 @@ title: Cline
 evidence: {status: read, source: "Cline's repository, August 2026, and rulesync's source for subagents"}
 can: [files, shell, skills, commands, subagents]
 
+reads:
+  - {path: .clinerules, as: instructions, own: true}
+  - {path: .cursorrules, as: instructions}
+  - {path: .windsurfrules, as: instructions}
+  - {path: ".cline/rules/{name}.md", as: always-rule, own: true}
+  - {path: ".cline/skills/{slug}/SKILL.md", as: skill, once: true, own: true}
+  - {path: ".clinerules/skills/{slug}/SKILL.md", as: skill, once: true, own: true}
+  - {path: ".claude/skills/{slug}/SKILL.md", as: skill, once: true}
+
+import:
+  activation: '"paths" if paths else "always"'
+  restrictions: [tools]
+  leaves: [.clinerules/hooks]
+
 outputs:
   path-rule:
     path: .clinerules/{slug}.md

@@ -12,6 +12,14 @@ client:
       recorded_in: .codex/config.toml
     - step: Approve the project's hooks in an interactive session; until then they are skipped without a word.
 
+reads:
+  - {path: ".agents/skills/{name}/SKILL.md", as: skill, own: true}
+  - {path: ".codex/skills/{name}/SKILL.md", as: skill, own: true}
+
+import:
+  restrictions: [sandbox_mode, mcp_servers]
+  leaves: [.codex/rules, .codex/prompts, AGENTS.override.md]
+
 outputs:
   instructions:
     limits: {total_bytes: 32768}
@@ -43,6 +51,14 @@ mcp:
       http_headers: headers | literals or none
       env_http_headers: headers | variables or none
     ignore: [type]
+  read:
+    set:
+      env: dict(env or {}, **(env_vars | as_variables)) or none
+      headers: >-
+        dict(http_headers or {}, **dict(env_http_headers | as_variables,
+        **({"Authorization": "Bearer ${" ~ bearer_token_env_var ~ "}"} if bearer_token_env_var else {}))) or none
+    keep: [command, args, url]
+  stays_if: enabled is false or disabled_tools or enabled_tools or cwd
 
 hooks:
   file: .codex/hooks.json

@@ -17,13 +17,24 @@ client:
 reads:
   - {path: CLAUDE.md, as: instructions, once: true}
   - {path: GEMINI.md, as: instructions, once: true}
-  - {path: .github/copilot-instructions.md, as: instructions, once: true}
+  - {path: .github/copilot-instructions.md, as: instructions, once: true, own: true}
   - {path: ".claude/rules/{name}.md", as: always-rule}
   - {path: ".claude/agents/{slug}.md", as: agent}
-  - {path: ".github/skills/{slug}/SKILL.md", as: skill, once: true}
+  - {path: ".github/skills/{name}/SKILL.md", as: skill, once: true, own: true}
+  - {path: ".agents/skills/{name}/SKILL.md", as: skill, once: true}
   - {path: ".claude/skills/{slug}/SKILL.md", as: skill, once: true}
   - {path: ".claude/commands/{name}.md", as: command}
+  - {path: ".github/agents/{slug}.md", as: agent, own: true}
+  # VS Code alone reads these, and the CLI alone reads Claude Code's commands.
+  - {path: ".github/prompts/{name}.prompt.md", as: command, once: true, own: true}
   - {path: .claude/settings.json}
+
+import:
+  # With no `applyTo` the CLI always sends a rule, and VS Code leaves it to the model or the user.
+  activation: >-
+    "always" if applyTo in ["**", "**/*"] else ("paths" if applyTo else ("model" if description else "manual"))
+  restrictions: [tools]
+  leaves: [.github/mcp.json, .github/hooks, .github/chatmodes]
 
 names:
   tools:
@@ -65,6 +76,17 @@ mcp:
   server:
     set: {type: type or (transport if url)}
     keep: ["*"]
+  also_in:
+    - {file: .vscode/mcp.json, at: [servers]}
+  read:
+    set:
+      command: command | plain_variables("${env:NAME}")
+      args: args | plain_variables("${env:NAME}")
+      env: env | plain_variables("${env:NAME}")
+      url: url | plain_variables("${env:NAME}")
+      headers: headers | plain_variables("${env:NAME}")
+    keep: [type]
+  stays_if: disabled or envFile or cwd or "${input:" in json or "${workspaceFolder" in json or "${userHome" in json
 
 hooks:
   file: .github/hooks/kfc.json

@@ -12,7 +12,16 @@ client:
     - step: Repeat any permissions in the editor's settings; only Cursor's CLI reads .cursor/cli.json.
 
 reads:
+  - {path: .cursorrules, as: instructions, own: true}
+  - {path: ".cursor/skills/{name}/SKILL.md", as: skill, once: true, own: true}
+  - {path: ".claude/skills/{name}/SKILL.md", as: skill, once: true}
+  - {path: ".codex/skills/{name}/SKILL.md", as: skill, once: true}
   - {path: .claude/settings.json}
+
+import:
+  activation: >-
+    "always" if alwaysApply is true else ("paths" if globs else ("model" if description else "manual"))
+  restrictions: [readonly]
 
 names:
   # As hooks know them. An agent has no list of tools.
@@ -81,6 +90,15 @@ mcp:
       url: url | respell_variables("${env:NAME}")
       headers: headers | respell_variables("${env:NAME}")
     keep: [envFile, auth]
+  read:
+    set:
+      command: command | plain_variables("${env:NAME}")
+      args: args | plain_variables("${env:NAME}")
+      env: env | plain_variables("${env:NAME}")
+      url: url | plain_variables("${env:NAME}")
+      headers: headers | plain_variables("${env:NAME}")
+    keep: [type]
+  stays_if: disabled or envFile or auth or "${workspaceFolder" in json or "${userHome" in json
 
 hooks:
   file: .cursor/hooks.json

@@ -8,13 +8,19 @@ can: [files, shell, skills, commands, subagents, hooks, runtime, mcp, permission
 client:
   program: gemini
   imports: true
+  names_instructions:
+    - {file: .gemini/settings.json, at: [context, fileName]}
+    - {file: .gemini/settings.json, at: [contextFileName]}
   trust:
     - step: Trust the folder when Gemini asks; until then it does not run headless.
       recorded_in: .gemini/trustedFolders.json
     - step: Accept each subagent when Gemini asks, and again after it changes.
 
 reads:
-  - {path: ".gemini/skills/{slug}/SKILL.md", as: skill, once: true}
+  - {path: ".gemini/skills/{slug}/SKILL.md", as: skill, once: true, own: true}
+
+import:
+  restrictions: [tools]
 
 names:
   tools:
@@ -59,6 +65,10 @@ mcp:
   server:
     set: {type: transport if url}
     keep: [command, args, env, cwd, url, headers]
+  read:
+    set: {type: type or ("sse" if url and not httpUrl), url: httpUrl or url}
+    keep: [command, args, env, headers]
+  stays_if: excludeTools or includeTools or cwd
 
 hooks:
   file: .gemini/settings.json

@@ -4,6 +4,12 @@ title: Kiro
 evidence: {status: read, source: "rulesync's source, skillsaw's documentation and Kiro's issue tracker"}
 can: [files, shell, skills, commands, subagents, hooks, mcp]
 
+import:
+  activation: '{"fileMatch": "paths", "auto": "model", "manual": "manual"}[inclusion or ""] or "always"'
+  paths: fileMatchPattern
+  restrictions: [tools]
+  leaves: [.kiro/hooks]
+
 names:
   # An agent is given groups of tools.
   tools:
@@ -65,6 +71,7 @@ mcp:
   server:
     keep: [command, args, env, url, headers, disabled, autoApprove, disabledTools]
     ignore: [type]
+  stays_if: disabled or disabledTools
 
 hooks:
   file: .kiro/hooks/kfc.json

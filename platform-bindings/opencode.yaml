@@ -6,11 +6,23 @@ can: [files, shell, skills, commands, subagents, runtime, mcp, permissions]
 
 client:
   program: opencode
+  names_instructions:
+    - {file: opencode.json, at: [instructions]}
+  other_names:
+    opencode.json: [opencode.jsonc, .opencode/opencode.json, .opencode/opencode.jsonc]
 
 reads:
   - {path: CLAUDE.md, as: instructions, unless: AGENTS.md}
-  - {path: ".opencode/skills/{slug}/SKILL.md", as: skill, once: true}
+  - {path: ".opencode/skills/{name}/SKILL.md", as: skill, once: true, own: true}
+  - {path: ".opencode/skill/{name}/SKILL.md", as: skill, once: true, own: true}
+  - {path: ".opencode/command/{name}.md", as: command, own: true}
+  - {path: ".opencode/agent/{name}.md", as: agent, own: true}
+  - {path: ".agents/skills/{name}/SKILL.md", as: skill, once: true}
   - {path: ".claude/skills/{slug}/SKILL.md", as: skill, once: true}
+
+import:
+  restrictions: [tools, permission, disable]
+  leaves: [.opencode/plugins, .opencode/plugin]
 
 names:
   # These are the names of permissions, in which `edit` also covers writing.
@@ -72,6 +84,14 @@ mcp:
       environment: env | respell_variables("{env:NAME}")
       url: url | respell_variables("{env:NAME}")
       headers: headers | respell_variables("{env:NAME}")
+  read:
+    set:
+      command: command[0] | plain_variables("{env:NAME}")
+      args: command[1:] | plain_variables("{env:NAME}") or none if command
+      env: environment | plain_variables("{env:NAME}")
+      url: url | plain_variables("{env:NAME}")
+      headers: headers | plain_variables("{env:NAME}")
+  stays_if: enabled is false or "{file:" in json
 
 permissions:
   file: opencode.json

@@ -8,7 +8,17 @@ can: [files, shell, skills, subagents, hooks, mcp, permissions]
 
 reads:
   - {path: CLAUDE.md, as: instructions}
+  - {path: .windsurfrules, as: instructions, own: true}
+  - {path: ".windsurf/rules/{name}.md", as: always-rule, own: true}
+  - {path: ".windsurf/workflows/{slug}.md", as: command, once: true, own: true}
+  - {path: ".devin/workflows/{slug}.md", as: command, once: true, own: true}
+  - {path: ".devin/skills/{slug}/SKILL.md", as: skill, once: true, own: true}
+  - {path: ".windsurf/skills/{slug}/SKILL.md", as: skill, once: true, own: true}
   - {path: .claude/settings.json}
+
+import:
+  restrictions: [allowed-tools]
+  leaves: [.windsurf/hooks.json, .devin/hooks.json]
 
 names:
   tools: {Read: read, Write: write, Edit: edit, Bash: exec, Grep: grep, Glob: glob}
@@ -56,6 +66,10 @@ mcp:
     set: {transport: transport if url}
     keep: [command, args, env, url, headers]
     ignore: [type]
+  read:
+    set: {type: transport}
+    keep: [command, args, env, url, headers]
+  stays_if: disabled or disabledTools
 
 hooks:
   file: .devin/hooks.v1.json

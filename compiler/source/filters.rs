@@ -25,6 +25,8 @@ pub fn add_to(environment: &mut Environment<'static>) {
         }
     });
     environment.add_filter("respell_variables", respell_variables);
+    environment.add_filter("plain_variables", plain_variables);
+    environment.add_filter("as_variables", as_variables);
     environment.add_filter("expand_braces", |globs: Option<Vec<String>>| {
         globs.map(|globs| globs.iter().flat_map(|glob| expand_braces(glob)).collect::<Vec<_>>())
     });
@@ -51,28 +53,64 @@ pub fn add_to(environment: &mut Environment<'static>) {
 
 /// Writes each `${NAME}` in a string, list or map as `shape` does, in which `NAME` stands for the name.
 fn respell_variables(value: Value, shape: &str) -> Value {
-    let Some(mut rest) = value.as_str() else {
-        let inner = || value.try_iter().into_iter().flatten();
-        return match value.kind() {
-            ValueKind::Map => Value::from_pairs(inner().map(|key| {
-                (key.clone(), respell_variables(value.get_item(&key).unwrap_or_default(), shape))
-            })),
-            ValueKind::Seq | ValueKind::Iterable => {
-                inner().map(|item| respell_variables(item, shape)).collect()
-            }
-            _ => value.clone(),
-        };
+    each_string(&value, &|text| respell(text, "${NAME}", shape))
+}
+
+/// The reverse of [`respell_variables`].
+fn plain_variables(value: Value, shape: &str) -> Value {
+    each_string(&value, &|text| respell(text, shape, "${NAME}"))
+}
+
+/// From a list of variables, or a map whose values name them, to a map whose values are `${NAME}`.
+fn as_variables(names: Value) -> Value {
+    let entry = |key: Value| {
+        let name =
+            if names.kind() == ValueKind::Map { names.get_item(&key).ok()? } else { key.clone() };
+        Some((key, format!("${{{}}}", name.as_str()?)))
+    };
+    Value::from_pairs(names.try_iter().into_iter().flatten().filter_map(entry))
+}
+
+fn each_string(value: &Value, change: &dyn Fn(&str) -> String) -> Value {
+    if let Some(text) = value.as_str() {
+        return change(text).into();
+    }
+    let inner = || value.try_iter().into_iter().flatten();
+    match value.kind() {
+        ValueKind::Map => Value::from_pairs(inner().map(|key| {
+            (key.clone(), each_string(&value.get_item(&key).unwrap_or_default(), change))
+        })),
+        ValueKind::Seq | ValueKind::Iterable => {
+            inner().map(|item| each_string(&item, change)).collect()
+        }
+        _ => value.clone(),
+    }
+}
+
+fn respell(mut rest: &str, from: &str, to: &str) -> String {
+    let Some((open, close)) = from.split_once("NAME").filter(|(open, _)| !open.is_empty()) else {
+        return rest.into();
     };
     let mut text = String::new();
-    while let Some((start, length)) =
-        rest.find("${").and_then(|start| Some((start, rest[start..].find('}')? + 1)))
-    {
-        let written = &rest[start..start + length];
-        text += &rest[..start];
-        text += &variable(written).map_or(written.into(), |name| shape.replace("NAME", name));
-        rest = &rest[start + length..];
+    while let Some((before, after)) = rest.split_once(open) {
+        text += before;
+        let name_ends = after.find(|c| !is_in_name(c)).unwrap_or(after.len());
+        match after[name_ends..].strip_prefix(close) {
+            Some(after_variable) => {
+                text += &to.replace("NAME", &after[..name_ends]);
+                rest = after_variable;
+            }
+            None => {
+                text += open;
+                rest = after;
+            }
+        }
     }
-    (text + rest).into()
+    text + rest
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
 }
 
 /// For a client that splits its list of globs at every comma.
@@ -101,7 +139,7 @@ fn expand_braces(glob: &str) -> Vec<String> {
 /// `NAME`, if the text is exactly `${NAME}`.
 fn variable(text: &str) -> Option<&str> {
     let name = text.strip_prefix("${")?.strip_suffix('}')?;
-    name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_').then_some(name)
+    name.chars().all(is_in_name).then_some(name)
 }
 
 fn bearer_variable(header: &str) -> Option<&str> {

@@ -22,6 +22,9 @@ pub struct Read {
     /// The client takes only one of two instruction files that are equal, or two skills of one name.
     #[serde(default)]
     pub once: bool,
+    /// The place is this client's, so `import` and `sources` read what is there in its format.
+    #[serde(default)]
+    pub own: bool,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -40,8 +43,21 @@ pub struct Client {
     pub hides_manual_skills: bool,
     /// It ignores a settings file that has a comment in it.
     pub strict_json: bool,
+    /// The settings in which a project names more instruction files for it, by path or glob.
+    pub names_instructions: Vec<Setting>,
+    /// The settings file in which a project turns on Claude Code plugins, whose skills the client then has.
+    pub enables_plugins: Option<RelPath>,
+    /// From a settings file to the other names that it may have. The first that exists is used.
+    pub other_names: BTreeMap<RelPath, Vec<RelPath>>,
     /// What a person must do before it uses all of the project's files.
     pub trust: Vec<Trust>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[schemars(deny_unknown_fields)]
+pub struct Setting {
+    pub file: RelPath,
+    pub at: Vec<String>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

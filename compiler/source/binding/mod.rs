@@ -1,8 +1,10 @@
 //! Platform bindings: everything that kfc knows about a platform, as data.
 
 mod client;
+mod import;
 mod names;
 mod output;
+mod place;
 mod runtime;
 mod settings;
 
@@ -20,8 +22,10 @@ use crate::source::module::{Kind, Role};
 use crate::source::text::Text;
 use crate::source::yaml::{self, Node, Spanned, Value};
 pub use client::{Client, Read, Trust, User};
+pub use import::Import;
 pub use names::Names;
 pub use output::{Companion, Expansion, Format, Index, Limits, Output};
+pub use place::Place;
 pub use runtime::RuntimeTable;
 pub use settings::{Constant, HookShape, HookTable, PermissionTable, ServerTable};
 
@@ -60,9 +64,10 @@ pub struct Binding {
     pub path_prefix: String,
     /// The modules that suit the platform, as a target's `modules`.
     pub modules: Vec<Spanned<String>>,
-    /// Other platforms' files that the client also loads.
+    /// The files that the client loads besides its outputs.
     pub reads: Vec<Read>,
     pub client: Client,
+    pub import: Import,
     pub names: Names,
     /// Files that the platform always needs, such as a plugin's manifest: from where each lands
     /// to its template, which can use `project`.
@@ -88,6 +93,12 @@ pub struct Binding {
     /// Covers the binding, those that it extends, and their templates.
     #[serde(skip)]
     pub digest: Digest,
+    /// All that the client loads by itself.
+    #[serde(skip)]
+    pub places: Vec<Place>,
+    /// How many bindings it extends. Of two that name one place, the lower owns it.
+    #[serde(skip)]
+    pub generation: usize,
 }
 
 /// How the facts in a binding are known.
@@ -171,7 +182,9 @@ impl Binding {
         diagnostics: &mut Diagnostics,
     ) -> Option<Self> {
         let mut merged = Node::default();
+        let generation = lineage.len() - 1;
         for file in lineage {
+            merged.get_mut("import").map(|import| import.remove("target"));
             for own in ["name", "aliases", "title"] {
                 merged.remove(own);
             }
@@ -214,6 +227,8 @@ impl Binding {
             .collect();
         binding.digest = Digest::of_value(&(path, content, templates));
         binding.span = span;
+        binding.places = Place::all_of(&binding);
+        binding.generation = generation;
         Some(binding)
     }
 
@@ -240,6 +255,30 @@ impl Binding {
     /// Whether its files are a project's own, and not a bundle or a user's.
     pub fn is_in_project(&self) -> bool {
         self.can.contains(&Capability::Files) && self.path_prefix.is_empty()
+    }
+
+    /// Whether its files are at the top of a repository, where people also write them by hand.
+    pub fn lives_in_repository(&self) -> bool {
+        self.is_in_project() && self.output.is_root()
+    }
+
+    pub fn own_places(&self) -> impl Iterator<Item = &Place> {
+        self.places.iter().filter(|place| place.is_own)
+    }
+
+    /// `file`, and then the other names that the client would find it under.
+    pub fn names_of<'a>(&'a self, file: &'a RelPath) -> impl Iterator<Item = &'a RelPath> {
+        [file].into_iter().chain(self.client.other_names.get(file).into_iter().flatten())
+    }
+
+    /// The settings files that kfc can read, under every name that they may have.
+    pub fn all_settings_files(&self) -> impl Iterator<Item = &RelPath> {
+        let written_whole = self.permissions.as_ref().filter(|table| table.at.is_empty());
+        let files = self.settings_files();
+        let files =
+            files.filter(move |file| written_whole.is_none_or(|table| table.file != **file));
+        let only_read = self.mcp.iter().flat_map(|table| &table.also_in).map(|other| &other.file);
+        files.flat_map(|file| self.names_of(file)).chain(only_read)
     }
 
     /// The always-on file.

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Mapping;
+use super::client::Setting;
 use crate::files::RelPath;
 use crate::source::jinja::Expression;
 use crate::source::text::Text;
@@ -20,6 +21,15 @@ pub struct ServerTable {
     /// The client replaces `${NAME}` with an environment variable.
     #[serde(default)]
     pub expands_variables: bool,
+    /// Other files from which the client takes servers. kfc reads them, and never writes them.
+    #[serde(default)]
+    pub also_in: Vec<Setting>,
+    /// From one of the client's own servers to Claude Code's shape. If absent, the keys that all
+    /// clients have are kept.
+    pub read: Option<Mapping>,
+    /// An expression over such a server's keys and its `json`: it is switched off or limited in a
+    /// way that kfc cannot carry, and is not shared.
+    pub stays_if: Option<Spanned<Expression>>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -1,0 +1,31 @@
+//! How a client's own files are read, by `kfc import` and under `sources`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::files::RelPath;
+use crate::source::jinja::Expression;
+use crate::source::yaml::Spanned;
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(deny_unknown_fields)]
+pub struct Import {
+    /// The target to give a repository that has this binding's files, if not the binding itself.
+    /// It is not inherited.
+    pub target: Option<String>,
+    /// An expression over a rule's keys that gives `always`, `paths`, `model` or `manual`.
+    /// Without it, a rule is read as one under `modules/` is.
+    pub activation: Option<Spanned<Expression>>,
+    /// An expression that gives a rule's globs, if they are not in `paths`, `globs` or `applyTo`.
+    pub paths: Option<Spanned<Expression>>,
+    /// The keys of a rule, command or agent that mean the same in Claude Code. The rest stay with
+    /// this client. If absent, all mean the same.
+    pub keys: Option<Vec<String>>,
+    /// An agent with one of these keys is limited in a way that kfc cannot carry, and is not shared.
+    pub restrictions: Vec<String>,
+    /// Folders of scripts and documents that an import from another folder copies too.
+    pub brings: Vec<RelPath>,
+    /// Files and folders that kfc cannot read, and that an import says it has left.
+    pub leaves: Vec<RelPath>,
+}
