@@ -150,12 +150,36 @@ rules! {
          Carry it back to its source with `kfc adopt`, or discard it with `kfc build --force`, \
          which keeps a copy under `.kf/backups/`.";
 
+    MISSING_SOURCE = Note "missing-source": "A path under `sources` is not there"
+        "It does not exist, or it is a link to something that this clone lacks. The rest is built \
+         without it. If it is gone for good, take it out of `sources`.";
+
+    NOT_SHARED = Note "not-shared": "A client is not given something that another client has"
+        "kfc adds only what a client lacks, and only where that harms no other. It leaves a thing \
+         out if the client has its own of that name, if some client would then load it twice, if it \
+         could arrive only through a file that is a source, or if it would lose a restriction on \
+         the way. The message says which.";
+
+    UNMANAGED = Note "unmanaged": "One client has a skill, rule or server that the others lack"
+        "It was added beside kfc's output, and is neither a module nor under `sources`. It goes on \
+         working for its own client. Run `kfc import` again to share it.";
+
+    LINK_AS_TEXT = Warn "link-as-text": "This checkout has a text file where the repository has a link"
+        "Where git cannot make links, as on Windows by default, it writes each link's target into a \
+         small file, and a client then reads only that path. kfc treats the file as the link that \
+         it stands for, and changes nothing. Turn on Developer Mode, run \
+         `git config core.symlinks true`, and check the file out again.";
+
     STALE_OUTPUT = Error "stale-output": "The output is not what the sources compile to"
         "`kfc check` found files that `kfc build` would write or remove. Build, and commit the result.";
 
     CANNOT_ADOPT = Error "cannot-adopt": "A hand edit cannot be carried back to its source"
         "`kfc adopt` moves an edit only where each line that it touches is an exact copy of a line of \
          the project's own, and the sources have not changed since the build. Otherwise it changes nothing.";
+
+    CANNOT_IMPORT = Error "cannot-import": "The first build after an import would fail"
+        "`kfc import` tries that build in memory, and writes nothing unless it would succeed. The \
+         errors above this one are that build's. Mend them, or leave their files out with `--exclude`.";
 
     PACK_LOCK = Error "pack-lock": "A pack from git is not fetched, or is not what kf.lock pins"
         "A build never uses the network. `kfc fetch` gets each pack at its pinned commit and checks its \

@@ -6,6 +6,7 @@ mod digest;
 pub mod encoding;
 pub mod git;
 mod ignored;
+mod links;
 pub mod local;
 mod memo;
 mod nested;
@@ -16,11 +17,12 @@ mod tree;
 pub use builtin::builtin_root;
 pub use digest::{Digest, Fingerprint};
 pub use ignored::Ignored;
+pub use links::Links;
 pub use memo::Memo;
-pub use nested::named_below;
+pub use nested::files_below;
 pub use path::{RelPath, fold_case, home, normalise, real_path};
 pub use stamp::{Identity, Stamp, Stamps};
-pub use tree::{Entry, FileError, Tree};
+pub use tree::{Drafts, Entry, File, FileError, Tree};
 
 /// Where machine-local files are kept, under the project's folder.
 pub const LOCAL_DIR: &str = ".kf";

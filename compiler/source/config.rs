@@ -56,6 +56,12 @@ pub struct Config {
     /// The folder that holds `modules/`, `wiki/`, `model-profiles/` and the rest.
     #[serde(default)]
     pub root: Spanned<RelPath>,
+    /// Clients' own files and folders, which are read where they are. `!` leaves a path out.
+    #[serde(default)]
+    pub sources: Vec<Spanned<String>>,
+    /// Where two clients need the same bytes, write a link and not a copy.
+    #[serde(default)]
+    pub links: bool,
     #[serde(default)]
     pub packs: Vec<Spanned<Short<PackRef>>>,
     /// A model profile; `generic` if absent.
@@ -182,6 +188,14 @@ impl Config {
             runtime: self.runtime,
         }
     }
+}
+
+/// Whether there is a kf.yaml that is meant for kfc. The original KnowledgeForge has one of its own.
+pub fn is_kfcs(tree: &Tree) -> bool {
+    let path = RelPath::fixed(FILE);
+    let file = yaml::read(tree, &path, &mut Diagnostics::default());
+    let is_originals = |file: Node| file.get("variants").is_some() && file.get("targets").is_none();
+    tree.exists(&path) && !file.is_some_and(is_originals)
 }
 
 fn check_version(requires: &Node) -> Result<()> {

@@ -31,6 +31,16 @@ pub struct ModuleFile {
     pub name: String,
     /// For a skill, the other files in its folder.
     pub files: Vec<Entry>,
+    pub in_place: Option<SourceInPlace>,
+}
+
+/// How a module under `sources` was found.
+#[derive(Debug)]
+pub struct SourceInPlace {
+    /// The path at which its client finds it, which may be a link to it.
+    pub seen_at: RelPath,
+    /// Its position in `sources`.
+    pub rank: usize,
 }
 
 /// A file under `files/`.
@@ -71,6 +81,7 @@ impl Inventory {
                         implied,
                         name,
                         files: Vec::new(),
+                        in_place: None,
                     });
                 }
                 Class::SkillFile(skill) => skill_files.entry(skill).or_default().push(entry),
@@ -121,6 +132,7 @@ impl Inventory {
                     implied: Some(Kind::Wiki),
                     name,
                     files: Vec::new(),
+                    in_place: None,
                 });
             }
         }

@@ -24,10 +24,10 @@ const KNOWN: [&str; 11] = [
 ];
 
 /// Splits a file into its front matter, as a map, and its body.
-pub fn split(file: Text, diagnostics: &mut Diagnostics) -> (Node, Text) {
+pub fn split(file: &Text, diagnostics: &mut Diagnostics) -> (Node, Text) {
     let start = file.span(0..0);
-    let Some(fence) = diagnostics.take(find_fence(&file)).flatten() else {
-        return (Node::new(Value::Map(Vec::new()), &start), file.trimmed());
+    let Some(fence) = diagnostics.take(find_fence(file)).flatten() else {
+        return (Node::new(Value::Map(Vec::new()), &start), file.clone().trimmed());
     };
     // A licence comment above the fence would hide the keys from every client, so it moves below.
     let mut body = file.slice(0..fence.outer.start).trimmed();
@@ -48,12 +48,13 @@ pub fn split(file: Text, diagnostics: &mut Diagnostics) -> (Node, Text) {
     (Node::new(Value::Map(pairs), &start), body)
 }
 
-struct Fence {
-    outer: Range<usize>,
-    inner: Range<usize>,
+pub struct Fence {
+    /// With the two `---` lines.
+    pub outer: Range<usize>,
+    pub inner: Range<usize>,
 }
 
-fn find_fence(file: &Text) -> Result<Option<Fence>> {
+pub fn find_fence(file: &Text) -> Result<Option<Fence>> {
     let content = file.as_str();
     let mut rest = content.trim_start();
     while let Some((_, after)) =
@@ -289,7 +290,7 @@ mod tests {
     fn keys(front: &str) -> serde_json::Value {
         let mut diagnostics = Diagnostics::default();
         let file = Text::of_file(&RelPath::fixed("m.md"), format!("---\n{front}\n---\nBody\n"));
-        let (node, body) = split(file, &mut diagnostics);
+        let (node, body) = split(&file, &mut diagnostics);
         assert_eq!((body.as_str(), diagnostics.into_vec()), ("Body\n", vec![]), "{front}");
         node.to_json()
     }
@@ -346,8 +347,10 @@ mod tests {
     #[test]
     fn a_horizontal_rule_is_not_front_matter() {
         let text = "---\n\nSome text.\n\n---\nMore.\n";
-        let (_, body) =
-            split(Text::of_file(&RelPath::fixed("m.md"), text.into()), &mut Diagnostics::default());
+        let (_, body) = split(
+            &Text::of_file(&RelPath::fixed("m.md"), text.into()),
+            &mut Diagnostics::default(),
+        );
         assert_eq!(body.as_str(), text);
     }
 }

@@ -109,6 +109,25 @@ pub fn paragraphs(text: &str) -> Vec<Range<usize>> {
         .collect()
 }
 
+/// Where the paths are that follow an `@`, which some clients load along with the text.
+pub fn imports(text: &str) -> Vec<Range<usize>> {
+    let starts_a_word = |at: &usize| {
+        text[..*at].chars().next_back().is_none_or(|before| before.is_whitespace() || before == '*')
+    };
+    let signs: Vec<_> = memchr::memchr_iter(b'@', text.as_bytes()).filter(starts_a_word).collect();
+    if signs.is_empty() {
+        return Vec::new();
+    }
+    let (code, comments) = (Code::of(text), Code(comment_blocks(text)));
+    let path = |at: usize| {
+        let rest = &text[at + 1..];
+        let end = rest.find(|c: char| c.is_whitespace() || c == '#' || c == '*');
+        at + 1..at + 1 + end.unwrap_or(rest.len())
+    };
+    let in_prose = signs.into_iter().filter(|&at| !code.holds(at) && !comments.holds(at));
+    in_prose.map(path).filter(|path| !path.is_empty()).collect()
+}
+
 /// `[[name]]` or `[[name|label]]`.
 pub struct Reference<'a> {
     pub name: &'a str,

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::diagnostic::{Diagnostics, Result, rules, suggest};
 use crate::files::{Entry, RelPath, Tree, builtin_root};
 use crate::source::config::{Flags, PackRef};
-use crate::source::settings::{Hooks, Permissions, Servers, Settings};
+use crate::source::settings::{Hooks, Keys, Permissions, Servers, Settings};
 use crate::source::yaml::{self, Short, Spanned};
 use crate::source::{lock, runtime};
 
@@ -20,6 +20,7 @@ pub struct Pack {
     pub name: String,
     pub version: Option<String>,
     pub description: Option<String>,
+    pub plugin: Keys,
     pub flags: Flags,
     pub settings: Settings,
 }
@@ -35,6 +36,8 @@ pub struct PackFile {
     name: Option<String>,
     version: Option<String>,
     description: Option<String>,
+    /// For the manifest of a plugin that is built from this pack alone: its author, licence and so on.
+    plugin: Keys,
     /// Defaults, which kf.yaml may change.
     flags: Flags,
     mcp: Servers,
@@ -48,12 +51,21 @@ impl Pack {
         let mut file = yaml::read(tree, &folder.child(FILE), diagnostics)?;
         Settings::normalise(&mut file);
         let PackFile {
-            name, version, description, flags, mcp, hooks, permissions, runtime, ..
+            name,
+            version,
+            description,
+            plugin,
+            flags,
+            mcp,
+            hooks,
+            permissions,
+            runtime,
+            ..
         } = yaml::typed(file, diagnostics)?;
         let settings = Settings { mcp, hooks, permissions, runtime };
         settings.check(diagnostics);
         let name = name.unwrap_or_else(|| folder.name().into());
-        Some(Self { folder: folder.clone(), name, version, description, flags, settings })
+        Some(Self { folder: folder.clone(), name, version, description, plugin, flags, settings })
     }
 }
 
@@ -100,9 +112,12 @@ pub fn locate(
     let declared = |folder: &RelPath| {
         Pack::load(tree, folder, &mut Diagnostics::default()).map(|pack| pack.name)
     };
-    let found = available
-        .iter()
-        .find(|folder| folder.name() == name || declared(folder).as_deref() == Some(name));
+    // The project's own come first, whether they have the name by their folder or by their word.
+    let by_folder = available.iter().position(|folder| folder.name() == name);
+    let is_own = by_folder.is_some_and(|index| !tree.is_mounted(&available[index]));
+    let earlier = &available[..if is_own { 0 } else { by_folder.unwrap_or(available.len()) }];
+    let found = earlier.iter().find(|folder| declared(folder).as_deref() == Some(name));
+    let found = found.or(by_folder.map(|index| &available[index]));
     found.cloned().ok_or_else(|| {
         let error = rules::UNKNOWN_NAME.says(format!("there is no pack `{name}`")).at(&wanted.span);
         error.hint(suggest(name, available.iter().map(RelPath::name)))

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::diagnostic::{Diagnostics, rules, suggest};
+use crate::diagnostic::{Diagnostics, Span, rules, suggest};
 use crate::source::front_matter::split_list;
 use crate::source::runtime;
 use crate::source::yaml::{Node, Spanned, Value};
@@ -120,6 +120,16 @@ impl Permissions {
             _ => &self.additional_directories,
         }
     }
+
+    pub fn list_mut(&mut self, key: &str) -> Option<&mut Vec<Spanned<String>>> {
+        match key {
+            "allow" => Some(&mut self.allow),
+            "ask" => Some(&mut self.ask),
+            "deny" => Some(&mut self.deny),
+            "additionalDirectories" => Some(&mut self.additional_directories),
+            _ => None,
+        }
+    }
 }
 
 impl Hook {
@@ -173,6 +183,13 @@ impl Settings {
         for (_, groups) in file.get_mut("hooks").map(Node::pairs_mut).unwrap_or_default() {
             groups.value = Value::List(groups.items().iter().cloned().map(grouped).collect());
         }
+    }
+
+    /// Where each hook is written that shares a group with the one at `span`.
+    pub fn hooks_grouped_with(&self, span: &Span) -> impl Iterator<Item = &Span> + use<'_> {
+        let mut groups = self.hooks.values().flatten();
+        let group = groups.find(|group| group.hooks.iter().any(|hook| hook.span == *span));
+        group.into_iter().flat_map(|group| &group.hooks).map(|hook| &hook.span)
     }
 
     pub fn check(&self, diagnostics: &mut Diagnostics) {

@@ -48,16 +48,15 @@ pub fn config(name: &str, root: &RelPath, packs: &[String], targets: &[String]) 
             .collect::<Vec<_>>()
             .join(", ")
     };
-    let requires = concat!(env!("CARGO_PKG_VERSION_MAJOR"), ".", env!("CARGO_PKG_VERSION_MINOR"));
     let packs =
         if packs.is_empty() { String::new() } else { format!("packs: [{}]\n", list(packs)) };
-    format!(
-        "format: {FORMAT}\nrequires: \"{requires}\"\nname: {}\nroot: {root}\n{packs}targets: [{}]\n",
-        if name.chars().all(|c| c.is_alphanumeric() || c == '-') {
-            name.into()
-        } else {
-            serde_json::json!(name).to_string()
-        },
-        list(targets)
-    )
+    format!("{}{packs}targets: [{}]\n", head(name, root), list(targets))
+}
+
+/// The keys with which every new kf.yaml starts.
+pub fn head(name: &str, root: &RelPath) -> String {
+    let requires = concat!(env!("CARGO_PKG_VERSION_MAJOR"), ".", env!("CARGO_PKG_VERSION_MINOR"));
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || c == '-');
+    let name = if is_plain { name.into() } else { serde_json::json!(name).to_string() };
+    format!("format: {FORMAT}\nrequires: \"{requires}\"\nname: {name}\nroot: {root}\n")
 }

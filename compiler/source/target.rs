@@ -6,7 +6,7 @@ use std::sync::Arc;
 use globset::{GlobBuilder, GlobSet};
 
 use crate::diagnostic::{Result, Span, rules};
-use crate::files::RelPath;
+use crate::files::{Drafts, RelPath};
 use crate::source::binding::Binding;
 use crate::source::config::Flags;
 use crate::source::discover::{ModuleFile, PackId};
@@ -32,6 +32,8 @@ pub struct Request {
     pub fetched_in: Option<PathBuf>,
     /// Text to use in place of kf.yaml.
     pub config: Option<String>,
+    /// Files to take as written.
+    pub drafts: Drafts,
     /// A pack to compile beside those that kf.yaml names.
     pub extra_pack: Option<&'static str>,
     /// Compile as if the model lacked this trait.

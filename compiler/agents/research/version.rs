@@ -20,7 +20,7 @@ pub fn of_project(text: &Text) -> Option<String> {
 pub fn of_module(path: &RelPath, text: &str, is_new: bool, summary: &str) -> Result<String> {
     let keys = |text: &str| {
         let mut diagnostics = Diagnostics::default();
-        let (keys, _) = front_matter::split(Text::of_file(path, text.into()), &mut diagnostics);
+        let (keys, _) = front_matter::split(&Text::of_file(path, text.into()), &mut diagnostics);
         (!diagnostics.has_errors()).then_some(keys)
     };
     let bumped = keys(text).and_then(|before| {

@@ -1,44 +1,16 @@
 //! JSON with comments.
 
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
-use jsonc_parser::tokens::Token;
-use jsonc_parser::{ParseOptions, Scanner};
 use serde_json::Value as Json;
 
 use super::{Document, SyntaxError};
-use crate::source::limits::JSON_DEPTH;
+use crate::source::json;
 
 pub struct Jsonc(CstRootNode);
 
 impl Jsonc {
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
-        if let Some(at) = too_deep(text) {
-            return Err(SyntaxError {
-                message: format!("it is nested more than {JSON_DEPTH} deep"),
-                range: at..at + 1,
-            });
-        }
-        let options = ParseOptions {
-            allow_comments: true,
-            allow_trailing_commas: true,
-            allow_loose_object_property_names: false,
-            allow_missing_commas: false,
-            allow_single_quoted_strings: false,
-            allow_hexadecimal_numbers: false,
-            allow_unary_plus_numbers: false,
-            allow_bare_decimal_point_numbers: false,
-            allow_non_finite_numbers: false,
-            allow_extended_string_escapes: false,
-        };
-        let root = CstRootNode::parse(if text.trim().is_empty() { "{}\n" } else { text }, &options)
-            .map_err(|error| SyntaxError {
-                message: error.kind().to_string(),
-                range: error.range().start..error.range().end,
-            })?;
-        if root.object_value_or_create().is_none() {
-            return Err(SyntaxError { message: "expected an object".into(), range: 0..0 });
-        }
-        Ok(Self(root))
+        json::parse(text).map(Self)
     }
 
     fn object(&self, at: &[String]) -> Option<CstObject> {
@@ -127,17 +99,4 @@ fn input(json: &Json) -> CstInputValue {
             pairs.iter().map(|(key, value)| (key.clone(), input(value))).collect(),
         ),
     }
-}
-
-/// Where the nesting passes the limit. The parser recurses, and would run out of stack first.
-fn too_deep(text: &str) -> Option<usize> {
-    let (mut scanner, mut depth) = (Scanner::new(text, &Default::default()), 0_usize);
-    while depth <= JSON_DEPTH {
-        match scanner.scan().ok()?? {
-            Token::OpenBrace | Token::OpenBracket => depth += 1,
-            Token::CloseBrace | Token::CloseBracket => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-    }
-    Some(scanner.token_start())
 }

@@ -4,7 +4,8 @@ use serde_json::Value as Json;
 use toml_edit::{Array, DocumentMut, Item, RawString, Table, Value};
 
 use super::{Document, SyntaxError};
-use crate::emit::toml::{to_json, value};
+use crate::emit::toml::value;
+use crate::source::toml::to_json;
 
 pub struct Toml {
     document: DocumentMut,
@@ -17,9 +18,7 @@ pub struct Toml {
 
 impl Toml {
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
-        let document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
-            SyntaxError { message: error.message().into(), range: error.span().unwrap_or(0..0) }
-        })?;
+        let document = crate::source::toml::parse(text)?;
         Ok(Self {
             trailing: document.trailing().as_str().unwrap_or_default().into(),
             document,

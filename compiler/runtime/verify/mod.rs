@@ -56,7 +56,7 @@ impl Verifier {
         let workspace =
             Workspace::around(real.ancestors().find(|folder| folder.is_dir()).unwrap_or(&real))?;
         let mut diagnostics = Diagnostics::default();
-        let has_config = workspace.tree.exists(&RelPath::fixed(config::FILE));
+        let has_config = config::is_kfcs(&workspace.tree);
         let config =
             has_config.then(|| Config::load(&workspace.tree, None, &mut diagnostics)).flatten();
         let options = config.map(|config| config.verify).unwrap_or_default();

@@ -36,7 +36,7 @@ pub fn finish(wiki: &Wiki<'_>, mut draft: Draft) -> Result<Finished, Diagnostics
     let mut found = Diagnostics::default();
     let text = Text::decode(&RelPath::fixed("the entry"), draft.text, &mut found)?;
     lint::source_text(&text, &mut found);
-    let (mut keys, mut body) = split(text, &mut found);
+    let (mut keys, mut body) = split(&text, &mut found);
     draft
         .keys
         .as_object_mut()

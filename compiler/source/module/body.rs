@@ -17,7 +17,7 @@ pub enum Body {
 impl Body {
     /// The body of a file that is included but is not a module.
     pub fn of_plain_file(text: Text, diagnostics: &mut Diagnostics) -> Self {
-        let (_, body) = front_matter::split(text, diagnostics);
+        let (_, body) = front_matter::split(&text, diagnostics);
         Self::Literal(document::parse(&body, diagnostics))
     }
 

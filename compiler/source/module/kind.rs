@@ -5,9 +5,8 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{GLOB_KEYS, Options, items};
+use super::{GLOB_KEYS, Implied, Options, items};
 use crate::diagnostic::{Diagnostics, rules};
-use crate::source::discover::ModuleFile;
 use crate::source::yaml::{self, Node, Spanned, Value};
 
 #[derive(
@@ -109,18 +108,15 @@ impl fmt::Display for Role {
 
 /// Decides the role, and replaces the keys that the clients use for activation with `paths`.
 pub(super) fn role(
-    file: &ModuleFile,
+    file: &Implied<'_>,
     keys: &mut Node,
     options: &Options,
     diagnostics: &mut Diagnostics,
 ) -> Role {
     let has_rule_keys = GLOB_KEYS.iter().chain(&["alwaysApply"]).any(|key| keys.get(key).is_some());
     let is_rule = has_rule_keys || options.activation.is_some();
-    let kind = options.kind.or(file.implied).unwrap_or(if is_rule {
-        Kind::Rule
-    } else {
-        Kind::Instructions
-    });
+    let kind =
+        options.kind.or(file.kind).unwrap_or(if is_rule { Kind::Rule } else { Kind::Instructions });
     let globs = take_globs(keys);
     let role = match kind {
         Kind::Rule => match activation(file, keys, options, globs.is_some(), diagnostics) {
@@ -155,7 +151,7 @@ fn take_globs(keys: &mut Node) -> Option<Node> {
 }
 
 fn activation(
-    file: &ModuleFile,
+    file: &Implied<'_>,
     keys: &mut Node,
     options: &Options,
     has_globs: bool,
@@ -189,7 +185,7 @@ fn activation(
         Some(true) => Activation::Always,
         _ if has_globs => Activation::Paths,
         // Only in Cursor's files does a description alone leave the choice to the model.
-        None if !(is_described && file.entry.path.has_extension("mdc")) => Activation::Always,
+        None if !(is_described && file.path.has_extension("mdc")) => Activation::Always,
         _ if is_described => Activation::Model,
         _ => Activation::Manual,
     }

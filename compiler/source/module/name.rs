@@ -1,9 +1,8 @@
 //! What a module is called.
 
-use super::Kind;
+use super::{Implied, Kind};
 use crate::diagnostic::{Diagnostics, Span, rules};
 use crate::files::RelPath;
-use crate::source::discover::ModuleFile;
 use crate::source::yaml::{Node, Spanned};
 
 /// Lower-case words joined by hyphens, which is the one form that every client accepts.
@@ -13,12 +12,12 @@ pub fn slug(text: &str) -> String {
 }
 
 pub(super) fn name(
-    file: &ModuleFile,
+    file: &Implied<'_>,
     kind: Kind,
     keys: &Node,
     diagnostics: &mut Diagnostics,
 ) -> Spanned<String> {
-    let start = Span::new(&file.entry.path, 0..0);
+    let start = Span::new(file.path, 0..0);
     let stated =
         keys.get("name").and_then(|node| Some(Spanned::new(node.text()?.trim(), &node.span)));
     let stated = stated.filter(|name| !name.is_empty());
@@ -32,7 +31,7 @@ pub(super) fn name(
     }
     let is_called_by_name = matches!(kind, Kind::Skill | Kind::Mode | Kind::Agent);
     // The clients know a command or a rule by its path, whatever its front matter says.
-    let stated = stated.filter(|_| is_called_by_name || file.implied != Some(kind));
+    let stated = stated.filter(|_| is_called_by_name || file.kind != Some(kind));
     let name = match stated {
         Some(name) => Spanned::new(slug(&name), &name.span),
         None if is_called_by_name => {

@@ -48,6 +48,11 @@ pub struct Options {
     pub path: Option<Spanned<RelPath>>,
     /// The folder to which instructions apply; they land in a file of their own there.
     pub scope: Option<Spanned<RelPath>>,
+    /// The client's files that it was imported from. It is read in that client's format, and goes
+    /// back to each of them as it is written.
+    pub from: Vec<Spanned<RelPath>>,
+    /// Take the body as text, with no directives or references in it.
+    pub literal: bool,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

@@ -6,10 +6,11 @@ mod targets;
 
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::files::{Entry, RelPath, Tree};
 use crate::source::config::{self, Config};
 use crate::source::discover::{Inventory, MODULES, WIKI};
+use crate::source::native::{Clients, Generated, InPlace};
 use crate::source::pack::{self, Pack};
 use crate::source::settings::Settings;
 use crate::source::target::{Request, Target};
@@ -30,6 +31,9 @@ pub struct Project {
     pub available_packs: Vec<RelPath>,
     pub targets: Vec<Target>,
     pub inventory: Inventory,
+    pub clients: Clients,
+    /// Empty until [`Self::add_sources`] has read it.
+    pub in_place: InPlace,
 }
 
 impl Project {
@@ -52,12 +56,14 @@ impl Project {
 
     /// `None` only if kf.yaml itself is unusable. Other faults leave out what they spoil.
     pub fn load(root: &Path, request: &Request, diagnostics: &mut Diagnostics) -> Option<Self> {
-        let tree = diagnostics
+        let mut tree = diagnostics
             .take(Tree::new(root).map_err(|error| Diagnostic::io("open", root.display(), error)))?;
+        tree.drafts = request.drafts.clone();
         let mut config = Config::load(&tree, request.config.as_deref(), diagnostics)?;
         let settings = config.take_settings();
         settings.check(diagnostics);
-        if !tree.exists(&config.root) {
+        // With sources in place, `root` only says where modules would go.
+        if !tree.exists(&config.root) && config.sources.is_empty() {
             let error = rules::MISSING_FILE
                 .says(format!("`root` is `{}`, which does not exist", config.root));
             diagnostics
@@ -73,12 +79,16 @@ impl Project {
             packs: Vec::new(),
             targets: Vec::new(),
             inventory: Inventory::default(),
+            clients: Clients::every(&tree, &config.root),
+            in_place: InPlace::default(),
             tree,
             config,
             settings,
         };
         project.library.for_user = request.user;
         project.targets = targets::resolve(&mut project, request, diagnostics);
+        let used = project.targets.iter().map(|target| target.binding.clone());
+        project.clients = Clients::new(&project.tree, &project.config.root, used);
 
         project.available_packs.extend(project.packs.iter().map(|pack| pack.folder.clone()));
         for (id, pack) in project.packs.iter().enumerate() {
@@ -96,11 +106,19 @@ impl Project {
         Some(project)
     }
 
+    /// Reads what is under `sources`. That has to wait until it is known what kfc has generated.
+    pub fn add_sources(&mut self, generated: &dyn Generated, diagnostics: &mut Diagnostics) {
+        let (in_place, modules) =
+            InPlace::read(&self.config.sources, &self.tree, &self.clients, generated, diagnostics);
+        self.in_place = in_place;
+        self.inventory.modules.extend(modules);
+    }
+
     pub fn modules_folder(&self) -> RelPath {
         self.config.root.child(MODULES)
     }
 
-    /// The files and folders that hold sources, whether or not they exist yet.
+    /// The files and folders that hold sources alone, whether or not they exist yet.
     pub fn source_paths(&self) -> Vec<PathBuf> {
         let folders = [MODULES, WIKI, taxonomy::FOLDER, profile::FOLDER, binding::FOLDER];
         let own = folders
@@ -108,15 +126,8 @@ impl Project {
             .into_iter()
             .chain([RelPath::fixed(config::FILE)]);
         let packs = self.packs.iter().map(|pack| pack.folder.clone());
-        own.chain(packs).map(|path| self.tree.on_disk(&path)).chain(self.tree.linked()).collect()
-    }
-
-    /// Where each hook is written that shares a group with the one at `span`.
-    pub fn hooks_grouped_with<'a>(&'a self, target: &'a Target, span: &Span) -> Vec<&'a Span> {
-        let mut groups =
-            self.settings_for(target).flat_map(|settings| settings.hooks.values().flatten());
-        let group = groups.find(|group| group.hooks.iter().any(|hook| hook.span == *span));
-        group.into_iter().flat_map(|group| &group.hooks).map(|hook| &hook.span).collect()
+        let linked = self.tree.linked().into_iter().map(|(_, real)| real);
+        own.chain(packs).map(|path| self.tree.on_disk(&path)).chain(linked).collect()
     }
 
     /// The settings that apply to a target: its packs', then the project's.

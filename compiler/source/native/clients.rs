@@ -1,0 +1,146 @@
+//! Which client owns a path, and so in whose format it is read.
+
+use std::sync::{Arc, OnceLock};
+
+use indexmap::IndexMap;
+
+use crate::diagnostic::Diagnostics;
+use crate::files::{Digest, RelPath, Tree};
+use crate::source::binding::{Binding, Format, Output, Place};
+use crate::source::module::{Kind, Role};
+use crate::source::project::Library;
+
+/// The bindings whose files live in a repository.
+pub struct Clients {
+    tree: Tree,
+    /// The project's `root`, which may hold bindings of its own.
+    root: RelPath,
+    /// Those of the targets. They are loaded already, and are nearly always enough.
+    used: Vec<Arc<Binding>>,
+    all: OnceLock<Vec<Arc<Binding>>>,
+}
+
+/// A module's position in one of a client's own places.
+#[derive(Clone)]
+pub struct Spot {
+    pub binding: Arc<Binding>,
+    pub place: Place,
+    /// What the client calls the module.
+    pub name: String,
+    /// The folder to which instructions apply.
+    pub scope: RelPath,
+}
+
+impl Clients {
+    pub fn new(tree: &Tree, root: &RelPath, used: impl Iterator<Item = Arc<Binding>>) -> Self {
+        let mut used: Vec<_> = used.filter(|binding| binding.lives_in_repository()).collect();
+        sort(&mut used);
+        used.dedup_by(|a, b| a.name == b.name);
+        Self { tree: tree.afresh(), root: root.clone(), used, all: OnceLock::new() }
+    }
+
+    /// For use where there are no targets yet.
+    pub fn every(tree: &Tree, root: &RelPath) -> Self {
+        Self::new(tree, root, std::iter::empty())
+    }
+
+    /// Of two that name one place, its owner comes first.
+    pub fn all(&self) -> &[Arc<Binding>] {
+        self.all.get_or_init(|| {
+            // A broken binding is reported by `kfc check`, and by any build that uses it.
+            let ignored = &mut Diagnostics::default();
+            let library = Library::load(&self.tree, &self.root, ignored);
+            let names = library.binding_names().into_iter();
+            let mut all: Vec<_> = names
+                .filter_map(|name| library.binding(&self.tree, name, None, ignored))
+                .filter(|binding| binding.lives_in_repository())
+                .collect();
+            sort(&mut all);
+            all
+        })
+    }
+
+    /// The bindings that may have something to say of `path`.
+    pub fn near(&self, path: &RelPath) -> &[Arc<Binding>] {
+        let knows = |binding: &Arc<Binding>| {
+            binding.all_settings_files().any(|file| file == path)
+                || binding.own_places().any(|place| {
+                    place.name_at(path).is_some()
+                        || (!place.is_one_file() && path.is_within(&place.root()))
+                })
+        };
+        if self.used.iter().any(knows) { &self.used } else { self.all() }
+    }
+
+    /// The client's place that holds a module at `path`, if there is one.
+    pub fn spot(&self, path: &RelPath) -> Option<Spot> {
+        let spot = |binding: &Arc<Binding>, place: &Place| {
+            Some(Spot {
+                name: place.name_at(path)?.into(),
+                scope: place.scope_at(path).unwrap_or_default(),
+                binding: binding.clone(),
+                place: place.clone(),
+            })
+        };
+        let places = (self.near(path).iter())
+            .flat_map(|binding| binding.own_places().map(move |place| (binding, place)));
+        // An AGENTS.md among a client's commands is a command.
+        places
+            .filter_map(|(binding, place)| spot(binding, place))
+            .min_by_key(|spot| spot.place.nests())
+    }
+
+    /// The client whose servers, hooks or permissions are in this file.
+    pub fn of_settings(&self, path: &RelPath) -> Option<&Arc<Binding>> {
+        self.near(path).iter().find(|binding| binding.all_settings_files().any(|file| file == path))
+    }
+
+    /// Changes whenever the way in which a client's file is read may have.
+    pub fn digest(&self) -> Digest {
+        let own_bindings = self.tree.walk(&self.root.child(crate::source::binding::FOLDER));
+        let stamps = own_bindings.into_iter().flatten().map(|entry| Digest::of_value(&entry.stamp));
+        Digest::combine(self.used.iter().map(|binding| binding.digest).chain(stamps))
+    }
+}
+
+fn sort(bindings: &mut [Arc<Binding>]) {
+    bindings.sort_by(|a, b| (a.generation, &a.name).cmp(&(b.generation, &b.name)));
+}
+
+impl Spot {
+    pub fn is_markdown(&self) -> bool {
+        self.place.format == Format::Markdown
+    }
+
+    /// The key that holds the text, in a file that is all keys.
+    pub fn body_key(&self) -> Option<&str> {
+        let keys =
+            self.output().filter(|_| self.place.format == Format::Toml)?.front_matter.set.iter();
+        let mut holding_body = keys.filter(|(_, expression)| {
+            expression.as_ref().is_some_and(|expression| expression.reads.contains("body"))
+        });
+        holding_body.next().map(|(key, _)| key.as_str())
+    }
+
+    /// From the client's placeholders in a command to Claude Code's.
+    pub fn placeholders(&self) -> IndexMap<String, String> {
+        // Where a skill stands in for a command, plain words stand in for its placeholders.
+        let is_command = |output: &&Output| {
+            let mut commands =
+                self.binding.own_places().filter(|place| place.kind == Kind::Command);
+            commands
+                .any(|place| output.path.as_ref().is_some_and(|path| path.value == place.pattern))
+        };
+        let replaced =
+            self.output().filter(is_command).into_iter().flat_map(|output| &output.replace);
+        replaced.map(|(claudes, own)| (own.clone(), claudes.clone())).collect()
+    }
+
+    fn output(&self) -> Option<&Output> {
+        match self.place.kind {
+            Kind::Command => self.binding.outputs.get(&Role::Command),
+            Kind::Agent => self.binding.outputs.get(&Role::Agent),
+            _ => None,
+        }
+    }
+}

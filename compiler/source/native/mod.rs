@@ -1,0 +1,15 @@
+//! The clients' own files, read through the bindings: sources in place, and what else is there.
+//!
+//! Nothing here names a client or a path of one. It reads, and never changes, the project's folder.
+
+mod clients;
+mod named;
+mod settings;
+mod sources;
+mod surroundings;
+
+pub use clients::{Clients, Spot};
+pub use named::{named_files, named_instructions};
+pub use settings::{Item, Section, SettingsFile, read_json, settings_for};
+pub use sources::{Generated, InPlace, stays};
+pub use surroundings::Surroundings;
