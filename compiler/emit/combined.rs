@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use crate::source::marked;
 use crate::source::text::{Step, Text};
 use crate::source::yaml::Spanned;
 
@@ -34,4 +35,29 @@ impl Combined<'_> {
         self.pointers.iter().for_each(|pointer| text.push_paragraph(pointer));
         text
     }
+}
+
+/// A client's own instructions with more text: in kfc's block if they have one, or else at the end.
+pub fn added_to(base: &Text, added: &Text) -> Text {
+    let mut text = base.clone();
+    match marked::own_block(base.as_str()) {
+        Some(block) => {
+            text = base.slice(0..block.start);
+            text.push(&in_block(added));
+            text.push_slice(base, block.end..base.len());
+        }
+        None => text.push_paragraph(added),
+    }
+    text
+}
+
+/// Empty lines keep the markers apart from the text, as formatters want them.
+pub fn in_block(added: &Text) -> Text {
+    if added.is_empty() {
+        return Text::default();
+    }
+    let mut text = added.replacing(0..1, "\n");
+    text.push(added);
+    text.push_glue("\n");
+    text
 }

@@ -9,7 +9,7 @@ use crate::files::RelPath;
 use crate::passes::{self, Landing, Unit, encode_link, lower, replace};
 use crate::source::binding::{Companion, Format, Index, Output};
 use crate::source::jinja::Template;
-use crate::source::module::{Kind, Module};
+use crate::source::module::{Kind, Module, Written};
 use crate::source::target::Target;
 use crate::source::text::{Step, Text, squeezed};
 use crate::source::yaml::{Node, Pair, Spanned, Value as Yaml};
@@ -24,6 +24,8 @@ const CARRIED: [&str; 7] =
 pub struct Rendered {
     /// The whole file, or this module's part of a combined one.
     pub text: Text,
+    /// It has the front matter of a client's own file, and is saved as that was.
+    pub is_as_written: bool,
     /// The body alone.
     pub body: Text,
     /// The front matter as it was written.
@@ -34,10 +36,20 @@ pub struct Rendered {
     pub companions: Vec<(usize, RelPath, String)>,
 }
 
+/// A client's own file, for that client.
+pub fn render_as_written(module: &Module, written: &Written, unit: &mut Unit<'_>) -> Rendered {
+    let body = passes::body(module, unit);
+    let (text, keys) = (written.around(&body), module.keys.pairs().to_vec());
+    Rendered { text, body, keys, is_as_written: true, ..Rendered::default() }
+}
+
 /// `owners` are the targets that put the module here, each with its binding's output for it.
 /// A scaffold has none, and is its body alone.
 pub fn render(module: &Module, owners: &[(&Target, &Output)], unit: &mut Unit<'_>) -> Rendered {
-    let body = passes::body(module, unit);
+    let mut body = passes::body(module, unit);
+    if let Some(written) = &module.written {
+        body = replace::run(body, &written.placeholders, "");
+    }
     let Some(&(first, output)) = owners.first() else {
         return Rendered { text: body, ..Rendered::default() };
     };
@@ -60,18 +72,25 @@ pub fn render(module: &Module, owners: &[(&Target, &Output)], unit: &mut Unit<'_
         .collect();
 
     let keys = common_keys(module, owners, &contexts, unit);
-    let text = match output.format {
-        Format::Toml => toml::document(&keys, &body),
-        Format::Yaml => yaml::document(&keys),
-        Format::Markdown if output.is_combined() => body.clone(),
-        Format::Markdown => {
+    // Front matter that needs no translation keeps its bytes.
+    let written = module.written.as_ref().filter(|written| {
+        let data = keys.iter().map(|(key, node)| (key.as_str(), node.to_json())).collect();
+        output.format == Format::Markdown && !output.is_combined() && written.says(&data)
+    });
+    let text = match (written, output.format) {
+        (Some(written), _) => written.around(&body),
+        (_, Format::Toml) => toml::document(&keys, &body),
+        (_, Format::Yaml) => yaml::document(&keys),
+        (_, Format::Markdown) if output.is_combined() => body.clone(),
+        (_, Format::Markdown) => {
             let mut text = yaml::front_matter(&keys, &output.front_matter.bare)
                 .marked(&Step::new("lower", "front matter"));
             text.push_paragraph(&body);
             text
         }
     };
-    let mut rendered = Rendered { text, body, keys, ..Rendered::default() };
+    let mut rendered =
+        Rendered { text, body, keys, is_as_written: written.is_some(), ..Rendered::default() };
     for (position, ((_, output), context)) in owners.iter().zip(&contexts).enumerate() {
         rendered.index_entries.push(
             output
@@ -223,6 +242,7 @@ fn lost_tools(module: &Module, target: &Target) -> Option<Diagnostic> {
         ));
         warning
             .at(&tools.span)
+            .because(format!("{} lacks tools", target.name))
             .hint(format!("name its tools under `kf.platforms.{}`", target.name))
             .for_target(&target.name)
     })

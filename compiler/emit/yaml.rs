@@ -66,9 +66,10 @@ fn inline(node: &Node) -> Option<String> {
 
 /// A string that stays one string, whatever it holds.
 pub fn scalar(text: &str) -> String {
-    if is_plain(text) {
-        return text.into();
-    }
+    if is_plain(text) { text.into() } else { quoted(text) }
+}
+
+pub fn quoted(text: &str) -> String {
     let mut quoted = String::from('"');
     for c in text.chars() {
         match c {
@@ -86,7 +87,11 @@ pub fn scalar(text: &str) -> String {
 fn is_plain(text: &str) -> bool {
     let is_keyword = as_bool(text).is_some()
         || ["null", "y", "n"].iter().any(|word| word.eq_ignore_ascii_case(text));
-    text.starts_with(char::is_alphabetic)
+    // A hidden file's name is plain, unless it is one of YAML's numbers, such as `.inf`.
+    let is_hidden_name = text.strip_prefix('.').is_some_and(|name| {
+        name.starts_with(char::is_alphabetic) && !["inf", "nan"].contains(&&*name.to_lowercase())
+    });
+    (text.starts_with(char::is_alphabetic) || is_hidden_name)
         && !text.ends_with(|c: char| c == ':' || c.is_whitespace())
         && ![": ", " #", "---"].iter().any(|trap| text.contains(trap))
         && !text.contains(is_unprintable)

@@ -27,7 +27,10 @@ pub fn check_modules(
         let is_tied = |path: &RelPath| {
             targets.iter().enumerate().any(|(other, target)| {
                 target.binding.instructions() == Some(path)
-                    && layout.instructions.readers(index).contains(other)
+                    && layout
+                        .instructions
+                        .top(index)
+                        .is_some_and(|seat| seat.readers.contains(other))
             })
         };
         let is_unavoidable = |read: &&Read| {
@@ -46,8 +49,11 @@ pub fn check_modules(
                     .and_then(|output| output.path.as_ref())
                     .is_some_and(|path| reads.contains(&&path.value))
         };
-        let mut twice =
-            layout.placements.chunk_by(|a, b| a.module == b.module).filter_map(|placements| {
+        // The clients' own files are shared only where that repeats nothing.
+        let modules = layout.placements.chunk_by(|a, b| a.module == b.module);
+        let mut twice = modules
+            .filter(|placements| candidates[placements[0].module].native().is_none())
+            .filter_map(|placements| {
                 let mut read = placements.iter().filter(is_read);
                 Some((read.next()?, read.next()?))
             });
@@ -65,6 +71,29 @@ pub fn check_modules(
             ));
         }
     }
+}
+
+/// Instructions that one client can get only through a file which another also loads.
+pub fn check_instructions(
+    candidates: &[Candidate<'_>],
+    targets: &[&Target],
+    layout: &Layout,
+) -> Vec<Diagnostic> {
+    let mut found = Vec::new();
+    for file in &layout.instructions.files {
+        let Some(base) = file.base.map(|base| &candidates[base].file.entry.path) else { continue };
+        for target in file.repeats_for.indices().map(|index| targets[index]) {
+            let warning = RULE.says(format!(
+                "{} has text of {base} already, and gets it again from {}, which another client needs",
+                target.binding.title, file.path
+            ));
+            found.push(warning.at(&Span::whole(base)).for_target(&target.name).hint(format!(
+                "keep that text in {} alone, and list it under `sources`",
+                file.path
+            )));
+        }
+    }
+    found
 }
 
 /// A file that is included is a module too, unless it says that it is a partial.

@@ -18,10 +18,12 @@ const FEWEST_WORDS: usize = 25;
 pub fn check(modules: &[&Module]) -> Vec<Diagnostic> {
     let mut seen: HashMap<String, Span> = HashMap::default();
     let mut found = Vec::new();
-    // A module for some targets only is often another's twin on purpose.
-    for module in
-        modules.iter().filter(|module| !module.header.overrides && module.header.targets.is_empty())
-    {
+    // A module for some targets only is often another's twin on purpose, and so is a client's own file.
+    let is_compared = |module: &&&Module| {
+        let header = &module.header;
+        !header.overrides && header.targets.is_empty() && header.native.is_none()
+    };
+    for module in modules.iter().filter(is_compared) {
         for text in module.body.texts() {
             for range in markdown::paragraphs(text.as_str()) {
                 let words: Vec<_> = text.as_str()[range.clone()].split_whitespace().collect();

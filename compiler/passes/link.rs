@@ -10,17 +10,43 @@ use crate::files::RelPath;
 use crate::source::markdown::{self, Destination, Reference};
 use crate::source::text::Text;
 
-pub fn run(text: Text, unit: &mut Unit<'_>) -> Text {
+/// `is_literal` text has no references, though its links must still lead where they did.
+pub fn run(text: Text, is_literal: bool, unit: &mut Unit<'_>) -> Text {
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
+    let landed = unit.output_base.join(unit.path).parent();
+    let is_unmoved = unit.home.is_some_and(|home| home.parent() == landed);
     for link in markdown::destinations(text.as_str()) {
-        let rebased = rebase(&link, &text.span(link.range.clone()), unit);
-        edits.extend(unit.diagnostics.take(rebased).flatten().map(|url| (link.range, url)));
+        let span = text.span(link.range.clone());
+        if !(is_unmoved && span.file == *unit.source) {
+            let rebased = rebase(&link, &span, unit);
+            edits.extend(unit.diagnostics.take(rebased).flatten().map(|url| (link.range, url)));
+        }
     }
-    for found in markdown::references(text.as_str()) {
-        let link = spell_out(&found, &text.span(found.range.clone()), unit);
-        edits.extend(unit.diagnostics.take(link).flatten().map(|link| (found.range, link)));
+    if let Some(home) = unit.home.filter(|_| !is_unmoved) {
+        for path in markdown::imports(text.as_str()) {
+            let moved = rebase_import(&text.as_str()[path.clone()], home, &landed, unit);
+            edits.extend(moved.map(|moved| (path, moved)));
+        }
+    }
+    if !is_literal {
+        for found in markdown::references(text.as_str()) {
+            let link = spell_out(&found, &text.span(found.range.clone()), unit);
+            edits.extend(unit.diagnostics.take(link).flatten().map(|link| (found.range, link)));
+        }
     }
     text.edited(edits, "link")
+}
+
+/// The new path after an `@`, if it needs one. A word that names no file is only a word.
+fn rebase_import(
+    written: &str,
+    home: &RelPath,
+    landed: &RelPath,
+    unit: &Unit<'_>,
+) -> Option<String> {
+    let meant = home.parent().resolve(written).filter(|path| path.name().contains('.'))?;
+    let place = unit.world.locate(&meant)?;
+    (landed.resolve(written).as_ref() != Some(&place)).then(|| place.seen_from(landed))
 }
 
 /// The module that `name` refers to; an error if there is none.
@@ -75,7 +101,8 @@ fn rebase(link: &Destination, span: &Span, unit: &Unit<'_>) -> Result<Option<Str
     let path = percent_decode_str(path).decode_utf8_lossy();
     let landed = unit.output_base.join(unit.path).parent();
     let as_it_stands = landed.resolve(&path);
-    let meant = span.file.parent().resolve(&path);
+    let written_in = unit.home.filter(|_| span.file == *unit.source).unwrap_or(&span.file);
+    let meant = written_in.parent().resolve(&path);
     let locate = |path: Option<&RelPath>| unit.world.locate(path?);
     // A file that was moved among the sources still has links made for where it was: the place
     // where it lands, or else the project's folder.
@@ -85,7 +112,8 @@ fn rebase(link: &Destination, span: &Span, unit: &Unit<'_>) -> Result<Option<Str
             locate(as_it_stands.as_ref()).filter(|found| Some(found) == as_it_stands.as_ref());
         unmoved.or_else(|| locate(RelPath::new(&path).filter(|_| !is_skill).as_ref()))
     };
-    match locate(meant.as_ref()).or_else(as_before) {
+    // A client's own file was never moved, so a link that does not work from its home is dead.
+    match locate(meant.as_ref()).or_else(|| unit.home.is_none().then(as_before)?) {
         Some(place) if Some(&place) == as_it_stands.as_ref() => Ok(None),
         Some(place) => {
             let slash = if path.ends_with('/') { "/" } else { "" };
@@ -101,6 +129,7 @@ fn rebase(link: &Destination, span: &Span, unit: &Unit<'_>) -> Result<Option<Str
             });
             Err(rules::DEAD_LINK
                 .says(message)
+                .because(span.file.as_str())
                 .at(span)
                 .hint("correct the path, which starts from this file's folder"))
         }

@@ -61,6 +61,8 @@ pub struct Landing {
 pub struct Unit<'a> {
     pub world: &'a dyn World,
     pub source: &'a RelPath,
+    /// For a client's own file, where it was written. Its links start from there.
+    pub home: Option<&'a RelPath>,
     /// The folder that the module was found under, from which includes are also looked up.
     pub source_base: &'a RelPath,
     /// Where the text lands, from the output folder.
@@ -103,5 +105,5 @@ pub fn body(module: &Module, unit: &mut Unit<'_>) -> Text {
     let document = condition::run(document, unit);
     let document = cut::run(document, unit);
     let document = specialise::run(document, unit);
-    link::run(resolve::join(document), unit)
+    link::run(resolve::join(document), module.options.literal, unit)
 }

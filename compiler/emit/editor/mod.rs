@@ -1,15 +1,17 @@
 //! Edits to a settings file that people also write in. All that is not edited keeps its bytes.
 
+mod block;
 mod json;
 mod toml;
 
 use std::fmt;
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::files::RelPath;
+pub use crate::source::json::SyntaxError;
 
 /// A place in a settings file: the value of a key, or an item of the list that is.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -35,11 +37,6 @@ impl fmt::Display for Slot {
     }
 }
 
-pub struct SyntaxError {
-    pub message: String,
-    pub range: Range<usize>,
-}
-
 /// A parsed file. An edit returns `None` if something of another type is in its way.
 pub trait Document {
     fn to_json(&self) -> Json;
@@ -58,9 +55,17 @@ pub trait Document {
 pub fn parse(path: &RelPath, text: &str) -> Result<Box<dyn Document>, SyntaxError> {
     Ok(if path.has_extension("toml") {
         Box::new(toml::Toml::parse(text)?)
+    } else if is_marked_file(path) {
+        Box::new(block::MarkedFile::new(text))
     } else {
         Box::new(json::Jsonc::parse(text)?)
     })
+}
+
+/// Markdown, or a file such as `.cursorrules`.
+fn is_marked_file(path: &RelPath) -> bool {
+    ["md", "mdc", "txt"].iter().any(|extension| path.has_extension(extension))
+        || path.name().ends_with("rules")
 }
 
 /// The lines that an entry takes up, counted from one: those that differ once it is taken out.

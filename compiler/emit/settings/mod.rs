@@ -27,6 +27,8 @@ pub struct Entry {
     pub span: Span,
     /// It is one of the user's or a pack's hooks, which a client may also run from another's file.
     pub is_hook: bool,
+    /// It is passed on from another client, and gives way to whatever the user has in its place.
+    pub yields: bool,
 }
 
 #[derive(Default)]
@@ -132,6 +134,13 @@ impl Emitter<'_> {
         self.emitted.entries.push(entry);
     }
 
+    /// A client that lacks a grant only asks more often.
+    fn lose_grant(&mut self, what: &str, span: &Span) {
+        let title = &self.target.binding.title;
+        let note = rules::UNSUPPORTED.says(format!("{title} has no place for {what}")).as_note();
+        self.diagnostics.push(note.at(span).because("a grant").for_target(&self.target.name));
+    }
+
     fn lose(&mut self, is_guard: bool, what: &str, span: &Span) {
         let (title, name) = (&self.target.binding.title, &self.target.name);
         let diagnostic = match is_guard {
@@ -142,13 +151,14 @@ impl Emitter<'_> {
             "to accept this, write the target in kf.yaml as `{name}: {{lints: {{{}: allow}}}}`",
             diagnostic.rule
         );
-        self.diagnostics.push(diagnostic.hint(hint).at(span).for_target(name));
+        let cause = format!("the settings of {name}");
+        self.diagnostics.push(diagnostic.hint(hint).at(span).because(cause).for_target(name));
     }
 }
 
 impl Entry {
     pub fn new(file: &RelPath, slot: Slot, value: Json, span: &Span) -> Self {
-        Self { file: file.clone(), slot, value, span: span.clone(), is_hook: false }
+        Self { file: file.clone(), slot, value, span: span.clone(), is_hook: false, yields: false }
     }
 
     /// Whether the two cannot both be in the file.

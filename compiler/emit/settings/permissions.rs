@@ -106,7 +106,10 @@ impl Emitter<'_> {
                         first.get_or_insert(&written.span);
                         rules.push(rule);
                     }
-                    _ => self.lose(is_guard, &format!("`{decision}: {written}`"), &written.span),
+                    _ if is_guard => {
+                        self.lose(true, &format!("`{decision}: {written}`"), &written.span)
+                    }
+                    _ => self.lose_grant(&format!("`{decision}: {written}`"), &written.span),
                 }
             }
         }

@@ -29,6 +29,11 @@ pub fn choose(
             continue;
         }
         let header = module.header;
+        // Clients do have files of one name, and each keeps its own.
+        if header.native.is_some() {
+            admitted.push(id);
+            continue;
+        }
         // Each folder may have its own `AGENTS`, and a partial is known by its path alone.
         let place = (!header.place.is_root()).then_some(&header.place);
         let partial = (header.role.kind() == Kind::Partial).then_some(id);

@@ -1,21 +1,33 @@
 //! `select`: decides, for the targets that share an output folder, where every module lands.
 
 mod choose;
+mod held;
+mod instructions;
+mod native;
+mod place;
+mod reach;
 mod set;
 mod share;
+mod withheld;
 
 use std::ops::Range;
 
 use foldhash::HashMap;
+use serde::Serialize;
 
-use crate::diagnostic::{Diagnostics, listed, rules};
+use crate::diagnostic::Diagnostics;
 use crate::files::RelPath;
 use crate::source::binding::Output;
 use crate::source::discover::ModuleFile;
-use crate::source::module::{Header, Role, slug, unprefixed};
+use crate::source::module::{Header, Native, Role};
+use crate::source::native::Surroundings;
 use crate::source::target::Target;
+pub use instructions::{AlwaysOn, Instructions};
+use native::Natives;
+use place::Placing;
+use reach::Loaders;
+pub use reach::Reach;
 pub use set::TargetSet;
-pub use share::Instructions;
 
 /// An index into the candidates.
 pub type ModuleId = usize;
@@ -26,12 +38,44 @@ pub struct Candidate<'a> {
     pub header: &'a Header,
 }
 
+impl<'a> Candidate<'a> {
+    pub fn native(self) -> Option<&'a Native> {
+        self.header.native.as_deref()
+    }
+
+    /// Why no other client can be given it, if it is a client's own file.
+    fn stays(self) -> Option<&'a str> {
+        self.native()?.stays.as_deref()
+    }
+
+    /// Of several clients' files of one name, the lowest is the one that is shared. An import puts
+    /// that one nearest to the top of `modules/`.
+    fn precedence(self) -> impl Ord {
+        let rank = self.file.in_place.as_ref().map(|source| source.rank);
+        (self.header.order, rank, self.file.entry.path.parts().count())
+    }
+}
+
+/// How a module's text gets to a place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Form {
+    /// Through the binding.
+    Translated,
+    /// As its own client had it.
+    AsWritten,
+    /// It is a source that is there already.
+    InPlace,
+    /// It is there already, and only gets a line in a list.
+    Listed,
+}
+
 /// One module in one file.
 #[derive(Debug)]
 pub struct Placement {
     pub module: ModuleId,
     /// Its own, or the one that stands in for it here.
     pub role: Role,
+    pub form: Form,
     /// From the output folder.
     pub path: RelPath,
     /// The folder for a skill's other files, if it has any.
@@ -78,35 +122,66 @@ impl Layout {
 pub fn run(
     candidates: &[Candidate<'_>],
     targets: &[&Target],
+    here: &Surroundings<'_>,
     diagnostics: &mut Diagnostics,
 ) -> Layout {
-    let mut layout = Layout { instructions: Instructions::of(targets), ..Layout::default() };
+    let mut overridden = HashMap::default();
     let mut wanted_by = vec![TargetSet::default(); candidates.len()];
     for (index, target) in targets.iter().enumerate() {
         let chosen = choose::choose(candidates, target, diagnostics);
         chosen.modules.iter().for_each(|&module| wanted_by[module] |= TargetSet::only(index));
-        layout.overridden.extend(chosen.overridden);
+        overridden.extend(chosen.overridden);
     }
-    for (id, (module, wanted_by)) in candidates.iter().zip(wanted_by).enumerate() {
-        let mut placements: Vec<Placement> = Vec::new();
-        for index in wanted_by.indices() {
-            let Some(own) =
-                place(id, module, targets, index, wanted_by, &layout.instructions, diagnostics)
-            else {
-                continue;
-            };
-            match placements.iter_mut().find(|placement| placement.path == own.path) {
-                Some(shared) => {
-                    (shared.owners, shared.readers) =
-                        (shared.owners | own.owners, shared.readers | own.readers)
-                }
-                None => placements.push(own),
-            }
+    let selected = Selected { candidates, wanted_by: &wanted_by, reach: Reach { targets, here } };
+
+    // What the clients have of their own comes first, since it decides what they lack.
+    let mut natives = Natives::at_home(selected);
+    let instructions = Instructions::of(selected, &mut natives.held, diagnostics);
+    let placing = Placing { selected, instructions: &instructions };
+    let mut placements = Vec::new();
+    for module in (0..candidates.len()).filter(|&id| candidates[id].native().is_none()) {
+        let mut own = placing.ordinary(module, diagnostics);
+        share::drop_repeats(&mut own, targets);
+        placements.append(&mut own);
+    }
+    placements.append(&mut natives.share(&instructions, &placements, diagnostics));
+    placements.sort_by_key(|placement| placement.module);
+    Layout { placements, overridden, instructions }
+}
+
+/// The modules, and the targets that want each.
+#[derive(Clone, Copy)]
+struct Selected<'a> {
+    candidates: &'a [Candidate<'a>],
+    wanted_by: &'a [TargetSet],
+    reach: Reach<'a>,
+}
+
+impl Selected<'_> {
+    fn matching(self, test: impl Fn(&Target) -> bool) -> TargetSet {
+        (0..self.reach.targets.len()).filter(|&index| test(self.reach.targets[index])).collect()
+    }
+
+    /// Those of the targets that have the first one's model. A file is compiled for one.
+    fn of_one_model(self, targets: TargetSet) -> TargetSet {
+        let model = &self.reach.targets[targets.first()].profile.id;
+        targets & self.matching(|target| target.profile.id == *model)
+    }
+
+    /// Whether a client's own file may be given to one of these targets.
+    fn offers(self, module: ModuleId, targets: TargetSet) -> bool {
+        self.candidates[module].stays().is_none() && !(self.wanted_by[module] & targets).is_empty()
+    }
+
+    /// A source in place is loaded whether or not it is wanted. Any other is there only if it is.
+    fn loaders_at_home(self, module: ModuleId, home: &RelPath) -> Loaders {
+        let mut loaders = self.reach.loaders(home);
+        if !self.reach.here.is_source(home) {
+            let in_project = self.matching(|target| target.binding.is_in_project());
+            loaders.all = loaders.all & self.wanted_by[module] & in_project;
         }
-        share::drop_repeats(&mut placements, targets);
-        layout.placements.append(&mut placements);
+        loaders
     }
-    layout
 }
 
 /// How a target emits a role, if it does.
@@ -114,87 +189,21 @@ pub fn output(target: &Target, role: Role) -> Option<&Output> {
     target.binding.outputs.get(&role).filter(|output| output.omit.is_none())
 }
 
-fn place(
-    id: ModuleId,
-    module: &Candidate<'_>,
-    targets: &[&Target],
-    index: usize,
-    wanted_by: TargetSet,
-    instructions: &Instructions,
-    diagnostics: &mut Diagnostics,
-) -> Option<Placement> {
-    let (header, target, only) = (module.header, targets[index], TargetSet::only(index));
-    let mut placement = Placement {
-        module: id,
-        role: header.role,
-        path: header.place.clone(),
-        files: None,
-        joined_files: None,
-        owners: only,
-        readers: only,
-        combined: false,
-    };
-    match header.role {
-        Role::Partial => return None,
-        Role::Scaffold if target.binding.is_in_project() => return Some(placement),
-        // A pack's author cannot know that it will be built where there is no project.
-        Role::Scaffold if module.file.pack.is_some() => return None,
-        _ => {}
-    }
-    if !target.binding.outputs.contains_key(&header.role) {
-        let message = format!(
-            "{} has no place for the {} `{}`",
-            target.binding.title,
-            header.role.kind(),
-            header.name
-        );
-        let warning = rules::UNSUPPORTED.says(message).at(&header.span).for_target(&target.name);
-        diagnostics.push(
-            warning.hint(format!("leave it out with `kf: {{targets: [\"!{}\"]}}`", target.name)),
-        );
-    }
-    // Instructions that are not for all who read the file go in a rule, where there is such a thing.
-    let is_for_all = instructions.readers(index) & wanted_by == instructions.readers(index);
-    if header.role == Role::Instructions
-        && !is_for_all
-        && header.place.is_root()
-        && output(target, Role::AlwaysRule).is_some_and(|rule| !rule.is_combined())
-    {
-        placement.role = Role::AlwaysRule;
-    }
-    if placement.role == Role::Instructions && !is_for_all && !header.targets.is_empty() {
-        let others =
-            instructions.readers(index).indices().filter(|&other| !wanted_by.contains(other));
-        let others = listed(others.map(|other| &targets[other].name));
-        let message = format!(
-            "this is for {}, but reaches {others} too, by the file that they share",
-            target.name
-        );
-        let hint = format!(
-            "merge it with their text and drop `targets`, or give {} an `output` of its own",
-            target.name
-        );
-        diagnostics.push(rules::SHARED_CONDITION.says(message).at(&header.targets[0].1).hint(hint));
-    }
-    let output = output(target, placement.role)?;
-    let mut pattern = &output.path.as_ref()?.value;
-    placement.combined = output.is_combined();
-    if Some(pattern) == target.binding.instructions() {
-        (pattern, placement.readers) = (instructions.path(index)?, instructions.readers(index));
-    }
-    // Without the project's folders, instructions for one of them go with the rest.
-    let scope = if target.binding.is_in_project() { &header.place } else { &RelPath::default() };
-    placement.path = fill(pattern, scope, header, target);
-    placement.files = (!module.file.files.is_empty()).then(|| match &output.files {
-        Some(folder) => fill(folder, scope, header, target),
-        None if placement.path.name().eq_ignore_ascii_case("SKILL.md") => placement.path.parent(),
-        None => placement.path.parent().child(&header.name),
-    });
-    placement.joined_files.clone_from(&output.joined_files);
-    Some(placement)
-}
-
 impl Placement {
+    fn new(module: ModuleId, role: Role, path: RelPath, targets: TargetSet) -> Self {
+        Self {
+            module,
+            role,
+            form: Form::Translated,
+            path,
+            files: None,
+            joined_files: None,
+            owners: targets,
+            readers: targets,
+            combined: false,
+        }
+    }
+
     /// Where one of a skill's other files lands, given its path from the skill's folder.
     pub fn place_of(&self, inside: &str) -> RelPath {
         let own = self.files.clone().unwrap_or_else(|| self.path.parent()).child(inside);
@@ -202,16 +211,4 @@ impl Placement {
             ["md", "txt", "yaml", "yml"].iter().any(|extension| own.has_extension(extension));
         self.joined_files.clone().filter(|_| is_text).unwrap_or(own)
     }
-}
-
-fn fill(pattern: &RelPath, scope: &RelPath, header: &Header, target: &Target) -> RelPath {
-    let mut path = pattern.as_str().replace("{name}", header.file.as_ref().unwrap_or(&header.name));
-    if path.contains('{') {
-        let slug = header.file.clone().unwrap_or_else(|| slug(&header.name));
-        path = path
-            .replace("{slug}", &slug)
-            .replace("{label}", unprefixed(&slug))
-            .replace("{model}", &target.profile.id);
-    }
-    scope.child(&path)
 }

@@ -1,60 +1,8 @@
 //! Clients read each other's files. This sees to it that each still gets everything once.
 
 use super::{Placement, TargetSet, output};
-use crate::files::RelPath;
 use crate::source::module::Role;
 use crate::source::target::Target;
-
-/// Each target's always-on file, and who else reads the same text.
-///
-/// A client that loads several such files, but sends equal ones once, ties them together: they
-/// are compiled as one, at the first one's path, and the others are copies of it.
-#[derive(Debug, Default)]
-pub struct Instructions(Vec<Option<(RelPath, TargetSet)>>);
-
-impl Instructions {
-    pub(super) fn of(targets: &[&Target]) -> Self {
-        let own: Vec<_> = targets
-            .iter()
-            .map(|target| target.in_own_terms(target.binding.instructions()?))
-            .collect();
-        let ties = |a: usize, b: usize| {
-            let reads_once = targets[a]
-                .binding
-                .reads
-                .iter()
-                .any(|read| read.once && Some(&read.path) == own[b].as_ref());
-            own[a].is_some()
-                && (own[a] == own[b]
-                    || (reads_once && targets[a].profile.id == targets[b].profile.id))
-        };
-        let mut groups: Vec<TargetSet> = (0..targets.len()).map(TargetSet::only).collect();
-        for (a, b) in (0..targets.len())
-            .flat_map(|a| (0..targets.len()).map(move |b| (a, b)))
-            .filter(|&(a, b)| ties(a, b))
-        {
-            let joined = groups[a] | groups[b];
-            joined.indices().for_each(|member| groups[member] = joined);
-        }
-        Self(
-            groups
-                .into_iter()
-                .map(|group| {
-                    Some((group.indices().filter_map(|member| own[member].clone()).min()?, group))
-                })
-                .collect(),
-        )
-    }
-
-    /// Where the text that a target reads is compiled.
-    pub fn path(&self, target: usize) -> Option<&RelPath> {
-        Some(&self.0[target].as_ref()?.0)
-    }
-
-    pub fn readers(&self, target: usize) -> TargetSet {
-        self.0[target].as_ref().map_or(TargetSet::only(target), |(_, readers)| *readers)
-    }
-}
 
 /// Drops a module's placement when all its owners get the module from another one anyway.
 pub(super) fn drop_repeats(placements: &mut Vec<Placement>, targets: &[&Target]) {

@@ -1,0 +1,65 @@
+//! kfc's marked block in a Markdown file, as a settings file with one key.
+
+use std::ops::Range;
+
+use serde_json::{Value as Json, json};
+
+use super::Document;
+use crate::source::marked::{self, OWN};
+
+pub struct MarkedFile {
+    text: String,
+}
+
+impl MarkedFile {
+    pub fn new(text: &str) -> Self {
+        Self { text: text.into() }
+    }
+
+    fn block(&self) -> Option<Range<usize>> {
+        marked::own_block(&self.text)
+    }
+
+    fn fill(&mut self, content: &str) -> Option<()> {
+        let block = self.block()?;
+        let line_end = if self.text[..block.start].ends_with("\r\n") { "\r\n" } else { "\n" };
+        self.text.replace_range(block, &content.replace('\n', line_end));
+        Some(())
+    }
+}
+
+impl Document for MarkedFile {
+    fn to_json(&self) -> Json {
+        match self.block().map(|block| &self.text[block]) {
+            Some(content) if !content.trim().is_empty() => {
+                json!({ OWN: content.replace("\r\n", "\n") })
+            }
+            _ => json!({}),
+        }
+    }
+
+    fn set(&mut self, _: &[String], value: &Json) -> Option<()> {
+        self.fill(value.as_str()?)
+    }
+
+    fn push(&mut self, _: &[String], _: &Json) -> Option<()> {
+        None
+    }
+
+    fn remove(&mut self, _: &[String]) -> Option<()> {
+        self.fill("")
+    }
+
+    fn remove_item(&mut self, _: &[String], _: usize) -> Option<()> {
+        None
+    }
+
+    /// All around the block is the user's, so the file is never empty.
+    fn has_comments(&self, _: &[String]) -> bool {
+        true
+    }
+
+    fn text(&self) -> String {
+        self.text.clone()
+    }
+}
