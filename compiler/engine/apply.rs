@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::ownership::backup::Backup;
 use super::ownership::ledger::{ignored_path, journal_path};
 use super::ownership::manifest::Manifest;
+use super::plan::Payload;
 use super::{Action, Build, Change, Compilation, Plan, bytes_after};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::RelPath;
@@ -104,9 +105,10 @@ fn intentions(plan: &Plan, interrupted: &Manifest) -> Manifest {
 fn carry_out(compilation: &Compilation<'_>, change: &Change) -> Result<()> {
     let site = &compilation.site;
     let path = change.path.under(&site.folder.dir);
-    let (verb, result) = match change.action {
-        Action::Remove => ("remove", fs::remove_file(&path)),
-        Action::Create | Action::Update => {
+    let (verb, result) = match &change.payload {
+        Payload::Nothing => ("remove", atomic::remove(&path)),
+        Payload::Link(target) => ("make the link", atomic::link(&path, target)),
+        Payload::Wanted | Payload::Bytes(_) => {
             ("write", atomic::write(&path, &bytes_after(compilation, change)?, change.mode))
         }
     };

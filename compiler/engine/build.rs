@@ -9,7 +9,7 @@ use super::assemble::{Artifact, Compilation};
 use super::disk::OutputDisk;
 use super::ownership::manifest::TargetRecord;
 use super::plan::{self, Change, Payload, Plan, Retire, Wanted};
-use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
+use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result, rules};
 use crate::files::RelPath;
 
 /// What every output folder should hold.
@@ -33,10 +33,24 @@ impl<'s> Build<'s> {
     /// The plans, and all that was found on the way to them. With an error there are no plans,
     /// since they would remove the output of whatever could not be compiled.
     pub fn plan(&self) -> (Vec<Plan>, Diagnostics) {
-        let mut diagnostics = self.diagnostics();
+        let diagnostics = self.diagnostics();
         if diagnostics.has_errors() {
             return (Vec::new(), diagnostics);
         }
+        let (plans, diagnostics) = self.plan_despite(diagnostics);
+        (if diagnostics.has_errors() { Vec::new() } else { plans }, diagnostics)
+    }
+
+    /// As [`Self::plan`], past the errors that `lints` could lift. These plans are only to be read.
+    pub fn plan_for_trial(&self) -> (Vec<Plan>, Diagnostics) {
+        let diagnostics = self.diagnostics();
+        if diagnostics.iter().any(|found| found.level == Level::Error) {
+            return (Vec::new(), diagnostics);
+        }
+        self.plan_despite(diagnostics)
+    }
+
+    fn plan_despite(&self, mut diagnostics: Diagnostics) -> (Vec<Plan>, Diagnostics) {
         let request = &self.session.request;
         let retire = match &self.cleaning {
             Some(names) if names.is_empty() => Retire::Absent,
@@ -45,13 +59,12 @@ impl<'s> Build<'s> {
             None if request.output.is_some() => Retire::Absent,
             None => Retire::Unconfigured,
         };
-        let plans = self
+        let plans: Option<_> = self
             .compilations
             .iter()
-            .filter_map(|compilation| plan_folder(compilation, retire, &mut diagnostics))
+            .map(|compilation| plan_folder(compilation, retire, &mut diagnostics))
             .collect();
-        let diagnostics = self.session.settle(diagnostics);
-        (if diagnostics.has_errors() { Vec::new() } else { plans }, diagnostics)
+        (plans.unwrap_or_default(), self.session.settle(diagnostics))
     }
 
     /// Each plan, with what it was made from.
@@ -72,6 +85,7 @@ pub fn bytes_after<'a>(
         Payload::Nothing => Ok(Cow::Borrowed(&[])),
         Payload::Wanted => compilation.bytes_at(&change.path),
         Payload::Bytes(bytes) => Ok(bytes.into()),
+        Payload::Link(target) => Ok(target.as_bytes().into()),
     }
 }
 
@@ -95,6 +109,11 @@ fn plan_folder(
         files: compilation.artifacts.iter().map(Artifact::wanted).collect(),
         entries: &compilation.entries,
         sources: diagnostics.take(sources_within(compilation))?,
+        in_place: if site.folder.is_projects_own() {
+            &site.session.project.in_place.files
+        } else {
+            &HashSet::default()
+        },
         content: &|path| compilation.bytes_at(path).map(Cow::into_owned),
     };
     let disk = OutputDisk {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::check::unmanaged;
 use super::{Action, Build, Plan, Session};
 use crate::diagnostic::{Diagnostic, Diagnostics, rules};
 use crate::files::RelPath;
@@ -103,6 +104,7 @@ impl Session {
         let build = self.compile();
         let (plans, mut diagnostics) = build.plan();
         diagnostics.extend(self.audit());
+        diagnostics.extend(build.compilations.iter().flat_map(unmanaged::check));
         for (_, check) in
             validation::all(&self.project, &mut diagnostics).iter().filter(|_| !plans.is_empty())
         {

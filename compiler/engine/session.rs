@@ -15,6 +15,8 @@ use super::graph::site::Site;
 use super::graph::stage::Stage;
 use super::graph::variables;
 use super::ownership::folder::Folder;
+use super::ownership::ledger::Ledger;
+use super::ownership::manifest::Manifest;
 use super::{Build, Progress, check};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::files::{LOCAL_DIR, RelPath, Stamp, local};
@@ -43,6 +45,8 @@ pub struct Session {
     pub(super) catalogue: Catalogue,
     pub(super) progress: Arc<Progress>,
     pub(super) stage: Stage,
+    /// Of the project's own folder.
+    pub(super) ledger: Arc<Ledger>,
     lock: Option<File>,
     /// What loading and scanning found.
     found: Vec<Diagnostic>,
@@ -56,14 +60,41 @@ impl Session {
         access: Access,
         progress: Arc<Progress>,
     ) -> Result<Self, Diagnostics> {
+        Self::open_claiming(root, request, access, progress, Manifest::default())
+    }
+
+    /// The project as it would be with the request's drafts written, and `claimed` made kfc's.
+    pub fn trial(root: &Path, request: &Request, claimed: Manifest) -> Result<Self, Diagnostics> {
+        Self::open_claiming(root, request, Access::Read, Arc::default(), claimed)
+    }
+
+    fn open_claiming(
+        root: &Path,
+        request: &Request,
+        access: Access,
+        progress: Arc<Progress>,
+        claimed: Manifest,
+    ) -> Result<Self, Diagnostics> {
         let (lock, start) = if access == Access::Write { lock(root)? } else { Default::default() };
         let mut found = Diagnostics::default();
         let load_cache = || match access {
             Access::Trace => Cache::empty("the cache was not used"),
             Access::Read | Access::Write => Cache::load(&root.join(LOCAL_DIR), start),
         };
-        let (project, cache) = rayon::join(|| Project::load(root, request, &mut found), load_cache);
-        let Some(project) = project else { return Err(lint::settle(found, None)) };
+        let load_ledger = || {
+            let mut ledger = Ledger::load(&Folder::new(root, root), &root.join(LOCAL_DIR));
+            if !claimed.is_empty() {
+                ledger.owned.absorb(claimed);
+                ledger.owned.sort();
+            }
+            ledger
+        };
+        let (project, (cache, ledger)) = rayon::join(
+            || Project::load(root, request, &mut found),
+            || rayon::join(load_cache, load_ledger),
+        );
+        let Some(mut project) = project else { return Err(lint::settle(found, None)) };
+        project.add_sources(&ledger, &mut found);
 
         found.extend(lint::check_names(&project.config));
         found.extend(variables::check_flags(&project.targets));
@@ -84,6 +115,7 @@ impl Session {
             catalogue,
             progress,
             stage: Stage::new(lock.is_some().then(|| root.join(LOCAL_DIR))),
+            ledger: Arc::new(ledger),
             lock,
             found: found.into_vec(),
         })
@@ -117,9 +149,10 @@ impl Session {
         let mut found: Diagnostics = self.found.iter().cloned().collect();
         let mut compilations = Vec::new();
         for (folder, targets) in self.folders() {
-            let compilation =
+            let mut compilation =
                 Compilation::of(Site::new(self, folder, targets, &mut found), &mut found);
             check::output::run(&compilation, &mut found);
+            compilation.link_copies();
             compilations.push(compilation);
         }
         found.extend(
@@ -181,7 +214,9 @@ impl Session {
             .plain_files()
             .into_iter()
             .map(|(path, _)| self.project.tree.on_disk(&path));
-        self.project.source_paths().into_iter().chain(included).collect()
+        let in_place =
+            self.project.in_place.roots.iter().map(|path| self.project.tree.on_disk(path));
+        self.project.source_paths().into_iter().chain(included).chain(in_place).collect()
     }
 
     pub(super) fn save_cache(&self) {

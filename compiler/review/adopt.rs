@@ -8,7 +8,9 @@ use similar::{DiffTag, TextDiff};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Locator, Result, Span, listed, rules};
 use crate::engine::manifest::{FileRecord, Manifest};
-use crate::engine::{Artifact, Compilation, Session, claim, lock_project, owned_in};
+use crate::engine::{
+    Artifact, Compilation, Margin, Marked, Session, claim, lock_project, owned_in,
+};
 use crate::files::atomic::{self, Mode};
 use crate::files::{Fingerprint, RelPath, Tree, encoding};
 use crate::source::text::{Text, lines};
@@ -43,8 +45,9 @@ pub fn adopt(
             else {
                 continue;
             };
-            let (now, artifact) =
-                (Fingerprint::of(&bytes).portable, compilation.artifact(&record.path));
+            let artifact = compilation.artifact(&record.path);
+            let bytes = own_part(compilation, artifact, &record, bytes);
+            let now = Fingerprint::of(&bytes).portable;
             if record.hash.is_none_or(|hash| hash == now)
                 || artifact.is_some_and(|artifact| artifact.fingerprint.portable == now)
             {
@@ -96,6 +99,28 @@ pub fn adopt(
         claims.into_iter().try_for_each(|(dir, claimed)| claim(dir, claimed))?;
     }
     Ok(copies.into_keys().collect())
+}
+
+/// A generated file without the blocks that other tools have marked in it. They are no edit.
+fn own_part(
+    compilation: &Compilation<'_>,
+    artifact: Option<&Artifact<'_>>,
+    record: &FileRecord,
+    bytes: Vec<u8>,
+) -> Vec<u8> {
+    let is_recorded = |found: Fingerprint| Some(found.portable) == record.hash;
+    let Some(artifact) =
+        artifact.filter(|artifact| !artifact.is_copy() && !is_recorded(Fingerprint::of(&bytes)))
+    else {
+        return bytes;
+    };
+    let wanted = compilation.bytes(artifact).unwrap_or_default();
+    let (Ok(found), Ok(wanted)) = (str::from_utf8(&bytes), str::from_utf8(&wanted)) else {
+        return bytes;
+    };
+    let marked = Marked::find(found, wanted, is_recorded)
+        .or_else(|| Marked::split(found, wanted, Margin::Before));
+    marked.map_or(bytes, |marked| marked.own.into())
 }
 
 fn conflict(message: String) -> Diagnostic {

@@ -6,14 +6,18 @@ use serde::Serialize;
 
 use crate::diagnostic::Diagnostics;
 use crate::emit::tokens;
-use crate::files::{Entry, RelPath, Tree, named_below};
+use crate::files::encoding::Saved;
+use crate::files::{Entry, RelPath, Tree, files_below};
 use crate::lint::listing_budget;
 use crate::source::binding::Output;
-use crate::source::discover::ModuleFile;
-use crate::source::markdown::{self, Code};
-use crate::source::module::{Kind, Module, Role};
+use crate::source::discover::{ModuleFile, SourceInPlace};
+use crate::source::markdown;
+use crate::source::module::{self, Kind, Module, Role};
+use crate::source::native::{Clients, named_instructions};
+use crate::source::scope::Scope;
 use crate::source::target::Target;
 use crate::source::text::Text;
+use crate::source::yaml::Spanned;
 
 #[derive(Default, Serialize)]
 pub struct Loaded {
@@ -51,9 +55,10 @@ pub struct Cut {
     pub reason: String,
 }
 
-pub fn loaded(target: &Target) -> Loaded {
+pub fn loaded(target: &Target, clients: &Clients) -> Loaded {
     let mut survey = Survey {
         target,
+        clients,
         loaded: Loaded { target: target.name.clone(), ..Loaded::default() },
         seen: BTreeSet::new(),
         listing: 0,
@@ -83,8 +88,13 @@ pub fn loaded(target: &Target) -> Loaded {
             survey.add(&tree, &path, role, once);
         }
     }
+    for pattern in named_instructions(&tree, binding) {
+        for path in globbed(&tree, &pattern) {
+            survey.add(&tree, &path, Role::Instructions, false);
+        }
+    }
     if let Some(name) = binding.instructions().filter(|_| binding.is_in_project()) {
-        for path in named_below(tree.root(), name.name()) {
+        for path in files_below(tree.root(), &[name.name()], &|_| true) {
             survey.add(&tree, &path, Role::Doc, false);
         }
     }
@@ -94,6 +104,7 @@ pub fn loaded(target: &Target) -> Loaded {
 
 struct Survey<'a> {
     target: &'a Target,
+    clients: &'a Clients,
     loaded: Loaded,
     seen: BTreeSet<RelPath>,
     /// The characters of the listing so far.
@@ -114,6 +125,8 @@ impl Survey<'_> {
         } else {
             path.name().split('.').next().unwrap_or_default().into()
         };
+        // When a rule applies is said in the terms of the client whose folder it is in.
+        let spot = (role.kind() == Kind::Rule).then(|| self.clients.spot(path)).flatten();
         let file = ModuleFile {
             entry: Entry { path: path.clone(), stamp: None },
             pack: None,
@@ -121,21 +134,14 @@ impl Survey<'_> {
             implied: Some(role.kind()),
             name,
             files: Vec::new(),
+            in_place: spot.as_ref().map(|_| SourceInPlace { seen_at: path.clone(), rank: 0 }),
         };
-        let module = Module::parse(&file, text.clone(), ignored);
-        let is_everywhere = module
-            .keys
-            .get("paths")
-            .is_some_and(|paths| paths.items().iter().any(|glob| glob.text() == Some("**")));
+        let module =
+            module::parse(&file, text.clone(), Saved::default(), &|_| spot.clone(), ignored);
         let is_native = output.is_none_or(|output| output.index.is_none());
         match module.header.role {
             Role::Instructions => self.always(tree, path, &text, &module, once),
             Role::AlwaysRule if is_native => self.always(tree, path, &text, &module, false),
-            Role::PathRule
-                if is_native && is_everywhere && path.name().contains(".instructions.") =>
-            {
-                self.always(tree, path, &text, &module, false)
-            }
             _ if once
                 && self
                     .loaded
@@ -282,14 +288,23 @@ fn matching(tree: &Tree, pattern: &RelPath) -> Vec<RelPath> {
     tree.walk(&folder).into_iter().flatten().map(|entry| entry.path).filter(is_match).collect()
 }
 
+/// The files that a path or glob in a client's settings stands for.
+fn globbed(tree: &Tree, pattern: &str) -> Vec<RelPath> {
+    let Some(wildcard) = pattern.find(['*', '?', '[', '{']) else {
+        return Vec::from_iter(RelPath::new(pattern));
+    };
+    let folder =
+        RelPath::new(pattern[..wildcard].rsplit_once('/').map_or("", |(folder, _)| folder));
+    let Ok(scope) = Scope::new(&[Spanned::new(pattern.into(), &Default::default())]) else {
+        return Vec::new();
+    };
+    let files = folder.into_iter().flat_map(|folder| tree.walk(&folder)).flatten();
+    files.map(|entry| entry.path).filter(|path| scope.names(path)).collect()
+}
+
 fn imports(text: &str, file: &RelPath) -> Vec<RelPath> {
-    let code = Code::of(text);
-    let starts = text.match_indices('@').map(|(at, _)| at).filter(|&at| {
-        !code.holds(at) && text[..at].chars().next_back().is_none_or(char::is_whitespace)
-    });
-    starts
-        .filter_map(|at| file.parent().resolve(text[at + 1..].split(char::is_whitespace).next()?))
-        .collect()
+    let paths = markdown::imports(text).into_iter();
+    paths.filter_map(|path| file.parent().resolve(&text[path])).collect()
 }
 
 /// Without the comments that start a line.

@@ -123,16 +123,11 @@ fn a_linked_instructions_file_is_replaced_only_by_force_and_its_target_stays() {
 
 #[cfg(unix)]
 #[test]
-fn a_linked_folder_must_stay_in_the_output_and_not_stand_for_another() {
+fn a_linked_folder_must_stay_in_the_output() {
     let space = Space::with("targets: [claude-code, codex]");
     std::fs::create_dir(space.outside("elsewhere")).unwrap();
     space.skill("deploy", "Go.").link(".claude", space.outside("elsewhere"));
     space.refuses("build --force", "unsafe-path").says("out of the output folder");
-    space
-        .remove(".claude")
-        .write(".agents/skills/.keep", "")
-        .link(".claude/skills", "../.agents/skills");
-    space.refuses("build", "unsafe-path").says("other generated files");
     space.remove(".claude").write("config/.keep", "").link(".claude", "config").ok("build");
     assert!(space.has("config/skills/deploy/SKILL.md"));
     space

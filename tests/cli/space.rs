@@ -12,6 +12,9 @@ use tempfile::TempDir;
 pub const REPO: &str = env!("CARGO_MANIFEST_DIR");
 pub const MANIFEST: &str = ".kf-manifest.json";
 
+/// The two kinds of import.
+pub const IMPORTS: [&str; 2] = ["import", "import --in-place"];
+
 pub struct Space {
     /// Holds the project, and room beside it for what must stay out of reach.
     scratch: TempDir,
@@ -200,6 +203,51 @@ impl Space {
         git.args(args.split_whitespace()).current_dir(&self.root).env_clear();
         git.env("PATH", std::env::var_os("PATH").unwrap()).env("GIT_CONFIG_NOSYSTEM", "1");
         git.output().expect("these tests need git").status.success()
+    }
+
+    /// A fresh clone of what has been committed. `options` go to `git clone`.
+    pub fn clone_with(&self, options: &str) -> Self {
+        let clone = Self::empty();
+        assert!(clone.git(&format!("clone {options} {} .", self.root.display())));
+        clone
+    }
+
+    /// A skill in a client's own folder.
+    pub fn own_skill(&self, folder: &str, body: &str) -> &Self {
+        let name = folder.rsplit('/').next().unwrap();
+        self.write(
+            &format!("{folder}/SKILL.md"),
+            format!("---\nname: {name}\ndescription: About {name}.\n---\n\n{body}\n"),
+        )
+    }
+
+    pub fn add_targets(&self, names: &str) -> &Self {
+        self.edit("kf.yaml", "targets: [", &format!("targets: [{names}, "))
+    }
+
+    /// Imports and builds, and holds the result to what a first commit must be: it passes a strict
+    /// check, here and in a clone, and every file keeps its bytes but those that `may_grow`.
+    #[track_caller]
+    pub fn first_commit(&self, import: &str, may_grow: &[&str]) -> Run {
+        self.commit();
+        let mut before = self.files();
+        let run = self.ok(import);
+        self.ok("build");
+        self.ok("check --strict");
+        before.retain(|path, _| !may_grow.contains(&path.as_str()));
+        let mut after = self.files();
+        after.retain(|path, _| before.contains_key(path));
+        assert_same(&after, &before);
+        self.commit();
+        self.clone_with("").ok("check --strict");
+        run
+    }
+
+    /// How often a target's client is sent `text` in every request, by `kfc context`.
+    pub fn times_always_on(&self, target: &str, text: &str) -> usize {
+        let report = self.ok(&format!("context --target {target} --format json")).json();
+        let paths = column(&report["clients"][0]["always"], "path");
+        paths.iter().map(|path| self.read(path).matches(text).count()).sum()
     }
 
     pub fn commit(&self) {

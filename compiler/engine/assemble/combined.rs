@@ -6,91 +6,125 @@ use indexmap::IndexSet;
 
 use super::{Artifact, Compilation};
 use crate::diagnostic::Span;
-use crate::emit::combined::Combined;
+use crate::emit::combined::{Combined, added_to, in_block};
+use crate::emit::editor::Slot;
+use crate::emit::settings::Entry;
 use crate::engine::graph::site::Site;
-use crate::files::RelPath;
+use crate::engine::graph::unit::Unit;
+use crate::files::{Fingerprint, RelPath};
 use crate::passes::Record;
-use crate::passes::select::TargetSet;
+use crate::passes::select::{AlwaysOn, Form, Placement, TargetSet};
+use crate::source::marked;
 use crate::source::module::{Header, Kind, Role};
 use crate::source::text::Text;
 
-pub fn files<'s>(compilation: &Compilation<'s>) -> Vec<Artifact<'s>> {
-    let (site, instructions) = (&compilation.site, &compilation.site.layout.instructions);
-    let mut shared: Vec<_> = compilation
+#[derive(Default)]
+pub struct Shared<'s> {
+    pub files: Vec<Artifact<'s>>,
+    /// What goes in kfc's block of a source in place.
+    pub blocks: Vec<(Entry, TargetSet)>,
+}
+
+type Drafts<'a> = BTreeMap<RelPath, Draft<'a>>;
+
+pub fn files<'s>(compilation: &Compilation<'s>) -> Shared<'s> {
+    let site = &compilation.site;
+    let mut placed: Vec<_> = compilation
         .placed()
         .filter(|(_, placement, unit)| {
             placement.combined || unit.index_entries.iter().any(Option::is_some)
         })
         .collect();
-    shared.sort_by_key(|(_, placement, _)| {
+    placed.sort_by_key(|(_, placement, _)| {
         (site.candidates[placement.module].header.order, placement.role != Role::Instructions)
     });
+    let mut drafts = Drafts::new();
+    for (_, placement, unit) in placed {
+        add_part(site, placement, unit, &mut drafts);
+        add_index_entries(site, placement, unit, &mut drafts);
+    }
+    add_stubs(site, &mut drafts);
 
-    let mut drafts: BTreeMap<RelPath, Draft<'_>> = BTreeMap::new();
-    for (_, placement, unit) in shared {
-        let header = site.candidates[placement.module].header;
-        if let Some(text) = unit.text.as_ref().filter(|text| placement.combined && !text.is_empty())
-        {
-            let draft = drafts.entry(placement.path.clone()).or_default();
-            draft.file.parts.push(text);
-            draft.kind.get_or_insert(placement.role.kind());
-            draft.record.absorb(&unit.compiled.record);
-            draft.note(text, placement.readers, header);
+    let always_on = site.layout.instructions.files.iter();
+    let always_on: BTreeMap<_, _> = always_on.map(|file| (&file.path, file)).collect();
+    let mut shared = Shared::default();
+    for (path, draft) in drafts {
+        draft.finish(&path, always_on.get(&path).copied(), site, &mut shared);
+    }
+    shared
+}
+
+fn add_part<'a>(
+    site: &'a Site<'_>,
+    placement: &Placement,
+    unit: &'a Unit,
+    drafts: &mut Drafts<'a>,
+) {
+    let Some(text) = unit.text.as_ref().filter(|_| placement.combined) else { return };
+    if text.is_empty() && placement.form != Form::AsWritten {
+        return;
+    }
+    let draft = drafts.entry(placement.path.clone()).or_default();
+    match placement.form {
+        Form::AsWritten => draft.base = Some(unit),
+        _ => draft.file.parts.push(text),
+    }
+    draft.kind.get_or_insert(placement.role.kind());
+    draft.record.absorb(&unit.compiled.record);
+    draft.note(text, placement.readers, site.candidates[placement.module].header);
+}
+
+fn add_index_entries<'a>(
+    site: &'a Site<'_>,
+    placement: &Placement,
+    unit: &'a Unit,
+    drafts: &mut Drafts<'a>,
+) {
+    let header = site.candidates[placement.module].header;
+    let owners = placement.owners.indices().zip(site.outputs(placement));
+    for ((owner, (target, output)), entry) in owners.zip(&unit.index_entries) {
+        let (Some(index), Some(entry), Some(seat)) =
+            (&output.index, entry, site.layout.instructions.top(owner))
+        else {
+            continue;
+        };
+        let own_file = index.file.as_ref().and_then(|file| target.in_own_terms(file));
+        let (path, readers) = match &own_file {
+            Some(file) => (file, TargetSet::only(owner)),
+            None if seat.is_closed => continue,
+            None => (&seat.path, seat.readers),
+        };
+        let draft = drafts.entry(path.clone()).or_default();
+        // A module that lands in two places is listed once.
+        if draft.note(entry, readers, header) {
+            draft.file.lists.entry(&index.heading).or_default().push(entry);
         }
-        for ((owner, (target, output)), entry) in
-            placement.owners.indices().zip(site.outputs(placement)).zip(&unit.index_entries)
-        {
-            let (Some(index), Some(entry), Some(always_on)) =
-                (&output.index, entry, instructions.path(owner))
-            else {
-                continue;
-            };
-            let own_file = index.file.as_ref().and_then(|file| target.in_own_terms(file));
-            let readers = if own_file.is_some() {
-                TargetSet::only(owner)
-            } else {
-                instructions.readers(owner)
-            };
-            let draft = drafts.entry(own_file.unwrap_or_else(|| always_on.clone())).or_default();
-            // A module that lands in two places is listed once.
-            if draft.note(entry, readers, header) {
-                draft.file.lists.entry(&index.heading).or_default().push(entry);
-            }
-            if let Some(pointer) = &index.pointer {
-                let draft = drafts.entry(always_on.clone()).or_default();
-                draft.targets |= instructions.readers(owner);
-                if draft.pointed.insert(placement.role) {
-                    let path = index
-                        .file
-                        .as_ref()
-                        .and_then(|file| target.in_own_terms(file))
-                        .unwrap_or_default();
-                    draft.file.pointers.push(Text::derived(
-                        pointer
-                            .trim()
-                            .replace("{file}", &format!("{}{path}", target.binding.path_prefix)),
-                        &pointer.span,
-                    ));
-                }
+        if let Some(pointer) = index.pointer.as_ref().filter(|_| !seat.is_closed) {
+            let draft = drafts.entry(seat.path.clone()).or_default();
+            draft.targets |= seat.readers;
+            if draft.pointed.insert(placement.role) {
+                let file =
+                    format!("{}{}", target.binding.path_prefix, own_file.unwrap_or_default());
+                draft
+                    .file
+                    .pointers
+                    .push(Text::derived(pointer.trim().replace("{file}", &file), &pointer.span));
             }
         }
     }
-    add_stubs(site, &mut drafts);
-    drafts.into_iter().flat_map(|(path, draft)| draft.finish(&path, site)).collect()
 }
 
 /// A client that has no file of its own may fall back on another's, and get its rules twice.
-fn add_stubs(site: &Site<'_>, drafts: &mut BTreeMap<RelPath, Draft<'_>>) {
+fn add_stubs(site: &Site<'_>, drafts: &mut Drafts<'_>) {
     for (index, target) in site.targets.iter().enumerate() {
-        let Some(own) = site.layout.instructions.path(index) else { continue };
-        let falls_back = target
-            .binding
-            .reads
-            .iter()
-            .any(|read| read.unless.as_ref() == Some(own) && drafts.contains_key(&read.path));
+        let Some(seat) = site.layout.instructions.top(index) else { continue };
+        let own = &seat.path;
+        let falls_back = target.binding.reads.iter().any(|read| {
+            read.unless.as_ref() == Some(own)
+                && drafts.get(&read.path).is_some_and(|other| other.base.is_none())
+        });
         if falls_back && (site.ledger.owns(own) || !own.under(&site.folder.dir).exists()) {
-            drafts.entry(own.clone()).or_default().targets |=
-                site.layout.instructions.readers(index);
+            drafts.entry(own.clone()).or_default().targets |= seat.readers;
         }
     }
 }
@@ -98,6 +132,8 @@ fn add_stubs(site: &Site<'_>, drafts: &mut BTreeMap<RelPath, Draft<'_>>) {
 /// A combined file, while its parts are gathered.
 #[derive(Default)]
 struct Draft<'a> {
+    /// A client's own instructions, to which the rest is added.
+    base: Option<&'a Unit>,
     file: Combined<'a>,
     targets: TargetSet,
     kind: Option<Kind>,
@@ -118,31 +154,43 @@ impl<'a> Draft<'a> {
         self.sources.insert(&header.span.file)
     }
 
-    /// Instructions are written once under each name that one of their readers knows them by.
-    fn finish<'s>(mut self, path: &RelPath, site: &'a Site<'_>) -> Vec<Artifact<'s>> {
-        let first = self.targets.first();
-        let binding = &site.targets[first].binding;
-        let mut copies = BTreeMap::from([(path.clone(), self.targets)]);
-        if site
-            .layout
-            .instructions
-            .path(first)
-            .is_some_and(|instructions| instructions.name() == path.name())
-        {
-            self.file.banner = binding.banner.as_ref();
+    fn finish(
+        mut self,
+        path: &RelPath,
+        always_on: Option<&AlwaysOn>,
+        site: &'a Site<'_>,
+        shared: &mut Shared<'_>,
+    ) {
+        let binding = &site.targets[self.targets.first()].binding;
+        if always_on.is_some() {
             self.kind = Some(Kind::Instructions);
-            let names =
-                site.members(self.targets).filter_map(|target| target.binding.instructions());
-            copies.extend(names.map(|own| (path.parent().child(own.name()), self.targets)));
+            // A file that people wrote does not say that it is generated, and nor do its equals.
+            self.file.banner = binding.banner.as_ref().filter(|_| self.base.is_none());
         }
-        let (text, span) =
-            (self.file.render(), self.largest.map_or(&binding.span, |(_, span)| span));
-        let copy = |(path, targets)| Artifact {
-            kind: self.kind,
-            sources: self.sources.iter().copied().cloned().collect(),
-            record: self.record.clone(),
-            ..Artifact::of_text(path, text.clone(), targets, span)
+        let span = self.largest.map_or(&binding.span, |(_, span)| span);
+        let added = self.file.render();
+        let is_source = site.surroundings.is_source(path);
+        if is_source && !added.is_empty() {
+            let content = in_block(&added).as_str().into();
+            let entry = Entry::new(path, Slot::key(&[], marked::OWN), content, &added.span(0..0));
+            shared.blocks.push((entry, self.targets));
+        }
+        let text = match self.base.and_then(|base| base.text.as_ref()) {
+            Some(base) => added_to(base, &added),
+            None => added,
         };
-        copies.into_iter().map(copy).collect()
+        let saved = self.base.map(|base| base.compiled.saved).unwrap_or_default();
+        let copies = always_on.into_iter().flat_map(|file| &file.copies);
+        for path in [path].into_iter().filter(|_| !is_source).chain(copies) {
+            shared.files.push(Artifact {
+                kind: self.kind,
+                sources: self.sources.iter().copied().cloned().collect(),
+                record: self.record.clone(),
+                fingerprint: Fingerprint::of(&saved.encode(text.as_str())),
+                saved,
+                is_native: self.base.is_some(),
+                ..Artifact::of_text(path.clone(), text.clone(), self.targets, span)
+            });
+        }
     }
 }

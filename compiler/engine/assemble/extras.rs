@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use minijinja::Value;
+use minijinja::value::Serde;
 use rayon::prelude::*;
 
 use super::{Artifact, Compilation, Content};
@@ -10,6 +11,7 @@ use crate::diagnostic::{Diagnostics, Result, Span};
 use crate::engine::graph::catalogue::identify;
 use crate::engine::graph::site::Site;
 use crate::engine::graph::variables;
+use crate::files::encoding::Saved;
 use crate::files::{Entry, RelPath};
 use crate::passes::Record;
 use crate::passes::select::TargetSet;
@@ -25,22 +27,25 @@ pub fn copies<'s>(site: &Site<'s>) -> Vec<Result<Artifact<'s>>> {
         let own = site
             .skill_files(placement)
             .filter(|(_, path)| placement.joined_files.as_ref() != Some(path));
-        own.map(|(from, path)| (from, path, placement.readers))
+        let is_native = site.candidates[placement.module].native().is_some();
+        own.map(move |(from, path)| (from, path, placement.readers, is_native))
     });
     let shipped = project
         .inventory
         .shipped
         .iter()
-        .map(|file| (&file.entry, file.lands.clone(), site.receivers(file)));
+        .map(|file| (&file.entry, file.lands.clone(), site.receivers(file), false));
     let wanted: Vec<_> =
-        of_skills.chain(shipped).filter(|(_, _, targets)| !targets.is_empty()).collect();
-    let copy = |(from, path, targets): (&'s Entry, RelPath, TargetSet)| {
+        of_skills.chain(shipped).filter(|(_, _, targets, _)| !targets.is_empty()).collect();
+    let copy = |(from, path, targets, is_native): (&'s Entry, RelPath, TargetSet, bool)| {
         let (identity, _) = identify(&project.tree, &site.session.cache.stamps, from, FILE_BYTES)?;
         Ok(Artifact {
             path,
             content: Content::Copy { from, executable: identity.executable },
             fingerprint: identity.fingerprint,
             size: from.stamp.map_or(0, |stamp| stamp.size as usize),
+            saved: Saved::default(),
+            is_native,
             targets,
             kind: None,
             sources: vec![from.path.clone()],
@@ -86,7 +91,8 @@ pub fn joined<'s>(site: &Site<'s>, diagnostics: &mut Diagnostics) -> Vec<Artifac
 /// A skill that brings a file of the same name keeps its own.
 pub fn add_companions<'s>(compilation: &Compilation<'s>, artifacts: &mut Vec<Artifact<'s>>) {
     for (_, placement, unit) in compilation.placed() {
-        let span = &compilation.site.candidates[placement.module].header.span;
+        let header = compilation.site.candidates[placement.module].header;
+        let span = &header.span;
         for (position, path, text) in &unit.compiled.companions {
             if compilation.site.skill_files(placement).all(|(_, lands)| lands != *path) {
                 let owner = placement.owners.indices().skip(*position).take(1).collect();
@@ -94,6 +100,7 @@ pub fn add_companions<'s>(compilation: &Compilation<'s>, artifacts: &mut Vec<Art
                     artifacts,
                     Artifact {
                         sources: vec![span.file.clone()],
+                        is_native: header.native.is_some(),
                         ..Artifact::of_text(path.clone(), Text::derived(text, span), owner, span)
                     },
                 );
@@ -123,9 +130,12 @@ pub fn add_binding_files<'s>(
             let known = ["project", "target"].map(|name| {
                 (name, variables::value(name, &project.config, target, &[]).unwrap_or_default())
             });
-            let context = Value::from_pairs(
-                known.into_iter().chain([("path_prefix", binding.path_prefix.as_str().into())]),
-            );
+            let plugin = match target.packs[..] {
+                [only] => Value::from(Serde(&project.packs[only].plugin)),
+                _ => Value::default(),
+            };
+            let more = [("path_prefix", binding.path_prefix.as_str().into()), ("plugin", plugin)];
+            let context = Value::from_pairs(known.into_iter().chain(more));
             let text = Binding::companion(&project.tree, name, diagnostics).and_then(|text| {
                 Template::lenient(&text)?.render(
                     &context,

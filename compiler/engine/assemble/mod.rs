@@ -3,6 +3,7 @@
 mod archive;
 mod combined;
 mod extras;
+mod links;
 pub mod runtime;
 mod settings;
 
@@ -20,16 +21,17 @@ use crate::engine::graph::site::Site;
 use crate::engine::graph::unit::Unit;
 use crate::engine::graph::world::View;
 use crate::engine::plan::{Shape, WantedFile};
+use crate::files::encoding::Saved;
 use crate::files::{Entry, FileError, Fingerprint, RelPath};
 use crate::passes::Record;
-use crate::passes::select::{Placement, TargetSet};
+use crate::passes::select::{Form, Placement, TargetSet};
 use crate::source::module::Kind;
 use crate::source::text::Text;
 
 /// What one output folder should hold.
 pub struct Compilation<'s> {
     pub site: Site<'s>,
-    /// One for each placement, unless its module could not be read.
+    /// One for each placement, unless it is a source in place or its module could not be read.
     pub(super) units: Vec<Option<Unit>>,
     /// By path.
     pub artifacts: Vec<Artifact<'s>>,
@@ -42,6 +44,10 @@ pub struct Artifact<'s> {
     pub content: Content<'s>,
     pub fingerprint: Fingerprint,
     pub size: usize,
+    /// How its text becomes bytes.
+    pub saved: Saved,
+    /// It is made from a client's own file.
+    pub is_native: bool,
     pub targets: TargetSet,
     /// `None` for a copy, or an index of its own.
     pub kind: Option<Kind>,
@@ -57,6 +63,8 @@ pub enum Content<'s> {
     Unit(usize),
     Text(Text),
     Bytes(Vec<u8>),
+    /// A link, with its target as it is written.
+    Link(String),
     Copy {
         from: &'s Entry,
         executable: bool,
@@ -71,6 +79,8 @@ impl Artifact<'_> {
             content: Content::Text(text),
             fingerprint,
             size,
+            saved: Saved::default(),
+            is_native: false,
             targets,
             kind: None,
             sources: Vec::new(),
@@ -86,6 +96,7 @@ impl Artifact<'_> {
     pub(super) fn wanted(&self) -> WantedFile<'_> {
         let shape = match self.content {
             _ if self.kind == Some(Kind::Scaffold) => Shape::Scaffold,
+            Content::Link(ref target) => Shape::Link(target),
             Content::Copy { from, executable } if from.stamp.is_some() => {
                 Shape::Copy { executable }
             }
@@ -96,6 +107,7 @@ impl Artifact<'_> {
             path: &self.path,
             fingerprint: self.fingerprint,
             shape,
+            yields: self.is_native,
             targets: self.targets,
             sources: &self.sources,
             record: &self.record,
@@ -115,7 +127,10 @@ impl<'s> Compilation<'s> {
         let compile = |placements: &[Placement]| {
             let units: Vec<_> = placements
                 .iter()
-                .map(|placement| Unit::get(View { site: &site, placement }))
+                .map(|placement| {
+                    (placement.form != Form::InPlace)
+                        .then(|| Unit::get(View { site: &site, placement }))
+                })
                 .inspect(|_| progress.step())
                 .collect();
             site.session.catalogue.release(placements[0].module);
@@ -127,14 +142,15 @@ impl<'s> Compilation<'s> {
             .par_chunk_by(|a, b| a.module == b.module)
             .flat_map_iter(compile)
             .collect();
-        let units = units.into_iter().map(|unit| diagnostics.take(unit)).collect();
+        let units = units.into_iter().map(|unit| diagnostics.take(unit?)).collect();
         let mut compilation = Self { site, units, artifacts: Vec::new(), entries: Vec::new() };
         diagnostics.extend(
             compilation.placed().flat_map(|(_, _, unit)| unit.compiled.diagnostics.iter().cloned()),
         );
 
         let mut artifacts = compilation.whole_files();
-        artifacts.extend(combined::files(&compilation));
+        let combined = combined::files(&compilation);
+        artifacts.extend(combined.files);
         artifacts.extend(
             extras::copies(&compilation.site).into_iter().filter_map(|copy| diagnostics.take(copy)),
         );
@@ -142,11 +158,19 @@ impl<'s> Compilation<'s> {
         extras::add_companions(&compilation, &mut artifacts);
         extras::add_binding_files(&compilation.site, &mut artifacts, diagnostics);
         compilation.entries = settings::gather(&compilation.site, &mut artifacts, diagnostics);
+        compilation.entries.extend(combined.blocks);
         compilation.artifacts = artifacts;
         let archives = archive::all(&compilation, diagnostics);
         compilation.artifacts.extend(archives);
         compilation.artifacts.sort_by(|a, b| a.path.cmp(&b.path));
         compilation
+    }
+
+    /// With `links: true`, puts links in the place of equal copies.
+    pub(super) fn link_copies(&mut self) {
+        if self.site.session.project.config.links && self.site.folder.is_projects_own() {
+            links::replace_copies(&self.site, &mut self.artifacts);
+        }
     }
 
     pub(super) fn placed(&self) -> impl Iterator<Item = (usize, &Placement, &Unit)> {
@@ -176,7 +200,7 @@ impl<'s> Compilation<'s> {
     /// The text of a generated file, which is compiled again if it is one module's.
     pub fn text<'a>(&'a self, artifact: &'a Artifact<'_>) -> Result<Option<Cow<'a, Text>>> {
         Ok(match &artifact.content {
-            Content::Copy { .. } | Content::Bytes(_) => None,
+            Content::Copy { .. } | Content::Bytes(_) | Content::Link(_) => None,
             Content::Text(text) => Some(Cow::Borrowed(text)),
             Content::Unit(index) => Unit::compile(View {
                 site: &self.site,
@@ -201,8 +225,9 @@ impl<'s> Compilation<'s> {
                     .into()
             }
             (Content::Bytes(bytes), _) => bytes.into(),
-            (_, Some(Cow::Borrowed(text))) => text.as_str().as_bytes().into(),
-            (_, text) => text.unwrap_or_default().as_str().as_bytes().to_vec().into(),
+            (Content::Link(target), _) => target.as_bytes().into(),
+            (_, Some(Cow::Borrowed(text))) => artifact.saved.encode(text.as_str()),
+            (_, text) => artifact.saved.encode(text.unwrap_or_default().as_str()).to_vec().into(),
         })
     }
 
@@ -251,6 +276,8 @@ impl<'s> Compilation<'s> {
                 content: Content::Unit(index),
                 fingerprint: unit.compiled.fingerprint,
                 size: unit.compiled.size,
+                saved: unit.compiled.saved,
+                is_native: module.native().is_some(),
                 targets: placement.readers,
                 kind: Some(module.header.role.kind()),
                 sources: vec![module.file.entry.path.clone()],
@@ -258,6 +285,9 @@ impl<'s> Compilation<'s> {
                 span: module.header.span.clone(),
             }
         };
-        self.placed().filter(|(_, placement, _)| !placement.combined).map(artifact).collect()
+        self.placed()
+            .filter(|(_, placement, _)| !placement.combined && placement.form != Form::Listed)
+            .map(artifact)
+            .collect()
     }
 }

@@ -1,7 +1,7 @@
 //! The settings entries of all the targets in a folder, each once.
 
 use super::{Artifact, extras};
-use crate::diagnostic::{Diagnostics, rules};
+use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::emit::settings::{Entry, emit};
 use crate::engine::graph::site::Site;
 use crate::passes::select::TargetSet;
@@ -15,11 +15,13 @@ pub fn gather<'s>(
 ) -> Vec<(Entry, TargetSet)> {
     let mut all: Vec<(Entry, TargetSet)> = Vec::new();
     for (index, target) in site.targets.iter().enumerate() {
-        let layers: Vec<_> = site.session.project.settings_for(target).collect();
+        let layers = site.settings(index);
         let has_instructions = artifacts.iter().any(|artifact| {
             artifact.kind == Some(Kind::Instructions) && artifact.targets.contains(index)
         });
-        let emitted = emit(target, &layers, site.features(index), has_instructions, diagnostics);
+        let mut found = Diagnostics::default();
+        let emitted = emit(target, &layers, site.features(index), has_instructions, &mut found);
+        diagnostics.extend(found.into_iter().map(|found| soften(site, found)));
         if let Some((path, text)) = emitted.file {
             let span = text.span(0..0);
             extras::add(
@@ -30,11 +32,14 @@ pub fn gather<'s>(
                 },
             );
         }
-        for entry in emitted.entries {
+        for mut entry in emitted.entries {
+            entry.yields = is_in_place(site, &entry.span);
+            entry.file = site.surroundings.settings_file(&entry.file).clone();
             match all.iter_mut().find(|(other, _)| other.is_rival(&entry)) {
                 Some((other, owners)) if other.value == entry.value => {
                     *owners |= TargetSet::only(index)
                 }
+                Some(_) if entry.yields => {}
                 Some((other, owners)) => {
                     let first = &site.targets[owners.first()].name;
                     let error = rules::CONFLICT.says(format!(
@@ -56,6 +61,17 @@ pub fn gather<'s>(
     all
 }
 
+fn is_in_place(site: &Site<'_>, span: &Span) -> bool {
+    site.session.project.in_place.settings.iter().any(|file| file.path == span.file)
+}
+
+/// A client's own settings were not written for the others, so what they cannot use is only a note.
+fn soften(site: &Site<'_>, found: Diagnostic) -> Diagnostic {
+    let is_mild = found.rule == rules::UNSUPPORTED.name
+        && found.span.as_ref().is_some_and(|span| is_in_place(site, span));
+    if is_mild { Diagnostic { hint: None, ..found.as_note() } } else { found }
+}
+
 /// A client that also runs another's hooks must not be given them again.
 fn drop_repeated_hooks(site: &Site<'_>, all: &mut Vec<(Entry, TargetSet)>) {
     for (guest, target) in site.targets.iter().enumerate() {
@@ -67,7 +83,8 @@ fn drop_repeated_hooks(site: &Site<'_>, all: &mut Vec<(Entry, TargetSet)>) {
             all.iter_mut().filter(|(entry, owners)| is_run(entry) && !owners.is_empty())
         {
             *owners |= TargetSet::only(guest);
-            already.extend(site.session.project.hooks_grouped_with(target, &entry.span));
+            let layers = site.settings(guest).into_iter();
+            already.extend(layers.flat_map(|settings| settings.hooks_grouped_with(&entry.span)));
         }
         for (_, owners) in all
             .iter_mut()

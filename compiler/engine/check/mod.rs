@@ -2,4 +2,5 @@
 
 mod audit;
 pub mod output;
+pub mod unmanaged;
 mod validation;

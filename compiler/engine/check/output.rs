@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use crate::diagnostic::{Diagnostics, Span, rules};
 use crate::engine::assemble::{Artifact, Compilation, Content};
+use crate::engine::plan::link_as_text;
 use crate::files::{RelPath, fold_case};
 use crate::lint::{client_limit, listing_budget, loaded_twice, token_budget};
 use crate::passes::select;
@@ -18,6 +19,14 @@ pub fn run(compilation: &Compilation<'_>, diagnostics: &mut Diagnostics) {
     one_model_for_each_file(compilation, diagnostics);
     one_source_for_each_path(compilation, diagnostics);
     loaded_twice::check_modules(&site.candidates, &site.targets, &site.layout, diagnostics);
+    diagnostics.extend(loaded_twice::check_instructions(
+        &site.candidates,
+        &site.targets,
+        &site.layout,
+    ));
+    diagnostics.extend(
+        site.surroundings.links.flattened.iter().map(|path| link_as_text(&site.folder, path)),
+    );
     let is_always_on = |file: &RelPath| {
         site.layout.placements.iter().any(|placement| {
             placement.combined && site.candidates[placement.module].file.entry.path == *file

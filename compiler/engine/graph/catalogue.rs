@@ -10,14 +10,16 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::cache::Cache;
-use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
+use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result, Span, rules};
 use crate::engine::Progress;
+use crate::files::encoding::Saved;
 use crate::files::{Digest, Entry, FileError, Fingerprint, Identity, RelPath, Stamps, Tree};
 use crate::lint;
 use crate::passes::select::{Candidate, ModuleId};
 use crate::source::discover::ModuleFile;
 use crate::source::limits::{FILE_BYTES, TEXT_BYTES};
-use crate::source::module::{Body, Header, Kind, Module};
+use crate::source::module::{self, Body, Header, Kind, Module};
+use crate::source::native;
 use crate::source::project::Project;
 use crate::source::text::Text;
 
@@ -25,7 +27,8 @@ use crate::source::text::Text;
 #[derive(Serialize, Deserialize)]
 pub struct Scanned {
     pub digest: Digest,
-    implied: (Option<Kind>, String),
+    /// Of all else that parsing depended on.
+    pub setting: Digest,
     header: Header,
     /// The names under `kf.platforms`.
     pub platforms: Vec<(String, Span)>,
@@ -47,8 +50,8 @@ struct Item {
 #[derive(Clone, Copy)]
 pub enum Source {
     Module(ModuleId),
-    /// A skill's folder, or something in it.
-    InSkill(ModuleId),
+    /// A skill's folder, or something in it, with the number of parts in that folder's path.
+    InSkill(ModuleId, usize),
     /// An index into the inventory's shipped files.
     Shipped(usize),
 }
@@ -70,10 +73,11 @@ impl Catalogue {
         diagnostics: &mut Diagnostics,
     ) -> Self {
         progress.expect(project.inventory.modules.len());
+        let clients = project.clients.digest();
         let scan = |(index, file)| {
-            let item = Item::scan(index, file, &project.tree, cache);
+            let item = Item::scan(index, file, project, clients, cache);
             progress.step();
-            item
+            item.map_err(|fault| if file.in_place.is_some() { native::stays(fault) } else { fault })
         };
         let scanned: Vec<_> = project.inventory.modules.par_iter().enumerate().map(scan).collect();
         let items: Vec<Item> =
@@ -107,9 +111,8 @@ impl Catalogue {
         }
         let file = &project.inventory.modules[item.file];
         let bytes = read_unchanged(&project.tree, &file.entry, item.scanned.digest)?;
-        // What there is to say of it has been said, from the cache.
-        let ignored = &mut Diagnostics::default();
-        let module = Module::parse(file, Text::decode(&file.entry.path, bytes, ignored)?, ignored);
+        // Its diagnostics have been replayed already, from the cached header.
+        let module = parse(file, bytes, project, |_, _| {}, &mut Diagnostics::default())?;
         item.was_parsed.store(true, Relaxed);
         Ok(lent.insert(Arc::new(module)).clone())
     }
@@ -129,20 +132,29 @@ impl Catalogue {
     pub fn source(&self, path: &RelPath, project: &Project) -> Option<Source> {
         let index = || {
             let mut sources = HashMap::default();
-            for (id, Candidate { file, .. }) in self.candidates(project).into_iter().enumerate() {
-                let folder = file.entry.path.parent();
-                let inside = file
-                    .files
-                    .iter()
-                    .flat_map(|entry| entry.path.ancestors().chain([entry.path.clone()]));
-                let own_folder = (file.implied == Some(Kind::Skill)).then(|| folder.clone());
-                sources.extend(
-                    inside
-                        .chain(own_folder)
-                        .filter(|path| path.is_within(&folder))
-                        .map(|path| (path, Source::InSkill(id))),
-                );
-                sources.insert(file.entry.path.clone(), Source::Module(id));
+            for (id, module) in self.candidates(project).into_iter().enumerate() {
+                let (file, own_folder) = (module.file, module.file.entry.path.parent());
+                // A copy's links were written for the place that it came from.
+                let homes = module.native().into_iter().flat_map(|native| &native.homes);
+                for path in homes.chain([&file.entry.path]) {
+                    let folder = path.parent();
+                    let files = file
+                        .files
+                        .iter()
+                        .filter_map(|entry| Some(folder.child(entry.path.after(&own_folder)?)));
+                    let inside = files.flat_map(|file| {
+                        file.ancestors().chain([file.clone()]).collect::<Vec<_>>()
+                    });
+                    let whole = (file.implied == Some(Kind::Skill)).then(|| folder.clone());
+                    let source = Source::InSkill(id, folder.parts().count());
+                    sources.extend(
+                        inside
+                            .chain(whole)
+                            .filter(|path| path.is_within(&folder))
+                            .map(|path| (path, source)),
+                    );
+                    sources.insert(path.clone(), Source::Module(id));
+                }
             }
             let shipped = project.inventory.shipped.iter().enumerate();
             sources.extend(
@@ -196,14 +208,28 @@ impl Item {
         }
     }
 
-    fn scan(index: usize, file: &ModuleFile, tree: &Tree, cache: &Cache) -> Result<Self> {
-        let path = &file.entry.path;
+    /// `clients` is the digest of the ways in which the clients' own files are read.
+    fn scan(
+        index: usize,
+        file: &ModuleFile,
+        project: &Project,
+        clients: Digest,
+        cache: &Cache,
+    ) -> Result<Self> {
+        let (path, tree) = (&file.entry.path, &project.tree);
         let (identity, bytes) = identify(tree, &cache.stamps, &file.entry, TEXT_BYTES)?;
         let digest = identity.fingerprint.exact;
+        let setting = |header: &Header| {
+            let seen_at = file.in_place.as_ref().map(|source| &source.seen_at);
+            Digest::of_value(&(
+                file.implied,
+                &file.name,
+                seen_at,
+                header.native.as_ref().map(|_| clients),
+            ))
+        };
         let is_current = |known: &&Arc<Scanned>| {
-            known.digest == digest
-                && known.implied.0 == file.implied
-                && known.implied.1 == file.name
+            known.digest == digest && known.setting == setting(&known.header)
         };
         if let Some(known) = cache.headers.get(path).filter(is_current) {
             return Ok(Self::new(index, known.clone(), None));
@@ -211,13 +237,16 @@ impl Item {
 
         let mut diagnostics = Diagnostics::default();
         let bytes = bytes.map_or_else(|| read_unchanged(tree, &file.entry, digest), Ok)?;
-        let text = Text::decode(path, bytes, &mut diagnostics)?;
-        lint::source_text(&text, &mut diagnostics);
-        let module = Module::parse(file, text, &mut diagnostics);
-        diagnostics.extend(lint::missing_description::check(&module));
+        let mut module = parse(file, bytes, project, lint::source_text, &mut diagnostics)?;
+        if file.in_place.is_some() {
+            diagnostics = keep_with_its_client(&mut module.header, diagnostics);
+        }
+        if module.header.native.is_none() {
+            diagnostics.extend(lint::missing_description::check(&module));
+        }
         let scanned = Arc::new(Scanned {
             digest,
-            implied: (file.implied, file.name.clone()),
+            setting: setting(&module.header),
             header: module.header.clone(),
             platforms: module
                 .platforms
@@ -230,6 +259,33 @@ impl Item {
         cache.headers.learn(path.clone(), scanned.clone());
         Ok(Self::new(index, scanned, Some(module)))
     }
+}
+
+fn parse(
+    file: &ModuleFile,
+    bytes: Vec<u8>,
+    project: &Project,
+    lint: fn(&Text, &mut Diagnostics),
+    diagnostics: &mut Diagnostics,
+) -> Result<Module> {
+    let saved = Saved::of(&bytes);
+    let text = Text::decode(&file.entry.path, bytes, diagnostics)?;
+    lint(&text, diagnostics);
+    Ok(module::parse(file, text, saved, &|path| project.clients.spot(path), diagnostics))
+}
+
+/// A source in place that kfc cannot read whole may hold a guard, so it is not passed on.
+fn keep_with_its_client(header: &mut Header, found: Diagnostics) -> Diagnostics {
+    let is_fault = |found: &Diagnostic| {
+        found.level == Level::Error || found.rule == rules::LEGACY_ENCODING.name
+    };
+    if let Some(native) = header.native.as_mut().filter(|_| found.iter().any(is_fault)) {
+        native.stays = Some("kfc cannot read it whole".into());
+    }
+    found
+        .into_iter()
+        .map(|found| if is_fault(&found) { native::stays(found) } else { found })
+        .collect()
 }
 
 /// The file's identity, and its bytes if they had to be read to find that out.

@@ -1,6 +1,6 @@
 //! One output folder, the targets that share it, and where their modules land.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
@@ -13,6 +13,9 @@ use crate::passes::select::{self, Candidate, Layout, ModuleId, Placement, Target
 use crate::source::binding::{Capability, Output};
 use crate::source::discover::Shipped;
 use crate::source::limits::TARGETS_PER_FOLDER;
+use crate::source::module::Role;
+use crate::source::native::{self, Surroundings};
+use crate::source::settings::Settings;
 use crate::source::target::Target;
 
 pub struct Site<'s> {
@@ -22,7 +25,10 @@ pub struct Site<'s> {
     pub targets: Vec<&'s Target>,
     pub candidates: Vec<Candidate<'s>>,
     pub layout: Layout,
-    pub ledger: Ledger,
+    pub ledger: Arc<Ledger>,
+    pub surroundings: Surroundings<'s>,
+    /// For each target, the settings in place that it lacks.
+    pub lacking: Vec<Settings>,
     by_name: OnceLock<HashMap<String, Vec<ModuleId>>>,
     planned: OnceLock<HashSet<RelPath>>,
 }
@@ -44,10 +50,27 @@ impl<'s> Site<'s> {
             targets.clear();
         }
         let candidates = session.catalogue.candidates(&session.project);
-        let (layout, ledger) = rayon::join(
-            || select::run(&candidates, &targets, diagnostics),
-            || Ledger::load(&folder, &session.local_dir()),
-        );
+        let project = &session.project;
+        let (ledger, surroundings) = if folder.is_projects_own() {
+            let headers = candidates.iter().map(|module| module.header);
+            let scopes = headers
+                .filter(|header| header.role == Role::Instructions)
+                .map(|header| &header.place);
+            (session.ledger.clone(), Surroundings::of(project, &targets, scopes, &*session.ledger))
+        } else {
+            (Arc::new(Ledger::load(&folder, &session.local_dir())), Surroundings::default())
+        };
+        let layout = select::run(&candidates, &targets, &surroundings, diagnostics);
+        let lacking = (targets.iter())
+            .map(|target| {
+                native::settings_for(
+                    &target.binding,
+                    &project.in_place.settings,
+                    &surroundings,
+                    diagnostics,
+                )
+            })
+            .collect();
         Self {
             session,
             folder,
@@ -55,6 +78,8 @@ impl<'s> Site<'s> {
             candidates,
             layout,
             ledger,
+            surroundings,
+            lacking,
             by_name: OnceLock::new(),
             planned: OnceLock::new(),
         }
@@ -85,6 +110,12 @@ impl<'s> Site<'s> {
         self.members(placement.owners)
             .filter_map(|target| Some((target, select::output(target, placement.role)?)))
             .collect()
+    }
+
+    /// A target's settings, from the weakest to the strongest.
+    pub fn settings(&self, target: usize) -> Vec<&Settings> {
+        let stated = self.session.project.settings_for(self.targets[target]);
+        [&self.lacking[target]].into_iter().chain(stated).collect()
     }
 
     /// The targets that get a file from `files/`.

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::world::{Query, Recorder, View};
-use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result};
-use crate::emit::module::{Rendered, render};
+use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result, rules};
+use crate::emit::module::{Rendered, render, render_as_written};
+use crate::files::encoding::Saved;
 use crate::files::{Digest, Fingerprint, RelPath};
 use crate::lint::{client_expansion, client_limit, listing_budget};
+use crate::passes::select::Form;
 use crate::passes::{self, Record};
 use crate::source::text::Text;
 
@@ -19,6 +21,8 @@ pub struct Compiled {
     inputs: Vec<(Query, Digest)>,
     pub fingerprint: Fingerprint,
     pub size: usize,
+    /// How its text becomes bytes.
+    pub saved: Saved,
     /// Its part of a combined file.
     part: Option<String>,
     index_entries: Vec<Option<String>>,
@@ -69,7 +73,9 @@ impl Unit {
         }
         let mut unit = Self { why, ..Self::compile(view)? };
         let whole = unit.text.take_if(|_| !view.placement.combined);
-        unit.staged = whole.and_then(|text| view.site.session.stage.put(text.as_str().as_bytes()));
+        let saved = unit.compiled.saved;
+        unit.staged =
+            whole.and_then(|text| view.site.session.stage.put(&saved.encode(text.as_str())));
         // An error's hint may draw on names that were not recorded.
         if unit.compiled.diagnostics.iter().all(|diagnostic| diagnostic.level != Level::Error) {
             cache.units.learn(key, unit.compiled.clone());
@@ -81,23 +87,33 @@ impl Unit {
         let View { site, placement } = view;
         let file = site.candidates[placement.module].file;
         let module = &*site.session.catalogue.borrow(placement.module, &site.session.project)?;
-        let owners = site.outputs(placement);
+        let native = module.header.native.as_deref();
+        let written = module.written.as_ref().filter(|_| placement.form == Form::AsWritten);
+        // What a client had already is not kfc's to hold to that client's limits.
+        let owners = if written.is_some() { Vec::new() } else { site.outputs(placement) };
         let world = Recorder::new(view);
         let mut unit = passes::Unit {
             world: &world,
             source: &file.entry.path,
+            home: native.and_then(|native| {
+                let own = site.base().join(&placement.path);
+                native.homes.iter().find(|home| **home == own).or(native.homes.first())
+            }),
             source_base: &file.base,
             path: &placement.path,
             output_base: site.base(),
-            full: owners.iter().all(|(_, output)| output.full),
+            full: written.is_none() && owners.iter().all(|(_, output)| output.full),
             record: Record::default(),
             diagnostics: Diagnostics::default(),
         };
-        let Rendered { text, body, keys, index_entries, companions } =
-            render(module, &owners, &mut unit);
+        let Rendered { text, is_as_written, body, keys, index_entries, companions } = match written
+        {
+            Some(written) => render_as_written(module, written, &mut unit),
+            None => render(module, &owners, &mut unit),
+        };
         let passes::Unit { record, mut diagnostics, .. } = unit;
 
-        for &(target, output) in &owners {
+        for &(target, output) in owners.iter().filter(|_| placement.form != Form::Listed) {
             diagnostics.extend(client_limit::check_keys(&keys, target, output.limits));
             diagnostics.extend(client_expansion::check(module, &body, target, output));
             if !placement.combined {
@@ -110,10 +126,16 @@ impl Unit {
                 ));
             }
         }
+        if native.is_some() {
+            diagnostics = diagnostics.into_iter().map(soften).collect();
+        }
+        let saved = native.filter(|_| is_as_written).map(|native| native.saved).unwrap_or_default();
+        let bytes = saved.encode(text.as_str());
         let compiled = Compiled {
+            saved,
             inputs: world.into_inputs(),
-            fingerprint: Fingerprint::of(text.as_str().as_bytes()),
-            size: text.len(),
+            fingerprint: Fingerprint::of(&bytes),
+            size: bytes.len(),
             part: placement.combined.then(|| text.as_str().into()),
             index_entries: index_entries
                 .iter()
@@ -134,7 +156,18 @@ impl Unit {
     }
 }
 
-/// All that a pass is told without asking.
+/// A client's own file was not written for the others, so what they cannot use of it is only a note.
+fn soften(found: Diagnostic) -> Diagnostic {
+    let mild =
+        [&rules::DEAD_LINK, &rules::UNSUPPORTED, &rules::UNSUPPORTED_KEY, &client_expansion::RULE];
+    if !mild.iter().any(|rule| rule.name == found.rule) {
+        return found;
+    }
+    // The remedies ask for changes to a file that works as it is.
+    Diagnostic { hint: None, ..found.as_note().because("a client's own file") }
+}
+
+/// The cache key: the inputs that do not go through `World`, and so are not recorded.
 fn key(View { site, placement }: View<'_>) -> Digest {
     let module = site.candidates[placement.module];
     let names = |set| site.members(set).map(|target| target.name.as_str()).collect::<Vec<_>>();
@@ -142,6 +175,7 @@ fn key(View { site, placement }: View<'_>) -> Digest {
     Digest::of_value(&(
         source,
         &placement.path,
+        placement.form,
         site.base(),
         names(placement.owners),
         names(placement.readers),

@@ -15,7 +15,7 @@ use crate::diagnostic::{Result, Span, listed};
 use crate::files::{Digest, RelPath};
 use crate::passes::select::{ModuleId, Placement};
 use crate::passes::{Landing, World};
-use crate::source::module::Body;
+use crate::source::module::{Body, Role};
 use crate::source::target::Target;
 use crate::source::taxonomy::TraitKind;
 
@@ -43,7 +43,10 @@ impl<'a> View<'a> {
     pub fn answer(self, query: &Query) -> Digest {
         let (catalogue, project) = (&self.site.session.catalogue, &self.site.session.project);
         match query {
-            Query::Itself => catalogue.scanned(self.placement.module).digest,
+            Query::Itself => {
+                let scanned = catalogue.scanned(self.placement.module);
+                Digest::combine([scanned.digest, scanned.setting].into_iter())
+            }
             Query::Bindings => Digest::combine(
                 self.site.members(self.placement.owners).map(|target| target.binding.digest),
             ),
@@ -83,6 +86,13 @@ impl<'a> View<'a> {
 
     fn targets(self) -> Vec<&'a Target> {
         self.site.members(self.placement.readers).collect()
+    }
+
+    fn stays_at(self, module: ModuleId, path: &RelPath) -> bool {
+        let module = self.site.candidates[module];
+        self.site.surroundings.holds_sources()
+            && module.header.role != Role::Skill
+            && module.native().is_some_and(|native| native.homes.contains(path))
     }
 
     fn landing(self, module: ModuleId) -> Option<&'a Placement> {
@@ -129,13 +139,12 @@ impl World for View<'_> {
         let (site, project) = (self.site, &self.site.session.project);
         let emitted =
             site.session.catalogue.source(path, project).and_then(|source| match source {
+                // Every client can read another's file where it is. Only skills refer to their neighbours.
+                Source::Module(id) if self.stays_at(id, path) => None,
                 Source::Module(id) => Some(self.landing(id)?.path.clone()),
-                Source::InSkill(id) => {
-                    let (skill, inside) = (
-                        self.landing(id)?,
-                        path.after(&site.candidates[id].file.entry.path.parent())?,
-                    );
-                    Some(skill.place_of(inside))
+                Source::InSkill(id, depth) => {
+                    let inside: Vec<_> = path.parts().skip(depth).collect();
+                    Some(self.landing(id)?.place_of(&inside.join("/")))
                 }
                 Source::Shipped(index) => {
                     let file = &project.inventory.shipped[index];

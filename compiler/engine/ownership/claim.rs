@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use foldhash::HashSet;
+
 use super::ledger;
 use super::manifest::{self, Manifest};
 use crate::diagnostic::{Diagnostic, Result};
@@ -13,7 +15,8 @@ pub fn claim(folder: &Path, claimed: Manifest) -> Result<()> {
         return Ok(());
     }
     let (path, mut manifest) = (folder.join(manifest::FILE), ledger::owned_in(folder)?);
-    manifest.files.retain(|old| claimed.files.iter().all(|new| new.path != old.path));
+    let paths: HashSet<_> = claimed.files.iter().map(|record| record.path.clone()).collect();
+    manifest.files.retain(|old| !paths.contains(&old.path));
     manifest.absorb(claimed);
     manifest.sort();
     atomic::write(&path, &manifest.to_bytes(), Mode::Plain)

@@ -25,6 +25,11 @@ impl Folder {
         Self { dir: dir.to_owned(), key: inside.clone().unwrap_or_else(outside), inside }
     }
 
+    /// Whether it is the folder of kf.yaml itself.
+    pub fn is_projects_own(&self) -> bool {
+        self.inside.as_ref().is_some_and(RelPath::is_root)
+    }
+
     /// A path in this folder, as messages show it.
     pub fn show(&self, path: &RelPath) -> String {
         match &self.inside {

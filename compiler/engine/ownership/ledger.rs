@@ -5,11 +5,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value as Json;
+
 use super::conflict;
 use super::folder::Folder;
-use super::manifest::{self, FileRecord, Manifest};
+use super::manifest::{self, FileRecord, Manifest, hash_of_entry};
 use crate::diagnostic::{Diagnostic, Result, rules};
-use crate::files::{Digest, Fingerprint, RelPath, encoding};
+use crate::files::{Digest, Fingerprint, LOCAL_DIR, RelPath, encoding};
+use crate::source::native::Generated;
 
 #[derive(Default)]
 pub struct Ledger {
@@ -36,6 +39,12 @@ impl Ledger {
         ledger.owned.absorb(ledger.journal.clone());
         ledger.owned.sort();
         ledger
+    }
+
+    /// Of a project's own folder, for a command that cannot go on without a sound manifest.
+    pub fn of_project(root: &Path) -> Result<Self> {
+        owned_in(root)?;
+        Ok(Self::load(&Folder::new(root, root), &root.join(LOCAL_DIR)))
     }
 
     fn read_manifest(&mut self, folder: &Folder) -> Result<()> {
@@ -91,6 +100,31 @@ impl Ledger {
 
     pub fn owns(&self, path: &RelPath) -> bool {
         self.records(path).iter().any(|record| record.hash.is_some())
+    }
+}
+
+impl Generated for Ledger {
+    fn has_file(&self, path: &RelPath) -> bool {
+        self.owns(path)
+    }
+
+    fn has_link(&self, path: &RelPath) -> bool {
+        self.records(path).iter().any(|record| record.link.is_some())
+    }
+
+    fn remove_entries(&self, path: &RelPath, settings: &mut Json) {
+        for record in self.owned.entries.iter().filter(|record| record.path == *path) {
+            let Some((key, within)) = record.slot.at.split_last() else { continue };
+            let holder = within.iter().try_fold(&mut *settings, |json, key| json.get_mut(key));
+            let Some(holder) = holder.and_then(Json::as_object_mut) else { continue };
+            match holder.get_mut(key) {
+                Some(Json::Array(items)) if record.slot.is_item => {
+                    items.retain(|item| hash_of_entry(item) != record.hash)
+                }
+                // A key that was edited is still kfc's, and the planner will say so.
+                _ => drop(holder.shift_remove(key)),
+            }
+        }
     }
 }
 

@@ -40,6 +40,9 @@ pub struct FileRecord {
     /// Of the content with LF line ends. A scaffold has none: it is the user's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hash: Option<Digest>,
+    /// Where it leads, if it is a link. The hash is then of this text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub link: Option<String>,
     #[serde(default)]
     pub targets: Vec<String>,
     #[serde(default)]
@@ -75,6 +78,7 @@ impl FileRecord {
         Self {
             path: path.clone(),
             hash: Some(hash),
+            link: None,
             targets: vec![target.into()],
             sources: Vec::new(),
             patched,

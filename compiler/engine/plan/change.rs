@@ -51,6 +51,7 @@ pub enum Payload {
     /// The wanted file of that path. It is made as it is written, so a plan stays small.
     Wanted,
     Bytes(Vec<u8>),
+    Link(String),
 }
 
 impl Plan {

@@ -30,17 +30,19 @@ pub fn plan(
     for path in wanted.chain(recorded).collect::<BTreeSet<_>>() {
         // A file that kfc now writes whole has no room for entries.
         if inputs.wanted.file(path).is_none() {
-            diagnostics.take(plan_file(path, inputs, guard, plan));
+            let notes = diagnostics.take(plan_file(path, inputs, guard, plan));
+            diagnostics.extend(notes.into_iter().flatten());
         }
     }
 }
 
+/// Gives notes on what gave way.
 fn plan_file(
     path: &RelPath,
     inputs: Inputs<'_>,
     guard: &mut Guard<'_>,
     plan: &mut Plan,
-) -> Result<()> {
+) -> Result<Vec<Diagnostic>> {
     let Inputs { wanted, ledger, disk, scope } = inputs;
     let entries: Vec<_> = (wanted.entries.iter())
         .filter(|(entry, targets)| entry.file == *path && wanted.builds(*targets))
@@ -63,8 +65,17 @@ fn plan_file(
             records.push(EntryRecord { targets, ..record.clone() });
         }
     }
-    if !file.owned.is_empty() || !entries.is_empty() {
+    let mut notes = Vec::new();
+    let (folder, shown) = (wanted.folder, wanted.folder.show(path));
+    let is_optional = file.owned.is_empty() && file.wanted.iter().all(|entry| entry.yields);
+    if is_optional && !entries.is_empty() && !file.is_editable(guard) {
+        notes.push(obstacle::gives_way(folder, path, &shown));
+    } else if !file.owned.is_empty() || !entries.is_empty() {
         let outcome = file.plan(plan, guard)?;
+        let kept = outcome.kept.iter();
+        notes.extend(
+            kept.map(|slot| obstacle::gives_way(folder, path, &format!("`{slot}` in {shown}"))),
+        );
         records.extend(outcome.owned.iter().map(|&index| file.record(entries[index], scope)));
         file.found_empty = outcome.found_empty;
     }
@@ -74,7 +85,7 @@ fn plan_file(
         }
     }
     plan.manifest.entries.extend(records);
-    Ok(())
+    Ok(notes)
 }
 
 fn is_recorded(entry: &Entry, record: &EntryRecord) -> bool {
@@ -143,6 +154,14 @@ impl SharedFile<'_> {
                 .map(|obstacle| obstacle.at_some(self.folder.span(self.path).as_ref())),
         );
         Ok(outcome)
+    }
+
+    fn is_editable(&self, guard: &mut Guard<'_>) -> bool {
+        matches!(guard.check(self.path), Ok(None))
+            && !matches!(self.disk.observe(self.path), Ok(Found::Link(_)))
+            && self.read().is_ok_and(|text| {
+                self.parse(text.unwrap_or_default().trim_start_matches(BOM)).is_ok()
+            })
     }
 
     /// UTF-16, which no client reads, comes back as UTF-8.

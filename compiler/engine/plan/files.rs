@@ -1,8 +1,11 @@
 //! The plan for the files that kfc owns whole.
 
-use foldhash::HashSet;
+use std::path::Path;
+
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::blocks::Marked;
 use super::guard::Guard;
 use super::obstacle::{self, Fate};
 use super::{Action, Change, Found, Inputs, Payload, Plan, Shape, WantedFile};
@@ -10,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::engine::ownership::conflict;
 use crate::engine::ownership::manifest::FileRecord;
 use crate::files::atomic::Mode;
-use crate::files::{Identity, RelPath, fold_case};
+use crate::files::{Digest, Fingerprint, Identity, RelPath, fold_case};
 use crate::source::binding::has_banner;
 
 pub fn plan(
@@ -20,7 +23,8 @@ pub fn plan(
     diagnostics: &mut Diagnostics,
 ) {
     let Inputs { wanted, ledger, .. } = inputs;
-    let mut planner = FilePlanner { inputs, guard, plan, removed: HashSet::default() };
+    let mut planner =
+        FilePlanner { inputs, guard, plan, removed: HashSet::default(), moved: HashMap::default() };
     // Removals come first, since they may clear the way for a wanted file.
     for records in ledger.owned.files.chunk_by(|a, b| a.path == b.path) {
         let file = wanted.file(&records[0].path);
@@ -33,8 +37,22 @@ pub fn plan(
     let seen: Vec<_> =
         built.map(|file| (file, observe(inputs, file.path), record(inputs, file))).collect();
     for (file, found, record) in seen {
+        let Some(found) = diagnostics.take(found) else { continue };
+        if let (Shape::Link(_), Found::File(_)) = (file.shape, &found)
+            && planner.is_current(file, &found)
+        {
+            diagnostics.push(obstacle::link_as_text(wanted.folder, file.path));
+        }
+        if planner.gives_way(file, &found) {
+            diagnostics.push(obstacle::gives_way(
+                wanted.folder,
+                file.path,
+                &wanted.folder.show(file.path),
+            ));
+            continue;
+        }
         planner.plan.manifest.files.push(record);
-        diagnostics.take(found.and_then(|found| planner.wanted(file, found)));
+        diagnostics.take(planner.wanted(file, found));
     }
 }
 
@@ -53,6 +71,8 @@ struct FilePlanner<'a, 'g> {
     plan: &'a mut Plan,
     /// In lower case.
     removed: HashSet<String>,
+    /// The hashes of files that were recorded under a path which has since become a link to them.
+    moved: HashMap<RelPath, Option<Digest>>,
 }
 
 impl FilePlanner<'_, '_> {
@@ -73,13 +93,26 @@ impl FilePlanner<'_, '_> {
             self.plan.manifest.files.push(FileRecord { targets, ..current.clone() });
             return Ok(());
         }
-        if !ledger.owns(path) {
+        if !ledger.owns(path) || wanted.in_place.contains(path) || self.leads_to_live_file(records)
+        {
             return Ok(());
         }
         self.guard.check(path)?;
         let found = observe(self.inputs, path)?;
+        if matches!(found, Found::Link(_)) {
+            self.guard.take_as_removed(path);
+        }
         if matches!(found, Found::Nothing | Found::Folder) {
             self.plan.vanished.push(path.clone());
+            return Ok(());
+        }
+        if let Some(marked) = self.marked(path, "", &found) {
+            // What other tools wrote outlives kfc's part of the file.
+            self.plan.changes.push(self.update(
+                path,
+                records[0].sources.clone(),
+                marked.around(""),
+            ));
             return Ok(());
         }
         self.removed.insert(fold_case(path.as_str()).into());
@@ -96,6 +129,50 @@ impl FilePlanner<'_, '_> {
         Ok(())
     }
 
+    /// Whether someone has put a link on the way to an orphan, so that its path now leads to a file
+    /// that must stay. The record is then forgotten, and nothing is removed.
+    fn leads_to_live_file(&mut self, records: &[FileRecord]) -> bool {
+        let Inputs { wanted, disk, .. } = self.inputs;
+        let record = &records[0];
+        let is_own_link = || match disk.observe(&record.path) {
+            Ok(Found::Link(target)) => {
+                records.iter().any(|record| record.link.as_deref() == target.to_str())
+            }
+            _ => false,
+        };
+        let Some(real) = disk.resolve(&record.path).filter(|real| *real != record.path) else {
+            return false;
+        };
+        // On a file system that ignores case, a rename is no link.
+        let is_linked = fold_case(real.as_str()) != fold_case(record.path.as_str());
+        let is_live = is_linked
+            && !is_own_link()
+            && (wanted.file(&real).is_some() || wanted.in_place.contains(&real));
+        if is_live {
+            self.moved.insert(real, record.hash);
+        }
+        is_live
+    }
+
+    /// Something that git ignores is one person's own, and is not given up for another client's.
+    fn gives_way(&self, file: &WantedFile<'_>, found: &Found) -> bool {
+        let Inputs { ledger, disk, .. } = self.inputs;
+        if !file.yields || ledger.owns(file.path) {
+            return false;
+        }
+        let is_personal_link = |folder: RelPath| {
+            disk.is_ignored(&folder)
+                && !ledger.owns(&folder)
+                && matches!(disk.observe(&folder), Ok(Found::Link(_)))
+        };
+        let is_in_the_way = match found {
+            Found::Nothing => false,
+            Found::Folder => !self.holds_only_orphans(file.path),
+            _ => !self.is_current(file, found),
+        };
+        (is_in_the_way && disk.is_ignored(file.path)) || file.path.ancestors().any(is_personal_link)
+    }
+
     /// A merge or a crash can leave several records of one file.
     fn record_on_disk<'r>(&self, records: &'r [FileRecord]) -> &'r FileRecord {
         let is_on_disk = |record: &&FileRecord| match observe(self.inputs, &record.path) {
@@ -107,8 +184,14 @@ impl FilePlanner<'_, '_> {
 
     fn wanted(&mut self, file: &WantedFile<'_>, mut found: Found) -> Result<()> {
         let (folder, path) = (self.inputs.wanted.folder, file.path);
+        if self.inputs.wanted.in_place.contains(path) {
+            return Err(obstacle::over_a_source(folder, file));
+        }
         // Where letter case is ignored, a file that is renamed only in case is found under both names.
-        if self.is_removed(path) && !self.is_listed(path) {
+        let is_renamed = self.is_removed(path) && !self.is_listed(path);
+        let is_behind_removed_link =
+            !self.removed.is_empty() && path.ancestors().any(|folder| self.is_removed(&folder));
+        if is_renamed || is_behind_removed_link {
             found = Found::Nothing;
         }
         let is_current = self.is_current(file, &found);
@@ -125,6 +208,9 @@ impl FilePlanner<'_, '_> {
         }
         if let Some(blocker) = blocker.filter(|blocker| !self.is_removed(blocker)) {
             return Err(obstacle::file_for_folder(folder, &blocker));
+        }
+        if self.keep_foreign_blocks(file, &found)? {
+            return Ok(());
         }
         let (action, overwrite) = match &found {
             Found::Folder if !self.holds_only_orphans(path) => {
@@ -145,13 +231,68 @@ impl FilePlanner<'_, '_> {
             path: path.clone(),
             action,
             sources: file.all_sources(),
-            payload: Payload::Wanted,
+            payload: match file.shape {
+                Shape::Link(target) => Payload::Link(target.into()),
+                _ => Payload::Wanted,
+            },
             mode,
             needs_backup: false,
             is_ignored: self.inputs.disk.is_ignored(path),
         };
         self.push(change, overwrite);
         Ok(())
+    }
+
+    /// Plans a file in which other tools have blocks, if the rest is kfc's. Says whether it did.
+    fn keep_foreign_blocks(&mut self, file: &WantedFile<'_>, found: &Found) -> Result<bool> {
+        let is_text = matches!(file.shape, Shape::Text { .. });
+        if !is_text
+            || !matches!(found, Found::File(found) if !self.is_recorded(file.path, found.fingerprint))
+        {
+            return Ok(false);
+        }
+        let Ok(wanted) = String::from_utf8((self.inputs.wanted.content)(file.path)?) else {
+            return Ok(false);
+        };
+        let Some(marked) = self.marked(file.path, &wanted, found) else { return Ok(false) };
+        if Fingerprint::of(marked.own.as_bytes()).portable == file.fingerprint.portable {
+            self.plan.unchanged += 1;
+        } else {
+            self.plan.changes.push(self.update(
+                file.path,
+                file.all_sources(),
+                marked.around(&wanted),
+            ));
+        }
+        Ok(true)
+    }
+
+    /// The file, if it is kfc's or is `wanted` but for other tools' blocks.
+    fn marked(&self, path: &RelPath, wanted: &str, found: &Found) -> Option<Marked> {
+        if !matches!(found, Found::File(found) if !self.is_recorded(path, found.fingerprint)) {
+            return None;
+        }
+        let text = String::from_utf8(self.inputs.disk.read(path).ok()?).ok()?;
+        let right = Fingerprint::of(wanted.as_bytes()).portable;
+        Marked::find(&text, wanted, |own| own.portable == right || self.is_recorded(path, own))
+    }
+
+    fn update(&self, path: &RelPath, sources: Vec<RelPath>, text: String) -> Change {
+        Change {
+            path: path.clone(),
+            action: Action::Update,
+            sources,
+            payload: Payload::Bytes(text.into()),
+            mode: Mode::Kept,
+            needs_backup: false,
+            is_ignored: self.inputs.disk.is_ignored(path),
+        }
+    }
+
+    fn is_recorded(&self, path: &RelPath, found: Fingerprint) -> bool {
+        let hash = Some(found.portable);
+        self.inputs.ledger.records(path).iter().any(|record| record.hash == hash)
+            || self.moved.get(path) == Some(&hash)
     }
 
     fn is_current(&self, file: &WantedFile<'_>, found: &Found) -> bool {
@@ -166,7 +307,9 @@ impl FilePlanner<'_, '_> {
             (Shape::Copy { executable }, Found::File(found)) => {
                 *found == Identity { fingerprint: file.fingerprint, executable }
             }
-            (Shape::Text { .. }, Found::File(found)) => {
+            (Shape::Link(wanted), Found::Link(found)) => found == Path::new(wanted),
+            // Where git cannot make a link, it writes the target into a file.
+            (Shape::Text { .. } | Shape::Link(_), Found::File(found)) => {
                 found.fingerprint.portable == file.fingerprint.portable
             }
             _ => false,
@@ -175,13 +318,18 @@ impl FilePlanner<'_, '_> {
 
     fn overwrite(&self, path: &RelPath, found: &Found, fate: Fate) -> Overwrite {
         let Inputs { wanted, ledger, disk, .. } = self.inputs;
-        let is_recorded = |found: &Identity| {
-            let hash = Some(found.fingerprint.portable);
-            ledger.records(path).iter().any(|record| record.hash == hash)
+        let is_own_link = |target: &Path| {
+            ledger
+                .records(path)
+                .iter()
+                .any(|record| record.link.as_deref().map(Path::new) == Some(target))
         };
         let shown = wanted.folder.show(path);
         let obstacle = match found {
-            Found::File(found) if is_recorded(found) => return Overwrite::Safe,
+            Found::File(found) if self.is_recorded(path, found.fingerprint) => {
+                return Overwrite::Safe;
+            }
+            Found::Link(target) if is_own_link(target) => return Overwrite::Safe,
             Found::File(_) if ledger.owns(path) && self.was_merged(path) => {
                 return Overwrite::Backup;
             }
@@ -239,6 +387,7 @@ fn record(Inputs { ledger, scope, .. }: Inputs<'_>, file: &WantedFile<'_>) -> Fi
     FileRecord {
         path: file.path.clone(),
         hash: (file.shape != Shape::Scaffold).then_some(file.fingerprint.portable),
+        link: if let Shape::Link(target) = file.shape { Some(target.into()) } else { None },
         targets: scope.owners(file.targets, before),
         sources: file.all_sources(),
         patched: file.record.patched.clone(),

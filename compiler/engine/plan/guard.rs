@@ -86,6 +86,14 @@ impl<'a> Guard<'a> {
         }
     }
 
+    /// A link that the plan removes leads nowhere, and a real folder may take its place.
+    pub fn take_as_removed(&mut self, link: &RelPath) {
+        let parent = self.resolve(&link.parent());
+        let gone =
+            Resolved { real: parent.real.child(link.name()), state: State::Missing, ..parent };
+        self.folders.insert(link.clone(), gone);
+    }
+
     fn resolve(&mut self, path: &RelPath) -> Resolved {
         if path.is_root() {
             return Resolved { real: path.clone(), state: State::Folder, link: None };

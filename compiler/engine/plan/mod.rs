@@ -3,6 +3,7 @@
 //! It is a function of the wanted files, the ledger and a view of the disk. It never touches a
 //! file itself, and knows nothing of modules or of the session.
 
+mod blocks;
 mod change;
 mod disk;
 mod entries;
@@ -22,9 +23,11 @@ use crate::engine::ownership::ledger::Ledger;
 use crate::engine::ownership::manifest::{self, Manifest};
 use crate::files::atomic::Mode;
 use crate::files::{Digest, RelPath};
+pub use blocks::{Margin, Marked};
 pub use change::{Action, Change, Payload, Plan};
 pub use disk::{Disk, Found};
 use guard::Guard;
+pub use obstacle::link_as_text;
 use scope::Scope;
 pub use wanted::{Retire, Shape, Wanted, WantedFile};
 

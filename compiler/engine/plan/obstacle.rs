@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::WantedFile;
 use crate::diagnostic::{Diagnostic, rules};
 use crate::engine::ownership::folder::Folder;
 use crate::engine::ownership::manifest;
@@ -42,7 +43,7 @@ pub fn unlisted(shown: &str) -> Diagnostic {
 pub fn not_written_by_kfc(shown: &str, fate: Fate) -> Diagnostic {
     rules::NOT_OWNED
         .says(format!("{shown} was not written by kfc, and would be {fate}"))
-        .hint(format!("take it in with `kfc import`, or replace it with {KEEPS_A_BACKUP}"))
+        .hint(format!("take it in with `kfc import`, list it under `sources`, or replace it with {KEEPS_A_BACKUP}"))
 }
 
 pub fn link(shown: &str, target: &Path) -> Diagnostic {
@@ -66,4 +67,31 @@ pub fn wrong_kind(folder: &Folder, path: &RelPath, what: &str) -> Diagnostic {
         .says(format!("{} is {what}", folder.show(path)))
         .at_some(folder.span(path).as_ref())
         .hint("move it out of the way")
+}
+
+pub fn over_a_source(folder: &Folder, file: &WantedFile<'_>) -> Diagnostic {
+    let from = file.sources.first().map_or("a binding".into(), RelPath::to_string);
+    rules::CONFLICT
+        .says(format!("{from} would land at {}, which is a source", folder.show(file.path)))
+        .at_some(folder.span(file.path).as_ref())
+        .hint("rename or delete one of the two; kfc never replaces a source")
+}
+
+pub fn link_as_text(folder: &Folder, path: &RelPath) -> Diagnostic {
+    let shown = folder.show(path);
+    rules::LINK_AS_TEXT
+        .says(format!("{shown} stands for a link, but is a text file here, so a client reads only the path in it"))
+        .because("links")
+        .at_some(folder.span(path).as_ref())
+        .hint(format!(
+            "on Windows, turn on Developer Mode; run `git config core.symlinks true`, delete {shown} and check it out again"
+        ))
+}
+
+/// `what` is the user's, and stays in place of what another client has.
+pub fn gives_way(folder: &Folder, path: &RelPath, what: &str) -> Diagnostic {
+    rules::NOT_SHARED
+        .says(format!("{what} is yours, so kfc leaves it, and adds nothing in its place"))
+        .because("the user's own")
+        .at_some(folder.span(path).as_ref())
 }

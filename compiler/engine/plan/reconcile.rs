@@ -18,6 +18,8 @@ pub struct Outcome {
     pub found_empty: BTreeSet<Vec<String>>,
     /// Values that are not kfc's to change, each with whether kfc once wrote that slot.
     pub overwritten: Vec<(Slot, bool)>,
+    /// The slots in which an entry gave way to what the user has.
+    pub kept: Vec<Slot>,
 }
 
 /// Fails with the slot that a value of another type is in the way of.
@@ -40,6 +42,11 @@ pub fn reconcile(
         .collect();
     for &slot in &slots {
         let owned: Vec<_> = owned.iter().copied().filter(|record| record.slot == *slot).collect();
+        let yields = wanted.iter().all(|entry| entry.slot != *slot || entry.yields);
+        if yields && owned.is_empty() && is_users(&before, slot) {
+            editor.outcome.kept.push(slot.clone());
+            continue;
+        }
         let wanted: Vec<_> = wanted
             .iter()
             .enumerate()
@@ -57,6 +64,13 @@ pub fn reconcile(
         slots.iter().for_each(|slot| editor.prune(slot));
     }
     Ok(editor.outcome)
+}
+
+/// Whether the user has a value in the slot, or one of another type on the way to it.
+fn is_users(file: &Json, slot: &Slot) -> bool {
+    let is_blocked = (0..slot.at.len())
+        .any(|depth| get(file, &slot.at[..depth]).is_some_and(|found| !found.is_object()));
+    is_blocked || get(file, &slot.at).is_some_and(|found| !(slot.is_item && found.is_array()))
 }
 
 struct Editor<'a> {

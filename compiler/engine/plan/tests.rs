@@ -84,6 +84,7 @@ impl Fake {
                 match payload {
                     Payload::Nothing => self.files.remove(&path),
                     Payload::Wanted => self.files.insert(path.clone(), texts[&path].into()),
+                    Payload::Link(_) => unreachable!("no link is wanted"),
                     Payload::Bytes(bytes) => {
                         self.files.insert(path, String::from_utf8(bytes).unwrap())
                     }
@@ -100,6 +101,7 @@ impl Fake {
             path,
             fingerprint: Fingerprint::of(text.as_bytes()),
             shape: Shape::Text { executable: false },
+            yields: false,
             targets,
             sources: &[],
             record: &record,
@@ -121,6 +123,7 @@ impl Fake {
             files: files.collect(),
             entries: &keys.iter().map(entry).collect::<Vec<_>>(),
             sources: vec![RelPath::fixed("modules")],
+            in_place: &Default::default(),
             content: &|path| Ok(texts.get(path).copied().unwrap_or_default().into()),
         };
         let ledger = Ledger { owned: self.owned.clone(), ..Ledger::default() };

@@ -1,5 +1,7 @@
 //! What a folder should hold, in the planner's terms.
 
+use foldhash::HashSet;
+
 use crate::diagnostic::Result;
 use crate::emit::settings::Entry;
 use crate::engine::ownership::folder::Folder;
@@ -20,6 +22,8 @@ pub struct Wanted<'a> {
     pub entries: &'a [(Entry, TargetSet)],
     /// The files and folders that hold sources. Nothing in them is written or removed.
     pub sources: Vec<RelPath>,
+    /// The sources in place. Entries may be added to them, and they are never replaced or removed.
+    pub in_place: &'a HashSet<RelPath>,
     /// Makes a wanted file's bytes, for the few decisions that a hash cannot settle.
     pub content: &'a (dyn Fn(&RelPath) -> Result<Vec<u8>> + Sync),
 }
@@ -27,20 +31,24 @@ pub struct Wanted<'a> {
 pub struct WantedFile<'a> {
     pub path: &'a RelPath,
     pub fingerprint: Fingerprint,
-    pub shape: Shape,
+    pub shape: Shape<'a>,
+    /// It is passed on from another client, and gives way to a personal file of the user's.
+    pub yields: bool,
     pub targets: TargetSet,
     pub sources: &'a [RelPath],
     pub record: &'a Record,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
+pub enum Shape<'a> {
     /// Any line ends and any mode will do, since git may have changed both.
     Text { executable: bool },
     /// It must have the same bytes and mode as the file that it is copied from.
     Copy { executable: bool },
     /// It is written once, and is the user's from then on.
     Scaffold,
+    /// With its target as it is written, which is what its fingerprint is of.
+    Link(&'a str),
 }
 
 /// Whose files go, besides those that the targets being built no longer produce.

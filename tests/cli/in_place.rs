@@ -1,0 +1,191 @@
+//! `sources`: the clients' own files, read where they are.
+
+use serde_json::json;
+
+use crate::space::{Space, assert_same, column};
+
+const BLOCK: &str = "<!-- BEGIN:kfc -->\n<!-- END:kfc -->\n";
+
+fn project(targets: &str) -> Space {
+    let space = Space::with(&format!(
+        "root: kf\ntargets: [{targets}]\nsources: [AGENTS.md, .claude, .agents/skills, .mcp.json]\n"
+    ));
+    space
+        .write("AGENTS.md", "# Shop\n\nBe brief.\n")
+        .own_skill(".agents/skills/ship", "Run [it](run.sh).")
+        .write(".agents/skills/ship/run.sh", "Go.\n")
+        .write(".claude/agents/reader.md", "---\nname: reader\ndescription: Reads.\n---\nRead.\n")
+        .write(".mcp.json", r#"{"mcpServers": {"db": {"command": "db"}}}"#);
+    space
+}
+
+fn changes(space: &Space) -> Vec<String> {
+    column(&space.build()["changes"], "path")
+}
+
+#[test]
+fn a_build_adds_only_what_a_client_lacks_and_clean_takes_only_that_away() {
+    let space = project("claude-code, codex");
+    let before = space.files();
+    assert_eq!(
+        changes(&space),
+        [
+            ".claude/skills/ship/SKILL.md",
+            ".claude/skills/ship/run.sh",
+            ".codex/agents/reader.toml",
+            ".codex/config.toml",
+            "CLAUDE.md"
+        ]
+    );
+    assert_eq!(space.read("CLAUDE.md"), space.read("AGENTS.md"));
+    assert_eq!(space.findings("check --strict"), Vec::<String>::new());
+    space.ok("clean");
+    assert_same(&space.files(), &before);
+}
+
+#[test]
+fn an_edit_or_a_new_file_is_built_alone_and_output_is_never_a_source() {
+    let space = project("claude-code, codex");
+    space.build_until_settled();
+    assert_eq!(space.build()["parsed"], json!([]));
+
+    let report = space.edit(".agents/skills/ship/SKILL.md", "Run", "Start").build();
+    assert_eq!(report["parsed"], json!([".agents/skills/ship/SKILL.md"]));
+    assert_eq!(column(&report["changes"], "path"), [".claude/skills/ship/SKILL.md"]);
+
+    space.own_skill(".claude/skills/new", "New.");
+    assert_eq!(changes(&space), [".agents/skills/new/SKILL.md"]);
+    space.remove(".claude/skills/new").remove(".agents/skills/ship").ok("build");
+    assert!(!space.has(".agents/skills/new") && !space.has(".claude/skills"));
+}
+
+#[test]
+fn explain_diff_and_adopt_lead_back_to_the_source() {
+    let space = project("claude-code, codex");
+    space.ok("build");
+    space.ok("explain CLAUDE.md:3").says("AGENTS.md:3");
+    space.ok("explain AGENTS.md").says("CLAUDE.md");
+    space.ok("explain .codex/config.toml").says(".mcp.json:1");
+
+    space.edit("CLAUDE.md", "brief", "kind").edit(".claude/skills/ship/run.sh", "Go", "Stop");
+    space.kfc("diff").says("-Be kind.");
+    space.refuses("build", "edited-output");
+    space.ok("adopt");
+    assert_eq!(space.read("AGENTS.md"), "# Shop\n\nBe kind.\n");
+    assert_eq!(space.read(".agents/skills/ship/run.sh"), "Stop.\n");
+    assert_eq!(changes(&space), Vec::<String>::new());
+}
+
+#[test]
+fn sources_of_one_name_stay_with_their_clients_and_the_first_goes_to_the_rest() {
+    let space = Space::with(
+        "targets: [claude-code, codex, gemini]\nsources: [CLAUDE.md, AGENTS.md, web/AGENTS.md]\n",
+    );
+    space
+        .write("CLAUDE.md", "One.\n")
+        .write("AGENTS.md", "Two.\n")
+        .write("web/AGENTS.md", "Three.\n");
+    assert_eq!(changes(&space), ["GEMINI.md", "web/CLAUDE.md", "web/GEMINI.md"]);
+    assert_eq!([space.read("GEMINI.md"), space.read("web/CLAUDE.md")], ["One.\n", "Three.\n"]);
+    assert_eq!(space.findings("check --strict"), ["not-shared AGENTS.md"]);
+}
+
+#[test]
+fn other_text_enters_a_source_only_through_its_block() {
+    let space = project("claude-code, codex, copilot");
+    space
+        .write(".claude/rules/sql.md", "---\npaths: [db/**]\n---\nNo stars.\n")
+        .write("kf/modules/more.md", "Be kind.\n");
+    space.ok("build").says("`<!-- BEGIN:kfc -->`");
+    assert_eq!(space.read("AGENTS.md"), "# Shop\n\nBe brief.\n");
+
+    let marked = format!("Above.\n\n{BLOCK}\nBelow.\n");
+    space.write("AGENTS.md", &marked).ok("build");
+    insta::assert_snapshot!(space.read("AGENTS.md"), @r"
+    Above.
+
+    <!-- BEGIN:kfc -->
+
+    Be kind.
+
+    ## Rules for some files
+
+    Before you work on a file that matches, read its rule.
+
+    - `db/**`: `.claude/rules/sql.md`
+
+    <!-- END:kfc -->
+
+    Below.
+    ");
+    // Copilot reads both, and sends them once only if they are equal.
+    assert_eq!(space.read("CLAUDE.md"), space.read("AGENTS.md"));
+    space.ok("check --strict");
+    space.edit("AGENTS.md", "kind", "rude").refuses("build", "edited-output");
+    space.edit("AGENTS.md", "rude", "kind").ok("clean");
+    assert_eq!(space.read("AGENTS.md"), marked);
+}
+
+#[test]
+fn a_build_into_another_folder_gets_real_copies() {
+    let space = project("claude-code, codex");
+    space.ok("build --output out");
+    for path in [
+        "AGENTS.md",
+        ".agents/skills/ship/SKILL.md",
+        ".agents/skills/ship/run.sh",
+        ".claude/agents/reader.md",
+    ] {
+        assert_eq!(space.read(&format!("out/{path}")), space.read(path));
+    }
+    assert_eq!(space.json("out/.mcp.json"), space.json(".mcp.json"));
+    space.ok("build --target claude-plugin");
+    assert!(space.read("targets/claude-plugin/instructions.md").contains("Be brief."));
+    assert!(space.has("targets/claude-plugin/skills/ship/run.sh"));
+    space.ok("build --user --target claude-code");
+    assert!(
+        std::fs::read_to_string(space.outside("home/.claude/CLAUDE.md"))
+            .unwrap()
+            .contains("Be brief.")
+    );
+}
+
+#[test]
+fn a_missing_or_unreadable_source_is_a_note() {
+    let space = project("claude-code, codex");
+    space
+        .remove(".mcp.json")
+        .write(".claude/agents/broken.md", "---\ndescription: B.\nhooks:\n  a: [\n---\nB.\n")
+        .write(".agents/skills/binary/SKILL.md", "\0");
+    space.ok("build");
+    assert!(!space.has(".codex/agents/broken.toml"));
+    let found = space.findings("check --strict");
+    assert!(found.contains(&"missing-source kf.yaml:3".into()), "{found:?}");
+    space.ok("check --strict").says("broken.md").says("binary/SKILL.md");
+}
+
+#[test]
+fn not_even_force_replaces_a_source() {
+    let space = project("claude-code, codex");
+    space.write("kf/modules/ship/SKILL.md", "---\ndescription: Another.\n---\nOther.\n");
+    space
+        .refuses("build --force", "conflict")
+        .says(".agents/skills/ship/SKILL.md, which is a source");
+}
+
+#[test]
+fn a_file_that_kfc_once_wrote_becomes_a_source_by_being_listed() {
+    let space = Space::claude();
+    space.write("modules/a.md", "Be brief.\n").ok("build");
+    space
+        .remove("modules")
+        .write("kf.yaml", "targets: [claude-code]\nsources: [CLAUDE.md]\n")
+        .ok("build");
+    assert!(space.read("CLAUDE.md").contains("Be brief."));
+}
+
+#[test]
+fn no_source_is_read_from_outside_the_project() {
+    let space = Space::with("targets: [claude-code]\nsources: [../secret.md]\n");
+    space.write("../secret.md", "Secret.\n").refuses("build", "unsafe-path");
+}
