@@ -22,8 +22,13 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
         Ok(session) => session,
         Err(diagnostics) => return context.fail(diagnostics, format),
     };
-    let clients: Vec<_> =
-        session.project.targets.iter().filter(|target| target.wanted).map(loaded).collect();
+    let clients: Vec<_> = session
+        .project
+        .targets
+        .iter()
+        .filter(|target| target.wanted)
+        .map(|target| loaded(target, &session.project.clients))
+        .collect();
     if format == Format::Text {
         clients.iter().for_each(print_client);
         print::line("Tokens are estimates.");

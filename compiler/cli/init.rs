@@ -50,7 +50,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
             _ if is_only_ci => format!(
                 "Created {names}. They run `kfc check --strict`, so try that before you commit."
             ),
-            Some(file) => format!("Created {names}. Run `kfc import` to take in {file}."),
+            Some(file) => {
+                format!("Created {names}. Run `kfc import --in-place` to take in {file}.")
+            }
             None => format!("Created {names}. Edit them, then run `kfc build`."),
         });
     }

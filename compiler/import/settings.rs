@@ -1,114 +1,100 @@
-//! Servers, hooks and permissions, turned into Claude Code's shapes.
+//! Which of the clients' servers, hooks and permissions move to kf.yaml.
 
+use indexmap::IndexMap;
 use serde_json::{Value as Json, json};
 
-use super::Harvest;
-use super::clients::CLAUDE;
-use crate::emit::editor::Slot;
+use crate::emit::editor::{self, Slot};
 use crate::engine::manifest::{EntryRecord, hash_of_entry};
-use crate::files::RelPath;
+use crate::files::{File, RelPath};
+use crate::source::native::{Item, Section, SettingsFile};
 use crate::source::settings::Keys;
 
-const SERVERS: [(&str, &str, &str); 5] = [
-    (".mcp.json", "mcpServers", CLAUDE),
-    (".codex/config.toml", "mcp_servers", "codex"),
-    (".gemini/settings.json", "mcpServers", "gemini"),
-    (".cursor/mcp.json", "mcpServers", "cursor"),
-    ("opencode.json", "mcp", "opencode"),
-];
+/// What all the clients have under one name. It moves whole, or stays whole.
+pub struct Setting<'a> {
+    pub items: Vec<(&'a SettingsFile, &'a Item)>,
+    pub stays: bool,
+}
 
-/// Their payloads and syntax differ from Claude Code's, so these go on working where they are.
-const STAYING: [(&str, Option<&str>); 8] = [
-    (".gemini/settings.json", Some("hooks")),
-    ("opencode.json", Some("permission")),
-    (".cursor/hooks.json", None),
-    (".github/hooks", None),
-    (".opencode/plugins", None),
-    (".codex/rules", None),
-    (".vscode/mcp.json", None),
-    (".codex/prompts", None),
-];
-
-pub fn read_clients(harvest: &mut Harvest) {
-    for (file, key, tool) in SERVERS {
-        let Some((path, json)) = harvest.settings(file) else { continue };
-        for (name, server) in json[key].as_object().into_iter().flatten() {
-            let slot = Slot::key(&[key.into()], name);
-            if is_generated(harvest, &path, &slot, server) {
-                continue;
-            }
-            if add_server(harvest, &path, name, server) {
-                own(harvest, &path, slot, server, tool);
-            }
-        }
+pub fn settings(files: &[SettingsFile]) -> Vec<Setting<'_>> {
+    let mut by_name: IndexMap<_, Vec<_>> = IndexMap::new();
+    for (file, item) in
+        files.iter().flat_map(|file| file.items.iter().map(move |item| (file, item)))
+    {
+        let name = (item.section != Section::Permissions).then_some(&item.name);
+        by_name.entry((item.section, name)).or_default().push((file, item));
     }
-    for (file, tool) in [(".claude/settings.json", CLAUDE), (".codex/hooks.json", "codex")] {
-        let Some((path, json)) = harvest.settings(file) else { continue };
-        for section in ["hooks", "permissions"] {
-            let lists = json[section]
-                .as_object()
-                .into_iter()
-                .flatten()
-                .filter_map(|(key, list)| Some((key, list.as_array()?)));
-            for (key, item) in
-                lists.flat_map(|(key, list)| list.iter().map(move |item| (key, item)))
-            {
-                let slot = Slot::item(&[section.into()], key);
-                if !is_generated(harvest, &path, &slot, item) {
-                    push(harvest, section, key, item);
-                    own(harvest, &path, slot, item, tool);
+    let setting = |items: Vec<(&'_ SettingsFile, &'_ Item)>| {
+        let plain_in = |path: &RelPath| {
+            let own = items.iter().filter(|(file, _)| file.path == *path);
+            own.map(|(_, item)| item.plain.as_ref().map(|plain| plain.to_json()))
+                .collect::<Vec<_>>()
+        };
+        // kf.yaml says one thing to every client, so it cannot hold what they disagree on.
+        let first = plain_in(&items[0].0.path);
+        let mut paths: Vec<_> = items.iter().map(|(file, _)| &file.path).collect();
+        paths.dedup();
+        first.contains(&None) || paths.into_iter().any(|path| plain_in(path) != first)
+    };
+    by_name.into_values().map(|items| Setting { stays: setting(items.clone()), items }).collect()
+}
+
+impl Setting<'_> {
+    pub fn add_to(&self, config: &mut Keys) {
+        let first = &self.items[0].0.path;
+        for (_, item) in self.items.iter().filter(|(file, _)| file.path == *first) {
+            let Some(plain) = item.plain.as_ref().map(|plain| plain.to_json()) else { continue };
+            match item.section {
+                Section::Servers => {
+                    config.entry(item.section.key()).or_insert(json!({}))[&item.name] = plain
+                }
+                Section::Hooks | Section::Permissions => {
+                    push(config, item.section.key(), &item.name, &plain)
                 }
             }
         }
     }
-    for (file, key) in STAYING {
-        let is_there = match key {
-            Some(key) => harvest.settings(file).is_some_and(|(_, json)| json.get(key).is_some()),
-            None => !harvest.under(file).is_empty(),
-        };
-        if is_there
-            && harvest
-                .generated
-                .entries
-                .iter()
-                .all(|record| !record.path.is_within(&RelPath::fixed(file)))
-        {
-            let what = key.map_or("it".into(), |key| format!("`{key}`"));
-            harvest.leave(
-                &RelPath::fixed(file),
-                format!("{what} is in that client's own terms, and stays yours where it is"),
-            );
-        }
+
+    /// The records that make its entries kfc's.
+    pub fn records(&self, target: &str) -> impl Iterator<Item = EntryRecord> {
+        self.items.iter().map(move |(file, item)| EntryRecord {
+            path: file.path.clone(),
+            slot: slot(item),
+            hash: hash_of_entry(&item.written),
+            targets: vec![target.into()],
+            sources: Vec::new(),
+        })
     }
 }
 
-fn is_generated(harvest: &Harvest, path: &RelPath, slot: &Slot, value: &Json) -> bool {
-    harvest.generated.entries.iter().any(|record| {
-        record.path == *path && record.slot == *slot && record.hash == hash_of_entry(value)
-    })
+pub fn slot(item: &Item) -> Slot {
+    let is_item = item.section != Section::Servers && !item.name.is_empty();
+    Slot { at: item.at.clone(), is_item }
 }
 
-fn own(harvest: &mut Harvest, path: &RelPath, slot: Slot, value: &Json, tool: &'static str) {
-    harvest.targets.insert(tool);
-    harvest.original_entries.push(EntryRecord {
-        path: path.clone(),
-        slot,
-        hash: hash_of_entry(value),
-        targets: vec![tool.into()],
-        sources: Vec::new(),
-    });
+/// For an import from another folder: a file with only those of its entries that stay.
+pub fn rest_of(file: &SettingsFile, settings: &[Setting<'_>]) -> Option<File> {
+    let mut document = editor::parse(&file.path, "").ok()?;
+    let staying =
+        settings.iter().filter(|setting| setting.stays).flat_map(|setting| &setting.items);
+    for (_, item) in staying.filter(|(other, _)| other.path == file.path) {
+        match slot(item) {
+            Slot { at, is_item: true } => document.push(&at, &item.written),
+            Slot { at, is_item: false } => document.set(&at, &item.written),
+        }?;
+    }
+    Some(File::plain(document.text()))
 }
 
-pub fn push(harvest: &mut Harvest, section: &str, key: &str, item: &Json) {
-    let list = &mut harvest.config.entry(section).or_insert(json!({}))[key];
+/// Adds a hook or a permission to a list in kf.yaml, unless the list has it in some spelling.
+pub fn push(config: &mut Keys, section: &str, key: &str, item: &Json) {
+    let list = &mut config.entry(section).or_insert(json!({}))[key];
     let Some(items) = list.as_array_mut() else {
         *list = json!([item]);
         return;
     };
     match items.iter_mut().find(|known| meaning(known) == meaning(item)) {
         // A client's own spelling wins over a sync tool's, so that its file stays as it is.
-        Some(known) if known.get("hooks").is_none() => *known = item.clone(),
-        Some(_) => {}
+        Some(known) => *known = item.clone(),
         None => items.push(item.clone()),
     }
 }
@@ -129,77 +115,4 @@ fn meaning(item: &Json) -> Vec<Json> {
         handler
     };
     handlers.iter().cloned().map(plain).collect()
-}
-
-pub fn add_hooks(harvest: &mut Harvest, hooks: &Json) {
-    for (event, groups) in hooks.as_object().into_iter().flatten() {
-        groups
-            .as_array()
-            .into_iter()
-            .flatten()
-            .for_each(|group| push(harvest, "hooks", event, group));
-    }
-}
-
-pub fn add_servers(harvest: &mut Harvest, from: &RelPath, servers: &Json) {
-    for (name, server) in servers.as_object().into_iter().flatten() {
-        add_server(harvest, from, name, server);
-    }
-}
-
-/// Whether kf.yaml now has this server. Of two that differ, the first is kept.
-fn add_server(harvest: &mut Harvest, from: &RelPath, name: &str, server: &Json) -> bool {
-    if !server.is_object() {
-        return false;
-    }
-    let server = plain_server(server);
-    let known = &mut harvest.config.entry("mcp").or_insert(json!({}))[name];
-    if known.is_null() {
-        *known = server.clone();
-    }
-    let agrees = ["command", "args", "url", "env"].iter().all(|key| known[key] == server[key]);
-    if !agrees {
-        harvest.leave(from, format!("its server `{name}` differs from another of that name, which was taken; make them agree"));
-    }
-    agrees
-}
-
-fn plain_server(server: &Json) -> Json {
-    let respelt = server.to_string().replace("${env:", "${").replace("{env:", "${");
-    let mut plain = Keys::new();
-    for (key, value) in serde_json::from_str::<Keys>(&respelt).unwrap_or_default() {
-        let mut add = |section: &str, name: &str, value: String| {
-            plain.entry(section).or_insert(json!({}))[name] = value.into()
-        };
-        let pairs =
-            || {
-                value.as_object().into_iter().flatten().map(|(name, value)| {
-                    (name, value.as_str().map_or(value.to_string(), Into::into))
-                })
-            };
-        match (key.as_str(), &value) {
-            ("command", Json::Array(words)) => plain.extend([
-                ("command".into(), json!(words.first())),
-                ("args".into(), json!(words.get(1..))),
-            ]),
-            ("env" | "environment", _) => pairs().for_each(|(name, value)| add("env", name, value)),
-            ("headers" | "http_headers", _) => {
-                pairs().for_each(|(name, value)| add("headers", name, value))
-            }
-            ("env_http_headers", _) => pairs()
-                .for_each(|(name, variable)| add("headers", name, format!("${{{variable}}}"))),
-            ("env_vars", Json::Array(names)) => names
-                .iter()
-                .filter_map(Json::as_str)
-                .for_each(|name| add("env", name, format!("${{{name}}}"))),
-            ("bearer_token_env_var", Json::String(name)) => {
-                add("headers", "Authorization", format!("Bearer ${{{name}}}"))
-            }
-            ("type", Json::String(kind)) if kind == "local" || kind == "remote" => {}
-            ("httpUrl" | "serverUrl", _) => drop(plain.insert("url".into(), value)),
-            _ => drop(plain.insert(key, value)),
-        }
-    }
-    plain.retain(|_, value| ![json!([]), json!({})].contains(value));
-    plain.into()
 }

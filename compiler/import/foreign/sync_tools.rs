@@ -2,9 +2,11 @@
 
 use serde_json::{Value as Json, json};
 
-use super::clients::CLAUDE;
-use super::{Found, Harvest, settings};
+use super::{CLAUDE, Found, Harvest, settings};
 use crate::files::RelPath;
+use crate::import::Options;
+use crate::import::settings::push;
+use crate::source::limits::TEXT_BYTES;
 use crate::source::module::Kind;
 
 /// Each tool's names for the clients, and kfc's.
@@ -30,33 +32,80 @@ fn client(name: &str) -> Option<&'static str> {
     CLIENTS.iter().find(|(theirs, _)| *theirs == name).map(|(_, ours)| *ours)
 }
 
-/// Whether there were any.
-pub fn read(harvest: &mut Harvest) -> bool {
-    let (has_rulesync, has_ruler) = (harvest.has(".rulesync"), harvest.has(".ruler"));
-    if has_rulesync {
-        rulesync(harvest);
+pub fn read(harvest: &mut Harvest<'_>, options: &Options) {
+    for folder in [".rulesync", ".ruler"] {
+        let path = RelPath::fixed(folder);
+        if !harvest.has(folder) || !options.admits(&path) {
+            continue;
+        }
+        let has_output = !harvest.survey.modules.is_empty();
+        if has_output {
+            let reason = format!(
+                "the clients' own files were taken in, and of this only what they lack; `--only {folder}` takes it instead"
+            );
+            harvest.leave(&path, reason);
+        }
+        match (folder, options.in_place) {
+            (_, true) if has_output => {}
+            (".ruler", true) => {
+                add_targets(harvest, ".ruler/ruler.toml", "default_agents");
+                harvest.keep_in_place([folder.into()]);
+            }
+            (_, true) => {
+                add_targets(harvest, "rulesync.jsonc", "targets");
+                harvest.keep_in_place(
+                    ["rules", "skills", "commands"].map(|name| format!("{folder}/{name}")),
+                );
+            }
+            (".ruler", false) => ruler(harvest),
+            (_, false) => rulesync(harvest),
+        }
+        harvest.replaces_output = !options.in_place;
     }
-    if has_ruler {
-        ruler(harvest);
+    if !harvest.survey.modules.is_empty() {
+        drop_what_the_clients_have(harvest);
     }
-    has_rulesync || has_ruler
 }
 
-fn add_targets(harvest: &mut Harvest, file: &str, key: &str) -> Json {
+/// The clients' files were made from these sources, and are taken in as they are.
+fn drop_what_the_clients_have(harvest: &mut Harvest<'_>) {
+    const SHORTEST_TELLING: usize = 20;
+    if harvest.modules.is_empty() && harvest.config.is_empty() {
+        return;
+    }
+    let survey = harvest.survey;
+    let files =
+        survey.modules.iter().filter_map(|module| survey.tree.read(&module.entry, TEXT_BYTES).ok());
+    let texts: Vec<_> = files.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect();
+    let known: foldhash::HashSet<_> =
+        texts.iter().flat_map(|text| text.lines().map(str::trim)).collect();
+    harvest.modules.retain(|found| {
+        let body = found.parts().1;
+        let lines = || body.lines().map(str::trim).filter(|line| !line.is_empty());
+        !lines().all(|line| known.contains(line))
+            && !lines().any(|line| line.len() >= SHORTEST_TELLING && known.contains(line))
+    });
+    // Each client has its hooks and permissions in the tool's spelling, and would get them again in kfc's.
+    let items = || survey.in_place.settings.iter().flat_map(|file| &file.items);
+    harvest.config.retain(|key, _| key == "mcp" || items().all(|item| item.section.key() != key));
+    harvest.files.clear();
+}
+
+fn add_targets(harvest: &mut Harvest<'_>, file: &str, key: &str) -> Json {
     let Some((path, config)) = harvest.settings(file) else { return Json::Null };
     let listed = config[key].as_array().into_iter().flatten().filter_map(Json::as_str);
     for name in listed.chain(
         config[key].as_object().into_iter().flat_map(|names| names.keys().map(String::as_str)),
     ) {
         match client(name) {
-            Some(client) => drop(harvest.targets.insert(client)),
+            Some(client) => harvest.add_target(client),
             None => harvest.leave(&path, format!("kfc has no platform for `{name}`")),
         }
     }
     config
 }
 
-fn rulesync(harvest: &mut Harvest) {
+fn rulesync(harvest: &mut Harvest<'_>) {
     add_targets(harvest, "rulesync.jsonc", "targets");
     for (folder, kind) in [
         ("rules", Kind::Rule),
@@ -64,7 +113,7 @@ fn rulesync(harvest: &mut Harvest) {
         ("commands", Kind::Command),
         ("subagents", Kind::Agent),
     ] {
-        harvest.add_folder(&format!(".rulesync/{folder}"), kind, CLAUDE, "");
+        harvest.add_folder(&format!(".rulesync/{folder}"), kind, "");
     }
     harvest.modules.iter_mut().for_each(from_rulesync);
     let mut read = |name: &str| {
@@ -106,7 +155,7 @@ fn rulesync(harvest: &mut Harvest) {
 }
 
 /// rulesync gives each tool a map from patterns to `allow`, `ask` or `deny`.
-fn add_permissions(harvest: &mut Harvest, path: &RelPath, file: &Json) {
+fn add_permissions(harvest: &mut Harvest<'_>, path: &RelPath, file: &Json) {
     for (theirs, rules) in file["permission"].as_object().into_iter().flatten() {
         let tool = TOOLS.iter().find(|tool| tool.eq_ignore_ascii_case(theirs));
         let (Some(tool), Some(rules)) = (tool, rules.as_object()) else {
@@ -117,7 +166,7 @@ fn add_permissions(harvest: &mut Harvest, path: &RelPath, file: &Json) {
             let rule = if pattern == "*" { (*tool).into() } else { format!("{tool}({pattern})") };
             match verdict.as_str() {
                 Some(verdict @ ("allow" | "ask" | "deny")) => {
-                    settings::push(harvest, "permissions", verdict, &rule.into());
+                    push(&mut harvest.config, "permissions", verdict, &rule.into());
                 }
                 _ => harvest.leave(path, format!("`{rule}` is not `allow`, `ask` or `deny`")),
             }
@@ -156,14 +205,14 @@ fn from_rulesync(found: &mut Found) {
     (found.options, found.kind) = (options, kind);
 }
 
-fn ruler(harvest: &mut Harvest) {
+fn ruler(harvest: &mut Harvest<'_>) {
     let config = add_targets(harvest, ".ruler/ruler.toml", "default_agents");
     settings::add_servers(harvest, &RelPath::fixed(".ruler/ruler.toml"), &config["mcp_servers"]);
     if let Some((path, mcp)) = harvest.settings(".ruler/mcp.json") {
         settings::add_servers(harvest, &path, &mcp["mcpServers"]);
     }
-    harvest.add_folder(".ruler/skills", Kind::Skill, CLAUDE, "");
-    harvest.add_folder(".ruler/agents", Kind::Agent, CLAUDE, "");
+    harvest.add_folder(".ruler/skills", Kind::Skill, "");
+    harvest.add_folder(".ruler/agents", Kind::Agent, "");
     for (entry, rest) in harvest.under(".ruler") {
         if entry.path.has_extension("md")
             && !rest.starts_with("skills/")
@@ -172,12 +221,12 @@ fn ruler(harvest: &mut Harvest) {
         {
             let mut found = Found::new(
                 &entry.path,
-                CLAUDE,
                 Kind::Instructions,
                 &rest[..rest.len() - 3].replace('/', "-"),
                 text,
             );
             found.options.extend((rest == "AGENTS.md").then(|| ("order".into(), json!(-1))));
+            found.keep_as_text();
             harvest.modules.push(found);
         }
     }

@@ -1,0 +1,78 @@
+//! What an import has done, and what it has left.
+
+use serde::Serialize;
+
+use super::proposal::Proposal;
+use super::trial::Outcome;
+use crate::engine::manifest;
+use crate::files::RelPath;
+use crate::source::config;
+
+#[derive(Serialize)]
+pub struct Imported {
+    pub modules: usize,
+    pub targets: Vec<String>,
+    pub written: Vec<RelPath>,
+    /// The originals that are kfc's from now on.
+    pub owned: Vec<RelPath>,
+    /// What is read where it is.
+    pub sources: Vec<String>,
+    /// The files that the first build will create.
+    pub adds: Vec<String>,
+    /// The files that it will add to.
+    pub extends: Vec<String>,
+    pub drift: Vec<Drift>,
+    pub not_carried: Vec<Left>,
+}
+
+/// Copies of one thing that differ.
+#[derive(Serialize)]
+pub struct Drift {
+    pub copies: Vec<RelPath>,
+    /// From the first to the second.
+    pub diff: String,
+}
+
+/// Something that was not taken in, or not copied.
+#[derive(Clone, Serialize)]
+pub struct Left {
+    pub path: RelPath,
+    pub reason: String,
+}
+
+impl Left {
+    pub(super) fn new(path: &RelPath, reason: impl Into<String>) -> Self {
+        Self { path: path.clone(), reason: reason.into() }
+    }
+}
+
+pub fn report(proposal: Proposal<'_>, outcome: Outcome) -> Imported {
+    let destination = proposal.destination;
+    let targets = destination.targets(&proposal);
+    let mut not_carried = proposal.left();
+    for client in proposal.survey.targets.iter().filter(|client| !targets.contains(client)) {
+        let reason =
+            format!("`targets` lacks {client}, so it is given nothing of the other clients'");
+        not_carried.push(Left::new(&RelPath::fixed(config::FILE), reason));
+    }
+    let own_files = [config::FILE, manifest::FILE].map(RelPath::fixed);
+    for path in own_files.iter().filter(|path| destination.tree.ignored.file(path)) {
+        not_carried.insert(
+            0,
+            Left::new(path, format!("git ignores it; commit it with `git add --force {path}`")),
+        );
+    }
+    let config = outcome.config.as_ref().map(|_| RelPath::fixed(config::FILE));
+    let in_place = if proposal.is_in_place { proposal.survey.modules.len() } else { 0 };
+    Imported {
+        modules: in_place + proposal.copies.len() + proposal.harvest.module_count(),
+        targets,
+        written: outcome.drafts.keys().cloned().chain(config).collect(),
+        owned: outcome.claimed.files.into_iter().map(|record| record.path).collect(),
+        sources: proposal.sources(),
+        adds: outcome.created,
+        extends: outcome.extended,
+        drift: proposal.drift,
+        not_carried,
+    }
+}
