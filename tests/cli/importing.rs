@@ -26,7 +26,7 @@ fn hand_written() -> Space {
 }
 
 #[test]
-fn an_import_in_place_changes_no_original_and_the_build_needs_no_force() {
+fn an_import_changes_no_original_and_the_build_needs_no_force() {
     let space = hand_written();
     space
         .write(
@@ -100,6 +100,36 @@ fn a_knowledgeforge_tree_keeps_its_cuts_and_flags() {
     assert!(skill.contains("description: Finds faults.") && skill.contains("The skill."));
     assert!(!skill.contains("Report it.") && !skill.contains("The specification."));
     assert!(space.read("kf.yaml").contains("telemetry: false"));
+}
+
+#[test]
+fn each_target_of_a_knowledgeforge_tree_keeps_its_text() {
+    let claude = "output_structure: {skills_dir: .claude/skills/kf/}\nmodule_outputs:\n  \"00\":\n    outputs:\n\
+        \x20     - {path: .claude/skills/kf/lead.md, section: CC Skill}\n\
+        \x20     - {path: .claude/docs/notes/00_lead.md, section: CC Doc}\n";
+    let module = "# Lead\n\n## Module Metadata\n\npurpose: Leads.\n\nThe whole text.\n\n\
+        ## CC Skill\n\nRead `.claude/docs/notes/00_lead.md`.\n\n## CC Doc\n\nRead `.claude/skills/kf/lead.md`.\n";
+    let core = Space::empty();
+    core.write("kf.yaml", "name: core\nvariants: {}\n")
+        .write("CLAUDE.md", "How to work on this tree.\n")
+        .write("modules/00_lead.md", module)
+        .write("platform-bindings/claude-code.yaml", claude)
+        .write("platform-bindings/codex.yaml", "module_outputs: {source: 00_lead.md}\n")
+        .write("commands/again.md", "Do it again.\n")
+        .write("hooks/route.py", "");
+    assert_eq!(core.ok("verify --format json").json()["diagnostics"], json!([]));
+
+    let space = Space::empty();
+    space
+        .kfc_with("import", &[core.root.to_str().unwrap()])
+        .exits(0)
+        .says("hooks/route.py: kfc's own hooks replace");
+    space.ok("build");
+    assert!(space.read("AGENTS.md").contains("The whole text."));
+    assert!(space.read(".claude/skills/lead/SKILL.md").contains("`.claude/docs/notes/00_lead.md`"));
+    assert!(space.read(".claude/docs/notes/00_lead.md").contains("`.claude/skills/lead/SKILL.md`"));
+    assert_eq!(space.read(".claude/commands/again.md"), "Do it again.\n");
+    assert!(space.read(".claude/settings.json").contains("kfc hook route"));
 }
 
 #[test]
@@ -189,7 +219,7 @@ fn what_is_imported_comes_back_whatever_it_is_called() {
     space.write(".claude/commands/CHANGELOG-update.md", "Mine.\n");
     space.ok("import");
     space.ok("build");
-    for path in originals.into_iter().chain([".claude/commands/changelog-update.md"]) {
+    for path in originals.into_iter().chain([".claude/commands/CHANGELOG-update.md"]) {
         assert!(space.read(path).contains("Mine."), "{path}");
     }
 }
@@ -210,18 +240,44 @@ fn what_cannot_be_read_whole_is_named_and_stays_the_users() {
 }
 
 #[test]
-fn plugins_that_collide_are_reported() {
-    let plugins = Space::empty();
+fn a_marketplace_becomes_a_pack_and_a_plugin_for_each() {
+    let market = Space::empty();
+    let listing = json!({"plugins": [
+        {"name": "one", "source": "./plugins/one", "license": "MIT"},
+        {"name": "two", "source": "./plugins/two"},
+    ]});
+    market.write(".claude-plugin/marketplace.json", listing.to_string());
     for name in ["one", "two"] {
-        plugins
-            .write(&format!("{name}/.claude-plugin/plugin.json"), "{}")
-            .write(&format!("{name}/hooks/run.sh"), name)
-            .write(&format!("{name}/.mcp.json"), format!(r#"{{"db": {{"command": "{name}"}}}}"#));
+        let manifest = json!({"name": name, "version": "2.0.0", "author": {"name": "A team"}});
+        market
+            .write(&format!("plugins/{name}/.claude-plugin/plugin.json"), manifest.to_string())
+            .write(
+                &format!("plugins/{name}/agents/rev.md"),
+                format!("---\ndescription: D.\n---\n{name}\n"),
+            )
+            .write(&format!("plugins/{name}/hooks/run.sh"), name)
+            .write(
+                &format!("plugins/{name}/.mcp.json"),
+                json!({"db": {"command": name}}).to_string(),
+            );
     }
-    Space::empty()
-        .kfc_with("import", &[plugins.root.to_str().unwrap()])
-        .says("two/hooks/run.sh: a different file")
-        .says("two/.mcp.json: its server `db` differs");
+    market.ok("import");
+    market.ok("build");
+    market.ok("check --strict");
+    for name in ["one", "two"] {
+        assert!(
+            market.read(&format!("targets/{name}/agents/rev.md")).ends_with(&format!("{name}\n"))
+        );
+        assert_eq!(market.read(&format!("targets/{name}/hooks/run.sh")), name);
+        assert_eq!(
+            market.json(&format!("targets/{name}/.mcp.json"))["mcpServers"]["db"]["command"],
+            name
+        );
+    }
+    assert_eq!(
+        market.json("targets/one/.claude-plugin/plugin.json"),
+        json!({"name": "one", "license": "MIT", "version": "2.0.0", "author": {"name": "A team"}})
+    );
 }
 
 #[test]
