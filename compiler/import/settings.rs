@@ -20,8 +20,7 @@ pub fn settings(files: &[SettingsFile]) -> Vec<Setting<'_>> {
     for (file, item) in
         files.iter().flat_map(|file| file.items.iter().map(move |item| (file, item)))
     {
-        let name = (item.section != Section::Permissions).then_some(&item.name);
-        by_name.entry((item.section, name)).or_default().push((file, item));
+        by_name.entry(item.rival_name()).or_default().push((file, item));
     }
     let setting = |items: Vec<(&'_ SettingsFile, &'_ Item)>| {
         let plain_in = |path: &RelPath| {

@@ -13,9 +13,14 @@ pub fn settle(diagnostics: Diagnostics, config: Option<&Config>) -> Diagnostics 
         if let Some(config) = config.filter(|_| diagnostic.level != Level::Error) {
             let target = diagnostic.target.as_deref().and_then(|name| config.targets.get(name));
             let mut layers = target.map(|target| &target.lints).into_iter().chain([&config.lints]);
-            diagnostic.level = layers
-                .find_map(|lints| lints.get(&*diagnostic.rule))
-                .map_or(diagnostic.level, |&level| level.into());
+            if let Some(&level) = layers.find_map(|lints| lints.get(&*diagnostic.rule)) {
+                diagnostic.level = level.into();
+                // Someone has accepted the whole rule, and needs to hear of it only once.
+                if diagnostic.level == Level::Note {
+                    diagnostic.cause = Some("accepted".into());
+                    diagnostic.hint = None;
+                }
+            }
         }
         let key = (diagnostic.rule.clone(), diagnostic.span.clone(), diagnostic.message.clone());
         if diagnostic.level > distinct.get(&key).map_or(Level::Allow, |seen| seen.level) {

@@ -65,7 +65,7 @@ pub fn check(compilation: &Compilation<'_>) -> Vec<Diagnostic> {
                     .flat_map(|other| &other.items);
                 let mut of_kfcs =
                     compilation.entries.iter().filter(|(entry, _)| entry.file == *path);
-                of_users.any(|item| item.is_rival(server))
+                of_users.any(|item| item.rival_name() == server.rival_name())
                     || of_kfcs.any(|(entry, _)| entry.slot.at.last() == Some(&server.name))
             };
             let lacking = site.targets.iter().filter(|target| {

@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::{CLAUDE, Found, Harvest};
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostics, listed};
 use crate::files::{File, RelPath, Tree};
 use crate::source::config;
 use crate::source::discover::MODULES;
@@ -49,12 +49,16 @@ fn numbered(tree: &Tree) -> Vec<RelPath> {
 
 pub fn read(harvest: &mut Harvest<'_>) {
     let file = RelPath::fixed(config::FILE);
+    let mut unknown = Vec::new();
     for (key, value) in read_yaml(harvest.tree, &file).as_object().into_iter().flatten() {
         if ["name", "version", "description"].contains(&key.as_str()) {
             harvest.config.insert(key.clone(), value.clone());
         } else {
-            harvest.leave(&file, format!("kfc has no setting like its `{key}`"));
+            unknown.push(format!("`{key}`"));
         }
+    }
+    if !unknown.is_empty() {
+        harvest.leave(&file, format!("kfc has no setting like its {}", listed(&unknown)));
     }
     let mut bindings = Keys::new();
     for (entry, _) in harvest.under("platform-bindings") {
@@ -106,18 +110,19 @@ fn follow_skills(text: &str, claude: &Json) -> String {
 fn add_targets(harvest: &mut Harvest<'_>, bindings: &Keys) {
     for (name, binding) in bindings {
         let outputs = &binding["module_outputs"];
-        let ids = || {
-            outputs
-                .as_object()
-                .into_iter()
-                .flat_map(|modules| modules.keys())
-                .map(|number| format!("M{number}"))
-        };
+        let numbers: Vec<_> =
+            outputs.as_object().into_iter().flat_map(|modules| modules.keys()).collect();
+        let chosen = harvest.modules.iter().filter(|found| {
+            numbers.iter().any(|number| found.origin.name().split('_').next() == Some(number))
+        });
+        let paths: Vec<_> = chosen
+            .filter_map(|found| found.path().after(&RelPath::fixed(MODULES)).map(String::from))
+            .collect();
         let mut options = match name.as_str() {
             "plugin-bundle" => json!({"platform": "claude-plugin"}),
-            // Its extension is given whole specifications, as a project's knowledge is.
+            // Its extension is given some modules whole, as a project's knowledge is.
             "vscode" => {
-                json!({"platform": "claude-projects", "modules": ids().collect::<Vec<_>>()})
+                json!({"platform": "claude-projects", "modules": paths})
             }
             "codex" => {
                 add_whole_instructions(
@@ -142,15 +147,42 @@ fn add_targets(harvest: &mut Harvest<'_>, bindings: &Keys) {
         }
         harvest.targets.insert(name.clone(), options.as_object().cloned().unwrap_or_default());
     }
+    // Where a binding has no flags at all, its compiler leaves every gated block in.
+    let flags = harvest
+        .config
+        .get("flags")
+        .and_then(Json::as_object)
+        .into_iter()
+        .flat_map(|flags| flags.keys());
+    let all_on: Keys = flags.map(|flag| (flag.clone(), true.into())).collect();
+    for (name, options) in
+        harvest.targets.iter_mut().filter(|(name, _)| *name != CLAUDE && !all_on.is_empty())
+    {
+        if bindings.get(name).is_some_and(|binding| binding.get("flags").is_none()) {
+            options.insert("flags".into(), all_on.clone().into());
+        }
+    }
+    if harvest.targets.contains_key("vscode") {
+        let cuts = harvest.modules.iter_mut().filter_map(|found| found.options.get_mut("targets"));
+        cuts.filter(|targets| **targets == json!(CUT_TARGETS))
+            .filter_map(Json::as_array_mut)
+            .for_each(|targets| targets.push("vscode".into()));
+    }
 }
 
-/// Instructions that are the whole of one specification.
+/// Instructions that are one specification, without the changelog that would use up their room.
 fn add_whole_instructions(harvest: &mut Harvest<'_>, target: &str, source: &str) {
     let Some(specification) = harvest.modules.iter().find(|found| found.origin.name() == source)
     else {
         return;
     };
-    let text = format!("<!-- kf:include {} -->\n", specification.path().name());
+    let mut is_changelog = false;
+    let lines = specification.text.split_inclusive('\n').filter(|line| {
+        let is_deeper = line.trim().is_empty() || line.starts_with("   ");
+        is_changelog = line.trim_end() == "  changelog:" || (is_changelog && is_deeper);
+        !is_changelog
+    });
+    let text = lines.collect();
     let mut found = Found::new(
         &specification.origin,
         Kind::Instructions,

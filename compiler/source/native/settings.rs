@@ -1,5 +1,6 @@
 //! The servers, hooks and permissions in a client's own settings file.
 
+use foldhash::HashMap;
 use minijinja::value::Serde;
 use serde_json::{Value as Json, json};
 
@@ -117,10 +118,10 @@ impl SettingsFile {
 }
 
 impl Item {
-    /// Whether a client that has `other` has its own idea of this, and so is not given it.
-    pub fn is_rival(&self, other: &Self) -> bool {
-        self.section == other.section
-            && (self.section == Section::Permissions || self.name == other.name)
+    /// A client that has something under this name has its own idea of it, and is given no other.
+    /// Permissions make sense only as a whole, so they all have one name.
+    pub fn rival_name(&self) -> (Section, &str) {
+        (self.section, if self.section == Section::Permissions { "" } else { &self.name })
     }
 }
 
@@ -131,32 +132,25 @@ pub fn settings_for(
     here: &Surroundings<'_>,
     diagnostics: &mut Diagnostics,
 ) -> Settings {
-    let mut has: Vec<(&SettingsFile, &Item)> = Vec::new();
+    let all = files.iter().flat_map(|file| file.items.iter().map(move |item| (file, item)));
+    let (own, others): (Vec<_>, Vec<_>) =
+        all.partition(|(file, item)| file.is_read_by(client, item.section, here));
+    let mut holders: HashMap<_, &RelPath> =
+        own.iter().rev().map(|(file, item)| (item.rival_name(), &file.path)).collect();
     // In another folder even a client's own settings are missing.
-    let all = || files.iter().flat_map(|file| file.items.iter().map(move |item| (file, item)));
-    let is_own =
-        |(file, item): &(&SettingsFile, &Item)| file.is_read_by(client, item.section, here);
-    if here.holds_sources() {
-        has.extend(all().filter(is_own));
-    }
+    let missing = if here.holds_sources() { others } else { [own, others].concat() };
     let mut settings = Settings::default();
-    for (file, item) in all().filter(is_own).chain(all().filter(|found| !is_own(found))) {
-        if here.holds_sources() && is_own(&(file, item)) {
-            continue;
-        }
-        let rival = has.iter().find(|(other, own)| other.path != file.path && own.is_rival(item));
+    for (file, item) in missing {
+        let rival = holders.get(&item.rival_name()).filter(|holder| ***holder != file.path);
         match (rival, &item.plain) {
             (None, Some(plain)) => {
                 add(&mut settings, item, plain);
-                has.push((file, item));
+                holders.insert(item.rival_name(), &file.path);
             }
-            (Some((own, _)), Some(plain)) if item.section != Section::Servers => {
-                let note = rules::NOT_SHARED.says(format!(
-                    "{} has {} of its own in {}, and is not given these",
-                    client.title,
-                    item.section.key(),
-                    own.path
-                ));
+            (Some(holder), Some(plain)) if item.section != Section::Servers => {
+                let (title, what) = (&client.title, item.section.key());
+                let note = rules::NOT_SHARED
+                    .says(format!("{title} has {what} from {holder}, and is not given these too"));
                 diagnostics.push(note.at(&plain.span).because("a client has its own settings"));
             }
             (Some(_), _) => {}

@@ -137,7 +137,14 @@ impl Project {
 }
 
 fn walk(tree: &Tree, folder: &RelPath, diagnostics: &mut Diagnostics) -> Vec<Entry> {
-    let found = tree.walk(folder).into_iter();
+    // An ignored `node_modules/` may well have links that lead out, and is no source anyway.
+    let is_ignored = |path: &RelPath| {
+        !tree.is_mounted(path) && tree.ignored.file(path) && !tree.ignored.folder(folder)
+    };
+    let found = tree
+        .walk(folder)
+        .into_iter()
+        .filter(|found| !matches!(found, Err((path, _)) if is_ignored(path)));
     found
         .filter_map(|found| {
             diagnostics.take(found.map_err(|(path, error)| Diagnostic::unreadable(&path, error)))
