@@ -2,6 +2,7 @@
 """Time kfc beside other tools and beside the floors, and print Markdown tables.
 
     bench/run.py builds [--sizes 300 3000] [--tools ruler rulesync]
+    bench/run.py imports [--sizes 300 3000]
     bench/run.py hooks
 
 Needs hyperfine, GNU time, git, and each tool on PATH. Build kfc first with `cargo build --release`.
@@ -85,6 +86,41 @@ def builds(sizes: list[int], tools: list[str]) -> None:
             )
 
 
+def imports(sizes: list[int]) -> None:
+    """Each import beside the cold build that follows it, and beside a cold build of the same modules."""
+    print("| Skills | Start | Import | Cold build | No-op | One edit |\n|--:|---|--:|--:|--:|--:|")
+    for skills in sizes:
+        with tempfile.TemporaryDirectory() as folder:
+            scratch = Path(folder)
+            cells = " | ".join(f"{time:,.0f} ms" for time in measure_tool("kfc", skills, scratch)[:3])
+            print(f"| {skills:,} | Modules | | {cells} |", flush=True)
+            for command in ["import --in-place", "import"]:
+                cells = " | ".join(f"{time:,.0f} ms" for time in measure_import(command, scratch))
+                print(f"| {skills:,} | `kfc {command}` | {cells} |", flush=True)
+
+
+def measure_import(command: str, scratch: Path) -> list[float]:
+    """The same skills and rules, kept as Claude Code's own, and then built for the same four clients."""
+    root = Path(tempfile.mkdtemp(dir=scratch))
+    shell("mkdir .claude && cp -r ../kfc/modules/skills ../kfc/modules/rules .claude && git init", root)
+    shell("cp ../kfc/modules/rule-0000.md CLAUDE.md", root)
+
+    def keep_only(*names: str) -> str:
+        kept = " ".join(f"! -name {name}" for name in [".git", ".claude", "CLAUDE.md", *names])
+        return f"find . -mindepth 1 -maxdepth 1 {kept} -exec mv -t $(mktemp -d -p {scratch}) {{}} + ; sync"
+
+    importing = median_ms(f"{KFC} {command}", root, 5, keep_only())
+    config = root / "kf.yaml"
+    config.write_text(config.read_text().replace("targets: [claude-code]\n", corpus.CONFIG["kfc"][1]))
+    shell("cp .kf-manifest.json .git/imported || true", root)
+    restore = "; cp .git/imported .kf-manifest.json || true"
+    cold = median_ms(f"{KFC} build", root, 5, keep_only("kf", "kf.yaml") + restore)
+    shell("sync", root)
+    source = "kf/modules" if (root / "kf").exists() else ".claude"
+    edit = f"echo more >> {source}/skills/skill-0001/SKILL.md"
+    return [importing, cold, median_ms(f"{KFC} build", root, 21), median_ms(f"{KFC} build", root, 21, edit)]
+
+
 def hooks() -> None:
     """Each hook as a whole process, in a conversation in which it has work to do."""
     print("| Process | Median | Python's start is slower by |\n|---|--:|--:|")
@@ -121,7 +157,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("what", choices=["builds", "hooks"])
+    parser.add_argument("what", choices=["builds", "imports", "hooks"])
     parser.add_argument("--sizes", type=int, nargs="+", default=[300, 3000])
     parser.add_argument("--tools", nargs="*", choices=["ruler", "rulesync"], default=["ruler"])
     args = parser.parse_args()
@@ -130,6 +166,8 @@ def main() -> None:
         parser.error(f"not found: {', '.join(missing)}")
     if args.what == "builds":
         builds(args.sizes, args.tools)
+    elif args.what == "imports":
+        imports(args.sizes)
     else:
         hooks()
 
