@@ -32,6 +32,8 @@ reads:
 import:
   # `globs` means nothing to this client.
   activation: '"paths" if paths else "always"'
+  servers_off: [{file: .claude/settings.json, at: [disabledMcpjsonServers]}]
+  hooks_off: [{file: .claude/settings.json, at: [disableAllHooks]}]
   leaves: [CLAUDE.local.md, .claude/settings.local.json]
   brings: [.claude/hooks, .claude/scripts, .claude/docs]
 

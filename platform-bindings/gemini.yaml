@@ -21,6 +21,7 @@ reads:
 
 import:
   restrictions: [tools]
+  servers_off: [{file: .gemini/settings.json, at: [mcp, excluded]}]
 
 names:
   tools:

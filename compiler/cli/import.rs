@@ -92,6 +92,9 @@ fn print_text(imported: &Imported, args: &Args) {
     if by_reason.len() > MOST_REASONS {
         say("left", "more; `--format json` lists it all".into());
     }
+    if imported.written.is_empty() {
+        return print::line("There is nothing new to import.");
+    }
     let verb = if args.dry_run { "Would import" } else { "Imported" };
     let how = if args.in_place { " in place" } else { "" };
     print::line(format_args!(

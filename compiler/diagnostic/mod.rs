@@ -108,7 +108,7 @@ pub struct Diagnostic {
     /// The target whose `lints` decide the level, if it concerns only one.
     pub target: Option<String>,
     /// What it has in common with others that are worded differently. They are printed as one.
-    pub cause: Option<String>,
+    pub cause: Option<Box<str>>,
     /// The text at the span must not be printed, since logs are often public.
     pub is_private: bool,
 }
@@ -135,11 +135,11 @@ impl Diagnostic {
         Self { target: Some(target.to_owned()), ..self }
     }
 
-    pub fn because(self, cause: impl Into<String>) -> Self {
+    pub fn because(self, cause: impl Into<Box<str>>) -> Self {
         Self { cause: Some(cause.into()), ..self }
     }
 
-    pub fn as_note(self) -> Self {
+    pub fn into_note(self) -> Self {
         Self { level: Level::Note, ..self }
     }
 

@@ -114,6 +114,11 @@ fn plan_folder(
         } else {
             &HashSet::default()
         },
+        imports: &|source, path| {
+            let bases = site.layout.instructions.files.iter().filter_map(|file| file.base);
+            let mut natives = bases.filter_map(|base| site.candidates[base].native());
+            natives.any(|native| native.homes.contains(source) && native.imports.contains(path))
+        },
         content: &|path| compilation.bytes_at(path).map(Cow::into_owned),
     };
     let disk = OutputDisk {

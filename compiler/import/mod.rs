@@ -51,7 +51,9 @@ pub fn import(source: &Path, here: &Path, options: &Options) -> Result<Imported,
     }
     let survey = Survey::of(&source, &destination, options)?;
     let harvest = Harvest::of(&survey, options);
-    if survey.is_empty() && harvest.is_empty() {
+    let is_repeated =
+        !survey.generated.owned.is_empty() && source.root() == destination.tree.root();
+    if survey.is_empty() && harvest.is_empty() && (destination.is_new() || !is_repeated) {
         return Err(nothing_to_import(&source, survey.left.iter().chain(&harvest.left)).into());
     }
     let mut proposal = Proposal::new(&survey, harvest, &destination, options);

@@ -249,7 +249,14 @@ impl<'a> Proposal<'a> {
         });
         let left_out =
             self.left_out.iter().map(|path| Left::new(path, "kfc would have had to write there"));
+        let blocks = self.copied().filter(|copy| copy.has_blocks).map(|copy| {
+            Left::new(
+                &copy.homes[0],
+                "a marked block in it counts as another tool's, and stays in that file alone",
+            )
+        });
         staying
+            .chain(blocks)
             .chain(left_out)
             .chain(self.survey.left.iter().chain(&self.harvest.left).cloned())
             .collect()

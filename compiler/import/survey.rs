@@ -99,9 +99,11 @@ impl<'t> Survey<'t> {
             self.tree.find(path).ok().and_then(|entry| entry.stamp).map_or(0, |stamp| stamp.size)
         };
         let largest = instructions.keys().map(size).max().unwrap_or(0);
+        let names: Vec<_> = instructions.keys().cloned().collect();
         // A file that is far shorter than another most likely just points to it.
-        instructions
-            .sort_by_cached_key(|path, owners| (size(path) < largest / 4, Reverse(*owners)));
+        instructions.sort_by_cached_key(|path, owners| {
+            (self.is_pointer(path, &names), size(path) < largest / 4, Reverse(*owners))
+        });
 
         let mut roots: IndexSet<RelPath> = instructions.into_keys().collect();
         let names: HashSet<_> =
@@ -111,6 +113,10 @@ impl<'t> Survey<'t> {
         roots.extend(folders.filter(|folder| self.is_there(folder)));
         let settings = bindings.iter().flat_map(|binding| binding.all_settings_files());
         roots.extend(settings.filter(|file| self.is_file(file)).cloned());
+
+        if is_new {
+            self.note_ignored();
+        }
 
         let tree = self.tree;
         let has_banner = |path: &RelPath| {
@@ -123,6 +129,14 @@ impl<'t> Survey<'t> {
             self.left.push(Left::new(&path, "kfc generated it from the sources that are here"));
         }
         roots.into_iter().collect()
+    }
+
+    /// Whether a file is a line or two that name one of the others.
+    fn is_pointer(&self, path: &RelPath, others: &[RelPath]) -> bool {
+        const LARGEST: u64 = 300;
+        let bytes = self.tree.find(path).and_then(|entry| self.tree.read(&entry, LARGEST));
+        let text = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default());
+        others.iter().any(|other| other.name() != path.name() && text.contains(other.name()))
     }
 
     /// The instructions for single folders. It also notes the plugins, and other projects' set-ups.
@@ -221,6 +235,18 @@ impl<'t> Survey<'t> {
             (Some((true, scope)), None) if scope.is_root() && is_plain() => real,
             _ => root.clone(),
         }
+    }
+
+    fn note_ignored(&mut self) {
+        let mut paths = IndexSet::new();
+        for binding in self.clients.all() {
+            paths.extend(binding.own_places().map(|place| place.root()));
+            paths.extend(binding.all_settings_files().cloned());
+        }
+        paths.retain(|path| self.tree.exists(path) && !self.is_there(path));
+        let left =
+            paths.iter().map(|path| Left::new(path, "git ignores it, so it is one person's"));
+        self.left.extend(left);
     }
 
     fn note_unreadable(&mut self) {

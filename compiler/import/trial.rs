@@ -313,6 +313,13 @@ impl Trial<'_, '_> {
         }
     }
 
+    fn has_been_given(&self, target: &String, source: Option<&RelPath>) -> bool {
+        self.proposal.survey.generated.owned.entries.iter().any(|record| {
+            record.targets.contains(target)
+                && source.is_some_and(|file| record.sources.contains(file))
+        })
+    }
+
     /// What the repository lived with before kfc does not fail its first commit.
     fn accept_what_was_there(
         &mut self,
@@ -336,6 +343,10 @@ impl Trial<'_, '_> {
                 continue;
             }
             match &finding.target {
+                // A guard that it has been getting is not given up unasked: the build will say so.
+                Some(target)
+                    if self.has_been_given(target, file)
+                        && finding.rule == rules::LOST_GUARD.name => {}
                 Some(target) if finding.rule == rules::LOST_GUARD.name => {
                     let options = self.proposal.targets.entry(target.clone()).or_default();
                     options.insert("lints".into(), json!({ rules::LOST_GUARD.name: "note" }));

@@ -83,13 +83,14 @@ pub fn check_instructions(
     for file in &layout.instructions.files {
         let Some(base) = file.base.map(|base| &candidates[base].file.entry.path) else { continue };
         for target in file.repeats_for.indices().map(|index| targets[index]) {
+            let mut made = file.copies.iter().chain([&file.path]);
+            let again = made.find(|path| *path != base).unwrap_or(&file.path);
             let warning = RULE.says(format!(
-                "{} has text of {base} already, and gets it again from {}, which another client needs",
-                target.binding.title, file.path
+                "{} has text of {base} already, and gets it again from {again}, which another client needs",
+                target.binding.title
             ));
             found.push(warning.at(&Span::whole(base)).for_target(&target.name).hint(format!(
-                "keep that text in {} alone, and list it under `sources`",
-                file.path
+                "have that client read {base}, by its own settings, or accept this with `lints: {{loaded-twice: note}}`"
             )));
         }
     }

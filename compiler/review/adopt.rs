@@ -39,6 +39,9 @@ pub fn adopt(
             .filter(|record| only.is_none_or(|file| file == record.path.under(dir)))
         {
             is_known = true;
+            if compilation.site.surroundings.is_source(&record.path) {
+                continue;
+            }
             let Some(bytes) = Some(record.path.under(dir))
                 .filter(|file| !file.is_symlink())
                 .and_then(|file| fs::read(file).ok())

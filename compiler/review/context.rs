@@ -69,10 +69,14 @@ pub fn loaded(target: &Target, clients: &Clients) -> Loaded {
         .outputs
         .iter()
         .filter_map(|(role, output)| Some((*role, &output.path.as_ref()?.value, false)));
+    // Any of its own instruction files keeps a client from falling back on another's.
+    let has_own = binding.reads.iter().any(|read| {
+        read.role == Some(Role::Instructions) && read.unless.is_none() && tree.exists(&read.path)
+    });
     let foreign = binding
         .reads
         .iter()
-        .filter(|read| !read.unless.as_ref().is_some_and(|path| tree.exists(path)));
+        .filter(|read| !read.unless.as_ref().is_some_and(|path| has_own || tree.exists(path)));
     let mut sources: Vec<_> =
         own.chain(foreign.filter_map(|read| Some((read.role?, &read.path, read.once)))).collect();
     // Several roles may share a folder, and the plainest of them says how the client treats it.

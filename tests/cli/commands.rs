@@ -170,7 +170,9 @@ fn watch_rebuilds_on_save_and_outlives_an_error() {
 fn init_makes_the_best_of_what_is_there() {
     let space = Space::empty();
     space.write("CLAUDE.md", "See [this](docs/a.md).\n").write("docs/a.md", "");
-    space.ok("init --target claude-code,cursor").says("Run `kfc import` to take in CLAUDE.md");
+    space
+        .ok("init --target claude-code,cursor")
+        .says("Run `kfc import --in-place` to take in CLAUDE.md");
     space.ok("import");
     space.ok("build");
     space.ok("check --strict");

@@ -184,3 +184,27 @@ fn a_sync_tools_output_is_kept_unless_its_sources_are_asked_for() {
     assert!(!space.read("CLAUDE.md").contains("From ruler"));
     assert!(space.read(".kf/backups/1/CLAUDE.md").contains("From ruler"));
 }
+
+#[test]
+fn a_second_import_with_nothing_new_changes_nothing() {
+    for import in ["import", "import --in-place"] {
+        let space = Space::empty();
+        space.write("CLAUDE.md", "# Shop\n\nBe brief.\n").write(".ruler/a.md", "Be brief.\n");
+        space.ok(import);
+        space.ok("build");
+        let before = space.files();
+        space.ok(import).says("nothing new");
+        space.ok("build");
+        crate::space::assert_same(&space.files(), &before);
+    }
+}
+
+#[test]
+fn a_new_client_gets_the_text_and_not_a_pointer_to_it() {
+    let space = Space::empty();
+    space.write("AGENTS.md", "Be brief.\n");
+    space.write("CLAUDE.md", "See `AGENTS.md` for the shared project instructions.\n");
+    space.ok("import --in-place");
+    space.add_targets("gemini").ok("build");
+    assert_eq!(space.read("GEMINI.md"), "Be brief.\n");
+}

@@ -189,3 +189,89 @@ fn no_source_is_read_from_outside_the_project() {
     let space = Space::with("targets: [claude-code]\nsources: [../secret.md]\n");
     space.write("../secret.md", "Secret.\n").refuses("build", "unsafe-path");
 }
+
+#[test]
+fn a_source_that_becomes_a_stub_for_its_own_output_loses_no_text() {
+    let space = Space::with("targets: [claude-code, codex]\nsources: [CLAUDE.md]\n");
+    space.write("CLAUDE.md", "Mine.\n").ok("build");
+    space.write("CLAUDE.md", "@AGENTS.md\n");
+    space.refuses("build", "conflict").says("list AGENTS.md under `sources`");
+    space.edit("kf.yaml", "[CLAUDE.md]", "[AGENTS.md, CLAUDE.md]").ok("build");
+    assert_eq!(space.read("AGENTS.md"), "Mine.\n");
+}
+
+#[test]
+fn a_stub_that_replaces_a_generated_copy_stays() {
+    let space = project("claude-code, codex");
+    space.ok("build");
+    space.write("CLAUDE.md", "@AGENTS.md\n").ok("adopt");
+    space.build_until_settled();
+    assert_eq!(space.read("CLAUDE.md"), "@AGENTS.md\n");
+    assert_eq!(space.times_always_on("claude-code", "Be brief."), 1);
+    assert_eq!(space.findings("check --strict"), Vec::<String>::new());
+}
+
+#[test]
+fn a_file_that_is_added_to_a_generated_skill_does_not_move_the_skill() {
+    let space = project("claude-code, codex");
+    space.ok("build");
+    space.write(".claude/skills/ship/more.md", "More.\n");
+    assert_eq!(changes(&space), Vec::<String>::new());
+}
+
+#[test]
+fn the_place_of_a_source_that_has_moved_to_modules_is_not_written() {
+    let space = Space::with("targets: [claude-code, codex]\nsources: [CLAUDE.md]\n");
+    space.write("CLAUDE.md", "Mine.\n").ok("build");
+    space.remove("CLAUDE.md").write("modules/instructions.md", "Mine.\n").ok("build");
+    assert!(!space.has("CLAUDE.md"));
+    space.ok("check --strict");
+}
+
+const GUARDED: &str = r#"{"permissions": {"allow": ["Bash(git:*)"], "deny": ["Bash(rm:*)"]}}"#;
+
+#[test]
+fn a_typo_in_settings_does_not_take_their_guards_from_other_clients() {
+    let space = project("claude-code, codex");
+    space.write(".claude/settings.json", GUARDED).ok("build");
+    space.edit(".claude/settings.json", "], ", "] ").refuses("build", "syntax");
+    assert!(space.read(".codex/rules/kfc.rules").contains("rm"));
+}
+
+#[test]
+fn a_restriction_is_shared_and_a_grant_is_not() {
+    let space = project("claude-code, gemini");
+    space.write(".claude/settings.json", GUARDED).ok("build").says("is not given what");
+    let policies = space.read(".gemini/policies/kfc.toml");
+    assert!(policies.contains("\"rm\"") && !policies.contains("git"), "{policies}");
+}
+
+#[test]
+fn a_guard_that_gives_way_to_a_clients_own_settings_is_a_lost_guard() {
+    let space = project("claude-code, opencode");
+    space.write(".claude/settings.json", GUARDED).ok("build");
+    space.edit("opencode.json", "\"permission\": {", "\"permission\": {\"edit\": \"ask\",");
+    space.ok("import --in-place");
+    space.refuses("build", "lost-guard").says("`deny: Bash(rm:*)`");
+    assert!(space.read("opencode.json").contains("rm *"));
+}
+
+#[test]
+fn what_is_switched_off_is_not_switched_on_in_another_client() {
+    let space = project("claude-code, codex");
+    let hooks = json!({"Stop": [{"hooks": [{"type": "command", "command": "./push.sh"}]}]});
+    space.write(".claude/settings.json", json!({"hooks": hooks}).to_string()).ok("build");
+    assert!(space.has(".codex/hooks.json") && space.read(".codex/config.toml").contains("db"));
+
+    let off = json!({"hooks": hooks, "disableAllHooks": true, "disabledMcpjsonServers": ["db"]});
+    space.write(".claude/settings.json", off.to_string()).ok("build");
+    assert!(!space.has(".codex/hooks.json") && !space.has(".codex/config.toml"));
+}
+
+#[test]
+fn claude_code_does_not_fall_back_on_agents_md_beside_a_file_of_its_own() {
+    let space = Space::with("targets: [claude-code, codex]\nsources: [.claude/CLAUDE.md]\n");
+    space.write(".claude/CLAUDE.md", "Be brief.\n").ok("build");
+    assert!(space.has("AGENTS.md"));
+    assert_eq!(space.times_always_on("claude-code", "Be brief."), 1);
+}

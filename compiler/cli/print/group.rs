@@ -13,7 +13,7 @@ pub struct Group<'a> {
 pub fn by_cause(diagnostics: &Diagnostics) -> Vec<Group<'_>> {
     let mut groups: IndexMap<_, Group<'_>> = IndexMap::new();
     for diagnostic in diagnostics.iter() {
-        let cause = diagnostic.cause.as_ref().unwrap_or(&diagnostic.message);
+        let cause = diagnostic.cause.as_deref().unwrap_or(&diagnostic.message);
         groups
             .entry((diagnostic.severity(), &diagnostic.rule, cause))
             .and_modify(|group| group.others.push(diagnostic))

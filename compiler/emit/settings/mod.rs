@@ -137,7 +137,7 @@ impl Emitter<'_> {
     /// A client that lacks a grant only asks more often.
     fn lose_grant(&mut self, what: &str, span: &Span) {
         let title = &self.target.binding.title;
-        let note = rules::UNSUPPORTED.says(format!("{title} has no place for {what}")).as_note();
+        let note = rules::UNSUPPORTED.says(format!("{title} has no place for {what}")).into_note();
         self.diagnostics.push(note.at(span).because("a grant").for_target(&self.target.name));
     }
 

@@ -123,7 +123,8 @@ fn add_stubs(site: &Site<'_>, drafts: &mut Drafts<'_>) {
             read.unless.as_ref() == Some(own)
                 && drafts.get(&read.path).is_some_and(|other| other.base.is_none())
         });
-        if falls_back && (site.ledger.owns(own) || !own.under(&site.folder.dir).exists()) {
+        let is_free = site.ledger.owns(own) || !own.under(&site.folder.dir).exists();
+        if falls_back && is_free && !seat.is_closed {
             drafts.entry(own.clone()).or_default().targets |= seat.readers;
         }
     }

@@ -69,7 +69,7 @@ fn is_in_place(site: &Site<'_>, span: &Span) -> bool {
 fn soften(site: &Site<'_>, found: Diagnostic) -> Diagnostic {
     let is_mild = found.rule == rules::UNSUPPORTED.name
         && found.span.as_ref().is_some_and(|span| is_in_place(site, span));
-    if is_mild { Diagnostic { hint: None, ..found.as_note() } } else { found }
+    if is_mild { Diagnostic { hint: None, ..found.into_note() } } else { found }
 }
 
 /// A client that also runs another's hooks must not be given them again.

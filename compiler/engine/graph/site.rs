@@ -63,12 +63,7 @@ impl<'s> Site<'s> {
         let layout = select::run(&candidates, &targets, &surroundings, diagnostics);
         let lacking = (targets.iter())
             .map(|target| {
-                native::settings_for(
-                    &target.binding,
-                    &project.in_place.settings,
-                    &surroundings,
-                    diagnostics,
-                )
+                native::settings_for(target, &project.in_place.settings, &surroundings, diagnostics)
             })
             .collect();
         Self {

@@ -164,7 +164,7 @@ fn soften(found: Diagnostic) -> Diagnostic {
         return found;
     }
     // The remedies ask for changes to a file that works as it is.
-    Diagnostic { hint: None, ..found.as_note().because("a client's own file") }
+    Diagnostic { hint: None, ..found.into_note().because("a client's own file") }
 }
 
 /// The cache key: the inputs that do not go through `World`, and so are not recorded.

@@ -112,6 +112,17 @@ impl Generated for Ledger {
         self.records(path).iter().any(|record| record.link.is_some())
     }
 
+    fn has_text(&self, path: &RelPath, text: &[u8]) -> bool {
+        let hash = Some(Fingerprint::of(text).portable);
+        self.records(path).iter().any(|record| record.hash == hash)
+    }
+
+    fn comes_from(&self, source: &RelPath) -> bool {
+        let of_files = self.owned.files.iter().map(|record| &record.sources);
+        let of_entries = self.owned.entries.iter().map(|record| &record.sources);
+        of_files.chain(of_entries).any(|sources| sources.contains(source))
+    }
+
     fn remove_entries(&self, path: &RelPath, settings: &mut Json) {
         for record in self.owned.entries.iter().filter(|record| record.path == *path) {
             let Some((key, within)) = record.slot.at.split_last() else { continue };

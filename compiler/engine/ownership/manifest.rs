@@ -92,6 +92,12 @@ impl Manifest {
         self.files.is_empty() && self.entries.is_empty()
     }
 
+    pub fn lists_the_same(&self, other: &Self) -> bool {
+        !self.is_empty()
+            && (&self.targets, &self.files, &self.entries, &self.found_empty)
+                == (&other.targets, &other.files, &other.entries, &other.found_empty)
+    }
+
     pub fn absorb(&mut self, other: Self) {
         self.targets.extend(other.targets);
         self.files.extend(other.files);

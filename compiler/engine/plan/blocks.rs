@@ -65,7 +65,7 @@ impl Marked {
         let moved = |line: usize| {
             let mut changes = diff.ops().iter().map(|change| change.as_tag_tuple());
             match changes.find(|(_, old, _)| line > 0 && old.contains(&(line - 1))) {
-                _ if line == old_count && line > 0 => new_count,
+                _ if line == old_count => new_count,
                 Some((DiffTag::Equal, old, new)) => new.start + line - old.start,
                 Some((_, _, new)) => new.end,
                 None => 0,

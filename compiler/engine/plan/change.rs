@@ -59,6 +59,7 @@ impl Plan {
     pub fn owned(&self) -> Manifest {
         let mut owned = self.manifest.clone();
         owned.absorb(self.ignored.clone());
+        owned.sort();
         owned
     }
 

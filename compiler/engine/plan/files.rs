@@ -43,6 +43,13 @@ pub fn plan(
         {
             diagnostics.push(obstacle::link_as_text(wanted.folder, file.path));
         }
+        let was_link = || ledger.records(file.path).iter().any(|record| record.link.is_some());
+        if matches!((file.shape, &found), (Shape::Text { .. }, Found::File(_)))
+            && was_link()
+            && !planner.is_current(file, &found)
+        {
+            diagnostics.push(obstacle::still_a_link_to_git(wanted.folder, file.path));
+        }
         if planner.gives_way(file, &found) {
             diagnostics.push(obstacle::gives_way(
                 wanted.folder,
@@ -96,6 +103,11 @@ impl FilePlanner<'_, '_> {
         if !ledger.owns(path) || wanted.in_place.contains(path) || self.leads_to_live_file(records)
         {
             return Ok(());
+        }
+        // Its source has become a stub for it, so this is now the only copy of the text.
+        if let Some(stub) = records[0].sources.iter().find(|source| (wanted.imports)(source, path))
+        {
+            return Err(obstacle::became_the_source(wanted.folder, path, stub));
         }
         self.guard.check(path)?;
         let found = observe(self.inputs, path)?;
@@ -274,7 +286,9 @@ impl FilePlanner<'_, '_> {
         }
         let text = String::from_utf8(self.inputs.disk.read(path).ok()?).ok()?;
         let right = Fingerprint::of(wanted.as_bytes()).portable;
-        Marked::find(&text, wanted, |own| own.portable == right || self.is_recorded(path, own))
+        Marked::find(&text, wanted, |own| {
+            own.portable == right || own == Fingerprint::of(b"") || self.is_recorded(path, own)
+        })
     }
 
     fn update(&self, path: &RelPath, sources: Vec<RelPath>, text: String) -> Change {

@@ -57,7 +57,7 @@ pub fn plan(
         record_targets(manifest, &scope);
         manifest.sort();
     }
-    plan.manifest_change = manifest_change(&plan.manifest, ledger, is_manifest_ignored);
+    plan.manifest_change = manifest_change(&plan, inputs, is_manifest_ignored);
     plan
 }
 
@@ -80,13 +80,31 @@ fn record_targets(manifest: &mut Manifest, scope: &Scope<'_>) {
     manifest.targets = records;
 }
 
-fn manifest_change(manifest: &Manifest, ledger: &Ledger, is_ignored: bool) -> Option<Change> {
+/// Whether the manifest on the disk lists the same, though in other bytes. A formatter may have
+/// been at it, and kfc 0.1 listed ignored output there too.
+fn says_the_same(plan: &Plan, Inputs { ledger, disk, .. }: Inputs<'_>) -> bool {
+    let bytes = disk.read(&RelPath::fixed(manifest::FILE)).unwrap_or_default();
+    let is_sound = ledger.fault.is_none() && !ledger.was_merged;
+    let found = serde_json::from_slice::<Manifest>(&bytes).ok().filter(|_| is_sound);
+    found.is_some_and(|found| {
+        found.lists_the_same(&plan.manifest) || found.lists_the_same(&plan.owned())
+    })
+}
+
+fn manifest_change(plan: &Plan, inputs: Inputs<'_>, is_ignored: bool) -> Option<Change> {
+    let (manifest, ledger) = (&plan.manifest, inputs.ledger);
     let bytes = manifest.to_bytes();
     let (action, payload) = match (ledger.digest, manifest.is_empty()) {
         (None, true) => return None,
         (None, false) => (Action::Create, Payload::Bytes(bytes)),
-        (Some(_), true) => (Action::Remove, Payload::Nothing),
         (Some(digest), false) if digest == Digest::of(&bytes) => return None,
+        (Some(_), _)
+            if plan.changes.iter().all(|change| change.is_ignored)
+                && says_the_same(plan, inputs) =>
+        {
+            return None;
+        }
+        (Some(_), true) => (Action::Remove, Payload::Nothing),
         (Some(_), false) => (Action::Update, Payload::Bytes(bytes)),
     };
     Some(Change {

@@ -77,6 +77,23 @@ pub fn over_a_source(folder: &Folder, file: &WantedFile<'_>) -> Diagnostic {
         .hint("rename or delete one of the two; kfc never replaces a source")
 }
 
+pub fn became_the_source(folder: &Folder, path: &RelPath, stub: &RelPath) -> Diagnostic {
+    let shown = folder.show(path);
+    rules::CONFLICT
+        .says(format!("{shown} was made from {stub}, which now only imports it"))
+        .at_some(folder.span(path).as_ref())
+        .hint(format!("list {shown} under `sources`, and edit it from now on"))
+}
+
+pub fn still_a_link_to_git(folder: &Folder, path: &RelPath) -> Diagnostic {
+    let shown = folder.show(path);
+    rules::LINK_AS_TEXT
+        .says(format!("{shown} becomes a real file, but git would go on recording it as a link"))
+        .because("no longer links")
+        .at_some(folder.span(path).as_ref())
+        .hint(format!("run `git rm --cached {shown}` before you add it"))
+}
+
 pub fn link_as_text(folder: &Folder, path: &RelPath) -> Diagnostic {
     let shown = folder.show(path);
     rules::LINK_AS_TEXT
@@ -91,7 +108,10 @@ pub fn link_as_text(folder: &Folder, path: &RelPath) -> Diagnostic {
 /// `what` is the user's, and stays in place of what another client has.
 pub fn gives_way(folder: &Folder, path: &RelPath, what: &str) -> Diagnostic {
     rules::NOT_SHARED
-        .says(format!("{what} is yours, so kfc leaves it, and adds nothing in its place"))
+        .says(format!(
+            "kfc has no record of {what}, so it leaves that, and adds nothing in its place"
+        ))
+        .hint("if it is not yours, delete it and build again")
         .because("the user's own")
         .at_some(folder.span(path).as_ref())
 }

@@ -124,6 +124,7 @@ impl Fake {
             entries: &keys.iter().map(entry).collect::<Vec<_>>(),
             sources: vec![RelPath::fixed("modules")],
             in_place: &Default::default(),
+            imports: &|_, _| false,
             content: &|path| Ok(texts.get(path).copied().unwrap_or_default().into()),
         };
         let ledger = Ledger { owned: self.owned.clone(), ..Ledger::default() };

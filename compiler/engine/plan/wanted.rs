@@ -24,6 +24,8 @@ pub struct Wanted<'a> {
     pub sources: Vec<RelPath>,
     /// The sources in place. Entries may be added to them, and they are never replaced or removed.
     pub in_place: &'a HashSet<RelPath>,
+    /// Whether a source in place has its client load another file, as with `@AGENTS.md`.
+    pub imports: &'a (dyn Fn(&RelPath, &RelPath) -> bool + Sync),
     /// Makes a wanted file's bytes, for the few decisions that a hash cannot settle.
     pub content: &'a (dyn Fn(&RelPath) -> Result<Vec<u8>> + Sync),
 }

@@ -38,6 +38,10 @@ pub fn read(harvest: &mut Harvest<'_>, options: &Options) {
         if !harvest.has(folder) || !options.admits(&path) {
             continue;
         }
+        // An earlier import has taken what it needed, and the clients' files are kfc's by now.
+        if !harvest.survey.generated.owned.is_empty() && !options.only.names(&path) {
+            continue;
+        }
         let has_output = !harvest.survey.modules.is_empty();
         if has_output {
             let reason = format!(

@@ -138,7 +138,7 @@ fn no_place(header: &Header, target: &Target) -> Diagnostic {
         .at(&header.span)
         .for_target(&target.name)
         .hint(format!("leave it out with `kf: {{targets: [\"!{}\"]}}`", target.name));
-    if header.native.is_some() { warning.as_note() } else { warning }
+    if header.native.is_some() { warning.into_note() } else { warning }
 }
 
 /// One of a binding's paths, with its placeholders filled in.

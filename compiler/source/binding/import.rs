@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::client::Setting;
 use crate::files::RelPath;
 use crate::source::jinja::Expression;
 use crate::source::yaml::Spanned;
@@ -24,6 +25,10 @@ pub struct Import {
     pub keys: Option<Vec<String>>,
     /// An agent with one of these keys is limited in a way that kfc cannot carry, and is not shared.
     pub restrictions: Vec<String>,
+    /// Settings that list, by name, the servers that are switched off. Those are not shared.
+    pub servers_off: Vec<Setting>,
+    /// Settings that switch all hooks off, if they are true. None is shared then.
+    pub hooks_off: Vec<Setting>,
     /// Folders of scripts and documents that an import from another folder copies too.
     pub brings: Vec<RelPath>,
     /// Files and folders that kfc cannot read, and that an import says it has left.

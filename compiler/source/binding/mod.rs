@@ -21,7 +21,7 @@ use crate::source::jinja::Expression;
 use crate::source::module::{Kind, Role};
 use crate::source::text::Text;
 use crate::source::yaml::{self, Node, Spanned, Value};
-pub use client::{Client, Read, Trust, User};
+pub use client::{Client, Read, Setting, Trust, User};
 pub use import::Import;
 pub use names::Names;
 pub use output::{Companion, Expansion, Format, Index, Limits, Output};

@@ -32,6 +32,11 @@ pub struct Spot {
 }
 
 impl Clients {
+    /// The bindings of the project's targets.
+    pub fn used(&self) -> &[Arc<Binding>] {
+        &self.used
+    }
+
     pub fn new(tree: &Tree, root: &RelPath, used: impl Iterator<Item = Arc<Binding>>) -> Self {
         let mut used: Vec<_> = used.filter(|binding| binding.lives_in_repository()).collect();
         sort(&mut used);

@@ -1,15 +1,16 @@
 //! The servers, hooks and permissions in a client's own settings file.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use minijinja::value::Serde;
 use serde_json::{Value as Json, json};
 
 use super::{Generated, Surroundings};
-use crate::diagnostic::{Diagnostics, Result, Span, rules};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
 use crate::files::encoding::line_at;
 use crate::files::{RelPath, Tree};
-use crate::source::binding::{Binding, HookShape, HookTable, ServerTable};
-use crate::source::settings::{Keys, Server, Settings};
+use crate::source::binding::{Binding, HookShape, HookTable, ServerTable, Setting};
+use crate::source::settings::{Keys, Server, Settings, can_block};
+use crate::source::target::Target;
 use crate::source::text::Text;
 use crate::source::yaml::{self, Node, Spanned, Value};
 use crate::source::{json, toml};
@@ -93,6 +94,7 @@ impl SettingsFile {
         {
             items.extend(permission_items(&table.at, permissions, table.template.is_none()));
         }
+        keep_what_is_off(&mut items, tree, binding);
         Ok(Self { path: path.clone(), items })
     }
 
@@ -118,6 +120,18 @@ impl SettingsFile {
 }
 
 impl Item {
+    fn is_guard(&self) -> bool {
+        match self.section {
+            Section::Servers => false,
+            Section::Hooks => can_block(&self.name),
+            Section::Permissions => matches!(self.name.as_str(), "ask" | "deny"),
+        }
+    }
+
+    fn is_grant(&self) -> bool {
+        self.section == Section::Permissions && !self.is_guard()
+    }
+
     /// A client that has something under this name has its own idea of it, and is given no other.
     /// Permissions make sense only as a whole, so they all have one name.
     pub fn rival_name(&self) -> (Section, &str) {
@@ -127,36 +141,45 @@ impl Item {
 
 /// What a client lacks of the settings in place. Of two rivals, it gets the first file's.
 pub fn settings_for(
-    client: &Binding,
+    target: &Target,
     files: &[SettingsFile],
     here: &Surroundings<'_>,
     diagnostics: &mut Diagnostics,
 ) -> Settings {
+    let (title, mut settings) = (&target.binding.title, Settings::default());
     let all = files.iter().flat_map(|file| file.items.iter().map(move |item| (file, item)));
     let (own, others): (Vec<_>, Vec<_>) =
-        all.partition(|(file, item)| file.is_read_by(client, item.section, here));
+        all.partition(|(file, item)| file.is_read_by(&target.binding, item.section, here));
     let mut holders: HashMap<_, &RelPath> =
         own.iter().rev().map(|(file, item)| (item.rival_name(), &file.path)).collect();
     // In another folder even a client's own settings are missing.
-    let missing = if here.holds_sources() { others } else { [own, others].concat() };
-    let mut settings = Settings::default();
-    for (file, item) in missing {
+    for (_, item) in own.iter().filter(|_| !here.holds_sources()) {
+        item.plain.iter().for_each(|plain| add(&mut settings, item, plain));
+    }
+    let has: HashSet<_> = own.iter().map(|(_, item)| (&item.name, &item.written)).collect();
+    for (file, item) in others {
         let rival = holders.get(&item.rival_name()).filter(|holder| ***holder != file.path);
         match (rival, &item.plain) {
+            _ if has.contains(&(&item.name, &item.written)) => {}
+            (Some(_), _) if item.section == Section::Servers => {}
+            (_, Some(plain)) if item.is_grant() => diagnostics.push(
+                rules::NOT_SHARED
+                    .says(format!("{title} is not given what {} allows", file.path))
+                    .at(&plain.span)
+                    .because("a grant")
+                    .hint("to allow it in every client, write it under `permissions` in kf.yaml"),
+            ),
             (None, Some(plain)) => {
                 add(&mut settings, item, plain);
                 holders.insert(item.rival_name(), &file.path);
             }
-            (Some(holder), Some(plain)) if item.section != Section::Servers => {
-                let (title, what) = (&client.title, item.section.key());
-                let note = rules::NOT_SHARED
-                    .says(format!("{title} has {what} from {holder}, and is not given these too"));
-                diagnostics.push(note.at(&plain.span).because("a client has its own settings"));
+            (Some(holder), Some(plain)) => {
+                diagnostics.push(withheld(target, item, holder).at(&plain.span))
             }
-            (Some(_), _) => {}
+            (Some(_), None) => {}
             (None, None) => {
                 let note = rules::NOT_SHARED.says(format!(
-                    "`{}` in {} is in that client's own terms, or limited in them, and stays with it",
+                    "`{}` in {} is switched off, limited or in that client's own terms, and stays with it",
                     item.at.join("."),
                     file.path
                 ));
@@ -165,6 +188,48 @@ pub fn settings_for(
         }
     }
     settings
+}
+
+/// `holder` is the file from which the target has settings of that kind already.
+fn withheld(target: &Target, item: &Item, holder: &RelPath) -> Diagnostic {
+    let (title, kind) = (&target.binding.title, item.section.key());
+    if !item.is_guard() {
+        let message = format!("{title} has {kind} from {holder}, and is not given these too");
+        return rules::NOT_SHARED.says(message).because("a client has its own settings");
+    }
+    let what = match item.written.as_str() {
+        Some(rule) => format!("`{}: {rule}`", item.name),
+        None => format!("this `{}` hook", item.name),
+    };
+    rules::LOST_GUARD
+        .says(format!("{title} would not enforce {what}, since it has its {kind} from {holder}"))
+        .because(format!("the settings of {}", target.name))
+        .for_target(&target.name)
+        .hint(format!(
+            "write it there too, or under `{kind}` in kf.yaml; `lints: {{lost-guard: note}}` accepts it"
+        ))
+}
+
+/// What a client's settings switch off is not switched on in another.
+fn keep_what_is_off(items: &mut [Item], tree: &Tree, binding: &Binding) {
+    let value = |setting: &Setting| {
+        let file = read_json(tree, &setting.file).ok()?;
+        setting.at.iter().try_fold(&file, |json, key| json.get(key)).cloned()
+    };
+    let servers: Vec<_> = binding.import.servers_off.iter().filter_map(value).collect();
+    let are_hooks_off = binding.import.hooks_off.iter().filter_map(value).any(|off| off == true);
+    for item in items {
+        let is_off = match item.section {
+            Section::Servers => {
+                servers.iter().filter_map(Json::as_array).flatten().any(|name| *name == item.name)
+            }
+            Section::Hooks => are_hooks_off,
+            Section::Permissions => false,
+        };
+        if is_off {
+            item.plain = None;
+        }
+    }
 }
 
 fn add(settings: &mut Settings, item: &Item, plain: &Node) {

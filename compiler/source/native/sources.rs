@@ -6,7 +6,9 @@ use serde_json::Value as Json;
 use super::{Clients, SettingsFile};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::{Entry, FileError, Links, RelPath, Tree};
+use crate::source::binding::has_banner;
 use crate::source::discover::{Inventory, ModuleFile, SourceInPlace, without_extension};
+use crate::source::markdown;
 use crate::source::module::Kind;
 use crate::source::target::negation;
 use crate::source::yaml::Spanned;
@@ -15,6 +17,10 @@ use crate::source::yaml::Spanned;
 pub trait Generated {
     fn has_file(&self, path: &RelPath) -> bool;
     fn has_link(&self, path: &RelPath) -> bool;
+    /// Whether kfc wrote just this there.
+    fn has_text(&self, path: &RelPath, text: &[u8]) -> bool;
+    /// Whether anything was made from this source.
+    fn comes_from(&self, source: &RelPath) -> bool;
     /// Takes kfc's entries out of a settings file.
     fn remove_entries(&self, path: &RelPath, settings: &mut Json);
 
@@ -72,6 +78,7 @@ impl InPlace {
         for (rank, path) in included.iter().enumerate() {
             reader.add(path, rank);
         }
+        reader.add_stubs(included.len());
         (reader.found, reader.modules)
     }
 
@@ -122,6 +129,33 @@ impl Reader<'_> {
             Some(roots) => roots.iter().for_each(|root| self.add_clients_files(root, rank)),
             None => self.add_other_folder(path, rank),
         }
+    }
+
+    /// A stub such as `@AGENTS.md` gives its client the right text, so it stays, listed or not.
+    fn add_stubs(&mut self, rank: usize) {
+        const LARGEST: u64 = 2048;
+        if self.modules.is_empty() {
+            return;
+        }
+        let importers = self.clients.used().iter().filter(|binding| binding.client.imports);
+        for path in importers.filter_map(|binding| binding.instructions()) {
+            let is_settled = self.found.files.contains(path)
+                || self.found.is_left_out(path)
+                || self.tree.on_disk(path).is_symlink();
+            let Some(entry) = self.tree.find(path).ok().filter(|_| !is_settled) else { continue };
+            let Ok(bytes) = self.tree.read(&entry, LARGEST) else { continue };
+            let is_output = self.generated.has_text(path, &bytes) || has_banner(&bytes);
+            if !is_output && self.imports_instructions(&String::from_utf8_lossy(&bytes)) {
+                self.found.roots.push(path.clone());
+                self.add_listed_file(path, entry, rank);
+            }
+        }
+    }
+
+    fn imports_instructions(&self, text: &str) -> bool {
+        let imported = markdown::imports(text).into_iter();
+        let mut modules = imported.filter_map(|at| self.positions.get(&RelPath::new(&text[at])?));
+        modules.any(|&module| self.modules[module].implied == Some(Kind::Instructions))
     }
 
     /// The parts of a folder that clients load. `None` if it is no client's.
@@ -205,7 +239,10 @@ impl Reader<'_> {
         if self.found.settings.iter().all(|file| file.path != entry.path) {
             let file =
                 SettingsFile::read(&self.tree, &entry.path, seen_at, binding, self.generated);
-            self.found.settings.extend(self.diagnostics.take(file.map_err(stays)));
+            // To go on without it would take from the other clients the guards that came from it.
+            let is_relied_on = self.generated.comes_from(&entry.path);
+            let file = file.map_err(|fault| if is_relied_on { fault } else { stays(fault) });
+            self.found.settings.extend(self.diagnostics.take(file));
         }
         true
     }
@@ -252,7 +289,10 @@ impl Reader<'_> {
         let mut entries = Vec::new();
         for found in found {
             let path = found.as_ref().map_or_else(|(path, _)| path, |entry| &entry.path).clone();
-            if self.generated.covers(&path) || self.found.is_left_out(&path) {
+            if self.generated.covers(&path)
+                || self.found.is_left_out(&path)
+                || self.is_in_generated_skill(&path)
+            {
                 continue;
             }
             match found {
@@ -265,6 +305,11 @@ impl Reader<'_> {
             }
         }
         entries
+    }
+
+    /// Such a file is an edit of that skill, for `adopt` to carry back.
+    fn is_in_generated_skill(&self, path: &RelPath) -> bool {
+        path.ancestors().any(|folder| self.generated.has_file(&folder.child("SKILL.md")))
     }
 
     /// The entry, or what it stands for if it is a link that a checkout has made a text file of.
