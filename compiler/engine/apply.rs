@@ -2,14 +2,15 @@
 //! for its own: the journal names them before any is written, and the manifest once all are.
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
 use super::ownership::backup::Backup;
-use super::ownership::ledger::{ignored_path, journal_path};
-use super::ownership::manifest::Manifest;
+use super::ownership::history::History;
+use super::ownership::ledger::{IGNORED, JOURNAL, LAST, Ledger};
+use super::ownership::manifest::{self, Manifest};
 use super::plan::Payload;
 use super::{Action, Build, Change, Compilation, Plan, bytes_after};
 use crate::diagnostic::{Diagnostic, Result};
@@ -39,7 +40,7 @@ impl Build<'_> {
 
 /// `local` is the folder for this machine's records, if it can be written to.
 fn apply(compilation: &Compilation<'_>, plan: &Plan, local: Option<&Path>) -> Result<()> {
-    let journal = local.map(|local| journal_path(&plan.folder, local));
+    let journal = local.map(|local| plan.folder.local_file(local, JOURNAL));
     let (site, dir) = (&compilation.site, &plan.folder.dir);
     let interrupted = &site.ledger.journal;
     for path in interrupted
@@ -65,16 +66,14 @@ fn apply(compilation: &Compilation<'_>, plan: &Plan, local: Option<&Path>) -> Re
     writes.par_iter().try_for_each(|change| carry_out(compilation, change))?;
     plan.manifest_change.iter().try_for_each(|change| carry_out(compilation, change))?;
     if let Some(local) = local {
-        record_ignored(plan, &site.ledger.ignored, &ignored_path(&plan.folder, local))?;
+        remember(plan, &site.ledger, local)
+            .map_err(|error| Diagnostic::io("write", local.display(), error))?;
     }
 
     if plan.manifest.is_empty()
         && let Some(inside) = &plan.folder.inside
     {
-        remove_empty_folders(
-            site.session.project.tree.root(),
-            &inside.child(super::ownership::manifest::FILE),
-        );
+        remove_empty_folders(site.session.project.tree.root(), &inside.child(manifest::FILE));
     }
     if let Some(journal) = journal {
         fs::remove_file(journal).ok();
@@ -82,13 +81,22 @@ fn apply(compilation: &Compilation<'_>, plan: &Plan, local: Option<&Path>) -> Re
     Ok(())
 }
 
-fn record_ignored(plan: &Plan, before: &Manifest, path: &Path) -> Result<()> {
-    let bytes = plan.ignored.to_bytes();
-    if bytes == before.to_bytes() {
-        return Ok(());
+/// Brings this machine's records of the folder up to date.
+fn remember(plan: &Plan, ledger: &Ledger, local: &Path) -> io::Result<()> {
+    let history = History::new(&plan.folder, local);
+    let ignored = plan.ignored.to_bytes();
+    if ignored != ledger.ignored.to_bytes() {
+        history.add(&plan.ignored, &ledger.ignored)?;
+        atomic::write(&plan.folder.local_file(local, IGNORED), &ignored, Mode::Plain)?;
     }
-    atomic::write(path, &bytes, Mode::Plain)
-        .map_err(|error| Diagnostic::io("write", path.display(), error))
+    if plan.manifest_change.is_some() || (ledger.has_moved && ledger.digest.is_some()) {
+        // A manifest that came through git lists what is not yet in the log.
+        let logged = if ledger.has_moved { &Manifest::default() } else { &ledger.owned };
+        history.add(&plan.manifest, logged)?;
+        let last = fs::read(plan.folder.dir.join(manifest::FILE)).unwrap_or_default();
+        atomic::write(&plan.folder.local_file(local, LAST), &last, Mode::Plain)?;
+    }
+    Ok(())
 }
 
 /// What this build is about to own, and what an earlier one that did not finish still may.

@@ -125,6 +125,7 @@ fn plan_folder(
         folder: &site.folder,
         stamps: &site.session.cache.stamps,
         ignored: &site.session.project.tree.ignored,
+        history: compilation.history(),
     };
     Some(plan::plan(&wanted, &site.ledger, &disk, diagnostics))
 }

@@ -4,8 +4,9 @@ use std::fs;
 use std::io::{self, ErrorKind};
 
 use super::Folder;
+use super::ownership::history::History;
 use super::plan::{Disk, Found};
-use crate::files::{Ignored, RelPath, Stamp, Stamps, real_path};
+use crate::files::{Digest, Ignored, RelPath, Stamp, Stamps, real_path};
 use crate::source::limits::FILE_BYTES;
 
 pub struct OutputDisk<'a> {
@@ -13,6 +14,7 @@ pub struct OutputDisk<'a> {
     /// So that a file that has not changed is not read.
     pub stamps: &'a Stamps,
     pub ignored: &'a Ignored,
+    pub history: History<'a>,
 }
 
 impl Disk for OutputDisk<'_> {
@@ -53,6 +55,10 @@ impl Disk for OutputDisk<'_> {
 
     fn resolve(&self, path: &RelPath) -> Option<RelPath> {
         RelPath::below(&self.folder.dir, &real_path(&path.under(&self.folder.dir)))
+    }
+
+    fn once_held(&self, hash: Digest) -> bool {
+        self.history.holds(hash)
     }
 
     fn is_ignored(&self, path: &RelPath) -> bool {

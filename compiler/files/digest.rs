@@ -20,6 +20,10 @@ impl Digest {
         Self::of(serde_json::to_vec(value).unwrap_or_default())
     }
 
+    pub fn from_hex(hex: &str) -> Option<Self> {
+        u128::from_str_radix(hex, 16).ok().map(|number| Self(number.to_be_bytes()))
+    }
+
     pub fn combine(digests: impl Iterator<Item = Self>) -> Self {
         digests.reduce(|all, next| Self::of([all.0, next.0].as_flattened())).unwrap_or_default()
     }
@@ -71,8 +75,6 @@ impl<'de> Deserialize<'de> for Digest {
             return Deserialize::deserialize(deserializer).map(Self);
         }
         let hex = String::deserialize(deserializer)?;
-        let number = u128::from_str_radix(&hex, 16)
-            .map_err(|_| de::Error::custom(format!("`{hex}` is not a hash")))?;
-        Ok(Self(number.to_be_bytes()))
+        Self::from_hex(&hex).ok_or_else(|| de::Error::custom(format!("`{hex}` is not a hash")))
     }
 }

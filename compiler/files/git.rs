@@ -34,6 +34,18 @@ pub fn show(dir: &Path, revision: &str, path: &RelPath) -> io::Result<Vec<u8>> {
     output(git(dir).args(["cat-file", "--end-of-options", "blob", &format!("{revision}:./{path}")]))
 }
 
+/// The lines that a file in `dir` has gained and lost, on every branch and in every stash.
+pub fn patches(dir: &Path, file: &str) -> io::Result<Vec<u8>> {
+    const MOST_COMMITS: &str = "--max-count=2000";
+    let mut log = git(dir);
+    // In a partial clone, git would otherwise go to the network for each old version.
+    log.env("GIT_NO_LAZY_FETCH", "1")
+        .args(["--no-optional-locks", "log", "--all", "--reflog", "--full-history", MOST_COMMITS])
+        .args(["--format=", "--patch", "-m", "--root", "--unified=0", "--text", "--no-color"])
+        .args(["--no-ext-diff", "--no-textconv", "--no-show-signature", "--", file]);
+    Ok(log.output()?.stdout)
+}
+
 /// What has changed at or under `path` since a commit, or else the last one, by paths from `dir`.
 pub fn changes(dir: &Path, since: Option<&str>, path: &RelPath) -> io::Result<Vec<Changed>> {
     const LARGEST_COUNTED: u64 = 1 << 20;

@@ -50,11 +50,17 @@ impl Ignored {
         self.holds(path, true)
     }
 
+    /// Whether git tracks this file, or anything in this folder.
+    pub fn tracks(&self, path: &RelPath) -> bool {
+        self.repository().is_some_and(|repository| repository.tracks(&repository.prefix.join(path)))
+    }
+
+    fn repository(&self) -> Option<&Repository> {
+        self.repository.get_or_init(|| Repository::above(&self.project)).as_ref()
+    }
+
     fn holds(&self, path: &RelPath, is_folder: bool) -> bool {
-        let Some(repository) = self.repository.get_or_init(|| Repository::above(&self.project))
-        else {
-            return false;
-        };
+        let Some(repository) = self.repository() else { return false };
         let path = repository.prefix.join(path);
         repository.matches(&path, is_folder) && !repository.tracks(&path)
     }

@@ -32,11 +32,12 @@ pub fn adopt(
         (Edits::new(), BTreeMap::new(), Vec::new(), only.is_none());
     for compilation in &build.compilations {
         let dir = &compilation.site.folder.dir;
-        let mut claimed = Manifest::default();
+        let (mut claimed, history) = (Manifest::default(), compilation.history());
         // A manifest that is damaged or in conflict cannot say what was edited.
         owned_in(dir)?;
-        for record in (compilation.site.ledger.owned.files.iter().cloned())
+        for record in (compilation.site.ledger.owned.files.iter())
             .filter(|record| only.is_none_or(|file| file == record.path.under(dir)))
+            .cloned()
         {
             is_known = true;
             if compilation.site.surroundings.is_source(&record.path) {
@@ -53,6 +54,7 @@ pub fn adopt(
             let now = Fingerprint::of(&bytes).portable;
             if record.hash.is_none_or(|hash| hash == now)
                 || artifact.is_some_and(|artifact| artifact.fingerprint.portable == now)
+                || history.holds(now)
             {
                 continue;
             }

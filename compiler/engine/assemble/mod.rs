@@ -20,6 +20,7 @@ use crate::engine::graph::catalogue::read_unchanged;
 use crate::engine::graph::site::Site;
 use crate::engine::graph::unit::Unit;
 use crate::engine::graph::world::View;
+use crate::engine::ownership::history::History;
 use crate::engine::plan::{Shape, WantedFile};
 use crate::files::encoding::Saved;
 use crate::files::{Entry, FileError, Fingerprint, RelPath};
@@ -255,6 +256,10 @@ impl<'s> Compilation<'s> {
             }
         }
         files
+    }
+
+    pub fn history(&self) -> History<'_> {
+        History::new(&self.site.folder, &self.site.session.local_dir())
     }
 
     pub fn tokens(&self, artifact: &Artifact<'_>) -> usize {

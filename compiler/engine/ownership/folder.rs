@@ -30,6 +30,11 @@ impl Folder {
         self.inside.as_ref().is_some_and(RelPath::is_root)
     }
 
+    /// One of this machine's records of the folder. `local` is the project's `.kf/`.
+    pub fn local_file(&self, local: &Path, kind: &str) -> PathBuf {
+        local.join(format!("{kind}-{}.json", Digest::of(self.key.as_str())))
+    }
+
     /// A path in this folder, as messages show it.
     pub fn show(&self, path: &RelPath) -> String {
         match &self.inside {

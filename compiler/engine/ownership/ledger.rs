@@ -3,7 +3,7 @@
 //! finish.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value as Json;
 
@@ -11,8 +11,14 @@ use super::conflict;
 use super::folder::Folder;
 use super::manifest::{self, FileRecord, Manifest, hash_of_entry};
 use crate::diagnostic::{Diagnostic, Result, rules};
-use crate::files::{Digest, Fingerprint, LOCAL_DIR, RelPath, encoding};
+use crate::files::{Digest, Fingerprint, Ignored, LOCAL_DIR, RelPath, encoding};
 use crate::source::native::Generated;
+
+/// The kinds of this machine's records of a folder.
+pub const JOURNAL: &str = "journal";
+pub const IGNORED: &str = "ignored";
+/// A copy of the manifest as the last build here left it.
+pub const LAST: &str = "last";
 
 #[derive(Default)]
 pub struct Ledger {
@@ -24,6 +30,8 @@ pub struct Ledger {
     pub ignored: Manifest,
     /// Of the manifest file, if there is one.
     pub digest: Option<Digest>,
+    /// The manifest is not as the last build on this machine left it.
+    pub has_moved: bool,
     pub was_merged: bool,
     /// Why the manifest could not be read.
     pub fault: Option<Diagnostic>,
@@ -33,12 +41,38 @@ impl Ledger {
     pub fn load(folder: &Folder, local: &Path) -> Self {
         let mut ledger = Self::default();
         ledger.fault = ledger.read_manifest(folder).err();
-        ledger.journal = read_local(&journal_path(folder, local));
-        ledger.ignored = read_local(&ignored_path(folder, local));
+        ledger.journal = read_local(&folder.local_file(local, JOURNAL));
+        ledger.ignored = read_local(&folder.local_file(local, IGNORED));
         ledger.owned.absorb(ledger.ignored.clone());
         ledger.owned.absorb(ledger.journal.clone());
         ledger.owned.sort();
+        let last = fs::read(folder.local_file(local, LAST)).unwrap_or_default();
+        ledger.has_moved = ledger.digest != Some(Digest::of(&last));
+        if ledger.has_moved {
+            ledger.recover(folder, serde_json::from_slice(&last).unwrap_or_default());
+        }
         ledger
+    }
+
+    /// git can take the manifest to another commit, and leave behind output that it did not track.
+    /// Such a file is still kfc's, for as long as it is just as kfc wrote it.
+    fn recover(&mut self, folder: &Folder, mut last: Manifest) {
+        let git = Ignored::new(&folder.dir);
+        let is_untouched = |record: &FileRecord| {
+            let path = record.path.under(&folder.dir);
+            let bytes = match fs::read_link(&path) {
+                Ok(target) => Some(target.into_os_string().into_encoded_bytes()),
+                Err(_) => path.is_file().then(|| fs::read(&path).ok()).flatten(),
+            };
+            bytes.is_some_and(|bytes| Some(Fingerprint::of(&bytes).portable) == record.hash)
+        };
+        last.files.retain(|record| {
+            self.records(&record.path).is_empty()
+                && !git.tracks(&record.path)
+                && is_untouched(record)
+        });
+        self.owned.files.append(&mut last.files);
+        self.owned.sort();
     }
 
     /// Of a project's own folder, for a command that cannot go on without a sound manifest.
@@ -166,12 +200,4 @@ fn lenient(text: &str) -> Option<Manifest> {
 fn read_local(path: &Path) -> Manifest {
     let bytes = fs::read(path).ok();
     bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
-}
-
-pub fn ignored_path(folder: &Folder, local: &Path) -> PathBuf {
-    local.join(format!("ignored-{}.json", Digest::of(folder.key.as_str())))
-}
-
-pub fn journal_path(folder: &Folder, local: &Path) -> PathBuf {
-    local.join(format!("journal-{}.json", Digest::of(folder.key.as_str())))
 }

@@ -98,6 +98,11 @@ impl Manifest {
                 == (&other.targets, &other.files, &other.entries, &other.found_empty)
     }
 
+    pub fn hashes(&self) -> impl Iterator<Item = Digest> {
+        let of_files = self.files.iter().filter_map(|record| record.hash);
+        of_files.chain(self.entries.iter().map(|record| record.hash))
+    }
+
     pub fn absorb(&mut self, other: Self) {
         self.targets.extend(other.targets);
         self.files.extend(other.files);

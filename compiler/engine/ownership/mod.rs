@@ -6,5 +6,6 @@ pub mod backup;
 pub mod claim;
 pub mod conflict;
 pub mod folder;
+pub mod history;
 pub mod ledger;
 pub mod manifest;

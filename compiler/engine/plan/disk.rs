@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::files::{Identity, RelPath};
+use crate::files::{Digest, Identity, RelPath};
 
 /// A view of one output folder. Paths start from that folder.
 pub trait Disk: Sync {
@@ -16,6 +16,8 @@ pub trait Disk: Sync {
     fn resolve(&self, path: &RelPath) -> Option<RelPath>;
     /// Whether git ignores this file and does not track it, so that a clone lacks it.
     fn is_ignored(&self, path: &RelPath) -> bool;
+    /// Whether kfc ever wrote something with this hash here. It may be slow to answer.
+    fn once_held(&self, hash: Digest) -> bool;
 }
 
 pub enum Found {

@@ -145,7 +145,7 @@ impl SharedFile<'_> {
             sources: sources.collect::<BTreeSet<_>>().into_iter().cloned().collect(),
             payload,
             mode: Mode::Kept,
-            needs_backup: !obstacles.is_empty() || sides.is_some(),
+            needs_backup: !obstacles.is_empty() || sides.is_some() || outcome.was_stale,
             is_ignored: self.disk.is_ignored(self.path),
         });
         plan.obstacles.extend(
@@ -193,8 +193,9 @@ impl SharedFile<'_> {
     fn edit(&self, text: &str, exists: bool) -> Result<(Box<dyn Document>, Outcome)> {
         let attempt = |text: &str, wanted: &[&Entry], found_empty: &BTreeSet<Vec<String>>| {
             let mut document = self.parse(text)?;
-            let outcome =
-                reconcile(&mut *document, &self.owned, wanted, found_empty).map_err(|slot| {
+            let was_kfcs = |hash| self.disk.once_held(hash);
+            let outcome = reconcile(&mut *document, &self.owned, wanted, found_empty, &was_kfcs)
+                .map_err(|slot| {
                     let error = rules::CONFLICT.says(format!(
                         "`{slot}` in {} is not of the type that the client expects",
                         self.folder.show(self.path)
@@ -215,7 +216,7 @@ impl SharedFile<'_> {
         {
             let (afresh, fresh_outcome) = attempt("", &self.wanted, &found_empty)?;
             if outcome.is_changed || afresh.to_json() != document.to_json() {
-                return Ok((afresh, fresh_outcome));
+                return Ok((afresh, Outcome { was_stale: outcome.was_stale, ..fresh_outcome }));
             }
         }
         Ok((document, outcome))

@@ -67,7 +67,7 @@ pub fn plan(
 enum Overwrite {
     /// It is as kfc left it.
     Safe,
-    /// It is what a merge made of kfc's files.
+    /// It is kfc's, but not as the ledger has it: git has merged it, or brought an older one back.
     Backup,
     Blocked(Diagnostic),
 }
@@ -286,9 +286,11 @@ impl FilePlanner<'_, '_> {
         }
         let text = String::from_utf8(self.inputs.disk.read(path).ok()?).ok()?;
         let right = Fingerprint::of(wanted.as_bytes()).portable;
-        Marked::find(&text, wanted, |own| {
+        let is_known = |own: Fingerprint| {
             own.portable == right || own == Fingerprint::of(b"") || self.is_recorded(path, own)
-        })
+        };
+        Marked::find(&text, wanted, is_known)
+            .or_else(|| Marked::find(&text, wanted, |own| self.inputs.disk.once_held(own.portable)))
     }
 
     fn update(&self, path: &RelPath, sources: Vec<RelPath>, text: String) -> Change {
@@ -345,6 +347,9 @@ impl FilePlanner<'_, '_> {
             }
             Found::Link(target) if is_own_link(target) => return Overwrite::Safe,
             Found::File(_) if ledger.owns(path) && self.was_merged(path) => {
+                return Overwrite::Backup;
+            }
+            Found::File(found) if disk.once_held(found.fingerprint.portable) => {
                 return Overwrite::Backup;
             }
             Found::Link(target) => obstacle::link(&shown, target),

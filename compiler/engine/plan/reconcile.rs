@@ -2,15 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::{HashMap, HashSet};
 use serde_json::Value as Json;
 
 use crate::emit::editor::{Document, Slot, get};
 use crate::emit::settings::Entry;
 use crate::engine::ownership::manifest::{EntryRecord, hash_of_entry};
+use crate::files::Digest;
 
 #[derive(Default)]
 pub struct Outcome {
     pub is_changed: bool,
+    /// An older entry of kfc's was found, which git must have brought back.
+    pub was_stale: bool,
     /// Nothing is left that anyone would miss.
     pub is_void: bool,
     /// The wanted entries that kfc owns. One that the user had first is not among them.
@@ -28,11 +32,13 @@ pub fn reconcile(
     owned: &[&EntryRecord],
     wanted: &[&Entry],
     found_empty: &BTreeSet<Vec<String>>,
+    was_kfcs: &dyn Fn(Digest) -> bool,
 ) -> Result<Outcome, Slot> {
     let before = document.to_json();
     let mut editor = Editor {
         document,
         before: &before,
+        was_kfcs,
         outcome: Outcome { found_empty: found_empty.clone(), ..Outcome::default() },
     };
     let slots: indexmap::IndexSet<&Slot> = wanted
@@ -76,6 +82,8 @@ fn is_users(file: &Json, slot: &Slot) -> bool {
 struct Editor<'a> {
     document: &'a mut dyn Document,
     before: &'a Json,
+    /// Whether kfc ever wrote a value with this hash.
+    was_kfcs: &'a dyn Fn(Digest) -> bool,
     outcome: Outcome,
 }
 
@@ -91,9 +99,13 @@ impl Editor<'_> {
             self.outcome.owned.extend(wanted.filter(|_| !owned.is_empty()).map(|(index, _)| index));
             return Some(());
         }
-        if found.is_some_and(|found| owned.iter().all(|record| record.hash != hash_of_entry(found)))
-        {
-            self.outcome.overwritten.push((slot.clone(), !owned.is_empty()));
+        let hash = found.map(hash_of_entry);
+        if let Some(hash) = hash.filter(|hash| owned.iter().all(|record| record.hash != *hash)) {
+            if !owned.is_empty() && (self.was_kfcs)(hash) {
+                self.outcome.was_stale = true;
+            } else {
+                self.outcome.overwritten.push((slot.clone(), !owned.is_empty()));
+            }
         }
         self.outcome.is_changed = true;
         let Some((index, value)) = wanted else { return self.document.remove(&slot.at) };
@@ -110,30 +122,10 @@ impl Editor<'_> {
     ) -> Option<()> {
         let items =
             get(self.before, &slot.at).and_then(Json::as_array).map_or(&[][..], Vec::as_slice);
-        let hashes: Vec<_> = items.iter().map(hash_of_entry).collect();
-        let ours: BTreeSet<usize> = owned
-            .iter()
-            .filter_map(|record| hashes.iter().rposition(|hash| *hash == record.hash))
-            .collect();
-        // A hook that is gone, where another now has its command and more, was edited and not deleted.
-        let is_gone = |value: &Json| {
-            !items.contains(value) && owned.iter().any(|record| record.hash == hash_of_entry(value))
-        };
-        let commands = wanted
-            .iter()
-            .filter(|(_, value)| is_gone(value))
-            .filter_map(|(_, value)| command(value));
-        let edited: Vec<usize> = commands
-            .filter_map(|ours| {
-                items.iter().position(|item| command(item).is_some_and(|now| now.contains(ours)))
-            })
-            .filter(|position| !ours.contains(position))
-            .collect();
-        self.outcome.overwritten.extend(edited.first().map(|_| (slot.clone(), true)));
-        let ours: BTreeSet<usize> = ours.into_iter().chain(edited).collect();
-        let is_users = |value: &Json| {
-            items.contains(value) && ours.iter().all(|&position| items[position] != *value)
-        };
+        let ours = self.own_positions(slot, items, owned, wanted);
+        let all: HashSet<&Json> = items.iter().collect();
+        let own: HashSet<&Json> = ours.iter().map(|&position| &items[position]).collect();
+        let is_users = |value: &Json| all.contains(value) && !own.contains(value);
         let wanted: Vec<_> = wanted.iter().filter(|(_, value)| !is_users(value)).collect();
         self.outcome.owned.extend(wanted.iter().map(|(index, _)| index));
 
@@ -145,15 +137,14 @@ impl Editor<'_> {
             .take_while(|(position, (_, value))| items[**position] == **value)
             .count();
         let has_comments = self.document.has_comments(&slot.at);
+        let values: HashSet<&Json> = wanted.iter().map(|(_, value)| *value).collect();
         let stays = |(rank, position): &(usize, &usize)| {
-            *rank < in_order
-                || (has_comments && wanted.iter().any(|(_, value)| items[**position] == **value))
+            *rank < in_order || (has_comments && values.contains(&items[**position]))
         };
         let (staying, going): (Vec<_>, Vec<_>) = ours.iter().enumerate().partition(stays);
-        for (_, value) in wanted
-            .iter()
-            .filter(|(_, value)| staying.iter().all(|(_, position)| items[**position] != **value))
-        {
+        let staying: HashSet<&Json> =
+            staying.iter().map(|(_, position)| &items[**position]).collect();
+        for (_, value) in wanted.iter().filter(|(_, value)| !staying.contains(value)) {
             self.outcome.is_changed = true;
             self.note_empty(slot);
             self.document.push(&slot.at, value)?;
@@ -164,6 +155,43 @@ impl Editor<'_> {
             self.document.remove_item(&slot.at, position)?;
         }
         Some(())
+    }
+
+    /// Where in a list kfc's items are: those on record, older ones, and hooks that were edited.
+    fn own_positions(
+        &mut self,
+        slot: &Slot,
+        items: &[Json],
+        owned: &[&EntryRecord],
+        wanted: &[(usize, &Json)],
+    ) -> BTreeSet<usize> {
+        // Of two equal items, the later is kfc's.
+        let positions: HashMap<Digest, usize> = items.iter().map(hash_of_entry).zip(0..).collect();
+        let recorded: HashSet<Digest> = owned.iter().map(|record| record.hash).collect();
+        let mut ours: BTreeSet<usize> =
+            recorded.iter().filter_map(|hash| positions.get(hash).copied()).collect();
+        if ours.len() == recorded.len() {
+            return ours;
+        }
+
+        // Something on record is missing, so the file may be from another commit.
+        for (hash, &position) in &positions {
+            if !recorded.contains(hash) && (self.was_kfcs)(*hash) {
+                self.outcome.was_stale = true;
+                ours.insert(position);
+            }
+        }
+        // A hook that is gone, where another now has its command and more, was edited and not deleted.
+        let is_gone = |hash: Digest| recorded.contains(&hash) && !positions.contains_key(&hash);
+        let gone = wanted.iter().filter(|(_, value)| is_gone(hash_of_entry(value)));
+        for before in gone.filter_map(|(_, value)| command(value)) {
+            let has_it = |item: &Json| command(item).is_some_and(|now| now.contains(before));
+            let is_edited = items.iter().position(has_it).is_some_and(|at| ours.insert(at));
+            if is_edited && !self.outcome.overwritten.contains(&(slot.clone(), true)) {
+                self.outcome.overwritten.push((slot.clone(), true));
+            }
+        }
+        ours
     }
 
     fn note_empty(&mut self, slot: &Slot) {

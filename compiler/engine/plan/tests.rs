@@ -54,6 +54,10 @@ impl Disk for Fake {
         self.links.get(path).map_or(Some(path.clone()), |target| RelPath::new(target))
     }
 
+    fn once_held(&self, hash: Digest) -> bool {
+        hash == Digest::of("from another branch")
+    }
+
     fn is_ignored(&self, path: &RelPath) -> bool {
         path.name().starts_with("ignored")
     }
