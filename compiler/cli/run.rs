@@ -66,8 +66,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
         let typed = before_dash.map_or(&args.prompt[..], |(_, words)| words).join(" ");
         let is_read = typed.is_empty() || before_dash.is_some() || input::is_piped();
         let piped = if is_read { input::read(context, None)? } else { Vec::new() };
-        let piped = encoding::decode(piped.clone())
-            .map_or_else(|_| String::from_utf8_lossy(&piped).into(), |piped| piped.text);
+        let piped = encoding::decode(&piped).lines();
         let prompt = format!("{typed}\n\n{piped}").trim().to_owned();
         if prompt.is_empty() {
             return Err(rules::USAGE

@@ -139,6 +139,12 @@ impl Diagnostic {
         Self { cause: Some(cause.into()), ..self }
     }
 
+    /// For a file that kfc was about to change.
+    pub fn not_unicode(path: &RelPath) -> Self {
+        let message = format!("{path} is not UTF-8, so kfc could not write it back as it is");
+        rules::ENCODING.says(message).at(&Span::whole(path)).hint("save the file as UTF-8")
+    }
+
     pub fn into_note(self) -> Self {
         Self { level: Level::Note, ..self }
     }

@@ -13,9 +13,10 @@ use super::ownership::ledger::{IGNORED, JOURNAL, LAST, Ledger};
 use super::ownership::manifest::{self, Manifest};
 use super::plan::Payload;
 use super::{Action, Build, Change, Compilation, Plan, bytes_after};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, rules};
 use crate::files::RelPath;
 use crate::files::atomic::{self, Mode};
+use crate::files::replace::{self, Displaced, Replaced};
 
 impl Build<'_> {
     /// Gives the folder that holds copies of what was replaced, if anything needed one.
@@ -32,14 +33,19 @@ impl Build<'_> {
         }
         for (compilation, plan) in self.with(plans) {
             let local = self.session.can_write_locally().then(|| self.session.local_dir());
-            apply(compilation, plan, local.as_deref())?;
+            apply(compilation, plan, local.as_deref(), &mut backup)?;
         }
         Ok(backup.folder)
     }
 }
 
 /// `local` is the folder for this machine's records, if it can be written to.
-fn apply(compilation: &Compilation<'_>, plan: &Plan, local: Option<&Path>) -> Result<()> {
+fn apply(
+    compilation: &Compilation<'_>,
+    plan: &Plan,
+    local: Option<&Path>,
+    backup: &mut Backup<'_>,
+) -> Result<()> {
     let journal = local.map(|local| plan.folder.local_file(local, JOURNAL));
     let (site, dir) = (&compilation.site, &plan.folder.dir);
     let interrupted = &site.ledger.journal;
@@ -48,6 +54,7 @@ fn apply(compilation: &Compilation<'_>, plan: &Plan, local: Option<&Path>) -> Re
         .iter()
         .map(|file| &file.path)
         .chain(interrupted.entries.iter().map(|entry| &entry.path))
+        .chain(&plan.vanished)
     {
         atomic::discard_staging(&path.under(dir));
     }
@@ -59,12 +66,12 @@ fn apply(compilation: &Compilation<'_>, plan: &Plan, local: Option<&Path>) -> Re
     let (removals, writes): (Vec<_>, Vec<_>) =
         plan.changes.iter().partition(|change| change.action == Action::Remove);
     site.session.progress.expect(plan.changes.len());
-    removals.par_iter().try_for_each(|change| carry_out(compilation, change))?;
+    carry_out(compilation, &removals, backup)?;
     for path in removals.iter().map(|change| &change.path).chain(&plan.vanished) {
         remove_empty_folders(dir, path);
     }
-    writes.par_iter().try_for_each(|change| carry_out(compilation, change))?;
-    plan.manifest_change.iter().try_for_each(|change| carry_out(compilation, change))?;
+    carry_out(compilation, &writes, backup)?;
+    carry_out(compilation, &Vec::from_iter(&plan.manifest_change), backup)?;
     if let Some(local) = local {
         remember(plan, &site.ledger, local)
             .map_err(|error| Diagnostic::io("write", local.display(), error))?;
@@ -110,14 +117,72 @@ fn intentions(plan: &Plan, interrupted: &Manifest) -> Manifest {
     intentions
 }
 
-fn carry_out(compilation: &Compilation<'_>, change: &Change) -> Result<()> {
+/// Fails if a file was saved since the plan was made. That file then stays as it was saved.
+fn carry_out(
+    compilation: &Compilation<'_>,
+    changes: &[&Change],
+    backup: &mut Backup<'_>,
+) -> Result<()> {
+    let folder = &compilation.site.folder;
+    let made: Vec<_> = changes.par_iter().map(|change| make(compilation, change)).collect();
+    // Only now, so that an editor which had the old file open has had time to finish.
+    let settle = |(made, change): (Result<Replaced>, &&Change)| match made? {
+        Replaced::Displaced(old) => match old.settle() {
+            Ok(is_gone) => Ok(if is_gone { Replaced::Done } else { Replaced::Displaced(old) }),
+            Err(error) => Err(Diagnostic::io("replace", folder.show(&change.path), error)),
+        },
+        other => Ok(other),
+    };
+    let settled: Vec<_> = made.into_par_iter().zip(changes).map(settle).collect();
+    let mut first_fault = None;
+    for (settled, change) in settled.into_iter().zip(changes) {
+        let shown = || folder.show(&change.path);
+        let was_saved = || {
+            rules::CONFLICT
+                .says(format!(
+                    "{} was saved while kfc was building, and stays as it was saved",
+                    shown()
+                ))
+                .at_some(folder.span(&change.path).as_ref())
+                .hint("run the command again")
+        };
+        let fault = match settled {
+            Ok(Replaced::Done) => continue,
+            Ok(Replaced::Refused) => was_saved(),
+            Ok(Replaced::Displaced(old)) => {
+                match put_back(&old, &folder.key.join(&change.path), backup) {
+                    Ok(()) => was_saved(),
+                    Err(error) => Diagnostic::io("put back", shown(), error),
+                }
+            }
+            Err(fault) => fault,
+        };
+        first_fault.get_or_insert(fault);
+    }
+    first_fault.map_or(Ok(()), Err)
+}
+
+/// What comes out of its place may have been saved to as well, so that is kept.
+fn put_back(old: &Displaced, name: &RelPath, backup: &mut Backup<'_>) -> io::Result<()> {
+    old.restore()?;
+    if old.aside.exists() {
+        backup.keep(&old.aside, name)?;
+        fs::remove_file(&old.aside)?;
+    }
+    Ok(())
+}
+
+fn make(compilation: &Compilation<'_>, change: &Change) -> Result<Replaced> {
     let site = &compilation.site;
     let path = change.path.under(&site.folder.dir);
     let (verb, result) = match &change.payload {
-        Payload::Nothing => ("remove", atomic::remove(&path)),
-        Payload::Link(target) => ("make the link", atomic::link(&path, target)),
+        Payload::Nothing => ("remove", replace::remove(&path, change.seen)),
+        Payload::Link(target) => {
+            ("make the link", atomic::link(&path, target).map(|()| Replaced::Done))
+        }
         Payload::Wanted | Payload::Bytes(_) => {
-            ("write", atomic::write(&path, &bytes_after(compilation, change)?, change.mode))
+            let bytes = bytes_after(compilation, change)?;
+            ("write", replace::write(&path, &bytes, change.mode, change.seen))
         }
     };
     site.session.progress.step();

@@ -5,7 +5,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-/// The permissions of a written file.
+/// The permissions of a written file. But for `Private`, it keeps who may read and write it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     Plain,
@@ -22,6 +22,12 @@ pub enum Mode {
 /// The staging file has a fixed name, so that [`discard_staging`] can find it after a crash.
 /// Callers must therefore hold a lock that covers `path`.
 pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<()> {
+    let staging = stage(path, bytes, mode)?;
+    fs::rename(staging, path).inspect_err(|_| discard_staging(path))
+}
+
+/// Writes what is to replace `path` beside it.
+pub(super) fn stage(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<PathBuf> {
     let staging = staging_path(path);
     let mut file = create(&staging, mode).or_else(|error| {
         match (error.kind(), path.parent()) {
@@ -32,18 +38,40 @@ pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<()> {
         create(&staging, mode)
     })?;
     let mut finish = || {
-        if mode == Mode::Kept
-            && let Ok(old) = fs::metadata(path)
+        if let Ok(old) = fs::symlink_metadata(path)
+            && old.is_file()
+            && mode != Mode::Private
         {
-            file.set_permissions(old.permissions())?;
+            inherit(&file, &old, mode)?;
         }
         file.write_all(bytes)?;
         if mode == Mode::Kept {
             file.sync_all()?;
         }
-        fs::rename(&staging, path)
+        Ok(())
     };
-    finish().inspect_err(|_| discard_staging(path))
+    finish().map(|()| staging).inspect_err(|_: &io::Error| discard_staging(path))
+}
+
+/// Gives a file the owner and permissions of the one that it replaces, but for the right to run it.
+#[cfg(unix)]
+fn inherit(file: &File, old: &fs::Metadata, mode: Mode) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+    // Only root may give a file away, but anyone may keep a group that they are in.
+    if fchown(file, Some(old.uid()), Some(old.gid())).is_err() {
+        fchown(file, None, Some(old.gid())).ok();
+    }
+    let bits = match mode {
+        Mode::Plain => old.mode() & 0o666,
+        Mode::Executable => old.mode() & 0o777 | (old.mode() & 0o444) >> 2,
+        Mode::Kept | Mode::Private => old.mode(),
+    };
+    file.set_permissions(fs::Permissions::from_mode(bits))
+}
+
+#[cfg(not(unix))]
+fn inherit(file: &File, old: &fs::Metadata, _: Mode) -> io::Result<()> {
+    file.set_permissions(old.permissions())
 }
 
 /// Replaces `path` with a link to `target`, which starts from the link's folder.
@@ -76,7 +104,7 @@ pub fn discard_staging(path: &Path) {
     fs::remove_file(staging_path(path)).ok();
 }
 
-fn staging_path(path: &Path) -> PathBuf {
+pub(super) fn staging_path(path: &Path) -> PathBuf {
     // A name near the system's limit has no room for a suffix.
     const LONGEST: usize = 200;
     let mut name = OsString::from(".");

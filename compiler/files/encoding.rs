@@ -2,17 +2,41 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use serde::{Deserialize, Serialize};
 
-/// Text with LF line ends, no byte-order mark and, unless it is empty, a final newline.
-pub struct Decoded {
-    pub text: String,
-    /// The bytes were not Unicode, and were read as Windows-1252.
-    pub guessed: bool,
+/// UTF-8, or what its byte-order mark says, without that mark.
+pub struct Decoded<'a> {
+    pub text: Cow<'a, str>,
+    /// Some bytes were not text, and have been replaced.
+    pub is_damaged: bool,
 }
 
-/// The ways in which a UTF-8 file differs from the text that [`decode`] makes of it.
+pub fn decode(bytes: &[u8]) -> Decoded<'_> {
+    let (text, _, is_damaged) = UTF_8.decode(bytes);
+    Decoded { text, is_damaged }
+}
+
+impl Decoded<'_> {
+    /// With LF line ends.
+    pub fn lines(self) -> String {
+        with_lf(self.text.into_owned())
+    }
+
+    pub fn first_damaged_line(&self) -> Option<usize> {
+        let offset = self.text.find(char::REPLACEMENT_CHARACTER).filter(|_| self.is_damaged)?;
+        Some(line_at(self.text.as_bytes(), offset))
+    }
+}
+
+/// A source's text, with LF line ends, no byte-order mark and, unless it is empty, a final newline.
+pub struct Source {
+    pub text: String,
+    /// The bytes were not Unicode, and were read as Windows-1252.
+    pub is_legacy: bool,
+}
+
+/// The ways in which a UTF-8 file differs from the text that [`decode_source`] makes of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Saved {
     has_mark: bool,
@@ -43,15 +67,17 @@ impl Saved {
 }
 
 /// Fails with the number of the first line that is not text.
-pub fn decode(bytes: Vec<u8>) -> Result<Decoded, usize> {
-    let (mut text, guessed) = to_unicode(bytes)?;
-    if text.contains('\r') {
-        text = if text.contains('\n') {
-            text.replace("\r\r\n", "\n").replace("\r\n", "\n")
-        } else {
-            text.replace('\r', "\n")
-        };
-    }
+pub fn decode_source(bytes: Vec<u8>) -> Result<Source, usize> {
+    let guessed = guess(&bytes);
+    let mut text = match guessed {
+        Some(encoding) => encoding.decode_without_bom_handling(&bytes).0.into_owned(),
+        None => {
+            let decoded = decode(&bytes);
+            decoded.first_damaged_line().map_or(Ok(()), Err)?;
+            decoded.text.into_owned()
+        }
+    };
+    text = with_lf(text);
     // Tools that add a mark without looking leave two; DOS ended a file with Ctrl-Z.
     let trimmed = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
     if trimmed.len() != text.len() {
@@ -63,49 +89,47 @@ pub fn decode(bytes: Vec<u8>) -> Result<Decoded, usize> {
     if !text.is_empty() && !text.ends_with('\n') {
         text.push('\n');
     }
-    Ok(Decoded { text, guessed })
+    Ok(Source { text, is_legacy: guessed == Some(WINDOWS_1252) })
 }
 
-/// The text with its line ends and byte-order mark as they are, and whether it was guessed at.
-pub fn to_unicode(bytes: Vec<u8>) -> Result<(String, bool), usize> {
-    if let Some(encoding) = wide(&bytes) {
-        let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes);
-        return text.map(|text| (text.into_owned(), false)).ok_or(1);
+fn with_lf(text: String) -> String {
+    if !text.contains('\r') {
+        text
+    } else if text.contains('\n') {
+        text.replace("\r\r\n", "\n").replace("\r\n", "\n")
+    } else {
+        text.replace('\r', "\n")
     }
-    String::from_utf8(bytes).map(|text| (text, false)).or_else(|error| {
-        let bytes = error.as_bytes();
+}
+
+/// The encodings that sources may have without saying so. Nothing but a source is guessed at.
+fn guess(bytes: &[u8]) -> Option<&'static Encoding> {
+    match bytes {
+        _ if Encoding::for_bom(bytes).is_some() => None,
+        [1..=127, 0, 1..=127, 0, ..] => Some(UTF_16LE),
+        [0, 1..=127, 0, 1..=127, ..] => Some(UTF_16BE),
+        _ if str::from_utf8(bytes).is_ok() => None,
         // A file with some real UTF-8 in it is damaged, and a guess would garble the rest.
-        if bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii()) {
-            return Err(line_at(bytes, error.utf8_error().valid_up_to()));
-        }
-        Ok((WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned(), true))
-    })
+        _ => bytes.utf8_chunks().all(|chunk| chunk.valid().is_ascii()).then_some(WINDOWS_1252),
+    }
 }
 
-/// `text`, which is as [`decode`] gives it, saved the way that `original` was.
-pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
-    let (before, guessed) = to_unicode(original.to_vec()).unwrap_or_default();
-    let mark = if before.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-    let is_crlf = 2 * before.matches("\r\n").count() > before.matches('\n').count();
+/// `text`, which has LF line ends, saved the way that `original` was. `None` if it would take a
+/// guess to know that way.
+pub fn encode_like(original: &[u8], text: &str) -> Option<Vec<u8>> {
+    let before = decode(original);
+    if before.is_damaged || before.text.contains('\0') {
+        return None;
+    }
+    let encoding = Encoding::for_bom(original).map(|(encoding, _)| encoding);
+    let mark = if encoding.is_some() { "\u{feff}" } else { "" };
+    let is_crlf = 2 * before.text.matches("\r\n").count() > before.text.matches('\n').count();
     let text = mark.to_owned() + &if is_crlf { text.replace('\n', "\r\n") } else { text.into() };
-    let (legacy, _, is_lossy) = WINDOWS_1252.encode(&text);
-    match wide(original) {
-        Some(encoding) if encoding == UTF_16LE => {
-            text.encode_utf16().flat_map(u16::to_le_bytes).collect()
-        }
-        Some(_) => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        None if guessed && !is_lossy => legacy.into(),
-        None => text.into(),
-    }
-}
-
-fn wide(bytes: &[u8]) -> Option<&'static Encoding> {
-    match (Encoding::for_bom(bytes), bytes) {
-        (Some((encoding, _)), _) if encoding == UTF_16LE || encoding == UTF_16BE => Some(encoding),
-        (None, [1..=127, 0, 1..=127, 0, ..]) => Some(UTF_16LE),
-        (None, [0, 1..=127, 0, 1..=127, ..]) => Some(UTF_16BE),
-        _ => None,
-    }
+    Some(match encoding {
+        Some(wide) if wide == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        Some(wide) if wide == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        _ => text.into(),
+    })
 }
 
 /// The line and the column of `offset`. Both count from one, and the column in characters.
@@ -142,13 +166,13 @@ mod tests {
             utf16(clean, u16::to_be_bytes),
         ];
         for form in forms {
-            assert_eq!(decode(form).map(|decoded| decoded.text).as_deref(), Ok(clean));
+            assert_eq!(decode_source(form).map(|decoded| decoded.text).as_deref(), Ok(clean));
         }
     }
 
     #[test]
     fn damage_is_reported_with_its_line() {
-        assert_eq!(decode(b"caf\xc3\xa9\n\xe9\n".into()).err(), Some(2));
-        assert_eq!(decode(b"one\ntwo\nthr\0ee".into()).err(), Some(3));
+        assert_eq!(decode_source(b"caf\xc3\xa9\n\xe9\n".into()).err(), Some(2));
+        assert_eq!(decode_source(b"one\ntwo\nthr\0ee".into()).err(), Some(3));
     }
 }

@@ -11,6 +11,7 @@ pub mod local;
 mod memo;
 mod nested;
 mod path;
+pub mod replace;
 mod stamp;
 mod tree;
 

@@ -86,7 +86,8 @@ impl Destination {
             return Ok(None);
         }
         let before = std::fs::read(self.tree.root().join(config::FILE)).unwrap_or_default();
-        Ok(Some(encode_like(&before, &text)))
+        let bytes = encode_like(&before, &text);
+        bytes.map(Some).ok_or_else(|| Diagnostic::not_unicode(&RelPath::fixed(config::FILE)))
     }
 
     fn new_text(&self, proposal: &Proposal<'_>) -> String {

@@ -235,7 +235,7 @@ fn source_line(
         compiled.origins(start..start + line.len()).flat_map(|(_, origin)| origin.steps);
     let place = locator.locate(&compiled.span(start..start + line.len()));
     let index = place.line? - 1;
-    let is_copy = locator.text(&place.file)?.split_inclusive('\n').nth(index) == Some(line);
+    let is_copy = locator.line(&place.file, index + 1) == Some(line);
     (is_copy
         && !tree.is_mounted(&place.file)
         && !steps.any(|step| step.note.starts_with("binding")))
@@ -258,5 +258,5 @@ fn edited(
             .map_or(("", false), |(before, is_removed)| (before.as_str(), *is_removed));
         result.extend([before, if is_removed { "" } else { line }]);
     }
-    Ok(encoding::encode_like(&bytes, &result))
+    encoding::encode_like(&bytes, &result).ok_or_else(|| Diagnostic::not_unicode(source))
 }

@@ -90,7 +90,8 @@ impl Workspace {
     /// Replaces a file's text, and keeps its encoding, line ends and permissions.
     pub fn write(&self, path: &RelPath, text: &str) -> Result<()> {
         let file = self.tree.writable(path).map_err(|error| Diagnostic::unreadable(path, error))?;
-        let bytes = encoding::encode_like(&fs::read(&file).unwrap_or_default(), text);
+        let bytes = encoding::encode_like(&fs::read(&file).unwrap_or_default(), text)
+            .ok_or_else(|| Diagnostic::not_unicode(path))?;
         atomic::write(&file, &bytes, Mode::Kept)
             .map_err(|error| Diagnostic::io("write", path, error))
     }
@@ -101,7 +102,7 @@ impl Workspace {
         let bytes = fs::read(path.under(self.root())).unwrap_or_default();
         let unended = old.strip_suffix('\n').zip(new.strip_suffix('\n'));
         let mut forms = [(old, new)].into_iter().chain(unended);
-        match forms.find(|(old, _)| encoding::encode_like(&bytes, old) == bytes) {
+        match forms.find(|(old, _)| encoding::encode_like(&bytes, old).as_ref() == Some(&bytes)) {
             Some((_, new)) => self.write(path, new).map(|()| true),
             None => Ok(false),
         }

@@ -59,11 +59,11 @@ impl Text {
     }
 
     pub fn decode(path: &RelPath, bytes: Vec<u8>, diagnostics: &mut Diagnostics) -> Result<Self> {
-        let decoded = encoding::decode(bytes).map_err(|line| {
+        let decoded = encoding::decode_source(bytes).map_err(|line| {
             let message = format!("line {line} of {path} is not valid text");
             rules::ENCODING.says(message).at(&Span::whole(path)).hint("save the file as UTF-8")
         })?;
-        if decoded.guessed {
+        if decoded.is_legacy {
             let first = decoded.text.char_indices().find(|(_, letter)| !letter.is_ascii());
             let range = first.map_or(0..0, |(at, letter)| at..at + letter.len_utf8());
             let warning =
@@ -71,6 +71,13 @@ impl Text {
             diagnostics.push(warning.at(&Span::new(path, range)).hint("save the file as UTF-8"));
         }
         Ok(Self::of_file(path, decoded.text))
+    }
+
+    /// Reads a file that is no source, such as a client's settings or a table. Nothing is guessed.
+    pub fn read_plain(tree: &Tree, path: &RelPath) -> Result<Self> {
+        let bytes = tree.find(path).and_then(|entry| tree.read(&entry, limits::TEXT_BYTES));
+        let bytes = bytes.map_err(|error| Diagnostic::unreadable(path, error))?;
+        Ok(Self::of_file(path, encoding::decode(&bytes).lines()))
     }
 
     pub fn of_file(path: &RelPath, content: String) -> Self {

@@ -44,7 +44,7 @@ pub fn for_edits(root: &Path, base: &str) -> Result<Vec<RelPath>, Diagnostics> {
     {
         let old = git::show(root, base, &source)
             .ok()
-            .and_then(|bytes| encoding::decode(bytes).ok())
+            .and_then(|bytes| encoding::decode_source(bytes).ok())
             .map(|decoded| decoded.text)
             .unwrap_or_default();
         let (new, summary) = (text_of(project, &source)?, format!("An edit of {source}"));

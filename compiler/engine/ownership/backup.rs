@@ -26,7 +26,11 @@ impl<'a> Backup<'a> {
                 self.folder.insert(new_numbered_folder(&local::dir(self.project)?.join("backups"))?)
             }
         };
-        copy(file, &name.under(folder))
+        let mut place = name.under(folder);
+        while place.exists() {
+            place.as_mut_os_string().push("+");
+        }
+        copy(file, &place)
     }
 }
 

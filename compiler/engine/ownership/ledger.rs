@@ -97,9 +97,7 @@ impl Ledger {
                 "restore it from git; `kfc explain damaged-manifest` says what to do if you cannot",
             )
         };
-        let text = encoding::decode(bytes)
-            .map_err(|line| damaged(format!("line {line} is not text")))?
-            .text;
+        let text = encoding::decode(&bytes).text.into_owned();
         let manifests = match serde_json::from_str::<Manifest>(&text) {
             Ok(manifest) => vec![manifest],
             Err(error) => {

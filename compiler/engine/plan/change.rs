@@ -7,6 +7,7 @@ use crate::engine::ownership::folder::Folder;
 use crate::engine::ownership::manifest::Manifest;
 use crate::files::RelPath;
 use crate::files::atomic::Mode;
+use crate::files::replace::Seen;
 
 pub struct Plan {
     pub folder: Folder,
@@ -31,6 +32,7 @@ pub struct Change {
     pub sources: Vec<RelPath>,
     pub payload: Payload,
     pub mode: Mode,
+    pub seen: Seen,
     /// What is there now is not as kfc left it.
     pub needs_backup: bool,
     /// git ignores the file, so a clone lacks it until it is built there.

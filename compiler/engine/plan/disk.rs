@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::files::replace::Seen;
 use crate::files::{Digest, Identity, RelPath};
 
 /// A view of one output folder. Paths start from that folder.
@@ -27,4 +28,15 @@ pub enum Found {
     Other,
     Link(PathBuf),
     Folder,
+}
+
+impl Found {
+    /// What must still be there when the plan is carried out.
+    pub fn seen(&self) -> Seen {
+        match self {
+            Self::Nothing => Seen::Nothing,
+            Self::File(found) => Seen::File(found.fingerprint.exact),
+            Self::Other | Self::Link(_) | Self::Folder => Seen::Other,
+        }
+    }
 }

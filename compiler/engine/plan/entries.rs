@@ -13,7 +13,9 @@ use crate::engine::ownership::conflict;
 use crate::engine::ownership::folder::Folder;
 use crate::engine::ownership::manifest::{EmptyRecord, EntryRecord, hash_of_entry};
 use crate::files::atomic::Mode;
-use crate::files::{FileError, RelPath, encoding};
+use crate::files::encoding::{self, Decoded};
+use crate::files::replace::Seen;
+use crate::files::{Digest, FileError, RelPath};
 use crate::passes::select::TargetSet;
 use crate::source::limits::TEXT_BYTES;
 
@@ -107,10 +109,11 @@ impl SharedFile<'_> {
         if let Some(file) = guard.check(self.path)? {
             return Err(obstacle::file_for_folder(self.folder, &file));
         }
-        let old = self.read()?;
-        let (bom, text) = old
-            .as_deref()
-            .map_or(("", ""), |text| text.strip_prefix(BOM).map_or(("", text), |text| (BOM, text)));
+        let saved = self.read()?;
+        let old = saved.as_deref().map(encoding::decode);
+        let has_mark = saved.as_ref().is_some_and(|bytes| bytes.starts_with(BOM.as_bytes()));
+        let (bom, text) =
+            (if has_mark { BOM } else { "" }, old.as_ref().map_or("", |old| &old.text));
         let sides = conflict::sides(text);
         let (document, mut outcome) = match &sides {
             Some(sides) => self.resolve(sides)?,
@@ -120,12 +123,23 @@ impl SharedFile<'_> {
             plan.unchanged += usize::from(old.is_some());
             return Ok(outcome);
         }
+        if let Some(line) = old.as_ref().and_then(Decoded::first_damaged_line) {
+            let error = rules::ENCODING.says(format!(
+                "line {line} of {} is not UTF-8, so kfc could not write it back as it is",
+                self.folder.show(self.path)
+            ));
+            return Err(error
+                .at_some(self.folder.span(self.path).as_ref())
+                .hint("save the file as UTF-8"));
+        }
+        let mut seen = saved.as_ref().map_or(Seen::Nothing, |bytes| Seen::File(Digest::of(bytes)));
         let mut obstacles: Vec<_> = outcome
             .overwritten
             .drain(..)
             .map(|(slot, was_owned)| self.obstacle(&slot, was_owned))
             .collect();
         if let Ok(Found::Link(target)) = self.disk.observe(self.path) {
+            seen = Seen::Other;
             obstacles.push(obstacle::link(&self.folder.show(self.path), &target));
         }
         let sources = self
@@ -145,6 +159,7 @@ impl SharedFile<'_> {
             sources: sources.collect::<BTreeSet<_>>().into_iter().cloned().collect(),
             payload,
             mode: Mode::Kept,
+            seen,
             needs_backup: !obstacles.is_empty() || sides.is_some() || outcome.was_stale,
             is_ignored: self.disk.is_ignored(self.path),
         });
@@ -159,13 +174,14 @@ impl SharedFile<'_> {
     fn is_editable(&self, guard: &mut Guard<'_>) -> bool {
         matches!(guard.check(self.path), Ok(None))
             && !matches!(self.disk.observe(self.path), Ok(Found::Link(_)))
-            && self.read().is_ok_and(|text| {
-                self.parse(text.unwrap_or_default().trim_start_matches(BOM)).is_ok()
+            && self.read().is_ok_and(|bytes| {
+                let bytes = bytes.unwrap_or_default();
+                let decoded = encoding::decode(&bytes);
+                !decoded.is_damaged && self.parse(&decoded.text).is_ok()
             })
     }
 
-    /// UTF-16, which no client reads, comes back as UTF-8.
-    fn read(&self) -> Result<Option<String>> {
+    fn read(&self) -> Result<Option<Vec<u8>>> {
         let shown = self.folder.show(self.path);
         let unreadable = |error| Diagnostic::io("read", &shown, error);
         let real = self.disk.resolve(self.path).ok_or_else(|| {
@@ -181,13 +197,7 @@ impl SharedFile<'_> {
         if bytes.len() as u64 > TEXT_BYTES {
             return Err(Diagnostic::unreadable(self.path, FileError::TooLarge(TEXT_BYTES)));
         }
-        let (text, _) = encoding::to_unicode(bytes).map_err(|line| {
-            rules::ENCODING
-                .says(format!("line {line} of {shown} is not valid text"))
-                .at_some(self.folder.span(self.path).as_ref())
-                .hint("save the file as UTF-8")
-        })?;
-        Ok(Some(text))
+        Ok(Some(bytes))
     }
 
     fn edit(&self, text: &str, exists: bool) -> Result<(Box<dyn Document>, Outcome)> {

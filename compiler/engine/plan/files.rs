@@ -122,6 +122,7 @@ impl FilePlanner<'_, '_> {
             // What other tools wrote outlives kfc's part of the file.
             self.plan.changes.push(self.update(
                 path,
+                &found,
                 records[0].sources.clone(),
                 marked.around(""),
             ));
@@ -134,6 +135,7 @@ impl FilePlanner<'_, '_> {
             sources: records[0].sources.clone(),
             payload: Payload::Nothing,
             mode: Mode::Plain,
+            seen: found.seen(),
             needs_backup: false,
             is_ignored: self.inputs.disk.is_ignored(path),
         };
@@ -248,6 +250,7 @@ impl FilePlanner<'_, '_> {
                 _ => Payload::Wanted,
             },
             mode,
+            seen: found.seen(),
             needs_backup: false,
             is_ignored: self.inputs.disk.is_ignored(path),
         };
@@ -272,6 +275,7 @@ impl FilePlanner<'_, '_> {
         } else {
             self.plan.changes.push(self.update(
                 file.path,
+                found,
                 file.all_sources(),
                 marked.around(&wanted),
             ));
@@ -293,13 +297,14 @@ impl FilePlanner<'_, '_> {
             .or_else(|| Marked::find(&text, wanted, |own| self.inputs.disk.once_held(own.portable)))
     }
 
-    fn update(&self, path: &RelPath, sources: Vec<RelPath>, text: String) -> Change {
+    fn update(&self, path: &RelPath, found: &Found, sources: Vec<RelPath>, text: String) -> Change {
         Change {
             path: path.clone(),
             action: Action::Update,
             sources,
             payload: Payload::Bytes(text.into()),
             mode: Mode::Kept,
+            seen: found.seen(),
             needs_backup: false,
             is_ignored: self.inputs.disk.is_ignored(path),
         }

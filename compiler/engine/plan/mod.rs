@@ -22,6 +22,7 @@ use crate::diagnostic::{Diagnostics, rules};
 use crate::engine::ownership::ledger::Ledger;
 use crate::engine::ownership::manifest::{self, Manifest};
 use crate::files::atomic::Mode;
+use crate::files::replace::Seen;
 use crate::files::{Digest, RelPath};
 pub use blocks::{Margin, Marked};
 pub use change::{Action, Change, Payload, Plan};
@@ -113,6 +114,7 @@ fn manifest_change(plan: &Plan, inputs: Inputs<'_>, is_ignored: bool) -> Option<
         sources: Vec::new(),
         payload,
         mode: Mode::Plain,
+        seen: Seen::Other,
         needs_backup: ledger.fault.is_some(),
         is_ignored,
     })

@@ -4,6 +4,7 @@ use super::{Contract, Unparsed, is_contract, journeys};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::RelPath;
 use crate::runtime::workspace::Workspace;
+use crate::source::text::Text;
 
 const SCRIPTS: [&str; 8] = ["js", "jsx", "ts", "tsx", "mjs", "cjs", "mts", "cts"];
 const LANGUAGES: [&str; 8] = ["py", "go", "rs", "rb", "java", "kt", "php", "cs"];
@@ -60,7 +61,7 @@ pub fn check(workspace: &Workspace, files: &[RelPath]) -> Vec<Diagnostic> {
     let tables = files
         .iter()
         .filter(|path| path.has_extension("csv"))
-        .filter_map(|path| journeys::ids(&workspace.read(path).ok()?));
+        .filter_map(|path| journeys::ids(&Text::read_plain(&workspace.tree, path).ok()?));
     for id in tables.flatten() {
         let name = subject(&id);
         let contract = contracts.iter().find(|contract| is_about(contract, &name));

@@ -186,7 +186,7 @@ impl Verifier {
     }
 
     fn compliance(&self, all: &[RelPath]) -> Outcome {
-        let mut locator = Locator::new(Some(&self.workspace.tree));
+        let mut locator = Locator::of_plain_files(&self.workspace.tree);
         let warnings = compliance::check(&self.workspace, all);
         let mut findings: Vec<_> =
             warnings.iter().map(|warning| Finding::of(warning, &mut locator)).collect();
@@ -212,9 +212,7 @@ impl Verifier {
         let tree = &self.workspace.tree;
         match tree.find(file).and_then(|entry| tree.read(&entry, LARGEST_SOURCE)) {
             Ok(bytes) => {
-                Ok(encoding::decode(bytes.clone()).map(|decoded| decoded.text).ok().or_else(|| {
-                    (!bytes.contains(&0)).then(|| String::from_utf8_lossy(&bytes).into_owned())
-                }))
+                Ok(Some(encoding::decode(&bytes).lines()).filter(|text| !text.contains('\0')))
             }
             Err(FileError::TooLarge(limit)) => {
                 Err(format!("it is larger than {} MiB", limit >> 20))

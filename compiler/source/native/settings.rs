@@ -61,7 +61,7 @@ impl SettingsFile {
         binding: &Binding,
         generated: &dyn Generated,
     ) -> Result<Self> {
-        let text = Text::read(tree, path, &mut Diagnostics::default())?;
+        let text = Text::read_plain(tree, path)?;
         let mut json = parse(&text, path)?;
         generated.remove_entries(path, &mut json);
         let root = located(&json, &text, &mut 0);
@@ -335,7 +335,7 @@ fn permission_items(at: &[String], permissions: &Node, is_claudes_shape: bool) -
 }
 
 pub fn read_json(tree: &Tree, path: &RelPath) -> Result<Json> {
-    parse(&Text::read(tree, path, &mut Diagnostics::default())?, path)
+    parse(&Text::read_plain(tree, path)?, path)
 }
 
 fn parse(text: &Text, path: &RelPath) -> Result<Json> {

@@ -7,9 +7,7 @@ use crate::files::encoding;
 
 impl Client {
     pub fn read(self, payload: &[u8]) -> Result<Event, String> {
-        let text = encoding::decode(payload.to_vec())
-            .map_err(|line| format!("line {line} is not text"))?
-            .text;
+        let text = encoding::decode(payload).text;
         // The error would quote the payload, which is not for the log.
         let fields: Map<String, Value> =
             serde_json::from_str(&text).map_err(|_| "it is not a JSON object")?;
