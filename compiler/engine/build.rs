@@ -119,6 +119,7 @@ fn plan_folder(
             let mut natives = bases.filter_map(|base| site.candidates[base].native());
             natives.any(|native| native.homes.contains(source) && native.imports.contains(path))
         },
+        styles: &site.session.cache.styles,
         content: &|path| compilation.bytes_at(path).map(Cow::into_owned),
     };
     let disk = OutputDisk {

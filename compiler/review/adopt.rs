@@ -14,6 +14,7 @@ use crate::engine::{
 use crate::files::atomic::{self, Mode};
 use crate::files::{Fingerprint, RelPath, Tree, encoding};
 use crate::source::text::{Text, lines};
+use crate::source::unstyled::Unstyled;
 
 /// For each source, and each line by its index: what goes before it, and whether it goes itself.
 type Edits = BTreeMap<RelPath, BTreeMap<usize, (String, bool)>>;
@@ -52,8 +53,10 @@ pub fn adopt(
             let artifact = compilation.artifact(&record.path);
             let bytes = own_part(compilation, artifact, &record, bytes);
             let now = Fingerprint::of(&bytes).portable;
+            let unstyled = Unstyled::of(&record.path, &bytes).map(|found| found.loose);
             if record.hash.is_none_or(|hash| hash == now)
                 || artifact.is_some_and(|artifact| artifact.fingerprint.portable == now)
+                || (unstyled.is_some() && unstyled == record.unstyled)
                 || history.holds(now)
             {
                 continue;
@@ -77,7 +80,7 @@ pub fn adopt(
             errors.take(
                 carried.map_err(|error| Diagnostic { span: error.span.clone().or(span), ..error }),
             );
-            claimed.files.push(FileRecord { hash: Some(now), ..record });
+            claimed.files.push(FileRecord { hash: Some(now), unstyled, ..record });
         }
         claims.push((dir, claimed));
     }
@@ -123,7 +126,7 @@ fn own_part(
     let (Ok(found), Ok(wanted)) = (str::from_utf8(&bytes), str::from_utf8(&wanted)) else {
         return bytes;
     };
-    let marked = Marked::find(found, wanted, is_recorded)
+    let marked = Marked::find(found, wanted, |own| is_recorded(Fingerprint::of(own.as_bytes())))
         .or_else(|| Marked::split(found, wanted, Margin::Before));
     marked.map_or(bytes, |marked| marked.own.into())
 }

@@ -30,6 +30,7 @@ pub mod target;
 pub mod taxonomy;
 pub mod text;
 pub mod toml;
+pub mod unstyled;
 pub mod validation;
 pub mod verify;
 pub mod wiki;

@@ -10,6 +10,7 @@ use super::unit::Compiled;
 use crate::engine::assemble::runtime::Signals;
 use crate::files::atomic::{self, Mode};
 use crate::files::{Digest, Memo, RelPath, Stamp, Stamps};
+use crate::source::unstyled::Unstyled;
 
 const FILE: &str = "cache";
 /// Differs for every change to kfc's code or built-in data, so the format needs no other version.
@@ -23,12 +24,14 @@ pub struct Cache {
     /// From a text's digest to its tokens.
     pub tokens: Memo<Digest, usize>,
     pub signals: Memo<Digest, Arc<Signals>>,
+    /// From the digest of a file that a formatter has been at, or of what kfc would write there.
+    pub styles: Memo<Digest, Option<Unstyled>>,
     /// Why nothing could be reused, if so.
     pub loss: Option<&'static str>,
 }
 
 /// The compiler's identity, and each table with its checksum.
-type Stored<'a> = (&'a str, [(Digest, &'a [u8]); 5]);
+type Stored<'a> = (&'a str, [(Digest, &'a [u8]); 6]);
 
 impl Cache {
     pub fn empty(reason: &'static str) -> Self {
@@ -46,7 +49,7 @@ impl Cache {
         let path = local.join(FILE);
         let bytes =
             path.is_file().then(|| fs::read(&path).ok()).flatten().ok_or("there was no cache")?;
-        let (compiler, [stamps, headers, units, tokens, signals]): Stored<'_> =
+        let (compiler, [stamps, headers, units, tokens, signals, styles]): Stored<'_> =
             postcard::from_bytes(&bytes).map_err(|_| DAMAGED)?;
         if compiler != COMPILER {
             return Err("kfc itself changed");
@@ -60,6 +63,7 @@ impl Cache {
                 units: units?,
                 tokens: table(tokens)?,
                 signals: table(signals)?,
+                styles: table(styles)?,
                 loss: None,
             })
         };
@@ -72,7 +76,8 @@ impl Cache {
             || self.headers.has_learned()
             || self.units.has_learned()
             || self.tokens.has_learned()
-            || self.signals.has_learned())
+            || self.signals.has_learned()
+            || self.styles.has_learned())
         {
             return;
         }
@@ -81,7 +86,8 @@ impl Cache {
             || (self.stamps.memo.encode(prune), self.headers.encode(prune)),
         );
         let (tokens, signals) = (self.tokens.encode(prune), self.signals.encode(prune));
-        let tables = [&stamps, &headers, &units, &tokens, &signals]
+        let styles = self.styles.encode(prune);
+        let tables = [&stamps, &headers, &units, &tokens, &signals, &styles]
             .map(|table| (Digest::of(table), Bytes(table)));
         if let Ok(bytes) = postcard::to_stdvec(&(COMPILER, tables)) {
             atomic::write(&local.join(FILE), &bytes, Mode::Plain).ok();

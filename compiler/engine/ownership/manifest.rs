@@ -40,6 +40,9 @@ pub struct FileRecord {
     /// Of the content with LF line ends. A scaffold has none: it is the user's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hash: Option<Digest>,
+    /// Of what it says apart from its style, if it is a kind of file that formatters touch.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unstyled: Option<Digest>,
     /// Where it leads, if it is a link. The hash is then of this text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub link: Option<String>,
@@ -78,6 +81,7 @@ impl FileRecord {
         Self {
             path: path.clone(),
             hash: Some(hash),
+            unstyled: None,
             link: None,
             targets: vec![target.into()],
             sources: Vec::new(),
@@ -99,7 +103,8 @@ impl Manifest {
     }
 
     pub fn hashes(&self) -> impl Iterator<Item = Digest> {
-        let of_files = self.files.iter().filter_map(|record| record.hash);
+        let of_files =
+            self.files.iter().flat_map(|record| [record.hash, record.unstyled]).flatten();
         of_files.chain(self.entries.iter().map(|record| record.hash))
     }
 

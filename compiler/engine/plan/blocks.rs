@@ -2,7 +2,6 @@
 
 use similar::{DiffTag, TextDiff};
 
-use crate::files::Fingerprint;
 use crate::source::marked;
 
 /// A file on the disk, taken apart.
@@ -24,11 +23,11 @@ pub enum Margin {
 
 impl Marked {
     /// The reading of `found` whose own part `is_known`. Blocks that `wanted` has too are kfc's.
-    pub fn find(found: &str, wanted: &str, is_known: impl Fn(Fingerprint) -> bool) -> Option<Self> {
+    pub fn find(found: &str, wanted: &str, is_known: impl Fn(&str) -> bool) -> Option<Self> {
         let margins = [Margin::Before, Margin::OneBefore, Margin::After, Margin::None];
         let mut readings =
             margins.into_iter().filter_map(|margin| Self::split(found, wanted, margin));
-        readings.find(|marked| is_known(Fingerprint::of(marked.own.as_bytes())))
+        readings.find(|marked| is_known(&marked.own))
     }
 
     /// `None` if there is no other tool's block.
@@ -100,7 +99,7 @@ mod tests {
     const BLOCK: &str = "<!-- BEGIN:x -->\nTheirs.\n<!-- END:x -->\n";
 
     fn rebuilt(found: &str, old: &str, new: &str) -> Option<String> {
-        let marked = Marked::find(found, new, |own| own == Fingerprint::of(old.as_bytes()))?;
+        let marked = Marked::find(found, new, |own| own == old)?;
         assert_eq!(marked.around(old), found);
         Some(marked.around(new))
     }

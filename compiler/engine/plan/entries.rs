@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::guard::Guard;
-use super::reconcile::{Outcome, is_empty, reconcile};
+use super::reconcile::{Outcome, hash_in, is_empty, reconcile};
 use super::scope::Scope;
 use super::{Action, Change, Disk, Found, Inputs, Payload, Plan, obstacle};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
@@ -289,7 +289,7 @@ impl SharedFile<'_> {
         EntryRecord {
             path: self.path.clone(),
             slot: entry.slot.clone(),
-            hash: hash_of_entry(&entry.value),
+            hash: hash_in(&entry.slot, &entry.value),
             targets: scope.owners(*targets, before),
             sources: vec![entry.span.file.clone()],
         }

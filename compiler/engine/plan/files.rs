@@ -8,13 +8,14 @@ use rayon::prelude::*;
 use super::blocks::Marked;
 use super::guard::Guard;
 use super::obstacle::{self, Fate};
-use super::{Action, Change, Found, Inputs, Payload, Plan, Shape, WantedFile};
+use super::{Action, Change, Found, Inputs, Payload, Plan, Shape, WantedFile, style};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::engine::ownership::conflict;
 use crate::engine::ownership::manifest::FileRecord;
 use crate::files::atomic::Mode;
 use crate::files::{Digest, Fingerprint, Identity, RelPath, fold_case};
 use crate::source::binding::has_banner;
+use crate::source::unstyled::Unstyled;
 
 pub fn plan(
     inputs: Inputs<'_>,
@@ -34,10 +35,11 @@ pub fn plan(
     }
 
     let built = wanted.files.par_iter().filter(|file| wanted.builds(file.targets));
-    let seen: Vec<_> =
-        built.map(|file| (file, observe(inputs, file.path), record(inputs, file))).collect();
-    for (file, found, record) in seen {
-        let Some(found) = diagnostics.take(found) else { continue };
+    let seen: Vec<_> = built.map(|file| Sighting::of(inputs, file)).collect();
+    for sighting in seen {
+        let Some(Sighting { file, found, record, is_restyled }) = diagnostics.take(sighting) else {
+            continue;
+        };
         if let (Shape::Link(_), Found::File(_)) = (file.shape, &found)
             && planner.is_current(file, &found)
         {
@@ -59,7 +61,34 @@ pub fn plan(
             continue;
         }
         planner.plan.manifest.files.push(record);
-        diagnostics.take(planner.wanted(file, found));
+        if is_restyled {
+            planner.plan.unchanged += 1;
+        } else {
+            diagnostics.take(planner.wanted(file, found));
+        }
+    }
+}
+
+/// All that can be learned of a wanted file without the rest of the plan.
+struct Sighting<'a> {
+    file: &'a WantedFile<'a>,
+    found: Found,
+    /// What the manifest is to say of it.
+    record: FileRecord,
+    is_restyled: bool,
+}
+
+impl<'a> Sighting<'a> {
+    fn of(inputs: Inputs<'a>, file: &'a WantedFile<'a>) -> Result<Self> {
+        let found = observe(inputs, file.path)?;
+        let restyled = style::restyled(inputs, file, &found);
+        let mut record = record(inputs, file);
+        match restyled {
+            // So that a formatter's run leaves the manifest as it is.
+            Some(old) => (record.hash, record.unstyled) = (old.hash, old.unstyled),
+            None => record.unstyled = style::digest(inputs, file),
+        }
+        Ok(Self { file, found, record, is_restyled: restyled.is_some() })
     }
 }
 
@@ -67,7 +96,7 @@ pub fn plan(
 enum Overwrite {
     /// It is as kfc left it.
     Safe,
-    /// It is kfc's, but not as the ledger has it: git has merged it, or brought an older one back.
+    /// It is kfc's, but not as the ledger has it: it is merged, older or restyled.
     Backup,
     Blocked(Diagnostic),
 }
@@ -124,7 +153,8 @@ impl FilePlanner<'_, '_> {
                 path,
                 &found,
                 records[0].sources.clone(),
-                marked.around(""),
+                &marked,
+                "",
             ));
             return Ok(());
         }
@@ -270,14 +300,22 @@ impl FilePlanner<'_, '_> {
             return Ok(false);
         };
         let Some(marked) = self.marked(file.path, &wanted, found) else { return Ok(false) };
-        if Fingerprint::of(marked.own.as_bytes()).portable == file.fingerprint.portable {
+        let is_recorded = self.is_recorded(file.path, file.fingerprint);
+        let says = |text: &str| {
+            let unstyled = Unstyled::of(file.path, text.as_bytes());
+            unstyled.map(|unstyled| if is_recorded { unstyled.loose } else { unstyled.strict })
+        };
+        if Fingerprint::of(marked.own.as_bytes()).portable == file.fingerprint.portable
+            || says(&marked.own).is_some_and(|own| Some(own) == says(&wanted))
+        {
             self.plan.unchanged += 1;
         } else {
             self.plan.changes.push(self.update(
                 file.path,
                 found,
                 file.all_sources(),
-                marked.around(&wanted),
+                &marked,
+                &wanted,
             ));
         }
         Ok(true)
@@ -290,22 +328,36 @@ impl FilePlanner<'_, '_> {
         }
         let text = String::from_utf8(self.inputs.disk.read(path).ok()?).ok()?;
         let right = Fingerprint::of(wanted.as_bytes()).portable;
-        let is_known = |own: Fingerprint| {
+        let is_known = |own: &str| {
+            let own = Fingerprint::of(own.as_bytes());
             own.portable == right || own == Fingerprint::of(b"") || self.is_recorded(path, own)
         };
+        let is_older_or_restyled = |own: &str| {
+            let unstyled = Unstyled::of(path, own.as_bytes());
+            unstyled.is_some_and(|own| style::was_written(self.inputs, path, own))
+                || self.inputs.disk.once_held(Fingerprint::of(own.as_bytes()).portable)
+        };
         Marked::find(&text, wanted, is_known)
-            .or_else(|| Marked::find(&text, wanted, |own| self.inputs.disk.once_held(own.portable)))
+            .or_else(|| Marked::find(&text, wanted, is_older_or_restyled))
     }
 
-    fn update(&self, path: &RelPath, found: &Found, sources: Vec<RelPath>, text: String) -> Change {
+    fn update(
+        &self,
+        path: &RelPath,
+        found: &Found,
+        sources: Vec<RelPath>,
+        marked: &Marked,
+        wanted: &str,
+    ) -> Change {
+        let own = Fingerprint::of(marked.own.as_bytes());
         Change {
             path: path.clone(),
             action: Action::Update,
             sources,
-            payload: Payload::Bytes(text.into()),
+            payload: Payload::Bytes(marked.around(wanted).into()),
             mode: Mode::Kept,
             seen: found.seen(),
-            needs_backup: false,
+            needs_backup: !marked.own.is_empty() && !self.is_recorded(path, own),
             is_ignored: self.inputs.disk.is_ignored(path),
         }
     }
@@ -314,6 +366,13 @@ impl FilePlanner<'_, '_> {
         let hash = Some(found.portable);
         self.inputs.ledger.records(path).iter().any(|record| record.hash == hash)
             || self.moved.get(path) == Some(&hash)
+    }
+
+    /// Whether it is older output, or output that a formatter has been at.
+    fn was_written(&self, path: &RelPath, found: Fingerprint) -> bool {
+        let unstyled = style::of_found(self.inputs, path, found);
+        unstyled.is_some_and(|found| style::was_written(self.inputs, path, found))
+            || self.inputs.disk.once_held(found.portable)
     }
 
     fn is_current(&self, file: &WantedFile<'_>, found: &Found) -> bool {
@@ -354,7 +413,7 @@ impl FilePlanner<'_, '_> {
             Found::File(_) if ledger.owns(path) && self.was_merged(path) => {
                 return Overwrite::Backup;
             }
-            Found::File(found) if disk.once_held(found.fingerprint.portable) => {
+            Found::File(found) if self.was_written(path, found.fingerprint) => {
                 return Overwrite::Backup;
             }
             Found::Link(target) => obstacle::link(&shown, target),
@@ -411,6 +470,7 @@ fn record(Inputs { ledger, scope, .. }: Inputs<'_>, file: &WantedFile<'_>) -> Fi
     FileRecord {
         path: file.path.clone(),
         hash: (file.shape != Shape::Scaffold).then_some(file.fingerprint.portable),
+        unstyled: None,
         link: if let Shape::Link(target) = file.shape { Some(target.into()) } else { None },
         targets: scope.owners(file.targets, before),
         sources: file.all_sources(),

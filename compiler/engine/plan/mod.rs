@@ -12,6 +12,7 @@ mod guard;
 mod obstacle;
 mod reconcile;
 mod scope;
+mod style;
 #[cfg(test)]
 mod tests;
 mod wanted;

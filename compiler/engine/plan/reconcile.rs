@@ -8,7 +8,9 @@ use serde_json::Value as Json;
 use crate::emit::editor::{Document, Slot, get};
 use crate::emit::settings::Entry;
 use crate::engine::ownership::manifest::{EntryRecord, hash_of_entry};
-use crate::files::Digest;
+use crate::files::{Digest, RelPath};
+use crate::source::marked;
+use crate::source::unstyled::Unstyled;
 
 #[derive(Default)]
 pub struct Outcome {
@@ -72,6 +74,16 @@ pub fn reconcile(
     Ok(editor.outcome)
 }
 
+/// The hash to record for a value. That of kfc's block in a Markdown file leaves out its style.
+pub fn hash_in(slot: &Slot, value: &Json) -> Digest {
+    block(slot, value).map_or_else(|| hash_of_entry(value), |text| text.loose)
+}
+
+fn block(slot: &Slot, value: &Json) -> Option<Unstyled> {
+    let text = value.as_str().filter(|_| slot.at == [marked::OWN])?;
+    Unstyled::of(&RelPath::fixed("block.md"), text.as_bytes())
+}
+
 /// Whether the user has a value in the slot, or one of another type on the way to it.
 fn is_users(file: &Json, slot: &Slot) -> bool {
     let is_blocked = (0..slot.at.len())
@@ -95,11 +107,13 @@ impl Editor<'_> {
         wanted: Option<(usize, &Json)>,
     ) -> Option<()> {
         let found = get(self.before, &slot.at);
-        if found == wanted.map(|(_, value)| value) {
+        let says = |value: Option<&Json>| block(slot, value?).map(|text| text.strict);
+        let value = wanted.map(|(_, value)| value);
+        if found == value || says(found).is_some_and(|found| Some(found) == says(value)) {
             self.outcome.owned.extend(wanted.filter(|_| !owned.is_empty()).map(|(index, _)| index));
             return Some(());
         }
-        let hash = found.map(hash_of_entry);
+        let hash = found.map(|found| hash_in(slot, found));
         if let Some(hash) = hash.filter(|hash| owned.iter().all(|record| record.hash != *hash)) {
             if !owned.is_empty() && (self.was_kfcs)(hash) {
                 self.outcome.was_stale = true;

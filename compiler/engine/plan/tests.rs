@@ -129,6 +129,7 @@ impl Fake {
             sources: vec![RelPath::fixed("modules")],
             in_place: &Default::default(),
             imports: &|_, _| false,
+            styles: &Default::default(),
             content: &|path| Ok(texts.get(path).copied().unwrap_or_default().into()),
         };
         let ledger = Ledger { owned: self.owned.clone(), ..Ledger::default() };

@@ -6,9 +6,10 @@ use crate::diagnostic::Result;
 use crate::emit::settings::Entry;
 use crate::engine::ownership::folder::Folder;
 use crate::engine::ownership::manifest::TargetRecord;
-use crate::files::{Fingerprint, RelPath};
+use crate::files::{Digest, Fingerprint, Memo, RelPath};
 use crate::passes::Record;
 use crate::passes::select::TargetSet;
+use crate::source::unstyled::Unstyled;
 
 pub struct Wanted<'a> {
     pub folder: &'a Folder,
@@ -26,6 +27,8 @@ pub struct Wanted<'a> {
     pub in_place: &'a HashSet<RelPath>,
     /// Whether a source in place has its client load another file, as with `@AGENTS.md`.
     pub imports: &'a (dyn Fn(&RelPath, &RelPath) -> bool + Sync),
+    /// What files say apart from their style, by their exact hashes, so that none is parsed twice.
+    pub styles: &'a Memo<Digest, Option<Unstyled>>,
     /// Makes a wanted file's bytes, for the few decisions that a hash cannot settle.
     pub content: &'a (dyn Fn(&RelPath) -> Result<Vec<u8>> + Sync),
 }
