@@ -6,7 +6,6 @@ use foldhash::HashSet;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::installers::Installed;
 use super::report::Drift;
 use super::survey::Survey;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
@@ -17,6 +16,7 @@ use crate::source::discover::{ModuleFile, is_notice};
 use crate::source::front_matter::{self, find_fence};
 use crate::source::limits::FILE_BYTES;
 use crate::source::module::{Kind, slug};
+use crate::source::native::Installed;
 use crate::source::native::Spot;
 use crate::source::text::Text;
 

@@ -7,7 +7,6 @@
 mod config;
 mod copies;
 mod foreign;
-mod installers;
 mod proposal;
 mod report;
 mod settings;

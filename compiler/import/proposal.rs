@@ -1,14 +1,15 @@
 //! What an import means to do. The trial takes back whatever would do harm.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 
 use foldhash::HashSet;
 use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
 
 use super::config::Destination;
 use super::copies::{Copy, copies};
 use super::foreign::Harvest;
-use super::installers::Installed;
 use super::report::Drift;
 use super::settings::{Setting, rest_of, settings};
 use super::survey::Survey;
@@ -17,8 +18,10 @@ use crate::engine::manifest::{EmptyRecord, FileRecord, Manifest};
 use crate::files::{File, Fingerprint, RelPath};
 use crate::source::discover::MODULES;
 use crate::source::limits::FILE_BYTES;
+use crate::source::native::Installed;
 use crate::source::settings::Keys;
 use crate::source::starter;
+use crate::source::unstyled::Unstyled;
 
 pub struct Proposal<'a> {
     pub survey: &'a Survey<'a>,
@@ -226,9 +229,15 @@ impl<'a> Proposal<'a> {
             return claimed;
         }
         let originals = self.copied().flat_map(Copy::originals).chain(self.superseded.clone());
-        claimed
-            .files
-            .extend(originals.map(|(path, found)| FileRecord::of(&path, found.portable, target)));
+        claimed.files.par_extend(Vec::from_iter(originals).into_par_iter().map(|(path, found)| {
+            let bytes =
+                Unstyled::applies_to(&path).then(|| fs::read(self.survey.tree.on_disk(&path)).ok());
+            let unstyled = bytes.flatten().and_then(|bytes| Unstyled::of(&path, &bytes));
+            FileRecord {
+                unstyled: unstyled.map(|it| it.loose),
+                ..FileRecord::of(&path, found.portable, target)
+            }
+        }));
         for setting in self.settings.iter().filter(|setting| !setting.stays) {
             claimed.entries.extend(setting.records(target));
         }

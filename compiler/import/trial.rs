@@ -10,7 +10,7 @@ use super::config::Destination;
 use super::proposal::Proposal;
 use super::settings::slot;
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Locator, Span, rules};
-use crate::engine::manifest::Manifest;
+use crate::engine::manifest::{FileRecord, Manifest};
 use crate::engine::{Action, Build, Compilation, Plan, Session, bytes_after};
 use crate::files::{Drafts, File, Fingerprint, RelPath};
 use crate::source::config;
@@ -105,7 +105,7 @@ fn as_the_build_would_record(mut claimed: Manifest, plans: &[Plan]) -> Manifest 
     let files: HashMap<_, _> = planned.files.iter().map(|record| (&record.path, record)).collect();
     for claim in &mut claimed.files {
         if let Some(&record) = files.get(&claim.path) {
-            *claim = crate::engine::manifest::FileRecord { hash: claim.hash, ..record.clone() };
+            *claim = FileRecord { hash: claim.hash, unstyled: claim.unstyled, ..record.clone() };
         }
     }
     for claim in &mut claimed.entries {

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::trial::Outcome;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{back_up, claim};
+use crate::engine::{Folder, back_up, claim};
 use crate::files::atomic::{self, Mode};
 use crate::files::{RelPath, Tree};
 use crate::source::config;
@@ -29,5 +29,5 @@ pub fn write(outcome: &Outcome, tree: &Tree) -> Result<()> {
     let changing: Vec<_> =
         claimed.filter(|path| outcome.extended.contains(&path.to_string())).collect();
     back_up(tree.root(), &changing)?;
-    claim(tree.root(), outcome.claimed.clone())
+    claim(tree.root(), &Folder::new(tree.root(), tree.root()), outcome.claimed.clone())
 }

@@ -34,13 +34,15 @@ impl<'a> Backup<'a> {
     }
 }
 
-pub fn back_up(project: &Path, files: &[RelPath]) -> Result<()> {
+/// Gives the folder of the copies, if there are any.
+pub fn back_up(project: &Path, files: &[RelPath]) -> Result<Option<PathBuf>> {
     let mut backup = Backup::in_project(project);
-    files.iter().try_for_each(|file| {
+    for file in files {
         backup
             .keep(&file.under(project), file)
-            .map_err(|error| Diagnostic::io("back up", file, error))
-    })
+            .map_err(|error| Diagnostic::io("back up", file, error))?;
+    }
+    Ok(backup.folder)
 }
 
 fn new_numbered_folder(parent: &Path) -> io::Result<PathBuf> {

@@ -195,7 +195,7 @@ fn lenient(text: &str) -> Option<Manifest> {
 }
 
 /// A record that is missing or damaged lists nothing, so that kfc claims no more than it can show.
-fn read_local(path: &Path) -> Manifest {
+pub fn read_local(path: &Path) -> Manifest {
     let bytes = fs::read(path).ok();
     bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
 }

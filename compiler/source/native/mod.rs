@@ -3,12 +3,14 @@
 //! Nothing here names a client or a path of one. It reads, and never changes, the project's folder.
 
 mod clients;
+mod installers;
 mod named;
 mod settings;
 mod sources;
 mod surroundings;
 
 pub use clients::{Clients, Spot};
+pub use installers::Installed;
 pub use named::{named_files, named_instructions};
 pub use settings::{Item, Section, SettingsFile, read_json, settings_for};
 pub use sources::{Generated, InPlace, stays};

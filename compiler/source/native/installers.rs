@@ -2,9 +2,9 @@
 
 use serde_json::Value as Json;
 
+use super::read_json;
 use crate::diagnostic::Diagnostics;
 use crate::files::{RelPath, Tree};
-use crate::source::native::read_json;
 use crate::source::text::Text;
 use crate::source::{toml, yaml};
 
