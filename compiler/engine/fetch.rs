@@ -56,7 +56,7 @@ pub fn fetch(root: &Path, update: bool) -> Result<Vec<Pin>, Diagnostics> {
 pub fn fetch_for_commit(root: &Path, revision: &str) -> Result<Vec<Pin>, Diagnostics> {
     let fail = |error| Diagnostic::io("read", revision, error);
     let scratch = tempfile::tempdir().map_err(fail)?;
-    let then = git::export(root, revision, scratch.path()).map_err(fail)?;
+    let then = git::export(root, revision, scratch.path(), None).map_err(fail)?.root;
     let lock = Tree::new(&then).map_or(Ok(Lock::default()), |tree| Lock::load(&tree))?;
     lock.packs.iter().map(|pin| Ok(fetch_one(root, &pin.git, &pin.rev, Some(pin))?)).collect()
 }

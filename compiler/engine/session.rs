@@ -97,6 +97,7 @@ impl Session {
         project.add_sources(&ledger, &mut found);
 
         found.extend(lint::check_names(&project.config));
+        found.extend(lint::ignored_module::check(&project));
         found.extend(variables::check_flags(&project.targets));
         if let Ok(text) = Text::read(&project.tree, &RelPath::fixed(config::FILE), &mut found) {
             lint::source_text(&text, &mut found);

@@ -1,6 +1,7 @@
 //! The little that kfc asks of git.
 
-use std::ffi::OsStr;
+use std::collections::BTreeSet;
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -95,16 +96,43 @@ pub fn changes(dir: &Path, since: Option<&str>, path: &RelPath) -> io::Result<Ve
     Ok(tracked.chain(new).collect())
 }
 
-/// Writes a commit's files under `scratch`, and gives the folder there that corresponds to `dir`.
-pub fn export(dir: &Path, revision: &str, scratch: &Path) -> io::Result<PathBuf> {
+/// Some or all of a commit's files, in a scratch folder.
+pub struct Export {
+    /// What corresponds to the folder that was asked about.
+    pub root: PathBuf,
+    /// The files and folders in that which were left out, by their paths from it.
+    pub left_out: BTreeSet<RelPath>,
+}
+
+/// Writes a commit's files under `scratch`: all, or those in `dir` that are `wanted`.
+pub fn export(
+    dir: &Path,
+    revision: &str,
+    scratch: &Path,
+    wanted: Option<&dyn Fn(&RelPath) -> bool>,
+) -> io::Result<Export> {
     let commit = commit(dir, revision)?;
     let (top, prefix) = (
         run(git(dir).args(["rev-parse", "--show-toplevel"]))?,
         run(git(dir).args(["rev-parse", "--show-prefix"]))?,
     );
-    let files = scratch.join("files");
-    check_out(Path::new(&top), &commit, &scratch.join("index"), &files)?;
-    Ok(files.join(prefix))
+    let (files, mut left_out) = (scratch.join("files"), BTreeSet::new());
+    let mut chosen = None;
+    if let Some(wanted) = wanted {
+        let mut list = String::new();
+        let all = output(git(dir).args(["ls-tree", "-r", "-z", "--name-only", &commit]))?;
+        for path in String::from_utf8_lossy(&all).split_terminator('\0').filter_map(RelPath::new) {
+            if wanted(&path) {
+                list += &format!("{prefix}{path}\0");
+            } else {
+                left_out.extend(path.ancestors().chain([path.clone()]));
+            }
+        }
+        std::fs::write(scratch.join("list"), list)?;
+        chosen = Some(File::open(scratch.join("list"))?);
+    }
+    check_out(Path::new(&top), &commit, &scratch.join("index"), &files, chosen)?;
+    Ok(Export { root: files.join(prefix), left_out })
 }
 
 /// Fetches one revision, writes its files to `files`, and gives its commit.
@@ -121,22 +149,33 @@ pub fn fetch(
         .args(["-c", "protocol.ext.allow=never", "clone", "--quiet", "--bare", "--", url])
         .arg(&repository))?;
     let commit = commit(&repository, revision)?;
-    check_out(&repository, &commit, &scratch.join("index"), files)?;
+    check_out(&repository, &commit, &scratch.join("index"), files, None)?;
     Ok(commit)
 }
 
-/// Through an index of its own, so that the repository's is not touched.
-fn check_out(repository: &Path, commit: &str, index: &Path, files: &Path) -> io::Result<()> {
+/// Through an index of its own, so that the repository's is not touched. `chosen` lists the paths
+/// to write, if not all are wanted.
+fn check_out(
+    repository: &Path,
+    commit: &str,
+    index: &Path,
+    files: &Path,
+    chosen: Option<File>,
+) -> io::Result<()> {
     std::fs::create_dir_all(files)?;
-    let with_index = |words: &[&OsStr]| {
-        run(git(repository)
-            .env("GIT_INDEX_FILE", index)
+    let with_index = || {
+        let mut git = git(repository);
+        git.env("GIT_INDEX_FILE", index)
             .args(["-c", "core.autocrlf=false", "-c", "core.eol=lf", "--work-tree"])
-            .arg(files)
-            .args(words))
+            .arg(files);
+        git
     };
-    with_index(&["read-tree", commit].map(OsStr::new))?;
-    with_index(&["checkout-index", "--all"].map(OsStr::new)).map(drop)
+    run(with_index().args(["read-tree", commit]))?;
+    match chosen {
+        Some(list) => run(with_index().args(["checkout-index", "-z", "--stdin"]).stdin(list))?,
+        None => run(with_index().args(["checkout-index", "--all"]))?,
+    };
+    Ok(())
 }
 
 fn git(dir: &Path) -> Command {

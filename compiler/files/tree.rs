@@ -1,6 +1,6 @@
 //! The one way to the sources: the project's folder, outside packs and the built-in files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, DirEntry};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -21,6 +21,8 @@ pub struct Tree {
     pub ignored: Arc<Ignored>,
     /// These count as written, over whatever is on the disk.
     pub drafts: Drafts,
+    /// These count as there, though they cannot be read. A partial copy of a commit lacks them.
+    pub left_out: Arc<BTreeSet<RelPath>>,
 }
 
 /// Files that a command is about to write, so that it can try them first.
@@ -71,6 +73,7 @@ impl Tree {
         Ok(Self {
             ignored: Arc::new(Ignored::new(&root)),
             drafts: Drafts::default(),
+            left_out: Arc::default(),
             root,
             mounts: Vec::new(),
             linked: Mutex::default(),
@@ -121,6 +124,7 @@ impl Tree {
             linked: Mutex::default(),
             ignored: self.ignored.clone(),
             drafts: self.drafts.clone(),
+            left_out: self.left_out.clone(),
         }
     }
 
@@ -132,7 +136,9 @@ impl Tree {
         if builtin::holds(path) {
             return builtin::files_under(path).next().is_some();
         }
-        self.drafts_under(path).next().is_some() || self.on_disk(path).exists()
+        self.drafts_under(path).next().is_some()
+            || self.left_out.contains(path)
+            || self.on_disk(path).exists()
     }
 
     pub fn find(&self, path: &RelPath) -> Result<Entry, FileError> {

@@ -15,6 +15,7 @@ use crate::files::{File, Fingerprint, RelPath};
 use crate::source::discover::{ModuleFile, is_notice};
 use crate::source::front_matter::{self, find_fence};
 use crate::source::limits::FILE_BYTES;
+use crate::source::module::may_hold_directives;
 use crate::source::module::{Kind, slug};
 use crate::source::native::Installed;
 use crate::source::native::Spot;
@@ -136,7 +137,7 @@ impl Copy {
             [only] => format!("from: {only}"),
             several => format!("from: [{}]", several.join(", ")),
         };
-        if may_be_taken_for_source(&text) {
+        if may_hold_directives(&text) {
             options += ", literal: true";
         }
         if is_second {
@@ -180,17 +181,8 @@ impl Copy {
     }
 }
 
-/// Whether text has something in it that a module would take for a directive or a reference.
-pub fn may_be_taken_for_source(text: &str) -> bool {
-    let mut comments = text.split("<!--").skip(1);
-    text.contains("[[")
-        || comments.any(|comment| {
-            comment.trim_start().get(..3).is_some_and(|start| start.eq_ignore_ascii_case("kf:"))
-        })
-}
-
 /// Adds the key `kf` in such a way that taking it out again gives the same bytes.
-fn with_options(text: &str, options: &str) -> String {
+pub fn with_options(text: &str, options: &str) -> String {
     let (mark, text) = text.strip_prefix('\u{feff}').map_or(("", text), |text| ("\u{feff}", text));
     let is_crlf = text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n"));
     let end = if is_crlf { "\r\n" } else { "\n" };

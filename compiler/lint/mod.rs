@@ -2,6 +2,8 @@
 
 pub mod client_expansion;
 pub mod client_limit;
+mod conflict_marker;
+pub mod ignored_module;
 mod invisible_unicode;
 mod levels;
 pub mod listing_budget;
@@ -22,6 +24,8 @@ pub use levels::{check_names, settle};
 static LINTS: &[&Rule] = &[
     &client_expansion::RULE,
     &client_limit::RULE,
+    &conflict_marker::RULE,
+    &ignored_module::RULE,
     &invisible_unicode::RULE,
     &listing_budget::RULE,
     &loaded_twice::RULE,
@@ -46,5 +50,6 @@ pub fn all_rules() -> Vec<&'static Rule> {
 /// The lints for any text that may reach a model.
 pub fn source_text(text: &Text, diagnostics: &mut Diagnostics) {
     diagnostics.extend(secret::check(text));
+    diagnostics.extend(conflict_marker::check(text));
     diagnostics.extend(invisible_unicode::check(text));
 }

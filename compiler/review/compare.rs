@@ -173,19 +173,55 @@ pub fn with_commit(
     request: &Request,
     revision: &str,
 ) -> Result<Vec<Compared>, Diagnostics> {
+    let (tree, config) = (&session.project.tree, RelPath::fixed(config::FILE));
+    let new = emitted(session, |folder, path| folder.show(path))?;
+    // With the same kf.yaml, the commit's sources are where today's are, and little else matters.
+    let inputs: Option<Vec<_>> =
+        session.inputs().iter().map(|input| RelPath::below(tree.root(), input)).collect();
+    let has_same_config =
+        git::show(tree.root(), revision, &config).ok() == std::fs::read(tree.on_disk(&config)).ok();
+    if let Some(inputs) = inputs.filter(|_| has_same_config) {
+        let inputs: BTreeSet<_> = inputs.into_iter().collect();
+        let matters = |path: &RelPath| {
+            let is_clients = path.as_str().starts_with('.')
+                || path.parent().is_root()
+                || path.has_extension("md");
+            is_clients
+                || inputs.contains(path)
+                || path.ancestors().any(|folder| inputs.contains(&folder))
+        };
+        // A module there may have included a file that none does today, and then all are needed.
+        if let Ok(compared) = with_export(session, request, revision, &new, Some(&matters)) {
+            return Ok(compared);
+        }
+    }
+    with_export(session, request, revision, &new, None)
+}
+
+fn with_export(
+    session: &Session,
+    request: &Request,
+    revision: &str,
+    new: &BTreeMap<String, Emitted>,
+    wanted: Option<&dyn Fn(&RelPath) -> bool>,
+) -> Result<Vec<Compared>, Diagnostics> {
     let tree = &session.project.tree;
     let scratch =
         tempfile::tempdir().map_err(|error| Diagnostic::io("make", "a scratch folder", error))?;
-    let root = git::export(tree.root(), revision, scratch.path()).map_err(|error| {
-        rules::USAGE
-            .says(format!("cannot read `{revision}`: {error}"))
-            .hint("name a commit that this clone has; a shallow one may need `git fetch`")
-    })?;
-    let new = emitted(session, |folder, path| folder.show(path))?;
+    let git::Export { root, left_out } = git::export(tree.root(), revision, scratch.path(), wanted)
+        .map_err(|error| {
+            rules::USAGE
+                .says(format!("cannot read `{revision}`: {error}"))
+                .hint("name a commit that this clone has; a shallow one may need `git fetch`")
+        })?;
     if !root.join(config::FILE).exists() {
-        return Ok(differences(&BTreeMap::new(), &new, |_| true));
+        return Ok(differences(&BTreeMap::new(), new, |_| true));
     }
-    let request = Request { fetched_in: Some(tree.root().to_owned()), ..request.clone() };
+    let request = Request {
+        fetched_in: Some(tree.root().to_owned()),
+        left_out: left_out.into(),
+        ..request.clone()
+    };
     let broken = |errors: Diagnostics| {
         let first = errors.into_iter().next().map(|error| error.message).unwrap_or_default();
         Diagnostics::from(
@@ -202,7 +238,7 @@ pub fn with_commit(
             .ok()
             .map(|bytes| Fingerprint::of(&bytes).portable)
     };
-    Ok(differences(&old, &new, |source| {
+    Ok(differences(&old, new, |source| {
         content(tree, source) != content(&base.project.tree, source)
     }))
 }

@@ -8,6 +8,8 @@ use crate::source::module::Kind;
 use crate::source::{pack, validation};
 
 pub const MODULES: &str = "modules";
+/// One person's modules.
+pub const LOCAL: &str = "local";
 pub const WIKI: &str = "wiki";
 
 /// An index into the project's packs.

@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, de};
 
 use crate::diagnostic::{Diagnostic, Result, Span, rules};
 use crate::source::filters;
-use crate::source::limits::{EXPANDED_BYTES, EXPRESSION_BYTES, TEMPLATE_STEPS};
+use crate::source::limits::{ELIFS, EXPANDED_BYTES, EXPRESSION_BYTES, TEMPLATE_STEPS};
 use crate::source::text::{Step, Text};
 
 /// For what users write in modules: an undefined name is a mistake.
@@ -105,6 +105,13 @@ fn overlong_tag(text: &str) -> Option<usize> {
     }
 }
 
+fn elifs(text: &str) -> impl Iterator<Item = usize> {
+    let tags = text.match_indices("{%").map(|(start, _)| start);
+    tags.filter(|start| {
+        text[start + 2..].trim_start_matches(['-', '+']).trim_start().starts_with("elif")
+    })
+}
+
 /// Up to the first `}` that is in no string and closes no map.
 fn tag_length(inside: &[u8]) -> Option<usize> {
     let (mut quote, mut is_escaped, mut depth) = (None, false, 0);
@@ -147,6 +154,12 @@ impl<'a> Template<'a> {
                 .says(format!("a tag may have {EXPRESSION_BYTES} bytes"))
                 .at(&source.span(start..start + 2));
             return Err(error.hint("close it, split it, or move its data to `vars`"));
+        }
+        if let Some(start) = elifs(source.as_str()).nth(ELIFS) {
+            let error = rules::LIMIT.says(format!("a template may have {ELIFS} `elif` tags"));
+            return Err(error
+                .at(&source.span(start..start + 2))
+                .hint("look the value up in a map under `vars`"));
         }
         let compiled = environment
             .template_from_str(source.as_str())

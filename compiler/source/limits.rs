@@ -18,6 +18,8 @@ pub const INCLUDE_DEPTH: usize = 16;
 pub const INCLUDES: usize = 1_000;
 /// A condition, or one tag of a template. A long chain of operators would overflow the stack.
 pub const EXPRESSION_BYTES: usize = 2_000;
+/// In one template. Each nests within the one before, so a long chain would overflow the stack.
+pub const ELIFS: usize = 200;
 pub const JSON_DEPTH: usize = 64;
 pub const TEMPLATE_STEPS: u64 = 500_000;
 pub const TARGETS_PER_FOLDER: usize = 64;

@@ -1,5 +1,6 @@
 //! Targets: what kf.yaml and the command line together ask to be built, and where.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -34,6 +35,8 @@ pub struct Request {
     pub config: Option<String>,
     /// Files to take as written.
     pub drafts: Drafts,
+    /// Files to take as there, though they are not.
+    pub left_out: Arc<BTreeSet<RelPath>>,
     /// A pack to compile beside those that kf.yaml names.
     pub extra_pack: Option<&'static str>,
     /// Compile as if the model lacked this trait.

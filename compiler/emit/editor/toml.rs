@@ -47,6 +47,53 @@ impl Toml {
     }
 }
 
+/// Gives `new` what people have written beside the keys of `old`. The comments of a key that is
+/// gone move to the next key, or else to the last.
+fn keep_comments(old: &Table, new: &mut Table) {
+    let comments = |raw: Option<&RawString>| {
+        raw.and_then(RawString::as_str)
+            .filter(|text| text.contains('#'))
+            .unwrap_or_default()
+            .to_owned()
+    };
+    let mut homeless = String::new();
+    for (name, item) in old {
+        let above = comments(old.key(name).and_then(|key| key.leaf_decor().prefix()));
+        let beside = comments(item.as_value().and_then(|value| value.decor().suffix()));
+        homeless += &above;
+        let is_equal = new.get(name).is_some_and(|now| to_json(now) == to_json(item));
+        let Some((mut key, now)) = new.get_key_value_mut(name) else {
+            homeless += &comment_lines(&item.to_string());
+            continue;
+        };
+        match (item, &mut *now) {
+            _ if is_equal => *now = item.clone(),
+            (Item::Value(before), Item::Value(value)) => {
+                homeless += &comment_lines(before.clone().decorated("", "").to_string().as_str());
+                value.decor_mut().set_suffix(beside);
+            }
+            _ => homeless += &comment_lines(&item.to_string()),
+        }
+        if now.is_value() {
+            key.leaf_decor_mut().set_prefix(std::mem::take(&mut homeless));
+        }
+    }
+    if let Some((mut key, _)) = new.iter_mut().filter(|(_, item)| item.is_value()).last() {
+        let above = homeless + &comments(key.leaf_decor().prefix());
+        key.leaf_decor_mut().set_prefix(above);
+    }
+}
+
+/// The comments within a value, each on a line of its own.
+fn comment_lines(value: &str) -> String {
+    let source = toml_parser::Source::new(value);
+    let comments =
+        source.lex().filter(|token| token.kind() == toml_parser::lexer::TokenKind::Comment);
+    comments
+        .map(|token| format!("{}\n", &value[token.span().start()..token.span().end()]))
+        .collect()
+}
+
 impl Document for Toml {
     fn to_json(&self) -> Json {
         to_json(self.document.as_item())
@@ -65,6 +112,7 @@ impl Document for Toml {
         let mut took_trailing = false;
         match (parent.get(key), &mut new) {
             (Some(Item::Table(old)), Item::Table(new)) => {
+                keep_comments(old, new);
                 *new.decor_mut() = old.decor().clone();
                 new.set_position(old.position());
             }

@@ -3,6 +3,7 @@
 mod hooks;
 mod permissions;
 
+use foldhash::HashSet;
 use minijinja::Value;
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -29,6 +30,14 @@ pub struct Entry {
     pub is_hook: bool,
     /// It is passed on from another client, and gives way to whatever the user has in its place.
     pub yields: bool,
+}
+
+/// Two entries with one place cannot both be in the file.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Place {
+    file: RelPath,
+    slot: Slot,
+    item: Option<Json>,
 }
 
 #[derive(Default)]
@@ -59,6 +68,11 @@ pub fn emit(
         emitter.hooks(&settings.hooks);
     }
     emitter.permissions(layers);
+    let entries = &mut emitter.emitted.entries;
+    let mut later = HashSet::default();
+    entries.reverse();
+    entries.retain(|entry| later.insert(entry.place()));
+    entries.reverse();
     // In an order that does not depend on the order of keys in kf.yaml, which means nothing.
     emitter.emitted.entries.sort_by(|a, b| a.slot.cmp(&b.slot));
     emitter.emitted
@@ -129,9 +143,7 @@ impl Emitter<'_> {
     }
 
     fn add(&mut self, file: &RelPath, slot: Slot, value: Json, span: &Span) {
-        let entry = Entry::new(file, slot, value, span);
-        self.emitted.entries.retain(|old| !old.is_rival(&entry));
-        self.emitted.entries.push(entry);
+        self.emitted.entries.push(Entry::new(file, slot, value, span));
     }
 
     /// A client that lacks a grant only asks more often.
@@ -161,10 +173,8 @@ impl Entry {
         Self { file: file.clone(), slot, value, span: span.clone(), is_hook: false, yields: false }
     }
 
-    /// Whether the two cannot both be in the file.
-    pub fn is_rival(&self, other: &Self) -> bool {
-        self.file == other.file
-            && self.slot == other.slot
-            && (!self.slot.is_item || self.value == other.value)
+    pub fn place(&self) -> Place {
+        let item = self.slot.is_item.then(|| self.value.clone());
+        Place { file: self.file.clone(), slot: self.slot.clone(), item }
     }
 }

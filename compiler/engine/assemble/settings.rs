@@ -1,8 +1,10 @@
 //! The settings entries of all the targets in a folder, each once.
 
+use indexmap::IndexMap;
+
 use super::{Artifact, extras};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
-use crate::emit::settings::{Entry, emit};
+use crate::emit::settings::{Entry, Place, emit};
 use crate::engine::graph::site::Site;
 use crate::passes::select::TargetSet;
 use crate::source::module::Kind;
@@ -13,7 +15,7 @@ pub fn gather<'s>(
     artifacts: &mut Vec<Artifact<'s>>,
     diagnostics: &mut Diagnostics,
 ) -> Vec<(Entry, TargetSet)> {
-    let mut all: Vec<(Entry, TargetSet)> = Vec::new();
+    let mut all: IndexMap<Place, (Entry, TargetSet)> = IndexMap::new();
     for (index, target) in site.targets.iter().enumerate() {
         let layers = site.settings(index);
         let has_instructions = artifacts.iter().any(|artifact| {
@@ -35,7 +37,7 @@ pub fn gather<'s>(
         for mut entry in emitted.entries {
             entry.yields = is_in_place(site, &entry.span);
             entry.file = site.surroundings.settings_file(&entry.file).clone();
-            match all.iter_mut().find(|(other, _)| other.is_rival(&entry)) {
+            match all.get_mut(&entry.place()) {
                 Some((other, owners)) if other.value == entry.value => {
                     *owners |= TargetSet::only(index)
                 }
@@ -53,10 +55,11 @@ pub fn gather<'s>(
                             .hint("give one of them an `output` of its own"),
                     );
                 }
-                None => all.push((entry, TargetSet::only(index))),
+                None => drop(all.insert(entry.place(), (entry, TargetSet::only(index)))),
             }
         }
     }
+    let mut all = all.into_values().collect();
     drop_repeated_hooks(site, &mut all);
     all
 }

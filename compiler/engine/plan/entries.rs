@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::{HashMap, HashSet};
+
 use super::guard::Guard;
 use super::reconcile::{Outcome, hash_in, is_empty, reconcile};
-use super::scope::Scope;
 use super::{Action, Change, Disk, Found, Inputs, Payload, Plan, obstacle};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
 use crate::emit::editor::{self, Document, Slot};
@@ -16,7 +17,6 @@ use crate::files::atomic::Mode;
 use crate::files::encoding::{self, Decoded};
 use crate::files::replace::Seen;
 use crate::files::{Digest, FileError, RelPath};
-use crate::passes::select::TargetSet;
 use crate::source::limits::TEXT_BYTES;
 
 const BOM: &str = "\u{feff}";
@@ -58,10 +58,13 @@ fn plan_file(
         wanted: entries.iter().map(|(entry, _)| entry).collect(),
         found_empty: empties.map(|record| record.at.clone()).collect(),
     };
+    let keys: HashSet<_> = entries.iter().map(|(entry, _)| Key::of_entry(entry)).collect();
+    let mut owners_before: HashMap<Key<'_>, Vec<&String>> = HashMap::default();
     let mut records = Vec::new();
     for record in ledger.owned.entries.iter().filter(|record| record.path == *path) {
         let targets = scope.survivors(&record.targets);
-        if targets.is_empty() || file.wanted.iter().any(|entry| is_recorded(entry, record)) {
+        if targets.is_empty() || keys.contains(&Key::of_record(record)) {
+            owners_before.entry(Key::of_record(record)).or_default().extend(&record.targets);
             file.owned.push(record);
         } else {
             records.push(EntryRecord { targets, ..record.clone() });
@@ -78,7 +81,16 @@ fn plan_file(
         notes.extend(
             kept.map(|slot| obstacle::gives_way(folder, path, &format!("`{slot}` in {shown}"))),
         );
-        records.extend(outcome.owned.iter().map(|&index| file.record(entries[index], scope)));
+        for (entry, targets) in outcome.owned.iter().map(|&index| entries[index]) {
+            let before = owners_before.remove(&Key::of_entry(entry)).unwrap_or_default();
+            records.push(EntryRecord {
+                path: path.clone(),
+                slot: entry.slot.clone(),
+                hash: hash_in(&entry.slot, &entry.value),
+                targets: scope.owners(*targets, before),
+                sources: vec![entry.span.file.clone()],
+            });
+        }
         file.found_empty = outcome.found_empty;
     }
     for at in file.found_empty {
@@ -90,8 +102,18 @@ fn plan_file(
     Ok(notes)
 }
 
-fn is_recorded(entry: &Entry, record: &EntryRecord) -> bool {
-    entry.slot == record.slot && (!entry.slot.is_item || hash_of_entry(&entry.value) == record.hash)
+/// What an entry and its record have in common: the slot, and in a list the value too.
+#[derive(PartialEq, Eq, Hash)]
+struct Key<'a>(&'a Slot, Option<Digest>);
+
+impl<'a> Key<'a> {
+    fn of_entry(entry: &'a Entry) -> Self {
+        Self(&entry.slot, entry.slot.is_item.then(|| hash_of_entry(&entry.value)))
+    }
+
+    fn of_record(record: &'a EntryRecord) -> Self {
+        Self(&record.slot, record.slot.is_item.then_some(record.hash))
+    }
 }
 
 struct SharedFile<'a> {
@@ -278,20 +300,5 @@ impl SharedFile<'_> {
                 .says(format!("`{slot}` in {shown} was not written by kfc, and has another value")),
         };
         error.hint("make kf.yaml say the same, or replace it with `--force`, which keeps a backup")
-    }
-
-    fn record(&self, (entry, targets): &(Entry, TargetSet), scope: &Scope<'_>) -> EntryRecord {
-        let before = self
-            .owned
-            .iter()
-            .filter(|record| is_recorded(entry, record))
-            .flat_map(|record| &record.targets);
-        EntryRecord {
-            path: self.path.clone(),
-            slot: entry.slot.clone(),
-            hash: hash_in(&entry.slot, &entry.value),
-            targets: scope.owners(*targets, before),
-            sources: vec![entry.span.file.clone()],
-        }
     }
 }

@@ -6,9 +6,9 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::emit::yaml;
 use crate::files::encoding::line_at;
 use crate::files::{File, RelPath};
-use crate::import::copies::may_be_taken_for_source;
 use crate::source::discover::{MODULES, is_notice};
 use crate::source::front_matter;
+use crate::source::module::may_hold_directives;
 use crate::source::module::{GLOB_KEYS, Kind, slug};
 use crate::source::settings::Keys;
 use crate::source::text::Text;
@@ -43,7 +43,7 @@ impl Found {
 
     /// For text that was not written for kfc, so that none of it runs as a directive.
     pub fn keep_as_text(&mut self) {
-        if may_be_taken_for_source(&self.text) {
+        if may_hold_directives(&self.text) {
             self.options.insert("literal".into(), true.into());
         }
     }

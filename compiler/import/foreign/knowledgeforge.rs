@@ -5,10 +5,12 @@ use serde_json::{Value as Json, json};
 use super::{CLAUDE, Found, Harvest};
 use crate::diagnostic::{Diagnostics, listed};
 use crate::files::{File, RelPath, Tree};
+use crate::import::copies::with_options;
 use crate::source::config;
 use crate::source::discover::MODULES;
 use crate::source::document::{self, Guard, Part};
 use crate::source::markdown::headings;
+use crate::source::module::may_hold_directives;
 use crate::source::module::{Kind, slug};
 use crate::source::project::Library;
 use crate::source::settings::Keys;
@@ -86,6 +88,7 @@ pub fn read(harvest: &mut Harvest<'_>) {
     replace_hooks(harvest);
     profiles(harvest);
     harvest.copy("wiki", "wiki");
+    keep_entries_as_text(harvest);
 }
 
 fn read_yaml(tree: &Tree, path: &RelPath) -> Json {
@@ -326,5 +329,18 @@ fn profiles(harvest: &mut Harvest<'_>) {
         profile.extend(text.lines().map(|line| format!("\n# {line}")).chain(["\n".into()]));
         harvest.files.insert(RelPath::fixed("model-profiles").child(&rest), File::plain(profile));
         harvest.leave(&entry.path, "its prose and `kf_patch` lines were kept only as a comment; write them as `kf:patch` blocks");
+    }
+}
+
+/// Entries were not written for kfc, so nothing in one may run as a directive.
+fn keep_entries_as_text(harvest: &mut Harvest<'_>) {
+    let is_entry =
+        |path: &RelPath| path.is_within(&RelPath::fixed("wiki")) && path.has_extension("md");
+    for (_, file) in harvest.files.iter_mut().filter(|(path, _)| is_entry(path)) {
+        if let Some(text) =
+            str::from_utf8(&file.bytes).ok().filter(|text| may_hold_directives(text))
+        {
+            file.bytes = with_options(text, "literal: true").into();
+        }
     }
 }

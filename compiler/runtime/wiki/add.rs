@@ -9,6 +9,7 @@ use crate::lint::{self, wiki_entry};
 use crate::source::discover::WIKI;
 use crate::source::front_matter::split;
 use crate::source::markdown::{Code, anchor, headings};
+use crate::source::module::may_hold_directives;
 use crate::source::module::{items, slug};
 use crate::source::text::{Text, squeezed};
 use crate::source::wiki::Filing;
@@ -44,6 +45,7 @@ pub fn finish(wiki: &Wiki<'_>, mut draft: Draft) -> Result<Finished, Diagnostics
         .for_each(|keys| keys.retain(|_, value| !value.is_null()));
     keys.overlay(Node::from_json(draft.keys, &Span::default()));
     complete(&mut keys, &body);
+    keep_as_text(&mut keys, &body);
 
     let filing = Filing::of(&keys);
     found.extend(wiki_entry::check(&filing, &project.library.taxonomy, None));
@@ -119,6 +121,17 @@ fn complete(keys: &mut Node, body: &Text) {
     if let Value::Map(pairs) = &mut keys.value {
         pairs.retain(|(_, node)| !matches!(node.value, Value::Null));
         pairs.sort_by_key(|(key, _)| key.value != "title");
+    }
+}
+
+/// An entry comes from a model or a web page, so nothing in it may run as a directive.
+fn keep_as_text(keys: &mut Node, body: &Text) {
+    keys.remove("kf");
+    if may_hold_directives(body.as_str()) || may_hold_directives(&keys.to_json().to_string()) {
+        keys.overlay(Node::from_json(
+            serde_json::json!({"kf": {"literal": true}}),
+            &Span::default(),
+        ));
     }
 }
 

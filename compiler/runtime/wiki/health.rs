@@ -1,12 +1,13 @@
 //! Finds the entries that have aged, that nothing leads to, or that say the same as another.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Entry, Wiki};
-use crate::files::RelPath;
+use crate::files::{Digest, RelPath};
 use crate::source::markdown;
 use crate::source::module::Module;
 
@@ -49,8 +50,10 @@ impl Health<'_> {
 
 pub fn health<'s>(wiki: &Wiki<'s>) -> Health<'s> {
     let entries = &wiki.entries;
-    let find =
-        |name: &str| entries.iter().find(|entry| entry.is_called(name)).map(|entry| entry.path);
+    // Of two entries with one name, the first is meant.
+    let named = entries.iter().rev().flat_map(|entry| entry.names().map(|name| (name, entry.path)));
+    let by_name: HashMap<_, _> = named.collect();
+    let find = |name: &str| by_name.get(super::bare_name(name)).copied();
     let mut connected: BTreeSet<&RelPath> = wiki
         .others
         .iter()
@@ -99,30 +102,43 @@ fn links(module: &Module) -> Vec<String> {
     links
 }
 
+/// Two similar entries must share one of the rarer half of each one's word pairs, so only those are
+/// indexed. The pairs that every entry has, such as a template's headings, then cost nothing.
 fn near_duplicates<'s>(entries: &[Entry<'s>]) -> Vec<NearDuplicate<'s>> {
-    let mut holders: HashMap<String, Vec<usize>> = HashMap::default();
-    let (mut sizes, mut found) = (Vec::new(), Vec::new());
-    for (index, entry) in entries.iter().enumerate() {
-        let body = entry.body().to_lowercase();
-        let words: Vec<_> =
-            body.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let pairs: BTreeSet<String> = words.windows(2).map(|pair| pair.join(" ")).collect();
-        sizes.push(pairs.len());
-        let mut shared: BTreeMap<usize, usize> = BTreeMap::new();
-        for pair in pairs {
+    let sets: Vec<HashSet<Digest>> = entries.par_iter().map(word_pairs).collect();
+    let mut counts: HashMap<Digest, usize> = HashMap::default();
+    for &pair in sets.iter().flatten() {
+        *counts.entry(pair).or_default() += 1;
+    }
+    let mut holders: HashMap<Digest, Vec<usize>> = HashMap::default();
+    let mut found = Vec::new();
+    for (index, set) in sets.iter().enumerate() {
+        let mut rarest: Vec<_> = set.iter().copied().collect();
+        rarest.sort_by_cached_key(|pair| (counts[pair], *pair));
+        rarest.truncate(set.len() + 1 - (set.len() as f64 * NEAR_DUPLICATE).ceil() as usize);
+        let mut candidates = BTreeSet::new();
+        for pair in rarest {
             let holders = holders.entry(pair).or_default();
-            holders.iter().for_each(|&earlier| *shared.entry(earlier).or_default() += 1);
+            candidates.extend(holders.iter().copied());
             holders.push(index);
         }
-        for (earlier, shared) in shared {
-            let similarity = shared as f64 / (sizes[earlier] + sizes[index] - shared) as f64;
+        for earlier in candidates {
+            let shared = set.intersection(&sets[earlier]).count();
+            let similarity = shared as f64 / (sets[earlier].len() + set.len() - shared) as f64;
             if similarity >= NEAR_DUPLICATE {
                 found.push(NearDuplicate {
-                    paths: [entries[earlier].path, entry.path],
+                    paths: [entries[earlier].path, entries[index].path],
                     similarity: (similarity * 100.0).round() / 100.0,
                 });
             }
         }
     }
     found
+}
+
+fn word_pairs(entry: &Entry<'_>) -> HashSet<Digest> {
+    let body = entry.body().to_lowercase();
+    let words: Vec<_> =
+        body.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    words.windows(2).map(|pair| Digest::of(pair.join(" "))).collect()
 }

@@ -107,11 +107,19 @@ impl<'s> Entry<'s> {
 
     /// Whether `name` means this entry: its name, its file's name or its path.
     fn is_called(&self, name: &str) -> bool {
-        let name = name.trim_matches(['[', ']']).trim_end_matches(".md");
-        let own = self.path.as_str().trim_end_matches(".md");
-        name == self.module.header.name
-            || own.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+        self.names().any(|own| own == bare_name(name))
     }
+
+    /// Its module's name, and its path from each of its folders.
+    fn names(&self) -> impl Iterator<Item = &str> {
+        let path = self.path.as_str().trim_end_matches(".md");
+        let tails = path.match_indices('/').map(|(slash, _)| &path[slash + 1..]);
+        [self.module.header.name.as_str(), path].into_iter().chain(tails)
+    }
+}
+
+fn bare_name(written: &str) -> &str {
+    written.trim_matches(['[', ']']).trim_end_matches(".md")
 }
 
 /// Only forms that start with the year, since the others are ambiguous.

@@ -46,3 +46,12 @@ impl Body {
         document::walk(&self.unexpanded()).filter_map(path).collect()
     }
 }
+
+/// Whether text has something in it that a module would take for a directive or a reference.
+pub fn may_hold_directives(text: &str) -> bool {
+    let mut comments = text.split("<!--").skip(1);
+    text.contains("[[")
+        || comments.any(|comment| {
+            comment.trim_start().get(..3).is_some_and(|start| start.eq_ignore_ascii_case("kf:"))
+        })
+}

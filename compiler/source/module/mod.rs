@@ -15,7 +15,7 @@ use crate::diagnostic::Span;
 use crate::files::RelPath;
 use crate::source::front_matter::split_list;
 use crate::source::yaml::{Node, Spanned};
-pub use body::Body;
+pub use body::{Body, may_hold_directives};
 pub use kind::{Activation, Kind, Role};
 pub use name::{slug, unprefixed};
 pub use native::{Native, Written};

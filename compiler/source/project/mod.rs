@@ -59,6 +59,7 @@ impl Project {
         let mut tree = diagnostics
             .take(Tree::new(root).map_err(|error| Diagnostic::io("open", root.display(), error)))?;
         tree.drafts = request.drafts.clone();
+        tree.left_out = request.left_out.clone();
         let mut config = Config::load(&tree, request.config.as_deref(), diagnostics)?;
         let settings = config.take_settings();
         settings.check(diagnostics);
