@@ -275,3 +275,12 @@ fn claude_code_does_not_fall_back_on_agents_md_beside_a_file_of_its_own() {
     assert!(space.has("AGENTS.md"));
     assert_eq!(space.times_always_on("claude-code", "Be brief."), 1);
 }
+
+#[test]
+fn a_rule_for_every_file_is_not_given_to_a_client_that_has_its_text() {
+    let space =
+        Space::with("targets: [claude-code, cursor]\nsources: [CLAUDE.md, .cursor/rules]\n");
+    space.write("CLAUDE.md", "Be brief.\n");
+    space.write(".cursor/rules/all.mdc", "---\nglobs: **/*\n---\nBe brief.\n").ok("build");
+    assert!(!space.has(".claude/rules/all.md") && !space.has("AGENTS.md"));
+}

@@ -146,7 +146,15 @@ impl Parts {
     /// Completes the header of a client's own file, and keeps that client's keys for it alone.
     fn describe_native(&mut self, header: &mut Header, saved: Saved) {
         let (kind, spot) = (header.role.kind(), self.spot.as_ref());
-        let mut native = Native::new(self.homes.clone(), spot, header.role, &self.body, saved);
+        // A rule for every file is as good as always on, and may well repeat the instructions.
+        let globs = self.keys.get("paths").map(Node::items).unwrap_or_default();
+        let is_for_all = globs.iter().any(|glob| matches!(glob.text(), Some("**" | "**/*")));
+        let role = if header.role == Role::PathRule && is_for_all {
+            Role::AlwaysRule
+        } else {
+            header.role
+        };
+        let mut native = Native::new(self.homes.clone(), spot, role, &self.body, saved);
         if kind == Kind::Instructions {
             // No client reads keys there.
             self.keys.value = Value::Map(Vec::new());
