@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::native::{self, Native, Written};
-use super::{Body, Header, Implied, Kind, Module, Options, items, kind, name};
+use super::{Body, Header, Implied, Kind, Module, Options, Role, items, kind, name};
 use crate::diagnostic::{Diagnostics, rules};
 use crate::files::RelPath;
 use crate::files::encoding::Saved;
