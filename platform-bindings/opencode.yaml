@@ -22,6 +22,9 @@ reads:
 
 import:
   restrictions: [tools, permission, disable]
+  defined_in:
+    agent: {file: opencode.json, at: [agent]}
+    command: {file: opencode.json, at: [command]}
   leaves: [.opencode/plugins, .opencode/plugin]
 
 names:

@@ -208,3 +208,19 @@ fn a_new_client_gets_the_text_and_not_a_pointer_to_it() {
     space.add_targets("gemini").ok("build");
     assert_eq!(space.read("GEMINI.md"), "Be brief.\n");
 }
+
+#[test]
+fn of_a_skill_and_a_command_of_one_name_a_new_client_gets_the_skill() {
+    for import in ["import", "import --in-place"] {
+        let space = Space::empty();
+        space
+            .own_skill(".claude/skills/x-y", "Skill.")
+            .write(".github/prompts/x.y.prompt.md", "Prompt.\n");
+        space.ok(import);
+        space.add_targets("gemini").ok("build");
+        assert!(
+            !space.has(".gemini/commands")
+                && space.read(".gemini/skills/x-y/SKILL.md").contains("Skill.")
+        );
+    }
+}

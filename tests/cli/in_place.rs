@@ -284,3 +284,13 @@ fn a_rule_for_every_file_is_not_given_to_a_client_that_has_its_text() {
     space.write(".cursor/rules/all.mdc", "---\nglobs: **/*\n---\nBe brief.\n").ok("build");
     assert!(!space.has(".claude/rules/all.md") && !space.has("AGENTS.md"));
 }
+
+#[test]
+fn an_agent_that_a_clients_settings_define_is_not_replaced_by_anothers_file() {
+    let space = project("claude-code, opencode");
+    space.ok("build");
+    assert!(space.has(".opencode/agents/reader.md"));
+    space.edit("opencode.json", "\"mcp\"", "\"agent\": {\"reader\": {}}, \"mcp\"");
+    space.ok("build").says("its own settings define one of that name");
+    assert!(!space.has(".opencode/agents/reader.md"));
+}

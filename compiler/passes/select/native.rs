@@ -54,7 +54,11 @@ impl<'a> Natives<'a> {
         };
         let imported = natives.imported();
         for mut rivals in by_name.into_values() {
-            rivals.modules.sort_by_key(|&id| selected.candidates[id].precedence());
+            // A skill can stand in for a command, but a model never reaches for a command.
+            rivals.modules.sort_by_key(|&id| {
+                let module = selected.candidates[id];
+                (module.header.role.kind() == Kind::Command, module.precedence())
+            });
             for module in rivals.modules.clone() {
                 natives.place_at_home(module, &imported, &mut rivals);
             }
@@ -181,8 +185,15 @@ impl<'a> Natives<'a> {
         diagnostics: &mut Diagnostics,
     ) {
         let selected = self.selected;
+        let (kind, name) = (role.kind(), &selected.candidates[module].header.name);
+        let stays = |why| withheld::note(selected, module, target, Reason::Stays(why));
         if self.held.holders(module).contains(target) {
-            return;
+            let is_called_by_name = matches!(kind, Kind::Skill | Kind::Command | Kind::Agent);
+            return diagnostics
+                .extend(is_called_by_name.then(|| stays("it has that text under another name")));
+        }
+        if selected.reach.here.is_defined_for(target, kind, name) {
+            return diagnostics.push(stays("its own settings define one of that name"));
         }
         let Some(usual) = placing.place(module, target, role, diagnostics) else { return };
         let is_listed = output(selected.reach.targets[target], role)

@@ -1,11 +1,14 @@
 //! How a client's own files are read, by `kfc import` and under `sources`.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::client::Setting;
 use crate::files::RelPath;
 use crate::source::jinja::Expression;
+use crate::source::module::Kind;
 use crate::source::yaml::Spanned;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -25,6 +28,9 @@ pub struct Import {
     pub keys: Option<Vec<String>>,
     /// An agent with one of these keys is limited in a way that kfc cannot carry, and is not shared.
     pub restrictions: Vec<String>,
+    /// Settings in which a project defines agents or commands by name. A file of that name would
+    /// take the place of one, so none is written.
+    pub defined_in: BTreeMap<Kind, Setting>,
     /// Settings that list, by name, the servers that are switched off. Those are not shared.
     pub servers_off: Vec<Setting>,
     /// Settings that switch all hooks off, if they are true. None is shared then.

@@ -1,10 +1,12 @@
 //! The files that a client loads because its own settings name them.
 
+use foldhash::HashSet;
 use serde_json::Value as Json;
 
 use super::read_json;
 use crate::files::{RelPath, Tree};
 use crate::source::binding::Binding;
+use crate::source::module::{Kind, slug};
 
 /// Paths and globs, from the top of the project.
 pub fn named_files(tree: &Tree, binding: &Binding) -> Vec<String> {
@@ -35,6 +37,21 @@ pub fn named_instructions(tree: &Tree, binding: &Binding) -> Vec<String> {
         }
     }
     named
+}
+
+/// The agents and commands that a client has from its settings, each by its slug.
+pub fn defined_names(tree: &Tree, binding: &Binding) -> HashSet<(Kind, String)> {
+    let mut names = HashSet::default();
+    for (kind, setting) in &binding.import.defined_in {
+        for file in binding.names_of(&setting.file) {
+            let settings = settings(tree, file);
+            let defined = setting.at.iter().try_fold(&settings, |json, key| json.get(key));
+            let keys =
+                defined.and_then(Json::as_object).into_iter().flat_map(|defined| defined.keys());
+            names.extend(keys.map(|name| (*kind, slug(name))));
+        }
+    }
+    names
 }
 
 /// A file that is one person's says nothing of what a clone loads, and one that does not parse

@@ -5,10 +5,11 @@ use std::fs;
 use foldhash::{HashMap, HashSet};
 use globset::{GlobBuilder, GlobSet};
 
+use super::named::defined_names;
 use super::{Generated, InPlace, named_files};
 use crate::files::{LOCAL_DIR, Links, RelPath, Tree};
 use crate::source::binding::Binding;
-use crate::source::module::Kind;
+use crate::source::module::{Kind, slug};
 use crate::source::project::Project;
 use crate::source::target::Target;
 
@@ -21,6 +22,8 @@ pub struct Surroundings<'p> {
     pub links: Links,
     /// For each target, the files that its own settings name.
     named: Vec<GlobSet>,
+    /// For each target, the agents and commands that its own settings define.
+    defined: Vec<HashSet<(Kind, String)>>,
     /// From a settings file to the name that it has here.
     renamed: HashMap<RelPath, RelPath>,
 }
@@ -67,6 +70,7 @@ impl<'p> Surroundings<'p> {
             folders: files.flat_map(RelPath::ancestors).collect(),
             links,
             named: bindings().map(|binding| glob_set(&named_files(tree, binding))).collect(),
+            defined: bindings().map(|binding| defined_names(tree, binding)).collect(),
             renamed: bindings().flat_map(|binding| renamed(tree, binding)).collect(),
         }
     }
@@ -93,6 +97,12 @@ impl<'p> Surroundings<'p> {
         self.named
             .get(target)
             .is_some_and(|named| !named.is_empty() && named.is_match(path.as_str()))
+    }
+
+    pub fn is_defined_for(&self, target: usize, kind: Kind, name: &str) -> bool {
+        self.defined
+            .get(target)
+            .is_some_and(|names| !names.is_empty() && names.contains(&(kind, slug(name))))
     }
 
     /// The name under which a binding's settings file is kept here.
