@@ -18,6 +18,7 @@ client:
   hides_manual_skills: true
   strips_comments: true
   strict_json: true
+  personal: {CLAUDE.md: CLAUDE.local.md, .claude/settings.json: .claude/settings.local.json}
   enables_plugins: .claude/settings.json
   trust:
     - step: Accept the trust dialog in the project; until then `allow` rules and agents' own hooks are ignored.

@@ -1,7 +1,7 @@
 use super::build::Job;
 use super::options::Output;
 use super::{Context, Status};
-use crate::engine::{Session, Writing};
+use crate::engine::Writing;
 use crate::source::target::Request;
 
 /// Approve the current output as golden, for `kfc diff --golden` to compare with
@@ -19,6 +19,6 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
     let writing = Writing { force: true, dry_run: false };
     let request = Request { targets: args.targets.clone(), golden: true, ..Request::default() };
     Job { writing, verb: "Blessed", format: args.output.format, ..Job::default() }
-        .run(context, &request, Session::compile)
+        .run(context, &request)
         .0
 }

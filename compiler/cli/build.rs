@@ -6,8 +6,8 @@ use super::print::progress::Bar;
 use super::print::{self, BOLD, DIM, Report, counted};
 use super::{Context, Status, diff};
 use crate::diagnostic::{Diagnostics, listed};
-use crate::engine::watch::Watch;
-use crate::engine::{Access, Action, Build, Outcome, Progress, Session, Writing};
+use crate::engine::watch::{Watch, wait_for_git};
+use crate::engine::{Access, Action, Outcome, Progress, Session, Writing, personal};
 use crate::review;
 use crate::source::config;
 use crate::source::project::Project;
@@ -58,6 +58,7 @@ pub(super) struct Job {
     /// It will be run again when an input changes.
     pub is_repeated: bool,
     pub fails_on_change: bool,
+    pub is_cleaning: bool,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Status {
@@ -70,10 +71,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
         why: args.why,
         is_repeated: args.watch,
         fails_on_change: args.check_divergence,
+        is_cleaning: false,
     };
     let request = args.selection.request(context);
     if !args.watch {
-        return job.run(context, &request, Session::compile).0;
+        return job.run(context, &request).0;
     }
     let mut inputs = match Project::find(&context.dir) {
         Ok(root) => vec![root.join(config::FILE)],
@@ -89,7 +91,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
             Ok(watch) => watch,
             Err(error) => return context.fail(error, job.format),
         };
-        match job.run(context, &request, Session::compile).1 {
+        wait_for_git(&context.dir, || print::note("Waiting for git to finish."));
+        match job.run(context, &request).1 {
             Some(now) if now.iter().any(|input| !inputs.contains(input)) => inputs.extend(now),
             _ => watch.wait(),
         }
@@ -102,23 +105,32 @@ impl Job {
         self,
         context: &Context,
         request: &Request,
-        compile: fn(&Session) -> Build<'_>,
     ) -> (Status, Option<Vec<PathBuf>>) {
         let progress = Arc::<Progress>::default();
         let bar = Bar::follow(progress.clone());
         let access = if self.writing.dry_run { Access::Read } else { Access::Write };
-        let open = |root: PathBuf| Session::open(&root, request, access, progress);
+        let mut personal = Default::default();
+        let open = |root: PathBuf| {
+            // First, since the team's build has to see what git ignores once that one is done.
+            if personal::is_needed(&root, request) && !self.fails_on_change {
+                personal = personal::build(&root, request, self.writing, self.is_cleaning)
+                    .unwrap_or_else(|errors| (Outcome::default(), errors));
+            }
+            Session::open(&root, request, access, progress)
+        };
         let session = match Project::find(&context.dir).map_err(Diagnostics::from).and_then(open) {
             Ok(session) => session,
             Err(diagnostics) => return (context.fail(diagnostics, self.format), None),
         };
-        let build = compile(&session);
+        let build = if self.is_cleaning { session.compile_nothing() } else { session.compile() };
         let (plans, mut diagnostics) = build.plan();
         let diffs = self
             .diff
             .then(|| diagnostics.take(review::diff::of_plans(&build, &plans, false)))
             .flatten();
-        let outcome = build.carry_out(&plans, self.writing, &mut diagnostics);
+        let mut outcome = build.carry_out(&plans, self.writing, &mut diagnostics);
+        outcome.add(personal.0);
+        diagnostics.extend(personal.1);
         drop(bar);
 
         let floor = if self.fails_on_change && !outcome.changes.is_empty() {

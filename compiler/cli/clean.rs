@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use super::build::Job;
 use super::options::{Output, Selection};
 use super::{Context, Status};
-use crate::engine::{Session, Writing};
+use crate::engine::Writing;
 
 /// Remove the files and settings that kfc wrote, and its cache
 #[derive(clap::Args)]
@@ -36,6 +36,12 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
         set: Vec::new(),
     };
     let writing = Writing { dry_run: args.dry_run, force: args.force };
-    let job = Job { writing, verb: "Cleaned", format: args.output.format, ..Job::default() };
-    job.run(context, &selection.request(context), Session::compile_nothing).0
+    let job = Job {
+        writing,
+        verb: "Cleaned",
+        is_cleaning: true,
+        format: args.output.format,
+        ..Job::default()
+    };
+    job.run(context, &selection.request(context)).0
 }

@@ -78,6 +78,7 @@ fn apply(
     }
 
     if plan.manifest.is_empty()
+        && !plan.folder.is_personal
         && let Some(inside) = &plan.folder.inside
     {
         remove_empty_folders(site.session.project.tree.root(), &inside.child(manifest::FILE));

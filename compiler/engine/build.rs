@@ -106,6 +106,7 @@ fn plan_folder(
         targets: targets.collect(),
         built: site.matching(|target| target.wanted),
         retire,
+        installer: site.session.request.user.then(|| site.session.project.tree.root()),
         files: compilation.artifacts.iter().map(Artifact::wanted).collect(),
         entries: &compilation.entries,
         sources: diagnostics.take(sources_within(compilation))?,
@@ -125,7 +126,8 @@ fn plan_folder(
     let disk = OutputDisk {
         folder: &site.folder,
         stamps: &site.session.cache.stamps,
-        ignored: &site.session.project.tree.ignored,
+        ignored: &site.session.ignored_by_people,
+        kept_out_of_git: &compilation.kept_out_of_git,
         history: compilation.history(),
     };
     Some(plan::plan(&wanted, &site.ledger, &disk, diagnostics))

@@ -1,5 +1,6 @@
 //! The real disk, as the planner sees it.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, ErrorKind};
 
@@ -13,7 +14,9 @@ pub struct OutputDisk<'a> {
     pub folder: &'a Folder,
     /// So that a file that has not changed is not read.
     pub stamps: &'a Stamps,
+    /// Without kfc's own block, which `kept_out_of_git` is about to replace.
     pub ignored: &'a Ignored,
+    pub kept_out_of_git: &'a BTreeSet<RelPath>,
     pub history: History<'a>,
 }
 
@@ -62,6 +65,14 @@ impl Disk for OutputDisk<'_> {
     }
 
     fn is_ignored(&self, path: &RelPath) -> bool {
-        self.folder.inside.as_ref().is_some_and(|folder| self.ignored.file(&folder.join(path)))
+        let Some(in_project) = self.folder.inside.as_ref().map(|folder| folder.join(path)) else {
+            return false;
+        };
+        let listed = self.kept_out_of_git;
+        let is_listed = !listed.is_empty()
+            && (listed.contains(path) || path.ancestors().any(|folder| listed.contains(&folder)));
+        self.folder.is_personal
+            || self.ignored.file(&in_project)
+            || (is_listed && !self.ignored.tracks(&in_project))
     }
 }

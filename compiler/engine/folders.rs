@@ -21,7 +21,9 @@ impl Session {
             folders.entry(target.output.clone()).or_default().push(target);
         }
         folders.retain(|_, targets| targets.iter().any(|target| target.wanted));
-        if self.request.is_plain() {
+        if self.request.personal {
+            folders.entry(self.project.tree.root().to_owned()).or_default();
+        } else if self.request.is_plain() {
             for dir in self.folders_left_behind() {
                 folders.entry(dir).or_default();
             }
@@ -32,7 +34,11 @@ impl Session {
 
     /// So that the output can be found again once kf.yaml names another folder.
     pub(super) fn remember_folders(&self) {
-        let Request { output: None, model: None, golden: false, .. } = self.request else { return };
+        let Request { output: None, model: None, golden: false, personal: false, .. } =
+            self.request
+        else {
+            return;
+        };
         let root = self.project.tree.root();
         let listed = self
             .project

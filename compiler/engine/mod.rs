@@ -14,6 +14,7 @@ mod folders;
 mod graph;
 mod outcome;
 mod ownership;
+pub mod personal;
 mod plan;
 mod progress;
 mod session;

@@ -46,6 +46,21 @@ pub struct Recompiled {
     pub why: Vec<String>,
 }
 
+impl Outcome {
+    /// Counts the personal build in.
+    pub fn add(&mut self, personal: Self) {
+        self.changes.extend(personal.changes);
+        self.unchanged += personal.unchanged;
+        self.backups = self.backups.take().or(personal.backups);
+        self.began_writing |= personal.began_writing;
+        for target in personal.targets {
+            if !self.targets.contains(&target) {
+                self.targets.push(target);
+            }
+        }
+    }
+}
+
 impl Build<'_> {
     /// Writes only if there is no error, and no obstacle that is not forced.
     pub fn carry_out(

@@ -19,7 +19,8 @@ use super::ownership::ledger::Ledger;
 use super::ownership::manifest::Manifest;
 use super::{Build, Progress, check};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
-use crate::files::{LOCAL_DIR, RelPath, Stamp, local};
+use crate::emit::editor::ignore;
+use crate::files::{Ignored, LOCAL_DIR, RelPath, Stamp, local};
 use crate::lint;
 use crate::source::discover::ModuleFile;
 use crate::source::module::Module;
@@ -47,6 +48,8 @@ pub struct Session {
     pub(super) stage: Stage,
     /// Of the project's own folder.
     pub(super) ledger: Arc<Ledger>,
+    /// git's ignore rules without kfc's own block.
+    pub(super) ignored_by_people: Arc<Ignored>,
     lock: Option<File>,
     /// What loading and scanning found.
     found: Vec<Diagnostic>,
@@ -79,7 +82,7 @@ impl Session {
         let mut found = Diagnostics::default();
         let load_cache = || match access {
             Access::Trace => Cache::empty("the cache was not used"),
-            Access::Read | Access::Write => Cache::load(&root.join(LOCAL_DIR), start),
+            Access::Read | Access::Write => Cache::load(&cache_file(root, request), start),
         };
         let load_ledger = || {
             let mut ledger = Ledger::load(&Folder::new(root, root), &root.join(LOCAL_DIR));
@@ -109,7 +112,13 @@ impl Session {
                 named.filter_map(|(name, span)| lint::unknown_target::check(&project, name, span)),
             );
         }
+        let has_block = ledger.owned.entries.iter().any(|entry| entry.path.name() == ignore::FILE);
+        let ignored_by_people = match has_block || project.config.gitignore {
+            true => Arc::new(Ignored::without_own_block(project.tree.root())),
+            false => project.tree.ignored.clone(),
+        };
         Ok(Self {
+            ignored_by_people,
             project,
             request: request.clone(),
             cache,
@@ -154,6 +163,7 @@ impl Session {
                 Compilation::of(Site::new(self, folder, targets, &mut found), &mut found);
             check::output::run(&compilation, &mut found);
             compilation.link_copies();
+            compilation.keep_out_of_git();
             compilations.push(compilation);
         }
         found.extend(
@@ -217,18 +227,22 @@ impl Session {
             .map(|(path, _)| self.project.tree.on_disk(&path));
         let in_place =
             self.project.in_place.roots.iter().map(|path| self.project.tree.on_disk(path));
-        self.project.source_paths().into_iter().chain(included).chain(in_place).collect()
+        let sources = self.project.source_paths().into_iter().chain(self.project.tree.dangling());
+        sources.chain(included).chain(in_place).collect()
     }
 
     pub(super) fn save_cache(&self) {
         if self.can_write_locally() {
-            self.cache.save(&self.local_dir(), self.request.is_plain());
+            self.cache.save(
+                &cache_file(self.project.tree.root(), &self.request),
+                self.request.is_plain(),
+            );
             self.remember_folders();
         }
     }
 
     pub(super) fn remove_cache(&self) {
-        Cache::remove(&self.local_dir());
+        Cache::remove(&cache_file(self.project.tree.root(), &self.request));
     }
 
     pub(super) fn local_dir(&self) -> PathBuf {
@@ -238,6 +252,11 @@ impl Session {
     pub(super) fn can_write_locally(&self) -> bool {
         self.lock.is_some()
     }
+}
+
+/// The personal build has its own, so that neither prunes what the other needs.
+fn cache_file(root: &Path, request: &Request) -> PathBuf {
+    root.join(LOCAL_DIR).join(if request.personal { "personal-cache" } else { "cache" })
 }
 
 /// For a command that changes sources or manifests without building.

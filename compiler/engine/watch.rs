@@ -8,6 +8,7 @@ use std::time::Duration;
 use notify::{Config, Event, PollWatcher, RecursiveMode, Watcher};
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files::Ignored;
 
 /// An editor's save is several events in a row.
 const QUIET: Duration = Duration::from_millis(40);
@@ -56,6 +57,21 @@ impl Watch {
                 is_change(&event) || event.is_ok_and(|event| event.kind.is_access())
             }) {}
         }
+    }
+}
+
+/// Output that is written in the middle of a rebase or a checkout makes git stop. `on_wait` is
+/// called once if the wait is a long one.
+pub fn wait_for_git(project: &Path, on_wait: impl FnOnce()) {
+    const LONG: usize = 25;
+    let git = Ignored::new(project);
+    let (mut on_wait, mut waits, mut quiet) = (Some(on_wait), 0, 0);
+    // A pull is several commands, with a moment between them.
+    while quiet < 3 {
+        quiet = if git.is_git_busy() { 0 } else { quiet + 1 };
+        waits += 1;
+        on_wait.take_if(|_| waits > LONG).into_iter().for_each(|tell| tell());
+        std::thread::sleep(QUIET);
     }
 }
 

@@ -8,17 +8,20 @@ use foldhash::HashMap;
 use gix_index::hash::Kind;
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 
-use super::RelPath;
+use super::{RelPath, encoding, ignore_block};
 
 /// The ignore rules of the repository that holds a project. Without one, nothing is ignored.
 pub struct Ignored {
     project: PathBuf,
+    /// Whether kfc's own block in a `.gitignore` counts.
+    heeds_own_block: bool,
     repository: OnceLock<Option<Repository>>,
 }
 
 struct Repository {
     top: PathBuf,
     git_dir: PathBuf,
+    heeds_own_block: bool,
     /// The project's folder, from the top.
     prefix: RelPath,
     folders: RwLock<HashMap<RelPath, Arc<Folder>>>,
@@ -37,7 +40,25 @@ struct Folder {
 
 impl Ignored {
     pub fn new(project: &Path) -> Self {
-        Self { project: project.to_owned(), repository: OnceLock::new() }
+        Self { project: project.to_owned(), heeds_own_block: true, repository: OnceLock::new() }
+    }
+
+    /// The rules that people wrote, for a build that is about to write kfc's anew.
+    pub fn without_own_block(project: &Path) -> Self {
+        Self { heeds_own_block: false, ..Self::new(project) }
+    }
+
+    /// The file of this clone's own ignore rules, and the project's path as those rules spell it.
+    pub fn exclude_file(&self) -> Option<(PathBuf, &RelPath)> {
+        self.repository().map(|repository| (repository.exclude_file(), &repository.prefix))
+    }
+
+    /// Whether git is in the middle of changing the work tree, or of a series of commits.
+    pub fn is_git_busy(&self) -> bool {
+        const SIGNS: [&str; 4] = ["index.lock", "rebase-merge", "rebase-apply", "sequencer"];
+        self.repository().is_some_and(|repository| {
+            SIGNS.iter().any(|name| repository.git_dir.join(name).exists())
+        })
     }
 
     /// Whether a clone would lack this file of the project's, even after `git add --all`.
@@ -56,7 +77,9 @@ impl Ignored {
     }
 
     fn repository(&self) -> Option<&Repository> {
-        self.repository.get_or_init(|| Repository::above(&self.project)).as_ref()
+        self.repository
+            .get_or_init(|| Repository::above(&self.project, self.heeds_own_block))
+            .as_ref()
     }
 
     fn holds(&self, path: &RelPath, is_folder: bool) -> bool {
@@ -67,7 +90,7 @@ impl Ignored {
 }
 
 impl Repository {
-    fn above(project: &Path) -> Option<Self> {
+    fn above(project: &Path, heeds_own_block: bool) -> Option<Self> {
         let top = project.ancestors().find(|folder| folder.join(".git").exists())?;
         let dot_git = top.join(".git");
         // In a worktree or a submodule, `.git` is a file that names the real folder.
@@ -78,6 +101,7 @@ impl Repository {
         let repository = Self {
             top: top.to_owned(),
             git_dir,
+            heeds_own_block,
             prefix: RelPath::below(top, project)?,
             folders: RwLock::default(),
             index: OnceLock::new(),
@@ -111,14 +135,14 @@ impl Repository {
     fn read_folder(&self, path: &RelPath) -> Folder {
         let mut rules = if path.is_root() {
             let files = gitconfig_excludes_path().into_iter().chain([self.exclude_file()]);
-            files.filter_map(|file| read_rules(&self.top, &file)).collect()
+            files.filter_map(|file| read_rules(&self.top, &file, true)).collect()
         } else if self.matches(path, true) {
             return Folder { is_ignored: true, ..Folder::default() };
         } else {
             self.folder(&path.parent()).rules.clone()
         };
         let dir = path.under(&self.top);
-        rules.extend(read_rules(&dir, &dir.join(".gitignore")));
+        rules.extend(read_rules(&dir, &dir.join(".gitignore"), self.heeds_own_block));
         Folder { is_ignored: false, rules }
     }
 
@@ -142,10 +166,14 @@ impl Repository {
 }
 
 /// As in git, a file that cannot be read has no rules, and a line that is no pattern matches nothing.
-fn read_rules(folder: &Path, file: &Path) -> Option<Arc<Gitignore>> {
+fn read_rules(folder: &Path, file: &Path, heeds_own_block: bool) -> Option<Arc<Gitignore>> {
     let bytes = file.is_file().then(|| fs::read(file).ok())??;
     let mut builder = GitignoreBuilder::new(folder);
-    for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
+    let mut text = encoding::decode(&bytes).text;
+    if !heeds_own_block {
+        text = ignore_block::with(&text, ignore_block::OWN, "").into();
+    }
+    for line in text.lines() {
         builder.add_line(None, line).ok();
     }
     builder.build().ok().filter(|rules| !rules.is_empty()).map(Arc::new)

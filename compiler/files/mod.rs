@@ -5,6 +5,7 @@ pub mod builtin;
 mod digest;
 pub mod encoding;
 pub mod git;
+pub mod ignore_block;
 mod ignored;
 mod links;
 pub mod local;

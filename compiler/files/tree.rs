@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::path::is_drive;
-use super::{Ignored, LOCAL_DIR, RelPath, Stamp, builtin, real_path};
+use super::{Ignored, LOCAL_DIR, RelPath, Stamp, builtin, normalise, real_path};
 
 /// Reads files by project-relative path, and never one that lies outside the project.
 pub struct Tree {
@@ -18,6 +18,7 @@ pub struct Tree {
     mounts: Vec<(RelPath, PathBuf)>,
     /// The paths that have led through a link, each with its real place.
     linked: Mutex<Vec<(RelPath, PathBuf)>>,
+    dangling: Arc<Mutex<Vec<PathBuf>>>,
     pub ignored: Arc<Ignored>,
     /// These count as written, over whatever is on the disk.
     pub drafts: Drafts,
@@ -73,6 +74,7 @@ impl Tree {
         Ok(Self {
             ignored: Arc::new(Ignored::new(&root)),
             drafts: Drafts::default(),
+            dangling: Arc::default(),
             left_out: Arc::default(),
             root,
             mounts: Vec::new(),
@@ -124,6 +126,7 @@ impl Tree {
             linked: Mutex::default(),
             ignored: self.ignored.clone(),
             drafts: self.drafts.clone(),
+            dangling: self.dangling.clone(),
             left_out: self.left_out.clone(),
         }
     }
@@ -261,10 +264,22 @@ impl Tree {
         Ok(self.walk_below(path, &real, &followed))
     }
 
+    fn note_dangling(&self, path: &Path) {
+        if let (Ok(target), Some(folder)) = (fs::read_link(path), path.parent()) {
+            let target = normalise(&folder.join(target));
+            self.dangling.lock().unwrap_or_else(PoisonError::into_inner).push(target);
+        }
+    }
+
+    /// Where the links lead that have so far led to nothing.
+    pub fn dangling(&self) -> Vec<PathBuf> {
+        self.dangling.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
     /// Where `path` really is, once links are resolved, provided that is still in the tree.
     fn confine(&self, path: &RelPath) -> Result<PathBuf, FileError> {
         let named = self.on_disk(path);
-        let real = dunce::canonicalize(&named)?;
+        let real = dunce::canonicalize(&named).inspect_err(|_| self.note_dangling(&named))?;
         let mut roots = self.mounts.iter().map(|(_, real)| real).chain([&self.root]);
         let inside =
             roots.find_map(|root| real.strip_prefix(root).ok()).ok_or(FileError::Outside)?;

@@ -19,7 +19,7 @@ pub fn check(project: &Project) -> Vec<Diagnostic> {
     if !ignored.is_empty() && tree.ignored.folder(&folder) {
         ignored.clear();
     }
-    let local = project.config.root.child(crate::source::discover::LOCAL);
+    let local = project.local_folder();
     let report = |path| {
         RULE.says(format!(
             "git ignores {path}, but its text goes into the files that the team shares"

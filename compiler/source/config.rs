@@ -16,6 +16,8 @@ use crate::source::yaml::{self, Node, Short, Spanned, Value};
 use crate::source::{api, runtime, verify};
 
 pub const FILE: &str = "kf.yaml";
+/// One person's additions to it.
+pub const LOCAL_FILE: &str = "kf.local.yaml";
 
 pub type Flags = IndexMap<String, Flag>;
 pub type Lints = IndexMap<Spanned<String>, LintLevel>;
@@ -62,6 +64,9 @@ pub struct Config {
     /// Where two clients need the same bytes, write a link and not a copy.
     #[serde(default)]
     pub links: bool,
+    /// Keep the output out of git, in one marked block of `.gitignore`.
+    #[serde(default)]
+    pub gitignore: bool,
     #[serde(default)]
     pub packs: Vec<Spanned<Short<PackRef>>>,
     /// A model profile; `generic` if absent.
@@ -155,6 +160,21 @@ impl<'de> Deserialize<'de> for Flag {
 impl Config {
     /// Reads kf.yaml, or `given` in its place.
     pub fn load(tree: &Tree, given: Option<&str>, diagnostics: &mut Diagnostics) -> Option<Self> {
+        Self::from_node(Self::read(tree, given, diagnostics)?, diagnostics)
+    }
+
+    /// Reads kf.yaml with kf.local.yaml laid over it.
+    pub fn load_personal(tree: &Tree, diagnostics: &mut Diagnostics) -> Option<Self> {
+        let (mut file, path) = (Self::read(tree, None, diagnostics)?, RelPath::fixed(LOCAL_FILE));
+        if tree.exists(&path) {
+            let mut local = yaml::read(tree, &path, diagnostics)?;
+            normalise(&mut local);
+            add_to(&mut file, local);
+        }
+        Self::from_node(file, diagnostics)
+    }
+
+    fn read(tree: &Tree, given: Option<&str>, diagnostics: &mut Diagnostics) -> Option<Node> {
         let path = RelPath::fixed(FILE);
         let mut file = match given {
             Some(text) => diagnostics.take(yaml::parse(&Text::of_file(&path, text.into())))?,
@@ -162,10 +182,11 @@ impl Config {
         };
         // Another version's file may have keys that this one would only complain about.
         diagnostics.take(file.get("requires").map_or(Ok(()), check_version))?;
-        Settings::normalise(&mut file);
-        if let Some(targets) = file.get_mut("targets") {
-            targets_as_map(targets);
-        }
+        normalise(&mut file);
+        Some(file)
+    }
+
+    fn from_node(file: Node, diagnostics: &mut Diagnostics) -> Option<Self> {
         let span = file.get("targets").unwrap_or(&file).span.clone();
         let config: Self = yaml::typed(file, diagnostics)?;
         if config.targets.is_empty() && !diagnostics.has_errors() {
@@ -196,6 +217,30 @@ pub fn is_kfcs(tree: &Tree) -> bool {
     let file = yaml::read(tree, &path, &mut Diagnostics::default());
     let is_originals = |file: Node| file.get("variants").is_some() && file.get("targets").is_none();
     tree.exists(&path) && !file.is_some_and(is_originals)
+}
+
+fn normalise(file: &mut Node) {
+    Settings::normalise(file);
+    if let Some(targets) = file.get_mut("targets") {
+        targets_as_map(targets);
+    }
+}
+
+/// Maps merge and lists grow, so that a person's hook does not take the place of the team's.
+fn add_to(team: &mut Node, personal: Node) {
+    match (&mut team.value, personal.value) {
+        (_, Value::Null) => {}
+        (Value::List(items), Value::List(more)) => items.extend(more),
+        (Value::Map(pairs), Value::Map(more)) => {
+            for (key, node) in more {
+                match pairs.iter_mut().find(|(name, _)| *name == key) {
+                    Some((_, old)) => add_to(old, node),
+                    None => pairs.push((key, node)),
+                }
+            }
+        }
+        (_, value) => *team = Node { value, span: personal.span },
+    }
 }
 
 fn check_version(requires: &Node) -> Result<()> {

@@ -29,6 +29,8 @@ pub struct Request {
     pub golden: bool,
     /// `output` is the home folder, and the files are for all of the user's projects.
     pub user: bool,
+    /// Lay kf.local.yaml and `local/` over the project.
+    pub personal: bool,
     /// The project whose fetched packs to use, if not this one's.
     pub fetched_in: Option<PathBuf>,
     /// Text to use in place of kf.yaml.

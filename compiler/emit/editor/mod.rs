@@ -1,6 +1,7 @@
 //! Edits to a settings file that people also write in. All that is not edited keeps its bytes.
 
 mod block;
+pub mod ignore;
 mod json;
 mod toml;
 
@@ -55,6 +56,8 @@ pub trait Document {
 pub fn parse(path: &RelPath, text: &str) -> Result<Box<dyn Document>, SyntaxError> {
     Ok(if path.has_extension("toml") {
         Box::new(toml::Toml::parse(text)?)
+    } else if path.name() == ignore::FILE {
+        Box::new(ignore::IgnoreFile(text.into()))
     } else if is_marked_file(path) {
         Box::new(block::MarkedFile::new(text))
     } else {

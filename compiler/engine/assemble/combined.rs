@@ -27,12 +27,14 @@ pub struct Shared<'s> {
 
 type Drafts<'a> = BTreeMap<RelPath, Draft<'a>>;
 
-pub fn files<'s>(compilation: &Compilation<'s>) -> Shared<'s> {
+/// Of the placements that are `wanted`.
+pub fn files<'s>(compilation: &Compilation<'s>, wanted: &dyn Fn(&Placement) -> bool) -> Shared<'s> {
     let site = &compilation.site;
     let mut placed: Vec<_> = compilation
         .placed()
         .filter(|(_, placement, unit)| {
-            placement.combined || unit.index_entries.iter().any(Option::is_some)
+            wanted(placement)
+                && (placement.combined || unit.index_entries.iter().any(Option::is_some))
         })
         .collect();
     placed.sort_by_key(|(_, placement, _)| {

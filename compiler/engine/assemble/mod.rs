@@ -3,12 +3,14 @@
 mod archive;
 mod combined;
 mod extras;
+mod gitignore;
 mod links;
+mod personal;
 pub mod runtime;
 mod settings;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
@@ -37,6 +39,8 @@ pub struct Compilation<'s> {
     /// By path.
     pub artifacts: Vec<Artifact<'s>>,
     pub entries: Vec<(Setting, TargetSet)>,
+    /// The files and folders that kfc's block in `.gitignore` is to list.
+    pub(super) kept_out_of_git: BTreeSet<RelPath>,
 }
 
 /// A file that kfc owns whole.
@@ -144,13 +148,19 @@ impl<'s> Compilation<'s> {
             .flat_map_iter(compile)
             .collect();
         let units = units.into_iter().map(|unit| diagnostics.take(unit?)).collect();
-        let mut compilation = Self { site, units, artifacts: Vec::new(), entries: Vec::new() };
+        let mut compilation = Self {
+            site,
+            units,
+            artifacts: Vec::new(),
+            entries: Vec::new(),
+            kept_out_of_git: BTreeSet::new(),
+        };
         diagnostics.extend(
             compilation.placed().flat_map(|(_, _, unit)| unit.compiled.diagnostics.iter().cloned()),
         );
 
         let mut artifacts = compilation.whole_files();
-        let combined = combined::files(&compilation);
+        let combined = combined::files(&compilation, &|_| true);
         artifacts.extend(combined.files);
         artifacts.extend(
             extras::copies(&compilation.site).into_iter().filter_map(|copy| diagnostics.take(copy)),

@@ -12,7 +12,6 @@ use crate::files::atomic::{self, Mode};
 use crate::files::{Digest, Memo, RelPath, Stamp, Stamps};
 use crate::source::unstyled::Unstyled;
 
-const FILE: &str = "cache";
 /// Differs for every change to kfc's code or built-in data, so the format needs no other version.
 const COMPILER: &str = env!("KFC_IDENTITY");
 
@@ -38,17 +37,16 @@ impl Cache {
         Self { loss: Some(reason), ..Self::default() }
     }
 
-    pub fn load(local: &Path, start: Stamp) -> Self {
-        let mut cache = Self::read(local).unwrap_or_else(Self::empty);
+    pub fn load(file: &Path, start: Stamp) -> Self {
+        let mut cache = Self::read(file).unwrap_or_else(Self::empty);
         cache.stamps.start = start;
         cache
     }
 
-    fn read(local: &Path) -> Result<Self, &'static str> {
+    fn read(path: &Path) -> Result<Self, &'static str> {
         const DAMAGED: &str = "the cache was damaged";
-        let path = local.join(FILE);
         let bytes =
-            path.is_file().then(|| fs::read(&path).ok()).flatten().ok_or("there was no cache")?;
+            path.is_file().then(|| fs::read(path).ok()).flatten().ok_or("there was no cache")?;
         let (compiler, [stamps, headers, units, tokens, signals, styles]): Stored<'_> =
             postcard::from_bytes(&bytes).map_err(|_| DAMAGED)?;
         if compiler != COMPILER {
@@ -71,7 +69,7 @@ impl Cache {
     }
 
     /// With `prune`, forgets what this build did not use. A failure costs only time, so it is ignored.
-    pub fn save(&self, local: &Path, prune: bool) {
+    pub fn save(&self, file: &Path, prune: bool) {
         if !(self.stamps.memo.has_learned()
             || self.headers.has_learned()
             || self.units.has_learned()
@@ -90,12 +88,12 @@ impl Cache {
         let tables = [&stamps, &headers, &units, &tokens, &signals, &styles]
             .map(|table| (Digest::of(table), Bytes(table)));
         if let Ok(bytes) = postcard::to_stdvec(&(COMPILER, tables)) {
-            atomic::write(&local.join(FILE), &bytes, Mode::Plain).ok();
+            atomic::write(file, &bytes, Mode::Plain).ok();
         }
     }
 
-    pub fn remove(local: &Path) {
-        fs::remove_file(local.join(FILE)).ok();
+    pub fn remove(file: &Path) {
+        fs::remove_file(file).ok();
     }
 }
 

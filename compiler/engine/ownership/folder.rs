@@ -13,6 +13,8 @@ pub struct Folder {
     pub inside: Option<RelPath>,
     /// What the cache and the journal know it by.
     pub(in crate::engine) key: RelPath,
+    /// It stands for one person's files in the folder, which no manifest lists.
+    pub is_personal: bool,
 }
 
 impl Folder {
@@ -22,7 +24,16 @@ impl Folder {
             RelPath::fixed("@output")
                 .child(&Digest::of(dir.as_os_str().as_encoded_bytes()).to_string())
         };
-        Self { dir: dir.to_owned(), key: inside.clone().unwrap_or_else(outside), inside }
+        Self {
+            dir: dir.to_owned(),
+            key: inside.clone().unwrap_or_else(outside),
+            inside,
+            is_personal: false,
+        }
+    }
+
+    pub fn personal(project: &Path) -> Self {
+        Self { is_personal: true, ..Self::new(project, project) }
     }
 
     /// Whether it is the folder of kf.yaml itself.
@@ -32,7 +43,8 @@ impl Folder {
 
     /// One of this machine's records of the folder. `local` is the project's `.kf/`.
     pub fn local_file(&self, local: &Path, kind: &str) -> PathBuf {
-        local.join(format!("{kind}-{}.json", Digest::of(self.key.as_str())))
+        let whose = if self.is_personal { "personal-" } else { "" };
+        local.join(format!("{kind}-{whose}{}.json", Digest::of(self.key.as_str())))
     }
 
     /// A path in this folder, as messages show it.

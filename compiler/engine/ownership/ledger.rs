@@ -28,6 +28,8 @@ pub struct Ledger {
     pub journal: Manifest,
     /// The output that git ignores, which this machine alone lists. It is part of `owned` too.
     pub ignored: Manifest,
+    /// What kfc has written there for one person. It is no source, and no part of `owned`.
+    pub personal: Option<Box<Self>>,
     /// Of the manifest file, if there is one.
     pub digest: Option<Digest>,
     /// The manifest is not as the last build on this machine left it.
@@ -40,7 +42,12 @@ pub struct Ledger {
 impl Ledger {
     pub fn load(folder: &Folder, local: &Path) -> Self {
         let mut ledger = Self::default();
-        ledger.fault = ledger.read_manifest(folder).err();
+        if !folder.is_personal {
+            ledger.fault = ledger.read_manifest(folder).err();
+        }
+        if folder.is_projects_own() && !folder.is_personal {
+            ledger.personal = Some(Box::new(Self::load(&Folder::personal(&folder.dir), local)));
+        }
         ledger.journal = read_local(&folder.local_file(local, JOURNAL));
         ledger.ignored = read_local(&folder.local_file(local, IGNORED));
         ledger.owned.absorb(ledger.ignored.clone());
@@ -48,7 +55,7 @@ impl Ledger {
         ledger.owned.sort();
         let last = fs::read(folder.local_file(local, LAST)).unwrap_or_default();
         ledger.has_moved = ledger.digest != Some(Digest::of(&last));
-        if ledger.has_moved {
+        if ledger.has_moved && !folder.is_personal {
             ledger.recover(folder, serde_json::from_slice(&last).unwrap_or_default());
         }
         ledger
@@ -137,7 +144,7 @@ impl Ledger {
 
 impl Generated for Ledger {
     fn has_file(&self, path: &RelPath) -> bool {
-        self.owns(path)
+        self.owns(path) || self.personal.as_ref().is_some_and(|personal| personal.owns(path))
     }
 
     fn has_link(&self, path: &RelPath) -> bool {
@@ -156,6 +163,7 @@ impl Generated for Ledger {
     }
 
     fn remove_entries(&self, path: &RelPath, settings: &mut Json) {
+        self.personal.iter().for_each(|personal| personal.remove_entries(path, settings));
         for record in self.owned.entries.iter().filter(|record| record.path == *path) {
             let Some((key, within)) = record.slot.at.split_last() else { continue };
             let holder = within.iter().try_fold(&mut *settings, |json, key| json.get_mut(key));

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 use std::mem::take;
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,8 @@ pub const FORMAT: u32 = 1;
 #[serde(default)]
 pub struct Manifest {
     pub format: u32,
+    /// In a home folder, the project that installed these. No other manifest has it.
+    pub project: Option<PathBuf>,
     pub targets: Vec<TargetRecord>,
     pub files: Vec<FileRecord>,
     pub entries: Vec<EntryRecord>,
@@ -98,6 +101,7 @@ impl Manifest {
 
     pub fn lists_the_same(&self, other: &Self) -> bool {
         !self.is_empty()
+            && self.project == other.project
             && (&self.targets, &self.files, &self.entries, &self.found_empty)
                 == (&other.targets, &other.files, &other.entries, &other.found_empty)
     }
@@ -109,6 +113,7 @@ impl Manifest {
     }
 
     pub fn absorb(&mut self, other: Self) {
+        self.project = self.project.take().or(other.project);
         self.targets.extend(other.targets);
         self.files.extend(other.files);
         self.entries.extend(other.entries);
@@ -141,6 +146,12 @@ impl Manifest {
 
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut json = format!("{{\n  \"format\": {FORMAT}").into_bytes();
+        if let Some(project) = &self.project {
+            json.extend(
+                format!(",\n  \"project\": {}", serde_json::json!(project.to_string_lossy()))
+                    .bytes(),
+            );
+        }
         section(&mut json, "targets", &self.targets);
         section(&mut json, "files", &self.files);
         section(&mut json, "entries", &self.entries);

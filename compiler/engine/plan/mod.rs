@@ -45,13 +45,20 @@ pub fn plan(
         Some(fault) if fault.rule == rules::MANIFEST.name => plan.obstacles.push(fault.clone()),
         fault => diagnostics.extend(fault.clone()),
     }
+    plan.manifest.project = wanted.installer.map(Into::into).or(ledger.owned.project.clone());
+    if let Some(other) =
+        ledger.owned.project.as_ref().filter(|_| plan.manifest.project != ledger.owned.project)
+    {
+        plan.obstacles.push(obstacle::another_projects(wanted.folder, other));
+    }
     let scope = Scope { wanted, recorded: &ledger.owned.targets };
     let inputs = Inputs { wanted, ledger, disk, scope: &scope };
     let mut guard = Guard::new(wanted, disk);
     files::plan(inputs, &mut guard, &mut plan, diagnostics);
     entries::plan(inputs, &mut guard, &mut plan, diagnostics);
     plan.changes.sort_by(|a, b| a.path.cmp(&b.path));
-    let is_manifest_ignored = disk.is_ignored(&RelPath::fixed(manifest::FILE));
+    let is_manifest_ignored =
+        !wanted.folder.is_personal && disk.is_ignored(&RelPath::fixed(manifest::FILE));
     if !is_manifest_ignored {
         plan.ignored = plan.manifest.split_off(|path| disk.is_ignored(path));
     }

@@ -77,6 +77,18 @@ pub fn over_a_source(folder: &Folder, file: &WantedFile<'_>) -> Diagnostic {
         .hint("rename or delete one of the two; kfc never replaces a source")
 }
 
+pub fn another_projects(folder: &Folder, project: &Path) -> Diagnostic {
+    let project = project.display();
+    rules::NOT_OWNED
+        .says(format!(
+            "what kfc has installed in {} comes from another project, {project}",
+            folder.dir.display()
+        ))
+        .hint(format!(
+            "list {project} under `packs` to have both, or replace its files with `--force`"
+        ))
+}
+
 pub fn became_the_source(folder: &Folder, path: &RelPath, stub: &RelPath) -> Diagnostic {
     let shown = folder.show(path);
     rules::CONFLICT

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 use serde_json::Value as Json;
 
-use crate::emit::editor::{Document, Slot, get};
+use crate::emit::editor::{Document, Slot, get, ignore};
 use crate::emit::settings::Entry;
 use crate::engine::ownership::manifest::{EntryRecord, hash_of_entry};
 use crate::files::{Digest, RelPath};
@@ -76,6 +76,11 @@ pub fn reconcile(
 
 /// The hash to record for a value. That of kfc's block in a Markdown file leaves out its style.
 pub fn hash_in(slot: &Slot, value: &Json) -> Digest {
+    let is_only_paths = |rules: &str| rules.lines().all(|rule| rule.starts_with('/'));
+    // Branches add to this list side by side, and whatever git makes of that is still kfc's.
+    if slot.at == [ignore::KEY] && value.as_str().is_some_and(is_only_paths) {
+        return Digest::of(ignore::KEY);
+    }
     block(slot, value).map_or_else(|| hash_of_entry(value), |text| text.loose)
 }
 

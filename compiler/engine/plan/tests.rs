@@ -124,6 +124,7 @@ impl Fake {
             }],
             built: targets,
             retire: Retire::Unconfigured,
+            installer: None,
             files: files.collect(),
             entries: &keys.iter().map(entry).collect::<Vec<_>>(),
             sources: vec![RelPath::fixed("modules")],

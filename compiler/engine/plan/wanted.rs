@@ -1,5 +1,7 @@
 //! What a folder should hold, in the planner's terms.
 
+use std::path::Path;
+
 use foldhash::HashSet;
 
 use crate::diagnostic::Result;
@@ -18,6 +20,8 @@ pub struct Wanted<'a> {
     /// Those that are being built. The others only share files with them.
     pub built: TargetSet,
     pub retire: Retire<'a>,
+    /// The project, if the folder is the user's home, which other projects may install into too.
+    pub installer: Option<&'a Path>,
     /// By path.
     pub files: Vec<WantedFile<'a>>,
     pub entries: &'a [(Entry, TargetSet)],

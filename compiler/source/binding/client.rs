@@ -45,6 +45,8 @@ pub struct Client {
     pub strict_json: bool,
     /// The settings in which a project names more instruction files for it, by path or glob.
     pub names_instructions: Vec<Setting>,
+    /// From a file that a team shares to the one beside it that is one person's.
+    pub personal: BTreeMap<RelPath, RelPath>,
     /// The settings file in which a project turns on Claude Code plugins, whose skills the client then has.
     pub enables_plugins: Option<RelPath>,
     /// From a settings file to the other names that it may have. The first that exists is used.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::files::{Entry, RelPath, Tree};
 use crate::source::config::{self, Config};
-use crate::source::discover::{Inventory, MODULES, WIKI};
+use crate::source::discover::{Inventory, LOCAL, MODULES, WIKI};
 use crate::source::native::{Clients, Generated, InPlace};
 use crate::source::pack::{self, Pack};
 use crate::source::settings::Settings;
@@ -60,7 +60,10 @@ impl Project {
             .take(Tree::new(root).map_err(|error| Diagnostic::io("open", root.display(), error)))?;
         tree.drafts = request.drafts.clone();
         tree.left_out = request.left_out.clone();
-        let mut config = Config::load(&tree, request.config.as_deref(), diagnostics)?;
+        let mut config = match request.personal {
+            true => Config::load_personal(&tree, diagnostics)?,
+            false => Config::load(&tree, request.config.as_deref(), diagnostics)?,
+        };
         let settings = config.take_settings();
         settings.check(diagnostics);
         // With sources in place, `root` only says where modules would go.
@@ -101,6 +104,15 @@ impl Project {
             );
         }
         project.inventory.add(&modules, None, files, diagnostics);
+        if request.personal && project.has_personal_layer() {
+            let local = project.local_folder();
+            project.inventory.add(
+                &local,
+                None,
+                walk(&project.tree, &local, diagnostics),
+                diagnostics,
+            );
+        }
         let wiki = project.config.root.child(WIKI);
         project.inventory.add_wiki(&wiki, walk(&project.tree, &wiki, diagnostics));
         project.inventory.leave_out_ignored(&project.tree);
@@ -119,13 +131,22 @@ impl Project {
         self.config.root.child(MODULES)
     }
 
+    pub fn local_folder(&self) -> RelPath {
+        self.config.root.child(LOCAL)
+    }
+
+    pub fn has_personal_layer(&self) -> bool {
+        self.tree.exists(&RelPath::fixed(config::LOCAL_FILE))
+    }
+
     /// The files and folders that hold sources alone, whether or not they exist yet.
     pub fn source_paths(&self) -> Vec<PathBuf> {
         let folders = [MODULES, WIKI, taxonomy::FOLDER, profile::FOLDER, binding::FOLDER];
         let own = folders
             .map(|name| self.config.root.child(name))
             .into_iter()
-            .chain([RelPath::fixed(config::FILE)]);
+            .chain([config::FILE, config::LOCAL_FILE].map(RelPath::fixed))
+            .chain(self.has_personal_layer().then(|| self.local_folder()));
         let packs = self.packs.iter().map(|pack| pack.folder.clone());
         let linked = self.tree.linked().into_iter().map(|(_, real)| real);
         own.chain(packs).map(|path| self.tree.on_disk(&path)).chain(linked).collect()

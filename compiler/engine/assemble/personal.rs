@@ -1,0 +1,117 @@
+//! Cuts a compilation with the personal layer down to what the team's lacks and git does not track.
+
+use foldhash::HashSet;
+
+use super::{Artifact, Compilation, combined};
+use crate::diagnostic::{Diagnostic, Span, rules};
+use crate::files::RelPath;
+use crate::passes::select::TargetSet;
+use crate::source::config::LOCAL_FILE;
+use crate::source::module::Kind;
+
+impl Compilation<'_> {
+    /// `team` is the same folder without the personal layer. Gives notes on what has nowhere to go.
+    pub(in crate::engine) fn keep_personal(
+        &mut self,
+        team: Option<&Compilation<'_>>,
+    ) -> Vec<Diagnostic> {
+        let project = &self.site.session.project;
+        let teams_entries =
+            || team.into_iter().flat_map(|team| &team.entries).map(|(entry, _)| entry);
+        let teams_settings: HashSet<_> = teams_entries().map(|entry| &entry.file).collect();
+        let is_shared = |path: &RelPath| {
+            let is_teams = |team: &Compilation<'_>| {
+                let mut names = path.ancestors().chain([path.clone()]);
+                names.any(|name| team.artifact(&name).is_some())
+                    || team.site.surroundings.is_source(path)
+            };
+            team.is_some_and(is_teams)
+                || teams_settings.contains(path)
+                || project.in_place.settings.iter().any(|file| file.path == *path)
+                || project.tree.ignored.tracks(path)
+        };
+        let mut notes = Vec::new();
+
+        let local = project.local_folder();
+        let own_parts = combined::files(self, &|placement| {
+            self.site.candidates[placement.module].file.entry.path.is_within(&local)
+        });
+        let mut kept = Vec::new();
+        let mut served = TargetSet::default();
+        for part in own_parts
+            .files
+            .into_iter()
+            .filter(|part| is_shared(&part.path) && !part.sources.is_empty())
+        {
+            for target in part.targets.indices() {
+                let binding = &self.site.targets[target].binding;
+                let beside =
+                    binding.instructions().and_then(|file| binding.client.personal.get(file));
+                let beside = beside.filter(|path| {
+                    part.kind == Some(Kind::Instructions)
+                        && part.path.parent().is_root()
+                        && !is_shared(path)
+                });
+                if let (Some(path), Ok(Some(text))) = (beside, self.text(&part))
+                    && !served.contains(target)
+                {
+                    let only = TargetSet::only(target);
+                    served |= only;
+                    kept.push(Artifact {
+                        sources: part.sources.clone(),
+                        ..Artifact::of_text(path.clone(), text.into_owned(), only, &part.span)
+                    });
+                }
+            }
+        }
+        for artifact in std::mem::take(&mut self.artifacts) {
+            let teams = team.and_then(|team| team.artifact(&artifact.path));
+            if !is_shared(&artifact.path) {
+                kept.push(artifact);
+            } else if teams.is_none_or(|teams| teams.fingerprint != artifact.fingerprint)
+                && artifact.kind.is_some()
+            {
+                let is_instructions = artifact.kind == Some(Kind::Instructions);
+                let lacking =
+                    if is_instructions { artifact.targets - served } else { artifact.targets };
+                notes.extend(self.nowhere(lacking, &artifact.path));
+            }
+        }
+        kept.sort_by(|a, b| a.path.cmp(&b.path));
+        self.artifacts = kept;
+
+        let teams: HashSet<_> =
+            teams_entries().map(|entry| (&entry.file, &entry.slot, &entry.value)).collect();
+        for (mut entry, targets) in std::mem::take(&mut self.entries) {
+            let is_known = teams.contains(&(&entry.file, &entry.slot, &entry.value));
+            if is_known || entry.file.name() == crate::emit::editor::ignore::FILE {
+                continue;
+            }
+            let beside = self
+                .site
+                .members(targets)
+                .find_map(|target| target.binding.client.personal.get(&entry.file));
+            let place =
+                beside.into_iter().chain([&entry.file]).find(|path| !is_shared(path)).cloned();
+            match place {
+                Some(path) => {
+                    entry.file = path;
+                    self.entries.push((entry, targets));
+                }
+                None => notes.extend(self.nowhere(targets, &entry.file)),
+            }
+        }
+        notes
+    }
+
+    fn nowhere(&self, targets: TargetSet, shared: &RelPath) -> Vec<Diagnostic> {
+        let note = |target: &crate::source::target::Target| {
+            let title = &target.binding.title;
+            rules::NOT_SHARED
+                .says(format!("{title} is not given what is yours alone in {shared}: the team shares that file"))
+                .at(&Span::whole(&RelPath::fixed(LOCAL_FILE)))
+                .because(format!("personal {title}"))
+        };
+        self.site.members(targets).map(note).collect()
+    }
+}
