@@ -43,7 +43,12 @@ impl Unstyled {
             Format::Markdown => reading.markdown(&text),
             Format::Json => reading.data(json::parse(text.as_str()).ok()?.to_serde_value()?),
             Format::Yaml => reading.data(yaml::parse(&text).ok()?.to_json()),
-            Format::Code => reading.code = text.as_str().into(),
+            // Prettier also adds and drops parentheses.
+            Format::Code => {
+                let strict = Digest::of(text.as_str());
+                reading.code = text.as_str().replace(['(', ')'], "");
+                return Some(Self { strict, ..reading.finish() });
+            }
         }
         Some(reading.finish())
     }

@@ -74,7 +74,7 @@ impl<'t> Carrier<'t> {
         };
         let unstyled = || Unstyled::of(&record.path, &compilation.bytes(artifact).ok()?);
         if Some(artifact.fingerprint.portable) != record.hash
-            && !unstyled().is_some_and(|built| Some(built.loose) == record.unstyled)
+            && unstyled().is_none_or(|built| Some(built.loose) != record.unstyled)
         {
             let sources = listed(&record.sources);
             return Err(conflict(format!(
