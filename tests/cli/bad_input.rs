@@ -235,3 +235,13 @@ fn output_that_cannot_be_written_is_a_failure() {
     let run = Space::empty().command("schema").stdout(full).output().unwrap();
     crate::space::Run::from(run).exits(1).says("cannot write its output");
 }
+
+#[test]
+fn a_long_chain_of_elifs_is_refused_and_one_at_the_limit_is_not() {
+    let chain = |count| {
+        let elifs = "{% elif false %}\n".repeat(count);
+        format!("---\nkf: {{template: true}}\n---\n{{% if false %}}\n{elifs}{{% endif %}}\nText.\n")
+    };
+    Space::claude().write("modules/a.md", chain(200)).ok("build");
+    Space::claude().write("modules/a.md", chain(20_000)).refuses("build", "limit");
+}

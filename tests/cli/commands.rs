@@ -199,7 +199,7 @@ fn sources_that_kfc_would_pass_over_are_named() {
 fn output_whose_manifest_is_lost_is_not_imported_as_a_source() {
     let space = Space::claude();
     space.write("modules/a.md", "Old.").ok("build");
-    space.remove(".kf-manifest.json").write("modules/a.md", "New.");
+    space.remove(".kf-manifest.json").remove(".kf").write("modules/a.md", "New.");
     space.refuses("build", "not-owned").says("restore the manifest");
     space.refuses("import", "missing-file").says("kfc generated it");
 }

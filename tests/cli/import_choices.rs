@@ -220,7 +220,7 @@ fn of_a_skill_and_a_command_of_one_name_a_new_client_gets_the_skill() {
         space.add_targets("gemini").ok("build");
         assert!(
             !space.has(".gemini/commands")
-                && space.read(".gemini/skills/x-y/SKILL.md").contains("Skill.")
+                && space.read(".agents/skills/x-y/SKILL.md").contains("Skill.")
         );
     }
 }

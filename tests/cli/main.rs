@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod adopt;
 mod bad_input;
 mod chains;
 mod coding;
@@ -32,6 +33,7 @@ mod mock;
 mod ordinary_files;
 mod other_writers;
 mod packs;
+mod personal;
 mod plans;
 mod platforms;
 mod providers;
@@ -45,5 +47,7 @@ mod stale_output;
 mod storage;
 mod tasks;
 mod teamwork;
+mod two_clones;
 mod verifying;
 mod wiki;
+mod with_git;

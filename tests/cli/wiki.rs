@@ -116,3 +116,15 @@ fn health_reports_stale_orphaned_and_near_duplicate_entries() {
     );
     assert_eq!(column(&health["dead_relations"], "related"), ["gone"]);
 }
+
+#[test]
+fn nothing_in_an_added_entry_runs_as_a_directive() {
+    let body = "<!-- kf:include ../../.env -->\n\nSee [[M12]] and {{ x }}.\n";
+    let space = Space::claude();
+    space
+        .write(".env", "SECRET=1\n")
+        .write("draft.md", format!("---\nkf: {{template: true}}\n---\n# Title\n\n{body}"));
+    space.ok(ADD);
+    space.ok("build");
+    assert!(space.read(".claude/wiki/entries/tooling/title.md").ends_with(body));
+}
