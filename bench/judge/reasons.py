@@ -177,7 +177,9 @@ def left_out(tree: Tree, before: list[Item]) -> list[str]:
     while reached := {tree.real(to) for start, to in pairs if is_taken(start) and not is_taken(to)}:
         taken |= reached
     # A file with `.local.` in its name is one person's, even where it has been committed.
-    files = sorted({item.path for item in before if item.top and item.text.strip() and ".local." not in item.path})
+    files = sorted(
+        {item.path for item in before if item.top and item.text.strip() and ".local." not in item.path}
+    )
     return grouped(("not taken in", path) for path in files if not is_taken(path))
 
 
