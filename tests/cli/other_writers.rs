@@ -114,8 +114,8 @@ fn a_comment_in_one_of_kfcs_toml_entries_outlives_a_change_of_it() {
     space.edit(file, "command = \"one\"", "# Above.\ncommand = \"one\" # Beside.");
     space.edit(file, "[\"x\"]", "[\n  \"x\", # Within.\n]").edit(
         file,
-        "\"here\"",
-        "\"here\" # Gone.",
+        "\"here\" }",
+        "\"here\" } # Gone.",
     );
     space.write("kf.yaml", "targets: [codex]\nmcp: {db: {command: two, args: [y]}}\n").ok("build");
     let text = space.read(file);

@@ -159,3 +159,11 @@ fn a_diff_with_a_commit_finds_files_that_only_that_commit_includes_or_links_to()
     space.write("modules/a.md", "<!-- kf:include ../src/x.txt -->\n").commit();
     space.write("modules/a.md", "One.\n").kfc("diff --base HEAD").says("-Included.");
 }
+
+#[cfg(unix)]
+#[test]
+fn gitignore_and_links_settle_in_one_build() {
+    let space = committed("targets: [claude-code, codex]\ngitignore: true\nlinks: true\n");
+    assert!(space.path(".claude/skills/ship").is_symlink());
+    assert_eq!(space.build()["changes"], json!([]));
+}

@@ -169,8 +169,8 @@ impl Document for Toml {
 
     fn has_comments(&self, at: &[String]) -> bool {
         let found = at.iter().try_fold(self.document.as_item(), |item, key| item.get(key));
-        found.is_some_and(|item| item.to_string().contains('#'))
-            || (at.is_empty() && self.trailing.contains('#'))
+        let text = if at.is_empty() { Some(self.text()) } else { found.map(Item::to_string) };
+        text.is_some_and(|text| !comment_lines(&text).is_empty())
     }
 
     fn text(&self) -> String {

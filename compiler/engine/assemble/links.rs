@@ -30,7 +30,7 @@ pub fn replace_copies(site: &Site<'_>, artifacts: &mut Vec<Artifact<'_>>) {
                 drop(links.insert(own, original.clone()))
             }
             // A link to what git ignores would lead nowhere in a clone.
-            None if !site.session.project.tree.ignored.file(&artifact.path) => {
+            None if !site.session.ignored_by_people.file(&artifact.path) => {
                 originals.insert(Likeness::of(artifact, artifacts), own);
             }
             _ => {}

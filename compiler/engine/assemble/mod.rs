@@ -179,7 +179,11 @@ impl<'s> Compilation<'s> {
 
     /// With `links: true`, puts links in the place of equal copies.
     pub(super) fn link_copies(&mut self) {
-        if self.site.session.project.config.links && self.site.folder.is_projects_own() {
+        let session = self.site.session;
+        if session.project.config.links
+            && self.site.folder.is_projects_own()
+            && !session.request.personal
+        {
             links::replace_copies(&self.site, &mut self.artifacts);
         }
     }

@@ -4,10 +4,12 @@ use foldhash::HashSet;
 
 use super::{Artifact, Compilation, combined};
 use crate::diagnostic::{Diagnostic, Span, rules};
+use crate::emit::editor::ignore;
 use crate::files::RelPath;
 use crate::passes::select::TargetSet;
 use crate::source::config::LOCAL_FILE;
 use crate::source::module::Kind;
+use crate::source::target::Target;
 
 impl Compilation<'_> {
     /// `team` is the same folder without the personal layer. Gives notes on what has nowhere to go.
@@ -64,13 +66,16 @@ impl Compilation<'_> {
                 }
             }
         }
+        // Where the team has a link or nothing, there are no bytes to compare.
+        let is_changed =
+            |artifact: &Artifact<'_>| match team.and_then(|team| team.artifact(&artifact.path)) {
+                Some(teams) if teams.kind.is_some() => teams.fingerprint != artifact.fingerprint,
+                _ => artifact.sources.iter().any(|source| source.is_within(&local)),
+            };
         for artifact in std::mem::take(&mut self.artifacts) {
-            let teams = team.and_then(|team| team.artifact(&artifact.path));
             if !is_shared(&artifact.path) {
                 kept.push(artifact);
-            } else if teams.is_none_or(|teams| teams.fingerprint != artifact.fingerprint)
-                && artifact.kind.is_some()
-            {
+            } else if is_changed(&artifact) {
                 let is_instructions = artifact.kind == Some(Kind::Instructions);
                 let lacking =
                     if is_instructions { artifact.targets - served } else { artifact.targets };
@@ -84,7 +89,7 @@ impl Compilation<'_> {
             teams_entries().map(|entry| (&entry.file, &entry.slot, &entry.value)).collect();
         for (mut entry, targets) in std::mem::take(&mut self.entries) {
             let is_known = teams.contains(&(&entry.file, &entry.slot, &entry.value));
-            if is_known || entry.file.name() == crate::emit::editor::ignore::FILE {
+            if is_known || entry.file.name() == ignore::FILE {
                 continue;
             }
             let beside = self
@@ -105,7 +110,7 @@ impl Compilation<'_> {
     }
 
     fn nowhere(&self, targets: TargetSet, shared: &RelPath) -> Vec<Diagnostic> {
-        let note = |target: &crate::source::target::Target| {
+        let note = |target: &Target| {
             let title = &target.binding.title;
             rules::NOT_SHARED
                 .says(format!("{title} is not given what is yours alone in {shared}: the team shares that file"))

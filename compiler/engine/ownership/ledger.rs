@@ -149,7 +149,6 @@ impl Generated for Ledger {
 
     fn has_link(&self, path: &RelPath) -> bool {
         self.records(path).iter().any(|record| record.link.is_some())
-            || self.personal.as_ref().is_some_and(|personal| personal.has_link(path))
     }
 
     fn has_text(&self, path: &RelPath, text: &[u8]) -> bool {

@@ -244,6 +244,7 @@ impl SharedFile<'_> {
         // A file with nothing of the user's in it is written afresh, so that it equals a clean build's.
         if outcome.overwritten.is_empty()
             && !outcome.is_void
+            && !document.has_comments(&[])
             && attempt(text, &[], &found_empty)?.1.is_void
         {
             let (afresh, fresh_outcome) = attempt("", &self.wanted, &found_empty)?;
