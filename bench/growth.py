@@ -8,6 +8,7 @@ import json
 import random
 import tempfile
 from collections.abc import Callable
+from datetime import date
 from pathlib import Path
 
 from run import KFC, median_ms, shell
@@ -30,7 +31,7 @@ def wiki_health(root: Path, entries: int) -> float:
     choose = random.Random(1).choices
     words = [f"word{number}" for number in range(3000)]
     for entry in range(entries):
-        keys = f"title: Entry {entry}\ncreated: 2026-01-01\nrelated_entries: [entry-{entry // 2}]\n"
+        keys = f"title: Entry {entry}\ncreated: {date.today()}\nrelated_entries: [entry-{entry // 2}]\n"
         parts = (
             f"## {heading}\n\n{' '.join(choose(words, k=40))}\n"
             for heading in ["What happened", "What to do"]

@@ -54,6 +54,8 @@ struct Team {
     count: usize,
     /// The lines of each file that a build has left, without other tools' blocks.
     built: BTreeSet<Vec<String>>,
+    /// And of each that a person has left. Once that is adopted in one clone, it is in both sets.
+    by_hand: BTreeSet<Vec<String>>,
 }
 
 impl Team {
@@ -71,6 +73,7 @@ impl Team {
             clones: [origin.clone_with(""), origin.clone_with("")],
             _origin: origin,
             count: 0,
+            by_hand: BTreeSet::new(),
             built,
         }
     }
@@ -85,7 +88,11 @@ impl Team {
         };
         match *step {
             Step::EditSource(file) => append(SOURCES[file], format!("\nSource #{number}.\n")),
-            Step::EditOutput(file) => append(OUTPUTS[file], format!("\nHand #{number}.\n")),
+            Step::EditOutput(file) if space.has(OUTPUTS[file]) => {
+                append(OUTPUTS[file], format!("\nHand #{number}.\n"));
+                self.by_hand.insert(own_lines(&space.read(OUTPUTS[file])));
+            }
+            Step::EditOutput(_) => {}
             Step::AddBlock(file) => append(
                 OUTPUTS[file],
                 format!(
@@ -160,7 +167,10 @@ impl Team {
     fn assert_only_edits_are_called_edits(&self, who: usize, build: &Run) {
         for finding in build.json()["diagnostics"].as_array().unwrap() {
             let text = self.clones[who].read(finding["file"].as_str().unwrap());
-            let is_touched = text.contains("Hand #") && !self.built.contains(&own_lines(&text));
+            let lines = own_lines(&text);
+            // git may have merged a hand edit with other changes.
+            let is_touched = self.by_hand.contains(&lines)
+                || (text.contains("Hand #") && !self.built.contains(&lines));
             assert!(is_touched, "{finding}\n{text}");
         }
     }

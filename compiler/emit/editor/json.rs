@@ -63,6 +63,19 @@ impl Document for Jsonc {
         Some(())
     }
 
+    /// Each append walks the whole list, so a new list of several strings is made in one piece.
+    fn extend(&mut self, at: &[String], values: &[&Json]) -> Option<()> {
+        if self.find(at).is_none()
+            && values.len() > 1
+            && values.iter().all(|value| value.is_string())
+        {
+            self.set(at, &values.iter().copied().cloned().collect())?;
+            self.find(at)?.array_value()?.ensure_multiline();
+            return Some(());
+        }
+        values.iter().try_for_each(|value| self.push(at, value))
+    }
+
     fn remove(&mut self, at: &[String]) -> Option<()> {
         self.find(at).map(CstObjectProp::remove)
     }

@@ -45,6 +45,9 @@ pub trait Document {
     fn set(&mut self, at: &[String], value: &Json) -> Option<()>;
     /// Appends to a list, creating it and the maps that lead to it.
     fn push(&mut self, at: &[String], value: &Json) -> Option<()>;
+    fn extend(&mut self, at: &[String], values: &[&Json]) -> Option<()> {
+        values.iter().try_for_each(|value| self.push(at, value))
+    }
     fn remove(&mut self, at: &[String]) -> Option<()>;
     fn remove_item(&mut self, at: &[String], index: usize) -> Option<()>;
     /// Whether a comment would be lost along with what is at `at`.

@@ -163,10 +163,12 @@ impl Editor<'_> {
         let (staying, going): (Vec<_>, Vec<_>) = ours.iter().enumerate().partition(stays);
         let staying: HashSet<&Json> =
             staying.iter().map(|(_, position)| &items[**position]).collect();
-        for (_, value) in wanted.iter().filter(|(_, value)| !staying.contains(value)) {
+        let values = wanted.iter().map(|(_, value)| *value);
+        let missing: Vec<_> = values.filter(|value| !staying.contains(value)).collect();
+        if !missing.is_empty() {
             self.outcome.is_changed = true;
             self.note_empty(slot);
-            self.document.push(&slot.at, value)?;
+            self.document.extend(&slot.at, &missing)?;
         }
         // Last, because a list that is emptied on the way loses its layout.
         for (_, &position) in going.into_iter().rev() {
