@@ -43,7 +43,8 @@ def wiki_health(root: Path, entries: int) -> float:
 def permissions(root: Path, rules: int) -> float:
     denied = json.dumps([f"Bash(tool{rule} *)" for rule in range(rules)])
     write(root / "kf.yaml", f"targets: [claude-code]\npermissions: {{deny: {denied}}}\n")
-    return median_ms(f"{KFC} build", root, 5, "rm -rf .claude .kf .kf-manifest.json")
+    cold = median_ms(f"{KFC} build", root, 5, "rm -rf .claude .kf .kf-manifest.json")
+    return cold + median_ms(f"{KFC} build", root, 5)
 
 
 def diff_base(root: Path, others: int) -> float:
@@ -57,7 +58,7 @@ def diff_base(root: Path, others: int) -> float:
 CASES: list[tuple[str, int, Callable[[Path, int], float]]] = [
     ("`adopt`, by lines in the file", 2000, adopt),
     ("`wiki health`, by entries", 400, wiki_health),
-    ("A cold build, by permissions", 200, permissions),
+    ("A cold build and a no-op, by permissions", 200, permissions),
     ("`diff --base`, by files that are no source", 1000, diff_base),
 ]
 

@@ -1,7 +1,7 @@
 //! JSON with comments.
 
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use super::{Document, SyntaxError};
 use crate::source::json;
@@ -69,9 +69,10 @@ impl Document for Jsonc {
             && values.len() > 1
             && values.iter().all(|value| value.is_string())
         {
-            self.set(at, &values.iter().copied().cloned().collect())?;
-            self.find(at)?.array_value()?.ensure_multiline();
-            return Some(());
+            // The library puts a list on several lines only if it holds another, so one is lent to it.
+            let lent = json!([0]);
+            self.set(at, &values.iter().copied().chain([&lent]).cloned().collect())?;
+            return self.remove_item(at, values.len());
         }
         values.iter().try_for_each(|value| self.push(at, value))
     }

@@ -170,6 +170,11 @@ impl Editor<'_> {
             self.note_empty(slot);
             self.document.extend(&slot.at, &missing)?;
         }
+        // One by one, each removal would walk the whole list.
+        if missing.is_empty() && going.len() == items.len() && going.len() > 1 && !has_comments {
+            self.outcome.is_changed = true;
+            return self.document.set(&slot.at, &Json::Array(Vec::new()));
+        }
         // Last, because a list that is emptied on the way loses its layout.
         for (_, &position) in going.into_iter().rev() {
             self.outcome.is_changed = true;
