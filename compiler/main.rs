@@ -1,6 +1,5 @@
 //! kfc, the KnowledgeForge compiler. `docs/architecture.md` is the map.
 
-mod agents;
 mod cli;
 mod diagnostic;
 mod emit;
@@ -8,10 +7,12 @@ mod engine;
 mod files;
 mod import;
 mod lint;
+mod llm;
 mod passes;
 mod review;
 mod routing;
 mod runtime;
+mod serve;
 mod source;
 
 fn main() -> std::process::ExitCode {

@@ -8,10 +8,10 @@ use super::job::{Models, escalated};
 use super::options::{Format, Output};
 use super::print::{self, Report};
 use super::{Context, Status};
-use crate::agents::evals::canaries::Canaries;
-use crate::agents::evals::parity::{DECOMPOSED, MONOLITHIC};
 use crate::diagnostic::rules;
 use crate::files::RelPath;
+use crate::llm::evals::canaries::Canaries;
+use crate::llm::evals::parity::{DECOMPOSED, MONOLITHIC};
 use crate::routing::eval::Scores;
 use crate::runtime::route::evaluate;
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
 use super::print;
-use crate::agents::second_opinion;
+use crate::llm::second_opinion;
 use crate::runtime::hooks::{self, Client, Invocation};
 use crate::source::runtime::HookName;
 

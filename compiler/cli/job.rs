@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::options::Format;
 use super::print::{self, BOLD, DIM, Report, counted};
 use super::{Context, Status};
-use crate::agents::{Agents, Event, Job, Overrides};
 use crate::diagnostic::Diagnostics;
+use crate::llm::{Agents, Event, Job, Overrides};
 
 #[derive(clap::Args)]
 pub struct Models {

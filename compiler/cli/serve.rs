@@ -3,7 +3,7 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use super::job::Models;
 use super::options::Format;
 use super::{Context, Status, print};
-use crate::agents::serve::{Options, serve};
+use crate::serve::{Options, serve};
 
 /// Serve the modes and chains over HTTP and WebSocket
 #[derive(clap::Args)]

@@ -8,9 +8,10 @@ use regex::Regex;
 use crate::space::{REPO, Space, column};
 
 /// A layer may use only those in later groups.
-const LAYERS: [&[&str]; 11] = [
+const LAYERS: [&[&str]; 12] = [
     &["cli"],
-    &["agents"],
+    &["serve"],
+    &["llm"],
     &["runtime"],
     &["review", "import"],
     &["engine"],

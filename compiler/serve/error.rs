@@ -5,8 +5,8 @@ use axum::response::{IntoResponse, Response};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::agents::Step;
 use crate::diagnostic::{Diagnostic, Diagnostics, rules};
+use crate::llm::Step;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Refusal {

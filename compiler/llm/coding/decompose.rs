@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::view::View;
-use crate::agents::Job;
-use crate::agents::job::{Brief, System};
 use crate::diagnostic::Result;
 use crate::files::RelPath;
+use crate::llm::Job;
+use crate::llm::job::{Brief, System};
 use crate::runtime::graph::Graph;
 use crate::runtime::memory::{Memory, Subtask};
 use crate::runtime::plan::Planner;

@@ -4,8 +4,8 @@ use redis::aio::{ConnectionManager, ConnectionManagerConfig};
 use redis::{AsyncCommands, Client, RedisError};
 
 use super::{LONGEST_WAIT, Pending, States, failure};
-use crate::agents::client::cryptography;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::llm::client::cryptography;
 
 /// The number is the format.
 const PREFIX: &str = "kfc:1:state:";

@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::families;
-use crate::agents::job::{Brief, System, tagged};
-use crate::agents::{Event, Job, Step};
 use crate::diagnostic::Result;
+use crate::llm::job::{Brief, System, tagged};
+use crate::llm::{Event, Job, Step};
 use crate::runtime::reaction::Decision;
 use crate::source::profile::Role;
 use crate::source::runtime::Trigger;
@@ -31,11 +31,7 @@ struct Verdict {
 }
 
 impl Job<'_> {
-    pub(in crate::agents) fn check_course(
-        &mut self,
-        goal: &str,
-        results: &[Step],
-    ) -> Result<Course> {
+    pub(in crate::llm) fn check_course(&mut self, goal: &str, results: &[Step]) -> Result<Course> {
         let work = results.iter().map(|result| tagged("work", &result.text));
         let request =
             [tagged("goal", goal)].into_iter().chain(work).collect::<Vec<_>>().join("\n\n");

@@ -6,10 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::until_stopped;
-use crate::agents::Job;
-use crate::agents::job::{Brief, System, tagged};
 use crate::diagnostic::{Diagnostics, Result, listed};
 use crate::files::RelPath;
+use crate::llm::Job;
+use crate::llm::job::{Brief, System, tagged};
 use crate::runtime::today;
 use crate::runtime::workspace::Workspace;
 use crate::source::profile::Role;

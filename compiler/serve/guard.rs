@@ -13,7 +13,7 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use super::Server;
 use super::error::Refusal;
-use crate::agents::client::is_loopback;
+use crate::llm::client::is_loopback;
 
 const TIME_TO_SEND: Duration = Duration::from_secs(30);
 

@@ -8,12 +8,12 @@ use serde::Deserialize;
 
 use super::Document;
 use super::proposal::{Draft, Priority, Proposed, Sound, may_change, text_of};
-use crate::agents::chain::{BUILDER, Course};
-use crate::agents::job::{Brief, tagged};
-use crate::agents::{Job, structured};
 use crate::diagnostic::{Diagnostics, Result, rules};
 use crate::engine::Session;
 use crate::files::RelPath;
+use crate::llm::chain::{BUILDER, Course};
+use crate::llm::job::{Brief, tagged};
+use crate::llm::{Job, structured};
 use crate::review::schema;
 use crate::source::discover::WIKI;
 use crate::source::profile::{self, Role};

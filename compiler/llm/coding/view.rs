@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::agents::job::tagged;
 use crate::diagnostic::{Result, rules};
 use crate::files::RelPath;
+use crate::llm::job::tagged;
 use crate::runtime::workspace::Workspace;
 
 const MOST_LISTED: usize = 300;

@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::agents::Job;
-use crate::agents::job::Brief;
 use crate::diagnostic::Result;
 use crate::files::{RelPath, real_path};
+use crate::llm::Job;
+use crate::llm::job::Brief;
 use crate::runtime::contracts::is_contract;
 use crate::runtime::memory::Delegation;
 use crate::runtime::workspace::{FOREIGN, Workspace};

@@ -10,8 +10,8 @@ use tokio::sync::OwnedSemaphorePermit;
 use super::Server;
 use super::error::Refusal;
 use super::store::{SessionState, Turn};
-use crate::agents::chain::{Answer, Chain};
-use crate::agents::{Event, Job, Step, Usage};
+use crate::llm::chain::{Answer, Chain};
+use crate::llm::{Event, Job, Step, Usage};
 use crate::runtime::anchor::shortened;
 use crate::runtime::now;
 

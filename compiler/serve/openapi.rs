@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::error::Refusal;
 use super::routes::{Candidate, Findings, Numbered, Session};
 use super::turn::{Question, Reply};
-use crate::agents::Event;
+use crate::llm::Event;
 
 pub fn document() -> Value {
     let mut types = SchemaSettings::draft2020_12()

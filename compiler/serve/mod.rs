@@ -17,9 +17,9 @@ use axum::routing::{get, post};
 use tokio::net::TcpSocket;
 use tokio::sync::{Semaphore, watch};
 
-use super::Agents;
-use super::client::variable;
 use crate::diagnostic::{Diagnostic, Result, rules};
+use crate::llm::Agents;
+use crate::llm::client::variable;
 use store::Store;
 
 const LARGEST_BODY: usize = 1 << 20;

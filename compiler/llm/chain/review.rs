@@ -9,9 +9,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{BUILDER, CRITIC, Progress};
-use crate::agents::Job;
-use crate::agents::job::{Brief, tagged};
 use crate::diagnostic::Result;
+use crate::llm::Job;
+use crate::llm::job::{Brief, tagged};
 use crate::routing::stems;
 use crate::runtime::reaction::Decision;
 use crate::source::profile::Role;

@@ -1,13 +1,12 @@
 //! All that calls a model: one client and one chain engine, under `run`, `serve`, `research` and the evals.
 
 pub mod chain;
-mod client;
+pub mod client;
 pub mod coding;
 pub mod evals;
 mod job;
 pub mod research;
 pub mod second_opinion;
-pub mod serve;
 mod structured;
 
 use std::collections::{BTreeMap, BTreeSet};

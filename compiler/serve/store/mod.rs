@@ -18,9 +18,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::agents::Usage;
 use crate::diagnostic::{Diagnostic, Result, rules};
 use crate::files::{Digest, LOCAL_DIR, local};
+use crate::llm::Usage;
 use crate::runtime::anchor::Anchor;
 use sqlite::Sqlite;
 

@@ -11,8 +11,8 @@ use rustls::pki_types::pem::PemObject;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::{Pending, Records, States, failure};
-use crate::agents::client::{cryptography, variable};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::llm::client::{cryptography, variable};
 
 const CONNECTIONS: usize = 8;
 /// Each takes the database from one format to the next. They are only ever added to.
