@@ -6,7 +6,7 @@ use super::options::{Format, Output, Selection};
 use super::{Context, Status, diff, print};
 use crate::diagnostic::{Diagnostics, listed};
 use crate::files::{LOCAL_DIR, normalise, real_path};
-use crate::review::adopt::{Adopted, adopt};
+use crate::migrate::adopt::{Adopted, adopt};
 use crate::source::project::Project;
 
 /// Carry a hand edit in a generated file back to its source

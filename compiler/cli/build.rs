@@ -8,7 +8,7 @@ use super::{Context, Status, diff};
 use crate::diagnostic::{Diagnostics, listed};
 use crate::engine::watch::{Watch, wait_for_git};
 use crate::engine::{Access, Action, Outcome, Progress, Session, Writing, personal};
-use crate::review;
+use crate::inspect;
 use crate::source::config;
 use crate::source::project::Project;
 use crate::source::target::Request;
@@ -126,7 +126,7 @@ impl Job {
         let (plans, mut diagnostics) = build.plan();
         let diffs = self
             .diff
-            .then(|| diagnostics.take(review::diff::of_plans(&build, &plans, false)))
+            .then(|| diagnostics.take(inspect::diff::of_plans(&build, &plans, false)))
             .flatten();
         let mut outcome = build.carry_out(&plans, self.writing, &mut diagnostics);
         outcome.add(personal.0);
@@ -217,5 +217,5 @@ struct Printed<'a> {
     #[serde(flatten)]
     outcome: &'a Outcome,
     #[serde(skip_serializing_if = "Option::is_none")]
-    diffs: Option<&'a [review::diff::FileDiff]>,
+    diffs: Option<&'a [inspect::diff::FileDiff]>,
 }

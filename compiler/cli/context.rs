@@ -5,7 +5,7 @@ use super::print::{self, BOLD, RED, Report, counted};
 use super::{Context, Status};
 use crate::diagnostic::Diagnostic;
 use crate::engine::Access;
-use crate::review::context::{Item, Loaded, loaded};
+use crate::inspect::context::{Item, Loaded, loaded};
 
 /// Show what each client will load from the files on disk, in tokens
 #[derive(clap::Args)]

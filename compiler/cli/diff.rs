@@ -10,9 +10,9 @@ use super::print::{self, BOLD, CYAN, DIM, GREEN, RED, Report, counted};
 use super::{Context, Status};
 use crate::diagnostic::Diagnostics;
 use crate::engine::Access;
-use crate::review::comment;
-use crate::review::compare::{self, Compared};
-use crate::review::diff::FileDiff;
+use crate::inspect::comment;
+use crate::inspect::compare::{self, Compared};
+use crate::inspect::diff::FileDiff;
 use crate::source::target::Request;
 
 /// Show what a build would change; exits with 1 if anything would

@@ -4,7 +4,7 @@ use super::options::{Format, Output, Selection};
 use super::print::{self, CYAN, GREEN, RED, Report};
 use super::{Context, Status};
 use crate::engine::Access;
-use crate::review::doctor::{Verdict, examine, without_project};
+use crate::inspect::doctor::{Verdict, examine, without_project};
 use crate::runtime::verify::Verifier;
 use crate::source::project::Project;
 

@@ -8,8 +8,8 @@ use super::{Context, Status};
 use crate::diagnostic::{Diagnostics, Level, Rule, listed, nearest, rules};
 use crate::engine::{Access, Session};
 use crate::files::{RelPath, normalise, real_path};
+use crate::inspect::explain::{Explanation, Passage, explain, outputs_of, request_for};
 use crate::lint::all_rules;
-use crate::review::explain::{Explanation, Passage, explain, outputs_of, request_for};
 
 /// Say where an emitted line came from, or what a diagnostic means
 #[derive(clap::Args)]

@@ -6,7 +6,7 @@ use super::options::{Format, Output};
 use super::print::{self, BOLD, counted};
 use super::{Context, Status};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, listed, rules};
-use crate::import::{Imported, Options, import};
+use crate::migrate::import::{Imported, Options, import};
 use crate::source::project::Project;
 use crate::source::scope::Scope;
 use crate::source::yaml::Spanned;

@@ -1,10 +1,9 @@
 use serde_json::json;
 
 use super::options::{Format, Output};
-use super::print;
-use super::{Context, Status};
+use super::{Context, Status, print};
 use crate::diagnostic::{Diagnostic, listed};
-use crate::review::init::{Started, init, init_ci};
+use crate::migrate::init::{Started, init, init_ci};
 use crate::source::config;
 
 /// Start a project that builds

@@ -8,8 +8,8 @@ use super::{Context, Status};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::engine::Access;
 use crate::files::{RelPath, Tree};
+use crate::inspect::inventory;
 use crate::lint::all_rules;
-use crate::review::inventory;
 use crate::source::project::{Library, Project};
 use crate::source::target::Request;
 

@@ -1,7 +1,7 @@
 use clap::ValueEnum;
 
 use super::{Status, print};
-use crate::review::schema;
+use crate::inspect::schema;
 
 /// Print the JSON Schema of a kind of file, for editors
 #[derive(clap::Args)]

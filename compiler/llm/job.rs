@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::client::{self, Listener, Message, Meter, Request, Speaker, Usage};
 use super::{Agents, Event, structured};
 use crate::diagnostic::{Diagnostic, Result, listed, rules};
-use crate::review::schema;
+use crate::inspect::schema;
 use crate::runtime::reaction::{Decision, decide};
 use crate::source::profile::Role;
 use crate::source::roster::Model;

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::client::{Client, Endpoint, Message, Meter, Request, Speaker};
 use super::job::tagged;
 use super::structured;
-use crate::review::schema;
+use crate::inspect::schema;
 use crate::routing::index::{Index, Listed};
 use crate::routing::{Route, ends};
 use crate::source::module::Kind;

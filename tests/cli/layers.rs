@@ -8,12 +8,13 @@ use regex::Regex;
 use crate::space::{REPO, Space, column};
 
 /// A layer may use only those in later groups.
-const LAYERS: [&[&str]; 12] = [
+const LAYERS: [&[&str]; 13] = [
     &["cli"],
     &["serve"],
     &["llm"],
     &["runtime"],
-    &["review", "import"],
+    &["migrate"],
+    &["inspect"],
     &["engine"],
     &["lint"],
     &["emit"],

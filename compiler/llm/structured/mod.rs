@@ -83,7 +83,7 @@ mod tests {
     }
 
     fn read(reply: &str) -> Result<(Finding, Reading), String> {
-        parse(reply, &crate::review::schema::plain::<Finding>())
+        parse(reply, &crate::inspect::schema::plain::<Finding>())
     }
 
     #[test]

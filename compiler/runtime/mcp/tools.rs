@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use crate::diagnostic::{Diagnostics, rules, suggest};
 use crate::engine::{Access, Session};
 use crate::files::{builtin, builtin_root, real_path};
-use crate::review::schema;
+use crate::inspect::schema;
 use crate::runtime::contracts;
 use crate::runtime::memory::{Memory, Question, Report};
 use crate::runtime::route::Routing;

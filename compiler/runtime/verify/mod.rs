@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Locator, Result, rules, suggest};
 use crate::files::{FileError, RelPath, encoding, git};
-use crate::review::doctor;
+use crate::inspect::doctor;
 use crate::runtime::contracts::{Contract, compliance};
 use crate::runtime::memory::{FixReport, Memory};
 use crate::runtime::workspace::Workspace;

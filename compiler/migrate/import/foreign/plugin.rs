@@ -6,7 +6,7 @@ use super::{CLAUDE, Harvest, settings};
 use crate::diagnostic::Span;
 use crate::emit::yaml;
 use crate::files::{File, RelPath};
-use crate::import::Options;
+use crate::migrate::import::Options;
 use crate::source::discover::MODULES;
 use crate::source::module::{Kind, slug};
 use crate::source::pack;

@@ -4,8 +4,8 @@ use serde_json::{Value as Json, json};
 
 use super::{CLAUDE, Found, Harvest, settings};
 use crate::files::RelPath;
-use crate::import::Options;
-use crate::import::settings::push;
+use crate::migrate::import::Options;
+use crate::migrate::import::settings::push;
 use crate::source::limits::TEXT_BYTES;
 use crate::source::module::Kind;
 

@@ -1,12 +1,10 @@
-//! Helps people judge what a build does: diffs, and where a line came from.
+//! Shows people what a build does: diffs, where a line came from, and what a client will load.
 
-pub mod adopt;
 pub mod comment;
 pub mod compare;
 pub mod context;
 pub mod diff;
 pub mod doctor;
 pub mod explain;
-pub mod init;
 pub mod inventory;
 pub mod schema;

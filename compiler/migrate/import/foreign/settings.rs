@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::Harvest;
 use crate::files::RelPath;
-use crate::import::settings::push;
+use crate::migrate::import::settings::push;
 use crate::source::native::Section;
 use crate::source::settings::Keys;
 

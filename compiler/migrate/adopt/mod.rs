@@ -16,7 +16,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Result, listed, rules};
 use crate::engine::manifest::{FileRecord, Manifest};
 use crate::engine::{Access, Action, Build, Folder, Session, claim, lock_project};
 use crate::files::{Drafts, Fingerprint, RelPath, Tree};
-use crate::review::diff::{self, FileDiff};
+use crate::inspect::diff::{self, FileDiff};
 use crate::source::target::Request;
 use crate::source::unstyled::Unstyled;
 use carry::Carrier;
