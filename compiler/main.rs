@@ -5,15 +5,17 @@ mod diagnostic;
 mod emit;
 mod engine;
 mod files;
+mod hooks;
 mod inspect;
 mod lint;
 mod llm;
 mod migrate;
 mod passes;
+mod process;
 mod routing;
-mod runtime;
 mod serve;
 mod source;
+mod workflow;
 
 fn main() -> std::process::ExitCode {
     cli::run()

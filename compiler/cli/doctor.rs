@@ -5,8 +5,8 @@ use super::print::{self, CYAN, GREEN, RED, Report};
 use super::{Context, Status};
 use crate::engine::Access;
 use crate::inspect::doctor::{Verdict, examine, without_project};
-use crate::runtime::verify::Verifier;
 use crate::source::project::Project;
+use crate::workflow::verify::Verifier;
 
 /// Check the set-up: clients, hooks, trust steps and linters
 #[derive(clap::Args)]

@@ -13,7 +13,7 @@ use crate::files::RelPath;
 use crate::llm::evals::canaries::Canaries;
 use crate::llm::evals::parity::{DECOMPOSED, MONOLITHIC};
 use crate::routing::eval::Scores;
-use crate::runtime::route::evaluate;
+use crate::workflow::route::evaluate;
 
 /// Measure how well something works
 #[derive(clap::Args)]

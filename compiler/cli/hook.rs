@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
 use super::print;
+use crate::hooks::{self, Invocation};
 use crate::llm::second_opinion;
-use crate::runtime::hooks::{self, Client, Invocation};
 use crate::source::runtime::HookName;
+use crate::workflow::installation::Client;
 
 /// Run one of kfc's hooks on a client's payload from stdin; always exits with 0
 #[derive(clap::Args)]

@@ -1,7 +1,7 @@
 use super::options::Format;
 use super::{Context, Status};
 use crate::diagnostic::Diagnostic;
-use crate::runtime::mcp;
+use crate::workflow::mcp;
 
 /// Serve kfc's tools and prompts to an MCP client, on stdin and stdout
 #[derive(clap::Args)]

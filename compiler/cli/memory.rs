@@ -6,8 +6,8 @@ use super::options::{Format, Output};
 use super::print::{self, BOLD};
 use super::{Context, Status};
 use crate::diagnostic::Result;
-use crate::runtime::memory::{Answer, Memory, Question, Recall, Report};
-use crate::runtime::workspace::Workspace;
+use crate::workflow::memory::{Answer, Memory, Question, Recall, Report};
+use crate::workflow::workspace::Workspace;
 
 /// Record how tasks and fixes turned out, and learn from that
 #[derive(clap::Args)]

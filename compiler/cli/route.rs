@@ -1,7 +1,7 @@
 use super::options::Output;
 use super::{Context, Status, print};
-use crate::runtime::route::Routing;
 use crate::source::target::Request;
+use crate::workflow::route::Routing;
 
 /// Show, as JSON, the mode, documents and skills that a prompt would be routed to
 #[derive(clap::Args)]

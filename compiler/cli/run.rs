@@ -11,9 +11,9 @@ use crate::files::{RelPath, encoding, real_path};
 use crate::llm::Job;
 use crate::llm::chain::Chain;
 use crate::llm::coding::Task;
-use crate::runtime::memory::Delegation;
-use crate::runtime::verify::{Request, Verifier};
-use crate::runtime::workspace::Workspace;
+use crate::workflow::memory::Delegation;
+use crate::workflow::verify::{Request, Verifier};
+use crate::workflow::workspace::Workspace;
 
 /// Give a prompt to a model, in one mode or through a chain of them
 #[derive(clap::Args)]

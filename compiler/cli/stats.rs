@@ -6,9 +6,9 @@ use super::{Context, Status};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::engine::Access;
 use crate::files::{atomic, local};
-use crate::runtime::stats::{Stats, find_log};
-use crate::runtime::wiki::Wiki;
+use crate::hooks::stats::{Stats, find_log};
 use crate::source::target::Request;
+use crate::workflow::wiki::Wiki;
 
 /// Sum up the local log: routes, latency, failures and stop loops
 #[derive(clap::Args)]

@@ -5,8 +5,8 @@ use clap::ValueEnum;
 use super::print::{self, BOLD, CYAN, DIM, GREEN, RED, Report, counted};
 use super::{Context, Status, options};
 use crate::diagnostic::Diagnostics;
-use crate::runtime::verify::{CheckStatus, Packet, Request, Verdict, Verifier};
 use crate::source::contract::Severity;
+use crate::workflow::verify::{CheckStatus, Packet, Request, Verdict, Verifier};
 
 /// Run contracts, import checks and the project's own linters, in any folder
 #[derive(clap::Args)]

@@ -8,8 +8,8 @@ use super::print::{self, BOLD, DIM, RED, Report, counted};
 use super::{Context, Status, input};
 use crate::diagnostic::{Diagnostics, Result};
 use crate::engine::{Access, Session};
-use crate::runtime::wiki::{self, Draft, Found, Hit, Query, Wiki};
 use crate::source::target::Request;
+use crate::workflow::wiki::{self, Draft, Found, Hit, Query, Wiki};
 
 /// Add to, search and tend the project's wiki
 #[derive(clap::Args)]

@@ -4,7 +4,6 @@ pub mod atomic;
 pub mod builtin;
 mod digest;
 pub mod encoding;
-pub mod git;
 pub mod ignore_block;
 mod ignored;
 mod links;

@@ -9,10 +9,10 @@ use super::client::{self, Listener, Message, Meter, Request, Speaker, Usage};
 use super::{Agents, Event, structured};
 use crate::diagnostic::{Diagnostic, Result, listed, rules};
 use crate::inspect::schema;
-use crate::runtime::reaction::{Decision, decide};
 use crate::source::profile::Role;
 use crate::source::roster::Model;
 use crate::source::runtime::Trigger;
+use crate::workflow::reaction::{Decision, decide};
 
 pub struct Job<'a> {
     pub(super) agents: &'a Agents,

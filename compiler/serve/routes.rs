@@ -17,8 +17,8 @@ use super::guard::Body;
 use super::store::{Finding, Turn};
 use super::turn::{Question, Reply, check_id};
 use crate::diagnostic::Diagnostics;
-use crate::runtime::now;
-use crate::runtime::wiki::{self, Draft, Wiki};
+use crate::workflow::clock::now;
+use crate::workflow::wiki::{self, Draft, Wiki};
 
 const PAGE: u32 = 100;
 

@@ -12,8 +12,8 @@ use super::error::Refusal;
 use super::store::{SessionState, Turn};
 use crate::llm::chain::{Answer, Chain};
 use crate::llm::{Event, Job, Step, Usage};
-use crate::runtime::anchor::shortened;
-use crate::runtime::now;
+use crate::workflow::anchor::shortened;
+use crate::workflow::clock::now;
 
 /// What a model is shown of a session; the anchor stands in for the rest.
 const TURNS_RECALLED: u32 = 6;

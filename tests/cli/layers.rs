@@ -8,11 +8,12 @@ use regex::Regex;
 use crate::space::{REPO, Space, column};
 
 /// A layer may use only those in later groups.
-const LAYERS: [&[&str]; 13] = [
+const LAYERS: [&[&str]; 15] = [
     &["cli"],
     &["serve"],
     &["llm"],
-    &["runtime"],
+    &["hooks"],
+    &["workflow"],
     &["migrate"],
     &["inspect"],
     &["engine"],
@@ -21,6 +22,7 @@ const LAYERS: [&[&str]; 13] = [
     &["passes", "routing"],
     &["source"],
     &["diagnostic"],
+    &["process"],
     &["files"],
 ];
 
@@ -80,7 +82,7 @@ fn the_engine_knows_no_platform_by_name() {
         column(&Space::empty().ok("list platforms --format json").json()["platforms"], "name");
     // `init` has a default target, some models share a client's name, and the last two exist to know other people's formats.
     let may_know = |path: &Path| {
-        ["starter.rs", "roster.rs", "foreign", "dialect"]
+        ["starter.rs", "roster.rs", "foreign", "dialect", "installation.rs"]
             .iter()
             .any(|part| path.iter().any(|name| name == *part))
     };

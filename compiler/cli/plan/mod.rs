@@ -9,7 +9,7 @@ use super::options::{Format, Output};
 use super::print::Report;
 use super::{Context, Status};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
-use crate::runtime::plan::{Budget, Mark, Outcome, Planner, Run, Trial, Valid, tasks};
+use crate::workflow::plan::{Budget, Mark, Outcome, Planner, Run, Trial, Valid, tasks};
 use show::Show;
 
 /// Check a plan or a task list, and keep the state of a run

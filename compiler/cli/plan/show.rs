@@ -7,10 +7,10 @@ use crate::cli::Status;
 use crate::cli::print::{self, BOLD, GREEN, RED, counted};
 use crate::diagnostic::Result;
 use crate::files::RelPath;
-use crate::runtime::plan::{
+use crate::workflow::plan::{
     Action, Budget, Checked, Evidence, Next, Outcome, Progress, Run, doubt_of_red, is_green, tasks,
 };
-use crate::runtime::workspace::Workspace;
+use crate::workflow::workspace::Workspace;
 
 /// Prints an answer if text was asked for, and gives its data for `--format json`.
 #[derive(Clone, Copy)]

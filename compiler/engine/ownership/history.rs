@@ -11,8 +11,9 @@ use foldhash::HashSet;
 
 use super::folder::Folder;
 use super::manifest::{self, Manifest};
+use crate::files::Digest;
 use crate::files::atomic::{self, Mode};
-use crate::files::{Digest, git};
+use crate::process::git;
 
 /// Once this machine's log is larger, its older half goes. It then still has some 60,000 hashes.
 const LOG_BYTES: usize = 4 << 20;

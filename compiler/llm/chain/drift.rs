@@ -7,9 +7,9 @@ use super::families;
 use crate::diagnostic::Result;
 use crate::llm::job::{Brief, System, tagged};
 use crate::llm::{Event, Job, Step};
-use crate::runtime::reaction::Decision;
 use crate::source::profile::Role;
 use crate::source::runtime::Trigger;
+use crate::workflow::reaction::Decision;
 
 const INSTRUCTIONS: &str = "You compare unfinished work with the goal that it was started for. Do not judge its quality or how complete it is. \
                             It has drifted only if finishing from here would miss the goal, or break one of the goal's constraints.";

@@ -13,9 +13,9 @@ use crate::diagnostic::Result;
 use crate::llm::Job;
 use crate::llm::job::{Brief, tagged};
 use crate::routing::stems;
-use crate::runtime::reaction::Decision;
 use crate::source::profile::Role;
 use crate::source::runtime::Trigger;
+use crate::workflow::reaction::Decision;
 
 #[derive(Deserialize, JsonSchema)]
 struct Review {

@@ -12,11 +12,11 @@ use serde_json::{Value, json};
 
 use super::Event;
 use crate::diagnostic::{Diagnostic, Result, rules};
-use crate::runtime::reaction::{Decision, decide};
 use crate::source::api::Provider;
 use crate::source::roster::{Model, family_of};
 use crate::source::runtime::Reaction;
 use crate::source::settings::Keys;
+use crate::workflow::reaction::{Decision, decide};
 #[cfg(feature = "shared-state")]
 pub use endpoint::cryptography;
 pub use endpoint::{Endpoint, is_loopback, variable};

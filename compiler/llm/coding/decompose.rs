@@ -8,11 +8,11 @@ use crate::diagnostic::Result;
 use crate::files::RelPath;
 use crate::llm::Job;
 use crate::llm::job::{Brief, System};
-use crate::runtime::graph::Graph;
-use crate::runtime::memory::{Memory, Subtask};
-use crate::runtime::plan::Planner;
-use crate::runtime::workspace::Workspace;
 use crate::source::profile::Role;
+use crate::workflow::graph::Graph;
+use crate::workflow::memory::{Memory, Subtask};
+use crate::workflow::plan::Planner;
+use crate::workflow::workspace::Workspace;
 
 const INSTRUCTIONS: &str = "You split a software task into the fewest subtasks that can each be built and verified by itself. \
                             Each has one criterion, and one command that tests it. State a dependency only where one is real.";
@@ -70,7 +70,7 @@ fn as_phases(subtasks: &[Subtask]) -> Result<Vec<Subtask>, String> {
         if position(&task.id)? != index {
             return Err(format!("two subtasks have the id `{}`", task.id));
         }
-        if !crate::runtime::plan::is_command(&task.test) {
+        if !crate::workflow::plan::is_command(&task.test) {
             return Err(format!("the `test` of `{}` must be one line for a shell", task.id));
         }
         dependencies.push(task.depends_on.iter().map(position).collect::<Result<Vec<_>, _>>()?);

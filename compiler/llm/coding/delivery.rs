@@ -7,10 +7,10 @@ use crate::diagnostic::Result;
 use crate::files::{RelPath, real_path};
 use crate::llm::Job;
 use crate::llm::job::Brief;
-use crate::runtime::contracts::is_contract;
-use crate::runtime::memory::Delegation;
-use crate::runtime::workspace::{FOREIGN, Workspace};
 use crate::source::{config, markdown};
+use crate::workflow::contracts::is_contract;
+use crate::workflow::memory::Delegation;
+use crate::workflow::workspace::{FOREIGN, Workspace};
 
 const MOST_FILES: usize = 100;
 

@@ -7,7 +7,7 @@ use super::view::View;
 use crate::diagnostic::Result;
 use crate::engine::back_up;
 use crate::files::{Digest, RelPath};
-use crate::runtime::workspace::Workspace;
+use crate::workflow::workspace::Workspace;
 
 pub struct Desk<'a> {
     pub workspace: &'a Workspace,

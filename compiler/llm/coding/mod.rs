@@ -13,10 +13,10 @@ use super::Job;
 use super::job::{Brief, System};
 use crate::diagnostic::Result;
 use crate::files::RelPath;
-use crate::runtime::memory::{Delegation, Memory};
-use crate::runtime::reaction::Decision;
-use crate::runtime::verify::{self, Finding, Packet, Verdict, Verifier};
 use crate::source::runtime::Trigger;
+use crate::workflow::memory::{Delegation, Memory};
+use crate::workflow::reaction::Decision;
+use crate::workflow::verify::{self, Finding, Packet, Verdict, Verifier};
 use desk::Desk;
 
 const INSTRUCTIONS: &str = "You write code for one task in an existing workspace. Change only what the task needs, and follow the code around it. \

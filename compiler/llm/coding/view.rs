@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::diagnostic::{Result, rules};
 use crate::files::RelPath;
 use crate::llm::job::tagged;
-use crate::runtime::workspace::Workspace;
+use crate::workflow::workspace::Workspace;
 
 const MOST_LISTED: usize = 300;
 const MOST_SHOWN_BYTES: usize = 400 << 10;

@@ -11,11 +11,11 @@ use super::Job;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::engine::Session;
 use crate::files::{RelPath, builtin_root};
-use crate::runtime::prompts::{self, Prompts};
 use crate::source::profile::Role;
 use crate::source::starter::MODES_PACK;
 use crate::source::target::Request;
 use crate::source::yaml;
+use crate::workflow::prompts::{self, Prompts};
 
 impl Job<'_> {
     /// The project's file at `own`, or else the one of this name that kfc ships.

@@ -10,10 +10,10 @@ use crate::diagnostic::{Diagnostics, Result, listed};
 use crate::files::RelPath;
 use crate::llm::Job;
 use crate::llm::job::{Brief, System, tagged};
-use crate::runtime::today;
-use crate::runtime::workspace::Workspace;
 use crate::source::profile::Role;
 use crate::source::text::squeezed;
+use crate::workflow::clock::today;
+use crate::workflow::workspace::Workspace;
 
 pub const MONOLITHIC: &str = "monolithic";
 pub const DECOMPOSED: &str = "decomposed";

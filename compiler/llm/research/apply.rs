@@ -12,11 +12,10 @@ use super::undo::{Texts, Undo};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::engine::{Access, Outcome, Session, Writing, back_up};
 use crate::files::RelPath;
-use crate::runtime::workspace::Workspace;
 use crate::source::target::Request;
 use crate::source::text::squeezed;
-use crate::source::validation;
-use crate::source::yaml;
+use crate::source::{validation, yaml};
+use crate::workflow::workspace::Workspace;
 
 #[derive(Serialize)]
 pub struct Applied {

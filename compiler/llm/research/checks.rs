@@ -9,14 +9,15 @@ use super::proposal::{may_change, text_of};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span};
 use crate::emit::yaml::front_matter;
 use crate::engine::{Access, Build, Session};
-use crate::files::{Digest, RelPath, encoding, git};
-use crate::runtime::workspace::Workspace;
+use crate::files::{Digest, RelPath, encoding};
+use crate::process::git;
 use crate::source::module::slug;
 use crate::source::project::Project;
 use crate::source::target::Request;
 use crate::source::text::squeezed;
 use crate::source::validation;
 use crate::source::yaml::{FORMAT, Node};
+use crate::workflow::workspace::Workspace;
 
 pub struct Edited<'a> {
     pub source: &'a RelPath,

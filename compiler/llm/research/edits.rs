@@ -7,12 +7,12 @@ use super::undo::Texts;
 use super::{patch, version};
 use crate::diagnostic::{Result, rules};
 use crate::files::{Digest, RelPath};
-use crate::runtime::today;
-use crate::runtime::workspace::Workspace;
 use crate::source::discover::WIKI;
 use crate::source::project::Project;
 use crate::source::text::squeezed;
 use crate::source::{config, pack};
+use crate::workflow::clock::today;
+use crate::workflow::workspace::Workspace;
 
 /// An approved change, and the proposal that it is in.
 pub struct Approved<'p> {

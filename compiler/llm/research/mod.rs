@@ -13,8 +13,8 @@ use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::files::RelPath;
-use crate::runtime::workspace::Workspace;
 use crate::source::text::Text;
+use crate::workflow::workspace::Workspace;
 pub use analyze::from_file;
 pub use apply::apply;
 pub use checks::for_edits;

@@ -7,14 +7,13 @@ use super::{Document, patch};
 use crate::diagnostic::{Diagnostics, Result};
 use crate::emit::yaml::{is_unprintable, scalar};
 use crate::files::{Digest, RelPath, Tree};
-use crate::runtime::workspace::Workspace;
 use crate::source::discover::WIKI;
 use crate::source::module::slug;
-use crate::source::profile;
 use crate::source::project::Project;
 use crate::source::text::{Text, squeezed};
-use crate::source::validation;
 use crate::source::yaml::{self, FORMAT, Spanned};
+use crate::source::{profile, validation};
+use crate::workflow::workspace::Workspace;
 
 pub const FOLDER: &str = "proposals";
 const SHORTEST_PASSAGE: usize = 12;

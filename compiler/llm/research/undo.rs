@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::atomic::{self, Mode};
 use crate::files::{Digest, RelPath, local};
-use crate::runtime::workspace::Workspace;
+use crate::workflow::workspace::Workspace;
 
 const FILE: &str = "research-undo-1.json";
 

@@ -21,7 +21,7 @@ use serde_json::json;
 use crate::diagnostic::{Diagnostic, Result, rules};
 use crate::files::{Digest, LOCAL_DIR, local};
 use crate::llm::Usage;
-use crate::runtime::anchor::Anchor;
+use crate::workflow::anchor::Anchor;
 use sqlite::Sqlite;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(15);

@@ -8,7 +8,7 @@ use tokio::sync::Mutex;
 
 use super::{Pending, Records, States, failure};
 use crate::diagnostic::Result;
-use crate::runtime::database::{self, Schema};
+use crate::workflow::database::{self, Schema};
 
 const SCHEMA: Schema = Schema {
     id: i32::from_be_bytes(*b"kfcS"),

@@ -1,0 +1,18 @@
+//! What emitted skills call back into. Nothing here calls a model or uses the network.
+
+pub mod anchor;
+pub mod clock;
+pub mod contracts;
+pub mod database;
+pub mod graph;
+pub mod installation;
+pub mod mcp;
+pub mod memory;
+pub mod plan;
+pub mod prompts;
+pub mod reaction;
+pub mod route;
+pub mod transcript;
+pub mod verify;
+pub mod wiki;
+pub mod workspace;
