@@ -15,6 +15,7 @@ mod process;
 mod routing;
 mod serve;
 mod source;
+mod text;
 mod workflow;
 
 fn main() -> std::process::ExitCode {

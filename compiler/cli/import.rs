@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Span, listed, rules};
 use crate::migrate::import::{Imported, Options, import};
 use crate::source::project::Project;
 use crate::source::scope::Scope;
-use crate::source::yaml::Spanned;
+use crate::text::yaml::Spanned;
 
 /// Take in an existing set-up, a plugin, or another sync tool's sources
 #[derive(clap::Args)]

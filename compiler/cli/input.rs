@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Context;
 use crate::diagnostic::{Diagnostic, Result, rules};
-use crate::source::limits::TEXT_BYTES;
+use crate::text::limits::TEXT_BYTES;
 
 /// Without a file, or with `-`, it is stdin, which at a terminal counts as empty.
 pub(super) fn read(context: &Context, file: Option<&Path>) -> Result<Vec<u8>> {

@@ -13,7 +13,7 @@ use crate::files::{RelPath, real_path};
 use crate::llm::research::{self, Document, Proposed};
 use crate::source::project::Project;
 use crate::source::target::Request;
-use crate::source::text::Text;
+use crate::text::Text;
 
 /// Turn a research document into reviewed changes to the sources
 #[derive(clap::Args)]

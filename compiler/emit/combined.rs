@@ -2,9 +2,8 @@
 
 use indexmap::IndexMap;
 
-use crate::source::marked;
-use crate::source::text::{Step, Text};
-use crate::source::yaml::Spanned;
+use crate::text::yaml::Spanned;
+use crate::text::{Step, Text, marked};
 
 #[derive(Default)]
 pub struct Combined<'a> {

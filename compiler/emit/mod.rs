@@ -6,4 +6,3 @@ pub mod module;
 pub mod settings;
 pub mod tokens;
 mod toml;
-pub mod yaml;

@@ -3,16 +3,16 @@
 use minijinja::Value;
 use minijinja::value::Serde;
 
-use super::{toml, yaml};
+use super::toml;
 use crate::diagnostic::{Diagnostic, Result, Span, rules};
 use crate::files::RelPath;
 use crate::passes::{self, Landing, Unit, encode_link, lower, replace};
 use crate::source::binding::{Companion, Format, Index, Output};
-use crate::source::jinja::Template;
 use crate::source::module::{Kind, Module, Written};
 use crate::source::target::Target;
-use crate::source::text::{Step, Text, squeezed};
-use crate::source::yaml::{Node, Pair, Spanned, Value as Yaml};
+use crate::text::jinja::Template;
+use crate::text::yaml::{self, Node, Pair, Spanned, Value as Yaml};
+use crate::text::{Step, Text, squeezed};
 
 /// The keys that restrict what an agent may do.
 const GUARDS: [&str; 5] = ["tools", "disallowedTools", "permissionMode", "hooks", "readonly"];

@@ -3,8 +3,8 @@
 use serde_json::Value as Json;
 use toml_edit::{InlineTable, Key, Value};
 
-use crate::source::text::Text;
-use crate::source::yaml::Pair;
+use crate::text::Text;
+use crate::text::yaml::Pair;
 
 /// A file of top-level keys. Where a value is the body, each of its lines keeps its origin.
 pub fn document(keys: &[Pair], body: &Text) -> Text {

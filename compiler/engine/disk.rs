@@ -8,7 +8,7 @@ use super::Folder;
 use super::ownership::history::History;
 use super::plan::{Disk, Found};
 use crate::files::{Digest, Ignored, RelPath, Stamp, Stamps, real_path};
-use crate::source::limits::FILE_BYTES;
+use crate::text::limits::FILE_BYTES;
 
 pub struct OutputDisk<'a> {
     pub folder: &'a Folder,

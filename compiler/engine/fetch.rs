@@ -5,13 +5,12 @@ use std::path::Path;
 
 use super::lock_project;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
-use crate::emit::yaml;
 use crate::files::atomic::{self, Mode};
 use crate::files::{Tree, local};
 use crate::process::git;
 use crate::source::config::Config;
 use crate::source::lock::{self, Lock, Pin, hash_of};
-use crate::source::yaml::{FORMAT, Node};
+use crate::text::yaml::{self, FORMAT, Node};
 
 /// A pack that is pinned is fetched at its pinned commit, unless `update` moves the pin.
 pub fn fetch(root: &Path, update: bool) -> Result<Vec<Pin>, Diagnostics> {

@@ -26,8 +26,8 @@ use crate::source::discover::ModuleFile;
 use crate::source::module::Module;
 use crate::source::project::Project;
 use crate::source::target::Request;
-use crate::source::text::Text;
 use crate::source::{config, starter};
+use crate::text::Text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {

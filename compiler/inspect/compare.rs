@@ -12,9 +12,9 @@ use crate::engine::{Access, Action, Folder, Session, manifest};
 use crate::files::{Fingerprint, RelPath, Tree};
 use crate::process::git;
 use crate::source::config;
-use crate::source::limits::FILE_BYTES;
-use crate::source::markdown::headings;
 use crate::source::target::Request;
+use crate::text::limits::FILE_BYTES;
+use crate::text::markdown::headings;
 
 /// One emitted file. A settings file holds only kfc's entries.
 #[derive(Default)]

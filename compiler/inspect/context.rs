@@ -11,13 +11,12 @@ use crate::files::{Entry, RelPath, Tree, files_below};
 use crate::lint::listing_budget;
 use crate::source::binding::Output;
 use crate::source::discover::{ModuleFile, SourceInPlace};
-use crate::source::markdown;
 use crate::source::module::{self, Kind, Module, Role};
 use crate::source::native::{Clients, named_instructions};
 use crate::source::scope::Scope;
 use crate::source::target::Target;
-use crate::source::text::Text;
-use crate::source::yaml::Spanned;
+use crate::text::yaml::Spanned;
+use crate::text::{Text, markdown};
 
 #[derive(Default, Serialize)]
 pub struct Loaded {

@@ -12,7 +12,7 @@ use crate::emit::tokens;
 use crate::engine::{Action, Build, Change, Compilation, Plan, bytes_after};
 use crate::files::atomic::Mode;
 use crate::files::{RelPath, Stamp};
-use crate::source::limits::FILE_BYTES;
+use crate::text::limits::FILE_BYTES;
 
 #[derive(Serialize)]
 pub struct FileDiff {

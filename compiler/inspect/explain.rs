@@ -14,7 +14,7 @@ use crate::emit::settings::Entry;
 use crate::engine::{Artifact, Build, Compilation, manifest, owned_in};
 use crate::files::{RelPath, Tree};
 use crate::source::target::Request;
-use crate::source::text::{Step, Text, lines};
+use crate::text::{Step, Text, lines};
 
 #[derive(Default, Serialize)]
 pub struct Explanation {

@@ -10,7 +10,7 @@ use crate::source::module::Kind;
 use crate::source::pack::{self, Pack};
 use crate::source::profile::{self, Claim, Cost, Metadata};
 use crate::source::project::{Library, Project};
-use crate::source::yaml::Short;
+use crate::text::yaml::Short;
 
 #[derive(Serialize)]
 pub struct ModuleRow<'a> {

@@ -5,14 +5,13 @@ use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
 
 use crate::diagnostic::Span;
-use crate::emit::yaml;
 use crate::source::binding::Binding;
 use crate::source::config::Config;
 use crate::source::contract::ContractFile;
 use crate::source::module::Options;
 use crate::source::pack::PackFile;
 use crate::source::profile::Profile;
-use crate::source::yaml::Node;
+use crate::text::yaml::{self, Node};
 
 /// The front matter of a module. Other keys are passed on to the platforms that accept them.
 #[derive(JsonSchema)]

@@ -2,7 +2,7 @@ use crate::diagnostic::{Diagnostic, Level, Rule};
 use crate::source::binding::{Expansion, Output};
 use crate::source::module::Module;
 use crate::source::target::Target;
-use crate::source::text::Text;
+use crate::text::Text;
 
 pub static RULE: Rule = Rule {
     name: "client-expansion",

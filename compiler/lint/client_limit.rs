@@ -2,7 +2,7 @@ use crate::diagnostic::{Diagnostic, Level, Rule, Span};
 use crate::files::RelPath;
 use crate::source::binding::Limits;
 use crate::source::target::Target;
-use crate::source::yaml::Pair;
+use crate::text::yaml::Pair;
 
 pub static RULE: Rule = Rule {
     name: "client-limit",

@@ -1,6 +1,6 @@
 use crate::diagnostic::{Diagnostic, Level, Rule};
-use crate::source::markdown::Code;
-use crate::source::text::{Text, lines};
+use crate::text::markdown::Code;
+use crate::text::{Text, lines};
 
 pub static RULE: Rule = Rule {
     name: "conflict-marker",

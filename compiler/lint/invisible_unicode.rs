@@ -1,5 +1,5 @@
 use crate::diagnostic::{Diagnostic, Level, Rule};
-use crate::source::text::Text;
+use crate::text::Text;
 
 pub static RULE: Rule = Rule {
     name: "invisible-unicode",

@@ -2,7 +2,7 @@ use minijinja::context;
 
 use crate::diagnostic::{Diagnostic, Level, Rule, Span};
 use crate::source::target::Target;
-use crate::source::yaml::{Pair, as_bool};
+use crate::text::yaml::{Pair, as_bool};
 
 pub static RULE: Rule = Rule {
     name: "listing-budget",

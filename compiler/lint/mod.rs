@@ -18,7 +18,7 @@ pub mod unused_module;
 pub mod wiki_entry;
 
 use crate::diagnostic::{Diagnostics, Rule, rules};
-use crate::source::text::Text;
+use crate::text::Text;
 pub use levels::{check_names, settle};
 
 static LINTS: &[&Rule] = &[

@@ -1,8 +1,8 @@
 use foldhash::HashMap;
 
 use crate::diagnostic::{Diagnostic, Level, Rule, Span};
-use crate::source::markdown;
 use crate::source::module::Module;
+use crate::text::markdown;
 
 pub static RULE: Rule = Rule {
     name: "repeated-paragraph",

@@ -4,7 +4,7 @@ use memchr::memmem;
 use regex::bytes::{Regex, RegexBuilder};
 
 use crate::diagnostic::{Diagnostic, Level, Rule};
-use crate::source::text::Text;
+use crate::text::Text;
 
 pub static RULE: Rule = Rule {
     name: "secret",

@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostic, Level, Rule};
 use crate::source::document::{self, Guard, Part};
 use crate::source::module::Module;
 use crate::source::profile::{Profile, Standing};
-use crate::source::yaml::Spanned;
+use crate::text::yaml::Spanned;
 
 pub static RULE: Rule = Rule {
     name: "unpatched-weakness",

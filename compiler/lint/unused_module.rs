@@ -2,8 +2,8 @@ use std::collections::BTreeSet;
 
 use crate::diagnostic::{Diagnostic, Level, Rule};
 use crate::files::RelPath;
-use crate::source::markdown;
 use crate::source::module::{Header, Kind, Module};
+use crate::text::markdown;
 
 pub static RULE: Rule = Rule {
     name: "unused-module",

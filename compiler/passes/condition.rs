@@ -5,8 +5,8 @@ use super::resolve::{self, Choice};
 use super::variables::{Variables, check_defined};
 use crate::diagnostic::{Result, Span, listed, rules};
 use crate::source::document::{Block, Document, Guard};
-use crate::source::jinja::{Expression, diagnose};
-use crate::source::text::Step;
+use crate::text::Step;
+use crate::text::jinja::{Expression, diagnose};
 
 pub fn run(document: Document, unit: &mut Unit<'_>) -> Document {
     resolve::blocks(document, &mut |block: &Block, is_live| {

@@ -3,7 +3,7 @@
 use super::Unit;
 use super::resolve::{self, Choice};
 use crate::source::document::{Block, Document, Guard};
-use crate::source::text::Step;
+use crate::text::Step;
 
 pub fn run(document: Document, unit: &Unit<'_>) -> Document {
     resolve::blocks(document, &mut |block: &Block, _| {

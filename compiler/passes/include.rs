@@ -6,10 +6,10 @@ use super::{Unit, template};
 use crate::diagnostic::{Diagnostic, Result, rules, suggest};
 use crate::files::RelPath;
 use crate::source::document::{self, Block, Document, Include, Part};
-use crate::source::limits::{EXPANDED_BYTES, INCLUDE_DEPTH, INCLUDES};
-use crate::source::markdown::{Heading, anchor, headings};
 use crate::source::module::Body;
-use crate::source::text::Step;
+use crate::text::Step;
+use crate::text::limits::{EXPANDED_BYTES, INCLUDE_DEPTH, INCLUDES};
+use crate::text::markdown::{Heading, anchor, headings};
 
 pub fn run(document: Document, unit: &mut Unit<'_>) -> Document {
     if !document::walk(&document).any(|part| matches!(part, Part::Include(_))) {

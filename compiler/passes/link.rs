@@ -7,8 +7,8 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 use super::{Landing, Unit};
 use crate::diagnostic::{Result, Span, rules};
 use crate::files::RelPath;
-use crate::source::markdown::{self, Destination, Reference};
-use crate::source::text::Text;
+use crate::text::Text;
+use crate::text::markdown::{self, Destination, Reference};
 
 /// `is_literal` text has no references, though its links must still lead where they did.
 pub fn run(text: Text, is_literal: bool, unit: &mut Unit<'_>) -> Text {

@@ -6,8 +6,8 @@ use minijinja::value::Serde;
 
 use crate::diagnostic::Result;
 use crate::source::binding::{Mapping, Names};
-use crate::source::jinja::diagnose;
-use crate::source::yaml::{Node, Pair, Spanned};
+use crate::text::jinja::diagnose;
+use crate::text::yaml::{Node, Pair, Spanned};
 
 pub struct Lowered {
     pub keys: Vec<Pair>,

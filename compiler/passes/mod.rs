@@ -25,7 +25,7 @@ use crate::diagnostic::{Diagnostics, Result, Span};
 use crate::files::RelPath;
 use crate::source::module::{Body, Module};
 use crate::source::taxonomy::TraitKind;
-use crate::source::text::Text;
+use crate::text::Text;
 pub use link::{encode as encode_link, reference};
 
 /// All that a pass can learn about the project. The build records each question and its answer,

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::source::text::Text;
+use crate::text::Text;
 
 /// All at once, so that `$0` can become `$1` while `$1` becomes `$2`.
 pub fn run(text: Text, replacements: &IndexMap<String, String>, folder: &str) -> Text {

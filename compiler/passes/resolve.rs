@@ -1,7 +1,7 @@
 //! What the passes that choose between branches have in common.
 
 use crate::source::document::{self, Block, Document, Part};
-use crate::source::text::{Step, Text};
+use crate::text::{Step, Text};
 
 /// A pass's answer for one block.
 pub struct Choice {

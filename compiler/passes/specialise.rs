@@ -5,7 +5,7 @@ use super::Unit;
 use super::resolve::{self, Choice};
 use crate::source::document::{self, Block, Document, Part};
 use crate::source::taxonomy::TraitKind;
-use crate::source::text::Step;
+use crate::text::Step;
 
 pub fn run(document: Document, unit: &mut Unit<'_>) -> Document {
     resolve::blocks(document, &mut |block: &Block, is_live| {

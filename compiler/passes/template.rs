@@ -4,9 +4,9 @@ use super::Unit;
 use super::variables::Variables;
 use crate::diagnostic::Result;
 use crate::source::document::{self, Document};
-use crate::source::jinja::Template;
 use crate::source::module::Body;
-use crate::source::text::{Step, Text};
+use crate::text::jinja::Template;
+use crate::text::{Step, Text};
 
 pub fn run(body: &Body, unit: &mut Unit<'_>) -> Document {
     match body {

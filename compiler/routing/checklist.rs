@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::source::module::Check;
-use crate::source::yaml::Short;
+use crate::text::yaml::Short;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Requirement {

@@ -6,7 +6,7 @@ use crate::diagnostic::Diagnostics;
 use crate::files::{RelPath, builtin};
 use crate::source::examples::{self, Example};
 use crate::source::module::Kind;
-use crate::source::text::Text;
+use crate::text::Text;
 
 /// What one module says of the prompts that should lead to it. The prompts of a module that is
 /// always on lead nowhere: they teach the router when to keep quiet.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::source::profile::{Cost, Role};
 use crate::source::settings::Keys;
-use crate::source::yaml::{Short, Spanned};
+use crate::text::yaml::{Short, Spanned};
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]

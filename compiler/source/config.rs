@@ -8,12 +8,12 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::diagnostic::{Diagnostics, Level, Result, rules};
 use crate::files::{RelPath, Tree};
-use crate::source::front_matter::split_list;
 use crate::source::module::Kind;
 use crate::source::settings::{Hooks, Keys, Permissions, Servers, Settings};
-use crate::source::text::Text;
-use crate::source::yaml::{self, Node, Short, Spanned, Value};
 use crate::source::{api, runtime, verify};
+use crate::text::Text;
+use crate::text::front_matter::split_list;
+use crate::text::yaml::{self, Node, Short, Spanned, Value};
 
 pub const FILE: &str = "kf.yaml";
 /// One person's additions to it.

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostics;
-use crate::source::text::Text;
-use crate::source::yaml::{self, Node, Short, Spanned, Value};
+use crate::text::Text;
+use crate::text::yaml::{self, Node, Short, Spanned, Value};
 
 /// A contract: a file in `.specflow/contracts/` or `docs/contracts/`. Other keys are ignored.
 #[derive(Default, Deserialize, JsonSchema)]

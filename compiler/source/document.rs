@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules, suggest};
-use crate::source::limits::BLOCK_DEPTH;
-use crate::source::markdown::Code;
 use crate::source::taxonomy::TraitKind;
-use crate::source::text::{Step, Text};
+use crate::text::limits::BLOCK_DEPTH;
+use crate::text::markdown::Code;
+use crate::text::{Step, Text};
 
 pub type Document = Vec<Part>;
 

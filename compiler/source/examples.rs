@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostics;
-use crate::source::text::Text;
-use crate::source::yaml::{self, Short};
+use crate::text::Text;
+use crate::text::yaml::{self, Short};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Example {

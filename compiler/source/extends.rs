@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::diagnostic::{Diagnostics, Span, rules, suggest};
 use crate::files::{RelPath, Tree, builtin_root};
-use crate::source::yaml::{self, Node};
+use crate::text::yaml::{self, Node};
 
 pub struct Shelf {
     /// What the files describe, for messages.

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
 use crate::files::{Digest, LOCAL_DIR, RelPath, Tree};
 use crate::source::config::PackRef;
-use crate::source::limits::FILE_BYTES;
-use crate::source::yaml;
+use crate::text::limits::FILE_BYTES;
+use crate::text::yaml;
 
 pub const FILE: &str = "kf.lock";
 

@@ -9,8 +9,8 @@ use crate::diagnostic::{Diagnostics, Result, rules, suggest};
 use crate::files::{Entry, RelPath, Tree, builtin_root};
 use crate::source::config::{Flags, PackRef};
 use crate::source::settings::{Hooks, Keys, Permissions, Servers, Settings};
-use crate::source::yaml::{self, Short, Spanned};
 use crate::source::{lock, runtime};
+use crate::text::yaml::{self, Short, Spanned};
 
 pub const FILE: &str = "pack.yaml";
 

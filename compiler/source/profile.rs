@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::{Diagnostics, Span, rules, suggest};
 use crate::files::RelPath;
 use crate::source::taxonomy::{Taxonomy, TraitKind};
-use crate::source::yaml::{self, Node, Short, Spanned};
+use crate::text::yaml::{self, Node, Short, Spanned};
 
 pub const FOLDER: &str = "model-profiles";
 pub const GENERIC: &str = "generic";

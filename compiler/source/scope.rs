@@ -4,9 +4,9 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::diagnostic::{Result, rules};
 use crate::files::RelPath;
-use crate::source::front_matter::split_list;
 use crate::source::target::negation;
-use crate::source::yaml::Spanned;
+use crate::text::front_matter::split_list;
+use crate::text::yaml::Spanned;
 
 /// Globs from the top of the workspace. A folder stands for all in it, and `!` leaves out.
 #[derive(Clone, Debug, Default)]

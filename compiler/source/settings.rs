@@ -5,9 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostics, Span, rules, suggest};
-use crate::source::front_matter::split_list;
 use crate::source::runtime;
-use crate::source::yaml::{Node, Spanned, Value};
+use crate::text::front_matter::split_list;
+use crate::text::yaml::{Node, Spanned, Value};
 
 pub type Servers = IndexMap<Spanned<String>, Server>;
 pub type Hooks = IndexMap<Spanned<String>, Vec<HookGroup>>;

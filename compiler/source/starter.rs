@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::files::{RelPath, builtin, builtin_root};
 use crate::source::pack;
-use crate::source::yaml::FORMAT;
+use crate::text::yaml::FORMAT;
 
 pub const USUAL_ROOT: &str = "kf";
 pub const DEFAULT_TARGET: &str = "claude-code";

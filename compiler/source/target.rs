@@ -13,7 +13,7 @@ use crate::source::config::Flags;
 use crate::source::discover::{ModuleFile, PackId};
 use crate::source::module::Header;
 use crate::source::profile::Profile;
-use crate::source::yaml::Spanned;
+use crate::text::yaml::Spanned;
 
 /// What the command line asks for.
 #[derive(Clone, Debug, Default)]

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules, suggest};
 use crate::files::{RelPath, Tree, builtin_root};
 use crate::source::profile::Role;
 use crate::source::runtime::Reactions;
-use crate::source::yaml::{self, Short};
+use crate::text::yaml::{self, Short};
 
 pub const FOLDER: &str = "taxonomy";
 

@@ -5,10 +5,9 @@ use serde::Deserialize;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::RelPath;
 use crate::source::discover::WIKI;
-use crate::source::front_matter;
 use crate::source::project::Project;
-use crate::source::text::Text;
-use crate::source::yaml::{self, Spanned};
+use crate::text::yaml::{self, Spanned};
+use crate::text::{Text, front_matter};
 
 pub const FOLDER: &str = "validation";
 

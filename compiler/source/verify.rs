@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::source::yaml::Spanned;
+use crate::text::yaml::Spanned;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]

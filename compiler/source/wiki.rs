@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::source::module::items;
-use crate::source::yaml::Node;
+use crate::text::yaml::Node;
 
 /// Where an entry is filed.
 #[derive(Clone, Debug, Default, Serialize)]

@@ -13,8 +13,9 @@ use crate::routing::eval::{self, Scores};
 use crate::routing::index::{self, Index};
 use crate::routing::{Route, Router, Weights, corpus, train};
 use crate::source::project::Project;
+use crate::source::starter;
 use crate::source::target::Request;
-use crate::source::{starter, yaml};
+use crate::text::yaml;
 
 const FOLDER: &str = "routers";
 /// Enough for each client of a project, and a few branches.

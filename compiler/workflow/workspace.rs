@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::files::atomic::{self, Mode};
 use crate::files::{LOCAL_DIR, RelPath, Tree, encoding, home, local};
-use crate::source::text::Text;
+use crate::text::Text;
 
 /// Any of these makes a folder the top of a workspace.
 const LANDMARKS: [&str; 4] = ["kf.yaml", ".specflow", "docs/contracts", LOCAL_DIR];

@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::space::{REPO, Space, column};
 
 /// A layer may use only those in later groups.
-const LAYERS: [&[&str]; 15] = [
+const LAYERS: [&[&str]; 16] = [
     &["cli"],
     &["serve"],
     &["llm"],
@@ -21,6 +21,7 @@ const LAYERS: [&[&str]; 15] = [
     &["emit"],
     &["passes", "routing"],
     &["source"],
+    &["text"],
     &["diagnostic"],
     &["process"],
     &["files"],

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::{Value as Json, json};
 
 use super::Document;
-use crate::source::marked::{self, OWN};
+use crate::text::marked::{self, OWN};
 
 pub struct MarkedFile {
     text: String,

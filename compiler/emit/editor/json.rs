@@ -4,7 +4,7 @@ use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRoo
 use serde_json::{Value as Json, json};
 
 use super::{Document, SyntaxError};
-use crate::source::json;
+use crate::text::json;
 
 pub struct Jsonc(CstRootNode);
 

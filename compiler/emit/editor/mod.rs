@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::files::RelPath;
-pub use crate::source::json::SyntaxError;
+pub use crate::text::json::SyntaxError;
 
 /// A place in a settings file: the value of a key, or an item of the list that is.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use toml_edit::{Array, DocumentMut, Item, RawString, Table, Value};
 
 use super::{Document, SyntaxError};
 use crate::emit::toml::value;
-use crate::source::toml::to_json;
+use crate::text::toml::to_json;
 
 pub struct Toml {
     document: DocumentMut,
@@ -18,7 +18,7 @@ pub struct Toml {
 
 impl Toml {
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
-        let document = crate::source::toml::parse(text)?;
+        let document = crate::text::toml::parse(text)?;
         Ok(Self {
             trailing: document.trailing().as_str().unwrap_or_default().into(),
             document,

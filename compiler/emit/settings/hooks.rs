@@ -7,7 +7,7 @@ use crate::emit::editor::Slot;
 use crate::source::binding::{HookShape, RuntimeTable};
 use crate::source::runtime::Features;
 use crate::source::settings::{Hook, HookGroup, Hooks, Keys, can_block};
-use crate::source::yaml::Spanned;
+use crate::text::yaml::Spanned;
 
 impl Emitter<'_> {
     pub(super) fn hooks(&mut self, hooks: &Hooks) {

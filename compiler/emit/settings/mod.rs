@@ -16,8 +16,8 @@ use crate::source::binding::{Constant, Mapping};
 use crate::source::runtime::Features;
 use crate::source::settings::{Server, Settings};
 use crate::source::target::Target;
-use crate::source::text::Text;
-use crate::source::yaml::{Node, Spanned};
+use crate::text::Text;
+use crate::text::yaml::{Node, Spanned};
 
 /// One thing that kfc puts in a file that it shares with the user.
 #[derive(Clone, Debug)]

@@ -10,9 +10,9 @@ use super::Emitter;
 use crate::diagnostic::{Span, rules};
 use crate::emit::editor::Slot;
 use crate::source::binding::{Names, PermissionTable};
-use crate::source::jinja::Template;
 use crate::source::settings::{Keys, Settings};
-use crate::source::text::{Step, Text};
+use crate::text::jinja::Template;
+use crate::text::{Step, Text};
 
 /// A rule such as `Bash(git push *)`, taken apart for a template.
 #[derive(Serialize)]

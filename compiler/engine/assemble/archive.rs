@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::files::{Fingerprint, RelPath};
 use crate::passes::select::TargetSet;
 use crate::source::target::Target;
-use crate::source::text::Text;
+use crate::text::Text;
 
 pub fn all<'s>(compilation: &Compilation<'s>, diagnostics: &mut Diagnostics) -> Vec<Artifact<'s>> {
     let archive = |(index, target): (usize, &&Target)| {

@@ -14,9 +14,8 @@ use crate::engine::graph::unit::Unit;
 use crate::files::{Fingerprint, RelPath};
 use crate::passes::Record;
 use crate::passes::select::{AlwaysOn, Form, Placement, TargetSet};
-use crate::source::marked;
 use crate::source::module::{Header, Kind, Role};
-use crate::source::text::Text;
+use crate::text::{Text, marked};
 
 #[derive(Default)]
 pub struct Shared<'s> {

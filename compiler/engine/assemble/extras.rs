@@ -16,9 +16,9 @@ use crate::files::{Entry, RelPath};
 use crate::passes::Record;
 use crate::passes::select::TargetSet;
 use crate::source::binding::Binding;
-use crate::source::jinja::Template;
-use crate::source::limits::FILE_BYTES;
-use crate::source::text::{Step, Text};
+use crate::text::jinja::Template;
+use crate::text::limits::FILE_BYTES;
+use crate::text::{Step, Text};
 
 /// Skills' other files, and those under `files/`.
 pub fn copies<'s>(site: &Site<'s>) -> Vec<Result<Artifact<'s>>> {

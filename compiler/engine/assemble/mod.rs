@@ -29,7 +29,7 @@ use crate::files::{Entry, FileError, Fingerprint, RelPath};
 use crate::passes::Record;
 use crate::passes::select::{Form, Placement, TargetSet};
 use crate::source::module::Kind;
-use crate::source::text::Text;
+use crate::text::Text;
 
 /// What one output folder should hold.
 pub struct Compilation<'s> {

@@ -13,11 +13,11 @@ use crate::routing::checklist::Requirement;
 use crate::routing::corpus::Lesson;
 use crate::routing::first_words;
 use crate::routing::index::{self, Index, Listed};
-use crate::source::limits::TEXT_BYTES;
 use crate::source::module::{Kind, Module};
 use crate::source::runtime::Features;
-use crate::source::text::Text;
-use crate::source::{examples, markdown, roster, yaml};
+use crate::source::{examples, roster};
+use crate::text::limits::TEXT_BYTES;
+use crate::text::{Text, markdown, yaml};
 
 pub struct Runtime {
     pub index: Index,

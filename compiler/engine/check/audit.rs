@@ -6,10 +6,10 @@ use crate::diagnostic::{Diagnostics, Span};
 use crate::engine::Session;
 use crate::files::Entry;
 use crate::lint::{self, repeated_paragraph, unpatched_weakness, unused_module, wiki_entry};
-use crate::source::limits::TEXT_BYTES;
 use crate::source::module::{Kind, Module};
-use crate::source::text::Text;
 use crate::source::wiki::Filing;
+use crate::text::Text;
+use crate::text::limits::TEXT_BYTES;
 
 impl Session {
     pub fn audit(&self) -> Diagnostics {

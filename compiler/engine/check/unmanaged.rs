@@ -7,7 +7,7 @@ use crate::engine::Compilation;
 use crate::files::RelPath;
 use crate::passes::select::Reach;
 use crate::source::native::{InPlace, Section};
-use crate::source::yaml::Spanned;
+use crate::text::yaml::Spanned;
 
 pub fn check(compilation: &Compilation<'_>) -> Vec<Diagnostic> {
     let (site, project) = (&compilation.site, &compilation.site.session.project);

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use crate::diagnostic::{Diagnostic, Diagnostics, listed, rules};
 use crate::engine::Build;
 use crate::files::RelPath;
-use crate::source::text::{Text, squeezed};
 use crate::source::validation::Validation;
+use crate::text::{Text, squeezed};
 
 impl Build<'_> {
     /// For each target being built, the files that `source` has a part in, as one squeezed text.
@@ -48,7 +48,7 @@ impl Build<'_> {
             .iter()
             .map(|text| (text, true))
             .chain(check.must_not.iter().map(|text| (text, false)));
-        let failure = |(text, is_wanted): (&crate::source::yaml::Spanned<String>, bool)| {
+        let failure = |(text, is_wanted): (&crate::text::yaml::Spanned<String>, bool)| {
             let failing: Vec<_> = places
                 .iter()
                 .filter(|(_, all)| all.contains(&squeezed(text)) != is_wanted)

@@ -10,7 +10,7 @@ use super::unit::Compiled;
 use crate::engine::assemble::runtime::Signals;
 use crate::files::atomic::{self, Mode};
 use crate::files::{Digest, Memo, RelPath, Stamp, Stamps};
-use crate::source::unstyled::Unstyled;
+use crate::text::unstyled::Unstyled;
 
 /// Differs for every change to kfc's code or built-in data, so the format needs no other version.
 const COMPILER: &str = env!("KFC_IDENTITY");

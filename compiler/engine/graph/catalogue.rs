@@ -17,11 +17,11 @@ use crate::files::{Digest, Entry, FileError, Fingerprint, Identity, RelPath, Sta
 use crate::lint;
 use crate::passes::select::{Candidate, ModuleId};
 use crate::source::discover::ModuleFile;
-use crate::source::limits::{FILE_BYTES, TEXT_BYTES};
 use crate::source::module::{self, Body, Header, Kind, Module};
 use crate::source::native;
 use crate::source::project::Project;
-use crate::source::text::Text;
+use crate::text::Text;
+use crate::text::limits::{FILE_BYTES, TEXT_BYTES};
 
 /// What parsing a module found, and what that depended on.
 #[derive(Serialize, Deserialize)]

@@ -12,11 +12,11 @@ use crate::files::{Entry, RelPath};
 use crate::passes::select::{self, Candidate, Layout, ModuleId, Placement, TargetSet};
 use crate::source::binding::{Capability, Output};
 use crate::source::discover::Shipped;
-use crate::source::limits::TARGETS_PER_FOLDER;
 use crate::source::module::Role;
 use crate::source::native::{self, Surroundings};
 use crate::source::settings::Settings;
 use crate::source::target::Target;
+use crate::text::limits::TARGETS_PER_FOLDER;
 
 pub struct Site<'s> {
     pub session: &'s Session,

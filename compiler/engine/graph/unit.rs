@@ -13,7 +13,7 @@ use crate::files::{Digest, Fingerprint, RelPath};
 use crate::lint::{client_expansion, client_limit, listing_budget};
 use crate::passes::select::Form;
 use crate::passes::{self, Record};
-use crate::source::text::Text;
+use crate::text::Text;
 
 /// What the cache keeps of a unit. The text of a whole file is not kept: it is in the output.
 #[derive(Serialize, Deserialize)]

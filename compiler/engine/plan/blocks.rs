@@ -2,7 +2,7 @@
 
 use similar::{DiffTag, TextDiff};
 
-use crate::source::marked;
+use crate::text::marked;
 
 /// A file on the disk, taken apart.
 pub struct Marked {

@@ -17,7 +17,7 @@ use crate::files::atomic::Mode;
 use crate::files::encoding::{self, Decoded};
 use crate::files::replace::Seen;
 use crate::files::{Digest, FileError, RelPath};
-use crate::source::limits::TEXT_BYTES;
+use crate::text::limits::TEXT_BYTES;
 
 const BOM: &str = "\u{feff}";
 

@@ -15,7 +15,7 @@ use crate::engine::ownership::manifest::FileRecord;
 use crate::files::atomic::Mode;
 use crate::files::{Digest, Fingerprint, Identity, RelPath, fold_case};
 use crate::source::binding::has_banner;
-use crate::source::unstyled::Unstyled;
+use crate::text::unstyled::Unstyled;
 
 pub fn plan(
     inputs: Inputs<'_>,

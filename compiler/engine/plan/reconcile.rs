@@ -9,8 +9,8 @@ use crate::emit::editor::{Document, Slot, get, ignore};
 use crate::emit::settings::Entry;
 use crate::engine::ownership::manifest::{EntryRecord, hash_of_entry};
 use crate::files::{Digest, RelPath};
-use crate::source::marked;
-use crate::source::unstyled::Unstyled;
+use crate::text::marked;
+use crate::text::unstyled::Unstyled;
 
 #[derive(Default)]
 pub struct Outcome {

@@ -3,7 +3,7 @@
 use super::{Found, Inputs, Shape, WantedFile};
 use crate::engine::ownership::manifest::FileRecord;
 use crate::files::{Digest, Fingerprint, RelPath};
-use crate::source::unstyled::Unstyled;
+use crate::text::unstyled::Unstyled;
 
 /// The record of a file that may stay as it is, though it is not in the bytes that kfc wrote.
 pub fn restyled<'a>(

@@ -11,7 +11,7 @@ use crate::engine::ownership::manifest::TargetRecord;
 use crate::files::{Digest, Fingerprint, Memo, RelPath};
 use crate::passes::Record;
 use crate::passes::select::TargetSet;
-use crate::source::unstyled::Unstyled;
+use crate::text::unstyled::Unstyled;
 
 pub struct Wanted<'a> {
     pub folder: &'a Folder,

@@ -14,7 +14,7 @@ use crate::files::{RelPath, builtin_root};
 use crate::source::profile::Role;
 use crate::source::starter::MODES_PACK;
 use crate::source::target::Request;
-use crate::source::yaml;
+use crate::text::yaml;
 use crate::workflow::prompts::{self, Prompts};
 
 impl Job<'_> {

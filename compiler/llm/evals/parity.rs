@@ -11,7 +11,7 @@ use crate::files::RelPath;
 use crate::llm::Job;
 use crate::llm::job::{Brief, System, tagged};
 use crate::source::profile::Role;
-use crate::source::text::squeezed;
+use crate::text::squeezed;
 use crate::workflow::clock::today;
 use crate::workflow::workspace::Workspace;
 

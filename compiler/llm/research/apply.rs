@@ -13,8 +13,8 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::engine::{Access, Outcome, Session, Writing, back_up};
 use crate::files::RelPath;
 use crate::source::target::Request;
-use crate::source::text::squeezed;
-use crate::source::{validation, yaml};
+use crate::source::validation;
+use crate::text::{squeezed, yaml};
 use crate::workflow::workspace::Workspace;
 
 #[derive(Serialize)]

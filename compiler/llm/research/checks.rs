@@ -7,16 +7,15 @@ use similar::{ChangeTag, TextDiff};
 
 use super::proposal::{may_change, text_of};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span};
-use crate::emit::yaml::front_matter;
 use crate::engine::{Access, Build, Session};
 use crate::files::{Digest, RelPath, encoding};
 use crate::process::git;
-use crate::source::module::slug;
 use crate::source::project::Project;
 use crate::source::target::Request;
-use crate::source::text::squeezed;
 use crate::source::validation;
-use crate::source::yaml::{FORMAT, Node};
+use crate::text::yaml::front_matter;
+use crate::text::yaml::{FORMAT, Node};
+use crate::text::{slug, squeezed};
 use crate::workflow::workspace::Workspace;
 
 pub struct Edited<'a> {

@@ -9,8 +9,8 @@ use crate::diagnostic::{Result, rules};
 use crate::files::{Digest, RelPath};
 use crate::source::discover::WIKI;
 use crate::source::project::Project;
-use crate::source::text::squeezed;
 use crate::source::{config, pack};
+use crate::text::squeezed;
 use crate::workflow::clock::today;
 use crate::workflow::workspace::Workspace;
 

@@ -13,7 +13,7 @@ use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::files::RelPath;
-use crate::source::text::Text;
+use crate::text::Text;
 use crate::workflow::workspace::Workspace;
 pub use analyze::from_file;
 pub use apply::apply;

@@ -16,7 +16,7 @@ pub fn diff(path: &RelPath, old: &str, new: &str) -> String {
 
 /// What `diff` does to `text`. Its counts of lines are not trusted, since an edit by hand leaves them wrong.
 pub fn edits(diff: &str, text: &str) -> Result<Vec<Edit>, &'static str> {
-    let lines: Vec<_> = crate::source::text::lines(text).collect();
+    let lines: Vec<_> = crate::text::lines(text).collect();
     let offset = |line: usize| lines.get(line).map_or(text.len(), |(start, _)| *start);
     let mut edits: Vec<Edit> = Vec::new();
     let rows: Vec<_> = diff.lines().skip_while(|row| !row.starts_with("@@")).collect();

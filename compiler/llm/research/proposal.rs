@@ -5,14 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{Document, patch};
 use crate::diagnostic::{Diagnostics, Result};
-use crate::emit::yaml::{is_unprintable, scalar};
 use crate::files::{Digest, RelPath, Tree};
 use crate::source::discover::WIKI;
-use crate::source::module::slug;
 use crate::source::project::Project;
-use crate::source::text::{Text, squeezed};
-use crate::source::yaml::{self, FORMAT, Spanned};
 use crate::source::{profile, validation};
+use crate::text::yaml::{self, FORMAT, Spanned};
+use crate::text::yaml::{is_unprintable, scalar};
+use crate::text::{Text, slug, squeezed};
 use crate::workflow::workspace::Workspace;
 
 pub const FOLDER: &str = "proposals";

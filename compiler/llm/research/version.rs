@@ -3,9 +3,8 @@
 use super::patch::{Edit, applied};
 use crate::diagnostic::{Diagnostics, Result, Span, rules};
 use crate::files::RelPath;
-use crate::source::front_matter;
-use crate::source::text::Text;
-use crate::source::yaml::{self, Node, Pair, Value};
+use crate::text::yaml::{self, Node, Pair, Value};
+use crate::text::{Text, front_matter};
 
 const FIRST: &str = "1.0.0";
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::source::yaml::as_bool;
+use crate::text::yaml::as_bool;
 
 /// Ignoring data is nearly harmless, reinterpreting it is doubtful, and making it up is a last resort.
 const EXTRA_KEY: usize = 1;

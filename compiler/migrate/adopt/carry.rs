@@ -13,8 +13,8 @@ use crate::engine::Artifact;
 use crate::files::replace::Seen;
 use crate::files::{Digest, File, RelPath, Tree, encoding};
 use crate::source::native::Installed;
-use crate::source::text::{Text, lines};
-use crate::source::unstyled::Unstyled;
+use crate::text::unstyled::Unstyled;
+use crate::text::{Text, lines};
 
 pub struct Carrier<'t> {
     tree: &'t Tree,

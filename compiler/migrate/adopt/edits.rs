@@ -7,8 +7,8 @@ use crate::diagnostic::{Diagnostic, Result, rules};
 use crate::engine::manifest::FileRecord;
 use crate::engine::{Artifact, Build, Compilation, Margin, Marked, owned_in};
 use crate::files::{Fingerprint, RelPath, Tree};
-use crate::source::limits::FILE_BYTES;
-use crate::source::unstyled::Unstyled;
+use crate::text::limits::FILE_BYTES;
+use crate::text::unstyled::Unstyled;
 
 const SKILL: &str = "SKILL.md";
 

@@ -18,7 +18,7 @@ use crate::engine::{Access, Action, Build, Folder, Session, claim, lock_project}
 use crate::files::{Drafts, Fingerprint, RelPath, Tree};
 use crate::inspect::diff::{self, FileDiff};
 use crate::source::target::Request;
-use crate::source::unstyled::Unstyled;
+use crate::text::unstyled::Unstyled;
 use carry::Carrier;
 use edits::Edit;
 

@@ -7,14 +7,13 @@ use yaml_edit::{Document, Mapping, YamlFile};
 
 use super::proposal::Proposal;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
-use crate::emit::yaml;
 use crate::files::encoding::encode_like;
 use crate::files::{RelPath, Tree};
 use crate::source::config::{self, Config};
 use crate::source::settings::Keys;
 use crate::source::starter;
-use crate::source::text::Text;
-use crate::source::yaml::{Node, parse};
+use crate::text::Text;
+use crate::text::yaml::{self, Node, parse};
 
 const ABOUT_LINTS: &str = "# What the repository had before kfc. Mend it and delete its line, to be warned if it comes back.\n";
 
@@ -202,7 +201,7 @@ fn merge(data: &mut Json, added: &Json) {
 fn add_target_options(targets: &mut Json, name: &str, options: &Keys) {
     let added = json!({ name: options });
     if let Some(names) = targets.as_str() {
-        *targets = json!(crate::source::front_matter::split_list(names));
+        *targets = json!(crate::text::front_matter::split_list(names));
     }
     let Json::Array(items) = targets else { return merge(targets, &added) };
     match items.iter_mut().find(|item| item.as_str() == Some(name) || item.get(name).is_some()) {

@@ -9,17 +9,15 @@ use rayon::prelude::*;
 use super::report::Drift;
 use super::survey::Survey;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
-use crate::emit::yaml::quoted;
 use crate::engine::{Margin, Marked};
 use crate::files::{File, Fingerprint, RelPath};
 use crate::source::discover::{ModuleFile, is_notice};
-use crate::source::front_matter::{self, find_fence};
-use crate::source::limits::FILE_BYTES;
-use crate::source::module::may_hold_directives;
-use crate::source::module::{Kind, slug};
-use crate::source::native::Installed;
-use crate::source::native::Spot;
-use crate::source::text::Text;
+use crate::source::module::{Kind, may_hold_directives};
+use crate::source::native::{Installed, Spot};
+use crate::text::front_matter::{self, find_fence};
+use crate::text::limits::FILE_BYTES;
+use crate::text::yaml::quoted;
+use crate::text::{Text, slug};
 
 /// One module, and the equal files that it stands for.
 pub struct Copy {

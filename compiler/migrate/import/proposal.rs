@@ -17,11 +17,11 @@ use super::{Left, Options};
 use crate::engine::manifest::{EmptyRecord, FileRecord, Manifest};
 use crate::files::{File, Fingerprint, RelPath};
 use crate::source::discover::MODULES;
-use crate::source::limits::FILE_BYTES;
 use crate::source::native::Installed;
 use crate::source::settings::Keys;
 use crate::source::starter;
-use crate::source::unstyled::Unstyled;
+use crate::text::limits::FILE_BYTES;
+use crate::text::unstyled::Unstyled;
 
 pub struct Proposal<'a> {
     pub survey: &'a Survey<'a>,

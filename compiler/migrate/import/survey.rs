@@ -13,11 +13,11 @@ use crate::engine::Ledger;
 use crate::files::{RelPath, Tree, files_below};
 use crate::source::binding::{Binding, has_banner};
 use crate::source::discover::ModuleFile;
-use crate::source::limits::TEXT_BYTES;
 use crate::source::module::Kind;
 use crate::source::native::{Clients, Generated, InPlace};
 use crate::source::target::negation;
-use crate::source::yaml::Spanned;
+use crate::text::limits::TEXT_BYTES;
+use crate::text::yaml::Spanned;
 
 pub struct Survey<'t> {
     pub tree: &'t Tree,

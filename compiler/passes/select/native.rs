@@ -10,7 +10,8 @@ use super::withheld::{self, Reason};
 use super::{Form, Instructions, ModuleId, Placement, Selected, TargetSet, output};
 use crate::diagnostic::Diagnostics;
 use crate::files::{RelPath, fold_case};
-use crate::source::module::{Kind, Role, slug};
+use crate::source::module::{Kind, Role};
+use crate::text::slug;
 
 /// The modules of one name. A client that has any of them is given no other.
 #[derive(Default)]

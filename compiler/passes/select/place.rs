@@ -3,8 +3,9 @@
 use super::{Instructions, ModuleId, Placement, Selected, TargetSet, output, withheld};
 use crate::diagnostic::{Diagnostic, Diagnostics, listed, rules};
 use crate::files::RelPath;
-use crate::source::module::{Header, Role, slug, unprefixed};
+use crate::source::module::{Header, Role, unprefixed};
 use crate::source::target::Target;
+use crate::text::slug;
 
 #[derive(Clone, Copy)]
 pub struct Placing<'a> {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::files::RelPath;
 use crate::source::module::Role;
-use crate::source::yaml::{Node, Value};
+use crate::text::yaml::{Node, Value};
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]

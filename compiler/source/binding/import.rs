@@ -7,9 +7,9 @@ use serde::Deserialize;
 
 use super::client::Setting;
 use crate::files::RelPath;
-use crate::source::jinja::Expression;
 use crate::source::module::Kind;
-use crate::source::yaml::Spanned;
+use crate::text::jinja::Expression;
+use crate::text::yaml::Spanned;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]

@@ -7,10 +7,10 @@ use serde::Deserialize;
 use super::{Binding, Mapping};
 use crate::diagnostic::{Diagnostics, Result, Span, rules, suggest};
 use crate::files::{RelPath, Tree};
-use crate::source::jinja::{Expression, Template};
 use crate::source::module::Role;
-use crate::source::text::Text;
-use crate::source::yaml::{Node, Spanned};
+use crate::text::Text;
+use crate::text::jinja::{Expression, Template};
+use crate::text::yaml::{Node, Spanned};
 
 const PLACEHOLDERS: [&str; 4] = ["{name}", "{slug}", "{label}", "{model}"];
 

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::files::RelPath;
 use crate::source::runtime::HookName;
-use crate::source::yaml::{Short, Spanned};
+use crate::text::yaml::{Short, Spanned};
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]

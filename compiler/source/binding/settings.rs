@@ -7,9 +7,9 @@ use serde::Deserialize;
 use super::Mapping;
 use super::client::Setting;
 use crate::files::RelPath;
-use crate::source::jinja::Expression;
-use crate::source::text::Text;
-use crate::source::yaml::Spanned;
+use crate::text::Text;
+use crate::text::jinja::Expression;
+use crate::text::yaml::Spanned;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]

@@ -4,8 +4,7 @@ use std::borrow::Cow;
 
 use crate::diagnostic::Diagnostics;
 use crate::source::document::{self, Document, Part};
-use crate::source::front_matter;
-use crate::source::text::Text;
+use crate::text::{Text, front_matter};
 
 #[derive(Debug)]
 pub enum Body {

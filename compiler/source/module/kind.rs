@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{GLOB_KEYS, Implied, Options, items};
 use crate::diagnostic::{Diagnostics, rules};
-use crate::source::yaml::{self, Node, Spanned, Value};
+use crate::text::yaml::{self, Node, Spanned, Value};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,

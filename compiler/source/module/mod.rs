@@ -13,11 +13,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Span;
 use crate::files::RelPath;
-use crate::source::front_matter::split_list;
-use crate::source::yaml::{Node, Spanned};
+use crate::text::front_matter::split_list;
+use crate::text::yaml::{Node, Spanned};
 pub use body::{Body, may_hold_directives};
 pub use kind::{Activation, Kind, Role};
-pub use name::{slug, unprefixed};
+pub use name::unprefixed;
 pub use native::{Native, Written};
 pub use options::{Check, Options};
 pub use parse::parse;

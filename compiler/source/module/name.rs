@@ -3,13 +3,8 @@
 use super::{Implied, Kind};
 use crate::diagnostic::{Diagnostics, Span, rules};
 use crate::files::RelPath;
-use crate::source::yaml::{Node, Spanned};
-
-/// Lower-case words joined by hyphens, which is the one form that every client accepts.
-pub fn slug(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("-").to_lowercase()
-}
+use crate::text::slug;
+use crate::text::yaml::{Node, Spanned};
 
 pub(super) fn name(
     file: &Implied<'_>,

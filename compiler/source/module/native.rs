@@ -10,12 +10,11 @@ use super::{Activation, Kind, Options, Role};
 use crate::diagnostic::{Diagnostics, Result, Span, rules};
 use crate::files::encoding::Saved;
 use crate::files::{Digest, RelPath};
-use crate::source::front_matter::{Fence, find_fence};
-use crate::source::jinja::{Expression, diagnose};
 use crate::source::native::Spot;
-use crate::source::text::{Text, lines, squeezed};
-use crate::source::yaml::{self, Node, Spanned, Value};
-use crate::source::{markdown, marked, toml};
+use crate::text::front_matter::{Fence, find_fence};
+use crate::text::jinja::{Expression, diagnose};
+use crate::text::yaml::{self, Node, Spanned, Value};
+use crate::text::{Text, lines, markdown, marked, squeezed, toml};
 
 /// What the layout needs to know of a client's own file.
 #[derive(Clone, Debug, Serialize, Deserialize)]

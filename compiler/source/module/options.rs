@@ -9,7 +9,7 @@ use super::{Activation, Kind, Role};
 use crate::diagnostic::{Result, Span, rules};
 use crate::files::RelPath;
 use crate::source::settings::Keys;
-use crate::source::yaml::{Short, Spanned};
+use crate::text::yaml::{Short, Spanned};
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]

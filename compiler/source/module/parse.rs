@@ -9,10 +9,10 @@ use crate::files::RelPath;
 use crate::files::encoding::Saved;
 use crate::source::discover::ModuleFile;
 use crate::source::document::{self, Part};
-use crate::source::front_matter;
 use crate::source::native::Spot;
-use crate::source::text::Text;
-use crate::source::yaml::{self, Node, Spanned, Value};
+use crate::text::slug;
+use crate::text::yaml::{self, Node, Spanned, Value};
+use crate::text::{Text, front_matter};
 
 /// The keys that hold tool names, as a list or as one string.
 const TOOL_KEYS: [&str; 2] = ["tools", "disallowedTools"];
@@ -164,7 +164,7 @@ impl Parts {
             // Others may refer to a skill by its folder, and to an agent by its file.
             if matches!(kind, Kind::Skill | Kind::Agent) && header.file.is_none() {
                 header.file =
-                    spot.name.rsplit('/').next().map(name::slug).filter(|name| !name.is_empty());
+                    spot.name.rsplit('/').next().map(slug).filter(|name| !name.is_empty());
             }
             let own = native::take_own_keys(spot, &mut self.keys);
             let restriction =

@@ -5,8 +5,7 @@ use serde_json::Value as Json;
 use super::read_json;
 use crate::diagnostic::Diagnostics;
 use crate::files::{RelPath, Tree};
-use crate::source::text::Text;
-use crate::source::{toml, yaml};
+use crate::text::{Text, toml, yaml};
 
 #[derive(Default)]
 pub struct Installed {

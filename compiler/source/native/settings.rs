@@ -11,9 +11,8 @@ use crate::files::{RelPath, Tree};
 use crate::source::binding::{Binding, HookShape, HookTable, ServerTable, Setting};
 use crate::source::settings::{Keys, Server, Settings, can_block};
 use crate::source::target::Target;
-use crate::source::text::Text;
-use crate::source::yaml::{self, Node, Spanned, Value};
-use crate::source::{json, toml};
+use crate::text::yaml::{self, Node, Spanned, Value};
+use crate::text::{Text, json, toml};
 
 /// What people have written in one settings file.
 pub struct SettingsFile {

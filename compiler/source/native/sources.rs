@@ -8,10 +8,10 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::{Entry, FileError, Links, RelPath, Tree};
 use crate::source::binding::has_banner;
 use crate::source::discover::{Inventory, ModuleFile, SourceInPlace, without_extension};
-use crate::source::markdown;
 use crate::source::module::Kind;
 use crate::source::target::negation;
-use crate::source::yaml::Spanned;
+use crate::text::markdown;
+use crate::text::yaml::Spanned;
 
 /// What kfc has written in the project's folder, which is never a source.
 pub trait Generated {

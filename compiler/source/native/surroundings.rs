@@ -9,9 +9,10 @@ use super::named::defined_names;
 use super::{Generated, InPlace, named_files};
 use crate::files::{LOCAL_DIR, Links, RelPath, Tree};
 use crate::source::binding::Binding;
-use crate::source::module::{Kind, slug};
+use crate::source::module::Kind;
 use crate::source::project::Project;
 use crate::source::target::Target;
+use crate::text::slug;
 
 /// For any folder but the project's own it is empty, so that a build there makes real copies.
 #[derive(Default)]

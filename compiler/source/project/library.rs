@@ -9,7 +9,7 @@ use crate::source::binding::{self, Binding};
 use crate::source::extends::Shelf;
 use crate::source::profile::{self, Profile};
 use crate::source::taxonomy::Taxonomy;
-use crate::source::yaml::{self, Node};
+use crate::text::yaml::{self, Node};
 
 pub struct Library {
     pub taxonomy: Taxonomy,

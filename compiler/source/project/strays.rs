@@ -7,8 +7,8 @@ use crate::files::{RelPath, Tree};
 use crate::source::discover::{MODULES, is_module};
 use crate::source::module::Kind;
 use crate::source::starter::USUAL_ROOT;
-use crate::source::yaml::Spanned;
 use crate::source::{binding, config, profile};
+use crate::text::yaml::Spanned;
 
 pub fn find(tree: &Tree, root: &Spanned<RelPath>) -> Vec<Diagnostic> {
     let (modules, usual) = (root.child(MODULES), RelPath::fixed(USUAL_ROOT).child(MODULES));

@@ -12,7 +12,7 @@ use crate::source::discover::PackId;
 use crate::source::pack::{self, Pack};
 use crate::source::profile::{GENERIC, Profile};
 use crate::source::target::{Request, Selection, Target};
-use crate::source::yaml::{self, Short, Spanned};
+use crate::text::yaml::{self, Short, Spanned};
 
 const ALL_MODELS: &str = "all";
 

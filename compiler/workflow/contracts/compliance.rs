@@ -3,7 +3,7 @@
 use super::{Contract, Unparsed, is_contract, journeys};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::RelPath;
-use crate::source::text::Text;
+use crate::text::Text;
 use crate::workflow::workspace::Workspace;
 
 const SCRIPTS: [&str; 8] = ["js", "jsx", "ts", "tsx", "mjs", "cjs", "mts", "cts"];

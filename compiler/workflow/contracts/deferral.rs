@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostics, rules, suggest};
 use crate::files::RelPath;
 use crate::source::contract::{DeferralFile, DeferralsFile};
 use crate::source::scope::Scope;
-use crate::source::yaml;
+use crate::text::yaml;
 use crate::workflow::clock::today;
 use crate::workflow::workspace::Workspace;
 

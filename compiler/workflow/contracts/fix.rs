@@ -6,8 +6,8 @@ use super::pattern::Pattern;
 use super::rule::{Breach, lines_around};
 use crate::diagnostic::{Result, rules};
 use crate::source::contract::AutoFix;
-use crate::source::text;
-use crate::source::yaml::Spanned;
+use crate::text;
+use crate::text::yaml::Spanned;
 
 pub enum Fix {
     Replace {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::source::text::{self, Text};
-use crate::source::yaml::Spanned;
+use crate::text::yaml::Spanned;
+use crate::text::{self, Text};
 
 /// A title and some empty rows may stand above the header.
 const MOST_ROWS_ABOVE: usize = 20;

@@ -11,7 +11,7 @@ use super::workspace::Workspace;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::files::{RelPath, builtin, builtin_root};
 use crate::source::contract::{ContractFile, Severity};
-use crate::source::text::Text;
+use crate::text::Text;
 pub use deferral::Deferrals;
 pub use rule::{Breach, Demand, Rule};
 

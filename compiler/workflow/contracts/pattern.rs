@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::diagnostic::{Result, rules};
-use crate::source::yaml::Spanned;
+use crate::text::yaml::Spanned;
 
 /// For one search, which takes a step or two for each byte of a file even when nothing is wrong.
 const MOST_BACKTRACKING: usize = 20_000_000;

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Memory, confidence};
 use crate::diagnostic::Result;
-use crate::source::text::squeezed;
+use crate::text::squeezed;
 use crate::workflow::clock::now;
 
 const SUCCESSES_TO_LEARN: u32 = 3;

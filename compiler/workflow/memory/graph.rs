@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::Memory;
 use crate::diagnostic::Result;
-use crate::source::markdown;
 use crate::source::module::{Kind, Module, items};
+use crate::text::markdown;
 use crate::workflow::contracts::{Contract, Rule};
 
 /// Who has fixed what, from the fixes that have been reported.

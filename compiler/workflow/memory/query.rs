@@ -13,7 +13,7 @@ use super::Memory;
 use crate::diagnostic::{Result, rules};
 use crate::files::RelPath;
 use crate::source::scope::Scope;
-use crate::source::yaml::Spanned;
+use crate::text::yaml::Spanned;
 
 const MOST_ROWS: usize = 200;
 const MOST_BYTES: usize = 64 << 10;

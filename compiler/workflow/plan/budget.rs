@@ -8,7 +8,7 @@ use super::config::RUN_CONFIG;
 use super::document::{Phase, Plan};
 use super::level::{Level, Process, Tier};
 use super::outline::{self, Field};
-use crate::source::text::Text;
+use crate::text::Text;
 
 const JUNIOR: u64 = 12_000;
 const SENIOR: u64 = 20_000;

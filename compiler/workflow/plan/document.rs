@@ -7,9 +7,9 @@ use super::level::Level;
 use super::outline::{self, Section, choice, is_nothing, warn_of_slips};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::RelPath;
-use crate::source::front_matter::split_list;
-use crate::source::text::Text;
-use crate::source::yaml::Spanned;
+use crate::text::Text;
+use crate::text::front_matter::split_list;
+use crate::text::yaml::Spanned;
 use crate::workflow::graph::Graph;
 
 const FORMAT: u32 = 1;

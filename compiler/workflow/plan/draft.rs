@@ -4,7 +4,7 @@ use super::outline::{is_nothing, one_line, quoted};
 use super::{PLANS, PRDS, Planner, number};
 use crate::diagnostic::Result;
 use crate::files::RelPath;
-use crate::source::module::slug;
+use crate::text::slug;
 use crate::workflow::memory::Subtask;
 
 /// Whether a plan would read this back as the one command that it is.

@@ -24,7 +24,7 @@ use std::path::{Path, PathBuf};
 use super::workspace::Workspace;
 use crate::diagnostic::{Diagnostics, Result, Span, rules, suggest};
 use crate::files::RelPath;
-use crate::source::text::Text;
+use crate::text::Text;
 pub use budget::Budget;
 pub use check::Checked;
 pub use document::Plan;

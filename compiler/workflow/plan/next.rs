@@ -9,7 +9,7 @@ use super::run::Run;
 use super::todo::State;
 use super::{WORKTREES, number};
 use crate::diagnostic::{Result, listed};
-use crate::source::module::slug;
+use crate::text::slug;
 
 #[derive(Serialize)]
 pub struct Next {

@@ -2,8 +2,8 @@
 
 use super::outline::{self, Line, Section};
 use crate::files::RelPath;
-use crate::source::text::Text;
-use crate::source::yaml::Spanned;
+use crate::text::Text;
+use crate::text::yaml::Spanned;
 
 pub struct Requirements {
     pub path: RelPath,

@@ -8,8 +8,8 @@ use super::outline::{self, Section, is_nothing, plain};
 use super::requirements::Requirements;
 use crate::diagnostic::{Diagnostics, Result, Span, rules, suggest};
 use crate::files::RelPath;
-use crate::source::text::Text;
-use crate::source::yaml::Spanned;
+use crate::text::Text;
+use crate::text::yaml::Spanned;
 use crate::workflow::workspace::Workspace;
 
 pub const FILE: &str = ".forge/tasks.md";

@@ -10,7 +10,7 @@ use super::document::Plan;
 use super::level::Level;
 use super::outline::{self, Line, plain};
 use crate::diagnostic::{Result, rules, suggest};
-use crate::source::text::Text;
+use crate::text::Text;
 
 pub const FILE: &str = "docs/context/todo.md";
 

@@ -4,7 +4,7 @@ use super::document::{Phase, Plan};
 use super::requirements::Requirements;
 use crate::diagnostic::{Diagnostics, Span, rules, suggest};
 use crate::source::scope;
-use crate::source::yaml::Spanned;
+use crate::text::yaml::Spanned;
 
 pub fn check(plan: &Plan, prd: Option<&Requirements>, diagnostics: &mut Diagnostics) {
     phases(plan, diagnostics);

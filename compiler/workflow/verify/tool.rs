@@ -12,9 +12,9 @@ use crate::files::{RelPath, normalise};
 use crate::process::{self, Exit};
 use crate::source::contract::Severity;
 use crate::source::scope::Scope;
-use crate::source::text::Text;
 use crate::source::verify::{self, Options, Output};
-use crate::source::yaml::{self, Spanned};
+use crate::text::Text;
+use crate::text::yaml::{self, Spanned};
 
 /// A `.cmd` shim takes a line of only 8,191 characters.
 const FILES_AT_ONCE: usize = if cfg!(windows) { 40 } else { 200 };

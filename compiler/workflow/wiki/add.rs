@@ -2,18 +2,17 @@
 
 use super::{Wiki, date, today};
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result, Span, rules, suggest};
-use crate::emit::yaml::front_matter;
 use crate::files::atomic::{self, Mode};
 use crate::files::{Digest, RelPath};
 use crate::lint::{self, wiki_entry};
 use crate::source::discover::WIKI;
-use crate::source::front_matter::split;
-use crate::source::markdown::{Code, anchor, headings};
-use crate::source::module::may_hold_directives;
-use crate::source::module::{items, slug};
-use crate::source::text::{Text, squeezed};
+use crate::source::module::{items, may_hold_directives};
 use crate::source::wiki::Filing;
-use crate::source::yaml::{Node, Value};
+use crate::text::front_matter::split;
+use crate::text::markdown::{Code, anchor, headings};
+use crate::text::yaml::front_matter;
+use crate::text::yaml::{Node, Value};
+use crate::text::{Text, slug, squeezed};
 
 const FINGERPRINT: &str = "source_fingerprint";
 

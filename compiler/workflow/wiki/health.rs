@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use super::{Entry, Wiki};
 use crate::files::{Digest, RelPath};
-use crate::source::markdown;
 use crate::source::module::Module;
+use crate::text::markdown;
 
 /// The share of word pairs that two entries must have in common.
 const NEAR_DUPLICATE: f64 = 0.5;

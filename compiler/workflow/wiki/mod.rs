@@ -13,7 +13,7 @@ use crate::engine::Session;
 use crate::files::RelPath;
 use crate::source::module::{Kind, Module, items};
 use crate::source::wiki::Filing;
-use crate::source::yaml::Node;
+use crate::text::yaml::Node;
 pub use add::{Draft, add, finish};
 pub use health::health;
 pub use search::{Found, Hit, Query, search};

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Entry, Wiki};
 use crate::diagnostic::{Diagnostic, Result, rules, suggest};
-use crate::source::text::squeezed;
+use crate::text::squeezed;
 use crate::workflow::transcript::{self, Message};
 
 #[derive(Default)]

@@ -3,16 +3,13 @@
 use serde_json::{Value as Json, json};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
-use crate::emit::yaml;
 use crate::files::encoding::line_at;
 use crate::files::{File, RelPath};
 use crate::source::discover::{MODULES, is_notice};
-use crate::source::front_matter;
-use crate::source::module::may_hold_directives;
-use crate::source::module::{GLOB_KEYS, Kind, slug};
+use crate::source::module::{GLOB_KEYS, Kind, may_hold_directives};
 use crate::source::settings::Keys;
-use crate::source::text::Text;
-use crate::source::yaml::Node;
+use crate::text::yaml::{self, Node};
+use crate::text::{Text, front_matter, slug};
 
 #[derive(Clone)]
 pub struct Found {

@@ -6,15 +6,15 @@ use super::{CLAUDE, Found, Harvest};
 use crate::diagnostic::{Diagnostics, listed};
 use crate::files::{File, RelPath, Tree};
 use crate::migrate::import::copies::with_options;
+use crate::source::config;
 use crate::source::discover::MODULES;
 use crate::source::document::{self, Guard, Part};
-use crate::source::markdown::headings;
-use crate::source::module::{Kind, may_hold_directives, slug};
+use crate::source::module::{Kind, may_hold_directives};
 use crate::source::project::Library;
 use crate::source::settings::Keys;
 use crate::source::taxonomy::TraitKind;
-use crate::source::text::Text;
-use crate::source::{config, yaml};
+use crate::text::markdown::headings;
+use crate::text::{Text, slug, yaml};
 
 /// Who gets the cuts for Claude Code.
 const CUT_TARGETS: [&str; 2] = [CLAUDE, "claude-plugin"];

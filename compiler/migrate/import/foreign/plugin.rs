@@ -4,14 +4,14 @@ use serde_json::{Value as Json, json};
 
 use super::{CLAUDE, Harvest, settings};
 use crate::diagnostic::Span;
-use crate::emit::yaml;
 use crate::files::{File, RelPath};
 use crate::migrate::import::Options;
 use crate::source::discover::MODULES;
-use crate::source::module::{Kind, slug};
+use crate::source::module::Kind;
 use crate::source::pack;
 use crate::source::settings::Keys;
-use crate::source::yaml::{FORMAT, Node};
+use crate::text::slug;
+use crate::text::yaml::{self, FORMAT, Node};
 
 pub const MANIFEST: &str = ".claude-plugin/plugin.json";
 const MARKETPLACE: &str = ".claude-plugin/marketplace.json";

@@ -6,8 +6,8 @@ use super::{CLAUDE, Found, Harvest, settings};
 use crate::files::RelPath;
 use crate::migrate::import::Options;
 use crate::migrate::import::settings::push;
-use crate::source::limits::TEXT_BYTES;
 use crate::source::module::Kind;
+use crate::text::limits::TEXT_BYTES;
 
 /// Each tool's names for the clients, and kfc's.
 const CLIENTS: [(&str, &str); 13] = [

@@ -3,7 +3,7 @@
 use super::inline::{ids, is_nothing, plain};
 use super::{Line, Section, command};
 use crate::diagnostic::{Result, rules};
-use crate::source::yaml::Spanned;
+use crate::text::yaml::Spanned;
 
 /// All that a section says under one key.
 pub struct Field<'a> {

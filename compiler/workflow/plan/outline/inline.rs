@@ -1,6 +1,6 @@
 //! What a line holds: identifiers, code spans and words.
 
-use crate::source::text::squeezed;
+use crate::text::squeezed;
 use std::sync::LazyLock;
 
 use regex::Regex;

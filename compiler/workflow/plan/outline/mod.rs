@@ -11,7 +11,7 @@ mod typed;
 use std::ops::Range;
 
 use crate::diagnostic::Span;
-use crate::source::yaml::Spanned;
+use crate::text::yaml::Spanned;
 pub use field::Field;
 pub use inline::{id, ids, is_nothing, one_line, plain, quoted, unquoted};
 pub use scan::{comments, sections};

@@ -2,7 +2,7 @@
 
 use super::inline::{ends_in_code, split_outside_code, unescaped};
 use super::{Line, Section};
-use crate::source::text::{self, Text};
+use crate::text::{self, Text};
 
 /// A line in bold is a heading below any real one.
 const BOLD_LEVEL: usize = 7;

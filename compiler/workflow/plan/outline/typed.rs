@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Section, plain};
 use crate::diagnostic::{Diagnostics, nearest, rules};
-use crate::source::yaml::{self, Node};
+use crate::text::yaml::{self, Node};
 
 /// Other keys are the agent's to read, so only a near miss is worth a word.
 pub fn warn_of_slips(section: &Section, known: &[&str], diagnostics: &mut Diagnostics) {

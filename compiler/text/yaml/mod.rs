@@ -7,15 +7,17 @@
 mod parse;
 mod typed;
 mod wrappers;
+mod write;
 
 use serde::de::DeserializeOwned;
 
+use super::Text;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
 use crate::files::{RelPath, Tree};
-use crate::source::text::Text;
 pub use parse::parse;
 pub use typed::{as_bool, typed, typed_among_others};
 pub use wrappers::{Short, Spanned};
+pub use write::{document, front_matter, is_unprintable, quoted, scalar};
 
 /// The newest version of the source formats that this kfc reads.
 pub const FORMAT: u32 = 1;

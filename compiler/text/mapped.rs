@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use super::limits;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
 use crate::files::{RelPath, Tree, encoding};
-use crate::source::limits;
 
 #[derive(Clone, Debug, Default)]
 pub struct Text {

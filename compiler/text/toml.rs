@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 use toml_edit::{DocumentMut, Item, TomlError, Value};
 
-use crate::source::json::SyntaxError;
+use super::json::SyntaxError;
 
 pub fn parse(text: &str) -> Result<DocumentMut, SyntaxError> {
     text.parse().map_err(|error: TomlError| SyntaxError {

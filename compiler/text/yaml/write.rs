@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::source::text::Text;
-use crate::source::yaml::{Node, Pair, Value, as_bool};
+use crate::text::Text;
+use crate::text::yaml::{Node, Pair, Value, as_bool};
 
 /// The keys between `---` fences; nothing if there are none. The `bare` ones go without quotes.
 pub fn front_matter(keys: &[Pair], bare: &[String]) -> Text {
@@ -109,7 +109,7 @@ mod tests {
     use super::*;
     use crate::diagnostic::Span;
     use crate::files::RelPath;
-    use crate::source::yaml::parse;
+    use crate::text::yaml::parse;
 
     #[test]
     fn any_text_reads_back_as_it_was() {

@@ -3,10 +3,9 @@
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 use serde::{Deserialize, Serialize};
 
+use super::front_matter::find_fence;
+use super::{Text, json, yaml};
 use crate::files::{Digest, RelPath, encoding};
-use crate::source::front_matter::find_fence;
-use crate::source::text::Text;
-use crate::source::{json, yaml};
 
 /// Two files with an equal digest are the same but for their style.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -9,10 +9,9 @@ use minijinja::{Environment, Error, ErrorKind, OutputSpanKind, UndefinedBehavior
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 
+use super::limits::{ELIFS, EXPANDED_BYTES, EXPRESSION_BYTES, TEMPLATE_STEPS};
+use super::{Step, Text, filters};
 use crate::diagnostic::{Diagnostic, Result, Span, rules};
-use crate::source::filters;
-use crate::source::limits::{ELIFS, EXPANDED_BYTES, EXPRESSION_BYTES, TEMPLATE_STEPS};
-use crate::source::text::{Step, Text};
 
 /// For what users write in modules: an undefined name is a mistake.
 static STRICT: LazyLock<Environment<'static>> =

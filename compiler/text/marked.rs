@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::source::markdown::Code;
-use crate::source::text::lines;
+use super::lines;
+use super::markdown::Code;
 
 /// The name of kfc's own block.
 pub const OWN: &str = "kfc";

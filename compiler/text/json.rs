@@ -6,7 +6,7 @@ use jsonc_parser::cst::CstRootNode;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{ParseOptions, Scanner};
 
-use crate::source::limits::JSON_DEPTH;
+use super::limits::JSON_DEPTH;
 
 pub struct SyntaxError {
     pub message: String,

@@ -3,7 +3,7 @@
 use minijinja::value::ValueKind;
 use minijinja::{Environment, Value};
 
-use crate::source::module::slug;
+use super::slug;
 
 pub fn add_to(environment: &mut Environment<'static>) {
     environment.add_filter("slug", slug);

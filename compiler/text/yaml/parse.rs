@@ -8,8 +8,8 @@ use serde_saphyr::{Error, Location, MessageFormatter, NonFiniteFloatPolicy, User
 
 use super::{Node, Spanned, Value};
 use crate::diagnostic::{Diagnostic, Result, Span, rules};
-use crate::source::limits::{YAML_ALIASES, YAML_DEPTH, YAML_NODES};
-use crate::source::text::Text;
+use crate::text::Text;
+use crate::text::limits::{YAML_ALIASES, YAML_DEPTH, YAML_NODES};
 
 pub fn parse(text: &Text) -> Result<Node> {
     let options = serde_saphyr::options! {

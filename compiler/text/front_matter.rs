@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use super::yaml::{self, Node, Pair, Spanned, Value};
+use super::{Text, lines};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
-use crate::source::text::{Text, lines};
-use crate::source::yaml::{self, Node, Pair, Spanned, Value};
 
 /// Keys whose value is a sentence, in which `#`, `:` and `[` are just characters.
 const PROSE: [&str; 4] = ["description", "when_to_use", "argument-hint", "title"];
