@@ -10,6 +10,7 @@ mod inspect;
 mod lint;
 mod llm;
 mod migrate;
+mod packs;
 mod passes;
 mod process;
 mod routing;

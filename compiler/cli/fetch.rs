@@ -4,7 +4,7 @@ use super::options::{Format, Output};
 use super::print::{self, counted};
 use super::{Context, Status};
 use crate::diagnostic::Diagnostics;
-use crate::engine::{fetch, fetch_for_commit};
+use crate::packs::{fetch, fetch_for_commit};
 use crate::source::project::Project;
 
 /// Fetch the packs that come from git, and pin them in kf.lock

@@ -1,7 +1,5 @@
 //! One run over a project, from loading it to saving the cache.
 
-use std::fs::File;
-use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -20,11 +18,12 @@ use super::ownership::manifest::Manifest;
 use super::{Build, Progress, check};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::emit::editor::ignore;
-use crate::files::{Ignored, LOCAL_DIR, RelPath, Stamp, local};
+use crate::files::{Ignored, LOCAL_DIR, RelPath, Stamp};
 use crate::lint;
+use crate::packs::Locator;
 use crate::source::discover::ModuleFile;
 use crate::source::module::Module;
-use crate::source::project::Project;
+use crate::source::project::{Project, ProjectLock};
 use crate::source::target::Request;
 use crate::source::{config, starter};
 use crate::text::Text;
@@ -50,7 +49,7 @@ pub struct Session {
     pub(super) ledger: Arc<Ledger>,
     /// git's ignore rules without kfc's own block.
     pub(super) ignored_by_people: Arc<Ignored>,
-    lock: Option<File>,
+    lock: Option<ProjectLock>,
     /// What loading and scanning found.
     found: Vec<Diagnostic>,
 }
@@ -78,7 +77,8 @@ impl Session {
         progress: Arc<Progress>,
         claimed: Manifest,
     ) -> Result<Self, Diagnostics> {
-        let (lock, start) = if access == Access::Write { lock(root)? } else { Default::default() };
+        let lock = if access == Access::Write { ProjectLock::acquire(root)? } else { None };
+        let start = lock.as_ref().map_or(Stamp::default(), |lock| lock.taken_at);
         let mut found = Diagnostics::default();
         let load_cache = || match access {
             Access::Trace => Cache::empty("the cache was not used"),
@@ -92,8 +92,9 @@ impl Session {
             }
             ledger
         };
+        let locator = Locator { fetched_in: request.fetched_in.as_deref() };
         let (project, (cache, ledger)) = rayon::join(
-            || Project::load(root, request, &mut found),
+            || Project::load(root, request, &locator, &mut found),
             || rayon::join(load_cache, load_ledger),
         );
         let Some(mut project) = project else { return Err(lint::settle(found, None)) };
@@ -257,30 +258,4 @@ impl Session {
 /// The personal build has its own, so that neither prunes what the other needs.
 fn cache_file(root: &Path, request: &Request) -> PathBuf {
     root.join(LOCAL_DIR).join(if request.personal { "personal-cache" } else { "cache" })
-}
-
-/// For a command that changes sources or manifests without building.
-pub fn lock_project(root: &Path) -> Result<Option<File>> {
-    lock(root).map(|(file, _)| file)
-}
-
-/// Takes the project's lock, and reads the file system's clock by writing to it. A project that
-/// cannot be written to is built without either, since its output may be somewhere that can.
-fn lock(root: &Path) -> Result<(Option<File>, Stamp)> {
-    let locked = local::lock_project(root).and_then(|mut file| {
-        file.write_all(b"\n")?;
-        let now = Stamp::of(&file.metadata()?);
-        Ok((Some(file), now))
-    });
-    match locked {
-        Err(error)
-            if matches!(
-                error.kind(),
-                ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem
-            ) =>
-        {
-            Ok(Default::default())
-        }
-        other => other.map_err(|error| Diagnostic::io("use", LOCAL_DIR, error)),
-    }
 }

@@ -8,7 +8,6 @@ pub mod discover;
 pub mod document;
 pub mod examples;
 mod extends;
-pub mod lock;
 pub mod module;
 pub mod native;
 pub mod pack;

@@ -1,15 +1,13 @@
 //! Packs: folders of modules that are compiled only when kf.yaml names them.
 
-use std::path::Path;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::diagnostic::{Diagnostics, Result, rules, suggest};
+use crate::diagnostic::{Diagnostics, Result};
 use crate::files::{Entry, RelPath, Tree, builtin_root};
 use crate::source::config::{Flags, PackRef};
+use crate::source::runtime;
 use crate::source::settings::{Hooks, Keys, Permissions, Servers, Settings};
-use crate::source::{lock, runtime};
 use crate::text::yaml::{self, Short, Spanned};
 
 pub const FILE: &str = "pack.yaml";
@@ -76,50 +74,14 @@ pub fn available(tree: &Tree, module_files: &[Entry]) -> Vec<RelPath> {
     files.filter(|entry| entry.path.name() == FILE).map(|entry| entry.path.parent()).collect()
 }
 
-/// The folder that an item of `packs` means.
-pub fn locate(
-    tree: &mut Tree,
-    available: &[RelPath],
-    wanted: &Spanned<Short<PackRef>>,
-    fetched_in: Option<&Path>,
-) -> Result<RelPath> {
-    if let Some(git) = &wanted.git {
-        let repository =
-            lock::fetched(tree, fetched_in.unwrap_or(tree.root()), wanted, git, &wanted.span)?;
-        let folder = tree.mount(&repository).ok().and_then(|top| {
-            Some(top.join(&RelPath::new(wanted.path.as_deref().unwrap_or_default())?))
-        });
-        return folder.filter(|folder| tree.exists(&folder.child(FILE))).ok_or_else(|| {
-            rules::MISSING_FILE
-                .says(format!("there is no {FILE} there in {git}"))
-                .at(&wanted.span)
-                .hint("name its folder with `path`")
-        });
-    }
-    let path = wanted.path.as_deref().or(wanted.name.as_deref().filter(|name| name.contains('/')));
-    if let Some(path) = path {
-        let folder =
-            tree.mount(Path::new(path)).ok().filter(|folder| tree.exists(&folder.child(FILE)));
-        return folder.ok_or_else(|| {
-            let error = rules::MISSING_FILE
-                .says(format!("there is no {FILE} in `{path}`"))
-                .at(&wanted.span);
-            error.hint("a pack's path starts from the folder of kf.yaml")
-        });
-    }
-    let name = wanted.name.as_deref().unwrap_or_default();
-    // A broken pack is reported only once it is named.
-    let declared = |folder: &RelPath| {
-        Pack::load(tree, folder, &mut Diagnostics::default()).map(|pack| pack.name)
-    };
-    // The project's own come first, whether they have the name by their folder or by their word.
-    let by_folder = available.iter().position(|folder| folder.name() == name);
-    let is_own = by_folder.is_some_and(|index| !tree.is_mounted(&available[index]));
-    let earlier = &available[..if is_own { 0 } else { by_folder.unwrap_or(available.len()) }];
-    let found = earlier.iter().find(|folder| declared(folder).as_deref() == Some(name));
-    let found = found.or(by_folder.map(|index| &available[index]));
-    found.cloned().ok_or_else(|| {
-        let error = rules::UNKNOWN_NAME.says(format!("there is no pack `{name}`")).at(&wanted.span);
-        error.hint(suggest(name, available.iter().map(RelPath::name)))
-    })
+/// Finds the packs that kf.yaml names. Loading a project needs only their folders, and so knows
+/// nothing of git or kf.lock.
+pub trait PackLocator: Sync {
+    /// The folder that an item of `packs` means. One outside the project is mounted in `tree`.
+    fn locate(
+        &self,
+        tree: &mut Tree,
+        available: &[RelPath],
+        wanted: &Spanned<Short<PackRef>>,
+    ) -> Result<RelPath>;
 }

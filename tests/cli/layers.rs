@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::space::{REPO, Space, column};
 
 /// A layer may use only those in later groups.
-const LAYERS: [&[&str]; 16] = [
+const LAYERS: [&[&str]; 17] = [
     &["cli"],
     &["serve"],
     &["llm"],
@@ -20,6 +20,7 @@ const LAYERS: [&[&str]; 16] = [
     &["lint"],
     &["emit"],
     &["passes", "routing"],
+    &["packs"],
     &["source"],
     &["text"],
     &["diagnostic"],

@@ -14,9 +14,10 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, listed, rules};
 use crate::engine::manifest::{FileRecord, Manifest};
-use crate::engine::{Access, Action, Build, Folder, Session, claim, lock_project};
+use crate::engine::{Access, Action, Build, Folder, Session, claim};
 use crate::files::{Drafts, Fingerprint, RelPath, Tree};
 use crate::inspect::diff::{self, FileDiff};
+use crate::source::project::ProjectLock;
 use crate::source::target::Request;
 use crate::text::unstyled::Unstyled;
 use carry::Carrier;
@@ -39,7 +40,7 @@ pub fn adopt(
     only: Option<&Path>,
     dry_run: bool,
 ) -> Result<Adopted, Diagnostics> {
-    let _lock = (!dry_run).then(|| lock_project(root)).transpose()?;
+    let _lock = (!dry_run).then(|| ProjectLock::acquire(root)).transpose()?;
     let resumed = if dry_run { Vec::new() } else { write::resume(root)? };
     let session = Session::open(root, request, Access::Trace, Arc::default())?;
     let (build, tree) = (session.compile(), &session.project.tree);

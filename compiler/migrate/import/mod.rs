@@ -17,9 +17,8 @@ mod write;
 use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, rules};
-use crate::engine::lock_project;
 use crate::files::Tree;
-use crate::source::project::Project;
+use crate::source::project::{Project, ProjectLock};
 use crate::source::scope::Scope;
 use config::Destination;
 use foreign::Harvest;
@@ -58,7 +57,7 @@ pub fn import(source: &Path, here: &Path, options: &Options) -> Result<Imported,
     let mut proposal = Proposal::new(&survey, harvest, &destination, options);
     let outcome = trial::settle(&mut proposal, &destination)?;
     if !options.dry_run {
-        let _lock = lock_project(destination.tree.root())?;
+        let _lock = ProjectLock::acquire(destination.tree.root())?;
         write::write(&outcome, &destination.tree)?;
     }
     Ok(report::report(proposal, outcome))

@@ -1,6 +1,7 @@
 //! A project: everything but the modules' text, loaded and checked.
 
 mod library;
+mod locking;
 mod strays;
 mod targets;
 
@@ -11,11 +12,12 @@ use crate::files::{Entry, RelPath, Tree};
 use crate::source::config::{self, Config};
 use crate::source::discover::{Inventory, LOCAL, MODULES, WIKI};
 use crate::source::native::{Clients, Generated, InPlace};
-use crate::source::pack::{self, Pack};
+use crate::source::pack::{self, Pack, PackLocator};
 use crate::source::settings::Settings;
 use crate::source::target::{Request, Target};
 use crate::source::{binding, profile, taxonomy};
 pub use library::Library;
+pub use locking::ProjectLock;
 
 pub const GOLDEN: &str = "golden";
 
@@ -55,7 +57,12 @@ impl Project {
     }
 
     /// `None` only if kf.yaml itself is unusable. Other faults leave out what they spoil.
-    pub fn load(root: &Path, request: &Request, diagnostics: &mut Diagnostics) -> Option<Self> {
+    pub fn load(
+        root: &Path,
+        request: &Request,
+        locator: &dyn PackLocator,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Self> {
         let mut tree = diagnostics
             .take(Tree::new(root).map_err(|error| Diagnostic::io("open", root.display(), error)))?;
         tree.drafts = request.drafts.clone();
@@ -90,7 +97,7 @@ impl Project {
             settings,
         };
         project.library.for_user = request.user;
-        project.targets = targets::resolve(&mut project, request, diagnostics);
+        project.targets = targets::resolve(&mut project, request, locator, diagnostics);
         let used = project.targets.iter().map(|target| target.binding.clone());
         project.clients = Clients::new(&project.tree, &project.config.root, used);
 

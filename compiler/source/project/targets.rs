@@ -9,7 +9,7 @@ use crate::files::{RelPath, normalise, real_path};
 use crate::source::binding::Binding;
 use crate::source::config::{Flag, Flags, PackRef, TargetConfig};
 use crate::source::discover::PackId;
-use crate::source::pack::{self, Pack};
+use crate::source::pack::{Pack, PackLocator};
 use crate::source::profile::{GENERIC, Profile};
 use crate::source::target::{Request, Selection, Target};
 use crate::text::yaml::{self, Short, Spanned};
@@ -28,6 +28,7 @@ struct Draft {
 pub fn resolve(
     project: &mut Project,
     request: &Request,
+    locator: &dyn PackLocator,
     diagnostics: &mut Diagnostics,
 ) -> Vec<Target> {
     let mut targets = Vec::new();
@@ -36,7 +37,7 @@ pub fn resolve(
         let (name, at) = platform
             .map_or((&draft.name, draft.span.as_ref()), |name| (&name.value, Some(&name.span)));
         let binding = project.library.binding(&project.tree, name, at, diagnostics);
-        let packs = packs(project, &draft, request, diagnostics);
+        let packs = packs(project, &draft, request, locator, diagnostics);
         let profiles = profiles(project, &draft, request, diagnostics);
         for (binding, profile) in binding
             .iter()
@@ -122,6 +123,7 @@ fn packs(
     project: &mut Project,
     draft: &Draft,
     request: &Request,
+    locator: &dyn PackLocator,
     diagnostics: &mut Diagnostics,
 ) -> Vec<PackId> {
     let mut ids = Vec::new();
@@ -133,12 +135,9 @@ fn packs(
     });
     for wanted in draft.config.packs.as_ref().unwrap_or(&project.config.packs).iter().chain(&extra)
     {
-        let Some(folder) = diagnostics.take(pack::locate(
-            &mut project.tree,
-            &project.available_packs,
-            wanted,
-            request.fetched_in.as_deref(),
-        )) else {
+        let Some(folder) =
+            diagnostics.take(locator.locate(&mut project.tree, &project.available_packs, wanted))
+        else {
             continue;
         };
         let id = project.packs.iter().position(|pack| pack.folder == folder).or_else(|| {

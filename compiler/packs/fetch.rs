@@ -3,13 +3,13 @@
 use std::fs;
 use std::path::Path;
 
-use super::lock_project;
+use super::lock::{self, Lock, Pin, hash_of};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
 use crate::files::atomic::{self, Mode};
 use crate::files::{Tree, local};
 use crate::process::git;
 use crate::source::config::Config;
-use crate::source::lock::{self, Lock, Pin, hash_of};
+use crate::source::project::ProjectLock;
 use crate::text::yaml::{self, FORMAT, Node};
 
 /// A pack that is pinned is fetched at its pinned commit, unless `update` moves the pin.
@@ -21,7 +21,7 @@ pub fn fetch(root: &Path, update: bool) -> Result<Vec<Pin>, Diagnostics> {
     else {
         return Err(diagnostics);
     };
-    let _lock = lock_project(root)?;
+    let _lock = ProjectLock::acquire(root)?;
     let (old, mut new) = (Lock::load(&tree)?, Lock::default());
     for pack in config
         .packs
