@@ -7,8 +7,8 @@ use super::print::{self, BOLD, counted};
 use super::{Context, Status};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, listed, rules};
 use crate::migrate::import::{Imported, Options, import};
+use crate::source::globs::Scope;
 use crate::source::project::Project;
-use crate::source::scope::Scope;
 use crate::text::yaml::Spanned;
 
 /// Take in an existing set-up, a plugin, or another sync tool's sources

@@ -2,8 +2,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Level, Rule};
-use crate::source::document::{self, Guard, Part};
 use crate::source::module::Module;
+use crate::source::module::document::{self, Guard, Part};
 use crate::source::profile::{Profile, Standing};
 use crate::text::yaml::Spanned;
 

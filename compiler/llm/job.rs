@@ -10,8 +10,8 @@ use super::{Agents, Event, structured};
 use crate::diagnostic::{Diagnostic, Result, listed, rules};
 use crate::inspect::schema;
 use crate::source::profile::Role;
-use crate::source::roster::Model;
 use crate::source::runtime::Trigger;
+use crate::source::tiers::Model;
 use crate::workflow::reaction::{Decision, decide};
 
 pub struct Job<'a> {

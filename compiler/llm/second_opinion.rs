@@ -13,7 +13,7 @@ use crate::inspect::schema;
 use crate::routing::index::{Index, Listed};
 use crate::routing::{Route, ends};
 use crate::source::module::Kind;
-use crate::source::roster::Model;
+use crate::source::tiers::Model;
 
 const INSTRUCTIONS: &str = "Classify the user's request by the index below, and do not answer it. Reply with JSON alone, as in \
                             {\"mode\": \"debugger\", \"decision\": \"evaluative\", \"load\": [\"M15\"]}. `mode` is \"none\" if no mode is needed.";

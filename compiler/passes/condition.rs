@@ -4,7 +4,7 @@ use super::Unit;
 use super::resolve::{self, Choice};
 use super::variables::{Variables, check_defined};
 use crate::diagnostic::{Result, Span, listed, rules};
-use crate::source::document::{Block, Document, Guard};
+use crate::source::module::document::{Block, Document, Guard};
 use crate::text::Step;
 use crate::text::jinja::{Expression, diagnose};
 

@@ -2,7 +2,7 @@
 
 use super::Unit;
 use super::resolve::{self, Choice};
-use crate::source::document::{Block, Document, Guard};
+use crate::source::module::document::{Block, Document, Guard};
 use crate::text::Step;
 
 pub fn run(document: Document, unit: &Unit<'_>) -> Document {

@@ -1,6 +1,6 @@
 //! What the passes that choose between branches have in common.
 
-use crate::source::document::{self, Block, Document, Part};
+use crate::source::module::document::{self, Block, Document, Part};
 use crate::text::{Step, Text};
 
 /// A pass's answer for one block.

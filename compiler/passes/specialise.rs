@@ -3,7 +3,7 @@
 
 use super::Unit;
 use super::resolve::{self, Choice};
-use crate::source::document::{self, Block, Document, Part};
+use crate::source::module::document::{self, Block, Document, Part};
 use crate::source::taxonomy::TraitKind;
 use crate::text::Step;
 

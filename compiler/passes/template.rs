@@ -3,8 +3,8 @@
 use super::Unit;
 use super::variables::Variables;
 use crate::diagnostic::Result;
-use crate::source::document::{self, Document};
 use crate::source::module::Body;
+use crate::source::module::document::{self, Document};
 use crate::text::jinja::Template;
 use crate::text::{Step, Text};
 

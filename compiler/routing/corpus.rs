@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostics;
 use crate::files::{RelPath, builtin};
-use crate::source::examples::{self, Example};
 use crate::source::module::Kind;
+use crate::source::module::examples::{self, Example};
 use crate::text::Text;
 
 /// What one module says of the prompts that should lead to it. The prompts of a module that is

@@ -10,8 +10,8 @@ use super::features::{Extractor, Family, Feature, hash, vector};
 use super::index::Index;
 use super::svm::{self, Row};
 use super::weights::{Head, Posting, encode};
-use crate::source::examples::Example;
 use crate::source::module::Kind;
+use crate::source::module::examples::Example;
 
 /// With fewer examples than this, a mode is better found by its description.
 const FEWEST_EXAMPLES: usize = 30;

@@ -84,7 +84,7 @@ fn the_engine_knows_no_platform_by_name() {
         column(&Space::empty().ok("list platforms --format json").json()["platforms"], "name");
     // `init` has a default target, some models share a client's name, and the last two exist to know other people's formats.
     let may_know = |path: &Path| {
-        ["starter.rs", "roster.rs", "foreign", "dialect", "installation.rs"]
+        ["starter.rs", "tiers.rs", "foreign", "dialect", "installation.rs"]
             .iter()
             .any(|part| path.iter().any(|name| name == *part))
     };

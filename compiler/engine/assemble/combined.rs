@@ -9,7 +9,7 @@ use crate::diagnostic::Span;
 use crate::emit::combined::{Combined, added_to, in_block};
 use crate::emit::editor::Slot;
 use crate::emit::settings::Entry;
-use crate::engine::graph::site::Site;
+use crate::engine::graph::layout::Site;
 use crate::engine::graph::unit::Unit;
 use crate::files::{Fingerprint, RelPath};
 use crate::passes::Record;

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::{Artifact, Compilation, Content};
 use crate::diagnostic::{Diagnostics, Result, Span};
 use crate::engine::graph::catalogue::identify;
-use crate::engine::graph::site::Site;
+use crate::engine::graph::layout::Site;
 use crate::engine::graph::variables;
 use crate::files::encoding::Saved;
 use crate::files::{Entry, RelPath};

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::{HashMap, HashSet};
 
 use super::{Artifact, Content};
-use crate::engine::graph::site::Site;
+use crate::engine::graph::layout::Site;
 use crate::files::{Digest, Fingerprint, RelPath};
 use crate::passes::select::ModuleId;
 use crate::source::module::Kind;

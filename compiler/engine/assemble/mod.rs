@@ -14,12 +14,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
+use super::graph::layout::Site;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span};
 use crate::emit::editor::{self, Slot};
 use crate::emit::settings::Entry as Setting;
 use crate::emit::tokens;
 use crate::engine::graph::catalogue::read_unchanged;
-use crate::engine::graph::site::Site;
 use crate::engine::graph::unit::Unit;
 use crate::engine::graph::world::View;
 use crate::engine::ownership::history::History;

@@ -6,16 +6,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
-use crate::engine::graph::site::Site;
+use crate::engine::graph::layout::Site;
 use crate::files::{Digest, FileError, RelPath, builtin};
 use crate::passes::select::{ModuleId, Placement};
 use crate::routing::checklist::Requirement;
 use crate::routing::corpus::Lesson;
 use crate::routing::first_words;
 use crate::routing::index::{self, Index, Listed};
-use crate::source::module::{Kind, Module};
+use crate::source::module::{Kind, Module, examples};
 use crate::source::runtime::Features;
-use crate::source::{examples, roster};
+use crate::source::tiers;
 use crate::text::limits::TEXT_BYTES;
 use crate::text::{Text, markdown, yaml};
 
@@ -93,7 +93,7 @@ impl Site<'_> {
                 .into_iter()
                 .filter(|(trigger, _)| trigger.concerns_hooks())
                 .collect(),
-            model_router: roster::model_router(&self.session.project, diagnostics),
+            model_router: tiers::model_router(&self.session.project, diagnostics),
             ..Index::default()
         };
         let mut runtime = Runtime {

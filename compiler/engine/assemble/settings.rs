@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::{Artifact, extras};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::emit::settings::{Entry, Place, emit};
-use crate::engine::graph::site::Site;
+use crate::engine::graph::layout::Site;
 use crate::passes::select::TargetSet;
 use crate::source::module::Kind;
 

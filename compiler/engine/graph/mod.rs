@@ -4,8 +4,8 @@
 
 pub mod cache;
 pub mod catalogue;
-pub mod site;
-pub mod stage;
+pub mod layout;
+pub mod spool;
 pub mod unit;
 pub mod variables;
 pub mod world;

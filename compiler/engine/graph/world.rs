@@ -9,7 +9,7 @@ use minijinja::Value;
 use serde::{Deserialize, Serialize};
 
 use super::catalogue::Source;
-use super::site::Site;
+use super::layout::Site;
 use super::variables;
 use crate::diagnostic::{Result, Span, listed};
 use crate::files::{Digest, RelPath};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::reply::Reply;
 use crate::diagnostic::{Result, rules};
 use crate::source::api::Budget;
-use crate::source::roster::Model;
+use crate::source::tiers::Model;
 
 const DEFAULT_USD: f64 = 5.0;
 const DEFAULT_TOKENS: u64 = 1_000_000;

@@ -13,9 +13,9 @@ use serde_json::{Value, json};
 use super::Event;
 use crate::diagnostic::{Diagnostic, Result, rules};
 use crate::source::api::Provider;
-use crate::source::roster::{Model, family_of};
 use crate::source::runtime::Reaction;
 use crate::source::settings::Keys;
+use crate::source::tiers::{Model, family_of};
 use crate::workflow::reaction::{Decision, decide};
 #[cfg(feature = "shared-state")]
 pub use endpoint::cryptography;

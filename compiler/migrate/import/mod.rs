@@ -18,8 +18,8 @@ use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, rules};
 use crate::files::Tree;
+use crate::source::globs::Scope;
 use crate::source::project::{Project, ProjectLock};
-use crate::source::scope::Scope;
 use config::Destination;
 use foreign::Harvest;
 use proposal::Proposal;

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::document::{self, Document, Part};
 use crate::diagnostic::Diagnostics;
-use crate::source::document::{self, Document, Part};
 use crate::text::{Text, front_matter};
 
 #[derive(Debug)]

@@ -1,6 +1,8 @@
 //! A module: one Markdown file, with what its front matter and its place say about it.
 
 mod body;
+pub mod document;
+pub mod examples;
 mod kind;
 mod name;
 mod native;

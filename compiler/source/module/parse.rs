@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
+use super::document::{self, Part};
 use super::native::{self, Native, Written};
 use super::{Body, Header, Implied, Kind, Module, Options, Role, items, kind, name};
 use crate::diagnostic::{Diagnostics, rules};
 use crate::files::RelPath;
 use crate::files::encoding::Saved;
 use crate::source::discover::ModuleFile;
-use crate::source::document::{self, Part};
 use crate::source::native::Spot;
-use crate::text::slug;
 use crate::text::yaml::{self, Node, Spanned, Value};
-use crate::text::{Text, front_matter};
+use crate::text::{Text, front_matter, slug};
 
 /// The keys that hold tool names, as a list or as one string.
 const TOOL_KEYS: [&str; 2] = ["tools", "disallowedTools"];

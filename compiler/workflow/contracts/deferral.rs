@@ -4,7 +4,7 @@ use super::Rule;
 use crate::diagnostic::{Diagnostics, rules, suggest};
 use crate::files::RelPath;
 use crate::source::contract::{DeferralFile, DeferralsFile};
-use crate::source::scope::Scope;
+use crate::source::globs::Scope;
 use crate::text::yaml;
 use crate::workflow::clock::today;
 use crate::workflow::workspace::Workspace;

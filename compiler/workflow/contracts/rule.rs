@@ -6,7 +6,7 @@ use super::fix::Fix;
 use super::pattern::Pattern;
 use crate::diagnostic::{Diagnostics, Result, rules};
 use crate::source::contract::{PatternFile, RuleFile, Severity};
-use crate::source::scope::Scope;
+use crate::source::globs::Scope;
 use crate::text::yaml::{Short, Spanned};
 
 /// In a comment, this and a rule's id excuse the line that it is on, or the one below.

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::Memory;
 use crate::diagnostic::{Result, rules};
 use crate::files::RelPath;
-use crate::source::scope::Scope;
+use crate::source::globs::Scope;
 use crate::text::yaml::Spanned;
 
 const MOST_ROWS: usize = 200;

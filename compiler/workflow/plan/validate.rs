@@ -3,7 +3,7 @@
 use super::document::{Phase, Plan};
 use super::requirements::Requirements;
 use crate::diagnostic::{Diagnostics, Span, rules, suggest};
-use crate::source::scope;
+use crate::source::globs;
 use crate::text::yaml::Spanned;
 
 pub fn check(plan: &Plan, prd: Option<&Requirements>, diagnostics: &mut Diagnostics) {
@@ -134,7 +134,7 @@ fn groups(plan: &Plan, diagnostics: &mut Diagnostics) {
                 if let Some(file) = phase
                     .files
                     .iter()
-                    .find(|file| other.files.iter().any(|theirs| scope::may_overlap(file, theirs)))
+                    .find(|file| other.files.iter().any(|theirs| globs::may_overlap(file, theirs)))
                 {
                     fault(
                         format!("{} and {} may both change `{file}`", other.id, phase.id),

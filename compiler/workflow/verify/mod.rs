@@ -17,7 +17,7 @@ use crate::files::{FileError, RelPath, encoding};
 use crate::inspect::doctor;
 use crate::process::git;
 use crate::source::config::{self, Config};
-use crate::source::scope::Scope;
+use crate::source::globs::Scope;
 use crate::source::verify::Options;
 use packet::{CHANGES, Outcome};
 pub use packet::{CheckStatus, Finding, Packet, Verdict};

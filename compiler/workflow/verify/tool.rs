@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostics, Result, rules};
 use crate::files::{RelPath, normalise};
 use crate::process::{self, Exit};
 use crate::source::contract::Severity;
-use crate::source::scope::Scope;
+use crate::source::globs::Scope;
 use crate::source::verify::{self, Options, Output};
 use crate::text::Text;
 use crate::text::yaml::{self, Spanned};

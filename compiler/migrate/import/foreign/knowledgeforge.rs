@@ -8,7 +8,7 @@ use crate::files::{File, RelPath, Tree};
 use crate::migrate::import::copies::with_options;
 use crate::source::config;
 use crate::source::discover::MODULES;
-use crate::source::document::{self, Guard, Part};
+use crate::source::module::document::{self, Guard, Part};
 use crate::source::module::{Kind, may_hold_directives};
 use crate::source::project::Library;
 use crate::source::settings::Keys;
