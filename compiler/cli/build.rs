@@ -126,7 +126,7 @@ impl Job {
         let (plans, mut diagnostics) = build.plan();
         let diffs = self
             .diff
-            .then(|| diagnostics.take(inspect::diff::of_plans(&build, &plans, false)))
+            .then(|| diagnostics.ok_or_report(inspect::diff::of_plans(&build, &plans, false)))
             .flatten();
         let mut outcome = build.carry_out(&plans, self.writing, &mut diagnostics);
         outcome.add(personal.0);

@@ -7,7 +7,7 @@ use super::print::{self, BOLD, counted};
 use super::{Context, Status};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, listed, rules};
 use crate::migrate::import::{Imported, Options, import};
-use crate::source::globs::Scope;
+use crate::source::globs::FileGlobs;
 use crate::source::project::Project;
 use crate::text::yaml::Spanned;
 
@@ -58,10 +58,10 @@ fn try_import(args: &Args, context: &Context) -> Result<Imported, Diagnostics> {
     import(&source, &context.dir, &options)
 }
 
-fn scope(globs: &[String]) -> Result<Scope, Diagnostic> {
+fn scope(globs: &[String]) -> Result<FileGlobs, Diagnostic> {
     let globs: Vec<_> =
         globs.iter().map(|glob| Spanned::new(glob.clone(), &Span::default())).collect();
-    Scope::new(&globs)
+    FileGlobs::new(&globs)
         .map_err(|error| rules::USAGE.says(error.message).hint("name a file, a folder or a glob"))
 }
 

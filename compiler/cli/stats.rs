@@ -41,7 +41,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
                 atomic::write(&path, page.as_bytes(), atomic::Mode::Plain).map(|()| path)
             })
         };
-        diagnostics.take(stats.html().and_then(|page| {
+        diagnostics.ok_or_report(stats.html().and_then(|page| {
             write(page).map_err(|error| Diagnostic::io("write", "the page", error))
         }))
     });

@@ -221,7 +221,7 @@ impl Diagnostics {
     }
 
     /// Keeps the error, if that is what `result` is, and lets the caller go on without a value.
-    pub fn take<T>(&mut self, result: Result<T>) -> Option<T> {
+    pub fn ok_or_report<T>(&mut self, result: Result<T>) -> Option<T> {
         result.map_err(|diagnostic| self.push(diagnostic)).ok()
     }
 

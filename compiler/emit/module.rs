@@ -6,7 +6,7 @@ use minijinja::value::Serde;
 use super::toml;
 use crate::diagnostic::{Diagnostic, Result, Span, rules};
 use crate::files::RelPath;
-use crate::passes::{self, Landing, Unit, encode_link, lower, replace};
+use crate::passes::{self, Landing, PassContext, encode_link, lower, replace};
 use crate::source::binding::{Companion, Format, Index, Output};
 use crate::source::module::{Kind, Module, Written};
 use crate::source::target::Target;
@@ -37,7 +37,11 @@ pub struct Rendered {
 }
 
 /// A client's own file, for that client.
-pub fn render_as_written(module: &Module, written: &Written, unit: &mut Unit<'_>) -> Rendered {
+pub fn render_as_written(
+    module: &Module,
+    written: &Written,
+    unit: &mut PassContext<'_>,
+) -> Rendered {
     let body = passes::body(module, unit);
     let (text, keys) = (written.around(&body), module.keys.pairs().to_vec());
     Rendered { text, body, keys, is_as_written: true, ..Rendered::default() }
@@ -45,7 +49,11 @@ pub fn render_as_written(module: &Module, written: &Written, unit: &mut Unit<'_>
 
 /// `owners` are the targets that put the module here, each with its binding's output for it.
 /// A scaffold has none, and is its body alone.
-pub fn render(module: &Module, owners: &[(&Target, &Output)], unit: &mut Unit<'_>) -> Rendered {
+pub fn render(
+    module: &Module,
+    owners: &[(&Target, &Output)],
+    unit: &mut PassContext<'_>,
+) -> Rendered {
     let mut body = passes::body(module, unit);
     if let Some(written) = &module.written {
         body = replace::run(body, &written.placeholders, "");
@@ -64,7 +72,7 @@ pub fn render(module: &Module, owners: &[(&Target, &Output)], unit: &mut Unit<'_
     };
     if let Some(wrapper) = &output.wrapper {
         let wrapped = apply(wrapper, &context(&body, Vec::new()), Some(&body));
-        body = unit.diagnostics.take(wrapped).map_or(body, Text::trimmed);
+        body = unit.diagnostics.ok_or_report(wrapped).map_or(body, Text::trimmed);
     }
     let contexts: Vec<Value> = owners
         .iter()
@@ -93,10 +101,9 @@ pub fn render(module: &Module, owners: &[(&Target, &Output)], unit: &mut Unit<'_
         Rendered { text, body, keys, is_as_written: written.is_some(), ..Rendered::default() };
     for (position, ((_, output), context)) in owners.iter().zip(&contexts).enumerate() {
         rendered.index_entries.push(
-            output
-                .index
-                .as_ref()
-                .and_then(|index| unit.diagnostics.take(index_entry(module, index, context))),
+            output.index.as_ref().and_then(|index| {
+                unit.diagnostics.ok_or_report(index_entry(module, index, context))
+            }),
         );
         let is_due = |companion: &&Companion| {
             companion.when.evaluate(context).is_ok_and(|due| due.is_true())
@@ -114,13 +121,14 @@ fn variables(
     module: &Module,
     body: &Text,
     prefix: &str,
-    unit: &mut Unit<'_>,
+    unit: &mut PassContext<'_>,
 ) -> Vec<(&'static str, Value)> {
     let header = &module.header;
     let mut loads: Vec<Value> = Vec::new();
     for name in &module.options.loads {
         let landing = passes::reference(name, &name.span, unit);
-        if let Some(Landing { id, name, title, path: Some(path) }) = unit.diagnostics.take(landing)
+        if let Some(Landing { id, name, title, path: Some(path) }) =
+            unit.diagnostics.ok_or_report(landing)
         {
             let link = encode_link(&path.seen_from(&unit.path.parent()));
             loads.push(Serde(serde_json::json!({"id": id, "name": name, "title": title, "path": format!("{prefix}{path}"), "link": link})).into());
@@ -157,13 +165,13 @@ fn common_keys(
     module: &Module,
     owners: &[(&Target, &Output)],
     contexts: &[Value],
-    unit: &mut Unit<'_>,
+    unit: &mut PassContext<'_>,
 ) -> Vec<Pair> {
     let mut common: Option<Vec<Pair>> = None;
     let mut overrides = Node::new(Yaml::Map(Vec::new()), &module.header.span);
     for (&(target, output), context) in owners.iter().zip(contexts) {
         let Some(lowered) =
-            unit.diagnostics.take(lower::run(&module.keys, &output.front_matter, context))
+            unit.diagnostics.ok_or_report(lower::run(&module.keys, &output.front_matter, context))
         else {
             continue;
         };

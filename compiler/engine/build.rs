@@ -109,7 +109,7 @@ fn plan_folder(
         installer: site.session.request.user.then(|| site.session.project.tree.root()),
         files: compilation.artifacts.iter().map(Artifact::wanted).collect(),
         entries: &compilation.entries,
-        sources: diagnostics.take(sources_within(compilation))?,
+        sources: diagnostics.ok_or_report(sources_within(compilation))?,
         in_place: if site.folder.is_projects_own() {
             &site.session.project.in_place.files
         } else {

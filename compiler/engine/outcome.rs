@@ -91,7 +91,7 @@ impl Build<'_> {
             let keep_cache =
                 || if self.is_cleaning() { session.remove_cache() } else { session.save_cache() };
             outcome.backups =
-                diagnostics.take(rayon::join(|| self.apply(plans), keep_cache).0).flatten();
+                diagnostics.ok_or_report(rayon::join(|| self.apply(plans), keep_cache).0).flatten();
         }
         for (compilation, plan) in self.with(plans) {
             let show = |path| plan.folder.show(path);

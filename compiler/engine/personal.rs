@@ -61,7 +61,7 @@ pub fn build(
             .iter()
             .map(|file| &file.path)
             .chain(owned.entries.iter().map(|entry| &entry.path));
-        found.take(exclude(&session, outputs));
+        found.ok_or_report(exclude(&session, outputs));
     }
     let outcome = build.carry_out(&plans, writing, &mut found);
     if outcome.began_writing

@@ -9,8 +9,8 @@ use super::assemble::Compilation;
 use super::assemble::runtime::Runtime;
 use super::graph::cache::Cache;
 use super::graph::catalogue::Catalogue;
-use super::graph::layout::Site;
-use super::graph::spool::Stage;
+use super::graph::layout::FolderLayout;
+use super::graph::spool::OutputSpool;
 use super::graph::variables;
 use super::ownership::folder::Folder;
 use super::ownership::ledger::Ledger;
@@ -44,7 +44,7 @@ pub struct Session {
     pub(super) cache: Cache,
     pub(super) catalogue: Catalogue,
     pub(super) progress: Arc<Progress>,
-    pub(super) stage: Stage,
+    pub(super) spool: OutputSpool,
     /// Of the project's own folder.
     pub(super) ledger: Arc<Ledger>,
     /// git's ignore rules without kfc's own block.
@@ -97,7 +97,7 @@ impl Session {
             || Project::load(root, request, &locator, &mut found),
             || rayon::join(load_cache, load_ledger),
         );
-        let Some(mut project) = project else { return Err(lint::settle(found, None)) };
+        let Some(mut project) = project else { return Err(lint::apply_lint_levels(found, None)) };
         project.add_sources(&ledger, &mut found);
 
         found.extend(lint::check_names(&project.config));
@@ -125,7 +125,7 @@ impl Session {
             cache,
             catalogue,
             progress,
-            stage: Stage::new(lock.is_some().then(|| root.join(LOCAL_DIR))),
+            spool: OutputSpool::new(lock.is_some().then(|| root.join(LOCAL_DIR))),
             ledger: Arc::new(ledger),
             lock,
             found: found.into_vec(),
@@ -153,7 +153,7 @@ impl Session {
 
     /// Applies the project's `lints`.
     pub fn settle(&self, diagnostics: Diagnostics) -> Diagnostics {
-        lint::settle(diagnostics, Some(&self.project.config))
+        lint::apply_lint_levels(diagnostics, Some(&self.project.config))
     }
 
     pub fn compile(&self) -> Build<'_> {
@@ -161,7 +161,7 @@ impl Session {
         let mut compilations = Vec::new();
         for (folder, targets) in self.folders() {
             let mut compilation =
-                Compilation::of(Site::new(self, folder, targets, &mut found), &mut found);
+                Compilation::of(FolderLayout::new(self, folder, targets, &mut found), &mut found);
             check::output::run(&compilation, &mut found);
             compilation.link_copies();
             compilation.keep_out_of_git();
@@ -178,7 +178,7 @@ impl Session {
         let ignored = &mut Diagnostics::default();
         let compile = |(folder, _)| {
             Compilation::of(
-                Site::new(self, folder, Vec::new(), ignored),
+                FolderLayout::new(self, folder, Vec::new(), ignored),
                 &mut Diagnostics::default(),
             )
         };
@@ -201,7 +201,7 @@ impl Session {
     /// What the hooks of the first wanted target would be given, whether or not it has any.
     pub fn runtime(&self, diagnostics: &mut Diagnostics) -> Option<Runtime> {
         let target = self.project.targets.iter().find(|target| target.wanted)?;
-        let site = Site::new(
+        let site = FolderLayout::new(
             self,
             Folder::new(self.project.tree.root(), &target.output),
             vec![target],
@@ -216,7 +216,7 @@ impl Session {
         let load =
             |id: usize| Ok((candidates[id].file, &**self.catalogue.module(id, &self.project)?));
         let loaded: Vec<_> = (0..candidates.len()).into_par_iter().map(load).collect();
-        loaded.into_iter().filter_map(|module| diagnostics.take(module)).collect()
+        loaded.into_iter().filter_map(|module| diagnostics.ok_or_report(module)).collect()
     }
 
     /// The files and folders in which a change may change the output.

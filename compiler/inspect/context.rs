@@ -11,7 +11,7 @@ use crate::files::{Entry, RelPath, Tree, files_below};
 use crate::lint::listing_budget;
 use crate::source::binding::Output;
 use crate::source::discover::{ModuleFile, SourceInPlace};
-use crate::source::globs::Scope;
+use crate::source::globs::FileGlobs;
 use crate::source::module::{self, Kind, Module, Role};
 use crate::source::native::{Clients, named_instructions};
 use crate::source::target::Target;
@@ -298,7 +298,7 @@ fn globbed(tree: &Tree, pattern: &str) -> Vec<RelPath> {
     };
     let folder =
         RelPath::new(pattern[..wildcard].rsplit_once('/').map_or("", |(folder, _)| folder));
-    let Ok(scope) = Scope::new(&[Spanned::new(pattern.into(), &Default::default())]) else {
+    let Ok(scope) = FileGlobs::new(&[Spanned::new(pattern.into(), &Default::default())]) else {
         return Vec::new();
     };
     let files = folder.into_iter().flat_map(|folder| tree.walk(&folder)).flatten();

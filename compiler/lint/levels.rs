@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Level, rules, suggest};
 use crate::source::config::Config;
 
 /// Applies the configured levels, drops repeats and what is allowed, and sorts by place.
-pub fn settle(diagnostics: Diagnostics, config: Option<&Config>) -> Diagnostics {
+pub fn apply_lint_levels(diagnostics: Diagnostics, config: Option<&Config>) -> Diagnostics {
     let mut distinct: IndexMap<_, Diagnostic> = IndexMap::new();
     for mut diagnostic in diagnostics {
         if let Some(config) = config.filter(|_| diagnostic.level != Level::Error) {

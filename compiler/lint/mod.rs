@@ -19,7 +19,7 @@ pub mod wiki_entry;
 
 use crate::diagnostic::{Diagnostics, Rule, rules};
 use crate::text::Text;
-pub use levels::{check_names, settle};
+pub use levels::{apply_lint_levels, check_names};
 
 static LINTS: &[&Rule] = &[
     &client_expansion::RULE,

@@ -118,7 +118,7 @@ impl<'a> Job<'a> {
     pub(super) fn require_judge(&self, author: Role) -> Result<()> {
         let family: Vec<_> = self
             .agents
-            .roster
+            .tiers
             .tier(author, &[])
             .iter()
             .take(1)
@@ -242,7 +242,7 @@ impl<'a> Job<'a> {
     }
 
     fn models(&self, tier: Role, avoid: &[String]) -> Result<Vec<&'a Model>> {
-        let models = self.agents.roster.tier(tier, avoid);
+        let models = self.agents.tiers.tier(tier, avoid);
         if models.is_empty() {
             Err(no_judge(format!("no judge is configured outside the family of {}", listed(avoid))))
         } else {

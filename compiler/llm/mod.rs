@@ -25,7 +25,7 @@ use crate::source::project::Project;
 use crate::source::runtime::Trigger;
 use crate::source::starter::MODES_PACK;
 use crate::source::target::Request;
-use crate::source::tiers::Roster;
+use crate::source::tiers::ModelTiers;
 use crate::workflow::prompts::{self, Prompts};
 use crate::workflow::route::{Routing, Trained};
 pub use client::Usage;
@@ -41,7 +41,7 @@ pub struct Agents {
     /// What `session` was opened with.
     request: Request,
     client: Client,
-    roster: Roster,
+    tiers: ModelTiers,
     /// By the profile that they were compiled for.
     prompts: BTreeMap<String, Prompts>,
     router: Trained,
@@ -88,14 +88,14 @@ impl Agents {
             options.provider,
         )?;
         let author = overrides.model.clone().or_else(|| client::variable("KF_MODEL"));
-        let roster = Roster::of(&first.project, author.as_deref(), &mut diagnostics);
+        let tiers = ModelTiers::of(&first.project, author.as_deref(), &mut diagnostics);
         let has_modes = first
             .modules(&mut diagnostics)
             .iter()
             .any(|(_, module)| module.header.role.kind() == Kind::Mode);
         diagnostics.or_errors()?;
 
-        let profiles: BTreeSet<_> = roster.all().map(|model| model.profile.as_str()).collect();
+        let profiles: BTreeSet<_> = tiers.all().map(|model| model.profile.as_str()).collect();
         let request = Request {
             extra_pack: (!has_modes).then_some(MODES_PACK),
             ..prompts::request(Some(&Vec::from_iter(profiles).join(",")))
@@ -119,7 +119,7 @@ impl Agents {
         };
         let prompts = prompts::compile(&session)?;
         let router = Routing::compile(&session, Project::find(dir).ok())?.trained()?;
-        Ok(Self { session, request, client, roster, prompts, router })
+        Ok(Self { session, request, client, tiers, prompts, router })
     }
 
     pub fn route(&self, prompt: &str) -> Route {

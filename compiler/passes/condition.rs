@@ -1,6 +1,6 @@
 //! `condition`: decides each `kf:if`.
 
-use super::Unit;
+use super::PassContext;
 use super::resolve::{self, Choice};
 use super::variables::{Variables, check_defined};
 use crate::diagnostic::{Result, Span, listed, rules};
@@ -8,7 +8,7 @@ use crate::source::module::document::{Block, Document, Guard};
 use crate::text::Step;
 use crate::text::jinja::{Expression, diagnose};
 
-pub fn run(document: Document, unit: &mut Unit<'_>) -> Document {
+pub fn run(document: Document, unit: &mut PassContext<'_>) -> Document {
     resolve::blocks(document, &mut |block: &Block, is_live| {
         let Guard::If(condition) = &block.guard else { return None };
         let holds = if is_live {
@@ -16,7 +16,7 @@ pub fn run(document: Document, unit: &mut Unit<'_>) -> Document {
         } else {
             compile(condition, &block.span).map(|_| false)
         };
-        let take_first = unit.diagnostics.take(holds).unwrap_or(false);
+        let take_first = unit.diagnostics.ok_or_report(holds).unwrap_or(false);
         Some(Choice {
             take_first,
             step: Step::new("condition", format!("`{condition}` is {take_first}")),
@@ -28,7 +28,7 @@ fn compile(condition: &str, span: &Span) -> Result<Expression> {
     Expression::strict(condition).map_err(|error| diagnose(&error, span))
 }
 
-fn evaluate(condition: &str, span: &Span, unit: &mut Unit<'_>) -> Result<bool> {
+fn evaluate(condition: &str, span: &Span, unit: &mut PassContext<'_>) -> Result<bool> {
     let expression = compile(condition, span)?;
     let variables = Variables::fetch(unit.world, &expression.reads);
     let expects_undefined = condition.contains("defined") || condition.contains("default(");

@@ -1,11 +1,11 @@
 //! `cut`: keeps `kf:detail` in full specifications, and leaves it out of everything else.
 
-use super::Unit;
+use super::PassContext;
 use super::resolve::{self, Choice};
 use crate::source::module::document::{Block, Document, Guard};
 use crate::text::Step;
 
-pub fn run(document: Document, unit: &Unit<'_>) -> Document {
+pub fn run(document: Document, unit: &PassContext<'_>) -> Document {
     resolve::blocks(document, &mut |block: &Block, _| {
         let note = if unit.full { "detail" } else { "in place of detail" };
         (block.guard == Guard::Detail)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Unit, template};
+use super::{PassContext, template};
 use crate::diagnostic::{Diagnostic, Result, rules, suggest};
 use crate::files::RelPath;
 use crate::source::module::Body;
@@ -11,7 +11,7 @@ use crate::text::Step;
 use crate::text::limits::{EXPANDED_BYTES, INCLUDE_DEPTH, INCLUDES};
 use crate::text::markdown::{Heading, anchor, headings};
 
-pub fn run(document: Document, unit: &mut Unit<'_>) -> Document {
+pub fn run(document: Document, unit: &mut PassContext<'_>) -> Document {
     if !document::walk(&document).any(|part| matches!(part, Part::Include(_))) {
         return document;
     }
@@ -20,7 +20,7 @@ pub fn run(document: Document, unit: &mut Unit<'_>) -> Document {
 }
 
 struct Splicer<'u, 'a> {
-    unit: &'u mut Unit<'a>,
+    unit: &'u mut PassContext<'a>,
     /// The files and sections being included, outermost first.
     open: Vec<String>,
     includes: usize,
@@ -44,7 +44,8 @@ impl Splicer<'_, '_> {
                 Part::Include(_) if self.includes > INCLUDES => {}
                 Part::Include(include) => {
                     let included = self.include(&include);
-                    spliced.extend(self.unit.diagnostics.take(included).unwrap_or_default());
+                    spliced
+                        .extend(self.unit.diagnostics.ok_or_report(included).unwrap_or_default());
                 }
             }
         }

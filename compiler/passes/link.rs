@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
-use super::{Landing, Unit};
+use super::{Landing, PassContext};
 use crate::diagnostic::{Result, Span, rules};
 use crate::files::RelPath;
 use crate::text::Text;
 use crate::text::markdown::{self, Destination, Reference};
 
 /// `is_literal` text has no references, though its links must still lead where they did.
-pub fn run(text: Text, is_literal: bool, unit: &mut Unit<'_>) -> Text {
+pub fn run(text: Text, is_literal: bool, unit: &mut PassContext<'_>) -> Text {
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
     let landed = unit.output_base.join(unit.path).parent();
     let is_unmoved = unit.home.is_some_and(|home| home.parent() == landed);
@@ -19,7 +19,9 @@ pub fn run(text: Text, is_literal: bool, unit: &mut Unit<'_>) -> Text {
         let span = text.span(link.range.clone());
         if !(is_unmoved && span.file == *unit.source) {
             let rebased = rebase(&link, &span, unit);
-            edits.extend(unit.diagnostics.take(rebased).flatten().map(|url| (link.range, url)));
+            edits.extend(
+                unit.diagnostics.ok_or_report(rebased).flatten().map(|url| (link.range, url)),
+            );
         }
     }
     if let Some(home) = unit.home.filter(|_| !is_unmoved) {
@@ -31,7 +33,9 @@ pub fn run(text: Text, is_literal: bool, unit: &mut Unit<'_>) -> Text {
     if !is_literal {
         for found in markdown::references(text.as_str()) {
             let link = spell_out(&found, &text.span(found.range.clone()), unit);
-            edits.extend(unit.diagnostics.take(link).flatten().map(|link| (found.range, link)));
+            edits.extend(
+                unit.diagnostics.ok_or_report(link).flatten().map(|link| (found.range, link)),
+            );
         }
     }
     text.edited(edits, "link")
@@ -42,7 +46,7 @@ fn rebase_import(
     written: &str,
     home: &RelPath,
     landed: &RelPath,
-    unit: &Unit<'_>,
+    unit: &PassContext<'_>,
 ) -> Option<String> {
     let meant = home.parent().resolve(written).filter(|path| path.name().contains('.'))?;
     let place = unit.world.locate(&meant)?;
@@ -50,7 +54,7 @@ fn rebase_import(
 }
 
 /// The module that `name` refers to; an error if there is none.
-pub fn reference(name: &str, span: &Span, unit: &Unit<'_>) -> Result<Landing> {
+pub fn reference(name: &str, span: &Span, unit: &PassContext<'_>) -> Result<Landing> {
     unit.world.module(name).ok_or_else(|| {
         let error =
             rules::DEAD_REFERENCE.says(format!("no module has the id or name `{name}`")).at(span);
@@ -72,7 +76,7 @@ pub fn encode(path: &str) -> String {
     path.chars().map(encode).collect()
 }
 
-fn spell_out(found: &Reference<'_>, span: &Span, unit: &Unit<'_>) -> Result<Option<String>> {
+fn spell_out(found: &Reference<'_>, span: &Span, unit: &PassContext<'_>) -> Result<Option<String>> {
     let looks_like_id =
         found.name.strip_prefix('M').is_some_and(|digits| digits.parse::<u32>().is_ok());
     let landing = match reference(found.name, span, unit) {
@@ -93,7 +97,7 @@ fn spell_out(found: &Reference<'_>, span: &Span, unit: &Unit<'_>) -> Result<Opti
 }
 
 /// The new destination, if the link needs one.
-fn rebase(link: &Destination, span: &Span, unit: &Unit<'_>) -> Result<Option<String>> {
+fn rebase(link: &Destination, span: &Span, unit: &PassContext<'_>) -> Result<Option<String>> {
     let (path, suffix) = link.url.split_at(link.url.find(['#', '?']).unwrap_or(link.url.len()));
     if !is_relative(path) {
         return Ok(None);

@@ -58,7 +58,7 @@ pub struct Landing {
 }
 
 /// The module and place being compiled.
-pub struct Unit<'a> {
+pub struct PassContext<'a> {
     pub world: &'a dyn World,
     pub source: &'a RelPath,
     /// For a client's own file, where it was written. Its links start from there.
@@ -98,7 +98,7 @@ impl Record {
 }
 
 /// The module's body as it should read in one place.
-pub fn body(module: &Module, unit: &mut Unit<'_>) -> Text {
+pub fn body(module: &Module, unit: &mut PassContext<'_>) -> Text {
     let document = template::run(&module.body, unit);
     let document = include::run(document, unit);
     specialise::check_names(&document, unit);

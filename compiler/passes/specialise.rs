@@ -1,13 +1,13 @@
 //! `specialise`: keeps the patches for the model's weaknesses, and strips the scaffolding that its
 //! strengths make needless.
 
-use super::Unit;
+use super::PassContext;
 use super::resolve::{self, Choice};
 use crate::source::module::document::{self, Block, Document, Part};
 use crate::source::taxonomy::TraitKind;
 use crate::text::Step;
 
-pub fn run(document: Document, unit: &mut Unit<'_>) -> Document {
+pub fn run(document: Document, unit: &mut PassContext<'_>) -> Document {
     resolve::blocks(document, &mut |block: &Block, is_live| {
         let (kind, name) = block.guard.named_trait()?;
         let has = unit.world.has_trait(kind, name, &block.span).unwrap_or(false);
@@ -24,12 +24,12 @@ pub fn run(document: Document, unit: &mut Unit<'_>) -> Document {
 }
 
 /// Runs before any branch is dropped, so that a misspelt trait is found on every target.
-pub fn check_names(document: &Document, unit: &mut Unit<'_>) {
+pub fn check_names(document: &Document, unit: &mut PassContext<'_>) {
     for part in document::walk(document) {
         if let Part::Block(block) = part
             && let Some((kind, name)) = block.guard.named_trait()
         {
-            unit.diagnostics.take(unit.world.has_trait(kind, name, &block.span));
+            unit.diagnostics.ok_or_report(unit.world.has_trait(kind, name, &block.span));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! `template`: expands `{{ }}` and `{% %}`, in the modules that ask for it.
 
-use super::Unit;
+use super::PassContext;
 use super::variables::Variables;
 use crate::diagnostic::Result;
 use crate::source::module::Body;
@@ -8,18 +8,18 @@ use crate::source::module::document::{self, Document};
 use crate::text::jinja::Template;
 use crate::text::{Step, Text};
 
-pub fn run(body: &Body, unit: &mut Unit<'_>) -> Document {
+pub fn run(body: &Body, unit: &mut PassContext<'_>) -> Document {
     match body {
         Body::Literal(document) => document.clone(),
         Body::Template(source) => {
             let expanded = expand(source, unit);
-            let text = unit.diagnostics.take(expanded).unwrap_or_default();
+            let text = unit.diagnostics.ok_or_report(expanded).unwrap_or_default();
             document::parse(&text, &mut unit.diagnostics)
         }
     }
 }
 
-fn expand(source: &Text, unit: &Unit<'_>) -> Result<Text> {
+fn expand(source: &Text, unit: &PassContext<'_>) -> Result<Text> {
     let template = Template::strict(source)?;
     let variables = Variables::fetch(unit.world, &template.reads());
     let render = |context| template.render(context, None, &Step::new("template", ""));

@@ -177,11 +177,13 @@ impl Config {
     fn read(tree: &Tree, given: Option<&str>, diagnostics: &mut Diagnostics) -> Option<Node> {
         let path = RelPath::fixed(FILE);
         let mut file = match given {
-            Some(text) => diagnostics.take(yaml::parse(&Text::of_file(&path, text.into())))?,
+            Some(text) => {
+                diagnostics.ok_or_report(yaml::parse(&Text::of_file(&path, text.into())))?
+            }
             None => yaml::read(tree, &path, diagnostics)?,
         };
         // Another version's file may have keys that this one would only complain about.
-        diagnostics.take(file.get("requires").map_or(Ok(()), check_version))?;
+        diagnostics.ok_or_report(file.get("requires").map_or(Ok(()), check_version))?;
         normalise(&mut file);
         Some(file)
     }

@@ -136,7 +136,7 @@ pub struct DeferralFile {
 
 impl ContractFile {
     pub fn parse(text: &Text, diagnostics: &mut Diagnostics) -> Option<Self> {
-        let mut file = diagnostics.take(yaml::parse(text))?;
+        let mut file = diagnostics.ok_or_report(yaml::parse(text))?;
         if let Some(rules) =
             file.get_mut("rules").filter(|rules| matches!(rules.value, Value::List(_)))
         {

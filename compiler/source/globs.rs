@@ -10,12 +10,12 @@ use crate::text::yaml::Spanned;
 
 /// Globs from the top of the workspace. A folder stands for all in it, and `!` leaves out.
 #[derive(Clone, Debug, Default)]
-pub struct Scope {
+pub struct FileGlobs {
     included: GlobSet,
     excluded: GlobSet,
 }
 
-impl Scope {
+impl FileGlobs {
     pub fn new(globs: &[Spanned<String>]) -> Result<Self> {
         let invalid = |error: globset::Error| {
             rules::INVALID_VALUE

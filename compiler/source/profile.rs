@@ -197,7 +197,7 @@ impl Profile {
     fn check_traits(&self, taxonomy: &Taxonomy, diagnostics: &mut Diagnostics) {
         for kind in [TraitKind::Weakness, TraitKind::Strength] {
             for claim in self.claims(kind) {
-                diagnostics.take(taxonomy.check_trait(kind, &claim.name, &claim.name.span));
+                diagnostics.ok_or_report(taxonomy.check_trait(kind, &claim.name, &claim.name.span));
             }
         }
         for (index, claim) in self.weaknesses.iter().enumerate() {

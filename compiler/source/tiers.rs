@@ -24,9 +24,9 @@ pub struct Model {
 }
 
 /// For each tier, the first choice and then its fallbacks.
-pub struct Roster(BTreeMap<Role, Vec<Model>>);
+pub struct ModelTiers(BTreeMap<Role, Vec<Model>>);
 
-impl Roster {
+impl ModelTiers {
     /// `author` does all the work but the judging, if it is given.
     pub fn of(project: &Project, author: Option<&str>, diagnostics: &mut Diagnostics) -> Self {
         let mut tiers = BTreeMap::new();
@@ -97,8 +97,8 @@ impl Roster {
 pub fn model_router(project: &Project, diagnostics: &mut Diagnostics) -> Option<ModelRouter> {
     let options = &project.config.api;
     let router = options.router.as_ref()?;
-    let roster = Roster::of(project, router.model.as_deref(), diagnostics);
-    let model = *roster.tier(Role::Router, &[]).first()?;
+    let tiers = ModelTiers::of(project, router.model.as_deref(), diagnostics);
+    let model = *tiers.tier(Role::Router, &[]).first()?;
     Some(ModelRouter {
         base_url: options.base_url.as_ref().map(ToString::to_string),
         provider: options.provider,

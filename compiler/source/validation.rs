@@ -33,9 +33,9 @@ pub fn folder(project: &Project) -> RelPath {
 pub fn all(project: &Project, diagnostics: &mut Diagnostics) -> Vec<(RelPath, Validation)> {
     let mut read = |path: RelPath| {
         let text = Text::read(&project.tree, &path, diagnostics);
-        let (keys, _) = front_matter::split(&diagnostics.take(text)?, diagnostics);
+        let (keys, _) = front_matter::split(&diagnostics.ok_or_report(text)?, diagnostics);
         let check: Validation =
-            yaml::typed(diagnostics.take(yaml::without_format(keys))?, diagnostics)?;
+            yaml::typed(diagnostics.ok_or_report(yaml::without_format(keys))?, diagnostics)?;
         if check.must.is_empty() && check.must_not.is_empty() {
             diagnostics.push(nothing_to_check(&path));
         }

@@ -26,7 +26,7 @@ const KNOWN: [&str; 11] = [
 /// Splits a file into its front matter, as a map, and its body.
 pub fn split(file: &Text, diagnostics: &mut Diagnostics) -> (Node, Text) {
     let start = file.span(0..0);
-    let Some(fence) = diagnostics.take(find_fence(file)).flatten() else {
+    let Some(fence) = diagnostics.ok_or_report(find_fence(file)).flatten() else {
         return (Node::new(Value::Map(Vec::new()), &start), file.clone().trimmed());
     };
     // A licence comment above the fence would hide the keys from every client, so it moves below.
@@ -125,9 +125,10 @@ fn read(block: &Text, diagnostics: &mut Diagnostics) -> Vec<Pair> {
             diagnostics.push(error);
             Vec::new()
         }
-        _ => {
-            entries.iter().filter_map(|entry| diagnostics.take(read_alone(entry, block))).collect()
-        }
+        _ => entries
+            .iter()
+            .filter_map(|entry| diagnostics.ok_or_report(read_alone(entry, block)))
+            .collect(),
     };
     diagnostics.extend(entries.iter().filter_map(|entry| swallowed_key(entry, block)));
     for entry in entries.iter().filter(|entry| is_misread(entry)) {

@@ -87,7 +87,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
     };
     let mut diagnostics = Diagnostics::default();
     let ending = dispatch(args, context, &mut planner, &mut diagnostics);
-    let (status, data) = diagnostics.take(ending).flatten().unwrap_or((Status::Success, json!({})));
+    let (status, data) =
+        diagnostics.ok_or_report(ending).flatten().unwrap_or((Status::Success, json!({})));
     Report::new(Some(&planner.workspace.tree), diagnostics).with_status(status).finish(format, data)
 }
 

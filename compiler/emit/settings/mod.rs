@@ -134,8 +134,11 @@ impl Emitter<'_> {
         span: &Span,
     ) -> Option<Json> {
         let keys = Node::from_json(serde_json::to_value(source).unwrap_or_default(), span);
-        let lowered =
-            self.diagnostics.take(lower::run(&keys, mapping, &lower::context(&keys, extra)))?;
+        let lowered = self.diagnostics.ok_or_report(lower::run(
+            &keys,
+            mapping,
+            &lower::context(&keys, extra),
+        ))?;
         for key in &lowered.dropped {
             self.lose(false, &format!("`{key}`"), span);
         }

@@ -150,7 +150,7 @@ impl Emitter<'_> {
         let text = Template::lenient(template).and_then(|template| {
             template.render(&context, None, &Step::new("lower", "permissions"))
         });
-        let Some(text) = self.diagnostics.take(text) else { return };
+        let Some(text) = self.diagnostics.ok_or_report(text) else { return };
         self.constants(&table.needs);
         if table.at.is_empty() {
             self.emitted.file = Some((table.file.clone(), Text::derived(text.as_str(), span)));
@@ -161,7 +161,7 @@ impl Emitter<'_> {
                 rules::TEMPLATE.says(format!("this template does not give a JSON object: {error}"));
             error.at(&template.span(0..0)).hint("print each string through the `json` filter")
         });
-        for (key, value) in self.diagnostics.take(keys).unwrap_or_default() {
+        for (key, value) in self.diagnostics.ok_or_report(keys).unwrap_or_default() {
             self.add(&table.file, Slot::key(&table.at, &key), value, span);
         }
     }

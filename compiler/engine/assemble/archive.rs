@@ -17,7 +17,7 @@ pub fn all<'s>(compilation: &Compilation<'s>, diagnostics: &mut Diagnostics) -> 
     let archive = |(index, target): (usize, &&Target)| {
         let (path, binding) = (target.binding.archive.as_ref()?, &target.binding);
         let bytes = diagnostics
-            .take(files(compilation, index).and_then(|files| {
+            .ok_or_report(files(compilation, index).and_then(|files| {
                 zip(&files).map_err(|error| Diagnostic::io("make", path, error))
             }))?;
         let blank =

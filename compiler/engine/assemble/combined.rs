@@ -9,7 +9,7 @@ use crate::diagnostic::Span;
 use crate::emit::combined::{Combined, added_to, in_block};
 use crate::emit::editor::Slot;
 use crate::emit::settings::Entry;
-use crate::engine::graph::layout::Site;
+use crate::engine::graph::layout::FolderLayout;
 use crate::engine::graph::unit::Unit;
 use crate::files::{Fingerprint, RelPath};
 use crate::passes::Record;
@@ -56,7 +56,7 @@ pub fn files<'s>(compilation: &Compilation<'s>, wanted: &dyn Fn(&Placement) -> b
 }
 
 fn add_part<'a>(
-    site: &'a Site<'_>,
+    site: &'a FolderLayout<'_>,
     placement: &Placement,
     unit: &'a Unit,
     drafts: &mut Drafts<'a>,
@@ -76,7 +76,7 @@ fn add_part<'a>(
 }
 
 fn add_index_entries<'a>(
-    site: &'a Site<'_>,
+    site: &'a FolderLayout<'_>,
     placement: &Placement,
     unit: &'a Unit,
     drafts: &mut Drafts<'a>,
@@ -116,7 +116,7 @@ fn add_index_entries<'a>(
 }
 
 /// A client that has no file of its own may fall back on another's, and get its rules twice.
-fn add_stubs(site: &Site<'_>, drafts: &mut Drafts<'_>) {
+fn add_stubs(site: &FolderLayout<'_>, drafts: &mut Drafts<'_>) {
     for (index, target) in site.targets.iter().enumerate() {
         let Some(seat) = site.layout.instructions.top(index) else { continue };
         let own = &seat.path;
@@ -160,7 +160,7 @@ impl<'a> Draft<'a> {
         mut self,
         path: &RelPath,
         always_on: Option<&AlwaysOn>,
-        site: &'a Site<'_>,
+        site: &'a FolderLayout<'_>,
         shared: &mut Shared<'_>,
     ) {
         let binding = &site.targets[self.targets.first()].binding;

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::{Artifact, Compilation, Content};
 use crate::diagnostic::{Diagnostics, Result, Span};
 use crate::engine::graph::catalogue::identify;
-use crate::engine::graph::layout::Site;
+use crate::engine::graph::layout::FolderLayout;
 use crate::engine::graph::variables;
 use crate::files::encoding::Saved;
 use crate::files::{Entry, RelPath};
@@ -21,7 +21,7 @@ use crate::text::limits::FILE_BYTES;
 use crate::text::{Step, Text};
 
 /// Skills' other files, and those under `files/`.
-pub fn copies<'s>(site: &Site<'s>) -> Vec<Result<Artifact<'s>>> {
+pub fn copies<'s>(site: &FolderLayout<'s>) -> Vec<Result<Artifact<'s>>> {
     let project = &site.session.project;
     let of_skills = site.layout.placements.iter().flat_map(|placement| {
         let own = site
@@ -57,7 +57,7 @@ pub fn copies<'s>(site: &Site<'s>) -> Vec<Result<Artifact<'s>>> {
 }
 
 /// Skills' other files, on a platform that joins them.
-pub fn joined<'s>(site: &Site<'s>, diagnostics: &mut Diagnostics) -> Vec<Artifact<'s>> {
+pub fn joined<'s>(site: &FolderLayout<'s>, diagnostics: &mut Diagnostics) -> Vec<Artifact<'s>> {
     let mut files: BTreeMap<RelPath, (Text, TargetSet, Vec<RelPath>)> = BTreeMap::new();
     for placement in
         site.layout.placements.iter().filter(|placement| placement.joined_files.is_some())
@@ -69,7 +69,7 @@ pub fn joined<'s>(site: &Site<'s>, diagnostics: &mut Diagnostics) -> Vec<Artifac
         {
             let content =
                 Text::read(&site.session.project.tree, &from.path, &mut Diagnostics::default());
-            let Some(content) = diagnostics.take(content) else { continue };
+            let Some(content) = diagnostics.ok_or_report(content) else { continue };
             let (text, targets, sources) = files.entry(path).or_default();
             let name = from.path.seen_from(&skill.file.entry.path.parent());
             text.push_paragraph(&Text::derived(
@@ -111,7 +111,7 @@ pub fn add_companions<'s>(compilation: &Compilation<'s>, artifacts: &mut Vec<Art
 
 /// The files that each binding always ships, and what kfc's own hooks need.
 pub fn add_binding_files<'s>(
-    site: &Site<'s>,
+    site: &FolderLayout<'s>,
     artifacts: &mut Vec<Artifact<'s>>,
     diagnostics: &mut Diagnostics,
 ) {
@@ -144,7 +144,7 @@ pub fn add_binding_files<'s>(
                 )
             });
             diagnostics
-                .take(text)
+                .ok_or_report(text)
                 .into_iter()
                 .for_each(|text| add_text(path, text, std::slice::from_ref(&name.span.file)));
         }

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::{HashMap, HashSet};
 
 use super::{Artifact, Content};
-use crate::engine::graph::layout::Site;
+use crate::engine::graph::layout::FolderLayout;
 use crate::files::{Digest, Fingerprint, RelPath};
 use crate::passes::select::ModuleId;
 use crate::source::module::Kind;
 
 /// `artifacts` are in order of path, and stay so.
-pub fn replace_copies(site: &Site<'_>, artifacts: &mut Vec<Artifact<'_>>) {
+pub fn replace_copies(site: &FolderLayout<'_>, artifacts: &mut Vec<Artifact<'_>>) {
     let mut originals = originals(site);
     let homes: HashSet<&RelPath> = site
         .candidates
@@ -71,7 +71,7 @@ impl Likeness {
 }
 
 /// The sources in place.
-fn originals(site: &Site<'_>) -> HashMap<Likeness, RelPath> {
+fn originals(site: &FolderLayout<'_>) -> HashMap<Likeness, RelPath> {
     let likeness = |id: ModuleId| {
         let file = site.candidates[id].file;
         let folder = file.entry.path.parent();

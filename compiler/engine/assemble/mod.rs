@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
-use super::graph::layout::Site;
+use super::graph::layout::FolderLayout;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span};
 use crate::emit::editor::{self, Slot};
 use crate::emit::settings::Entry as Setting;
@@ -33,7 +33,7 @@ use crate::text::Text;
 
 /// What one output folder should hold.
 pub struct Compilation<'s> {
-    pub site: Site<'s>,
+    pub site: FolderLayout<'s>,
     /// One for each placement, unless it is a source in place or its module could not be read.
     pub(super) units: Vec<Option<Unit>>,
     /// By path.
@@ -126,7 +126,7 @@ impl Artifact<'_> {
 }
 
 impl<'s> Compilation<'s> {
-    pub(super) fn of(site: Site<'s>, diagnostics: &mut Diagnostics) -> Self {
+    pub(super) fn of(site: FolderLayout<'s>, diagnostics: &mut Diagnostics) -> Self {
         let progress = &site.session.progress;
         progress.expect(site.layout.placements.len());
         let compile = |placements: &[Placement]| {
@@ -147,7 +147,7 @@ impl<'s> Compilation<'s> {
             .par_chunk_by(|a, b| a.module == b.module)
             .flat_map_iter(compile)
             .collect();
-        let units = units.into_iter().map(|unit| diagnostics.take(unit?)).collect();
+        let units = units.into_iter().map(|unit| diagnostics.ok_or_report(unit?)).collect();
         let mut compilation = Self {
             site,
             units,
@@ -163,7 +163,9 @@ impl<'s> Compilation<'s> {
         let combined = combined::files(&compilation, &|_| true);
         artifacts.extend(combined.files);
         artifacts.extend(
-            extras::copies(&compilation.site).into_iter().filter_map(|copy| diagnostics.take(copy)),
+            extras::copies(&compilation.site)
+                .into_iter()
+                .filter_map(|copy| diagnostics.ok_or_report(copy)),
         );
         artifacts.extend(extras::joined(&compilation.site, diagnostics));
         extras::add_companions(&compilation, &mut artifacts);
@@ -230,7 +232,7 @@ impl<'s> Compilation<'s> {
         if let Content::Unit(index) = artifact.content
             && let Some(staged) = self.units[index]
                 .as_ref()
-                .and_then(|unit| self.site.session.stage.get(unit.staged.as_ref()?))
+                .and_then(|unit| self.site.session.spool.get(unit.staged.as_ref()?))
         {
             return Ok(staged.into());
         }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
-use crate::engine::graph::layout::Site;
+use crate::engine::graph::layout::FolderLayout;
 use crate::files::{Digest, FileError, RelPath, builtin};
 use crate::passes::select::{ModuleId, Placement};
 use crate::routing::checklist::Requirement;
@@ -69,7 +69,7 @@ impl Signals {
     }
 }
 
-impl Site<'_> {
+impl FolderLayout<'_> {
     pub fn features(&self, target: usize) -> Features {
         let project = &self.session.project;
         let has_modes = self
@@ -111,7 +111,7 @@ impl Site<'_> {
         for placement in self.of_target(target) {
             let kind = self.candidates[placement.module].header.role.kind();
             if matches!(kind, Kind::Skill | Kind::Mode | Kind::Doc | Kind::Instructions)
-                && let Some(signals) = diagnostics.take(self.signals(placement.module))
+                && let Some(signals) = diagnostics.ok_or_report(self.signals(placement.module))
             {
                 self.add(&mut runtime, placement, &signals, diagnostics);
             }
@@ -191,7 +191,7 @@ impl Site<'_> {
         let file = signals
             .examples
             .as_ref()
-            .and_then(|(path, span)| diagnostics.take(self.read_examples(path, span)));
+            .and_then(|(path, span)| diagnostics.ok_or_report(self.read_examples(path, span)));
         let mut lines = Text::default();
         if let Some((path, bytes)) = file {
             lesson.built_in_examples = builtin::find(&bytes);

@@ -5,13 +5,13 @@ use indexmap::IndexMap;
 use super::{Artifact, extras};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::emit::settings::{Entry, Place, emit};
-use crate::engine::graph::layout::Site;
+use crate::engine::graph::layout::FolderLayout;
 use crate::passes::select::TargetSet;
 use crate::source::module::Kind;
 
 /// In the order in which they are written. A file of permissions is added to `artifacts`.
 pub fn gather<'s>(
-    site: &Site<'s>,
+    site: &FolderLayout<'s>,
     artifacts: &mut Vec<Artifact<'s>>,
     diagnostics: &mut Diagnostics,
 ) -> Vec<(Entry, TargetSet)> {
@@ -64,19 +64,19 @@ pub fn gather<'s>(
     all
 }
 
-fn is_in_place(site: &Site<'_>, span: &Span) -> bool {
+fn is_in_place(site: &FolderLayout<'_>, span: &Span) -> bool {
     site.session.project.in_place.settings.iter().any(|file| file.path == span.file)
 }
 
 /// A client's own settings were not written for the others, so what they cannot use is only a note.
-fn soften(site: &Site<'_>, found: Diagnostic) -> Diagnostic {
+fn soften(site: &FolderLayout<'_>, found: Diagnostic) -> Diagnostic {
     let is_mild = found.rule == rules::UNSUPPORTED.name
         && found.span.as_ref().is_some_and(|span| is_in_place(site, span));
     if is_mild { Diagnostic { hint: None, ..found.into_note() } } else { found }
 }
 
 /// A client that also runs another's hooks must not be given them again.
-fn drop_repeated_hooks(site: &Site<'_>, all: &mut Vec<(Entry, TargetSet)>) {
+fn drop_repeated_hooks(site: &FolderLayout<'_>, all: &mut Vec<(Entry, TargetSet)>) {
     for (guest, target) in site.targets.iter().enumerate() {
         let is_run = |entry: &Entry| {
             entry.is_hook && target.binding.reads.iter().any(|read| read.path == entry.file)

@@ -81,7 +81,7 @@ impl Catalogue {
         };
         let scanned: Vec<_> = project.inventory.modules.par_iter().enumerate().map(scan).collect();
         let items: Vec<Item> =
-            scanned.into_iter().filter_map(|item| diagnostics.take(item)).collect();
+            scanned.into_iter().filter_map(|item| diagnostics.ok_or_report(item)).collect();
         diagnostics.extend(items.iter().flat_map(|item| item.scanned.diagnostics.iter().cloned()));
         Self { items, by_path: OnceLock::new(), plain: Mutex::default() }
     }

@@ -18,7 +18,7 @@ use crate::source::settings::Settings;
 use crate::source::target::Target;
 use crate::text::limits::TARGETS_PER_FOLDER;
 
-pub struct Site<'s> {
+pub struct FolderLayout<'s> {
     pub session: &'s Session,
     pub folder: Folder,
     /// By name, so that the order in kf.yaml does not matter.
@@ -33,7 +33,7 @@ pub struct Site<'s> {
     planned: OnceLock<HashSet<RelPath>>,
 }
 
-impl<'s> Site<'s> {
+impl<'s> FolderLayout<'s> {
     pub(in crate::engine) fn new(
         session: &'s Session,
         folder: Folder,

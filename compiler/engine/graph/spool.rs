@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 /// A build that compiles less than this touches no file for it.
 const IN_MEMORY: usize = 1 << 20;
 
-pub struct Stage {
+pub struct OutputSpool {
     /// For the file, which has no name. Without one, nothing is kept past [`IN_MEMORY`].
     folder: Option<PathBuf>,
     contents: Mutex<Contents>,
@@ -24,7 +24,7 @@ struct Contents {
     buffer: Vec<u8>,
 }
 
-impl Stage {
+impl OutputSpool {
     pub fn new(folder: Option<PathBuf>) -> Self {
         Self { folder, contents: Mutex::default() }
     }

@@ -75,7 +75,7 @@ impl Unit {
         let whole = unit.text.take_if(|_| !view.placement.combined);
         let saved = unit.compiled.saved;
         unit.staged =
-            whole.and_then(|text| view.site.session.stage.put(&saved.encode(text.as_str())));
+            whole.and_then(|text| view.site.session.spool.put(&saved.encode(text.as_str())));
         // An error's hint may draw on names that were not recorded.
         if unit.compiled.diagnostics.iter().all(|diagnostic| diagnostic.level != Level::Error) {
             cache.units.learn(key, unit.compiled.clone());
@@ -92,7 +92,7 @@ impl Unit {
         // What a client had already is not kfc's to hold to that client's limits.
         let owners = if written.is_some() { Vec::new() } else { site.outputs(placement) };
         let world = Recorder::new(view);
-        let mut unit = passes::Unit {
+        let mut unit = passes::PassContext {
             world: &world,
             source: &file.entry.path,
             home: native.and_then(|native| {
@@ -111,7 +111,7 @@ impl Unit {
             Some(written) => render_as_written(module, written, &mut unit),
             None => render(module, &owners, &mut unit),
         };
-        let passes::Unit { record, mut diagnostics, .. } = unit;
+        let passes::PassContext { record, mut diagnostics, .. } = unit;
 
         for &(target, output) in owners.iter().filter(|_| placement.form != Form::Listed) {
             diagnostics.extend(client_limit::check_keys(&keys, target, output.limits));

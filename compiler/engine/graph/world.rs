@@ -9,7 +9,7 @@ use minijinja::Value;
 use serde::{Deserialize, Serialize};
 
 use super::catalogue::Source;
-use super::layout::Site;
+use super::layout::FolderLayout;
 use super::variables;
 use crate::diagnostic::{Result, Span, listed};
 use crate::files::{Digest, RelPath};
@@ -34,7 +34,7 @@ pub enum Query {
 /// The project as it looks from one placement.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
-    pub site: &'a Site<'a>,
+    pub site: &'a FolderLayout<'a>,
     pub placement: &'a Placement,
 }
 

@@ -32,7 +32,7 @@ pub fn plan(
     for path in wanted.chain(recorded).collect::<BTreeSet<_>>() {
         // A file that kfc now writes whole has no room for entries.
         if inputs.wanted.file(path).is_none() {
-            let notes = diagnostics.take(plan_file(path, inputs, guard, plan));
+            let notes = diagnostics.ok_or_report(plan_file(path, inputs, guard, plan));
             diagnostics.extend(notes.into_iter().flatten());
         }
     }

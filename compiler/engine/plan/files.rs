@@ -30,14 +30,16 @@ pub fn plan(
     for records in ledger.owned.files.chunk_by(|a, b| a.path == b.path) {
         let file = wanted.file(&records[0].path);
         if !file.is_some_and(|file| wanted.builds(file.targets)) {
-            diagnostics.take(planner.unwanted(records, file));
+            diagnostics.ok_or_report(planner.unwanted(records, file));
         }
     }
 
     let built = wanted.files.par_iter().filter(|file| wanted.builds(file.targets));
     let seen: Vec<_> = built.map(|file| Sighting::of(inputs, file)).collect();
     for sighting in seen {
-        let Some(Sighting { file, found, record, is_restyled }) = diagnostics.take(sighting) else {
+        let Some(Sighting { file, found, record, is_restyled }) =
+            diagnostics.ok_or_report(sighting)
+        else {
             continue;
         };
         if let (Shape::Link(_), Found::File(_)) = (file.shape, &found)
@@ -64,7 +66,7 @@ pub fn plan(
         if is_restyled {
             planner.plan.unchanged += 1;
         } else {
-            diagnostics.take(planner.wanted(file, found));
+            diagnostics.ok_or_report(planner.wanted(file, found));
         }
     }
 }

@@ -38,7 +38,7 @@ impl Job<'_> {
         let authors = families(results.iter());
         let brief = Brief::new("drift", System::Text(INSTRUCTIONS), Role::Workhorse, request);
         // It is no judgment of quality, so with only one family at hand it is still worth making.
-        let has_judge = !self.agents.roster.tier(Role::Judge, &authors).is_empty();
+        let has_judge = !self.agents.tiers.tier(Role::Judge, &authors).is_empty();
         let verdict: Verdict = self.ask_for(
             &if has_judge { Brief { tier: Role::Judge, avoid: &authors, ..brief } } else { brief },
             Ok,

@@ -178,16 +178,16 @@ impl Client {
         let mut reply = Reply::default();
         let response = self.endpoint.post(body, self.timeout).map_err(|error| match error {
             ureq::Error::Timeout(_) => {
-                Fault::passing(format!("no reply within {:.1?}", self.timeout))
+                Fault::transient(format!("no reply within {:.1?}", self.timeout))
             }
             ureq::Error::Io(error)
                 if error.kind() != std::io::ErrorKind::ConnectionRefused
                     && error.raw_os_error().is_some() =>
             {
-                Fault::passing(error)
+                Fault::transient(error)
             }
             ureq::Error::Io(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
-                Fault::passing(error)
+                Fault::transient(error)
             }
             error => Fault::Unreachable(error.to_string()),
         });

@@ -62,12 +62,12 @@ impl Reply {
                     retry_after: header("retry-after").and_then(delay),
                 });
             }
-            read.map_err(Fault::passing)?;
-            self.absorb(&json.ok_or_else(|| Fault::passing("the reply is not JSON"))?, on_text)?;
+            read.map_err(Fault::transient)?;
+            self.absorb(&json.ok_or_else(|| Fault::transient("the reply is not JSON"))?, on_text)?;
         }
         match (self.text.trim().is_empty(), self.is_truncated()) {
             (false, _) => Ok(()),
-            (true, false) => Err(Fault::passing("the reply was empty")),
+            (true, false) => Err(Fault::transient("the reply was empty")),
             // The same request would end the same way.
             (true, true) => Err(Fault::Failed {
                 status: Some(413),
@@ -89,12 +89,12 @@ impl Reply {
         let mut data = String::new();
         for line in body.lines() {
             // Comments and other fields are passed over.
-            let line = line.map_err(Fault::passing)?;
+            let line = line.map_err(Fault::transient)?;
             match line.strip_prefix("data:").map(str::trim) {
                 Some("[DONE]") => return Ok(()),
                 Some(part) => data += part,
                 None if line.is_empty() && !data.is_empty() => {
-                    return Err(Fault::passing("the stream holds an event that is not JSON"));
+                    return Err(Fault::transient("the stream holds an event that is not JSON"));
                 }
                 None => continue,
             }
@@ -103,7 +103,10 @@ impl Reply {
                 self.absorb(&chunk, on_text)?;
             }
         }
-        self.finish_reason.as_ref().map(drop).ok_or_else(|| Fault::passing("the stream broke off"))
+        self.finish_reason
+            .as_ref()
+            .map(drop)
+            .ok_or_else(|| Fault::transient("the stream broke off"))
     }
 
     /// Takes in a whole reply or one chunk, which differ only in the name of the text's object.
@@ -132,7 +135,7 @@ impl Reply {
             });
         }
         if let Some(reason @ ("error" | "content_filter")) = self.finish_reason.as_deref() {
-            return Err(Fault::passing(format!("the reply ended with `{reason}`")));
+            return Err(Fault::transient(format!("the reply ended with `{reason}`")));
         }
         let content = &choice.get("delta").unwrap_or(&choice["message"])["content"];
         let parts = content.as_array().into_iter().flatten().map(|part| &part["text"]);
@@ -153,7 +156,7 @@ impl Reply {
 
 impl Fault {
     /// One that may well not happen again.
-    pub fn passing(message: impl ToString) -> Self {
+    pub fn transient(message: impl ToString) -> Self {
         Self::Failed { status: None, message: message.to_string(), retry_after: None }
     }
 }

@@ -35,7 +35,7 @@ impl Job<'_> {
     /// The profile of the model under test.
     fn subject(&self) -> String {
         self.agents
-            .roster
+            .tiers
             .tier(Role::Workhorse, &[])
             .first()
             .map(|model| model.profile.clone())

@@ -116,7 +116,7 @@ fn rebuild(
     undo.commit(workspace)?;
     let mut diagnostics = Diagnostics::default();
     for path in &retired {
-        diagnostics.take(
+        diagnostics.ok_or_report(
             fs::remove_file(path.under(workspace.root()))
                 .map_err(|error| Diagnostic::io("remove", path, error)),
         );

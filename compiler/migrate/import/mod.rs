@@ -18,7 +18,7 @@ use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, rules};
 use crate::files::Tree;
-use crate::source::globs::Scope;
+use crate::source::globs::FileGlobs;
 use crate::source::project::{Project, ProjectLock};
 use config::Destination;
 use foreign::Harvest;
@@ -30,8 +30,8 @@ pub struct Options {
     /// List the files under `sources`, and copy none.
     pub in_place: bool,
     pub dry_run: bool,
-    pub only: Scope,
-    pub exclude: Scope,
+    pub only: FileGlobs,
+    pub exclude: FileGlobs,
 }
 
 /// `here` is in the project to import into, or is the folder in which to start one.

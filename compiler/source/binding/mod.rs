@@ -191,7 +191,7 @@ impl Binding {
             merged.overlay(file);
         }
         if let Some(outputs) = merged.get_mut("outputs") {
-            diagnostics.take(output::resolve_likeness(outputs))?;
+            diagnostics.ok_or_report(output::resolve_likeness(outputs))?;
         }
         if for_user {
             client::adapt_for_user(&mut merged);
@@ -218,7 +218,7 @@ impl Binding {
         }
         if let Some(table) = &mut binding.permissions {
             let text = table.template.as_ref().map(|name| Self::companion(tree, name, diagnostics));
-            table.text = text.and_then(|text| diagnostics.take(text));
+            table.text = text.and_then(|text| diagnostics.ok_or_report(text));
         }
         let templates: Vec<_> = binding
             .outputs

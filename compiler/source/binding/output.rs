@@ -146,7 +146,7 @@ impl Output {
         }
         let Some(name) = &self.template else { return };
         let text = Binding::companion(tree, name, diagnostics);
-        self.wrapper = diagnostics.take(text.and_then(|text| {
+        self.wrapper = diagnostics.ok_or_report(text.and_then(|text| {
             Template::lenient(&text)?;
             Ok(text)
         }));

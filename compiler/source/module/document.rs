@@ -76,8 +76,8 @@ pub fn parse(body: &Text, diagnostics: &mut Diagnostics) -> Document {
         };
         tree.text(body, done..line.start);
         done = line.end;
-        if let Some(directive) = diagnostics.take(directive(comment.words, &span)) {
-            diagnostics.take(tree.apply(directive, span));
+        if let Some(directive) = diagnostics.ok_or_report(directive(comment.words, &span)) {
+            diagnostics.ok_or_report(tree.apply(directive, span));
         }
         if tree.open.len() > BLOCK_DEPTH {
             let error =

@@ -27,7 +27,8 @@ struct Group {
 
 /// A list, by itself or under `examples`, of prompts or of groups of them.
 pub fn parse(text: &Text, diagnostics: &mut Diagnostics) -> Vec<Example> {
-    let Some(mut file) = diagnostics.take(yaml::parse(text).and_then(yaml::without_format)) else {
+    let Some(mut file) = diagnostics.ok_or_report(yaml::parse(text).and_then(yaml::without_format))
+    else {
         return Vec::new();
     };
     let list = file.remove("examples").unwrap_or(file);

@@ -144,7 +144,7 @@ pub(super) fn read_activation(
         let expression = expression.as_ref()?;
         let value =
             expression.evaluate(&context).map_err(|error| diagnose(&error, &expression.span));
-        serde_json::to_value(diagnostics.take(value)?).ok().filter(|value| !value.is_null())
+        serde_json::to_value(diagnostics.ok_or_report(value)?).ok().filter(|value| !value.is_null())
     };
     let span = keys.span.clone();
     if let Some(paths) = evaluate(&spot.binding.import.paths) {

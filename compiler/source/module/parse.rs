@@ -39,7 +39,7 @@ pub fn parse(
     }
     let role = kind::role(&implied, &mut parts.keys, &parts.options, diagnostics);
     let Spanned { value: name, span } = name::name(&implied, role.kind(), &parts.keys, diagnostics);
-    let place = diagnostics.take(parts.options.place(role, &span)).unwrap_or_default();
+    let place = diagnostics.ok_or_report(parts.options.place(role, &span)).unwrap_or_default();
     let mut header = Header {
         role,
         title: title(&parts.keys, &parts.body, &name),
@@ -129,7 +129,7 @@ impl Parts {
         diagnostics: &mut Diagnostics,
     ) -> Self {
         let (written, keys, body) = match spot.as_ref().and_then(Spot::body_key) {
-            Some(key) => diagnostics.take(Written::of_toml(&text, key)).unwrap_or_default(),
+            Some(key) => diagnostics.ok_or_report(Written::of_toml(&text, key)).unwrap_or_default(),
             None => {
                 let text = native::without_own_block(text);
                 let (written, body) = Written::of_markdown(&text);

@@ -242,7 +242,7 @@ impl Reader<'_> {
             // To go on without it would take from the other clients the guards that came from it.
             let is_relied_on = self.generated.comes_from(&entry.path);
             let file = file.map_err(|fault| if is_relied_on { fault } else { stays(fault) });
-            self.found.settings.extend(self.diagnostics.take(file));
+            self.found.settings.extend(self.diagnostics.ok_or_report(file));
         }
         true
     }

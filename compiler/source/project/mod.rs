@@ -63,8 +63,9 @@ impl Project {
         locator: &dyn PackLocator,
         diagnostics: &mut Diagnostics,
     ) -> Option<Self> {
-        let mut tree = diagnostics
-            .take(Tree::new(root).map_err(|error| Diagnostic::io("open", root.display(), error)))?;
+        let mut tree = diagnostics.ok_or_report(
+            Tree::new(root).map_err(|error| Diagnostic::io("open", root.display(), error)),
+        )?;
         tree.drafts = request.drafts.clone();
         tree.left_out = request.left_out.clone();
         let mut config = match request.personal {
@@ -176,7 +177,8 @@ fn walk(tree: &Tree, folder: &RelPath, diagnostics: &mut Diagnostics) -> Vec<Ent
         .filter(|found| !matches!(found, Err((path, _)) if is_ignored(path)));
     found
         .filter_map(|found| {
-            diagnostics.take(found.map_err(|(path, error)| Diagnostic::unreadable(&path, error)))
+            diagnostics
+                .ok_or_report(found.map_err(|(path, error)| Diagnostic::unreadable(&path, error)))
         })
         .collect()
 }

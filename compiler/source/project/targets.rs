@@ -44,13 +44,14 @@ pub fn resolve(
             .flat_map(|binding| profiles.iter().map(move |profile| (binding, profile)))
         {
             targets.extend(
-                diagnostics.take(complete(project, &draft, request, binding, profile, &packs)),
+                diagnostics
+                    .ok_or_report(complete(project, &draft, request, binding, profile, &packs)),
             );
         }
     }
     if !diagnostics.has_errors() {
         for (name, value) in &request.set {
-            diagnostics.take(set_flag(project, &mut targets, name, value));
+            diagnostics.ok_or_report(set_flag(project, &mut targets, name, value));
         }
     }
     targets
@@ -135,9 +136,11 @@ fn packs(
     });
     for wanted in draft.config.packs.as_ref().unwrap_or(&project.config.packs).iter().chain(&extra)
     {
-        let Some(folder) =
-            diagnostics.take(locator.locate(&mut project.tree, &project.available_packs, wanted))
-        else {
+        let Some(folder) = diagnostics.ok_or_report(locator.locate(
+            &mut project.tree,
+            &project.available_packs,
+            wanted,
+        )) else {
             continue;
         };
         let id = project.packs.iter().position(|pack| pack.folder == folder).or_else(|| {

@@ -46,7 +46,7 @@ pub type Pair = (Spanned<String>, Node);
 pub fn read(tree: &Tree, path: &RelPath, diagnostics: &mut Diagnostics) -> Option<Node> {
     let text = Text::read(tree, path, diagnostics);
     let node = text.and_then(|text| parse(&text)).and_then(without_format);
-    diagnostics.take(node)
+    diagnostics.ok_or_report(node)
 }
 
 pub fn read_typed<T: DeserializeOwned>(
@@ -61,7 +61,8 @@ pub fn read_typed<T: DeserializeOwned>(
 pub fn files_in(tree: &Tree, folder: &RelPath, diagnostics: &mut Diagnostics) -> Vec<RelPath> {
     let found = tree.walk(folder).into_iter();
     let entries = found.filter_map(|found| {
-        diagnostics.take(found.map_err(|(path, error)| Diagnostic::unreadable(&path, error)))
+        diagnostics
+            .ok_or_report(found.map_err(|(path, error)| Diagnostic::unreadable(&path, error)))
     });
     let is_yaml = |path: &RelPath| path.has_extension("yaml") || path.has_extension("yml");
     entries

@@ -4,14 +4,14 @@ use super::Rule;
 use crate::diagnostic::{Diagnostics, rules, suggest};
 use crate::files::RelPath;
 use crate::source::contract::{DeferralFile, DeferralsFile};
-use crate::source::globs::Scope;
+use crate::source::globs::FileGlobs;
 use crate::text::yaml;
 use crate::workflow::clock::today;
 use crate::workflow::workspace::Workspace;
 
 const FILES: [&str; 2] = [".specflow/deferrals.yml", ".specflow/deferrals.yaml"];
 
-pub struct Deferrals(Vec<(DeferralFile, Scope)>);
+pub struct Deferrals(Vec<(DeferralFile, FileGlobs)>);
 
 impl Deferrals {
     pub fn load(workspace: &Workspace, known: &[&Rule], diagnostics: &mut Diagnostics) -> Self {
@@ -33,7 +33,7 @@ impl Deferrals {
                 diagnostics.push(
                     warning.at(&rule.span).hint(suggest(rule, known.iter().map(|known| &known.id))),
                 );
-            } else if let Some(scope) = diagnostics.take(Scope::new(&deferral.scope)) {
+            } else if let Some(scope) = diagnostics.ok_or_report(FileGlobs::new(&deferral.scope)) {
                 in_force.push((deferral, scope));
             }
         }

@@ -38,8 +38,9 @@ impl Unparsed {
         let found = FOLDERS.iter().flat_map(|folder| workspace.tree.walk(&RelPath::fixed(folder)));
         let entries: Vec<_> = found
             .filter_map(|found| {
-                diagnostics
-                    .take(found.map_err(|(path, error)| Diagnostic::unreadable(&path, error)))
+                diagnostics.ok_or_report(
+                    found.map_err(|(path, error)| Diagnostic::unreadable(&path, error)),
+                )
             })
             .collect();
         let paths = entries.into_iter().map(|entry| entry.path).filter(is_contract);
@@ -48,7 +49,7 @@ impl Unparsed {
 
     fn read(workspace: &Workspace, path: RelPath, diagnostics: &mut Diagnostics) -> Option<Self> {
         let text = Text::read(&workspace.tree, &path, diagnostics);
-        let text = diagnostics.take(text)?;
+        let text = diagnostics.ok_or_report(text)?;
         let is_default = builtin::read(&builtin_root().child(DEFAULTS).child(path.name()))
             .is_some_and(|built_in| built_in == text.as_str().as_bytes());
         Some(Self { path, text, is_default })

@@ -6,7 +6,7 @@ use super::fix::Fix;
 use super::pattern::Pattern;
 use crate::diagnostic::{Diagnostics, Result, rules};
 use crate::source::contract::{PatternFile, RuleFile, Severity};
-use crate::source::globs::Scope;
+use crate::source::globs::FileGlobs;
 use crate::text::yaml::{Short, Spanned};
 
 /// In a comment, this and a rule's id excuse the line that it is on, or the one below.
@@ -17,7 +17,7 @@ pub struct Rule {
     pub title: String,
     pub severity: Severity,
     pub globs: Vec<Spanned<String>>,
-    pub scope: Scope,
+    pub scope: FileGlobs,
     pub clauses: Vec<Clause>,
     pub fix: Option<Fix>,
     /// What to do about a violation.
@@ -61,7 +61,7 @@ impl Rule {
             };
             Some(Clause {
                 demand,
-                pattern: diagnostics.take(Pattern::new(&written.pattern))?,
+                pattern: diagnostics.ok_or_report(Pattern::new(&written.pattern))?,
                 message: written.message.clone().unwrap_or_else(|| title.clone()),
             })
         };
@@ -73,13 +73,15 @@ impl Rule {
             .chain(required)
             .filter_map(|(written, demand)| clause(written, demand))
             .collect();
-        let fix =
-            file.auto_fix.as_ref().and_then(|written| diagnostics.take(Fix::compile(written)));
+        let fix = file
+            .auto_fix
+            .as_ref()
+            .and_then(|written| diagnostics.ok_or_report(Fix::compile(written)));
         let hint = file.auto_fix.as_ref().and_then(|written| written.hint.clone());
         Some(Self {
             id: file.id.clone(),
             severity: file.severity.unwrap_or(strictest).max(strictest),
-            scope: diagnostics.take(Scope::new(&file.scope))?,
+            scope: diagnostics.ok_or_report(FileGlobs::new(&file.scope))?,
             globs: file.scope.clone(),
             advice: hint
                 .or_else(|| fix.as_ref().and_then(Fix::describe))

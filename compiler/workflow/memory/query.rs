@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::Memory;
 use crate::diagnostic::{Result, rules};
 use crate::files::RelPath;
-use crate::source::globs::Scope;
+use crate::source::globs::FileGlobs;
 use crate::text::yaml::Spanned;
 
 const MOST_ROWS: usize = 200;
@@ -94,7 +94,7 @@ fn in_scope(call: &mut Context<'_>) -> rusqlite::Result<bool> {
         .filter_map(Value::as_str)
         .map(|glob| Spanned::new(glob.into(), &Default::default()))
         .collect();
-    Ok(Scope::new(&globs).is_ok_and(|scope| scope.holds(&file)))
+    Ok(FileGlobs::new(&globs).is_ok_and(|scope| scope.holds(&file)))
 }
 
 fn json(value: ValueRef<'_>) -> Value {

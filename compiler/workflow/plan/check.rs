@@ -38,7 +38,7 @@ impl Planner {
 
     fn ordered(&self, path: RelPath, diagnostics: &mut Diagnostics) -> Option<Ordered> {
         let Valid { plan, .. } = self.load(&path, diagnostics)?;
-        diagnostics.take(Run::load(&self.workspace, &plan));
+        diagnostics.ok_or_report(Run::load(&self.workspace, &plan));
         let positions = plan.graph().order().unwrap_or_default();
         let order = positions.iter().map(|&index| plan.phases[index].id.to_string()).collect();
         Some(Ordered { path, order, approved: plan.draft.is_none() })

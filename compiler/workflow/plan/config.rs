@@ -88,7 +88,7 @@ impl RunConfig {
             on_complete: choice(section, "on_complete", diagnostics).unwrap_or_default(),
             full_suite: section
                 .field(&["full_suite", "full repo suite", "full test suite"])
-                .and_then(|field| diagnostics.take(field.commands()))
+                .and_then(|field| diagnostics.ok_or_report(field.commands()))
                 .unwrap_or_default(),
         }
     }
@@ -103,7 +103,7 @@ fn count(section: &Section, key: &str, diagnostics: &mut Diagnostics) -> Option<
             .at(&word.span)
             .hint("write a whole number above 0, such as 60000 or 60k, or `none`")
     };
-    diagnostics.take(amount(&word).filter(|&amount| amount > 0).ok_or_else(error))
+    diagnostics.ok_or_report(amount(&word).filter(|&amount| amount > 0).ok_or_else(error))
 }
 
 fn seconds(section: &Section, diagnostics: &mut Diagnostics) -> Option<Duration> {
@@ -116,7 +116,7 @@ fn seconds(section: &Section, diagnostics: &mut Diagnostics) -> Option<Duration>
             .at(&word.span)
             .hint("write seconds, or a time such as 30m")
     };
-    diagnostics.take(
+    diagnostics.ok_or_report(
         word.parse()
             .map(Duration::from_secs)
             .ok()

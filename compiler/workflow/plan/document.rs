@@ -161,7 +161,7 @@ impl Phase {
                 .collect(),
             tests: section
                 .field(&["test", "tests"])
-                .and_then(|field| diagnostics.take(field.commands()))
+                .and_then(|field| diagnostics.ok_or_report(field.commands()))
                 .unwrap_or_default(),
         }
     }

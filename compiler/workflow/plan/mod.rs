@@ -125,8 +125,8 @@ impl Planner {
     pub fn load(&self, path: &RelPath, diagnostics: &mut Diagnostics) -> Option<Valid> {
         let mut found = Diagnostics::default();
         let text = Text::read(&self.workspace.tree, path, &mut found);
-        let plan = Plan::parse(path, &diagnostics.take(text)?, &mut found);
-        let prd = found.take(self.prd(&plan));
+        let plan = Plan::parse(path, &diagnostics.ok_or_report(text)?, &mut found);
+        let prd = found.ok_or_report(self.prd(&plan));
         validate::check(&plan, prd.as_ref(), &mut found);
         let prd = prd.filter(|_| !found.has_errors());
         diagnostics.extend(found);

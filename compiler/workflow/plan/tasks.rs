@@ -53,7 +53,7 @@ pub fn check(workspace: &Workspace, diagnostics: &mut Diagnostics) -> Result<usi
             );
         }
         task.check_citations(&specification, diagnostics);
-        let Some(status) = diagnostics.take(task.status()) else { continue };
+        let Some(status) = diagnostics.ok_or_report(task.status()) else { continue };
         match (status.value, &active) {
             ("IN_PROGRESS", None) => active = Some((task, status.span)),
             ("IN_PROGRESS", Some((other, span))) => {
@@ -66,7 +66,7 @@ pub fn check(workspace: &Workspace, diagnostics: &mut Diagnostics) -> Result<usi
                         .hint("set one to READY or BLOCKED"),
                 );
             }
-            ("DONE", _) => drop(diagnostics.take(task.check_evidence(&status.span))),
+            ("DONE", _) => drop(diagnostics.ok_or_report(task.check_evidence(&status.span))),
             _ => {}
         }
     }

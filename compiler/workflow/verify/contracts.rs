@@ -43,7 +43,7 @@ pub fn enforce(verifier: &Verifier, files: &[RelPath], all: &[RelPath], fix: boo
     let files: Vec<_> = files.iter().filter(|file| !contracts::is_contract(file)).collect();
     let mut enforced = Enforced::default();
     if fix {
-        enforced.fixed = diagnostics.take(enforcer.fix(&files)).unwrap_or_default();
+        enforced.fixed = diagnostics.ok_or_report(enforcer.fix(&files)).unwrap_or_default();
     }
     let started = Instant::now();
     let scanned: Vec<_> = files

@@ -17,7 +17,7 @@ use crate::files::{FileError, RelPath, encoding};
 use crate::inspect::doctor;
 use crate::process::git;
 use crate::source::config::{self, Config};
-use crate::source::globs::Scope;
+use crate::source::globs::FileGlobs;
 use crate::source::verify::Options;
 use packet::{CHANGES, Outcome};
 pub use packet::{CheckStatus, Finding, Packet, Verdict};
@@ -33,7 +33,7 @@ pub struct Verifier {
     options: Options,
     /// The file or folder that was asked about.
     focus: RelPath,
-    excluded: Scope,
+    excluded: FileGlobs,
     tools: Vec<Tool>,
     timeout: Duration,
 }
@@ -63,7 +63,9 @@ impl Verifier {
         let options = config.map(|config| config.verify).unwrap_or_default();
         let verifier = Self {
             focus: RelPath::below(workspace.root(), &real).unwrap_or_default(),
-            excluded: diagnostics.take(Scope::new(&options.exclude)).unwrap_or_default(),
+            excluded: diagnostics
+                .ok_or_report(FileGlobs::new(&options.exclude))
+                .unwrap_or_default(),
             tools: Tool::all(&options, &mut diagnostics),
             timeout: Duration::from_secs(timeout.or(options.timeout).unwrap_or(DEFAULT_TIMEOUT)),
             workspace,

@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostics, Result, rules};
 use crate::files::{RelPath, normalise};
 use crate::process::{self, Exit};
 use crate::source::contract::Severity;
-use crate::source::globs::Scope;
+use crate::source::globs::FileGlobs;
 use crate::source::verify::{self, Options, Output};
 use crate::text::Text;
 use crate::text::yaml::{self, Spanned};
@@ -25,8 +25,8 @@ const USUAL_LINE: &str = r"^(?:vet: )?(?<file>(?:[A-Za-z]:)?[^:\s][^:]*):(?<line
 pub struct Tool {
     pub name: String,
     command: Vec<String>,
-    files: Scope,
-    projects: Option<Scope>,
+    files: FileGlobs,
+    projects: Option<FileGlobs>,
     recursive: bool,
     output: Output,
     line: Regex,
@@ -47,12 +47,12 @@ impl Tool {
             include_str!("tools.yaml").into(),
         ));
         let built_in: Options = diagnostics
-            .take(file)
+            .ok_or_report(file)
             .and_then(|file| yaml::typed(file, diagnostics))
             .unwrap_or_default();
         let kept = built_in.tools.iter().filter(|(name, _)| !options.tools.contains_key(*name));
         kept.chain(&options.tools)
-            .filter_map(|(name, tool)| diagnostics.take(Self::new(name, tool)))
+            .filter_map(|(name, tool)| diagnostics.ok_or_report(Self::new(name, tool)))
             .collect()
     }
 
@@ -83,11 +83,11 @@ impl Tool {
                     .hint("name its groups as in `(?<file>[^:]+)`")
             })?;
         let projects =
-            (!tool.projects.is_empty()).then(|| Scope::new(&tool.projects)).transpose()?;
+            (!tool.projects.is_empty()).then(|| FileGlobs::new(&tool.projects)).transpose()?;
         Ok(Self {
             name: name.to_string(),
             command,
-            files: Scope::new(&tool.files)?,
+            files: FileGlobs::new(&tool.files)?,
             projects,
             recursive: tool.recursive,
             output: tool.output,
