@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::files::{FileError, RelPath};
+use crate::files::{FileError, RelPath, Unreadable};
 pub use locate::{Location, Locator};
 pub use suggest::{listed, nearest, suggest};
 
@@ -113,7 +113,31 @@ pub struct Diagnostic {
     pub is_private: bool,
 }
 
+impl From<Unreadable> for Diagnostic {
+    fn from(Unreadable { path, error }: Unreadable) -> Self {
+        Self::unreadable(&path, error)
+    }
+}
+
+impl From<(RelPath, FileError)> for Diagnostic {
+    fn from((path, error): (RelPath, FileError)) -> Self {
+        Self::unreadable(&path, error)
+    }
+}
+
+/// Another place that takes part in a fault.
+#[allow(dead_code)]
+pub struct RelatedSpan<'a> {
+    pub span: &'a Span,
+    pub label: &'a str,
+}
+
 impl Diagnostic {
+    #[allow(dead_code)]
+    pub fn related(&self) -> impl Iterator<Item = RelatedSpan<'_>> {
+        self.related.iter().map(|(span, label)| RelatedSpan { span, label })
+    }
+
     pub fn at(self, span: &Span) -> Self {
         Self { span: Some(span.clone()), ..self }
     }

@@ -132,6 +132,22 @@ pub fn encode_like(original: &[u8], text: &str) -> Option<Vec<u8>> {
     })
 }
 
+/// A place in a text. Both numbers count from one, and the column counts characters.
+#[allow(dead_code)]
+#[derive(Clone, Copy)]
+pub struct LineColumn {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl LineColumn {
+    #[allow(dead_code)]
+    pub fn at(text: &str, offset: usize) -> Self {
+        let (line, column) = position(text, offset);
+        Self { line, column }
+    }
+}
+
 /// The line and the column of `offset`. Both count from one, and the column in characters.
 pub fn position(text: &str, offset: usize) -> (usize, usize) {
     let before = &text[..text.floor_char_boundary(offset)];

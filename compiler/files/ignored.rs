@@ -38,7 +38,20 @@ struct Folder {
     rules: Vec<Arc<Gitignore>>,
 }
 
+/// `.git/info/exclude`, which holds the ignore rules of one clone.
+#[allow(dead_code)]
+pub struct ExcludeFile<'a> {
+    pub path: PathBuf,
+    /// The project's folder, as the rules in that file must spell it.
+    pub project: &'a RelPath,
+}
+
 impl Ignored {
+    #[allow(dead_code)]
+    pub fn info_exclude(&self) -> Option<ExcludeFile<'_>> {
+        self.exclude_file().map(|(path, project)| ExcludeFile { path, project })
+    }
+
     pub fn new(project: &Path) -> Self {
         Self { project: project.to_owned(), heeds_own_block: true, repository: OnceLock::new() }
     }

@@ -23,7 +23,8 @@ pub use memo::Memo;
 pub use nested::files_below;
 pub use path::{RelPath, fold_case, home, normalise, real_path};
 pub use stamp::{Identity, Stamp, Stamps};
-pub use tree::{Drafts, Entry, File, FileError, Tree};
+#[allow(unused_imports)]
+pub use tree::{Drafts, Entry, File, FileError, HasPath, Tree, Unreadable};
 
 /// Where machine-local files are kept, under the project's folder.
 pub const LOCAL_DIR: &str = ".kf";

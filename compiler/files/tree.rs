@@ -68,6 +68,33 @@ impl From<io::Error> for FileError {
 
 type Found = Result<Entry, (RelPath, FileError)>;
 
+/// A file or folder that a walk met and could not read.
+#[allow(dead_code)]
+#[derive(Debug)]
+pub struct Unreadable {
+    pub path: RelPath,
+    pub error: FileError,
+}
+
+#[allow(dead_code)]
+pub trait HasPath {
+    fn path(&self) -> &RelPath;
+}
+
+impl HasPath for (RelPath, FileError) {
+    fn path(&self) -> &RelPath {
+        &self.0
+    }
+}
+
+/// A path that has led through a link.
+#[allow(dead_code)]
+#[derive(Clone)]
+pub struct LinkedPath {
+    pub path: RelPath,
+    pub real: PathBuf,
+}
+
 impl Tree {
     pub fn new(root: &Path) -> io::Result<Self> {
         let root = dunce::canonicalize(root)?;
@@ -128,6 +155,24 @@ impl Tree {
             drafts: self.drafts.clone(),
             dangling: self.dangling.clone(),
             left_out: self.left_out.clone(),
+        }
+    }
+
+    #[allow(dead_code)]
+    pub fn linked_paths(&self) -> Vec<LinkedPath> {
+        self.linked().into_iter().map(|(path, real)| LinkedPath { path, real }).collect()
+    }
+
+    /// The file at `path`, or else every file under it.
+    #[allow(dead_code)]
+    pub fn entries_at(&self, path: &RelPath) -> Vec<Result<Entry, Unreadable>> {
+        match self.find(path) {
+            Ok(entry) => vec![Ok(entry)],
+            Err(_) => self
+                .walk(path)
+                .into_iter()
+                .map(|found| found.map_err(|(path, error)| Unreadable { path, error }))
+                .collect(),
         }
     }
 

@@ -23,6 +23,20 @@ const KNOWN: [&str; 11] = [
     "model",
 ];
 
+/// A Markdown file, taken apart.
+#[allow(dead_code)]
+pub struct KeysAndBody {
+    /// The front matter. It is always a map, and an empty one if the file has none.
+    pub keys: Node,
+    pub body: Text,
+}
+
+#[allow(dead_code)]
+pub fn parse(file: &Text, diagnostics: &mut Diagnostics) -> KeysAndBody {
+    let (keys, body) = split(file, diagnostics);
+    KeysAndBody { keys, body }
+}
+
 /// Splits a file into its front matter, as a map, and its body.
 pub fn split(file: &Text, diagnostics: &mut Diagnostics) -> (Node, Text) {
     let start = file.span(0..0);

@@ -34,11 +34,41 @@ pub struct Origin {
 pub struct Step {
     pub pass: &'static str,
     pub note: String,
+    #[serde(skip)]
+    pub author: Author,
+}
+
+/// Whose words a step put into the text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Author {
+    Source,
+    /// A platform binding's, so the text has no line in any module.
+    #[allow(dead_code)]
+    Binding,
+}
+
+/// New text for a range of a [`Text`].
+#[allow(dead_code)]
+pub struct Splice {
+    pub range: Range<usize>,
+    pub text: String,
+}
+
+impl Splice {
+    #[allow(dead_code)]
+    pub fn new(range: Range<usize>, text: impl Into<String>) -> Self {
+        Self { range, text: text.into() }
+    }
 }
 
 impl Step {
     pub fn new(pass: &'static str, note: impl Into<String>) -> Self {
-        Self { pass, note: note.into() }
+        Self { pass, note: note.into(), author: Author::Source }
+    }
+
+    #[allow(dead_code)]
+    pub fn of_binding(pass: &'static str, note: &str) -> Self {
+        Self { pass, note: note.to_owned(), author: Author::Binding }
     }
 }
 
@@ -194,6 +224,17 @@ impl Text {
         let origin = self.origins(range).next().map(|(_, origin)| origin).unwrap_or_default();
         let origin = Origin { verbatim: false, ..origin };
         Self { content: content.into(), pieces: vec![Piece { start: 0, origin }] }
+    }
+
+    #[allow(dead_code)]
+    pub fn spliced(self, splices: Vec<Splice>, pass: &'static str) -> Self {
+        self.edited(splices.into_iter().map(|splice| (splice.range, splice.text)).collect(), pass)
+    }
+
+    /// What the passes did to the text in `range`.
+    #[allow(dead_code)]
+    pub fn steps_in(&self, range: Range<usize>) -> impl Iterator<Item = Step> + '_ {
+        self.origins(range).flat_map(|(_, origin)| origin.steps)
     }
 
     /// With each range replaced by a pass. Of two that overlap, the earlier and then the longer wins.

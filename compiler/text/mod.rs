@@ -13,5 +13,6 @@ pub mod toml;
 pub mod unstyled;
 pub mod yaml;
 
-pub use mapped::{Step, Text, lines, squeezed};
+#[allow(unused_imports)]
+pub use mapped::{Author, Splice, Step, Text, lines, squeezed};
 pub use slug::slug;
