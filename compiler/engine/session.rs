@@ -21,10 +21,12 @@ use crate::emit::editor::ignore;
 use crate::files::{Ignored, LOCAL_DIR, RelPath, Stamp};
 use crate::lint;
 use crate::packs::Locator;
+use crate::passes::select::ModuleId;
 use crate::source::discover::ModuleFile;
 use crate::source::module::Module;
 use crate::source::project::{Project, ProjectLock};
 use crate::source::target::Request;
+use crate::source::target_id::TargetId;
 use crate::source::{config, starter};
 use crate::text::Text;
 
@@ -107,7 +109,7 @@ impl Session {
             lint::source_text(&text, &mut found);
         }
         let catalogue = Catalogue::scan(&project, &cache, &progress, &mut found);
-        for (id, module) in catalogue.candidates(&project).iter().enumerate() {
+        for (id, module) in ModuleId::enumerate(&catalogue.candidates(&project)) {
             let named = module.header.targets.iter().chain(&catalogue.scanned(id).platforms);
             found.extend(
                 named.filter_map(|(name, span)| lint::unknown_target::check(&project, name, span)),
@@ -207,15 +209,16 @@ impl Session {
             vec![target],
             diagnostics,
         );
-        Some(site.runtime(0, diagnostics))
+        Some(site.runtime(TargetId::new(0), diagnostics))
     }
 
     /// Every module, parsed.
     pub fn modules(&self, diagnostics: &mut Diagnostics) -> Vec<(&ModuleFile, &Module)> {
         let candidates = self.catalogue.candidates(&self.project);
         let load =
-            |id: usize| Ok((candidates[id].file, &**self.catalogue.module(id, &self.project)?));
-        let loaded: Vec<_> = (0..candidates.len()).into_par_iter().map(load).collect();
+            |id: ModuleId| Ok((candidates[id].file, &**self.catalogue.module(id, &self.project)?));
+        let ids: Vec<_> = ModuleId::all(candidates.len()).collect();
+        let loaded: Vec<_> = ids.into_par_iter().map(load).collect();
         loaded.into_iter().filter_map(|module| diagnostics.ok_or_report(module)).collect()
     }
 

@@ -13,6 +13,7 @@ use crate::engine::{Compilation, Plan, Session};
 use crate::files::{RelPath, home};
 use crate::source::binding::{HookShape, Trust};
 use crate::source::target::Target;
+use crate::source::target_id::TargetId;
 
 #[derive(Serialize)]
 pub struct Check {
@@ -38,7 +39,9 @@ pub fn examine(session: &Session) -> (Vec<Check>, Diagnostics) {
     let mut needs_kfc = false;
     for (compilation, plan) in build.with(&plans) {
         let site = &compilation.site;
-        for (index, target) in site.targets.iter().enumerate().filter(|(_, target)| target.wanted) {
+        for (index, target) in
+            TargetId::enumerate(&site.targets).filter(|(_, target)| target.wanted)
+        {
             let (binding, features) = (&target.binding, site.features(index));
             needs_kfc |= (binding.runtime.is_some() && features.any())
                 || (binding.mcp.is_some() && features.mcp);
@@ -70,7 +73,7 @@ pub fn without_project() -> (Vec<Check>, Diagnostics) {
 fn of_target(
     compilation: &Compilation<'_>,
     plan: &Plan,
-    index: usize,
+    index: TargetId,
     target: &Target,
     project: &Path,
 ) -> Vec<(Verdict, String)> {

@@ -6,6 +6,7 @@ use crate::passes::select::{self, Candidate, Layout, Placement};
 use crate::source::binding::Read;
 use crate::source::module::Role;
 use crate::source::target::Target;
+use crate::source::target_id::TargetId;
 
 pub static RULE: Rule = Rule {
     name: "loaded-twice",
@@ -23,9 +24,9 @@ pub fn check_modules(
     layout: &Layout,
     diagnostics: &mut Diagnostics,
 ) {
-    for (index, target) in targets.iter().enumerate() {
+    for (index, target) in TargetId::enumerate(targets) {
         let is_tied = |path: &RelPath| {
-            targets.iter().enumerate().any(|(other, target)| {
+            TargetId::enumerate(targets).any(|(other, target)| {
                 target.binding.instructions() == Some(path)
                     && layout
                         .instructions
@@ -82,7 +83,7 @@ pub fn check_instructions(
     let mut found = Vec::new();
     for file in &layout.instructions.files {
         let Some(base) = file.base.map(|base| &candidates[base].file.entry.path) else { continue };
-        for target in file.repeats_for.indices().map(|index| targets[index]) {
+        for target in file.repeats_for.ids().map(|index| targets[index]) {
             let mut made = file.copies.iter().chain([&file.path]);
             let again = made.find(|path| *path != base).unwrap_or(&file.path);
             let warning = RULE.says(format!(

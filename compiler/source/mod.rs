@@ -16,6 +16,7 @@ pub mod runtime;
 pub mod settings;
 pub mod starter;
 pub mod target;
+pub mod target_id;
 pub mod taxonomy;
 pub mod tiers;
 pub mod validation;

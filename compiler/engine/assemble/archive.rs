@@ -11,10 +11,11 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::files::{Fingerprint, RelPath};
 use crate::passes::select::TargetSet;
 use crate::source::target::Target;
+use crate::source::target_id::TargetId;
 use crate::text::Text;
 
 pub fn all<'s>(compilation: &Compilation<'s>, diagnostics: &mut Diagnostics) -> Vec<Artifact<'s>> {
-    let archive = |(index, target): (usize, &&Target)| {
+    let archive = |(index, target): (TargetId, &&Target)| {
         let (path, binding) = (target.binding.archive.as_ref()?, &target.binding);
         let bytes = diagnostics
             .ok_or_report(files(compilation, index).and_then(|files| {
@@ -30,12 +31,12 @@ pub fn all<'s>(compilation: &Compilation<'s>, diagnostics: &mut Diagnostics) -> 
             ..blank
         })
     };
-    compilation.site.targets.iter().enumerate().filter_map(archive).collect()
+    TargetId::enumerate(&compilation.site.targets).filter_map(archive).collect()
 }
 
 type Files = BTreeMap<RelPath, Vec<u8>>;
 
-fn files(compilation: &Compilation<'_>, target: usize) -> Result<Files> {
+fn files(compilation: &Compilation<'_>, target: TargetId) -> Result<Files> {
     let mut files = Files::new();
     for artifact in
         compilation.artifacts.iter().filter(|artifact| artifact.targets.contains(target))

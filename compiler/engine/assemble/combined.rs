@@ -15,6 +15,7 @@ use crate::files::{Fingerprint, RelPath};
 use crate::passes::Record;
 use crate::passes::select::{AlwaysOn, Form, Placement, TargetSet};
 use crate::source::module::{Header, Kind, Role};
+use crate::source::target_id::TargetId;
 use crate::text::{Text, marked};
 
 #[derive(Default)]
@@ -82,7 +83,7 @@ fn add_index_entries<'a>(
     drafts: &mut Drafts<'a>,
 ) {
     let header = site.candidates[placement.module].header;
-    let owners = placement.owners.indices().zip(site.outputs(placement));
+    let owners = placement.owners.ids().zip(site.outputs(placement));
     for ((owner, (target, output)), entry) in owners.zip(&unit.index_entries) {
         let (Some(index), Some(entry), Some(seat)) =
             (&output.index, entry, site.layout.instructions.top(owner))
@@ -117,7 +118,7 @@ fn add_index_entries<'a>(
 
 /// A client that has no file of its own may fall back on another's, and get its rules twice.
 fn add_stubs(site: &FolderLayout<'_>, drafts: &mut Drafts<'_>) {
-    for (index, target) in site.targets.iter().enumerate() {
+    for (index, target) in TargetId::enumerate(&site.targets) {
         let Some(seat) = site.layout.instructions.top(index) else { continue };
         let own = &seat.path;
         let falls_back = target.binding.reads.iter().any(|read| {

@@ -16,6 +16,7 @@ use crate::files::{Entry, RelPath};
 use crate::passes::Record;
 use crate::passes::select::TargetSet;
 use crate::source::binding::Binding;
+use crate::source::target_id::TargetId;
 use crate::text::jinja::Template;
 use crate::text::limits::FILE_BYTES;
 use crate::text::{Step, Text};
@@ -95,7 +96,7 @@ pub fn add_companions<'s>(compilation: &Compilation<'s>, artifacts: &mut Vec<Art
         let span = &header.span;
         for (position, path, text) in &unit.compiled.companions {
             if compilation.site.skill_files(placement).all(|(_, lands)| lands != *path) {
-                let owner = placement.owners.indices().skip(*position).take(1).collect();
+                let owner = placement.owners.ids().skip(*position).take(1).collect();
                 add(
                     artifacts,
                     Artifact {
@@ -116,7 +117,7 @@ pub fn add_binding_files<'s>(
     diagnostics: &mut Diagnostics,
 ) {
     let project = &site.session.project;
-    for (index, target) in site.targets.iter().enumerate() {
+    for (index, target) in TargetId::enumerate(&site.targets) {
         let binding = &target.binding;
         let table = binding.runtime.as_ref().filter(|_| site.features(index).any());
         let mut add_text = |path: &RelPath, text: Text, sources: &[RelPath]| {

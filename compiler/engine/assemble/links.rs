@@ -85,8 +85,8 @@ fn originals(site: &FolderLayout<'_>) -> HashMap<Likeness, RelPath> {
                 .collect(),
         }
     };
-    let in_place =
-        (0..site.candidates.len()).filter(|&id| site.candidates[id].file.in_place.is_some());
+    let in_place = ModuleId::all(site.candidates.len())
+        .filter(|&id| site.candidates[id].file.in_place.is_some());
     // kfc's block in a source changes with the build itself, so its hash says nothing yet.
     let settled =
         in_place.filter(|&id| site.candidates[id].native().is_some_and(|native| !native.has_block));

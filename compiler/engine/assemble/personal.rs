@@ -45,7 +45,7 @@ impl Compilation<'_> {
             .into_iter()
             .filter(|part| is_shared(&part.path) && !part.sources.is_empty())
         {
-            for target in part.targets.indices() {
+            for target in part.targets.ids() {
                 let binding = &self.site.targets[target].binding;
                 let beside =
                     binding.instructions().and_then(|file| binding.client.personal.get(file));

@@ -15,6 +15,7 @@ use crate::routing::first_words;
 use crate::routing::index::{self, Index, Listed};
 use crate::source::module::{Kind, Module, examples};
 use crate::source::runtime::Features;
+use crate::source::target_id::TargetId;
 use crate::source::tiers;
 use crate::text::limits::TEXT_BYTES;
 use crate::text::{Text, markdown, yaml};
@@ -70,7 +71,7 @@ impl Signals {
 }
 
 impl FolderLayout<'_> {
-    pub fn features(&self, target: usize) -> Features {
+    pub fn features(&self, target: TargetId) -> Features {
         let project = &self.session.project;
         let has_modes = self
             .of_target(target)
@@ -82,7 +83,7 @@ impl FolderLayout<'_> {
         )
     }
 
-    pub fn runtime(&self, target: usize, diagnostics: &mut Diagnostics) -> Runtime {
+    pub fn runtime(&self, target: TargetId, diagnostics: &mut Diagnostics) -> Runtime {
         let taxonomy = &self.session.project.library.taxonomy;
         let index = Index {
             format: index::FORMAT,
@@ -120,7 +121,7 @@ impl FolderLayout<'_> {
         runtime
     }
 
-    fn of_target(&self, target: usize) -> impl Iterator<Item = &Placement> {
+    fn of_target(&self, target: TargetId) -> impl Iterator<Item = &Placement> {
         self.layout.placements.iter().filter(move |placement| placement.readers.contains(target))
     }
 

@@ -8,6 +8,7 @@ use crate::emit::settings::{Entry, Place, emit};
 use crate::engine::graph::layout::FolderLayout;
 use crate::passes::select::TargetSet;
 use crate::source::module::Kind;
+use crate::source::target_id::TargetId;
 
 /// In the order in which they are written. A file of permissions is added to `artifacts`.
 pub fn gather<'s>(
@@ -16,7 +17,7 @@ pub fn gather<'s>(
     diagnostics: &mut Diagnostics,
 ) -> Vec<(Entry, TargetSet)> {
     let mut all: IndexMap<Place, (Entry, TargetSet)> = IndexMap::new();
-    for (index, target) in site.targets.iter().enumerate() {
+    for (index, target) in TargetId::enumerate(&site.targets) {
         let layers = site.settings(index);
         let has_instructions = artifacts.iter().any(|artifact| {
             artifact.kind == Some(Kind::Instructions) && artifact.targets.contains(index)
@@ -77,7 +78,7 @@ fn soften(site: &FolderLayout<'_>, found: Diagnostic) -> Diagnostic {
 
 /// A client that also runs another's hooks must not be given them again.
 fn drop_repeated_hooks(site: &FolderLayout<'_>, all: &mut Vec<(Entry, TargetSet)>) {
-    for (guest, target) in site.targets.iter().enumerate() {
+    for (guest, target) in TargetId::enumerate(&site.targets) {
         let is_run = |entry: &Entry| {
             entry.is_hook && target.binding.reads.iter().any(|read| read.path == entry.file)
         };

@@ -13,6 +13,7 @@ use crate::passes::select;
 use crate::source::binding::{Capability, Limits};
 use crate::source::module::Kind;
 use crate::source::target::Target;
+use crate::source::target_id::TargetId;
 
 pub fn run(compilation: &Compilation<'_>, diagnostics: &mut Diagnostics) {
     let site = &compilation.site;
@@ -37,7 +38,7 @@ pub fn run(compilation: &Compilation<'_>, diagnostics: &mut Diagnostics) {
     diagnostics.extend(instructions.into_iter().flat_map(|file| {
         loaded_twice::check_includes(&file.path, &file.sources, &file.record.included, is_always_on)
     }));
-    for (index, target) in site.targets.iter().enumerate().filter(|(_, target)| target.wanted) {
+    for (index, target) in TargetId::enumerate(&site.targets).filter(|(_, target)| target.wanted) {
         listing(compilation, index, diagnostics);
         let uploads = compilation.artifacts.iter().filter(|artifact| {
             artifact.targets.contains(index) && artifact.kind != Some(Kind::Instructions)
@@ -133,7 +134,7 @@ fn one_source_for_each_path(compilation: &Compilation<'_>, diagnostics: &mut Dia
     }
 }
 
-fn listing(compilation: &Compilation<'_>, index: usize, diagnostics: &mut Diagnostics) {
+fn listing(compilation: &Compilation<'_>, index: TargetId, diagnostics: &mut Diagnostics) {
     let target = compilation.site.targets[index];
     if target.binding.listing_budget.is_none() {
         return;

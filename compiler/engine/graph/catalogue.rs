@@ -132,7 +132,7 @@ impl Catalogue {
     pub fn source(&self, path: &RelPath, project: &Project) -> Option<Source> {
         let index = || {
             let mut sources = HashMap::default();
-            for (id, module) in self.candidates(project).into_iter().enumerate() {
+            for (id, module) in ModuleId::enumerate(&self.candidates(project)) {
                 let (file, own_folder) = (module.file, module.file.entry.path.parent());
                 // A copy's links were written for the place that it came from.
                 let homes = module.native().into_iter().flat_map(|native| &native.homes);

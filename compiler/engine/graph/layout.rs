@@ -16,6 +16,7 @@ use crate::source::module::Role;
 use crate::source::native::{self, Surroundings};
 use crate::source::settings::Settings;
 use crate::source::target::Target;
+use crate::source::target_id::TargetId;
 use crate::text::limits::TARGETS_PER_FOLDER;
 
 pub struct FolderLayout<'s> {
@@ -81,7 +82,7 @@ impl<'s> FolderLayout<'s> {
     }
 
     pub fn members(&self, set: TargetSet) -> impl Iterator<Item = &'s Target> + Clone {
-        set.indices().map(|index| self.targets[index])
+        set.ids().map(|index| self.targets[index])
     }
 
     /// Sorted, and each once.
@@ -92,7 +93,7 @@ impl<'s> FolderLayout<'s> {
     }
 
     pub fn matching(&self, test: impl Fn(&Target) -> bool) -> TargetSet {
-        (0..self.targets.len()).filter(|&index| test(self.targets[index])).collect()
+        TargetId::all(self.targets.len()).filter(|&index| test(self.targets[index])).collect()
     }
 
     /// The folder of the project from which relative links start.
@@ -108,7 +109,7 @@ impl<'s> FolderLayout<'s> {
     }
 
     /// A target's settings, from the weakest to the strongest.
-    pub fn settings(&self, target: usize) -> Vec<&Settings> {
+    pub fn settings(&self, target: TargetId) -> Vec<&Settings> {
         let stated = self.session.project.settings_for(self.targets[target]);
         [&self.lacking[target]].into_iter().chain(stated).collect()
     }
@@ -125,7 +126,8 @@ impl<'s> FolderLayout<'s> {
     /// The modules with this id or name, those that have it as their id first.
     pub fn named(&self, name: &str) -> &[ModuleId] {
         let index = || {
-            let headers = || self.candidates.iter().map(|module| module.header).enumerate();
+            let headers =
+                || ModuleId::enumerate(&self.candidates).map(|(id, module)| (id, module.header));
             let ids = headers().filter_map(|(id, header)| Some((header.id.as_deref()?, id)));
             let mut index: HashMap<_, Vec<_>> = HashMap::default();
             for (name, id) in ids.chain(headers().map(|(id, header)| (header.name.as_str(), id))) {

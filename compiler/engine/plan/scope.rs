@@ -3,6 +3,7 @@
 use super::wanted::{Retire, Wanted};
 use crate::engine::ownership::manifest::TargetRecord;
 use crate::passes::select::TargetSet;
+use crate::source::target_id::TargetId;
 
 pub struct Scope<'a> {
     pub wanted: &'a Wanted<'a>,
@@ -13,8 +14,8 @@ pub struct Scope<'a> {
 impl Scope<'_> {
     /// Whether what the manifest says of this target is superseded.
     pub fn replaces(&self, name: &str) -> bool {
-        if let Some(index) = self.position(name) {
-            return self.wanted.built.contains(index);
+        if let Some(id) = self.position(name) {
+            return self.wanted.built.contains(id);
         }
         match self.wanted.retire {
             Retire::Nobody => false,
@@ -54,7 +55,7 @@ impl Scope<'_> {
         kept.iter().copied().chain(new).cloned().collect()
     }
 
-    fn position(&self, name: &str) -> Option<usize> {
-        self.wanted.targets.iter().position(|target| target.name == name)
+    fn position(&self, name: &str) -> Option<TargetId> {
+        self.wanted.targets.iter().position(|target| target.name == name).map(TargetId::new)
     }
 }

@@ -15,6 +15,7 @@ use crate::engine::ownership::manifest::TargetRecord;
 use crate::files::{Fingerprint, Identity};
 use crate::passes::Record;
 use crate::passes::select::TargetSet;
+use crate::source::target_id::TargetId;
 
 const SETTINGS: &str = "settings.json";
 
@@ -99,7 +100,7 @@ impl Fake {
     }
 
     fn plan(&self, texts: &BTreeMap<RelPath, &str>, keys: &[&str]) -> (Plan, Diagnostics) {
-        let targets = TargetSet::only(0);
+        let targets = TargetSet::only(TargetId::new(0));
         let record = Record::default();
         let files = texts.iter().map(|(path, text)| WantedFile {
             path,

@@ -84,8 +84,7 @@ impl<'a> Wanted<'a> {
 
     /// Sorted, and each once.
     pub fn names(&self, targets: TargetSet) -> Vec<String> {
-        let mut names: Vec<_> =
-            targets.indices().map(|index| self.targets[index].name.clone()).collect();
+        let mut names: Vec<_> = targets.ids().map(|id| self.targets[id].name.clone()).collect();
         names.dedup();
         names
     }

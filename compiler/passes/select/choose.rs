@@ -24,7 +24,7 @@ pub fn choose(
     let mut named = HashMap::with_capacity_and_hasher(candidates.len(), Default::default());
     let mut overridden = HashMap::default();
     let mut admitted = Vec::with_capacity(candidates.len());
-    for (id, module) in candidates.iter().enumerate() {
+    for (id, module) in ModuleId::enumerate(candidates) {
         if !target.has_pack(module.file.pack) || !target.admits(module.file, module.header) {
             continue;
         }

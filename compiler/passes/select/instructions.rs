@@ -13,15 +13,16 @@ use super::{ModuleId, Selected, TargetSet, output, withheld};
 use crate::diagnostic::Diagnostics;
 use crate::files::RelPath;
 use crate::source::module::{Native, Role};
+use crate::source::target_id::TargetId;
 
 #[derive(Debug, Default)]
 pub struct Instructions {
     pub files: Vec<AlwaysOn>,
     /// From a scope and a target to its file.
-    seats: HashMap<(RelPath, usize), usize>,
+    seats: HashMap<(RelPath, TargetId), usize>,
     /// Clients' own instructions that cannot be the start of a target's file, and go in as any
     /// module does: each with its target, and the role in which it goes.
-    pub loose: Vec<(ModuleId, usize, Role)>,
+    pub loose: Vec<(ModuleId, TargetId, Role)>,
 }
 
 /// One text. A client that loads several files, but sends equal ones once, ties them together:
@@ -54,7 +55,7 @@ impl Instructions {
         let mut scopes: HashMap<&RelPath, Vec<ModuleId>> = HashMap::default();
         let top = RelPath::default();
         scopes.entry(&top).or_default();
-        for (id, module) in selected.candidates.iter().enumerate() {
+        for (id, module) in ModuleId::enumerate(selected.candidates) {
             if module.header.role == Role::Instructions {
                 let natives = scopes.entry(&module.header.place).or_default();
                 natives.extend(module.native().map(|_| id));
@@ -79,12 +80,12 @@ impl Instructions {
     }
 
     /// The file through which a target gets the instructions for a folder.
-    pub fn seat(&self, scope: &RelPath, target: usize) -> Option<&AlwaysOn> {
+    pub fn seat(&self, scope: &RelPath, target: TargetId) -> Option<&AlwaysOn> {
         Some(&self.files[*self.seats.get(&(scope.clone(), target))?])
     }
 
     /// The file through which a target gets the instructions for the whole project.
-    pub fn top(&self, target: usize) -> Option<&AlwaysOn> {
+    pub fn top(&self, target: TargetId) -> Option<&AlwaysOn> {
         self.seat(&RelPath::default(), target)
     }
 }
@@ -96,7 +97,7 @@ struct Seating<'a> {
     /// The clients' own instructions, in order of precedence.
     natives: Vec<ModuleId>,
     files: Vec<AlwaysOn>,
-    loose: Vec<(ModuleId, usize, Role)>,
+    loose: Vec<(ModuleId, TargetId, Role)>,
 }
 
 impl<'a> Seating<'a> {
@@ -105,10 +106,10 @@ impl<'a> Seating<'a> {
         &mut self,
         held: &mut HeldText<'_>,
         diagnostics: &mut Diagnostics,
-    ) -> Vec<(usize, usize)> {
+    ) -> Vec<(TargetId, usize)> {
         self.add_homes();
         self.follow_imports();
-        for target in 0..self.selected.reach.targets.len() {
+        for target in TargetId::all(self.selected.reach.targets.len()) {
             self.seat(target);
         }
         self.files.retain(|file| !file.loaders.all.is_empty() || !file.readers.is_empty());
@@ -126,8 +127,8 @@ impl<'a> Seating<'a> {
         self.tie();
 
         let seated = self.files.iter().enumerate();
-        let seats = seated
-            .flat_map(|(index, file)| file.readers.indices().map(move |target| (target, index)));
+        let seats =
+            seated.flat_map(|(index, file)| file.readers.ids().map(move |target| (target, index)));
         let seats = seats.collect();
         // A stub has no seat in it, and is still compiled for those who load it.
         for file in self.files.iter_mut().filter(|file| file.readers.is_empty()) {
@@ -145,7 +146,7 @@ impl<'a> Seating<'a> {
     }
 
     /// Where a target's binding would have its file.
-    fn usual(&self, target: usize) -> Option<RelPath> {
+    fn usual(&self, target: TargetId) -> Option<RelPath> {
         let reach = self.selected.reach;
         let target = reach.targets[target];
         let own = target.in_own_terms(target.binding.instructions()?)?;
@@ -154,7 +155,7 @@ impl<'a> Seating<'a> {
     }
 
     fn is_usual(&self, path: &RelPath) -> bool {
-        (0..self.selected.reach.targets.len())
+        TargetId::all(self.selected.reach.targets.len())
             .any(|target| self.usual(target).as_ref() == Some(path))
     }
 
@@ -202,7 +203,7 @@ impl<'a> Seating<'a> {
         }
     }
 
-    fn seat(&mut self, target: usize) {
+    fn seat(&mut self, target: TargetId) {
         let reach = self.selected.reach;
         if !reach.targets[target].binding.is_in_project() {
             let own = self.first_for(TargetSet::only(target));
@@ -222,7 +223,7 @@ impl<'a> Seating<'a> {
         self.files[index].loaders.all |= TargetSet::only(target);
     }
 
-    fn seat_path(&self, target: usize) -> Option<RelPath> {
+    fn seat_path(&self, target: TargetId) -> Option<RelPath> {
         let reach = self.selected.reach;
         let usual = self.usual(target)?;
         let loaded =
@@ -230,7 +231,8 @@ impl<'a> Seating<'a> {
         let Some(mut home) = loaded().find(|file| file.path == usual).or_else(|| loaded().next())
         else {
             // Its own settings may send it to another client's file.
-            let mut others = (0..reach.targets.len()).filter_map(|other| self.usual(other));
+            let mut others =
+                TargetId::all(reach.targets.len()).filter_map(|other| self.usual(other));
             return others.find(|path| reach.here.is_named_for(target, path)).or(Some(usual));
         };
         // What is added to the file that a stub imports reaches the stub's client too.
@@ -258,7 +260,7 @@ impl<'a> Seating<'a> {
         };
         let is_theirs = |module: &ModuleId| {
             self.native(Some(*module)).is_some_and(|native| {
-                targets.indices().any(|target| {
+                targets.ids().any(|target| {
                     native.homes.iter().any(|home| reach.falls_back_on(target, home))
                         || native.platform.as_ref() == Some(&reach.targets[target].binding.name)
                 })
@@ -285,13 +287,13 @@ impl<'a> Seating<'a> {
         let is_free = !is_closed && !reach.here.links.contains(path);
         let lacking = readers - twice;
         let has_no_other_way =
-            |target: usize| self.fallback(target, base).is_none() && !self.takes_rule(target);
-        if is_free && (twice.is_empty() || lacking.indices().any(has_no_other_way)) {
+            |target: TargetId| self.fallback(target, base).is_none() && !self.takes_rule(target);
+        if is_free && (twice.is_empty() || lacking.ids().any(has_no_other_way)) {
             self.files[index].base = Some(base);
             self.files[index].repeats_for = twice;
             return held.add(base, loaders.all);
         }
-        for target in lacking.indices() {
+        for target in lacking.ids() {
             if let Some(other) = self.fallback(target, base).filter(|_| is_free) {
                 self.files[index].readers = self.files[index].readers.without(target);
                 self.files[other].readers |= TargetSet::only(target);
@@ -306,14 +308,14 @@ impl<'a> Seating<'a> {
     }
 
     /// A file with this text that the target loads for as long as it has none of its own.
-    fn fallback(&self, target: usize, base: ModuleId) -> Option<usize> {
+    fn fallback(&self, target: TargetId, base: ModuleId) -> Option<usize> {
         let reach = self.selected.reach;
         self.files
             .iter()
             .position(|file| file.base == Some(base) && reach.falls_back_on(target, &file.path))
     }
 
-    fn takes_rule(&self, target: usize) -> bool {
+    fn takes_rule(&self, target: TargetId) -> bool {
         let rule = output(self.selected.reach.targets[target], Role::AlwaysRule);
         self.scope.is_root() && rule.is_some_and(|rule| !rule.is_combined())
     }
@@ -347,15 +349,12 @@ impl<'a> Seating<'a> {
         let targets = self.selected.reach.targets;
         let loads_both = a.loaders.all & b.loaders.all & (a.loaders.once | b.loaders.once);
         // Text that is compiled for two models is not equal.
-        let has_their_model = |target: usize| {
-            let mut readers = (a.readers | b.readers).indices();
+        let has_their_model = |target: TargetId| {
+            let mut readers = (a.readers | b.readers).ids();
             readers.all(|reader| targets[reader].profile.id == targets[target].profile.id)
         };
         let is_users = |file: &AlwaysOn| file.is_closed && !file.is_home;
-        a.base == b.base
-            && !is_users(a)
-            && !is_users(b)
-            && loads_both.indices().any(has_their_model)
+        a.base == b.base && !is_users(a) && !is_users(b) && loads_both.ids().any(has_their_model)
     }
 }
 

@@ -3,6 +3,7 @@
 mod choose;
 mod held;
 mod instructions;
+mod module_id;
 mod native;
 mod place;
 mod reach;
@@ -22,15 +23,14 @@ use crate::source::discover::ModuleFile;
 use crate::source::module::{Header, Native, Role};
 use crate::source::native::Surroundings;
 use crate::source::target::Target;
+use crate::source::target_id::TargetId;
 pub use instructions::{AlwaysOn, Instructions};
+pub use module_id::ModuleId;
 use native::Natives;
 use place::Placing;
 use reach::Loaders;
 pub use reach::Reach;
 pub use set::TargetSet;
-
-/// An index into the candidates.
-pub type ModuleId = usize;
 
 #[derive(Clone, Copy)]
 pub struct Candidate<'a> {
@@ -103,14 +103,15 @@ pub struct Layout {
 impl Layout {
     /// The positions of a module's placements.
     pub fn of(&self, module: ModuleId) -> Range<usize> {
-        let before = |limit| self.placements.partition_point(|placement| placement.module < limit);
-        before(module)..before(module + 1)
+        let start = self.placements.partition_point(|placement| placement.module < module);
+        let end = self.placements.partition_point(|placement| placement.module <= module);
+        start..end
     }
 
     /// Where `readers` should look for a module: the place that most of them know.
     pub fn find(&self, module: ModuleId, readers: TargetSet) -> Option<&Placement> {
         let module = self.overridden.get(&module).copied().unwrap_or(module);
-        let known_to = |placement: &&Placement| (placement.readers & readers).indices().count();
+        let known_to = |placement: &&Placement| (placement.readers & readers).ids().count();
         self.placements[self.of(module)]
             .iter()
             .rev()
@@ -127,7 +128,7 @@ pub fn run(
 ) -> Layout {
     let mut overridden = HashMap::default();
     let mut wanted_by = vec![TargetSet::default(); candidates.len()];
-    for (index, target) in targets.iter().enumerate() {
+    for (index, target) in TargetId::enumerate(targets) {
         let chosen = choose::choose(candidates, target, diagnostics);
         chosen.modules.iter().for_each(|&module| wanted_by[module] |= TargetSet::only(index));
         overridden.extend(chosen.overridden);
@@ -139,7 +140,7 @@ pub fn run(
     let instructions = Instructions::of(selected, &mut natives.held, diagnostics);
     let placing = Placing { selected, instructions: &instructions };
     let mut placements = Vec::new();
-    for module in (0..candidates.len()).filter(|&id| candidates[id].native().is_none()) {
+    for module in ModuleId::all(candidates.len()).filter(|&id| candidates[id].native().is_none()) {
         let mut own = placing.ordinary(module, diagnostics);
         share::drop_repeats(&mut own, targets);
         placements.append(&mut own);
@@ -159,7 +160,9 @@ struct Selected<'a> {
 
 impl Selected<'_> {
     fn matching(self, test: impl Fn(&Target) -> bool) -> TargetSet {
-        (0..self.reach.targets.len()).filter(|&index| test(self.reach.targets[index])).collect()
+        TargetId::all(self.reach.targets.len())
+            .filter(|&index| test(self.reach.targets[index]))
+            .collect()
     }
 
     /// Those of the targets that have the first one's model. A file is compiled for one.

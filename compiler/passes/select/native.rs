@@ -11,6 +11,7 @@ use super::{Form, Instructions, ModuleId, Placement, Selected, TargetSet, output
 use crate::diagnostic::Diagnostics;
 use crate::files::{RelPath, fold_case};
 use crate::source::module::{Kind, Role};
+use crate::source::target_id::TargetId;
 use crate::text::slug;
 
 /// The modules of one name. A client that has any of them is given no other.
@@ -37,7 +38,7 @@ impl<'a> Natives<'a> {
     /// Puts every module but the instructions at its home, for the targets that load it there.
     pub fn at_home(selected: Selected<'a>) -> Self {
         let mut by_name: IndexMap<_, Rivals> = IndexMap::new();
-        for (id, module) in selected.candidates.iter().enumerate() {
+        for (id, module) in ModuleId::enumerate(selected.candidates) {
             let kind = module.header.role.kind();
             if module.native().is_some() && kind != Kind::Instructions {
                 // A skill hides a command of its name, and stands in for one in many clients.
@@ -72,7 +73,7 @@ impl<'a> Natives<'a> {
     fn imported(&self) -> HashMap<RelPath, TargetSet> {
         let importers = self.selected.matching(|target| target.binding.client.imports);
         let mut imported: HashMap<_, TargetSet> = HashMap::default();
-        for (id, module) in self.selected.candidates.iter().enumerate() {
+        for (id, module) in ModuleId::enumerate(self.selected.candidates) {
             let Some(native) = module.native().filter(|_| module.header.role == Role::Instructions)
             else {
                 continue;
@@ -141,7 +142,7 @@ impl<'a> Natives<'a> {
         for mut rivals in std::mem::take(&mut self.rivals) {
             diagnostics.extend(withheld::drift(selected, &rivals.modules));
             let first_placement = self.placements.len();
-            for target in 0..selected.reach.targets.len() {
+            for target in TargetId::all(selected.reach.targets.len()) {
                 let only = TargetSet::only(target);
                 let offered =
                     rivals.modules.iter().copied().find(|&module| selected.offers(module, only));
@@ -164,11 +165,12 @@ impl<'a> Natives<'a> {
     }
 
     /// A target whose binding names the place of a translation has a say in its front matter.
-    fn join(&mut self, first_placement: usize, target: usize) {
+    fn join(&mut self, first_placement: usize, target: TargetId) {
         let targets = self.selected.reach.targets;
         for placement in &mut self.placements[first_placement..] {
-            let path =
-                |target: usize| output(targets[target], placement.role).map(|output| &output.path);
+            let path = |target: TargetId| {
+                output(targets[target], placement.role).map(|output| &output.path)
+            };
             if placement.readers.contains(target) && path(target) == path(placement.owners.first())
             {
                 placement.owners |= TargetSet::only(target);
@@ -179,7 +181,7 @@ impl<'a> Natives<'a> {
     fn give(
         &mut self,
         module: ModuleId,
-        target: usize,
+        target: TargetId,
         role: Role,
         placing: Placing<'_>,
         rivals: &mut Rivals,
@@ -216,7 +218,7 @@ impl<'a> Natives<'a> {
                 return self.list(usual, seat.readers, rivals);
             }
             let loaders = Loaders { all: seat.loaders.all, ..Loaders::default() };
-            return match self.harmed(module, loaders, rivals).indices().next() {
+            return match self.harmed(module, loaders, rivals).ids().next() {
                 Some(other) => withhold(Reason::Twice(other, &seat.path)),
                 None => self.add(usual, loaders, rivals),
             };
@@ -225,7 +227,7 @@ impl<'a> Natives<'a> {
         let mut first_reason = None;
         for path in &places {
             let loaders = selected.reach.loaders(path);
-            let reason = match self.harmed(module, loaders, rivals).indices().next() {
+            let reason = match self.harmed(module, loaders, rivals).ids().next() {
                 _ if self.is_occupied(path) && !usual.combined => Reason::Taken(path),
                 Some(other) => Reason::Twice(other, path),
                 None => return self.add(self.moved(usual, path, loaders), loaders, rivals),
@@ -252,7 +254,7 @@ impl<'a> Natives<'a> {
     }
 
     /// The usual place, and for a skill the other folders of skills that are the target's alone.
-    fn places_like(&self, usual: &Placement, target: usize) -> Vec<RelPath> {
+    fn places_like(&self, usual: &Placement, target: TargetId) -> Vec<RelPath> {
         let reach = self.selected.reach;
         let (target, header) =
             (reach.targets[target], self.selected.candidates[usual.module].header);

@@ -5,6 +5,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, listed, rules};
 use crate::files::RelPath;
 use crate::source::module::{Header, Role, unprefixed};
 use crate::source::target::Target;
+use crate::source::target_id::TargetId;
 use crate::text::slug;
 
 #[derive(Clone, Copy)]
@@ -18,7 +19,7 @@ impl Placing<'_> {
     pub fn ordinary(self, module: ModuleId, diagnostics: &mut Diagnostics) -> Vec<Placement> {
         let mut placements: Vec<Placement> = Vec::new();
         let mut shut_out = Vec::new();
-        for target in self.selected.wanted_by[module].indices() {
+        for target in self.selected.wanted_by[module].ids() {
             let role = self.role_for(module, target, diagnostics);
             let Some(own) = self.place(module, target, role, diagnostics) else { continue };
             let seat = self.seat(module, target).filter(|seat| seat.is_closed);
@@ -54,14 +55,14 @@ impl Placing<'_> {
         placements
     }
 
-    fn seat(&self, module: ModuleId, target: usize) -> Option<&super::AlwaysOn> {
+    fn seat(&self, module: ModuleId, target: TargetId) -> Option<&super::AlwaysOn> {
         // Without the project's folders, instructions for one of them go with the rest.
         let scope = &self.selected.candidates[module].header.place;
         self.instructions.seat(scope, target).or_else(|| self.instructions.top(target))
     }
 
     /// Instructions that cannot go in the always-on file go in a rule, where there is such a thing.
-    fn role_for(self, module: ModuleId, target: usize, diagnostics: &mut Diagnostics) -> Role {
+    fn role_for(self, module: ModuleId, target: TargetId, diagnostics: &mut Diagnostics) -> Role {
         let (header, targets) =
             (self.selected.candidates[module].header, self.selected.reach.targets);
         let Some(seat) = self.seat(module, target).filter(|_| header.role == Role::Instructions)
@@ -75,7 +76,7 @@ impl Placing<'_> {
             return Role::AlwaysRule;
         }
         if let Some((_, span)) = header.targets.first().filter(|_| !unmeant.is_empty()) {
-            let others = listed(unmeant.indices().map(|other| &targets[other].name));
+            let others = listed(unmeant.ids().map(|other| &targets[other].name));
             let name = &targets[target].name;
             let warning = rules::SHARED_CONDITION.says(format!(
                 "this is for {name}, but reaches {others} too, by the file that they share"
@@ -90,7 +91,7 @@ impl Placing<'_> {
     pub fn place(
         self,
         id: ModuleId,
-        index: usize,
+        index: TargetId,
         role: Role,
         diagnostics: &mut Diagnostics,
     ) -> Option<Placement> {

@@ -5,6 +5,7 @@ use crate::files::RelPath;
 use crate::source::binding::Place;
 use crate::source::native::Surroundings;
 use crate::source::target::Target;
+use crate::source::target_id::TargetId;
 
 /// The targets that share a folder, and what is in it already.
 #[derive(Clone, Copy)]
@@ -26,7 +27,7 @@ impl Reach<'_> {
     pub fn loaders(self, real: &RelPath) -> Loaders {
         let mut loaders = Loaders::default();
         for name in self.here.links.names(real) {
-            for (index, target) in self.targets.iter().enumerate() {
+            for (index, target) in TargetId::enumerate(self.targets) {
                 let places = target.binding.places.iter();
                 for place in places.filter(|place| place.unless.is_none() && holds(place, &name)) {
                     loaders.all |= TargetSet::only(index);
@@ -43,7 +44,7 @@ impl Reach<'_> {
     }
 
     /// Whether a target would load this file if it had none of its own.
-    pub fn falls_back_on(self, target: usize, real: &RelPath) -> bool {
+    pub fn falls_back_on(self, target: TargetId, real: &RelPath) -> bool {
         let mut places = self.targets[target].binding.places.iter();
         let names = self.here.links.names(real);
         places.any(|place| place.unless.is_some() && names.contains(&place.pattern))

@@ -2,35 +2,37 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
+use crate::source::target_id::TargetId;
+
 /// Bit `n` stands for the folder's `n`th target.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TargetSet(u64);
 
 impl TargetSet {
-    pub fn only(index: usize) -> Self {
-        Self(1 << index)
+    pub fn only(target: TargetId) -> Self {
+        Self(1 << target.index())
     }
 
-    pub fn contains(self, index: usize) -> bool {
-        self.0 >> index & 1 == 1
+    pub fn contains(self, target: TargetId) -> bool {
+        self.0 >> target.index() & 1 == 1
     }
 
-    pub fn without(self, index: usize) -> Self {
-        Self(self.0 & !(1 << index))
+    pub fn without(self, target: TargetId) -> Self {
+        Self(self.0 & !(1 << target.index()))
     }
 
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
 
-    pub fn indices(self) -> impl Iterator<Item = usize> + Clone {
-        (0..(u64::BITS - self.0.leading_zeros()) as usize)
-            .filter(move |&index| self.contains(index))
+    pub fn ids(self) -> impl Iterator<Item = TargetId> + Clone {
+        let bits_in_use = u64::BITS - self.0.leading_zeros();
+        TargetId::all(bits_in_use as usize).filter(move |&target| self.contains(target))
     }
 
-    /// The first index; every set that a placement holds has one.
-    pub fn first(self) -> usize {
-        self.indices().next().unwrap_or_default()
+    /// The first target; every set that a placement holds has one.
+    pub fn first(self) -> TargetId {
+        self.ids().next().unwrap_or_default()
     }
 }
 
@@ -64,8 +66,8 @@ impl Sub for TargetSet {
     }
 }
 
-impl FromIterator<usize> for TargetSet {
-    fn from_iter<I: IntoIterator<Item = usize>>(indices: I) -> Self {
-        indices.into_iter().map(Self::only).fold(Self::default(), BitOr::bitor)
+impl FromIterator<TargetId> for TargetSet {
+    fn from_iter<I: IntoIterator<Item = TargetId>>(targets: I) -> Self {
+        targets.into_iter().map(Self::only).fold(Self::default(), BitOr::bitor)
     }
 }

@@ -3,10 +3,11 @@
 use super::{Placement, TargetSet, output};
 use crate::source::module::Role;
 use crate::source::target::Target;
+use crate::source::target_id::TargetId;
 
 /// Drops a module's placement when all its owners get the module from another one anyway.
 pub(super) fn drop_repeats(placements: &mut Vec<Placement>, targets: &[&Target]) {
-    let loads = |guest: usize, host: &Placement| {
+    let loads = |guest: TargetId, host: &Placement| {
         let (guest_target, host_target) = (targets[guest], targets[host.owners.first()]);
         let pattern = output(host_target, host.role).and_then(|output| output.path.as_ref());
         let reads = guest_target.binding.reads.iter().any(|read| {
@@ -23,7 +24,7 @@ pub(super) fn drop_repeats(placements: &mut Vec<Placement>, targets: &[&Target])
             .flat_map(|own| (0..placements.len()).map(move |host| (own, host)))
             .filter(|(own, host)| own != host);
         let mut guests = pairs.flat_map(|(own, host)| {
-            placements[own].owners.indices().map(move |guest| (own, host, guest))
+            placements[own].owners.ids().map(move |guest| (own, host, guest))
         });
         let Some((own, host, guest)) = guests.find(|&(own, host, guest)| {
             !placements[own].combined && loads(guest, &placements[host])

@@ -3,6 +3,7 @@
 use super::{ModuleId, Selected};
 use crate::diagnostic::{Diagnostic, Span, rules};
 use crate::files::RelPath;
+use crate::source::target_id::TargetId;
 
 pub enum Reason<'a> {
     /// Another file is where it would go.
@@ -10,7 +11,7 @@ pub enum Reason<'a> {
     /// It could arrive only through this file, which is a source.
     Closed(&'a RelPath),
     /// This target would also load it from that path, and has it or one of its name already.
-    Twice(usize, &'a RelPath),
+    Twice(TargetId, &'a RelPath),
     /// Its own reason.
     Stays(&'a str),
 }
@@ -18,7 +19,7 @@ pub enum Reason<'a> {
 pub fn note(
     selected: Selected<'_>,
     module: ModuleId,
-    target: usize,
+    target: TargetId,
     reason: Reason<'_>,
 ) -> Diagnostic {
     let targets = selected.reach.targets;

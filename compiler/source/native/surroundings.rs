@@ -12,6 +12,7 @@ use crate::source::binding::Binding;
 use crate::source::module::Kind;
 use crate::source::project::Project;
 use crate::source::target::Target;
+use crate::source::target_id::TargetId;
 use crate::text::slug;
 
 /// For any folder but the project's own it is empty, so that a build there makes real copies.
@@ -94,15 +95,15 @@ impl<'p> Surroundings<'p> {
     }
 
     /// Whether a target's own settings make it load this file.
-    pub fn is_named_for(&self, target: usize, path: &RelPath) -> bool {
+    pub fn is_named_for(&self, target: TargetId, path: &RelPath) -> bool {
         self.named
-            .get(target)
+            .get(target.index())
             .is_some_and(|named| !named.is_empty() && named.is_match(path.as_str()))
     }
 
-    pub fn is_defined_for(&self, target: usize, kind: Kind, name: &str) -> bool {
+    pub fn is_defined_for(&self, target: TargetId, kind: Kind, name: &str) -> bool {
         self.defined
-            .get(target)
+            .get(target.index())
             .is_some_and(|names| !names.is_empty() && names.contains(&(kind, slug(name))))
     }
 
