@@ -126,7 +126,7 @@ fn plan_folder(
     let disk = OutputDisk {
         folder: &site.folder,
         stamps: &site.session.cache.stamps,
-        ignored: &site.session.ignored_by_people,
+        ignored: site.session.ignored_by_people,
         kept_out_of_git: &compilation.kept_out_of_git,
         history: compilation.history(),
     };

@@ -9,6 +9,7 @@ use super::assemble::Compilation;
 use super::assemble::runtime::Runtime;
 use super::graph::cache::Cache;
 use super::graph::catalogue::Catalogue;
+use super::graph::context::BuildContext;
 use super::graph::layout::FolderLayout;
 use super::graph::spool::OutputSpool;
 use super::graph::variables;
@@ -84,7 +85,7 @@ impl Session {
         let mut found = Diagnostics::default();
         let load_cache = || match access {
             Access::Trace => Cache::empty("the cache was not used"),
-            Access::Read | Access::Write => Cache::load(&cache_file(root, request), start),
+            Access::Read | Access::Write => Cache::load(&Cache::file(root, request), start),
         };
         let load_ledger = || {
             let mut ledger = Ledger::load(&Folder::new(root, root), &root.join(LOCAL_DIR));
@@ -155,15 +156,17 @@ impl Session {
 
     /// Applies the project's `lints`.
     pub fn settle(&self, diagnostics: Diagnostics) -> Diagnostics {
-        lint::apply_lint_levels(diagnostics, Some(&self.project.config))
+        self.context().apply_lint_levels(diagnostics)
     }
 
     pub fn compile(&self) -> Build<'_> {
         let mut found: Diagnostics = self.found.iter().cloned().collect();
         let mut compilations = Vec::new();
         for (folder, targets) in self.folders() {
-            let mut compilation =
-                Compilation::of(FolderLayout::new(self, folder, targets, &mut found), &mut found);
+            let mut compilation = Compilation::of(
+                FolderLayout::new(self.context(), folder, targets, &mut found),
+                &mut found,
+            );
             check::output::run(&compilation, &mut found);
             compilation.link_copies();
             compilation.keep_out_of_git();
@@ -180,7 +183,7 @@ impl Session {
         let ignored = &mut Diagnostics::default();
         let compile = |(folder, _)| {
             Compilation::of(
-                FolderLayout::new(self, folder, Vec::new(), ignored),
+                FolderLayout::new(self.context(), folder, Vec::new(), ignored),
                 &mut Diagnostics::default(),
             )
         };
@@ -204,7 +207,7 @@ impl Session {
     pub fn runtime(&self, diagnostics: &mut Diagnostics) -> Option<Runtime> {
         let target = self.project.targets.iter().find(|target| target.wanted)?;
         let site = FolderLayout::new(
-            self,
+            self.context(),
             Folder::new(self.project.tree.root(), &target.output),
             vec![target],
             diagnostics,
@@ -235,18 +238,29 @@ impl Session {
         sources.chain(included).chain(in_place).collect()
     }
 
+    pub(super) fn context(&self) -> BuildContext<'_> {
+        BuildContext {
+            project: &self.project,
+            request: &self.request,
+            cache: &self.cache,
+            catalogue: &self.catalogue,
+            progress: &self.progress,
+            spool: &self.spool,
+            ledger: &self.ledger,
+            ignored_by_people: &self.ignored_by_people,
+            holds_lock: self.lock.is_some(),
+        }
+    }
+
     pub(super) fn save_cache(&self) {
+        self.context().save_cache();
         if self.can_write_locally() {
-            self.cache.save(
-                &cache_file(self.project.tree.root(), &self.request),
-                self.request.is_plain(),
-            );
             self.remember_folders();
         }
     }
 
     pub(super) fn remove_cache(&self) {
-        Cache::remove(&cache_file(self.project.tree.root(), &self.request));
+        self.context().remove_cache();
     }
 
     pub(super) fn local_dir(&self) -> PathBuf {
@@ -256,9 +270,4 @@ impl Session {
     pub(super) fn can_write_locally(&self) -> bool {
         self.lock.is_some()
     }
-}
-
-/// The personal build has its own, so that neither prunes what the other needs.
-fn cache_file(root: &Path, request: &Request) -> PathBuf {
-    root.join(LOCAL_DIR).join(if request.personal { "personal-cache" } else { "cache" })
 }

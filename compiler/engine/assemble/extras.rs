@@ -23,7 +23,7 @@ use crate::text::{Step, Text};
 
 /// Skills' other files, and those under `files/`.
 pub fn copies<'s>(site: &FolderLayout<'s>) -> Vec<Result<Artifact<'s>>> {
-    let project = &site.session.project;
+    let project = site.session.project;
     let of_skills = site.layout.placements.iter().flat_map(|placement| {
         let own = site
             .skill_files(placement)
@@ -116,7 +116,7 @@ pub fn add_binding_files<'s>(
     artifacts: &mut Vec<Artifact<'s>>,
     diagnostics: &mut Diagnostics,
 ) {
-    let project = &site.session.project;
+    let project = site.session.project;
     for (index, target) in TargetId::enumerate(&site.targets) {
         let binding = &target.binding;
         let table = binding.runtime.as_ref().filter(|_| site.features(index).any());

@@ -127,7 +127,7 @@ impl Artifact<'_> {
 
 impl<'s> Compilation<'s> {
     pub(super) fn of(site: FolderLayout<'s>, diagnostics: &mut Diagnostics) -> Self {
-        let progress = &site.session.progress;
+        let progress = site.session.progress;
         progress.expect(site.layout.placements.len());
         let compile = |placements: &[Placement]| {
             let units: Vec<_> = placements

@@ -17,7 +17,7 @@ impl Compilation<'_> {
         &mut self,
         team: Option<&Compilation<'_>>,
     ) -> Vec<Diagnostic> {
-        let project = &self.site.session.project;
+        let project = self.site.session.project;
         let teams_entries =
             || team.into_iter().flat_map(|team| &team.entries).map(|(entry, _)| entry);
         let teams_settings: HashSet<_> = teams_entries().map(|entry| &entry.file).collect();

@@ -72,7 +72,7 @@ impl Signals {
 
 impl FolderLayout<'_> {
     pub fn features(&self, target: TargetId) -> Features {
-        let project = &self.session.project;
+        let project = self.session.project;
         let has_modes = self
             .of_target(target)
             .any(|placement| self.candidates[placement.module].header.role.kind() == Kind::Mode);
@@ -94,7 +94,7 @@ impl FolderLayout<'_> {
                 .into_iter()
                 .filter(|(trigger, _)| trigger.concerns_hooks())
                 .collect(),
-            model_router: tiers::model_router(&self.session.project, diagnostics),
+            model_router: tiers::model_router(self.session.project, diagnostics),
             ..Index::default()
         };
         let mut runtime = Runtime {
@@ -135,7 +135,7 @@ impl FolderLayout<'_> {
         if let Some(known) = session.cache.signals.get(&key) {
             return Ok(known.clone());
         }
-        let signals = Arc::new(Signals::of(&*session.catalogue.borrow(module, &session.project)?));
+        let signals = Arc::new(Signals::of(&*session.catalogue.borrow(module, session.project)?));
         session.catalogue.release(module);
         session.cache.signals.learn(key, signals.clone());
         Ok(signals)

@@ -10,7 +10,7 @@ use crate::source::native::{InPlace, Section};
 use crate::text::yaml::Spanned;
 
 pub fn check(compilation: &Compilation<'_>) -> Vec<Diagnostic> {
-    let (site, project) = (&compilation.site, &compilation.site.session.project);
+    let (site, project) = (&compilation.site, compilation.site.session.project);
     if !site.folder.is_projects_own() || site.targets.len() < 2 {
         return Vec::new();
     }

@@ -2,14 +2,15 @@
 //! it counts as empty.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::catalogue::Scanned;
 use super::unit::Compiled;
 use crate::engine::assemble::runtime::Signals;
 use crate::files::atomic::{self, Mode};
-use crate::files::{Digest, Memo, RelPath, Stamp, Stamps};
+use crate::files::{Digest, LOCAL_DIR, Memo, RelPath, Stamp, Stamps};
+use crate::source::target::Request;
 use crate::text::unstyled::Unstyled;
 
 /// Differs for every change to kfc's code or built-in data, so the format needs no other version.
@@ -33,6 +34,11 @@ pub struct Cache {
 type Stored<'a> = (&'a str, [(Digest, &'a [u8]); 6]);
 
 impl Cache {
+    /// The personal build has its own file, so that neither build prunes what the other needs.
+    pub fn file(root: &Path, request: &Request) -> PathBuf {
+        root.join(LOCAL_DIR).join(if request.personal { "personal-cache" } else { "cache" })
+    }
+
     pub fn empty(reason: &'static str) -> Self {
         Self { loss: Some(reason), ..Self::default() }
     }

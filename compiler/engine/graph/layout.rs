@@ -4,8 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
+use super::context::BuildContext;
 use crate::diagnostic::{Diagnostics, rules};
-use crate::engine::Session;
 use crate::engine::ownership::folder::Folder;
 use crate::engine::ownership::ledger::Ledger;
 use crate::files::{Entry, RelPath};
@@ -20,7 +20,7 @@ use crate::source::target_id::TargetId;
 use crate::text::limits::TARGETS_PER_FOLDER;
 
 pub struct FolderLayout<'s> {
-    pub session: &'s Session,
+    pub session: BuildContext<'s>,
     pub folder: Folder,
     /// By name, so that the order in kf.yaml does not matter.
     pub targets: Vec<&'s Target>,
@@ -36,7 +36,7 @@ pub struct FolderLayout<'s> {
 
 impl<'s> FolderLayout<'s> {
     pub(in crate::engine) fn new(
-        session: &'s Session,
+        session: BuildContext<'s>,
         folder: Folder,
         mut targets: Vec<&'s Target>,
         diagnostics: &mut Diagnostics,
@@ -50,14 +50,14 @@ impl<'s> FolderLayout<'s> {
             diagnostics.push(error.hint("put `{target}` or `{model}` in `output`"));
             targets.clear();
         }
-        let candidates = session.catalogue.candidates(&session.project);
-        let project = &session.project;
+        let candidates = session.catalogue.candidates(session.project);
+        let project = session.project;
         let (ledger, surroundings) = if folder.is_projects_own() {
             let headers = candidates.iter().map(|module| module.header);
             let scopes = headers
                 .filter(|header| header.role == Role::Instructions)
                 .map(|header| &header.place);
-            (session.ledger.clone(), Surroundings::of(project, &targets, scopes, &*session.ledger))
+            (session.ledger.clone(), Surroundings::of(project, &targets, scopes, &**session.ledger))
         } else {
             (Arc::new(Ledger::load(&folder, &session.local_dir())), Surroundings::default())
         };

@@ -4,6 +4,7 @@
 
 pub mod cache;
 pub mod catalogue;
+pub mod context;
 pub mod layout;
 pub mod spool;
 pub mod unit;

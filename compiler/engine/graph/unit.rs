@@ -49,7 +49,7 @@ pub struct Unit {
 impl Unit {
     /// Takes the unit from the cache if nothing that it depends on has changed.
     pub fn get(view: View<'_>) -> Result<Self> {
-        let cache = &view.site.session.cache;
+        let cache = view.site.session.cache;
         let key = key(view);
         let known = cache.units.get(&key);
         let why: Vec<String> = match known {
@@ -86,7 +86,7 @@ impl Unit {
     pub fn compile(view: View<'_>) -> Result<Self> {
         let View { site, placement } = view;
         let file = site.candidates[placement.module].file;
-        let module = &*site.session.catalogue.borrow(placement.module, &site.session.project)?;
+        let module = &*site.session.catalogue.borrow(placement.module, site.session.project)?;
         let native = module.header.native.as_deref();
         let written = module.written.as_ref().filter(|_| placement.form == Form::AsWritten);
         // What a client had already is not kfc's to hold to that client's limits.

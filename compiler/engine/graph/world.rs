@@ -41,7 +41,7 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     /// The digest of the answer. Recording and checking both come here, so they cannot differ.
     pub fn answer(self, query: &Query) -> Digest {
-        let (catalogue, project) = (&self.site.session.catalogue, &self.site.session.project);
+        let (catalogue, project) = (self.site.session.catalogue, self.site.session.project);
         match query {
             Query::Itself => {
                 let scanned = catalogue.scanned(self.placement.module);
@@ -128,7 +128,7 @@ impl World for View<'_> {
     }
 
     fn source(&self, path: &RelPath) -> Result<Option<Arc<Body>>> {
-        let (catalogue, project) = (&self.site.session.catalogue, &self.site.session.project);
+        let (catalogue, project) = (self.site.session.catalogue, self.site.session.project);
         match catalogue.source(path, project) {
             Some(Source::Module(id)) => Ok(Some(catalogue.module(id, project)?.body.clone())),
             _ => Ok(catalogue.plain_file(path, &project.tree)?.map(|(_, body)| body)),
@@ -136,7 +136,7 @@ impl World for View<'_> {
     }
 
     fn locate(&self, path: &RelPath) -> Option<RelPath> {
-        let (site, project) = (self.site, &self.site.session.project);
+        let (site, project) = (self.site, self.site.session.project);
         let emitted =
             site.session.catalogue.source(path, project).and_then(|source| match source {
                 // Every client can read another's file where it is. Only skills refer to their neighbours.
