@@ -80,7 +80,7 @@ impl Build<'_> {
         let teams =
             team.compilations.iter().find(|compilation| compilation.site.folder.is_projects_own());
         for compilation in &mut self.compilations {
-            self.found.extend(compilation.keep_personal(teams));
+            self.found.extend(super::assemble::keep_personal(compilation, teams));
             let site = &mut compilation.site;
             site.folder = Folder::personal(root);
             site.ledger = Arc::new(Ledger::load(&site.folder, &self.session.local_dir()));

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::assemble::Compilation;
 use super::assemble::runtime::Runtime;
 use super::graph::cache::Cache;
 use super::graph::catalogue::Catalogue;
@@ -16,7 +15,7 @@ use super::graph::variables;
 use super::ownership::folder::Folder;
 use super::ownership::ledger::Ledger;
 use super::ownership::manifest::Manifest;
-use super::{Build, Progress, check};
+use super::{Build, Progress, assemble, check};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::emit::editor::ignore;
 use crate::files::{Ignored, LOCAL_DIR, RelPath, Stamp};
@@ -163,13 +162,13 @@ impl Session {
         let mut found: Diagnostics = self.found.iter().cloned().collect();
         let mut compilations = Vec::new();
         for (folder, targets) in self.folders() {
-            let mut compilation = Compilation::of(
+            let mut compilation = assemble::run(
                 FolderLayout::new(self.context(), folder, targets, &mut found),
                 &mut found,
             );
             check::output::run(&compilation, &mut found);
-            compilation.link_copies();
-            compilation.keep_out_of_git();
+            assemble::link_copies(&mut compilation);
+            assemble::keep_out_of_git(&mut compilation);
             compilations.push(compilation);
         }
         found.extend(
@@ -182,7 +181,7 @@ impl Session {
     pub fn compile_nothing(&self) -> Build<'_> {
         let ignored = &mut Diagnostics::default();
         let compile = |(folder, _)| {
-            Compilation::of(
+            assemble::run(
                 FolderLayout::new(self.context(), folder, Vec::new(), ignored),
                 &mut Diagnostics::default(),
             )
@@ -223,6 +222,15 @@ impl Session {
         let ids: Vec<_> = ModuleId::all(candidates.len()).collect();
         let loaded: Vec<_> = ids.into_par_iter().map(load).collect();
         loaded.into_iter().filter_map(|module| diagnostics.ok_or_report(module)).collect()
+    }
+
+    /// The findings of the lints that only `kfc check` runs.
+    pub fn audit(&self) -> Diagnostics {
+        let mut diagnostics = Diagnostics::default();
+        let modules = self.modules(&mut diagnostics);
+        let modules: Vec<&Module> = modules.into_iter().map(|(_, module)| module).collect();
+        check::audit::run(&self.project, &modules, &mut diagnostics);
+        diagnostics
     }
 
     /// The files and folders in which a change may change the output.
