@@ -19,7 +19,7 @@ mod progress;
 mod session;
 pub mod watch;
 
-pub use assemble::{Artifact, Compilation};
+pub use assemble::{Artifact, Compilation, SettingsText};
 pub use build::{Build, bytes_after};
 pub use outcome::{Outcome, Writing};
 pub use ownership::backup::back_up;

@@ -102,10 +102,10 @@ impl Build<'_> {
                     .map(|change| Changed { path: show(&change.path), action: change.action }),
             );
             let rebuilt = compilation.rebuilt();
-            outcome.compiled.extend(rebuilt.map(|(source, path, why)| Recompiled {
-                source: source.clone(),
-                output: show(path),
-                why: why.to_vec(),
+            outcome.compiled.extend(rebuilt.map(|unit| Recompiled {
+                source: unit.source.clone(),
+                output: show(unit.output),
+                why: unit.why.to_vec(),
             }));
         }
         outcome.parsed = session.catalogue.parsed().cloned().collect();

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::diff::{FileDiff, between, of_plans};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
-use crate::engine::{Access, Action, Folder, Session, manifest};
+use crate::engine::{Access, Action, Folder, Session, SettingsText, manifest};
 use crate::files::{Fingerprint, RelPath, Tree};
 use crate::process::git;
 use crate::source::config;
@@ -90,12 +90,12 @@ fn emitted(
             };
             files.insert(name(&site.folder, &artifact.path), file);
         }
-        for (path, (text, targets)) in compilation.settings_alone(wanted) {
+        for (path, SettingsText { text, targets }) in compilation.settings_alone(wanted) {
             let sources = compilation
                 .entries
                 .iter()
-                .filter(|(entry, _)| entry.file == path)
-                .map(|(entry, _)| entry.span.file.clone());
+                .filter(|wanted| wanted.entry.file == path)
+                .map(|wanted| wanted.entry.span.file.clone());
             let sources = sources.collect::<BTreeSet<_>>().into_iter().collect();
             files.insert(
                 name(&site.folder, &path),

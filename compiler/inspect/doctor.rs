@@ -87,8 +87,8 @@ fn of_target(
     let entries: Vec<_> = compilation
         .entries
         .iter()
-        .filter(|(_, targets)| targets.contains(index))
-        .map(|(entry, _)| entry)
+        .filter(|wanted| wanted.targets.contains(index))
+        .map(|wanted| &wanted.entry)
         .collect();
     let is_own = |path: &RelPath| {
         compilation.artifact(path).is_some_and(|artifact| artifact.targets.contains(index))

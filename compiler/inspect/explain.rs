@@ -87,8 +87,8 @@ pub fn outputs_of(build: &Build<'_>, source: &RelPath) -> Vec<String> {
         let entries = compilation
             .entries
             .iter()
-            .filter(|(entry, _)| entry.span.file == *source)
-            .map(|(entry, _)| &entry.file);
+            .filter(|wanted| wanted.entry.span.file == *source)
+            .map(|wanted| &wanted.entry.file);
         artifacts.chain(entries).map(|path| compilation.site.folder.show(path))
     });
     outputs.collect::<BTreeSet<_>>().into_iter().collect()
@@ -208,8 +208,8 @@ fn of_settings(
     locator: &mut Locator<'_>,
 ) -> Option<Result<Explanation>> {
     let entries: Vec<_> =
-        compilation.entries.iter().filter(|(entry, _)| entry.file == *path).collect();
-    let targets = entries.iter().map(|(_, targets)| *targets).reduce(|all, next| all | next)?;
+        compilation.entries.iter().filter(|wanted| wanted.entry.file == *path).collect();
+    let targets = entries.iter().map(|wanted| wanted.targets).reduce(|all, next| all | next)?;
     let passage = |entry: &Entry| {
         let lines = editor::lines_of(path, text, &entry.slot, &entry.value)
             .filter(|lines| line.is_none_or(|line| lines.contains(&line)))?;
@@ -221,7 +221,8 @@ fn of_settings(
             passes,
         })
     };
-    let mut passages: Vec<_> = entries.iter().map(|(entry, _)| entry).filter_map(passage).collect();
+    let mut passages: Vec<_> =
+        entries.iter().map(|wanted| &wanted.entry).filter_map(passage).collect();
     passages.sort_by_key(|passage| passage.first_line);
     if let (Some(line), true) = (line, passages.is_empty()) {
         let error =

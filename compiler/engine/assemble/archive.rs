@@ -47,7 +47,7 @@ fn files(compilation: &Compilation<'_>, target: TargetId) -> Result<Files> {
         compilation
             .settings_alone(TargetSet::only(target))
             .into_iter()
-            .map(|(path, (text, _))| (path, text.into())),
+            .map(|(path, file)| (path, file.text.into())),
     );
     Ok(files)
 }

@@ -11,6 +11,7 @@ use crate::emit::editor::Slot;
 use crate::emit::settings::Entry;
 use crate::engine::graph::layout::FolderLayout;
 use crate::engine::graph::unit::Unit;
+use crate::engine::plan::WantedEntry;
 use crate::files::{Fingerprint, RelPath};
 use crate::passes::Record;
 use crate::passes::select::{AlwaysOn, Form, Placement, TargetSet};
@@ -22,7 +23,7 @@ use crate::text::{Text, marked};
 pub struct Shared<'s> {
     pub files: Vec<Artifact<'s>>,
     /// What goes in kfc's block of a source in place.
-    pub blocks: Vec<(Entry, TargetSet)>,
+    pub blocks: Vec<WantedEntry>,
 }
 
 type Drafts<'a> = BTreeMap<RelPath, Draft<'a>>;
@@ -176,7 +177,7 @@ impl<'a> Draft<'a> {
         if is_source && !added.is_empty() {
             let content = in_block(&added).as_str().into();
             let entry = Entry::new(path, Slot::key(&[], marked::OWN), content, &added.span(0..0));
-            shared.blocks.push((entry, self.targets));
+            shared.blocks.push(WantedEntry { entry, targets: self.targets });
         }
         let text = match self.base.and_then(|base| base.text.as_ref()) {
             Some(base) => added_to(base, &added),

@@ -6,13 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::artifact::{Artifact, Content};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::emit::editor::{self, Slot};
-use crate::emit::settings::Entry as Setting;
 use crate::emit::tokens;
 use crate::engine::graph::catalogue::read_unchanged;
 use crate::engine::graph::layout::FolderLayout;
 use crate::engine::graph::unit::Unit;
 use crate::engine::graph::world::View;
 use crate::engine::ownership::history::History;
+use crate::engine::plan::WantedEntry;
 use crate::files::{FileError, RelPath};
 use crate::passes::select::{Placement, TargetSet};
 use crate::text::Text;
@@ -24,9 +24,24 @@ pub struct Compilation<'s> {
     pub(super) units: Vec<Option<Unit>>,
     /// By path.
     pub artifacts: Vec<Artifact<'s>>,
-    pub entries: Vec<(Setting, TargetSet)>,
+    pub entries: Vec<WantedEntry>,
     /// The files and folders that kfc's block in `.gitignore` is to list.
     pub(in crate::engine) kept_out_of_git: BTreeSet<RelPath>,
+}
+
+/// A unit that was compiled, and not taken from the cache.
+pub struct RebuiltUnit<'a> {
+    pub source: &'a RelPath,
+    /// From the output folder.
+    pub output: &'a RelPath,
+    pub why: &'a [String],
+}
+
+/// A settings file that holds kfc's entries and nothing else.
+#[derive(Default)]
+pub struct SettingsText {
+    pub text: String,
+    pub targets: TargetSet,
 }
 
 impl<'s> Compilation<'s> {
@@ -35,15 +50,12 @@ impl<'s> Compilation<'s> {
         pairs.filter_map(|(index, (placement, unit))| Some((index, placement, unit.as_ref()?)))
     }
 
-    /// The units that were compiled and not taken from the cache: source, output and reasons.
-    pub fn rebuilt(&self) -> impl Iterator<Item = (&RelPath, &RelPath, &[String])> {
+    pub fn rebuilt(&self) -> impl Iterator<Item = RebuiltUnit<'_>> {
         let rebuilt = self.placed().filter(|(_, _, unit)| !unit.why.is_empty());
-        rebuilt.map(|(_, placement, unit)| {
-            (
-                &self.site.candidates[placement.module].file.entry.path,
-                &placement.path,
-                &unit.why[..],
-            )
+        rebuilt.map(|(_, placement, unit)| RebuiltUnit {
+            source: &self.site.candidates[placement.module].file.entry.path,
+            output: &placement.path,
+            why: &unit.why,
         })
     }
 
@@ -95,12 +107,13 @@ impl<'s> Compilation<'s> {
     }
 
     /// The settings files of these targets as they would be with nothing of the user's in them.
-    pub fn settings_alone(&self, wanted: TargetSet) -> BTreeMap<RelPath, (String, TargetSet)> {
-        let mut files: BTreeMap<RelPath, (String, TargetSet)> = BTreeMap::new();
-        for (entry, targets) in
-            self.entries.iter().filter(|(_, targets)| !(*targets & wanted).is_empty())
+    pub fn settings_alone(&self, wanted: TargetSet) -> BTreeMap<RelPath, SettingsText> {
+        let mut files: BTreeMap<RelPath, SettingsText> = BTreeMap::new();
+        for WantedEntry { entry, targets } in
+            self.entries.iter().filter(|entry| !(entry.targets & wanted).is_empty())
         {
-            let (text, owners) = files.entry(entry.file.clone()).or_default();
+            let SettingsText { text, targets: owners } =
+                files.entry(entry.file.clone()).or_default();
             if let Ok(mut document) = editor::parse(&entry.file, text) {
                 let Slot { at, is_item } = &entry.slot;
                 if *is_item {

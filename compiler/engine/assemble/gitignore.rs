@@ -7,6 +7,7 @@ use crate::diagnostic::Span;
 use crate::emit::editor::{Slot, ignore};
 use crate::emit::settings::Entry;
 use crate::engine::manifest;
+use crate::engine::plan::WantedEntry;
 use crate::files::{RelPath, ignore_block};
 use crate::source::config;
 use crate::source::module::Kind;
@@ -22,7 +23,7 @@ pub fn keep_out_of_git(compilation: &mut Compilation<'_>) {
     // A scaffold is the user's, and so is a source that kfc only adds to.
     let files =
         compilation.artifacts.iter().filter(|artifact| artifact.kind != Some(Kind::Scaffold));
-    let settings = compilation.entries.iter().map(|(entry, _)| &entry.file).filter(|path| {
+    let settings = compilation.entries.iter().map(|wanted| &wanted.entry.file).filter(|path| {
         !site.surroundings.is_source(path)
             && session.project.in_place.settings.iter().all(|file| file.path != **path)
     });
@@ -49,7 +50,7 @@ pub fn keep_out_of_git(compilation: &mut Compilation<'_>) {
             rules.into(),
             &Span::whole(&RelPath::fixed(config::FILE)),
         );
-        compilation.entries.push((entry, site.matching(|_| true)));
+        compilation.entries.push(WantedEntry { entry, targets: site.matching(|_| true) });
         compilation.kept_out_of_git = listed;
     }
 }

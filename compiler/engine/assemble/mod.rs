@@ -21,7 +21,7 @@ use super::graph::world::View;
 use crate::diagnostic::Diagnostics;
 use crate::passes::select::{Form, Placement};
 pub use artifact::{Artifact, Content};
-pub use compilation::Compilation;
+pub use compilation::{Compilation, SettingsText};
 pub use gitignore::keep_out_of_git;
 pub use personal::keep_personal;
 

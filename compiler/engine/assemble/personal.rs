@@ -5,6 +5,7 @@ use foldhash::HashSet;
 use super::{Artifact, Compilation, combined};
 use crate::diagnostic::{Diagnostic, Span, rules};
 use crate::emit::editor::ignore;
+use crate::engine::plan::WantedEntry;
 use crate::files::RelPath;
 use crate::passes::select::TargetSet;
 use crate::source::config::LOCAL_FILE;
@@ -17,7 +18,8 @@ pub fn keep_personal(
     team: Option<&Compilation<'_>>,
 ) -> Vec<Diagnostic> {
     let project = compilation.site.session.project;
-    let teams_entries = || team.into_iter().flat_map(|team| &team.entries).map(|(entry, _)| entry);
+    let teams_entries =
+        || team.into_iter().flat_map(|team| &team.entries).map(|wanted| &wanted.entry);
     let teams_settings: HashSet<_> = teams_entries().map(|entry| &entry.file).collect();
     let is_shared = |path: &RelPath| {
         let is_teams = |team: &Compilation<'_>| {
@@ -82,7 +84,7 @@ pub fn keep_personal(
 
     let teams: HashSet<_> =
         teams_entries().map(|entry| (&entry.file, &entry.slot, &entry.value)).collect();
-    for (mut entry, targets) in std::mem::take(&mut compilation.entries) {
+    for WantedEntry { mut entry, targets } in std::mem::take(&mut compilation.entries) {
         let is_known = teams.contains(&(&entry.file, &entry.slot, &entry.value));
         if is_known || entry.file.name() == ignore::FILE {
             continue;
@@ -95,7 +97,7 @@ pub fn keep_personal(
         match place {
             Some(path) => {
                 entry.file = path;
-                compilation.entries.push((entry, targets));
+                compilation.entries.push(WantedEntry { entry, targets });
             }
             None => notes.extend(nowhere(compilation, targets, &entry.file)),
         }

@@ -6,6 +6,7 @@ use super::{Artifact, extras};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::emit::settings::{Entry, Place, emit};
 use crate::engine::graph::layout::FolderLayout;
+use crate::engine::plan::WantedEntry;
 use crate::passes::select::TargetSet;
 use crate::source::module::Kind;
 use crate::source::target_id::TargetId;
@@ -15,7 +16,7 @@ pub fn gather<'s>(
     site: &FolderLayout<'s>,
     artifacts: &mut Vec<Artifact<'s>>,
     diagnostics: &mut Diagnostics,
-) -> Vec<(Entry, TargetSet)> {
+) -> Vec<WantedEntry> {
     let mut all: IndexMap<Place, (Entry, TargetSet)> = IndexMap::new();
     for (index, target) in TargetId::enumerate(&site.targets) {
         let layers = site.settings(index);
@@ -62,7 +63,7 @@ pub fn gather<'s>(
     }
     let mut all = all.into_values().collect();
     drop_repeated_hooks(site, &mut all);
-    all
+    all.into_iter().map(|(entry, targets)| WantedEntry { entry, targets }).collect()
 }
 
 fn is_in_place(site: &FolderLayout<'_>, span: &Span) -> bool {

@@ -104,7 +104,7 @@ fn one_model_for_each_file(compilation: &Compilation<'_>, diagnostics: &mut Diag
 /// Paths that differ only in case are one file on macOS and Windows.
 fn one_source_for_each_path(compilation: &Compilation<'_>, diagnostics: &mut Diagnostics) {
     let settings: HashMap<&RelPath, &Span> =
-        compilation.entries.iter().map(|(entry, _)| (&entry.file, &entry.span)).collect();
+        compilation.entries.iter().map(|wanted| (&wanted.entry.file, &wanted.entry.span)).collect();
     let files = || {
         compilation
             .artifacts

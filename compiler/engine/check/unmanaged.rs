@@ -64,9 +64,9 @@ pub fn check(compilation: &Compilation<'_>) -> Vec<Diagnostic> {
                     .filter(|other| other.path == *path)
                     .flat_map(|other| &other.items);
                 let mut of_kfcs =
-                    compilation.entries.iter().filter(|(entry, _)| entry.file == *path);
+                    compilation.entries.iter().filter(|wanted| wanted.entry.file == *path);
                 of_users.any(|item| item.rival_name() == server.rival_name())
-                    || of_kfcs.any(|(entry, _)| entry.slot.at.last() == Some(&server.name))
+                    || of_kfcs.any(|wanted| wanted.entry.slot.at.last() == Some(&server.name))
             };
             let lacking = site.targets.iter().filter(|target| {
                 target.binding.mcp.is_some() && !target.binding.all_settings_files().any(has_it)

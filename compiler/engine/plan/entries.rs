@@ -27,7 +27,7 @@ pub fn plan(
     plan: &mut Plan,
     diagnostics: &mut Diagnostics,
 ) {
-    let wanted = inputs.wanted.entries.iter().map(|(entry, _)| &entry.file);
+    let wanted = inputs.wanted.entries.iter().map(|wanted| &wanted.entry.file);
     let recorded = inputs.ledger.owned.entries.iter().map(|record| &record.path);
     for path in wanted.chain(recorded).collect::<BTreeSet<_>>() {
         // A file that kfc now writes whole has no room for entries.
@@ -47,7 +47,7 @@ fn plan_file(
 ) -> Result<Vec<Diagnostic>> {
     let Inputs { wanted, ledger, disk, scope } = inputs;
     let entries: Vec<_> = (wanted.entries.iter())
-        .filter(|(entry, targets)| entry.file == *path && wanted.builds(*targets))
+        .filter(|it| it.entry.file == *path && wanted.builds(it.targets))
         .collect();
     let empties = ledger.owned.found_empty.iter().filter(|record| record.path == *path);
     let mut file = SharedFile {
@@ -55,10 +55,10 @@ fn plan_file(
         disk,
         path,
         owned: Vec::new(),
-        wanted: entries.iter().map(|(entry, _)| entry).collect(),
+        wanted: entries.iter().map(|wanted| &wanted.entry).collect(),
         found_empty: empties.map(|record| record.at.clone()).collect(),
     };
-    let keys: HashSet<_> = entries.iter().map(|(entry, _)| Key::of_entry(entry)).collect();
+    let keys: HashSet<_> = entries.iter().map(|wanted| Key::of_entry(&wanted.entry)).collect();
     let mut owners_before: HashMap<Key<'_>, Vec<&String>> = HashMap::default();
     let mut records = Vec::new();
     for record in ledger.owned.entries.iter().filter(|record| record.path == *path) {
@@ -81,7 +81,9 @@ fn plan_file(
         notes.extend(
             kept.map(|slot| obstacle::gives_way(folder, path, &format!("`{slot}` in {shown}"))),
         );
-        for (entry, targets) in outcome.owned.iter().map(|&index| entries[index]) {
+        for super::WantedEntry { entry, targets } in
+            outcome.owned.iter().map(|&index| entries[index])
+        {
             let before = owners_before.remove(&Key::of_entry(entry)).unwrap_or_default();
             records.push(EntryRecord {
                 path: path.clone(),

@@ -31,7 +31,7 @@ pub use disk::{Disk, Found};
 use guard::Guard;
 pub use obstacle::link_as_text;
 use scope::Scope;
-pub use wanted::{Retire, Shape, Wanted, WantedFile};
+pub use wanted::{Retire, Shape, Wanted, WantedEntry, WantedFile};
 
 /// What even `--force` cannot pass goes to `diagnostics`.
 pub fn plan(

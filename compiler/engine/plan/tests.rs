@@ -113,7 +113,8 @@ impl Fake {
         });
         let entry = |key: &&str| {
             let slot = Slot::key(&[], key);
-            (Entry::new(&RelPath::fixed(SETTINGS), slot, json!(1), &Span::default()), targets)
+            let entry = Entry::new(&RelPath::fixed(SETTINGS), slot, json!(1), &Span::default());
+            super::WantedEntry { entry, targets }
         };
         let wanted = Wanted {
             folder: &Folder::new(Path::new("/project"), Path::new("/project")),

@@ -24,7 +24,7 @@ pub struct Wanted<'a> {
     pub installer: Option<&'a Path>,
     /// By path.
     pub files: Vec<WantedFile<'a>>,
-    pub entries: &'a [(Entry, TargetSet)],
+    pub entries: &'a [WantedEntry],
     /// The files and folders that hold sources. Nothing in them is written or removed.
     pub sources: Vec<RelPath>,
     /// The sources in place. Entries may be added to them, and they are never replaced or removed.
@@ -35,6 +35,12 @@ pub struct Wanted<'a> {
     pub styles: &'a Memo<Digest, Option<Unstyled>>,
     /// Makes a wanted file's bytes, for the few decisions that a hash cannot settle.
     pub content: &'a (dyn Fn(&RelPath) -> Result<Vec<u8>> + Sync),
+}
+
+/// An entry in a file that kfc shares with the user, and the targets that want it there.
+pub struct WantedEntry {
+    pub entry: Entry,
+    pub targets: TargetSet,
 }
 
 pub struct WantedFile<'a> {

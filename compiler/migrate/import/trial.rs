@@ -279,7 +279,7 @@ impl Trial<'_, '_> {
     /// An entry moves to kf.yaml only if the build gives each client just what that had.
     fn keep_settings(&mut self, compilation: &Compilation<'_>) {
         let mut wanted: HashMap<_, Vec<_>> = HashMap::default();
-        for (entry, _) in &compilation.entries {
+        for entry in compilation.entries.iter().map(|wanted| &wanted.entry) {
             wanted.entry((&entry.file, &entry.slot)).or_default().push(&entry.value);
         }
         for setting in self.proposal.settings.iter_mut().filter(|setting| !setting.stays) {
