@@ -1,7 +1,6 @@
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, Status, print};
+use super::{Status, print};
 
 /// Print a shell's completion script
 #[derive(clap::Args)]
@@ -9,10 +8,10 @@ pub struct Args {
     shell: Shell,
 }
 
-pub(super) fn run(args: &Args) -> Status {
+pub(super) fn run(args: &Args, mut kfc: clap::Command) -> Status {
     // Written to memory first, because the generator panics if a write fails.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "kfc", &mut script);
+    clap_complete::generate(args.shell, &mut kfc, "kfc", &mut script);
     print::raw(&String::from_utf8_lossy(&script));
     Status::Success
 }

@@ -12,11 +12,13 @@ mod doctor;
 mod eval;
 mod explain;
 mod fetch;
+mod format;
 mod help;
 mod hook;
 mod import;
 mod init;
 mod input;
+mod invocation;
 mod job;
 mod list;
 mod mcp;
@@ -30,6 +32,7 @@ mod run;
 mod schema;
 mod serve;
 mod stats;
+mod status;
 mod verify;
 mod wiki;
 
@@ -39,13 +42,11 @@ use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::diagnostic::{Diagnostics, rules};
-use crate::engine::{Access, Session};
-use crate::files::Tree;
-use crate::source::project::Project;
-use crate::source::target::Request;
-use options::Format;
+use crate::diagnostic::rules;
+use format::Format;
+use invocation::Context;
 use print::Report;
+use status::Status;
 
 /// Builds the instructions, skills and hooks of coding agents from one set of sources.
 #[derive(Parser)]
@@ -95,32 +96,6 @@ enum Command {
     Mcp(mcp::Args),
     Schema(schema::Args),
     Completions(completions::Args),
-}
-
-/// How a command ended, as its exit status says it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Status {
-    Success = 0,
-    Findings = 1,
-    Usage = 2,
-}
-
-/// The folder that the command works from.
-struct Context {
-    dir: PathBuf,
-}
-
-impl Context {
-    fn open(&self, request: &Request, access: Access) -> Result<Session, Diagnostics> {
-        Session::open(&Project::find(&self.dir)?, request, access, Arc::default())
-    }
-
-    /// Reports what kept a command from starting.
-    fn fail(&self, diagnostics: impl Into<Diagnostics>, format: Format) -> Status {
-        let root = Project::find(&self.dir).ok();
-        let tree = root.and_then(|root| Tree::new(&root).ok());
-        Report::new(tree.as_ref(), diagnostics.into()).finish(format, ())
-    }
 }
 
 pub fn run() -> ExitCode {
@@ -196,6 +171,6 @@ fn dispatch(Cli { dir, command }: Cli) -> Status {
             Status::Success
         }
         Command::Schema(args) => schema::run(&args),
-        Command::Completions(args) => completions::run(&args),
+        Command::Completions(args) => completions::run(&args, Cli::command()),
     }
 }

@@ -2,18 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::ValueEnum;
-
 use super::Context;
+pub use super::format::Format;
 use crate::files::{home, normalise};
 use crate::source::target::Request;
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum Format {
-    #[default]
-    Text,
-    Json,
-}
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct Output {

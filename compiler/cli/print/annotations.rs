@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Finding;
+use super::located::Finding;
 use crate::diagnostic::{Location, Severity};
 use crate::lint::all_rules;
 use crate::passes::encode_link;

@@ -1,0 +1,36 @@
+//! What every command is given beside its own arguments.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::format::Format;
+use super::print::Report;
+use super::status::Status;
+use crate::diagnostic::Diagnostics;
+use crate::engine::{Access, Session};
+use crate::files::Tree;
+use crate::source::project::Project;
+use crate::source::target::Request;
+
+pub struct Context {
+    /// The working folder, or the one that `-C` names. It is absolute, with links resolved.
+    pub dir: PathBuf,
+}
+
+impl Context {
+    /// Opens the project at or above the working folder.
+    pub fn open(&self, request: &Request, access: Access) -> Result<Session, Diagnostics> {
+        Session::open(&Project::find(&self.dir)?, request, access, Arc::default())
+    }
+
+    /// Reports what kept a command from starting.
+    pub fn fail(&self, diagnostics: impl Into<Diagnostics>, format: Format) -> Status {
+        Report::new(self.project_tree().as_ref(), diagnostics.into()).finish(format, ())
+    }
+
+    /// The files from which diagnostics quote. Outside a project they are printed without quotes.
+    pub fn project_tree(&self) -> Option<Tree> {
+        let root = Project::find(&self.dir).ok()?;
+        Tree::new(&root).ok()
+    }
+}

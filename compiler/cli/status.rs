@@ -1,0 +1,11 @@
+//! The exit status of a command.
+
+/// How a command ended. Of two, the greater is the worse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Success = 0,
+    /// It reported an error, or the difference that it was asked to look for.
+    Findings = 1,
+    /// The command line was wrong.
+    Usage = 2,
+}
