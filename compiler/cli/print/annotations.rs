@@ -2,63 +2,82 @@
 
 use serde_json::{Value, json};
 
-use super::located::Finding;
-use crate::diagnostic::{Location, Severity};
+use super::located::LocatedDiagnostic;
+use crate::diagnostic::{Location, Rule, Severity};
 use crate::lint::all_rules;
 use crate::passes::encode_link;
+use crate::source::config;
 
-pub fn github(findings: &[Finding<'_>]) -> String {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let command = |finding: &Finding<'_>| {
-        let mut properties = Vec::new();
-        if let Some(Location { file, line, column }) = &finding.location {
-            properties.push(format!("file={}", property(file.as_str())));
-            properties.extend(line.map(|line| format!("line={line}")));
-            properties.extend(column.map(|column| format!("col={column}")));
-        }
-        properties.push(format!("title={}", finding.rule));
-        let level = match finding.severity {
-            Severity::Note => "notice".into(),
-            other => other.to_string(),
-        };
-        format!("::{level} {}::{}\n", properties.join(","), data(&text(finding)))
-    };
-    findings.iter().map(command).collect()
+/// A line for each diagnostic, such as `::error file=a.md,line=2,title=dead-link::message`.
+pub fn github(diagnostics: &[LocatedDiagnostic<'_>]) -> String {
+    diagnostics.iter().map(workflow_command).collect()
 }
 
-pub fn sarif(findings: &[Finding<'_>]) -> Value {
-    let rules = all_rules()
-        .into_iter()
-        .filter(|rule| findings.iter().any(|finding| finding.rule == rule.name));
-    let rules: Vec<_> = rules
-        .map(|rule| json!({"id": rule.name, "shortDescription": {"text": rule.summary}, "help": {"text": rule.explanation, "markdown": rule.explanation}}))
-        .collect();
-    let result = |finding: &Finding<'_>| {
-        // GitHub refuses a result that has no location.
-        let place = finding.location.as_ref();
-        let location = json!({"physicalLocation": {
-            "artifactLocation": {"uri": encode_link(place.map_or("kf.yaml", |place| place.file.as_str()))},
-            "region": {
-                "startLine": place.and_then(|place| place.line).unwrap_or(1),
-                "startColumn": place.and_then(|place| place.column).unwrap_or(1),
-            },
-        }});
-        json!({"ruleId": finding.rule, "level": finding.severity, "message": {"text": text(finding)}, "locations": [location]})
+fn workflow_command(diagnostic: &LocatedDiagnostic<'_>) -> String {
+    let mut properties = Vec::new();
+    if let Some(Location { file, line, column }) = &diagnostic.location {
+        properties.push(format!("file={}", escape_property(file.as_str())));
+        properties.extend(line.map(|line| format!("line={line}")));
+        properties.extend(column.map(|column| format!("col={column}")));
+    }
+    properties.push(format!("title={}", diagnostic.rule));
+
+    let level = match diagnostic.severity {
+        Severity::Note => "notice",
+        Severity::Warning => "warning",
+        Severity::Error => "error",
     };
+    let message = escape_message(&diagnostic.message_with_hint());
+    format!("::{level} {}::{message}\n", properties.join(","))
+}
+
+fn escape_message(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+fn escape_property(text: &str) -> String {
+    escape_message(text).replace(':', "%3A").replace(',', "%2C")
+}
+
+pub fn sarif(diagnostics: &[LocatedDiagnostic<'_>]) -> Value {
+    let is_broken = |rule: &&Rule| diagnostics.iter().any(|found| found.rule == rule.name);
+    let rules: Vec<_> = all_rules().into_iter().filter(is_broken).map(sarif_rule).collect();
+    let results: Vec<_> = diagnostics.iter().map(sarif_result).collect();
+    let driver = json!({"name": "kfc", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
-            "tool": {"driver": {"name": "kfc", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
+            "tool": {"driver": driver},
             "columnKind": "unicodeCodePoints",
-            "results": findings.iter().map(result).collect::<Vec<_>>(),
+            "results": results,
         }],
     })
 }
 
-fn text(finding: &Finding<'_>) -> String {
-    finding
-        .hint
-        .map_or_else(|| finding.message.into(), |hint| format!("{}\nhelp: {hint}", finding.message))
+fn sarif_rule(rule: &Rule) -> Value {
+    json!({
+        "id": rule.name,
+        "shortDescription": {"text": rule.summary},
+        "help": {"text": rule.explanation, "markdown": rule.explanation},
+    })
+}
+
+fn sarif_result(diagnostic: &LocatedDiagnostic<'_>) -> Value {
+    // GitHub refuses a result that has no location, so such a one points at the top of kf.yaml.
+    let location = diagnostic.location.as_ref();
+    let file = location.map_or(config::FILE, |location| location.file.as_str());
+    let line = location.and_then(|location| location.line).unwrap_or(1);
+    let column = location.and_then(|location| location.column).unwrap_or(1);
+    json!({
+        "ruleId": diagnostic.rule,
+        "level": diagnostic.severity,
+        "message": {"text": diagnostic.message_with_hint()},
+        "locations": [{
+            "physicalLocation": {
+                "artifactLocation": {"uri": encode_link(file)},
+                "region": {"startLine": line, "startColumn": column},
+            },
+        }],
+    })
 }

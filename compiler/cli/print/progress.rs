@@ -2,7 +2,7 @@
 
 use std::io::IsTerminal;
 use std::sync::Arc;
-use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -10,11 +10,18 @@ use indicatif::ProgressBar;
 
 use crate::engine::Progress;
 
-const PATIENCE: Duration = Duration::from_millis(400);
-const FRAME: Duration = Duration::from_millis(80);
+/// A build that is quicker than this shows no bar.
+const FIRST_FRAME: Duration = Duration::from_millis(400);
+const BETWEEN_FRAMES: Duration = Duration::from_millis(80);
 
 /// Dropping it clears the bar.
-pub struct Bar(Option<(Sender<()>, JoinHandle<()>)>);
+pub struct Bar(Option<DrawingThread>);
+
+struct DrawingThread {
+    /// Nothing is ever sent. Dropping it wakes the thread, and ends it.
+    stop: Sender<()>,
+    handle: JoinHandle<()>,
+}
 
 impl Bar {
     pub fn follow(progress: Arc<Progress>) -> Self {
@@ -22,27 +29,34 @@ impl Bar {
             return Self(None);
         }
         let (stop, stopped) = channel();
-        let draw = move || {
-            let mut bar = None;
-            while stopped.recv_timeout(if bar.is_some() { FRAME } else { PATIENCE })
-                == Err(RecvTimeoutError::Timeout)
-            {
-                let (done, total) = progress.position();
-                let bar = bar.get_or_insert_with(|| ProgressBar::new(total));
-                bar.set_length(total);
-                bar.set_position(done);
-            }
-            bar.inspect(ProgressBar::finish_and_clear);
-        };
-        Self(thread::Builder::new().spawn(draw).ok().map(|thread| (stop, thread)))
+        let spawned = thread::Builder::new().spawn(move || draw_until(&stopped, &progress));
+        // If there is no thread to spare, the build goes on without a bar.
+        Self(spawned.ok().map(|handle| DrawingThread { stop, handle }))
     }
 }
 
 impl Drop for Bar {
     fn drop(&mut self) {
-        if let Some((stop, thread)) = self.0.take() {
+        if let Some(DrawingThread { stop, handle }) = self.0.take() {
             drop(stop);
-            thread.join().ok();
+            // A panic while drawing must not fail the build.
+            handle.join().ok();
+        }
+    }
+}
+
+fn draw_until(stopped: &Receiver<()>, progress: &Progress) {
+    let is_running_after = |wait| stopped.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
+    if !is_running_after(FIRST_FRAME) {
+        return;
+    }
+    let bar = ProgressBar::no_length();
+    loop {
+        let (done, total) = progress.position();
+        bar.set_length(total);
+        bar.set_position(done);
+        if !is_running_after(BETWEEN_FRAMES) {
+            return bar.finish_and_clear();
         }
     }
 }

@@ -1,8 +1,10 @@
 //! Ends a command: prints its diagnostics, and derives its exit status from them.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
-use super::located::{Finding, findings};
+use super::located::{LocatedDiagnostic, locate_all};
 use super::streams::{json, note, raw};
 use super::{annotations, group, snippet};
 use crate::cli::format::Format;
@@ -10,7 +12,7 @@ use crate::cli::status::Status;
 use crate::diagnostic::{Diagnostic, Diagnostics, Locator, Severity, rules};
 use crate::files::Tree;
 
-/// Ends a command that has found nothing to report beside its `data`.
+/// Ends a command that has no diagnostics. As JSON, it prints `data`.
 pub fn succeed(format: Format, data: impl Serialize) -> Status {
     Report::new(None, Diagnostics::default()).finish(format, data)
 }
@@ -19,79 +21,99 @@ pub fn succeed(format: Format, data: impl Serialize) -> Status {
 pub struct Report<'a> {
     locator: Locator<'a>,
     diagnostics: Diagnostics,
-    /// How it ends at best, whatever the diagnostics.
-    floor: Status,
+    /// The status if no diagnostic calls for a worse one.
+    best_status: Status,
+}
+
+/// What every command prints for `--format json`.
+#[derive(Serialize)]
+struct JsonReport<'a, T> {
+    ok: bool,
+    #[serde(flatten)]
+    data: T,
+    diagnostics: Vec<LocatedDiagnostic<'a>>,
 }
 
 impl<'a> Report<'a> {
+    /// With a `tree`, diagnostics get line numbers and quote their source.
     pub fn new(tree: Option<&'a Tree>, diagnostics: Diagnostics) -> Self {
-        Self { locator: Locator::new(tree), diagnostics, floor: Status::Success }
+        Self { locator: Locator::new(tree), diagnostics, best_status: Status::Success }
     }
 
-    pub fn with_status(self, floor: Status) -> Self {
-        Self { floor, ..self }
+    /// For a command that can fail without a diagnostic, as `kfc diff` does on a difference.
+    pub fn with_status(self, best_status: Status) -> Self {
+        Self { best_status, ..self }
     }
 
     pub fn errors(&self) -> usize {
-        self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
+        self.count(Severity::Error)
     }
 
     pub fn warnings(&self) -> usize {
-        self.diagnostics.iter().filter(|found| found.severity() == Severity::Warning).count()
+        self.count(Severity::Warning)
+    }
+
+    fn count(&self, severity: Severity) -> usize {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.severity() == severity).count()
     }
 
     pub fn status(&self) -> Status {
-        let status = |diagnostic: &Diagnostic| match diagnostic.is_error() {
-            true if diagnostic.rule == rules::USAGE.name => Status::Usage,
-            true => Status::Findings,
-            false => Status::Success,
-        };
-        self.diagnostics.iter().map(status).fold(self.floor, Status::max)
+        self.diagnostics.iter().map(status_for).fold(self.best_status, Status::max)
     }
 
-    /// As text, prints the diagnostics alone. As JSON, prints them in one object with `data`'s keys.
+    /// As text, prints only the diagnostics. As JSON, prints them in one object with `data`'s keys.
     pub fn finish(&mut self, format: Format, data: impl Serialize) -> Status {
-        #[derive(Serialize)]
-        struct Envelope<'a, T> {
-            ok: bool,
-            #[serde(flatten)]
-            data: T,
-            diagnostics: Vec<Finding<'a>>,
-        }
+        let status = self.status();
         match format {
             Format::Text => self.print_text(),
-            Format::Json => json(&Envelope {
-                ok: self.status() == Status::Success,
+            Format::Json => json(&JsonReport {
+                ok: status == Status::Success,
                 data,
-                diagnostics: findings(&self.diagnostics, &mut self.locator),
+                diagnostics: self.located(),
             }),
         }
-        self.status()
+        status
     }
 
     pub fn print_github(&mut self) {
-        raw(&annotations::github(&findings(&self.diagnostics, &mut self.locator)));
+        raw(&annotations::github(&self.located()));
     }
 
     pub fn print_sarif(&mut self) {
-        json(&annotations::sarif(&findings(&self.diagnostics, &mut self.locator)));
+        json(&annotations::sarif(&self.located()));
+    }
+
+    fn located(&mut self) -> Vec<LocatedDiagnostic<'_>> {
+        locate_all(&self.diagnostics, &mut self.locator)
     }
 
     fn print_text(&mut self) {
-        const MOST_OF_A_RULE: usize = 25;
-        let mut counts = std::collections::BTreeMap::new();
+        const MOST_PER_RULE: usize = 25;
+        let mut groups_per_rule = BTreeMap::new();
         for group in group::by_cause(&self.diagnostics) {
-            let count = counts.entry(&group.first.rule).or_insert(0);
+            let count = groups_per_rule.entry(&group.first.rule).or_insert(0);
             *count += 1;
-            if *count <= MOST_OF_A_RULE {
+            if *count <= MOST_PER_RULE {
                 note(snippet::render(&group, &mut self.locator));
             }
         }
-        for (rule, count) in counts.into_iter().filter(|(_, count)| *count > MOST_OF_A_RULE) {
-            note(format_args!(
-                "... and {} more of `{rule}`; `--format json` lists them all\n",
-                count - MOST_OF_A_RULE
-            ));
+        for (rule, count) in groups_per_rule {
+            if count > MOST_PER_RULE {
+                let more = count - MOST_PER_RULE;
+                note(format_args!(
+                    "... and {more} more of `{rule}`; `--format json` lists them all\n"
+                ));
+            }
         }
+    }
+}
+
+fn status_for(diagnostic: &Diagnostic) -> Status {
+    if !diagnostic.is_error() {
+        Status::Success
+    } else if diagnostic.rule == rules::USAGE.name {
+        Status::Usage
+    } else {
+        Status::Findings
     }
 }

@@ -1,23 +1,32 @@
 //! Prints rows in columns that line up.
 
-use anstyle::Style;
-
 use super::streams::line;
 use super::style::BOLD;
 
-/// Rows in columns that line up.
+/// No cell is padded beyond this, so that one huge cell does not stretch every row.
+const WIDEST_COLUMN: usize = 200;
+
 pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
-    let rows: Vec<_> = [header.map(str::to_uppercase)].into_iter().chain(rows).collect();
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
-    });
-    for (index, row) in rows.iter().enumerate() {
-        let cells: Vec<_> = row
-            .iter()
-            .zip(widths)
-            .map(|(cell, width)| format!("{cell:width$}", width = width.min(200)))
-            .collect();
-        let style = if index == 0 { BOLD } else { Style::new() };
-        line(format_args!("{style}{}{style:#}", cells.join("  ").trim_end()));
+    print_rows(&header, &rows.into_iter().map(Vec::from).collect::<Vec<_>>());
+}
+
+/// Each row has a cell for each name in `header`.
+fn print_rows(header: &[&str], rows: &[Vec<String>]) {
+    let header: Vec<_> = header.iter().map(|name| name.to_uppercase()).collect();
+    let width_of = |column: usize| {
+        let cells = rows.iter().chain([&header]).map(|row| row[column].chars().count());
+        cells.max().unwrap_or(0).min(WIDEST_COLUMN)
+    };
+    let widths: Vec<_> = (0..header.len()).map(width_of).collect();
+
+    line(format_args!("{BOLD}{}{BOLD:#}", padded(&header, &widths)));
+    for row in rows {
+        line(padded(row, &widths));
     }
+}
+
+fn padded(row: &[String], widths: &[usize]) -> String {
+    let cells: Vec<_> =
+        row.iter().zip(widths).map(|(cell, &width)| format!("{cell:width$}")).collect();
+    cells.join("  ").trim_end().into()
 }
