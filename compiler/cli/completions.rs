@@ -1,14 +1,15 @@
+//! `kfc completions` prints a shell's completion script.
+
 use clap_complete::Shell;
 
 use super::{Status, print};
 
-/// Print a shell's completion script
 #[derive(clap::Args)]
-pub struct Args {
+pub struct CompletionsArgs {
     shell: Shell,
 }
 
-pub(super) fn run(args: &Args, mut kfc: clap::Command) -> Status {
+pub(super) fn run(args: &CompletionsArgs, mut kfc: clap::Command) -> Status {
     // Written to memory first, because the generator panics if a write fails.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut kfc, "kfc", &mut script);

@@ -1,3 +1,5 @@
+//! `kfc context` shows what each client will load, in tokens.
+
 use serde_json::json;
 
 use super::options::{Format, Output, Selection};
@@ -7,16 +9,15 @@ use crate::diagnostic::Diagnostic;
 use crate::engine::Access;
 use crate::inspect::context::{Item, Loaded, loaded};
 
-/// Show what each client will load from the files on disk, in tokens
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ContextArgs {
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
     printing: Output,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &ContextArgs, context: &Context) -> Status {
     let format = args.printing.format;
     let session = match context.open(&args.selection.request(context), Access::Read) {
         Ok(session) => session,

@@ -1,3 +1,5 @@
+//! `kfc diff` shows how the compiled sources differ from the output, a commit or a folder.
+
 use std::fmt::Write;
 use std::path::PathBuf;
 
@@ -15,9 +17,8 @@ use crate::inspect::compare::{self, Compared};
 use crate::inspect::diff::FileDiff;
 use crate::source::target::Request;
 
-/// Show what a build would change; exits with 1 if anything would
 #[derive(clap::Args)]
-pub struct Args {
+pub struct DiffArgs {
     #[command(flatten)]
     selection: Selection,
     /// Compare with what `kfc bless` approved, instead of the output on disk
@@ -43,7 +44,7 @@ enum DiffFormat {
     Markdown,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &DiffArgs, context: &Context) -> Status {
     let format = if args.format == DiffFormat::Json { Format::Json } else { Format::Text };
     let request = Request { golden: args.golden, ..args.selection.request(context) };
     let compared = context.open(&request, Access::Read).and_then(|session| {

@@ -1,3 +1,5 @@
+//! `kfc doctor` checks the clients, hooks and linters on this machine.
+
 use serde_json::json;
 
 use super::options::{Format, Output, Selection};
@@ -8,16 +10,15 @@ use crate::inspect::doctor::{Verdict, examine, without_project};
 use crate::source::project::Project;
 use crate::workflow::verify::Verifier;
 
-/// Check the set-up: clients, hooks, trust steps and linters
 #[derive(clap::Args)]
-pub struct Args {
+pub struct DoctorArgs {
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
     printing: Output,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &DoctorArgs, context: &Context) -> Status {
     let format = args.printing.format;
     // `kfc verify` works outside a project, so its tools are listed there too.
     let session = match Project::find(&context.dir)

@@ -1,3 +1,5 @@
+//! `kfc explain` traces a generated file to its sources, or explains a rule.
+
 use std::path::Path;
 
 use serde_json::json;
@@ -11,9 +13,8 @@ use crate::files::{RelPath, normalise, real_path};
 use crate::inspect::explain::{Explanation, Passage, explain, outputs_of, request_for};
 use crate::lint::all_rules;
 
-/// Say where an emitted line came from, or what a diagnostic means
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ExplainArgs {
     /// An emitted FILE, FILE:LINE, a source file, or the name of a RULE
     #[arg(value_name = "FILE[:LINE] | RULE")]
     subject: String,
@@ -23,7 +24,7 @@ pub struct Args {
     printing: Output,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &ExplainArgs, context: &Context) -> Status {
     let format = args.printing.format;
     if let Some(rule) = all_rules().into_iter().find(|rule| rule.name == args.subject) {
         return explain_rule(rule, format);

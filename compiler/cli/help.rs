@@ -1,32 +1,32 @@
-//! The top-level help, in which the everyday commands come first.
-
-use std::fmt::Write;
+//! The top-level help, which lists the commands under headings.
 
 use super::print::BOLD;
 
-/// Each heading, and the command that opens its group.
-const GROUPS: [(&str, &str); 5] = [
-    ("Every day", "init"),
-    ("Tending a project", "explain"),
-    ("Working with an agent", "verify"),
-    ("Calling a model", "run"),
-    ("For clients and editors", "hook"),
-];
-
-/// clap has no headings for subcommands.
-pub fn grouped(command: clap::Command) -> clap::Command {
+/// clap has no headings for subcommands, so this writes the list of commands into the template.
+pub fn with_headings(kfc: clap::Command) -> clap::Command {
     let mut list = String::new();
-    for each in command.get_subcommands() {
-        if let Some((heading, _)) = GROUPS.iter().find(|(_, first)| *first == each.get_name()) {
-            writeln!(list, "\n{BOLD}{heading}:{BOLD:#}").ok();
+    for command in kfc.get_subcommands() {
+        let name = command.get_name();
+        if let Some(heading) = heading_above(name) {
+            list += &format!("\n{BOLD}{heading}:{BOLD:#}\n");
         }
-        writeln!(
-            list,
-            "  {BOLD}{:12}{BOLD:#} {}",
-            each.get_name(),
-            each.get_about().unwrap_or_default()
-        )
-        .ok();
+        let about = command.get_about().unwrap_or_default();
+        list += &format!("  {BOLD}{name:12}{BOLD:#} {about}\n");
     }
-    command.help_template(format!("{{about}}\n\n{{usage-heading}} {{usage}}\n{list}\n{BOLD}Options:{BOLD:#}\n{{options}}{{after-help}}"))
+    kfc.help_template(format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n{list}\n\
+         {BOLD}Options:{BOLD:#}\n{{options}}{{after-help}}"
+    ))
+}
+
+/// The heading of the group that `command` opens, if it opens one.
+fn heading_above(command: &str) -> Option<&'static str> {
+    match command {
+        "init" => Some("Every day"),
+        "explain" => Some("Inspecting and maintaining a project"),
+        "verify" => Some("Working with an agent"),
+        "run" => Some("Calling a model"),
+        "hook" => Some("For clients and editors"),
+        _ => None,
+    }
 }

@@ -1,9 +1,11 @@
+//! `kfc import` makes sources of a repository's existing agent files.
+
 use std::path::PathBuf;
 
 use indexmap::{IndexMap, IndexSet};
 
 use super::options::{Format, Output};
-use super::print::{self, BOLD, counted};
+use super::print::{self, BOLD, counted, first_few};
 use super::{Context, Status};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, listed, rules};
 use crate::migrate::import::{Imported, Options, import};
@@ -11,9 +13,10 @@ use crate::source::globs::FileGlobs;
 use crate::source::project::Project;
 use crate::text::yaml::Spanned;
 
-/// Take in an existing set-up, a plugin, or another sync tool's sources
+const MOST_NAMES: usize = 6;
+
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ImportArgs {
     /// The folder to read [default: this project's]
     path: Option<PathBuf>,
     /// Copy nothing: list the files under `sources` in kf.yaml, and go on editing them where they are
@@ -32,7 +35,7 @@ pub struct Args {
     output: Output,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &ImportArgs, context: &Context) -> Status {
     let format = args.output.format;
     let imported = match try_import(args, context) {
         Ok(imported) => imported,
@@ -44,7 +47,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
     print::succeed(format, imported)
 }
 
-fn try_import(args: &Args, context: &Context) -> Result<Imported, Diagnostics> {
+fn try_import(args: &ImportArgs, context: &Context) -> Result<Imported, Diagnostics> {
     let options = Options {
         in_place: args.in_place,
         dry_run: args.dry_run,
@@ -65,7 +68,7 @@ fn scope(globs: &[String]) -> Result<FileGlobs, Diagnostic> {
         .map_err(|error| rules::USAGE.says(error.message).hint("name a file, a folder or a glob"))
 }
 
-fn print_text(imported: &Imported, args: &Args) {
+fn print_text(imported: &Imported, args: &ImportArgs) {
     const MOST_REASONS: usize = 12;
     let say =
         |label: &str, text: String| print::line(format_args!("{BOLD}{label}{BOLD:#}: {text}"));
@@ -87,7 +90,7 @@ fn print_text(imported: &Imported, args: &Args) {
         by_reason.entry(&left.reason).or_default().push(left.path.to_string());
     }
     for (reason, paths) in by_reason.iter().take(MOST_REASONS) {
-        say("left", format!("{}: {reason}", first_few(paths)));
+        say("left", format!("{}: {reason}", first_few(paths, MOST_NAMES)));
     }
     if by_reason.len() > MOST_REASONS {
         say("left", "more; `--format json` lists it all".into());
@@ -100,7 +103,7 @@ fn print_text(imported: &Imported, args: &Args) {
     print::line(format_args!(
         "{BOLD}{verb}{BOLD:#} {}{how} for {}.",
         counted(imported.modules, "module"),
-        first_few(&imported.targets)
+        first_few(&imported.targets, MOST_NAMES)
     ));
     if !imported.owned.is_empty() && !args.dry_run {
         print::line("The originals are kfc's output now, so edit the modules.");
@@ -113,26 +116,16 @@ fn next_build(imported: &Imported) -> String {
     if !imported.adds.is_empty() {
         let folder = |path: &String| path.splitn(3, '/').take(2).collect::<Vec<_>>().join("/");
         let places: IndexSet<_> = imported.adds.iter().map(folder).collect();
-        let places = first_few(&Vec::from_iter(places));
+        let places = first_few(&Vec::from_iter(places), MOST_NAMES);
         steps.push(format!("write {} ({places})", counted(imported.adds.len(), "file")));
     }
     if !imported.extends.is_empty() {
-        steps.push(format!("add to {}", first_few(&imported.extends)));
+        steps.push(format!("add to {}", first_few(&imported.extends, MOST_NAMES)));
     }
     match steps.is_empty() {
         true => {
             "No client lacks anything. Add one to `targets` in kf.yaml, and run `kfc build`.".into()
         }
         false => format!("`kfc build` will {}. `kfc diff` shows it.", steps.join(", and ")),
-    }
-}
-
-fn first_few(names: &[String]) -> String {
-    const MOST: usize = 6;
-    match names.split_at_checked(MOST) {
-        Some((first, more)) if !more.is_empty() => {
-            format!("{} and {} more", first.join(", "), more.len())
-        }
-        _ => listed(names),
     }
 }

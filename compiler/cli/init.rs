@@ -1,3 +1,5 @@
+//! `kfc init` starts a project, and can add the GitHub workflows.
+
 use serde_json::json;
 
 use super::options::{Format, Output};
@@ -6,9 +8,8 @@ use crate::diagnostic::{Diagnostic, listed};
 use crate::migrate::init::{Started, init, init_ci};
 use crate::source::config;
 
-/// Start a project that builds
 #[derive(clap::Args)]
-pub struct Args {
+pub struct InitArgs {
     /// A built-in pack to include; `kfc list packs` shows them
     #[arg(long = "pack", short, value_name = "PACK", value_delimiter = ',')]
     packs: Vec<String>,
@@ -22,7 +23,7 @@ pub struct Args {
     output: Output,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &InitArgs, context: &Context) -> Status {
     let format = args.output.format;
     let is_only_ci = args.ci
         && args.packs.is_empty()

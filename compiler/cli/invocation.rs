@@ -1,12 +1,12 @@
 //! What every command is given beside its own arguments.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::format::Format;
 use super::print::Report;
 use super::status::Status;
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostic, Diagnostics, rules};
 use crate::engine::{Access, Session};
 use crate::files::Tree;
 use crate::source::project::Project;
@@ -18,6 +18,15 @@ pub struct Context {
 }
 
 impl Context {
+    pub fn new(dir: &Path) -> Result<Self, Diagnostic> {
+        match dunce::canonicalize(dir) {
+            Ok(dir) if dir.is_dir() => Ok(Self { dir }),
+            _ => Err(rules::USAGE
+                .says(format!("{} is not a folder", dir.display()))
+                .hint("give `-C` a folder that exists")),
+        }
+    }
+
     /// Opens the project at or above the working folder.
     pub fn open(&self, request: &Request, access: Access) -> Result<Session, Diagnostics> {
         Session::open(&Project::find(&self.dir)?, request, access, Arc::default())

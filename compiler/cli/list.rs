@@ -1,3 +1,5 @@
+//! `kfc list` prints a table of what the project has and can use.
+
 use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -13,9 +15,8 @@ use crate::lint::all_rules;
 use crate::source::project::{Library, Project};
 use crate::source::target::Request;
 
-/// List the project's modules, or its targets, models, platforms, packs or rules
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ListArgs {
     #[arg(value_enum, default_value_t)]
     what: What,
     #[command(flatten)]
@@ -36,7 +37,7 @@ enum What {
     Rules,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &ListArgs, context: &Context) -> Status {
     let format = args.output.format;
     let session = context.open(&Request::default(), Access::Read);
     let needs_project = matches!(args.what, What::Modules | What::Targets);

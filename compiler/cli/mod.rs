@@ -1,4 +1,7 @@
 //! The command line: a file for each command, holding its arguments and its printing.
+//!
+//! It never decides what a command does: it passes the arguments to a lower layer, and prints
+//! what comes back.
 
 mod adopt;
 mod bless;
@@ -36,13 +39,12 @@ mod status;
 mod verify;
 mod wiki;
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::diagnostic::rules;
 use format::Format;
 use invocation::Context;
 use print::Report;
@@ -53,7 +55,8 @@ use status::Status;
 #[command(
     name = "kfc",
     version,
-    after_help = "Start with `kfc init`, then `kfc build`. `kfc explain RULE` explains any diagnostic."
+    after_help = "Start with `kfc init`, then `kfc build`. \
+                  `kfc explain RULE` explains any diagnostic."
 )]
 struct Cli {
     /// Run as if kfc had been started in DIR
@@ -63,114 +66,174 @@ struct Cli {
     command: Command,
 }
 
+// `kfc --help` lists the commands in this order, under the headings in help.rs. Each doc comment
+// is the command's one-line help.
 #[derive(Subcommand)]
 enum Command {
-    Init(init::Args),
-    Import(import::Args),
+    /// Create kf.yaml and a first module
+    Init(init::InitArgs),
+    /// Import existing agent files, a plugin, or another sync tool's sources
+    Import(import::ImportArgs),
+    /// Compile the sources and write each target's files
     Build(build::Args),
+    /// Lint the sources, and fail if the output is stale; writes nothing
     Check(check::Args),
-    Diff(diff::Args),
+    /// Show what a build would change; exits with 1 if anything would
+    Diff(diff::DiffArgs),
 
-    Explain(explain::Args),
-    Context(context::Args),
-    List(list::Args),
-    Doctor(doctor::Args),
+    /// Trace a generated line to its source, or explain a diagnostic
+    Explain(explain::ExplainArgs),
+    /// Show which files each client will load, and their size in tokens
+    Context(context::ContextArgs),
+    /// List modules, targets, models, platforms, packs or rules
+    List(list::ListArgs),
+    /// Check that clients, hooks and linters are installed and set up
+    Doctor(doctor::DoctorArgs),
+    /// Carry a hand edit in a generated file back to its source
     Adopt(adopt::Args),
+    /// Fetch the packs that come from git, and pin them in kf.lock
     Fetch(fetch::Args),
+    /// Save the current output as the baseline for `kfc diff --golden`
     Bless(bless::Args),
+    /// Remove the files and settings that kfc wrote, and its cache
     Clean(clean::Args),
 
+    /// Check code with contracts, import checks and the project's linters
     Verify(verify::Args),
+    /// Validate a plan or task list, and track progress through it
     Plan(plan::Args),
+    /// Record outcomes of tasks and fixes, and recommend what has worked
     Memory(memory::Args),
+    /// Add to, search and check the project's wiki
     Wiki(wiki::Args),
+    /// Show as JSON the mode, documents and skills that a prompt routes to
     Route(route::Args),
+    /// Summarise the hook log: routes, latency, failures and stop loops
     Stats(stats::Args),
 
+    /// Send a prompt to a model, in one mode or through a chain of modes
     Run(run::Args),
+    /// Serve the modes and chains over HTTP and WebSocket
     Serve(serve::Args),
+    /// Turn a research document into reviewed changes to the sources
     Research(research::Args),
+    /// Score the router, compare two variants' answers, or test a profile
     Eval(eval::Args),
 
+    /// Run a kfc hook on a client's payload from stdin; always exits with 0
     Hook(hook::Args),
+    /// Serve kfc's tools and prompts to an MCP client, on stdin and stdout
     Mcp(mcp::Args),
-    Schema(schema::Args),
-    Completions(completions::Args),
+    /// Print the JSON Schema of kf.yaml or another source file, for editors
+    Schema(schema::SchemaArgs),
+    /// Print a shell's completion script
+    Completions(completions::CompletionsArgs),
 }
 
 pub fn run() -> ExitCode {
-    // With a handler in place, a write past `ulimit -f` fails like any other, and is reported.
     #[cfg(unix)]
-    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default()).ok();
-    let parsed = help::grouped(Cli::command())
-        .try_get_matches()
-        .and_then(|matches| Cli::from_arg_matches(&matches));
-    let mut status = match parsed {
-        Ok(cli) => dispatch(cli),
-        Err(error) => {
-            error.print().ok();
-            if error.use_stderr() { Status::Usage } else { Status::Success }
-        }
+    survive_file_size_limit();
+
+    let mut status = match parse() {
+        Ok(cli) => start(cli),
+        Err(error) => print_usage(&error),
     };
-    if let Some(error) = print::failure() {
+    if let Some(error) = print::output_failure() {
         print::note(format_args!("kfc cannot write its output: {error}"));
         status = status.max(Status::Findings);
     }
+
     // A client takes a hook's exit status 2 as an order to drop the user's prompt.
-    ExitCode::from(if is_hook() { 0 } else { status as u8 })
+    if is_hook(std::env::args_os().skip(1)) {
+        return ExitCode::SUCCESS;
+    }
+    ExitCode::from(status as u8)
 }
 
-/// Decided without clap, since it must hold for arguments that do not parse.
-fn is_hook() -> bool {
-    let mut is_value = false;
-    let mut words = std::env::args_os().skip(1);
-    let command = words.find(|word| {
-        !std::mem::replace(&mut is_value, word == "-C")
-            && !word.as_encoded_bytes().starts_with(b"-")
-    });
-    command.is_some_and(|command| command == "hook")
+/// A write past `ulimit -f` kills a process, unless it has a handler for the signal. With one, the
+/// write fails like any other, and is reported.
+#[cfg(unix)]
+fn survive_file_size_limit() {
+    // Every command still works without the handler, so failing to set it stops nothing.
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default()).ok();
 }
 
-fn dispatch(Cli { dir, command }: Cli) -> Status {
-    let dir = dir.unwrap_or_else(|| ".".into());
-    let context = match dunce::canonicalize(&dir) {
-        Ok(dir) if dir.is_dir() => Context { dir },
-        _ => {
-            let error = rules::USAGE.says(format!("{} is not a folder", dir.display()));
-            return Report::new(None, error.hint("give `-C` a folder that exists").into())
-                .finish(Format::Text, ());
-        }
-    };
+fn parse() -> Result<Cli, clap::Error> {
+    let matches = help::with_headings(Cli::command()).try_get_matches()?;
+    Cli::from_arg_matches(&matches)
+}
+
+/// clap returns `--help` and `--version` as errors too, but prints those to stdout.
+fn print_usage(error: &clap::Error) -> Status {
+    // If the stream is closed, there is nowhere left to say so.
+    error.print().ok();
+    if error.use_stderr() { Status::Usage } else { Status::Success }
+}
+
+fn start(cli: Cli) -> Status {
+    match Context::new(cli.dir.as_deref().unwrap_or(Path::new("."))) {
+        Ok(context) => dispatch(cli.command, &context),
+        Err(error) => Report::new(None, error.into()).finish(Format::Text, ()),
+    }
+}
+
+fn dispatch(command: Command, context: &Context) -> Status {
     match command {
-        Command::Init(args) => init::run(&args, &context),
-        Command::Build(args) => build::run(&args, &context),
-        Command::Check(args) => check::run(&args, &context),
-        Command::Diff(args) => diff::run(&args, &context),
-        Command::Explain(args) => explain::run(&args, &context),
-        Command::Context(args) => context::run(&args, &context),
-        Command::Doctor(args) => doctor::run(&args, &context),
-        Command::Import(args) => import::run(&args, &context),
-        Command::Adopt(args) => adopt::run(&args, &context),
-        Command::Fetch(args) => fetch::run(&args, &context),
-        Command::List(args) => list::run(&args, &context),
-        Command::Bless(args) => bless::run(&args, &context),
-        Command::Clean(args) => clean::run(&args, &context),
-        Command::Verify(args) => verify::run(&args, &context),
-        Command::Plan(args) => plan::run(&args, &context),
-        Command::Memory(args) => memory::run(&args, &context),
-        Command::Mcp(args) => mcp::run(&args, &context),
-        Command::Wiki(args) => wiki::run(&args, &context),
-        Command::Route(args) => route::run(&args, &context),
-        Command::Stats(args) => stats::run(&args, &context),
-        Command::Run(args) => run::run(&args, &context),
-        Command::Serve(args) => serve::run(&args, &context),
-        Command::Research(args) => research::run(&args, &context),
-        Command::Eval(args) => eval::run(&args, &context),
+        Command::Init(args) => init::run(&args, context),
+        Command::Import(args) => import::run(&args, context),
+        Command::Build(args) => build::run(&args, context),
+        Command::Check(args) => check::run(&args, context),
+        Command::Diff(args) => diff::run(&args, context),
+        Command::Explain(args) => explain::run(&args, context),
+        Command::Context(args) => context::run(&args, context),
+        Command::List(args) => list::run(&args, context),
+        Command::Doctor(args) => doctor::run(&args, context),
+        Command::Adopt(args) => adopt::run(&args, context),
+        Command::Fetch(args) => fetch::run(&args, context),
+        Command::Bless(args) => bless::run(&args, context),
+        Command::Clean(args) => clean::run(&args, context),
+        Command::Verify(args) => verify::run(&args, context),
+        Command::Plan(args) => plan::run(&args, context),
+        Command::Memory(args) => memory::run(&args, context),
+        Command::Wiki(args) => wiki::run(&args, context),
+        Command::Route(args) => route::run(&args, context),
+        Command::Stats(args) => stats::run(&args, context),
+        Command::Run(args) => run::run(&args, context),
+        Command::Serve(args) => serve::run(&args, context),
+        Command::Research(args) => research::run(&args, context),
+        Command::Eval(args) => eval::run(&args, context),
         Command::Hook(args) => {
             hook::run(&args, &context.dir);
             Status::Success
         }
+        Command::Mcp(args) => mcp::run(&args, context),
         Command::Schema(args) => schema::run(&args),
         Command::Completions(args) => completions::run(&args, Cli::command()),
+    }
+}
+
+/// Whether the command is `hook`. This must hold for arguments that clap rejects, too.
+fn is_hook(mut arguments: impl Iterator<Item = OsString>) -> bool {
+    while let Some(argument) = arguments.next() {
+        if argument == "-C" {
+            arguments.next();
+        } else if !argument.as_encoded_bytes().starts_with(b"-") {
+            return argument == "hook";
+        }
+    }
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hook_is_recognised_whatever_surrounds_it() {
+        let is_hook = |line: &str| is_hook(line.split(' ').map(OsString::from));
+        assert!(is_hook("hook --unknown"));
+        assert!(is_hook("--unknown -C web hook stop"));
+        assert!(!is_hook("-C hook build"));
+        assert!(!is_hook("explain hook"));
     }
 }

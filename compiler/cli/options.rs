@@ -1,4 +1,7 @@
 //! The options that several commands share.
+//!
+//! The structs have plain comments, since clap would print a doc comment as the help of each
+//! command that includes them.
 
 use std::path::PathBuf;
 
@@ -7,6 +10,7 @@ pub use super::format::Format;
 use crate::files::{home, normalise};
 use crate::source::target::Request;
 
+// `--format`, for the commands that print text or JSON.
 #[derive(Clone, Copy, clap::Args)]
 pub struct Output {
     /// How to print the result
@@ -14,35 +18,37 @@ pub struct Output {
     pub format: Format,
 }
 
+// What to compile, and for which output folder.
 #[derive(clap::Args)]
 pub struct Selection {
     /// A target from kf.yaml, or any platform [default: all in kf.yaml]
     #[arg(long = "target", short, value_name = "TARGET", value_delimiter = ',')]
     pub targets: Vec<String>,
-    /// Use this model profile, or `all`, instead of kf.yaml's
+    /// Use this model profile, or `all`, instead of the one in kf.yaml
     #[arg(long, short)]
     pub model: Option<String>,
     /// Use this output folder; `{target}` and `{model}` are replaced
     #[arg(long, short, value_name = "DIR")]
     pub output: Option<PathBuf>,
-    /// Use the home folder, for all of your projects
+    /// Use your home folder as the output folder, so that every project gets the files
     #[arg(long, conflicts_with = "output")]
     pub user: bool,
-    /// Change a flag or a var
-    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    /// Override a flag or a var of kf.yaml
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_assignment)]
     pub set: Vec<(String, String)>,
 }
 
 impl Selection {
     pub(super) fn request(&self, context: &Context) -> Request {
+        let output = if self.user {
+            home()
+        } else {
+            self.output.as_ref().map(|output| normalise(&context.dir.join(output)))
+        };
         Request {
             targets: self.targets.clone(),
             model: self.model.clone(),
-            output: if self.user {
-                home()
-            } else {
-                self.output.as_ref().map(|output| normalise(&context.dir.join(output)))
-            },
+            output,
             user: self.user,
             set: self.set.clone(),
             ..Request::default()
@@ -50,7 +56,7 @@ impl Selection {
     }
 }
 
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("write it as FLAG=VALUE")?;
+fn parse_assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
     Ok((name.trim().into(), value.into()))
 }

@@ -1,20 +1,22 @@
+//! `kfc schema` prints the JSON Schema of a kind of source file.
+
 use clap::ValueEnum;
 
 use super::{Status, print};
 use crate::inspect::schema;
 
-/// Print the JSON Schema of a kind of file, for editors
 #[derive(clap::Args)]
-pub struct Args {
+pub struct SchemaArgs {
+    /// The kind of file
     #[arg(value_enum, default_value_t)]
-    file: File,
+    file: SchemaFile,
     /// How to print the schema
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: SchemaFormat,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum File {
+enum SchemaFile {
     /// kf.yaml
     #[default]
     #[value(alias = "kf.yaml")]
@@ -33,24 +35,24 @@ enum File {
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
+enum SchemaFormat {
     #[default]
     Json,
     Yaml,
 }
 
-pub(super) fn run(args: &Args) -> Status {
+pub(super) fn run(args: &SchemaArgs) -> Status {
     let schema = match args.file {
-        File::Config => schema::config(),
-        File::FrontMatter => schema::front_matter(),
-        File::Profile => schema::profile(),
-        File::Binding => schema::binding(),
-        File::Pack => schema::pack(),
-        File::Contract => schema::contract(),
+        SchemaFile::Config => schema::config(),
+        SchemaFile::FrontMatter => schema::front_matter(),
+        SchemaFile::Profile => schema::profile(),
+        SchemaFile::Binding => schema::binding(),
+        SchemaFile::Pack => schema::pack(),
+        SchemaFile::Contract => schema::contract(),
     };
     match args.format {
-        Format::Json => print::json(&schema),
-        Format::Yaml => print::raw(&schema::as_yaml(schema)),
+        SchemaFormat::Json => print::json(&schema),
+        SchemaFormat::Yaml => print::raw(&schema::as_yaml(schema)),
     }
     Status::Success
 }

@@ -14,7 +14,7 @@ mod table;
 mod words;
 
 pub use report::{Report, succeed};
-pub use streams::{at_once, failure, json, line, note, raw};
+pub use streams::{at_once, json, line, note, output_failure, raw};
 pub use style::{BOLD, CYAN, DIM, GREEN, RED};
 pub use table::table;
-pub use words::counted;
+pub use words::{counted, first_few};
