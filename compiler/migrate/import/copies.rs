@@ -5,16 +5,17 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 use indexmap::IndexMap;
 use rayon::prelude::*;
+use serde::Serialize;
 
-use super::report::Drift;
+use super::kf_key::{own_key_at, with_options};
 use super::survey::Survey;
-use crate::diagnostic::{Diagnostic, Diagnostics, Span};
+use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::engine::{Margin, Marked};
 use crate::files::{File, Fingerprint, RelPath};
 use crate::source::discover::{ModuleFile, is_notice};
 use crate::source::module::{Kind, may_hold_directives};
 use crate::source::native::{Installed, Spot};
-use crate::text::front_matter::{self, find_fence};
+use crate::text::front_matter;
 use crate::text::limits::FILE_BYTES;
 use crate::text::yaml::quoted;
 use crate::text::{Text, slug};
@@ -34,6 +35,14 @@ pub struct Copy {
     pub has_blocks: bool,
     /// Why it is not copied after all.
     pub stays: Option<String>,
+}
+
+/// Copies of one thing that differ.
+#[derive(Serialize)]
+pub struct Drift {
+    pub copies: Vec<RelPath>,
+    /// From the first to the second.
+    pub diff: String,
 }
 
 /// In the order of `survey.modules`, with equal ones merged.
@@ -177,41 +186,6 @@ impl Copy {
         let text = Text::of_file(&self.homes[0], String::from_utf8_lossy(&self.text).into());
         front_matter::split(&text, &mut Diagnostics::default()).1
     }
-}
-
-/// Adds the key `kf` in such a way that taking it out again gives the same bytes.
-pub fn with_options(text: &str, options: &str) -> String {
-    let (mark, text) = text.strip_prefix('\u{feff}').map_or(("", text), |text| ("\u{feff}", text));
-    let is_crlf = text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n"));
-    let end = if is_crlf { "\r\n" } else { "\n" };
-    if let Some(at) = own_key_at(text) {
-        let (before, after) = text.split_at(at + "kf:".len());
-        return match after.trim_start_matches(' ').strip_prefix('{') {
-            Some(others) => format!("{mark}{before} {{{options}, {others}"),
-            // A merge key adds to a block of any depth, as long as it is indented like its keys.
-            None => {
-                let first_key = after.lines().nth(1).unwrap_or_default();
-                let indent = &first_key[..first_key.len() - first_key.trim_start().len()];
-                format!("{mark}{before}{end}{indent}<<: {{{options}}}{after}")
-            }
-        };
-    }
-    match fence_in(text) {
-        Some(inner) => {
-            let (before, after) = text.split_at(inner.start);
-            format!("{mark}{before}kf: {{{options}}}{end}{after}")
-        }
-        None => format!("{mark}---{end}kf: {{{options}}}{end}---{end}{text}"),
-    }
-}
-
-fn fence_in(text: &str) -> Option<std::ops::Range<usize>> {
-    Some(find_fence(&Text::derived(text, &Span::default())).ok()??.inner)
-}
-
-fn own_key_at(text: &str) -> Option<usize> {
-    let inner = fence_in(text)?;
-    Some(text[inner.start - 1..inner.end].find("\nkf:")? + inner.start)
 }
 
 /// A path as it can stand between braces.

@@ -6,7 +6,11 @@
 
 mod config;
 mod copies;
+mod destination;
 mod foreign;
+mod kf_key;
+mod left_behind;
+mod options;
 mod proposal;
 mod report;
 mod settings;
@@ -18,21 +22,13 @@ use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, rules};
 use crate::files::Tree;
-use crate::source::globs::FileGlobs;
 use crate::source::project::{Project, ProjectLock};
-use config::Destination;
-use foreign::Harvest;
+use destination::Destination;
+use left_behind::Left;
+pub use options::Options;
 use proposal::Proposal;
-pub use report::{Imported, Left};
+pub use report::Imported;
 use survey::Survey;
-
-pub struct Options {
-    /// List the files under `sources`, and copy none.
-    pub in_place: bool,
-    pub dry_run: bool,
-    pub only: FileGlobs,
-    pub exclude: FileGlobs,
-}
 
 /// `here` is in the project to import into, or is the folder in which to start one.
 pub fn import(source: &Path, here: &Path, options: &Options) -> Result<Imported, Diagnostics> {
@@ -47,8 +43,13 @@ pub fn import(source: &Path, here: &Path, options: &Options) -> Result<Imported,
             .says("`--in-place` leaves files where they are, so it takes no other folder");
         return Err(error.hint("run it in that folder, or leave out `--in-place`").into());
     }
-    let survey = Survey::of(&source, &destination, options)?;
-    let harvest = Harvest::of(&survey, options);
+    let survey = if foreign::is_knowledgeforge(&source) {
+        // That tree's own CLAUDE.md is about working on it, and is no part of what it builds.
+        Survey::empty(&source, &destination)?
+    } else {
+        Survey::of(&source, &destination, options, &[foreign::PLUGIN_MANIFEST])?
+    };
+    let harvest = foreign::read(&survey, options);
     let is_repeated =
         !survey.generated.owned.is_empty() && source.root() == destination.tree.root();
     if survey.is_empty() && harvest.is_empty() && (destination.is_new() || !is_repeated) {
@@ -70,11 +71,4 @@ fn nothing_to_import<'a>(source: &Tree, mut left: impl Iterator<Item = &'a Left>
         Some(Left { path, reason }) => format!("{path}: {reason}"),
         None => "name the folder that holds CLAUDE.md, AGENTS.md, .claude/, .cursor/, a plugin or the like".into(),
     })
-}
-
-impl Options {
-    /// Whether `--only` and `--exclude` let a path in.
-    fn admits(&self, path: &crate::files::RelPath) -> bool {
-        self.only.holds(path) && !self.exclude.names(path)
-    }
 }

@@ -7,13 +7,13 @@ use foldhash::HashSet;
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
-use super::config::Destination;
-use super::copies::{Copy, copies};
+use super::copies::{Copy, Drift, copies};
+use super::destination::Destination;
 use super::foreign::Harvest;
-use super::report::Drift;
+use super::left_behind::Left;
+use super::options::Options;
 use super::settings::{Setting, rest_of, settings};
 use super::survey::Survey;
-use super::{Left, Options};
 use crate::engine::manifest::{EmptyRecord, FileRecord, Manifest};
 use crate::files::{File, Fingerprint, RelPath};
 use crate::source::discover::MODULES;
@@ -78,6 +78,18 @@ impl<'a> Proposal<'a> {
 
     pub fn is_same_folder(&self) -> bool {
         self.survey.tree.root() == self.destination.tree.root()
+    }
+
+    /// An import chooses the targets of a new project only.
+    pub fn target_names(&self) -> Vec<String> {
+        match &self.destination.existing {
+            Some(old) => old.config.targets.keys().map(|name| name.value.clone()).collect(),
+            None => self.targets.keys().cloned().collect(),
+        }
+    }
+
+    pub fn first_target(&self) -> String {
+        self.target_names().into_iter().next().unwrap_or_default()
     }
 
     pub fn modules_folder(&self) -> RelPath {

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use super::copies::Drift;
+use super::left_behind::Left;
 use super::proposal::Proposal;
 use super::trial::Outcome;
 use crate::engine::manifest;
@@ -25,30 +27,9 @@ pub struct Imported {
     pub not_carried: Vec<Left>,
 }
 
-/// Copies of one thing that differ.
-#[derive(Serialize)]
-pub struct Drift {
-    pub copies: Vec<RelPath>,
-    /// From the first to the second.
-    pub diff: String,
-}
-
-/// Something that was not taken in, or not copied.
-#[derive(Clone, Serialize)]
-pub struct Left {
-    pub path: RelPath,
-    pub reason: String,
-}
-
-impl Left {
-    pub(super) fn new(path: &RelPath, reason: impl Into<String>) -> Self {
-        Self { path: path.clone(), reason: reason.into() }
-    }
-}
-
 pub fn report(proposal: Proposal<'_>, outcome: Outcome) -> Imported {
     let destination = proposal.destination;
-    let targets = destination.targets(&proposal);
+    let targets = proposal.target_names();
     let mut not_carried = proposal.left();
     for client in proposal.survey.targets.iter().filter(|client| !targets.contains(client)) {
         let reason =

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use serde_json::json;
 
-use super::config::Destination;
+use super::config::{config_bytes, config_text};
+use super::destination::Destination;
 use super::proposal::Proposal;
 use super::settings::slot;
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Locator, Span, rules};
@@ -39,9 +40,9 @@ pub fn settle(
     for _ in 0..MOST_ROUNDS {
         let mut drafts = proposal.drafts();
         refuse_to_overwrite(&mut drafts, destination)?;
-        let claimed = proposal.claimed(&destination.first_target(proposal));
+        let claimed = proposal.claimed(&proposal.first_target());
         let request = Request {
-            config: Some(destination.config_text(proposal)?),
+            config: Some(config_text(proposal)?),
             drafts: Arc::new(drafts),
             ..Request::default()
         };
@@ -64,7 +65,7 @@ pub fn settle(
             of_action.map(|(plan, change)| plan.folder.show(&change.path)).collect()
         };
         return Ok(Outcome {
-            config: destination.config_bytes(proposal)?,
+            config: config_bytes(proposal)?,
             claimed: as_the_build_would_record(claimed, &plans),
             created: changed(Action::Create),
             extended: changed(Action::Update),

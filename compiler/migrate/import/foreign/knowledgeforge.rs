@@ -2,10 +2,11 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{CLAUDE, Found, Harvest};
+use super::module::Found;
+use super::setup::{CLAUDE, Harvest};
 use crate::diagnostic::{Diagnostics, listed};
 use crate::files::{File, RelPath, Tree};
-use crate::migrate::import::copies::with_options;
+use crate::migrate::import::kf_key::with_options;
 use crate::source::config;
 use crate::source::discover::MODULES;
 use crate::source::module::document::{self, Guard, Part};

@@ -2,10 +2,11 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{CLAUDE, Harvest, settings};
+use super::settings;
+use super::setup::{CLAUDE, Harvest};
 use crate::diagnostic::Span;
 use crate::files::{File, RelPath};
-use crate::migrate::import::Options;
+use crate::migrate::import::options::Options;
 use crate::source::discover::MODULES;
 use crate::source::module::Kind;
 use crate::source::pack;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::Harvest;
+use super::setup::Harvest;
 use crate::files::RelPath;
 use crate::migrate::import::settings::push;
 use crate::source::native::Section;

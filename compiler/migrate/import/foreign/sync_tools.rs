@@ -2,9 +2,11 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{CLAUDE, Found, Harvest, settings};
+use super::module::Found;
+use super::settings;
+use super::setup::{CLAUDE, Harvest};
 use crate::files::RelPath;
-use crate::migrate::import::Options;
+use crate::migrate::import::options::Options;
 use crate::migrate::import::settings::push;
 use crate::source::module::Kind;
 use crate::text::limits::TEXT_BYTES;

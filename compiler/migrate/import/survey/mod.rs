@@ -1,13 +1,16 @@
 //! Finds a repository's own set-up, by asking each binding where its client keeps things.
 
+mod samples;
+
 use std::cmp::Reverse;
 use std::sync::Arc;
 
 use foldhash::HashSet;
 use indexmap::{IndexMap, IndexSet};
 
-use super::config::Destination;
-use super::{Left, Options, foreign};
+use super::destination::Destination;
+use super::left_behind::Left;
+use super::options::Options;
 use crate::diagnostic::{Diagnostics, Result, Span};
 use crate::engine::Ledger;
 use crate::files::{RelPath, Tree, files_below};
@@ -18,6 +21,7 @@ use crate::source::native::{Clients, Generated, InPlace};
 use crate::source::target::negation;
 use crate::text::limits::TEXT_BYTES;
 use crate::text::yaml::Spanned;
+use samples::is_sample;
 
 pub struct Survey<'t> {
     pub tree: &'t Tree,
@@ -39,8 +43,8 @@ pub struct Survey<'t> {
 }
 
 impl<'t> Survey<'t> {
-    pub fn of(tree: &'t Tree, destination: &Destination, options: &Options) -> Result<Self> {
-        let mut survey = Self {
+    pub fn empty(tree: &'t Tree, destination: &Destination) -> Result<Self> {
+        Ok(Self {
             tree,
             clients: Clients::every(&destination.tree, &destination.root),
             generated: Ledger::of_project(tree.root())?,
@@ -52,11 +56,16 @@ impl<'t> Survey<'t> {
             has_links: false,
             plugins: Vec::new(),
             left: Vec::new(),
-        };
-        // That tree's own CLAUDE.md is about working on it, and is no part of what it builds.
-        if foreign::is_knowledgeforge(tree) {
-            return Ok(survey);
-        }
+        })
+    }
+
+    pub fn of(
+        tree: &'t Tree,
+        destination: &Destination,
+        options: &Options,
+        markers: &[&str],
+    ) -> Result<Self> {
+        let mut survey = Self::empty(tree, destination)?;
         let is_same_folder = tree.root() == destination.tree.root();
         let refused: Vec<_> = (destination.sources().into_iter().map(negation))
             .filter_map(|(is_excluded, path)| {
@@ -67,7 +76,7 @@ impl<'t> Survey<'t> {
             options.admits(path) && !refused.iter().any(|left| path.is_within(left))
         };
 
-        let roots = survey.find_roots(options, destination.is_new());
+        let roots = survey.find_roots(options, markers, destination.is_new());
         let listed: Vec<_> =
             roots.iter().map(|root| Spanned::new(root.to_string(), &Span::default())).collect();
         let mut notes = Diagnostics::default();
@@ -87,7 +96,7 @@ impl<'t> Survey<'t> {
     }
 
     /// Every client's place that exists: instructions, then folders, then settings.
-    fn find_roots(&mut self, options: &Options, is_new: bool) -> Vec<RelPath> {
+    fn find_roots(&mut self, options: &Options, markers: &[&str], is_new: bool) -> Vec<RelPath> {
         let bindings = self.clients.all().to_vec();
         let places = || bindings.iter().flat_map(|binding| binding.own_places());
         // The more clients own a file, the more it was written for all of them.
@@ -108,7 +117,7 @@ impl<'t> Survey<'t> {
         let mut roots: IndexSet<RelPath> = instructions.into_keys().collect();
         let names: HashSet<_> =
             places().filter(|place| place.nests()).map(|place| place.pattern.as_str()).collect();
-        roots.extend(self.find_below(&names, options));
+        roots.extend(self.find_below(&names, markers, options));
         let folders = places().filter(|place| !place.is_one_file()).map(|place| place.root());
         roots.extend(folders.filter(|folder| self.is_there(folder)));
         let settings = bindings.iter().flat_map(|binding| binding.all_settings_files());
@@ -140,8 +149,13 @@ impl<'t> Survey<'t> {
     }
 
     /// The instructions for single folders. It also notes the plugins, and other projects' set-ups.
-    fn find_below(&mut self, names: &HashSet<&str>, options: &Options) -> Vec<RelPath> {
-        let wanted: Vec<_> = names.iter().copied().chain([foreign::PLUGIN_MANIFEST]).collect();
+    fn find_below(
+        &mut self,
+        names: &HashSet<&str>,
+        markers: &[&str],
+        options: &Options,
+    ) -> Vec<RelPath> {
+        let wanted: Vec<_> = names.iter().copied().chain(markers.iter().copied()).collect();
         let mut found = Vec::new();
         for path in
             files_below(self.tree.root(), &wanted, &|folder| !self.tree.ignored.folder(folder))
@@ -153,7 +167,7 @@ impl<'t> Survey<'t> {
                     &path,
                     "it looks like a fixture or a template; `--only` takes it in",
                 ));
-            } else if path.as_str().ends_with(foreign::PLUGIN_MANIFEST) {
+            } else if markers.iter().any(|marker| path.as_str().ends_with(marker)) {
                 self.plugins.push(path);
             } else if !self.tree.ignored.file(&path) && !is_in_skill() {
                 found.push(path);
@@ -281,64 +295,5 @@ impl<'t> Survey<'t> {
 
     fn is_file(&self, path: &RelPath) -> bool {
         self.is_there(path) && !self.tree.on_disk(path).is_dir()
-    }
-}
-
-/// Whether a file is part of a test's input, a template or someone else's code.
-fn is_sample(path: &RelPath) -> bool {
-    const NEVER_OWN: [&str; 12] = [
-        "fixture",
-        "testdata",
-        "test-data",
-        "test_data",
-        "template",
-        "boilerplate",
-        "scaffold",
-        "skeleton",
-        "snapshot",
-        "third_party",
-        "third-party",
-        "vendored",
-    ];
-    // `tests/AGENTS.md` is about the tests, while `tests/case/AGENTS.md` is one.
-    const HOLDING_OTHERS: [&str; 10] = [
-        "test",
-        "__tests__",
-        "e2e",
-        "example",
-        "sample",
-        "demo",
-        "starter",
-        "eval",
-        "benchmark",
-        "playground",
-    ];
-    let folder = path.parent().as_str().to_lowercase();
-    let names: Vec<_> = folder.split('/').map(|name| name.trim_end_matches('s')).collect();
-    let is_never_own = |name: &&str| {
-        NEVER_OWN.iter().any(|word| name.trim_matches('_').trim_end_matches('s').ends_with(word))
-    };
-    names.iter().any(is_never_own)
-        || names.iter().rev().skip(1).any(|name| HOLDING_OTHERS.contains(name))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_folders_own_instructions_are_told_from_samples() {
-        for path in [
-            "tests/fixtures/AGENTS.md",
-            "a/__fixtures__/b/CLAUDE.md",
-            "templates/new/AGENTS.md",
-            "examples/x/CLAUDE.md",
-        ] {
-            assert!(is_sample(&RelPath::fixed(path)), "{path}");
-        }
-        for path in ["tests/AGENTS.md", "examples/CLAUDE.md", "packages/template-engine/AGENTS.md"]
-        {
-            assert!(!is_sample(&RelPath::fixed(path)), "{path}");
-        }
     }
 }
