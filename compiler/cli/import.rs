@@ -8,7 +8,7 @@ use super::options::{Format, Output};
 use super::print::{self, BOLD, counted, first_few};
 use super::{Context, Status};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, listed, rules};
-use crate::migrate::import::{Imported, Options, import};
+use crate::migrate::import::{ImportOptions, ImportReport, import};
 use crate::source::globs::FileGlobs;
 use crate::source::project::Project;
 use crate::text::yaml::Spanned;
@@ -47,8 +47,8 @@ pub(super) fn run(args: &ImportArgs, context: &Context) -> Status {
     print::succeed(format, imported)
 }
 
-fn try_import(args: &ImportArgs, context: &Context) -> Result<Imported, Diagnostics> {
-    let options = Options {
+fn try_import(args: &ImportArgs, context: &Context) -> Result<ImportReport, Diagnostics> {
+    let options = ImportOptions {
         in_place: args.in_place,
         dry_run: args.dry_run,
         only: scope(&args.only)?,
@@ -68,7 +68,7 @@ fn scope(globs: &[String]) -> Result<FileGlobs, Diagnostic> {
         .map_err(|error| rules::USAGE.says(error.message).hint("name a file, a folder or a glob"))
 }
 
-fn print_text(imported: &Imported, args: &ImportArgs) {
+fn print_text(imported: &ImportReport, args: &ImportArgs) {
     const MOST_REASONS: usize = 12;
     let say =
         |label: &str, text: String| print::line(format_args!("{BOLD}{label}{BOLD:#}: {text}"));
@@ -111,7 +111,7 @@ fn print_text(imported: &Imported, args: &ImportArgs) {
     print::line(next_build(imported));
 }
 
-fn next_build(imported: &Imported) -> String {
+fn next_build(imported: &ImportReport) -> String {
     let mut steps = Vec::new();
     if !imported.adds.is_empty() {
         let folder = |path: &String| path.splitn(3, '/').take(2).collect::<Vec<_>>().join("/");

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::kf_key::{own_key_at, with_options};
-use super::survey::Survey;
+use super::survey::ClientSurvey;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::engine::{Margin, Marked};
 use crate::files::{File, Fingerprint, RelPath};
@@ -21,7 +21,7 @@ use crate::text::yaml::quoted;
 use crate::text::{Text, slug};
 
 /// One module, and the equal files that it stands for.
-pub struct Copy {
+pub struct ModuleCopy {
     pub kind: Kind,
     /// Where it goes, from `modules/`.
     pub path: RelPath,
@@ -46,15 +46,15 @@ pub struct Drift {
 }
 
 /// In the order of `survey.modules`, with equal ones merged.
-pub fn copies(survey: &Survey<'_>, installed: &Installed) -> (Vec<Copy>, Vec<Drift>) {
+pub fn copies(survey: &ClientSurvey<'_>, installed: &Installed) -> (Vec<ModuleCopy>, Vec<Drift>) {
     let read: Vec<_> =
         survey.modules.par_iter().map(|module| read(survey, module, installed)).collect();
-    let mut by_name: IndexMap<_, Vec<(Copy, Option<Spot>)>> = IndexMap::new();
+    let mut by_name: IndexMap<_, Vec<(ModuleCopy, Option<Spot>)>> = IndexMap::new();
     for (copy, spot) in read {
         let name = spot.as_ref().map(|spot| (spot.scope.clone(), slug(&spot.name)));
         let rivals = by_name.entry((copy.kind, name)).or_default();
         // A rule's keys mean different things to different clients, even in the same words.
-        let is_equal = |(other, _): &&mut (Copy, _)| {
+        let is_equal = |(other, _): &&mut (ModuleCopy, _)| {
             let are_copied = other.stays.is_none() && copy.stays.is_none();
             are_copied
                 && copy.kind != Kind::Rule
@@ -80,10 +80,14 @@ pub fn copies(survey: &Survey<'_>, installed: &Installed) -> (Vec<Copy>, Vec<Dri
     (copies, drifts)
 }
 
-fn read(survey: &Survey<'_>, module: &ModuleFile, installed: &Installed) -> (Copy, Option<Spot>) {
+fn read(
+    survey: &ClientSurvey<'_>,
+    module: &ModuleFile,
+    installed: &Installed,
+) -> (ModuleCopy, Option<Spot>) {
     let home = &module.entry.path;
     let spot = survey.clients.spot(home).filter(|spot| Some(spot.place.kind) == module.implied);
-    let mut copy = Copy {
+    let mut copy = ModuleCopy {
         kind: module.implied.unwrap_or(Kind::Instructions),
         path: RelPath::default(),
         homes: vec![home.clone()],
@@ -111,9 +115,9 @@ fn read(survey: &Survey<'_>, module: &ModuleFile, installed: &Installed) -> (Cop
     (copy, spot)
 }
 
-impl Copy {
+impl ModuleCopy {
     /// Fails with the reason why it cannot be copied.
-    fn fill(&mut self, survey: &Survey<'_>, module: &ModuleFile) -> Result<(), String> {
+    fn fill(&mut self, survey: &ClientSurvey<'_>, module: &ModuleFile) -> Result<(), String> {
         let read = |entry| {
             let bytes = survey.tree.read(entry, FILE_BYTES);
             bytes.map_err(|error| Diagnostic::unreadable(&entry.path, error).message)
@@ -223,13 +227,13 @@ fn free_path(spot: &Spot, home: &RelPath, is_later: bool, taken: &mut HashSet<St
 }
 
 /// A stub that imports its rival is that text and perhaps more, and has not drifted from it.
-fn drift(rivals: &[(Copy, Option<Spot>)]) -> Option<Drift> {
+fn drift(rivals: &[(ModuleCopy, Option<Spot>)]) -> Option<Drift> {
     let [(first, Some(_)), others @ ..] = rivals else { return None };
     if others.is_empty() {
         return None;
     }
     let body = first.body();
-    let imports = |text: &Text, copy: &Copy| {
+    let imports = |text: &Text, copy: &ModuleCopy| {
         copy.homes.iter().any(|home| {
             ["@", "@./"].iter().any(|sign| text.as_str().contains(&format!("{sign}{home}")))
         })

@@ -8,19 +8,19 @@ use crate::source::config::{self, Config};
 use crate::source::starter;
 use crate::text::Text;
 
-pub struct Destination {
+pub struct ImportDestination {
     pub tree: Tree,
     /// The folder that holds `modules/`.
     pub root: RelPath,
-    pub existing: Option<Existing>,
+    pub existing: Option<ExistingConfig>,
 }
 
-pub struct Existing {
+pub struct ExistingConfig {
     pub config: Config,
     pub text: String,
 }
 
-impl Destination {
+impl ImportDestination {
     pub fn open(dir: &Path) -> Result<Self> {
         let tree = Tree::new(dir).map_err(|error| Diagnostic::io("open", dir.display(), error))?;
         let file = RelPath::fixed(config::FILE);
@@ -37,7 +37,7 @@ impl Destination {
         Ok(Self {
             root: config.root.value.clone(),
             tree,
-            existing: Some(Existing { config, text }),
+            existing: Some(ExistingConfig { config, text }),
         })
     }
 

@@ -6,12 +6,12 @@ use crate::files::RelPath;
 
 /// Something that was not taken in, or not copied.
 #[derive(Clone, Serialize)]
-pub struct Left {
+pub struct LeftBehind {
     pub path: RelPath,
     pub reason: String,
 }
 
-impl Left {
+impl LeftBehind {
     pub fn new(path: &RelPath, reason: impl Into<String>) -> Self {
         Self { path: path.clone(), reason: reason.into() }
     }

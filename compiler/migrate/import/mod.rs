@@ -1,6 +1,6 @@
 //! Takes in an existing set-up. It never changes a file of that set-up.
 //!
-//! An import [surveys](survey) the clients' files through the bindings, makes a [`Proposal`], and
+//! An import [surveys](survey) the clients' files through the bindings, makes a [`ImportProposal`], and
 //! [tries](trial) the first build in memory. Whatever that build would not give back as it is stays
 //! where it is, as a source in place. Only then is anything [written](write).
 
@@ -23,21 +23,26 @@ use std::path::Path;
 use crate::diagnostic::{Diagnostic, Diagnostics, rules};
 use crate::files::Tree;
 use crate::source::project::{Project, ProjectLock};
-use destination::Destination;
-use left_behind::Left;
-pub use options::Options;
-use proposal::Proposal;
-pub use report::Imported;
-use survey::Survey;
+use destination::ImportDestination;
+use left_behind::LeftBehind;
+pub use options::ImportOptions;
+use proposal::ImportProposal;
+pub use report::ImportReport;
+use survey::ClientSurvey;
 
 /// `here` is in the project to import into, or is the folder in which to start one.
-pub fn import(source: &Path, here: &Path, options: &Options) -> Result<Imported, Diagnostics> {
+pub fn import(
+    source: &Path,
+    here: &Path,
+    options: &ImportOptions,
+) -> Result<ImportReport, Diagnostics> {
     let source = std::fs::read_dir(source).and_then(|_| Tree::new(source)).map_err(|error| {
         rules::USAGE
             .says(format!("cannot open {}: {error}", source.display()))
             .hint("name a folder")
     })?;
-    let destination = Destination::open(&Project::find(here).unwrap_or_else(|_| here.to_owned()))?;
+    let destination =
+        ImportDestination::open(&Project::find(here).unwrap_or_else(|_| here.to_owned()))?;
     if options.in_place && source.root() != destination.tree.root() {
         let error = rules::USAGE
             .says("`--in-place` leaves files where they are, so it takes no other folder");
@@ -45,17 +50,17 @@ pub fn import(source: &Path, here: &Path, options: &Options) -> Result<Imported,
     }
     let survey = if foreign::is_knowledgeforge(&source) {
         // That tree's own CLAUDE.md is about working on it, and is no part of what it builds.
-        Survey::empty(&source, &destination)?
+        ClientSurvey::empty(&source, &destination)?
     } else {
-        Survey::of(&source, &destination, options, &[foreign::PLUGIN_MANIFEST])?
+        ClientSurvey::of(&source, &destination, options, &[foreign::PLUGIN_MANIFEST])?
     };
-    let harvest = foreign::read(&survey, options);
+    let foreign = foreign::read(&survey, options);
     let is_repeated =
         !survey.generated.owned.is_empty() && source.root() == destination.tree.root();
-    if survey.is_empty() && harvest.is_empty() && (destination.is_new() || !is_repeated) {
-        return Err(nothing_to_import(&source, survey.left.iter().chain(&harvest.left)).into());
+    if survey.is_empty() && foreign.is_empty() && (destination.is_new() || !is_repeated) {
+        return Err(nothing_to_import(&source, survey.left.iter().chain(&foreign.left)).into());
     }
-    let mut proposal = Proposal::new(&survey, harvest, &destination, options);
+    let mut proposal = ImportProposal::new(&survey, foreign, &destination, options);
     let outcome = trial::settle(&mut proposal, &destination)?;
     if !options.dry_run {
         let _lock = ProjectLock::acquire(destination.tree.root())?;
@@ -64,11 +69,14 @@ pub fn import(source: &Path, here: &Path, options: &Options) -> Result<Imported,
     Ok(report::report(proposal, outcome))
 }
 
-fn nothing_to_import<'a>(source: &Tree, mut left: impl Iterator<Item = &'a Left>) -> Diagnostic {
+fn nothing_to_import<'a>(
+    source: &Tree,
+    mut left: impl Iterator<Item = &'a LeftBehind>,
+) -> Diagnostic {
     let error = rules::MISSING_FILE
         .says(format!("there is nothing to import in {}", source.root().display()));
     error.hint(match left.next() {
-        Some(Left { path, reason }) => format!("{path}: {reason}"),
+        Some(LeftBehind { path, reason }) => format!("{path}: {reason}"),
         None => "name the folder that holds CLAUDE.md, AGENTS.md, .claude/, .cursor/, a plugin or the like".into(),
     })
 }

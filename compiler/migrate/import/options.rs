@@ -3,7 +3,7 @@
 use crate::files::RelPath;
 use crate::source::globs::FileGlobs;
 
-pub struct Options {
+pub struct ImportOptions {
     /// List the files under `sources`, and copy none.
     pub in_place: bool,
     pub dry_run: bool,
@@ -11,7 +11,7 @@ pub struct Options {
     pub exclude: FileGlobs,
 }
 
-impl Options {
+impl ImportOptions {
     /// Whether `--only` and `--exclude` let a path in.
     pub fn admits(&self, path: &RelPath) -> bool {
         self.only.holds(path) && !self.exclude.names(path)

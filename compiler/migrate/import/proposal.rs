@@ -7,13 +7,13 @@ use foldhash::HashSet;
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
-use super::copies::{Copy, Drift, copies};
-use super::destination::Destination;
-use super::foreign::Harvest;
-use super::left_behind::Left;
-use super::options::Options;
-use super::settings::{Setting, rest_of, settings};
-use super::survey::Survey;
+use super::copies::{Drift, ModuleCopy, copies};
+use super::destination::ImportDestination;
+use super::foreign::ForeignSetup;
+use super::left_behind::LeftBehind;
+use super::options::ImportOptions;
+use super::settings::{SettingGroup, rest_of, settings};
+use super::survey::ClientSurvey;
 use crate::engine::manifest::{EmptyRecord, FileRecord, Manifest};
 use crate::files::{File, Fingerprint, RelPath};
 use crate::source::discover::MODULES;
@@ -23,14 +23,14 @@ use crate::source::starter;
 use crate::text::limits::FILE_BYTES;
 use crate::text::unstyled::Unstyled;
 
-pub struct Proposal<'a> {
-    pub survey: &'a Survey<'a>,
-    pub destination: &'a Destination,
-    pub harvest: Harvest<'a>,
+pub struct ImportProposal<'a> {
+    pub survey: &'a ClientSurvey<'a>,
+    pub destination: &'a ImportDestination,
+    pub foreign: ForeignSetup<'a>,
     pub is_in_place: bool,
     /// Empty for an import in place.
-    pub copies: Vec<Copy>,
-    pub settings: Vec<Setting<'a>>,
+    pub copies: Vec<ModuleCopy>,
+    pub settings: Vec<SettingGroup<'a>>,
     pub drift: Vec<Drift>,
     /// Each with its options in kf.yaml.
     pub targets: IndexMap<String, Keys>,
@@ -42,23 +42,23 @@ pub struct Proposal<'a> {
     pub lints: BTreeMap<String, &'static str>,
 }
 
-impl<'a> Proposal<'a> {
+impl<'a> ImportProposal<'a> {
     pub fn new(
-        survey: &'a Survey<'a>,
-        harvest: Harvest<'a>,
-        destination: &'a Destination,
-        options: &Options,
+        survey: &'a ClientSurvey<'a>,
+        foreign: ForeignSetup<'a>,
+        destination: &'a ImportDestination,
+        options: &ImportOptions,
     ) -> Self {
         let mut targets: IndexMap<_, _> =
             survey.targets.iter().map(|name| (name.clone(), Keys::new())).collect();
-        targets.extend(harvest.targets.clone());
+        targets.extend(foreign.targets.clone());
         if targets.is_empty() {
             targets.insert(starter::DEFAULT_TARGET.into(), Keys::new());
         }
         let mut proposal = Self {
             survey,
             destination,
-            harvest,
+            foreign,
             is_in_place: options.in_place,
             copies: Vec::new(),
             settings: Vec::new(),
@@ -105,7 +105,7 @@ impl<'a> Proposal<'a> {
         }
     }
 
-    pub fn copied(&self) -> impl Iterator<Item = &Copy> {
+    pub fn copied(&self) -> impl Iterator<Item = &ModuleCopy> {
         self.copies.iter().filter(|copy| copy.stays.is_none())
     }
 
@@ -122,7 +122,7 @@ impl<'a> Proposal<'a> {
             drafts.extend(files.map(|(path, file)| (folder.join(&path), file)));
         }
         drafts.extend(
-            self.harvest.drafts().map(|(path, file)| (self.destination.root.join(&path), file)),
+            self.foreign.drafts().map(|(path, file)| (self.destination.root.join(&path), file)),
         );
         if !self.is_same_folder() {
             drafts.extend(self.brought());
@@ -199,7 +199,7 @@ impl<'a> Proposal<'a> {
     pub fn sources(&self) -> Vec<String> {
         let mut paths: IndexSet<RelPath> = IndexSet::new();
         if self.is_in_place {
-            paths.extend(self.survey.roots.iter().chain(&self.harvest.in_place).cloned());
+            paths.extend(self.survey.roots.iter().chain(&self.foreign.in_place).cloned());
         } else {
             let staying = self.staying_modules();
             let moved: HashSet<_> =
@@ -224,7 +224,7 @@ impl<'a> Proposal<'a> {
 
     /// The keys for kf.yaml, but for `sources`, `targets` and `lints`.
     pub fn config(&self) -> Keys {
-        let mut config = self.harvest.config.clone();
+        let mut config = self.foreign.config.clone();
         if self.survey.has_links && self.is_same_folder() && self.destination.is_new() {
             config.insert("links".into(), true.into());
         }
@@ -240,7 +240,8 @@ impl<'a> Proposal<'a> {
         if !self.is_same_folder() {
             return claimed;
         }
-        let originals = self.copied().flat_map(Copy::originals).chain(self.superseded.clone());
+        let originals =
+            self.copied().flat_map(ModuleCopy::originals).chain(self.superseded.clone());
         claimed.files.par_extend(Vec::from_iter(originals).into_par_iter().map(|(path, found)| {
             let bytes =
                 Unstyled::applies_to(&path).then(|| fs::read(self.survey.tree.on_disk(&path)).ok());
@@ -261,17 +262,19 @@ impl<'a> Proposal<'a> {
         claimed
     }
 
-    pub fn left(&self) -> Vec<Left> {
+    pub fn left(&self) -> Vec<LeftBehind> {
         let staying = self.copies.iter().filter_map(|copy| {
-            Some(Left::new(
+            Some(LeftBehind::new(
                 &copy.homes[0],
                 format!("{}; it is a source where it is", copy.stays.as_ref()?),
             ))
         });
-        let left_out =
-            self.left_out.iter().map(|path| Left::new(path, "kfc would have had to write there"));
+        let left_out = self
+            .left_out
+            .iter()
+            .map(|path| LeftBehind::new(path, "kfc would have had to write there"));
         let blocks = self.copied().filter(|copy| copy.has_blocks).map(|copy| {
-            Left::new(
+            LeftBehind::new(
                 &copy.homes[0],
                 "a marked block in it counts as another tool's, and stays in that file alone",
             )
@@ -279,7 +282,7 @@ impl<'a> Proposal<'a> {
         staying
             .chain(blocks)
             .chain(left_out)
-            .chain(self.survey.left.iter().chain(&self.harvest.left).cloned())
+            .chain(self.survey.left.iter().chain(&self.foreign.left).cloned())
             .collect()
     }
 }

@@ -3,15 +3,15 @@
 use serde::Serialize;
 
 use super::copies::Drift;
-use super::left_behind::Left;
-use super::proposal::Proposal;
-use super::trial::Outcome;
+use super::left_behind::LeftBehind;
+use super::proposal::ImportProposal;
+use super::trial::TestedImport;
 use crate::engine::manifest;
 use crate::files::RelPath;
 use crate::source::config;
 
 #[derive(Serialize)]
-pub struct Imported {
+pub struct ImportReport {
     pub modules: usize,
     pub targets: Vec<String>,
     pub written: Vec<RelPath>,
@@ -24,29 +24,32 @@ pub struct Imported {
     /// The files that it will add to.
     pub extends: Vec<String>,
     pub drift: Vec<Drift>,
-    pub not_carried: Vec<Left>,
+    pub not_carried: Vec<LeftBehind>,
 }
 
-pub fn report(proposal: Proposal<'_>, outcome: Outcome) -> Imported {
+pub fn report(proposal: ImportProposal<'_>, outcome: TestedImport) -> ImportReport {
     let destination = proposal.destination;
     let targets = proposal.target_names();
     let mut not_carried = proposal.left();
     for client in proposal.survey.targets.iter().filter(|client| !targets.contains(client)) {
         let reason =
             format!("`targets` lacks {client}, so it is given nothing of the other clients'");
-        not_carried.push(Left::new(&RelPath::fixed(config::FILE), reason));
+        not_carried.push(LeftBehind::new(&RelPath::fixed(config::FILE), reason));
     }
     let own_files = [config::FILE, manifest::FILE].map(RelPath::fixed);
     for path in own_files.iter().filter(|path| destination.tree.ignored.file(path)) {
         not_carried.insert(
             0,
-            Left::new(path, format!("git ignores it; commit it with `git add --force {path}`")),
+            LeftBehind::new(
+                path,
+                format!("git ignores it; commit it with `git add --force {path}`"),
+            ),
         );
     }
     let config = outcome.config.as_ref().map(|_| RelPath::fixed(config::FILE));
     let in_place = if proposal.is_in_place { proposal.survey.modules.len() } else { 0 };
-    Imported {
-        modules: in_place + proposal.copies.len() + proposal.harvest.module_count(),
+    ImportReport {
+        modules: in_place + proposal.copies.len() + proposal.foreign.module_count(),
         targets,
         written: outcome.drafts.keys().cloned().chain(config).collect(),
         owned: outcome.claimed.files.into_iter().map(|record| record.path).collect(),

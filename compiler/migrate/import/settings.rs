@@ -10,12 +10,12 @@ use crate::source::native::{Item, Section, SettingsFile};
 use crate::source::settings::Keys;
 
 /// What all the clients have under one name. It moves whole, or stays whole.
-pub struct Setting<'a> {
+pub struct SettingGroup<'a> {
     pub items: Vec<(&'a SettingsFile, &'a Item)>,
     pub stays: bool,
 }
 
-pub fn settings(files: &[SettingsFile]) -> Vec<Setting<'_>> {
+pub fn settings(files: &[SettingsFile]) -> Vec<SettingGroup<'_>> {
     let mut by_name: IndexMap<_, Vec<_>> = IndexMap::new();
     for (file, item) in
         files.iter().flat_map(|file| file.items.iter().map(move |item| (file, item)))
@@ -34,10 +34,13 @@ pub fn settings(files: &[SettingsFile]) -> Vec<Setting<'_>> {
         paths.dedup();
         first.contains(&None) || paths.into_iter().any(|path| plain_in(path) != first)
     };
-    by_name.into_values().map(|items| Setting { stays: setting(items.clone()), items }).collect()
+    by_name
+        .into_values()
+        .map(|items| SettingGroup { stays: setting(items.clone()), items })
+        .collect()
 }
 
-impl Setting<'_> {
+impl SettingGroup<'_> {
     pub fn add_to(&self, config: &mut Keys) {
         let first = &self.items[0].0.path;
         for (_, item) in self.items.iter().filter(|(file, _)| file.path == *first) {
@@ -71,7 +74,7 @@ pub fn slot(item: &Item) -> Slot {
 }
 
 /// For an import from another folder: a file with only those of its entries that stay.
-pub fn rest_of(file: &SettingsFile, settings: &[Setting<'_>]) -> Option<File> {
+pub fn rest_of(file: &SettingsFile, settings: &[SettingGroup<'_>]) -> Option<File> {
     let mut document = editor::parse(&file.path, "").ok()?;
     let staying =
         settings.iter().filter(|setting| setting.stays).flat_map(|setting| &setting.items);

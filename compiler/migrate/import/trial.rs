@@ -7,8 +7,8 @@ use foldhash::{HashMap, HashSet};
 use serde_json::json;
 
 use super::config::{config_bytes, config_text};
-use super::destination::Destination;
-use super::proposal::Proposal;
+use super::destination::ImportDestination;
+use super::proposal::ImportProposal;
 use super::settings::slot;
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Locator, Span, rules};
 use crate::engine::manifest::{FileRecord, Manifest};
@@ -19,7 +19,7 @@ use crate::source::module::Kind;
 use crate::source::target::Request;
 
 /// A proposal that has passed its trial.
-pub struct Outcome {
+pub struct TestedImport {
     /// All that is to be written but kf.yaml.
     pub drafts: Drafts,
     /// `None` if it needs no change.
@@ -31,9 +31,9 @@ pub struct Outcome {
 }
 
 pub fn settle(
-    proposal: &mut Proposal<'_>,
-    destination: &Destination,
-) -> Result<Outcome, Diagnostics> {
+    proposal: &mut ImportProposal<'_>,
+    destination: &ImportDestination,
+) -> Result<TestedImport, Diagnostics> {
     // A round that does not end it takes something back for good, so this is never reached in earnest.
     const MOST_ROUNDS: usize = 12;
     let mut faults = Diagnostics::default();
@@ -49,8 +49,13 @@ pub fn settle(
         let session = Session::trial(destination.tree.root(), &request, claimed.clone())?;
         let build = session.compile();
         let (plans, found) = build.plan_for_trial();
-        let mut trial =
-            Trial { proposal, session: &session, build: &build, plans: &plans, took_back: false };
+        let mut trial = TrialRound {
+            proposal,
+            session: &session,
+            build: &build,
+            plans: &plans,
+            took_back: false,
+        };
         faults = trial.judge(found);
         if trial.took_back {
             continue;
@@ -64,7 +69,7 @@ pub fn settle(
             let of_action = changes.filter(|(_, change)| change.action == action);
             of_action.map(|(plan, change)| plan.folder.show(&change.path)).collect()
         };
-        return Ok(Outcome {
+        return Ok(TestedImport {
             config: config_bytes(proposal)?,
             claimed: as_the_build_would_record(claimed, &plans),
             created: changed(Action::Create),
@@ -80,7 +85,7 @@ pub fn settle(
 /// Drops the drafts that are there already, as after an import that was killed.
 fn refuse_to_overwrite(
     drafts: &mut BTreeMap<RelPath, File>,
-    destination: &Destination,
+    destination: &ImportDestination,
 ) -> Result<(), Diagnostics> {
     let tree = &destination.tree;
     let mut errors = Diagnostics::default();
@@ -122,15 +127,15 @@ fn as_the_build_would_record(mut claimed: Manifest, plans: &[Plan]) -> Manifest 
     claimed
 }
 
-struct Trial<'t, 'a> {
-    proposal: &'t mut Proposal<'a>,
+struct TrialRound<'t, 'a> {
+    proposal: &'t mut ImportProposal<'a>,
     session: &'t Session,
     build: &'t Build<'t>,
     plans: &'t [Plan],
     took_back: bool,
 }
 
-impl Trial<'_, '_> {
+impl TrialRound<'_, '_> {
     /// Takes back what would do harm. Gives the errors that it has no answer to.
     fn judge(&mut self, found: Diagnostics) -> Diagnostics {
         let owners = self.owners();
@@ -205,7 +210,7 @@ impl Trial<'_, '_> {
         let is_settings = span.file.as_str() == config::FILE
             || self.proposal.survey.clients.of_settings(&span.file).is_some();
         let took_back = inside_root
-            .is_some_and(|path| self.proposal.harvest.give_up(&path, &reason))
+            .is_some_and(|path| self.proposal.foreign.give_up(&path, &reason))
             || (is_settings && self.keep_all_settings())
             || (error.rule == rules::NOT_OWNED.name && !is_settings && self.make_way(&span.file));
         self.took_back |= took_back;
@@ -221,7 +226,7 @@ impl Trial<'_, '_> {
     /// A file is where the build would write. It stays, unless the tool that kfc replaces made it.
     fn make_way(&mut self, path: &RelPath) -> bool {
         let bytes = std::fs::read(self.session.project.tree.on_disk(path));
-        if let Some(bytes) = bytes.ok().filter(|_| self.proposal.harvest.replaces_output) {
+        if let Some(bytes) = bytes.ok().filter(|_| self.proposal.foreign.replaces_output) {
             return self
                 .proposal
                 .superseded

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::trial::Outcome;
+use super::trial::TestedImport;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Folder, back_up, claim};
 use crate::files::atomic::{self, Mode};
@@ -13,7 +13,7 @@ use crate::source::config;
 ///
 /// kf.yaml comes first, since it fixes the folder of the modules. The claim comes last: until the
 /// modules are there, a build would take the originals for orphans and remove them.
-pub fn write(outcome: &Outcome, tree: &Tree) -> Result<()> {
+pub fn write(outcome: &TestedImport, tree: &Tree) -> Result<()> {
     let put = |path: &RelPath, bytes: &[u8], mode| {
         let on_disk = tree.writable(path).map_err(|error| Diagnostic::unreadable(path, error))?;
         atomic::write(&on_disk, bytes, mode).map_err(|error| Diagnostic::io("write", path, error))

@@ -5,15 +5,15 @@ use serde_json::{Value as Json, json};
 use super::edit::edit;
 use crate::diagnostic::{Result, Span, rules};
 use crate::files::RelPath;
-use crate::migrate::import::destination::Existing;
-use crate::migrate::import::proposal::Proposal;
+use crate::migrate::import::destination::ExistingConfig;
+use crate::migrate::import::proposal::ImportProposal;
 use crate::source::config;
 use crate::source::settings::Keys;
 use crate::text::Text;
 use crate::text::yaml::parse;
 
 /// The old text with what it lacks. Its comments and its layout stay.
-pub fn extended(existing: &Existing, proposal: &Proposal<'_>) -> Result<String> {
+pub fn extended(existing: &ExistingConfig, proposal: &ImportProposal<'_>) -> Result<String> {
     let file = RelPath::fixed(config::FILE);
     let read = |text: &str| parse(&Text::of_file(&file, text.into())).map(|node| node.to_json());
     let old = read(&existing.text)?;
@@ -28,7 +28,7 @@ pub fn extended(existing: &Existing, proposal: &Proposal<'_>) -> Result<String> 
 }
 
 /// What kf.yaml is to say.
-fn data(existing: &Existing, old: &Json, proposal: &Proposal<'_>) -> Json {
+fn data(existing: &ExistingConfig, old: &Json, proposal: &ImportProposal<'_>) -> Json {
     let mut new = old.clone();
     merge(&mut new, &proposal.config().into());
     if !proposal.lints.is_empty() {

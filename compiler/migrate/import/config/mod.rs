@@ -7,13 +7,13 @@ mod extend;
 mod new;
 mod spelling;
 
-use super::proposal::Proposal;
+use super::proposal::ImportProposal;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::RelPath;
 use crate::files::encoding::encode_like;
 use crate::source::config;
 
-pub fn config_text(proposal: &Proposal<'_>) -> Result<String> {
+pub fn config_text(proposal: &ImportProposal<'_>) -> Result<String> {
     match &proposal.destination.existing {
         Some(old) => extend::extended(old, proposal),
         None => Ok(new::new_text(proposal)),
@@ -21,7 +21,7 @@ pub fn config_text(proposal: &Proposal<'_>) -> Result<String> {
 }
 
 /// In the encoding and line ends that it had. `None` if there is no change.
-pub fn config_bytes(proposal: &Proposal<'_>) -> Result<Option<Vec<u8>>> {
+pub fn config_bytes(proposal: &ImportProposal<'_>) -> Result<Option<Vec<u8>>> {
     let text = config_text(proposal)?;
     if proposal.destination.existing.as_ref().is_some_and(|old| old.text == text) {
         return Ok(None);

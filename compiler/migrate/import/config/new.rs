@@ -3,13 +3,13 @@
 use serde_json::{Value as Json, json};
 
 use super::spelling::{block, flow};
-use crate::migrate::import::proposal::Proposal;
+use crate::migrate::import::proposal::ImportProposal;
 use crate::source::settings::Keys;
 use crate::source::starter;
 
 const ABOUT_LINTS: &str = "# What the repository had before kfc. Mend it and delete its line, to be warned if it comes back.\n";
 
-pub fn new_text(proposal: &Proposal<'_>) -> String {
+pub fn new_text(proposal: &ImportProposal<'_>) -> String {
     let mut keys = proposal.config();
     let folder = proposal.destination.tree.root().file_name().unwrap_or_default().to_string_lossy();
     let name = keys.shift_remove("name");

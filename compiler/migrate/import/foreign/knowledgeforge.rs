@@ -2,8 +2,8 @@
 
 use serde_json::{Value as Json, json};
 
-use super::module::Found;
-use super::setup::{CLAUDE, Harvest};
+use super::module::ForeignModule;
+use super::setup::{CLAUDE, ForeignSetup};
 use crate::diagnostic::{Diagnostics, listed};
 use crate::files::{File, RelPath, Tree};
 use crate::migrate::import::kf_key::with_options;
@@ -48,46 +48,46 @@ fn numbered(tree: &Tree) -> Vec<RelPath> {
     paths.filter(is_numbered).collect()
 }
 
-pub fn read(harvest: &mut Harvest<'_>) {
+pub fn read(setup: &mut ForeignSetup<'_>) {
     let file = RelPath::fixed(config::FILE);
     let mut unknown = Vec::new();
-    for (key, value) in read_yaml(harvest.tree, &file).as_object().into_iter().flatten() {
+    for (key, value) in read_yaml(setup.tree, &file).as_object().into_iter().flatten() {
         if ["name", "version", "description"].contains(&key.as_str()) {
-            harvest.config.insert(key.clone(), value.clone());
+            setup.config.insert(key.clone(), value.clone());
         } else {
             unknown.push(format!("`{key}`"));
         }
     }
     if !unknown.is_empty() {
-        harvest.leave(&file, format!("kfc has no setting like its {}", listed(&unknown)));
+        setup.leave(&file, format!("kfc has no setting like its {}", listed(&unknown)));
     }
     let mut bindings = Keys::new();
-    for (entry, _) in harvest.under("platform-bindings") {
-        bindings.insert(entry.path.stem().into(), read_yaml(harvest.tree, &entry.path));
-        harvest.leave(
+    for (entry, _) in setup.under("platform-bindings") {
+        bindings.insert(entry.path.stem().into(), read_yaml(setup.tree, &entry.path));
+        setup.leave(
             &entry.path,
             "its flags, file names and choice of modules were taken; kfc has bindings of its own",
         );
     }
-    harvest.add_target(CLAUDE);
-    harvest.add_target("claude-projects");
+    setup.add_target(CLAUDE);
+    setup.add_target("claude-projects");
     let claude = bindings.get(CLAUDE).cloned().unwrap_or_default();
-    for path in numbered(harvest.tree) {
-        if let Some(text) = harvest.tree.find(&path).ok().and_then(|entry| harvest.text(&entry)) {
-            module(harvest, &path, &follow_skills(&text, &claude), &claude["module_outputs"]);
+    for path in numbered(setup.tree) {
+        if let Some(text) = setup.tree.find(&path).ok().and_then(|entry| setup.text(&entry)) {
+            module(setup, &path, &follow_skills(&text, &claude), &claude["module_outputs"]);
         }
     }
-    let first_command = harvest.modules.len();
-    harvest.add_folder("commands", Kind::Command, "");
-    for command in &mut harvest.modules[first_command..] {
+    let first_command = setup.modules.len();
+    setup.add_folder("commands", Kind::Command, "");
+    for command in &mut setup.modules[first_command..] {
         command.text = follow_skills(&command.text, &claude);
         command.options.insert("targets".into(), json!(CUT_TARGETS));
     }
-    add_targets(harvest, &bindings);
-    replace_hooks(harvest);
-    profiles(harvest);
-    harvest.copy("wiki", "wiki");
-    keep_entries_as_text(harvest);
+    add_targets(setup, &bindings);
+    replace_hooks(setup);
+    profiles(setup);
+    setup.copy("wiki", "wiki");
+    keep_entries_as_text(setup);
 }
 
 fn read_yaml(tree: &Tree, path: &RelPath) -> Json {
@@ -109,12 +109,12 @@ fn follow_skills(text: &str, claude: &Json) -> String {
 }
 
 /// Each of its bindings that builds something becomes a target with the same text.
-fn add_targets(harvest: &mut Harvest<'_>, bindings: &Keys) {
+fn add_targets(setup: &mut ForeignSetup<'_>, bindings: &Keys) {
     for (name, binding) in bindings {
         let outputs = &binding["module_outputs"];
         let numbers: Vec<_> =
             outputs.as_object().into_iter().flat_map(|modules| modules.keys()).collect();
-        let chosen = harvest.modules.iter().filter(|found| {
+        let chosen = setup.modules.iter().filter(|found| {
             numbers.iter().any(|number| found.origin.name().split('_').next() == Some(number))
         });
         let paths: Vec<_> = chosen
@@ -127,19 +127,15 @@ fn add_targets(harvest: &mut Harvest<'_>, bindings: &Keys) {
                 json!({"platform": "claude-projects", "modules": paths})
             }
             "codex" => {
-                add_whole_instructions(
-                    harvest,
-                    name,
-                    outputs["source"].as_str().unwrap_or_default(),
-                );
+                add_whole_instructions(setup, name, outputs["source"].as_str().unwrap_or_default());
                 json!({})
             }
-            _ if harvest.targets.contains_key(name) => json!({}),
+            _ if setup.targets.contains_key(name) => json!({}),
             _ => continue,
         };
         for (flag, default) in binding["flags"].as_object().into_iter().flatten() {
             let value = default.get("default").unwrap_or(default);
-            let shared = &mut harvest.config.entry("flags").or_insert(json!({}))[flag];
+            let shared = &mut setup.config.entry("flags").or_insert(json!({}))[flag];
             if name == CLAUDE || shared.is_null() {
                 *shared = value.clone();
             }
@@ -147,10 +143,10 @@ fn add_targets(harvest: &mut Harvest<'_>, bindings: &Keys) {
                 options["flags"][flag] = value.clone();
             }
         }
-        harvest.targets.insert(name.clone(), options.as_object().cloned().unwrap_or_default());
+        setup.targets.insert(name.clone(), options.as_object().cloned().unwrap_or_default());
     }
     // Where a binding has no flags at all, its compiler leaves every gated block in.
-    let flags = harvest
+    let flags = setup
         .config
         .get("flags")
         .and_then(Json::as_object)
@@ -158,14 +154,14 @@ fn add_targets(harvest: &mut Harvest<'_>, bindings: &Keys) {
         .flat_map(|flags| flags.keys());
     let all_on: Keys = flags.map(|flag| (flag.clone(), true.into())).collect();
     for (name, options) in
-        harvest.targets.iter_mut().filter(|(name, _)| *name != CLAUDE && !all_on.is_empty())
+        setup.targets.iter_mut().filter(|(name, _)| *name != CLAUDE && !all_on.is_empty())
     {
         if bindings.get(name).is_some_and(|binding| binding.get("flags").is_none()) {
             options.insert("flags".into(), all_on.clone().into());
         }
     }
-    if harvest.targets.contains_key("vscode") {
-        let cuts = harvest.modules.iter_mut().filter_map(|found| found.options.get_mut("targets"));
+    if setup.targets.contains_key("vscode") {
+        let cuts = setup.modules.iter_mut().filter_map(|found| found.options.get_mut("targets"));
         cuts.filter(|targets| **targets == json!(CUT_TARGETS))
             .filter_map(Json::as_array_mut)
             .for_each(|targets| targets.push("vscode".into()));
@@ -173,8 +169,8 @@ fn add_targets(harvest: &mut Harvest<'_>, bindings: &Keys) {
 }
 
 /// Instructions that are one specification, without the changelog that would use up their room.
-fn add_whole_instructions(harvest: &mut Harvest<'_>, target: &str, source: &str) {
-    let Some(specification) = harvest.modules.iter().find(|found| found.origin.name() == source)
+fn add_whole_instructions(setup: &mut ForeignSetup<'_>, target: &str, source: &str) {
+    let Some(specification) = setup.modules.iter().find(|found| found.origin.name() == source)
     else {
         return;
     };
@@ -185,33 +181,33 @@ fn add_whole_instructions(harvest: &mut Harvest<'_>, target: &str, source: &str)
         !is_changelog
     });
     let text = lines.collect();
-    let mut found = Found::new(
+    let mut found = ForeignModule::new(
         &specification.origin,
         Kind::Instructions,
         &format!("{target}-instructions"),
         text,
     );
     found.options.insert("targets".into(), json!([target]));
-    harvest.modules.push(found);
+    setup.modules.push(found);
 }
 
 /// Its hooks are Python scripts that route, gate, nudge and keep an anchor, as kfc's own do.
-fn replace_hooks(harvest: &mut Harvest<'_>) {
-    let hooks = harvest.under("hooks");
+fn replace_hooks(setup: &mut ForeignSetup<'_>) {
+    let hooks = setup.under("hooks");
     if hooks.is_empty() {
         return;
     }
-    harvest.config.insert("route".into(), true.into());
-    harvest.config.insert("runtime".into(), json!({"memory": true, "nudge_after": 10}));
+    setup.config.insert("route".into(), true.into());
+    setup.config.insert("runtime".into(), json!({"memory": true, "nudge_after": 10}));
     for (entry, _) in hooks {
-        harvest.leave(
+        setup.leave(
             &entry.path,
             "kfc's own hooks replace these, and `route` and `runtime` in kf.yaml turn them on",
         );
     }
 }
 
-fn module(harvest: &mut Harvest<'_>, path: &RelPath, text: &str, outputs: &Json) {
+fn module(setup: &mut ForeignSetup<'_>, path: &RelPath, text: &str, outputs: &Json) {
     let (number, words) = path.stem().split_once('_').unwrap_or((path.stem(), path.stem()));
     let cut_of = |title: &str| CUTS.into_iter().find(|(start, _)| title.starts_with(start));
     let cuts: Vec<_> = headings(text)
@@ -227,7 +223,7 @@ fn module(harvest: &mut Harvest<'_>, path: &RelPath, text: &str, outputs: &Json)
     };
     let purpose = stated("purpose:").filter(|purpose| purpose.len() > 2);
 
-    let mut specification = Found::new(
+    let mut specification = ForeignModule::new(
         path,
         Kind::Reference,
         path.stem(),
@@ -237,7 +233,7 @@ fn module(harvest: &mut Harvest<'_>, path: &RelPath, text: &str, outputs: &Json)
     specification
         .options
         .extend(stated("version:").map(|version| ("version".into(), json!(version))));
-    harvest.modules.push(specification);
+    setup.modules.push(specification);
 
     for (index, cut) in cuts.iter().enumerate() {
         let Some((start, kind)) = cut_of(&cut.title) else { continue };
@@ -263,7 +259,7 @@ fn module(harvest: &mut Harvest<'_>, path: &RelPath, text: &str, outputs: &Json)
         });
         let name =
             stated_name.unwrap_or_else(|| slug(&format!("{words} {}", &cut.title[start.len()..])));
-        let mut found = Found::new(path, kind, &name, body.trim_start().into());
+        let mut found = ForeignModule::new(path, kind, &name, body.trim_start().into());
         if let Some(purpose) =
             purpose.filter(|_| matches!(kind, Kind::Skill | Kind::Doc | Kind::Agent))
         {
@@ -275,9 +271,9 @@ fn module(harvest: &mut Harvest<'_>, path: &RelPath, text: &str, outputs: &Json)
             if kind == Kind::Instructions { json!(["chatgpt"]) } else { json!(CUT_TARGETS) };
         found.options.insert("targets".into(), targets);
         if kind == Kind::Instructions {
-            harvest.add_target("chatgpt");
+            setup.add_target("chatgpt");
         }
-        harvest.modules.push(found);
+        setup.modules.push(found);
     }
     // A flag that no binding gives a default was off.
     for part in document::walk(&document::parse(
@@ -288,7 +284,7 @@ fn module(harvest: &mut Harvest<'_>, path: &RelPath, text: &str, outputs: &Json)
             && let Guard::If(flag) = &block.guard
             && flag.chars().all(|c| c.is_alphanumeric() || c == '_')
         {
-            let known = &mut harvest.config.entry("flags").or_insert(json!({}))[flag];
+            let known = &mut setup.config.entry("flags").or_insert(json!({}))[flag];
             *known = if known.is_null() { false.into() } else { known.take() };
         }
     }
@@ -296,14 +292,14 @@ fn module(harvest: &mut Harvest<'_>, path: &RelPath, text: &str, outputs: &Json)
 
 /// These are prose and not YAML. The traits that the taxonomy knows are found by their words, and
 /// the whole text is kept as a comment.
-fn profiles(harvest: &mut Harvest<'_>) {
-    let taxonomy = Library::built_in(harvest.tree).taxonomy;
-    for (entry, rest) in harvest
+fn profiles(setup: &mut ForeignSetup<'_>) {
+    let taxonomy = Library::built_in(setup.tree).taxonomy;
+    for (entry, rest) in setup
         .under("model-profiles")
         .into_iter()
         .filter(|(_, rest)| !rest.starts_with('_') && rest.ends_with("ml"))
     {
-        let Some(text) = harvest.text(&entry) else { continue };
+        let Some(text) = setup.text(&entry) else { continue };
         let mut profile = String::from("format: 1\n");
         for (key, kind) in [("weaknesses", TraitKind::Weakness), ("strengths", TraitKind::Strength)]
         {
@@ -326,16 +322,16 @@ fn profiles(harvest: &mut Harvest<'_>) {
             profile += &format!("{key}: [{}]\n", names.join(", "));
         }
         profile.extend(text.lines().map(|line| format!("\n# {line}")).chain(["\n".into()]));
-        harvest.files.insert(RelPath::fixed("model-profiles").child(&rest), File::plain(profile));
-        harvest.leave(&entry.path, "its prose and `kf_patch` lines were kept only as a comment; write them as `kf:patch` blocks");
+        setup.files.insert(RelPath::fixed("model-profiles").child(&rest), File::plain(profile));
+        setup.leave(&entry.path, "its prose and `kf_patch` lines were kept only as a comment; write them as `kf:patch` blocks");
     }
 }
 
 /// Entries were not written for kfc, so nothing in one may run as a directive.
-fn keep_entries_as_text(harvest: &mut Harvest<'_>) {
+fn keep_entries_as_text(setup: &mut ForeignSetup<'_>) {
     let is_entry =
         |path: &RelPath| path.is_within(&RelPath::fixed("wiki")) && path.has_extension("md");
-    for (_, file) in harvest.files.iter_mut().filter(|(path, _)| is_entry(path)) {
+    for (_, file) in setup.files.iter_mut().filter(|(path, _)| is_entry(path)) {
         if let Some(text) =
             str::from_utf8(&file.bytes).ok().filter(|text| may_hold_directives(text))
         {

@@ -9,23 +9,23 @@ mod settings;
 mod setup;
 mod sync_tools;
 
-use super::options::Options;
-use super::survey::Survey;
+use super::options::ImportOptions;
+use super::survey::ClientSurvey;
 pub use knowledgeforge::is_knowledgeforge;
 pub use plugin::MANIFEST as PLUGIN_MANIFEST;
-pub use setup::Harvest;
+pub use setup::ForeignSetup;
 
-pub fn read<'a>(survey: &'a Survey<'a>, options: &Options) -> Harvest<'a> {
-    let mut harvest = Harvest::new(survey);
-    if is_knowledgeforge(harvest.tree) {
-        knowledgeforge::read(&mut harvest);
+pub fn read<'a>(survey: &'a ClientSurvey<'a>, options: &ImportOptions) -> ForeignSetup<'a> {
+    let mut setup = ForeignSetup::new(survey);
+    if is_knowledgeforge(setup.tree) {
+        knowledgeforge::read(&mut setup);
     } else {
-        sync_tools::read(&mut harvest, options);
-        plugin::read(&mut harvest, options);
+        sync_tools::read(&mut setup, options);
+        plugin::read(&mut setup, options);
     }
-    if harvest.is_empty() && survey.is_empty() {
-        harvest.add_loose_rules(options);
+    if setup.is_empty() && survey.is_empty() {
+        setup.add_loose_rules(options);
     }
-    harvest.leave_unreadable_modules();
-    harvest
+    setup.leave_unreadable_modules();
+    setup
 }

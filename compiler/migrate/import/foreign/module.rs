@@ -12,7 +12,7 @@ use crate::text::yaml::{self, Node};
 use crate::text::{Text, front_matter, slug};
 
 #[derive(Clone)]
-pub struct Found {
+pub struct ForeignModule {
     pub origin: RelPath,
     pub kind: Kind,
     /// Its file's or folder's name, with any folders below its kind's.
@@ -25,7 +25,7 @@ pub struct Found {
     pub files: Vec<(String, File)>,
 }
 
-impl Found {
+impl ForeignModule {
     pub fn new(origin: &RelPath, kind: Kind, name: &str, text: String) -> Self {
         Self {
             origin: origin.clone(),

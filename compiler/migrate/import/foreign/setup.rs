@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexMap;
 use serde_json::Value as Json;
 
-use super::module::Found;
+use super::module::ForeignModule;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::files::{Entry, File, RelPath, Tree};
-use crate::migrate::import::left_behind::Left;
-use crate::migrate::import::options::Options;
-use crate::migrate::import::survey::Survey;
+use crate::migrate::import::left_behind::LeftBehind;
+use crate::migrate::import::options::ImportOptions;
+use crate::migrate::import::survey::ClientSurvey;
 use crate::source::discover::without_extension;
 use crate::source::module::Kind;
 use crate::source::native::{Generated, read_json};
@@ -22,10 +22,10 @@ use crate::text::limits::FILE_BYTES;
 pub const CLAUDE: &str = "claude-code";
 
 /// All that has been read from such layouts in one folder.
-pub struct Harvest<'a> {
-    pub(super) survey: &'a Survey<'a>,
+pub struct ForeignSetup<'a> {
+    pub(super) survey: &'a ClientSurvey<'a>,
     pub(super) tree: &'a Tree,
-    pub(super) modules: Vec<Found>,
+    pub(super) modules: Vec<ForeignModule>,
     /// Other files to write, by their paths from the project's `root`.
     pub(super) files: BTreeMap<RelPath, File>,
     /// The top-level keys of kf.yaml.
@@ -36,11 +36,11 @@ pub struct Harvest<'a> {
     pub in_place: Vec<RelPath>,
     /// The clients' files were made by a tool whose sources have been read, and may be replaced.
     pub replaces_output: bool,
-    pub left: Vec<Left>,
+    pub left: Vec<LeftBehind>,
 }
 
-impl<'a> Harvest<'a> {
-    pub fn new(survey: &'a Survey<'a>) -> Self {
+impl<'a> ForeignSetup<'a> {
+    pub fn new(survey: &'a ClientSurvey<'a>) -> Self {
         Self {
             survey,
             tree: survey.tree,
@@ -67,7 +67,7 @@ impl<'a> Harvest<'a> {
 
     /// The files to write, by their paths from the project's `root`.
     pub fn drafts(&self) -> impl Iterator<Item = (RelPath, File)> {
-        self.modules.iter().flat_map(Found::drafts).chain(self.files.clone())
+        self.modules.iter().flat_map(ForeignModule::drafts).chain(self.files.clone())
     }
 
     /// Leaves out the module that would be at `path`, and says whether there is one.
@@ -93,7 +93,7 @@ impl<'a> Harvest<'a> {
     }
 
     /// A folder of Cursor rules by itself.
-    pub(super) fn add_loose_rules(&mut self, options: &Options) {
+    pub(super) fn add_loose_rules(&mut self, options: &ImportOptions) {
         let entries = std::fs::read_dir(self.tree.root()).into_iter().flatten().flatten();
         let mut paths: Vec<_> =
             entries.filter_map(|entry| RelPath::new(entry.file_name().to_str()?)).collect();
@@ -107,7 +107,7 @@ impl<'a> Harvest<'a> {
             } else if let Some(text) =
                 self.tree.find(&path).ok().and_then(|entry| self.text(&entry))
             {
-                self.modules.push(Found::new(&path, Kind::Rule, path.stem(), text));
+                self.modules.push(ForeignModule::new(&path, Kind::Rule, path.stem(), text));
             }
         }
     }
@@ -187,7 +187,7 @@ impl<'a> Harvest<'a> {
     }
 
     pub(super) fn leave(&mut self, path: &RelPath, reason: impl Into<String>) {
-        self.left.push(Left { path: path.clone(), reason: reason.into() });
+        self.left.push(LeftBehind { path: path.clone(), reason: reason.into() });
     }
 
     /// Adds the modules of one kind in a folder. `group` is their folder under `modules/`.
@@ -220,7 +220,7 @@ impl<'a> Harvest<'a> {
                 }
             };
             if let Some(text) = self.text(entry) {
-                let mut found = Found::new(&entry.path, kind, name, text);
+                let mut found = ForeignModule::new(&entry.path, kind, name, text);
                 found.group = group.into();
                 found.keep_as_text();
                 self.modules.push(found);

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use indexmap::{IndexMap, IndexSet};
 
-use super::destination::Destination;
-use super::left_behind::Left;
-use super::options::Options;
+use super::destination::ImportDestination;
+use super::left_behind::LeftBehind;
+use super::options::ImportOptions;
 use crate::diagnostic::{Diagnostics, Result, Span};
 use crate::engine::Ledger;
 use crate::files::{RelPath, Tree, files_below};
@@ -23,7 +23,7 @@ use crate::text::limits::TEXT_BYTES;
 use crate::text::yaml::Spanned;
 use samples::is_sample;
 
-pub struct Survey<'t> {
+pub struct ClientSurvey<'t> {
     pub tree: &'t Tree,
     pub clients: Clients,
     pub generated: Ledger,
@@ -39,11 +39,11 @@ pub struct Survey<'t> {
     pub has_links: bool,
     /// The manifests of plugins.
     pub plugins: Vec<RelPath>,
-    pub left: Vec<Left>,
+    pub left: Vec<LeftBehind>,
 }
 
-impl<'t> Survey<'t> {
-    pub fn empty(tree: &'t Tree, destination: &Destination) -> Result<Self> {
+impl<'t> ClientSurvey<'t> {
+    pub fn empty(tree: &'t Tree, destination: &ImportDestination) -> Result<Self> {
         Ok(Self {
             tree,
             clients: Clients::every(&destination.tree, &destination.root),
@@ -61,8 +61,8 @@ impl<'t> Survey<'t> {
 
     pub fn of(
         tree: &'t Tree,
-        destination: &Destination,
-        options: &Options,
+        destination: &ImportDestination,
+        options: &ImportOptions,
         markers: &[&str],
     ) -> Result<Self> {
         let mut survey = Self::empty(tree, destination)?;
@@ -84,7 +84,7 @@ impl<'t> Survey<'t> {
             InPlace::read(&listed, tree, &survey.clients, &survey.generated, &mut notes);
         for note in notes {
             let path = note.span.map(|span| span.file).filter(|path| !path.is_root());
-            survey.left.extend(path.map(|path| Left { path, reason: note.message }));
+            survey.left.extend(path.map(|path| LeftBehind { path, reason: note.message }));
         }
         survey.choose(&roots, &admits);
         survey.note_unreadable();
@@ -96,7 +96,12 @@ impl<'t> Survey<'t> {
     }
 
     /// Every client's place that exists: instructions, then folders, then settings.
-    fn find_roots(&mut self, options: &Options, markers: &[&str], is_new: bool) -> Vec<RelPath> {
+    fn find_roots(
+        &mut self,
+        options: &ImportOptions,
+        markers: &[&str],
+        is_new: bool,
+    ) -> Vec<RelPath> {
         let bindings = self.clients.all().to_vec();
         let places = || bindings.iter().flat_map(|binding| binding.own_places());
         // The more clients own a file, the more it was written for all of them.
@@ -135,7 +140,8 @@ impl<'t> Survey<'t> {
         };
         roots.retain(|path| !self.generated.covers(path));
         for path in roots.extract_if(.., |path| !is_new && has_banner(path)) {
-            self.left.push(Left::new(&path, "kfc generated it from the sources that are here"));
+            self.left
+                .push(LeftBehind::new(&path, "kfc generated it from the sources that are here"));
         }
         roots.into_iter().collect()
     }
@@ -153,7 +159,7 @@ impl<'t> Survey<'t> {
         &mut self,
         names: &HashSet<&str>,
         markers: &[&str],
-        options: &Options,
+        options: &ImportOptions,
     ) -> Vec<RelPath> {
         let wanted: Vec<_> = names.iter().copied().chain(markers.iter().copied()).collect();
         let mut found = Vec::new();
@@ -163,7 +169,7 @@ impl<'t> Survey<'t> {
             let is_in_skill =
                 || path.ancestors().any(|folder| self.tree.exists(&folder.child("SKILL.md")));
             if is_sample(&path) && !options.only.names(&path) {
-                self.left.push(Left::new(
+                self.left.push(LeftBehind::new(
                     &path,
                     "it looks like a fixture or a template; `--only` takes it in",
                 ));
@@ -259,7 +265,7 @@ impl<'t> Survey<'t> {
         }
         paths.retain(|path| self.tree.exists(path) && !self.is_there(path));
         let left =
-            paths.iter().map(|path| Left::new(path, "git ignores it, so it is one person's"));
+            paths.iter().map(|path| LeftBehind::new(path, "git ignores it, so it is one person's"));
         self.left.extend(left);
     }
 
@@ -274,7 +280,7 @@ impl<'t> Survey<'t> {
                 if self.is_there(path)
                     && (self.tree.find(path).is_ok() || files.any(|file| is_users(&file)))
                 {
-                    self.left.push(Left::new(
+                    self.left.push(LeftBehind::new(
                         path,
                         "it is in that client's own terms, and goes on working there",
                     ));
