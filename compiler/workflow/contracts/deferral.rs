@@ -1,7 +1,7 @@
 //! Rules that a project has put off, for a stated reason.
 
-use super::Rule;
-use crate::diagnostic::{Diagnostics, rules, suggest};
+use super::rule::Rule;
+use crate::diagnostic::{Diagnostics, Result, rules, suggest};
 use crate::files::RelPath;
 use crate::source::contract::{DeferralFile, DeferralsFile};
 use crate::source::globs::FileGlobs;
@@ -11,39 +11,52 @@ use crate::workflow::workspace::Workspace;
 
 const FILES: [&str; 2] = [".specflow/deferrals.yml", ".specflow/deferrals.yaml"];
 
-pub struct Deferrals(Vec<(DeferralFile, FileGlobs)>);
+/// The deferrals that are in force.
+pub struct Deferrals(Vec<Deferral>);
+
+struct Deferral {
+    written: DeferralFile,
+    scope: FileGlobs,
+}
 
 impl Deferrals {
+    /// One that has ended, or that names none of the `known` rules, is reported and left out.
     pub fn load(workspace: &Workspace, known: &[&Rule], diagnostics: &mut Diagnostics) -> Self {
-        let path = FILES.map(RelPath::fixed).into_iter().find(|path| workspace.tree.exists(path));
-        let file: DeferralsFile = path
-            .and_then(|path| yaml::read_typed(&workspace.tree, &path, diagnostics))
-            .unwrap_or_default();
-        let mut in_force = Vec::new();
-        for deferral in file.deferrals {
-            let rule = &deferral.rule;
-            if let Some(until) = deferral.until.as_ref().filter(|until| until.value < today()) {
-                let warning =
-                    rules::STALE_DEFERRAL.says(format!("the deferral of {rule} ended on {until}"));
-                diagnostics
-                    .push(warning.at(&until.span).hint("remove it, or agree on a later date"));
-            } else if known.iter().all(|known| known.id != *rule) {
-                let warning =
-                    rules::STALE_DEFERRAL.says(format!("there is no rule {rule} to defer"));
-                diagnostics.push(
-                    warning.at(&rule.span).hint(suggest(rule, known.iter().map(|known| &known.id))),
-                );
-            } else if let Some(scope) = diagnostics.ok_or_report(FileGlobs::new(&deferral.scope)) {
-                in_force.push((deferral, scope));
-            }
-        }
-        Self(in_force)
+        let path = FILES.into_iter().map(RelPath::fixed).find(|path| workspace.tree.exists(path));
+        let file: Option<DeferralsFile> =
+            path.and_then(|path| yaml::read_typed(&workspace.tree, &path, diagnostics));
+        let Some(file) = file else { return Self(Vec::new()) };
+
+        let deferrals = file.deferrals.into_iter().map(|written| Deferral::new(written, known));
+        Self(deferrals.filter_map(|deferral| diagnostics.ok_or_report(deferral)).collect())
     }
 
     /// Why `rule` is put off for `file`, if it is.
     pub fn reason(&self, rule: &Rule, file: &RelPath) -> Option<&str> {
-        let found =
-            self.0.iter().find(|(deferral, scope)| deferral.rule == rule.id && scope.holds(file));
-        found.map(|(deferral, _)| deferral.reason.as_str())
+        self.0
+            .iter()
+            .find(|deferral| deferral.written.rule == rule.id && deferral.scope.holds(file))
+            .map(|deferral| deferral.written.reason.as_str())
+    }
+}
+
+impl Deferral {
+    fn new(written: DeferralFile, known: &[&Rule]) -> Result<Self> {
+        let rule = &written.rule;
+        if let Some(until) = &written.until
+            && until.value < today()
+        {
+            return Err(rules::STALE_DEFERRAL
+                .says(format!("the deferral of {rule} ended on {until}"))
+                .at(&until.span)
+                .hint("remove it, or agree on a later date"));
+        }
+        if !known.iter().any(|known| known.id == *rule) {
+            return Err(rules::STALE_DEFERRAL
+                .says(format!("there is no rule {rule} to defer"))
+                .at(&rule.span)
+                .hint(suggest(rule, known.iter().map(|known| &known.id))));
+        }
+        Ok(Self { scope: FileGlobs::new(&written.scope)?, written })
     }
 }

@@ -1,17 +1,24 @@
-//! `auto_fix`: the edits that need no judgment.
+//! A rule's `auto_fix`: the edits that need no judgment.
 
 use std::ops::Range;
 
-use super::pattern::Pattern;
-use super::rule::{Breach, lines_around};
-use crate::diagnostic::{Result, rules};
+use super::clause::{Breach, lines_around};
+use super::pattern::ContractPattern;
+use crate::diagnostic::{Result, Span, rules};
 use crate::source::contract::AutoFix;
-use crate::text;
 use crate::text::yaml::Spanned;
+use crate::text::{self, Text};
+
+/// How the lines start that have to stay above an import.
+const PREAMBLE_STARTS: [&str; 9] =
+    ["#!", "# ", "//", "'use ", "\"use ", "from __future__", "package ", "<?php", "#\n"];
+/// What opens a block comment or a docstring, and what closes it.
+const COMMENT_DELIMITERS: [(&str, &str); 3] = [("/*", "*/"), ("\"\"\"", "\"\"\""), ("'''", "'''")];
 
 pub enum Fix {
     Replace {
-        find: Box<Pattern>,
+        find: Box<ContractPattern>,
+        /// `find` as it was written.
         shown: String,
         with: String,
     },
@@ -23,37 +30,31 @@ pub enum Fix {
 
 impl Fix {
     pub fn compile(written: &Spanned<AutoFix>) -> Result<Self> {
-        let lacks = |key: &str| {
-            rules::INVALID_VALUE
-                .says(format!("this strategy needs `{key}`"))
-                .at(&written.span)
-                .hint(format!("add `{key}:` beside `strategy`"))
-        };
         let strategy =
             written.strategy.as_deref().map(|name| name.to_lowercase().replace('-', "_"));
         Ok(match (strategy.as_deref(), &written.find, &written.replace) {
             (Some("replace_with") | None, Some(find), Some(with)) => Self::Replace {
-                find: Box::new(Pattern::literal_or_text(find)?),
+                find: Box::new(ContractPattern::literal_or_text(find)?),
                 shown: find.to_string(),
                 with: with.clone(),
             },
-            (Some("remove_pattern"), ..) => Self::Remove,
-            (Some("add_import"), ..) => Self::AddImport(
-                written.import_line.as_ref().ok_or_else(|| lacks("import_line"))?.trim_end().into(),
-            ),
             (Some("replace_with"), Some(find), None) => {
                 Self::Advice(Some(format!("replace `{find}`")))
             }
-            (name, ..) => Self::Advice(name.map(|name| {
-                [name.replace('_', " ")]
-                    .into_iter()
-                    .chain(written.wrapper.clone())
-                    .collect::<Vec<_>>()
-                    .join(" ")
-            })),
+            (Some("remove_pattern"), ..) => Self::Remove,
+            (Some("add_import"), ..) => Self::AddImport(import_line(written)?),
+            (Some(other), ..) => {
+                let words = other.replace('_', " ");
+                Self::Advice(Some(match &written.wrapper {
+                    Some(wrapper) => format!("{words} {wrapper}"),
+                    None => words,
+                }))
+            }
+            (None, ..) => Self::Advice(None),
         })
     }
 
+    /// What it does, in words. `None` only for advice that names no strategy.
     pub fn describe(&self) -> Option<String> {
         match self {
             Self::Replace { shown, with, .. } => Some(format!("replace `{shown}` with `{with}`")),
@@ -66,53 +67,90 @@ impl Fix {
     /// The text with this fix tried on each breach, if that changes anything.
     pub fn apply(&self, text: &str, breaches: &[Breach<'_>]) -> Option<String> {
         let matches = breaches.iter().filter_map(|breach| breach.range.clone());
-        let mut edits: Vec<(Range<usize>, String)> = match self {
+        let edits = match self {
             Self::Replace { find, with, .. } => matches
                 .map(|range| lines_around(text, &range))
                 .filter_map(|lines| Some((lines.clone(), find.replace(&text[lines], with)?)))
                 .collect(),
             Self::Remove => matches.map(|range| (removal(text, range), String::new())).collect(),
-            Self::AddImport(line)
-                if breaches.iter().any(|breach| breach.range.is_none()) && !text.contains(line) =>
-            {
+            Self::AddImport(line) => {
+                let lacks_a_pattern = breaches.iter().any(|breach| breach.range.is_none());
+                if !lacks_a_pattern || text.contains(line) {
+                    return None;
+                }
                 let at = place_for_import(text);
                 vec![(at..at, format!("{line}\n"))]
             }
-            Self::AddImport(_) | Self::Advice(_) => return None,
+            Self::Advice(_) => return None,
         };
-        edits.sort_by_key(|(range, _)| range.start);
-        let fixed = text::Text::derived(text, &Default::default()).edited(edits, "fix");
+
+        let fixed = Text::derived(text, &Span::default()).edited(edits, "fix");
         (fixed.as_str() != text).then(|| fixed.as_str().into())
     }
 }
 
-/// A line that held nothing else goes too.
+fn import_line(written: &Spanned<AutoFix>) -> Result<String> {
+    match &written.import_line {
+        Some(line) => Ok(line.trim_end().into()),
+        None => Err(rules::INVALID_VALUE
+            .says("this strategy needs `import_line`")
+            .at(&written.span)
+            .hint("add `import_line:` beside `strategy`")),
+    }
+}
+
+/// What to delete for a match: its whole lines, if they hold nothing else.
 fn removal(text: &str, range: Range<usize>) -> Range<usize> {
     let lines = lines_around(text, &range);
-    let rest =
-        [&text[lines.start..range.start], &text[range.end.min(lines.end)..lines.end]].concat();
+    let before = &text[lines.start..range.start];
+    let after = &text[range.end.min(lines.end)..lines.end];
+    let rest = format!("{before}{after}");
     if rest.trim().trim_end_matches(';').is_empty() { lines } else { range }
 }
 
-/// After all that has to come first: a shebang, comments, a docstring, directives and a package.
+/// The offset after what must come first: a shebang, comments, a docstring, directives, a package.
 fn place_for_import(text: &str) -> usize {
-    const FIRST: [&str; 9] =
-        ["#!", "# ", "//", "'use ", "\"use ", "from __future__", "package ", "<?php", "#\n"];
-    const BLOCKS: [(&str, &str); 3] = [("/*", "*/"), ("\"\"\"", "\"\"\""), ("'''", "'''")];
-    let (mut place, mut closer, mut is_doc) = (0, None, false);
+    let mut place = 0;
+    let mut awaited_closer = None;
     for (start, line) in text::lines(text) {
-        let opened =
-            BLOCKS.iter().find_map(|(opener, closer)| Some((line.strip_prefix(opener)?, *closer)));
-        match (closer, opened) {
-            (Some(end), _) => closer = Some(end).filter(|end| !line.contains(end)),
-            (None, Some((rest, end))) => closer = Some(end).filter(|end| !rest.contains(end)),
-            (None, None) if line.trim().is_empty() => continue,
-            (None, None) if !FIRST.iter().any(|first| line.starts_with(first)) => break,
-            (None, None) => {}
-        }
         // A documentation comment belongs to the code below it.
-        is_doc |= line.starts_with("/**") || line.starts_with("/// ");
-        place = if is_doc { place } else { start + line.len() };
+        if line.starts_with("/**") || line.starts_with("/// ") {
+            break;
+        }
+
+        let opened = COMMENT_DELIMITERS.into_iter().find(|(opener, _)| line.starts_with(opener));
+        if let Some(closer) = awaited_closer {
+            if line.contains(closer) {
+                awaited_closer = None;
+            }
+        } else if let Some((opener, closer)) = opened {
+            if !line[opener.len()..].contains(closer) {
+                awaited_closer = Some(closer);
+            }
+        } else if line.trim().is_empty() {
+            continue;
+        } else if !PREAMBLE_STARTS.iter().any(|preamble| line.starts_with(preamble)) {
+            break;
+        }
+        place = start + line.len();
     }
     place
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_import_goes_below_the_preamble_and_above_documentation() {
+        let cases = [
+            ("", "let a;\n"),
+            ("#!/usr/bin/env node\n'use strict';\n", "\nlet a;\n"),
+            ("\"\"\"A module.\n\nMore.\n\"\"\"\nfrom __future__ import x\n", "a = 1\n"),
+            ("/* Licence. */\n", "\n/** Adds. */\nfunction add() {}\n"),
+        ];
+        for (above, below) in cases {
+            assert_eq!(place_for_import(&format!("{above}{below}")), above.len(), "{above}");
+        }
+    }
 }

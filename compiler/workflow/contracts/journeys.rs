@@ -1,4 +1,4 @@
-//! Journey CSVs, as spreadsheets save them: a row for each step.
+//! Reads the ids in a CSV of user journeys, which has a row for each step, as spreadsheets save it.
 
 use std::collections::BTreeSet;
 
@@ -7,59 +7,109 @@ use crate::text::{self, Text};
 
 /// A title and some empty rows may stand above the header.
 const MOST_ROWS_ABOVE: usize = 20;
+const SEPARATORS: [u8; 4] = *b",;\t|";
 
-/// Each journey's id, at its first row. `None` if the file is not a table of journeys.
-pub fn ids(file: &Text) -> Option<Vec<Spanned<String>>> {
-    let lines = text::lines(file.as_str()).take(MOST_ROWS_ABOVE);
-    let (start, separator, column, width) = lines.into_iter().find_map(|(start, line)| {
-        let headers = [b',', b';', b'\t', b'|']
-            .map(|separator| (separator, rows(line, separator, true).next().unwrap_or_default().1));
-        let (separator, header) = headers.into_iter().max_by_key(|(_, header)| header.len())?;
-        let column = header.iter().position(|name| {
-            name.replace([' ', '_', '-', '"'], "").eq_ignore_ascii_case("journeyid")
-        })?;
-        Some((start, separator, column, header.len()))
-    })?;
-    let table = &file.as_str()[start..];
-    let mut records: Vec<_> = rows(table, separator, true).collect();
-    // A cell that opens a quote and never closes it swallows the rows after it.
-    let has_swallowed = |cell: &String| {
-        cell.lines()
-            .skip(1)
-            .any(|line| line.matches(char::from(separator)).count() + 1 >= width.max(3))
-    };
-    if records.iter().any(|(_, cells)| cells.iter().any(has_swallowed)) {
-        // Read so, the tail of a cell that really has several lines is a short row.
-        records =
-            rows(table, separator, false).filter(|(_, cells)| 2 * cells.len() > width).collect();
-    }
-    let (header, mut seen) = (records.first()?.1.get(column)?.clone(), BTreeSet::new());
-    let ids = records
-        .iter()
-        .filter(|(_, cells)| cells.iter().filter(|cell| !cell.is_empty()).count() > 1 || width == 1)
-        .filter_map(|(offset, cells)| {
-            let id = cells.get(column).filter(|id| **id != header)?.trim_matches(['"', '\'', ' ']);
-            let at = start + offset + table.get(*offset..)?.find(id)?;
-            (!id.is_empty()
-                && !id.starts_with('#')
-                && !id.to_lowercase().starts_with("total")
-                && seen.insert(id.to_lowercase()))
-            .then(|| Spanned::new(id.into(), &file.span(at..at + id.len())))
-        });
-    Some(ids.collect())
+struct CsvHeader {
+    /// Where its line starts in the file.
+    offset: usize,
+    separator: u8,
+    id_column: usize,
+    width: usize,
 }
 
-fn rows(table: &str, separator: u8, quoting: bool) -> impl Iterator<Item = (usize, Vec<String>)> {
+struct CsvRow {
+    /// Where it starts in the table.
+    offset: usize,
+    cells: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum CsvQuotes {
+    Honoured,
+    Ignored,
+}
+
+/// Each journey's id, at its first row. There are none if the file is not a table of journeys.
+pub fn ids(file: &Text) -> Vec<Spanned<String>> {
+    let mut first_lines = text::lines(file.as_str()).take(MOST_ROWS_ABOVE);
+    let Some(header) = first_lines.find_map(|(offset, line)| CsvHeader::parse(offset, line)) else {
+        return Vec::new();
+    };
+    let table = &file.as_str()[header.offset..];
+    let rows = header.rows(table);
+    let Some(column_name) = rows.first().and_then(|row| row.cells.get(header.id_column)) else {
+        return Vec::new();
+    };
+
+    let mut ids = Vec::new();
+    let mut seen = BTreeSet::new();
+    for row in &rows {
+        let Some(cell) = row.cells.get(header.id_column) else { continue };
+        let filled = row.cells.iter().filter(|cell| !cell.is_empty()).count();
+        let is_caption = filled <= 1 && header.width > 1;
+        if is_caption || cell == column_name {
+            continue;
+        }
+
+        let id = cell.trim_matches(['"', '\'', ' ']);
+        let Some(within) = table.get(row.offset..).and_then(|rest| rest.find(id)) else { continue };
+        if is_journey_id(id) && seen.insert(id.to_lowercase()) {
+            let start = header.offset + row.offset + within;
+            ids.push(Spanned::new(id.into(), &file.span(start..start + id.len())));
+        }
+    }
+    ids
+}
+
+/// A comment or a row of totals is no journey.
+fn is_journey_id(cell: &str) -> bool {
+    !cell.is_empty() && !cell.starts_with('#') && !cell.to_lowercase().starts_with("total")
+}
+
+impl CsvHeader {
+    /// `None` unless the line has a column `journey_id`, however that is spelt.
+    fn parse(offset: usize, line: &str) -> Option<Self> {
+        let first_row = |separator| read_rows(line, separator, CsvQuotes::Honoured).next();
+        // The separator in use is the one that gives the most columns.
+        let (separator, names) = SEPARATORS
+            .into_iter()
+            .filter_map(|separator| Some((separator, first_row(separator)?.cells)))
+            .max_by_key(|(_, names)| names.len())?;
+        let id_column = names.iter().position(|name| {
+            name.replace([' ', '_', '-', '"'], "").eq_ignore_ascii_case("journeyid")
+        })?;
+        Some(Self { offset, separator, id_column, width: names.len() })
+    }
+
+    /// The rows of `table`, which starts with this header.
+    fn rows(&self, table: &str) -> Vec<CsvRow> {
+        let rows: Vec<_> = read_rows(table, self.separator, CsvQuotes::Honoured).collect();
+        if !rows.iter().flat_map(|row| &row.cells).any(|cell| self.has_swallowed_a_row(cell)) {
+            return rows;
+        }
+        // With quotes ignored, the tail of a cell that really has several lines is a short row.
+        read_rows(table, self.separator, CsvQuotes::Ignored)
+            .filter(|row| 2 * row.cells.len() > self.width)
+            .collect()
+    }
+
+    /// A cell that opens a quote and never closes it swallows the rows after it.
+    fn has_swallowed_a_row(&self, cell: &str) -> bool {
+        let columns = |line: &str| line.matches(char::from(self.separator)).count() + 1;
+        cell.lines().skip(1).any(|line| columns(line) >= self.width.max(3))
+    }
+}
+
+fn read_rows(table: &str, separator: u8, quotes: CsvQuotes) -> impl Iterator<Item = CsvRow> {
     let reader = csv::ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
         .delimiter(separator)
-        .quoting(quoting)
+        .quoting(quotes == CsvQuotes::Honoured)
         .from_reader(table.as_bytes());
-    reader.into_records().flatten().map(|row| {
-        (
-            row.position().map_or(0, |at| at.byte() as usize),
-            row.iter().map(|cell| cell.trim().to_owned()).collect(),
-        )
+    // A flexible reader has nothing to fail on in text that is in memory.
+    reader.into_records().flatten().map(|record| CsvRow {
+        offset: record.position().map_or(0, |position| position.byte() as usize),
+        cells: record.iter().map(|cell| cell.trim().to_owned()).collect(),
     })
 }

@@ -1,13 +1,12 @@
-//! One rule of a contract, ready to be held against a text.
+//! One rule of a contract, compiled so that texts can be checked against it.
 
-use std::ops::Range;
-
+use super::clause::{Breach, Clause, Demand, lines_around};
 use super::fix::Fix;
-use super::pattern::Pattern;
+use super::pattern::ContractPattern;
 use crate::diagnostic::{Diagnostics, Result, rules};
 use crate::source::contract::{PatternFile, RuleFile, Severity};
 use crate::source::globs::FileGlobs;
-use crate::text::yaml::{Short, Spanned};
+use crate::text::yaml::Spanned;
 
 /// In a comment, this and a rule's id excuse the line that it is on, or the one below.
 const EXCUSE: &str = "kf:allow";
@@ -16,33 +15,13 @@ pub struct Rule {
     pub id: Spanned<String>,
     pub title: String,
     pub severity: Severity,
+    /// The scope as it was written.
     pub globs: Vec<Spanned<String>>,
     pub scope: FileGlobs,
     pub clauses: Vec<Clause>,
     pub fix: Option<Fix>,
     /// What to do about a violation.
     pub advice: Option<String>,
-}
-
-pub struct Clause {
-    pub demand: Demand,
-    pub pattern: Pattern,
-    pub message: String,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Demand {
-    Forbidden,
-    /// In at least one file in scope.
-    Required,
-    RequiredInEveryFile,
-}
-
-/// A clause that a text does not meet: a forbidden match, or a required one that is missing.
-pub struct Breach<'r> {
-    pub clause: &'r Clause,
-    pub range: Option<Range<usize>>,
 }
 
 impl Rule {
@@ -53,45 +32,39 @@ impl Rule {
         diagnostics: &mut Diagnostics,
     ) -> Option<Self> {
         let title = file.title.clone().unwrap_or_else(|| file.id.to_string());
-        let mut clause = |written: &Short<PatternFile>, demand| {
-            let demand = if demand == Demand::Required && written.every_file {
-                Demand::RequiredInEveryFile
-            } else {
-                demand
-            };
-            Some(Clause {
-                demand,
-                pattern: diagnostics.ok_or_report(Pattern::new(&written.pattern))?,
-                message: written.message.clone().unwrap_or_else(|| title.clone()),
-            })
-        };
-        let forbidden =
-            file.behavior.forbidden_patterns.iter().map(|written| (written, Demand::Forbidden));
-        let required =
-            file.behavior.required_patterns.iter().map(|written| (written, Demand::Required));
-        let clauses = forbidden
-            .chain(required)
-            .filter_map(|(written, demand)| clause(written, demand))
-            .collect();
-        let fix = file
-            .auto_fix
-            .as_ref()
-            .and_then(|written| diagnostics.ok_or_report(Fix::compile(written)));
-        let hint = file.auto_fix.as_ref().and_then(|written| written.hint.clone());
+
+        let mut clauses = Vec::new();
+        for written in &file.behavior.forbidden_patterns {
+            let clause = compile_clause(written, Demand::Forbidden, &title);
+            clauses.extend(diagnostics.ok_or_report(clause));
+        }
+        for written in &file.behavior.required_patterns {
+            let demand =
+                if written.every_file { Demand::RequiredInEveryFile } else { Demand::Required };
+            clauses.extend(diagnostics.ok_or_report(compile_clause(written, demand, &title)));
+        }
+
+        let auto_fix = file.auto_fix.as_ref();
+        let fix = auto_fix.and_then(|written| diagnostics.ok_or_report(Fix::compile(written)));
+        let advice = auto_fix
+            .and_then(|written| written.hint.clone())
+            .or_else(|| fix.as_ref().and_then(Fix::describe))
+            .or_else(|| file.suggestion.clone());
+
         Some(Self {
             id: file.id.clone(),
-            severity: file.severity.unwrap_or(strictest).max(strictest),
-            scope: diagnostics.ok_or_report(FileGlobs::new(&file.scope))?,
-            globs: file.scope.clone(),
-            advice: hint
-                .or_else(|| fix.as_ref().and_then(Fix::describe))
-                .or_else(|| file.suggestion.clone()),
             title,
+            // Severities sort with the gravest first, so the greater is the milder.
+            severity: file.severity.unwrap_or(strictest).max(strictest),
+            globs: file.scope.clone(),
+            scope: diagnostics.ok_or_report(FileGlobs::new(&file.scope))?,
             clauses,
             fix,
+            advice,
         })
     }
 
+    /// It fails if a pattern backtracks too much on `text`.
     pub fn breaches(&self, text: &str) -> Result<Vec<Breach<'_>>> {
         let mut breaches = Vec::new();
         for clause in &self.clauses {
@@ -108,46 +81,50 @@ impl Rule {
     }
 
     fn is_excused(&self, text: &str, offset: usize) -> bool {
+        let is_named = |ids: &str| ids.split([' ', ',', ':', '\n']).any(|id| id == self.id.value);
         let own = lines_around(text, &(offset..offset));
-        let above = text[..own.start].lines().next_back().unwrap_or_default();
+        if text[own.clone()].split_once(EXCUSE).is_some_and(|(_, ids)| is_named(ids)) {
+            return true;
+        }
+
+        let Some(above) = text[..own.start].lines().next_back() else { return false };
+        let Some((before, ids)) = above.split_once(EXCUSE) else { return false };
         // After code, a comment is about that code and not about the next line.
-        let above =
-            above.split_once(EXCUSE).filter(|(before, _)| !before.contains(char::is_alphanumeric));
-        let excuses = text[own].split_once(EXCUSE).into_iter().chain(above);
-        excuses.flat_map(|(_, ids)| ids.split([' ', ',', ':', '\n'])).any(|id| id == self.id.value)
+        !before.contains(char::is_alphanumeric) && is_named(ids)
     }
 
-    /// A rule whose own examples it gets wrong is not checking what its author meant.
+    /// Warns if the rule gets its own examples wrong, since it then does not check what was meant.
+    ///
+    /// An example on which a pattern backtracks too much shows nothing either way, and is skipped.
     pub fn check_examples(&self, file: &RuleFile, diagnostics: &mut Diagnostics) {
-        let examples =
-            [(&file.behavior.example_violation, true), (&file.behavior.example_compliant, false)];
-        for (example, is_violation) in examples.into_iter().filter(|_| !self.clauses.is_empty()) {
-            let Some((example, Ok(breaches))) =
-                example.as_ref().map(|example| (example, self.breaches(example)))
-            else {
-                continue;
-            };
-            // An excerpt need not hold all that is required of a whole project.
-            let message = match is_violation {
-                true if breaches.is_empty() => "does not catch its own `example_violation`",
-                false if breaches.iter().any(|breach| breach.range.is_some()) => {
-                    "rejects its own `example_compliant`"
-                }
-                _ => continue,
-            };
-            diagnostics.push(
-                rules::CONTRACT_EXAMPLE
-                    .says(format!("{} {message}", self.id))
-                    .at(&example.span)
-                    .hint("correct the pattern or the example"),
-            );
+        if self.clauses.is_empty() {
+            return;
+        }
+        let mut warn = |example: &Spanned<String>, fault: &str| {
+            let warning = rules::CONTRACT_EXAMPLE.says(format!("{} {fault}", self.id));
+            diagnostics.push(warning.at(&example.span).hint("correct the pattern or the example"));
+        };
+
+        if let Some(example) = &file.behavior.example_violation
+            && let Ok(breaches) = self.breaches(example)
+            && breaches.is_empty()
+        {
+            warn(example, "does not catch its own `example_violation`");
+        }
+        // Only forbidden patterns count, since an excerpt need not hold all that is required.
+        if let Some(example) = &file.behavior.example_compliant
+            && let Ok(breaches) = self.breaches(example)
+            && breaches.iter().any(|breach| breach.range.is_some())
+        {
+            warn(example, "rejects its own `example_compliant`");
         }
     }
 }
 
-/// The whole lines that `range` touches, with the last one's line break.
-pub fn lines_around(text: &str, range: &Range<usize>) -> Range<usize> {
-    let start = text[..range.start].rfind('\n').map_or(0, |newline| newline + 1);
-    let last = text.floor_char_boundary(range.end.saturating_sub(1)).max(range.start);
-    start..text[last..].find('\n').map_or(text.len(), |newline| last + newline + 1)
+fn compile_clause(written: &PatternFile, demand: Demand, rule_title: &str) -> Result<Clause> {
+    Ok(Clause {
+        demand,
+        pattern: ContractPattern::new(&written.pattern)?,
+        message: written.message.clone().unwrap_or_else(|| rule_title.into()),
+    })
 }

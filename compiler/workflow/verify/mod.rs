@@ -9,7 +9,7 @@ mod tool;
 use std::path::Path;
 use std::time::Duration;
 
-use super::contracts::{Contract, compliance};
+use super::contracts::{Contract, DefaultRules, compliance};
 use super::memory::{FixReport, Memory};
 use super::workspace::Workspace;
 use crate::diagnostic::{Diagnostic, Diagnostics, Locator, Result, rules, suggest};
@@ -150,7 +150,11 @@ impl Verifier {
     }
 
     pub fn contracts(&self, diagnostics: &mut Diagnostics) -> Vec<Contract> {
-        Contract::in_force(&self.workspace, self.options.default_rules != Some(false), diagnostics)
+        let defaults = match self.options.default_rules {
+            Some(false) => DefaultRules::Off,
+            Some(true) | None => DefaultRules::On,
+        };
+        Contract::in_force(&self.workspace, defaults, diagnostics)
     }
 
     /// Which tools are installed, for `kfc doctor`.
