@@ -16,38 +16,46 @@ impl Graph {
         let mut left: BTreeSet<usize> = (0..self.0.len()).collect();
         let mut order = Vec::new();
         while let Some(&first) = left.first() {
-            let waits_for =
-                |task: usize| self.0[task].iter().copied().find(|other| left.contains(other));
-            match left.iter().copied().find(|&task| waits_for(task).is_none()) {
-                Some(ready) => order.extend(left.take(&ready)),
-                None => {
-                    return Err(cycle(std::iter::successors(Some(first), |&task| waits_for(task))));
-                }
-            }
+            let ready = left.iter().copied().find(|&task| self.waits_for(task, &left).is_none());
+            let Some(ready) = ready else { return Err(self.cycle_from(first, &left)) };
+            left.remove(&ready);
+            order.push(ready);
         }
         Ok(order)
     }
 
     /// All that `task` depends on, however indirectly.
     pub fn upstream(&self, task: usize) -> BTreeSet<usize> {
-        let (mut found, mut pending) = (BTreeSet::new(), vec![task]);
-        while let Some(task) = pending.pop() {
-            pending.extend(self.0[task].iter().filter(|&&other| found.insert(other)));
+        let mut found = BTreeSet::new();
+        let mut unvisited = vec![task];
+        while let Some(task) = unvisited.pop() {
+            for &dependency in &self.0[task] {
+                if found.insert(dependency) {
+                    unvisited.push(dependency);
+                }
+            }
         }
         found
     }
-}
 
-fn cycle(walk: impl Iterator<Item = usize>) -> Vec<usize> {
-    let mut path = Vec::new();
-    for task in walk {
-        let seen = path.iter().position(|&earlier| earlier == task);
-        path.push(task);
-        if let Some(start) = seen {
-            return path.split_off(start);
-        }
+    /// The first of the dependencies of `task` that is among those `left`.
+    fn waits_for(&self, task: usize, left: &BTreeSet<usize>) -> Option<usize> {
+        self.0[task].iter().copied().find(|dependency| left.contains(dependency))
     }
-    path
+
+    /// Each task that is `left` waits for another, so following them must come back to one.
+    fn cycle_from(&self, mut task: usize, left: &BTreeSet<usize>) -> Vec<usize> {
+        let mut path = vec![task];
+        while let Some(next) = self.waits_for(task, left) {
+            let seen = path.iter().position(|&earlier| earlier == next);
+            path.push(next);
+            if let Some(start) = seen {
+                return path.split_off(start);
+            }
+            task = next;
+        }
+        path
+    }
 }
 
 #[cfg(test)]
