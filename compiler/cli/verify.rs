@@ -1,4 +1,6 @@
-use std::path::PathBuf;
+//! `kfc verify`: its arguments, and a packet as text.
+
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
@@ -6,7 +8,7 @@ use super::print::{self, BOLD, CYAN, DIM, GREEN, RED, Report, counted};
 use super::{Context, Status, options};
 use crate::diagnostic::Diagnostics;
 use crate::source::contract::Severity;
-use crate::workflow::verify::{CheckStatus, Packet, Request, Verdict, Verifier};
+use crate::workflow::verify::{CheckStatus, CheckSummary, Packet, Request, Verdict, Verifier};
 
 /// Run contracts, import checks and the project's own linters, in any folder
 #[derive(clap::Args)]
@@ -16,7 +18,7 @@ pub struct Args {
     /// Exit with 1 unless the verdict is `pass`
     #[arg(long)]
     strict: bool,
-    /// Apply the contracts' `auto_fix`
+    /// Apply the `auto_fix` of each contract rule that has one
     #[arg(long)]
     fix: bool,
     /// Run only this check
@@ -25,51 +27,57 @@ pub struct Args {
     /// Leave this check out
     #[arg(long, value_name = "CHECK", value_delimiter = ',')]
     skip: Vec<String>,
-    /// For each tool [default: 120]
+    /// How long each tool may run [default: 120]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
     timeout: Option<u64>,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: VerifyFormat,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum Format {
+enum VerifyFormat {
     #[default]
     Text,
-    /// The whole packet
+    /// Every check, finding and change
     Json,
     /// A correction prompt for a model
     Prompt,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Status {
-    let format =
-        if args.format == Format::Json { options::Format::Json } else { options::Format::Text };
+    let report_format = match args.format {
+        VerifyFormat::Json => options::Format::Json,
+        VerifyFormat::Text | VerifyFormat::Prompt => options::Format::Text,
+    };
+    let path = match &args.path {
+        Some(path) => context.dir.join(path),
+        None => context.dir.clone(),
+    };
+    let packet = match verify(&path, args) {
+        Ok(packet) => packet,
+        Err(diagnostics) => return Context { dir: path }.fail(diagnostics, report_format),
+    };
+
+    match args.format {
+        VerifyFormat::Text => print_packet(&packet),
+        VerifyFormat::Prompt => print::raw(&packet.prompt()),
+        VerifyFormat::Json => {}
+    }
+    let fails = args.strict && packet.verdict != Verdict::Pass;
+    let status = if fails { Status::Findings } else { Status::Success };
+    // The packet holds all that was found, so the report has no diagnostics of its own.
+    Report::new(None, Diagnostics::default()).with_status(status).finish(report_format, packet)
+}
+
+fn verify(path: &Path, args: &Args) -> Result<Packet, Diagnostics> {
     let request = Request {
         only: args.only.clone(),
         skip: args.skip.clone(),
         fix: args.fix,
         ..Request::default()
     };
-    let path = args.path.as_ref().map_or(context.dir.clone(), |path| context.dir.join(path));
-    let packet = match Verifier::open(&path, args.timeout)
-        .and_then(|verifier| Ok(verifier.verify(&request)?))
-    {
-        Ok(packet) => packet,
-        Err(diagnostics) => return Context { dir: path }.fail(diagnostics, format),
-    };
-    match args.format {
-        Format::Text => print_packet(&packet),
-        Format::Prompt => print::raw(&packet.prompt()),
-        Format::Json => {}
-    }
-    let status = if args.strict && packet.verdict != Verdict::Pass {
-        Status::Findings
-    } else {
-        Status::Success
-    };
-    Report::new(None, Diagnostics::default()).with_status(status).finish(format, packet)
+    Ok(Verifier::open(path, args.timeout)?.verify(&request)?)
 }
 
 pub(super) fn print_packet(packet: &Packet) {
@@ -80,43 +88,48 @@ pub(super) fn print_packet(packet: &Packet) {
         ));
     }
     for (style, severity) in [(CYAN, Severity::Warning), (RED, Severity::Error)] {
-        packet
-            .with(severity)
-            .for_each(|finding| print::line(format_args!("{style}{severity}{style:#} {finding}")));
+        for finding in packet.findings_of(severity) {
+            print::line(format_args!("{style}{severity}{style:#} {finding}"));
+        }
     }
     for check in &packet.checks {
-        let (style, status) = match check.status {
-            CheckStatus::Passed => (GREEN, "passed"),
-            CheckStatus::Failed => (RED, "failed"),
-            CheckStatus::NotRun => (CYAN, "not run"),
-        };
-        let summary = packet.changes.as_ref().filter(|_| check.name == "changes").map(|changes| {
-            let (added, removed) = changes.iter().fold((0, 0), |(added, removed), file| {
-                (added + file.added, removed + file.removed)
-            });
-            format!("{}, +{added} -{removed}", counted(changes.len(), "file"))
-        });
-        let detail = check
-            .reason
-            .clone()
-            .or(summary)
-            .map(|detail| format!("  {DIM}{detail}{DIM:#}"))
-            .unwrap_or_default();
-        print::line(format_args!("{style}{status:7}{style:#} {}{detail}", check.name));
+        print_check(check, packet);
     }
-    let [errors, warnings] = [Severity::Error, Severity::Warning]
-        .map(|severity| counted(packet.with(severity).count(), &severity.to_string()));
-    let deferred = if packet.deferred.is_empty() {
-        String::new()
-    } else {
-        format!(", {} deferred", packet.deferred.len())
+    print_verdict(packet);
+}
+
+fn print_check(check: &CheckSummary, packet: &Packet) {
+    let (style, status) = match check.status {
+        CheckStatus::Passed => (GREEN, "passed"),
+        CheckStatus::Failed => (RED, "failed"),
+        CheckStatus::NotRun => (CYAN, "not run"),
     };
-    let notes = Some(packet.with(Severity::Info).count())
-        .filter(|&count| count > 0)
-        .map(|count| format!(", {} in `--format json`", counted(count, "note")))
-        .unwrap_or_default();
-    print::line(format_args!(
-        "{BOLD}{}{BOLD:#}: {errors}, {warnings}{deferred}{notes}",
-        packet.verdict
-    ));
+    let mut line = format!("{style}{status:7}{style:#} {}", check.name);
+    if let Some(reason) = &check.reason {
+        line += &format!("  {DIM}{reason}{DIM:#}");
+    } else if check.is_changes()
+        && let Some(changes) = &packet.changes
+    {
+        let files = counted(changes.len(), "file");
+        let added: usize = changes.iter().map(|file| file.added).sum();
+        let removed: usize = changes.iter().map(|file| file.removed).sum();
+        line += &format!("  {DIM}{files}, +{added} -{removed}{DIM:#}");
+    }
+    print::line(line);
+}
+
+fn print_verdict(packet: &Packet) {
+    let count = |severity| packet.findings_of(severity).count();
+    let mut totals = vec![
+        counted(count(Severity::Error), "error"),
+        counted(count(Severity::Warning), "warning"),
+    ];
+    if !packet.deferred.is_empty() {
+        totals.push(format!("{} deferred", packet.deferred.len()));
+    }
+    let notes = count(Severity::Info);
+    if notes > 0 {
+        totals.push(format!("{} in `--format json`", counted(notes, "note")));
+    }
+    print::line(format_args!("{BOLD}{}{BOLD:#}: {}", packet.verdict, totals.join(", ")));
 }

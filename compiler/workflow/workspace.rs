@@ -1,4 +1,4 @@
-//! A user's own folder, as `verify`, `plan` and `memory` see it. It need not be a kfc project.
+//! A user's folder, which need not be a kfc project, as `verify`, `plan` and `memory` see it.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -27,6 +27,13 @@ pub struct Workspace {
     pub tree: Tree,
 }
 
+#[derive(PartialEq, Eq)]
+pub enum ExactEdit {
+    Written,
+    /// Writing the file would have changed more than the edit.
+    Refused,
+}
+
 impl Workspace {
     pub fn around(start: &Path) -> Result<Self> {
         Self::marked_by(&LANDMARKS, start)
@@ -37,46 +44,43 @@ impl Workspace {
     pub fn marked_by(landmarks: &[&str], start: &Path) -> Result<Self> {
         // Many people keep their home folder in git, and it is no project.
         let home = home();
+        let is_top = |folder: &&Path| {
+            landmarks.iter().any(|name| folder.join(name).exists()) || folder.join(".git").exists()
+        };
         let mut folders = start.ancestors().take_while(|folder| Some(*folder) != home.as_deref());
-        let root = folders
-            .find(|folder| landmarks.iter().chain(&[".git"]).any(|name| folder.join(name).exists()))
-            .unwrap_or(start);
-        Tree::new(root)
-            .map(|tree| Self { tree })
-            .map_err(|error| Diagnostic::io("open", root.display(), error))
+        let root = folders.find(is_top).unwrap_or(start);
+        let tree =
+            Tree::new(root).map_err(|error| Diagnostic::io("open", root.display(), error))?;
+        Ok(Self { tree })
     }
 
     pub fn root(&self) -> &Path {
         self.tree.root()
     }
 
-    /// The files at or under `path` that no .gitignore there leaves out, sorted. Links are not followed.
+    /// The files at or under `path` that no .gitignore there leaves out, sorted. Links are not
+    /// followed, and a folder that cannot be listed is passed over.
     pub fn files(&self, path: &RelPath) -> Vec<RelPath> {
-        let is_own = |entry: &ignore::DirEntry| {
-            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-            let is_foreign = || {
-                FOREIGN.iter().any(|name| entry.file_name() == *name)
-                    || entry.path().join("CACHEDIR.TAG").exists()
-            };
-            !(is_folder && is_foreign())
-        };
         let walk = ignore::WalkBuilder::new(path.under(self.root()))
             .hidden(false)
             .require_git(false)
             .parents(false)
             .git_global(false)
-            .filter_entry(is_own)
+            .filter_entry(|entry| !is_foreign_folder(entry))
             .build();
-        let files =
-            walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-        // A name that is not Unicode then fails to be read, and is not passed over in silence.
-        let name = |entry: ignore::DirEntry| {
-            let parts = entry.path().strip_prefix(self.root()).ok()?.iter();
-            Some(parts.fold(RelPath::default(), |path, part| path.child(&part.to_string_lossy())))
-        };
-        let mut files: Vec<_> = files.filter_map(name).collect();
+        let mut files: Vec<_> = walk
+            .flatten()
+            .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
+            .filter_map(|entry| self.lossy_path(entry.path()))
+            .collect();
         files.sort();
         files
+    }
+
+    /// A name that is not Unicode is kept in a lossy form, so that reading it fails with a report.
+    fn lossy_path(&self, file: &Path) -> Option<RelPath> {
+        let parts = file.strip_prefix(self.root()).ok()?.iter();
+        Some(parts.fold(RelPath::default(), |path, part| path.child(&part.to_string_lossy())))
     }
 
     /// A file that is not there reads as empty.
@@ -84,34 +88,55 @@ impl Workspace {
         if !self.tree.exists(path) {
             return Ok(Text::of_file(path, String::new()));
         }
+        // This drops the warning of a legacy encoding, which matters only for sources.
         Text::read(&self.tree, path, &mut Diagnostics::default())
     }
 
     /// Replaces a file's text, and keeps its encoding, line ends and permissions.
     pub fn write(&self, path: &RelPath, text: &str) -> Result<()> {
         let file = self.tree.writable(path).map_err(|error| Diagnostic::unreadable(path, error))?;
-        let bytes = encoding::encode_like(&fs::read(&file).unwrap_or_default(), text)
-            .ok_or_else(|| Diagnostic::not_unicode(path))?;
+        // A new file has no form to keep, and is written as UTF-8.
+        let old = fs::read(&file).unwrap_or_default();
+        let bytes =
+            encoding::encode_like(&old, text).ok_or_else(|| Diagnostic::not_unicode(path))?;
         atomic::write(&file, &bytes, Mode::Kept)
             .map_err(|error| Diagnostic::io("write", path, error))
     }
 
-    /// As [`Self::write`], unless that would change more than going from `old` to `new` does, as
-    /// it would in a file of mixed encodings or line ends. Says whether it wrote.
-    pub fn edit(&self, path: &RelPath, old: &str, new: &str) -> Result<bool> {
+    /// Replaces the text `old` with `new`, but only if encoding `old` gives back the file's very
+    /// bytes. It does not in a file of mixed encodings or line ends, or in one that has changed.
+    pub fn edit_exactly(&self, path: &RelPath, old: &str, new: &str) -> Result<ExactEdit> {
+        // A file that has gone compares as empty.
         let bytes = fs::read(path.under(self.root())).unwrap_or_default();
-        let unended = old.strip_suffix('\n').zip(new.strip_suffix('\n'));
-        let mut forms = [(old, new)].into_iter().chain(unended);
-        match forms.find(|(old, _)| encoding::encode_like(&bytes, old).as_ref() == Some(&bytes)) {
-            Some((_, new)) => self.write(path, new).map(|()| true),
-            None => Ok(false),
+        let round_trips = |text| encoding::encode_like(&bytes, text).as_ref() == Some(&bytes);
+        if round_trips(old) {
+            self.write(path, new)?;
+            return Ok(ExactEdit::Written);
         }
+
+        // Decoding ends the last line, which the file may not do.
+        if let (Some(old), Some(new)) = (old.strip_suffix('\n'), new.strip_suffix('\n'))
+            && round_trips(old)
+        {
+            self.write(path, new)?;
+            return Ok(ExactEdit::Written);
+        }
+        Ok(ExactEdit::Refused)
     }
 
     /// Held while files are read, changed and written again.
     pub fn lock(&self) -> Result<File> {
-        let lock =
-            local::dir(self.root()).and_then(|local| local::lock(&local.join("workspace.lock")));
-        lock.map_err(|error| Diagnostic::io("use", LOCAL_DIR, error))
+        local::dir(self.root())
+            .and_then(|local| local::lock(&local.join("workspace.lock")))
+            .map_err(|error| Diagnostic::io("use", LOCAL_DIR, error))
     }
+}
+
+fn is_foreign_folder(entry: &ignore::DirEntry) -> bool {
+    if !entry.file_type().is_some_and(|kind| kind.is_dir()) {
+        return false;
+    }
+    // Cargo and other tools tag the folders of their output.
+    FOREIGN.iter().any(|name| entry.file_name() == *name)
+        || entry.path().join("CACHEDIR.TAG").exists()
 }

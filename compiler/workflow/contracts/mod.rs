@@ -12,7 +12,8 @@ mod js_regex;
 mod pattern;
 mod rule;
 
-pub use clause::{Breach, Demand};
-pub use contract::{Contract, DefaultRules, is_contract, rules};
+pub use clause::{Breach, Clause, Demand};
+pub use contract::{Contract, DefaultRules, RuleInForce, compile_rules, is_contract, rules};
 pub use deferral::Deferrals;
+pub use fix::Fix;
 pub use rule::Rule;

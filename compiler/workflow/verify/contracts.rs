@@ -5,212 +5,279 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::Verifier;
-use super::packet::{Deferred, Finding, Fixed, Outcome};
+use super::packet::{AppliedFix, CONTRACTS, CheckOutcome, DeferredFinding, Finding};
+use super::scope::{CheckScope, SourceText};
 use crate::diagnostic::{Diagnostic, Diagnostics, Locator, Result, rules};
 use crate::files::{RelPath, encoding};
 use crate::source::contract::Severity;
-use crate::workflow::contracts::{self, Breach, Deferrals, Demand, Rule};
+use crate::workflow::contracts::{
+    Breach, Clause, Contract, DefaultRules, Deferrals, Demand, Fix, Rule, RuleInForce,
+    compile_rules, is_contract,
+};
+use crate::workflow::workspace::ExactEdit;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FixPolicy {
+    Apply,
+    ReportOnly,
+}
 
 #[derive(Default)]
 pub struct Enforced {
-    pub outcome: Outcome,
-    pub fixed: Vec<Fixed>,
-    pub deferred: Vec<Deferred>,
+    pub outcome: CheckOutcome,
+    pub fixed: Vec<AppliedFix>,
+    pub deferred: Vec<DeferredFinding>,
 }
 
 struct Enforcer<'a> {
-    verifier: &'a Verifier,
+    scope: &'a CheckScope<'a>,
+    /// The files that were asked about, less the contracts, which quote what they forbid.
+    files: Vec<&'a RelPath>,
+    rules: Vec<EnforcedRule<'a>>,
     deferrals: Deferrals,
-    /// Each with the reason for which it was given up, if it has been.
-    rules: Vec<(&'a Rule, OnceLock<Diagnostic>)>,
 }
 
-/// `files` are those asked about, and `all` the whole workspace's.
-pub fn enforce(verifier: &Verifier, files: &[RelPath], all: &[RelPath], fix: bool) -> Enforced {
-    let (workspace, mut diagnostics) = (&verifier.workspace, Diagnostics::default());
-    let contracts = verifier.contracts(&mut diagnostics);
-    let compiled = contracts::rules(&contracts, &mut diagnostics);
-    let rules: Vec<_> = compiled.iter().map(|(_, rule)| rule).collect();
-    let deferrals = Deferrals::load(workspace, &rules, &mut diagnostics);
-    let enforcer = Enforcer {
-        verifier,
-        deferrals,
-        rules: rules.into_iter().map(|rule| (rule, OnceLock::new())).collect(),
-    };
+struct EnforcedRule<'a> {
+    rule: &'a Rule,
+    /// Set once a pattern has backtracked too much. The rule is then not tried on other files.
+    given_up: OnceLock<Diagnostic>,
+}
 
-    // A contract holds examples of what it forbids.
-    let files: Vec<_> = files.iter().filter(|file| !contracts::is_contract(file)).collect();
+struct RuleFinding<'a> {
+    /// `None` for a note that a file was not scanned.
+    rule: Option<&'a Rule>,
+    finding: Finding,
+}
+
+pub fn enforce(scope: &CheckScope<'_>, defaults: DefaultRules, policy: FixPolicy) -> Enforced {
+    // Faults in the contracts themselves. They become findings too, so a broken one never passes.
+    let mut faults = Diagnostics::default();
+    let contracts = Contract::in_force(scope.workspace, defaults, &mut faults);
+    let in_force = compile_rules(&contracts, &mut faults);
+    let enforcer = Enforcer::new(scope, &in_force, &mut faults);
+    let mut locator = Locator::new(Some(&scope.workspace.tree));
     let mut enforced = Enforced::default();
-    if fix {
-        enforced.fixed = diagnostics.ok_or_report(enforcer.fix(&files)).unwrap_or_default();
-    }
-    let started = Instant::now();
-    let scanned: Vec<_> = files
-        .par_iter()
-        .map(|file| (started.elapsed() < verifier.timeout).then(|| enforcer.scan(file)))
-        .collect();
-    if scanned.iter().any(Option::is_none) {
-        enforced.outcome.not_run =
-            Some(format!("timed out after {} s", verifier.timeout.as_secs()));
-    }
-    let mut locator = Locator::new(Some(&workspace.tree));
-    let mut found: Vec<_> = scanned.into_iter().flatten().flatten().collect();
-    found.extend(enforcer.unmet_anywhere(&files, all, &mut locator));
-    for (rule, finding) in found {
-        match rule
-            .zip(finding.file.as_ref())
-            .and_then(|(rule, file)| enforcer.deferrals.reason(rule, file))
-        {
-            Some(reason) => enforced.deferred.push(Deferred {
-                finding: Finding { check: "contracts".into(), ..finding },
-                reason: reason.into(),
-            }),
-            None => enforced.outcome.findings.push(finding),
-        }
-    }
-    let is_idle =
-        |rule: &Rule| !rule.clauses.is_empty() && !all.iter().any(|file| rule.scope.holds(file));
-    for (_, rule) in
-        compiled.iter().filter(|(contract, rule)| !contract.is_default && is_idle(rule))
+
+    if policy == FixPolicy::Apply
+        && let Some(fixed) = faults.ok_or_report(enforcer.fix_all())
     {
-        let warning = rules::IDLE_RULE.says(format!("no file is in the scope of {}", rule.id));
-        diagnostics.push(
-            warning
-                .at(rule.globs.first().map_or(&rule.id.span, |glob| &glob.span))
-                .hint("write its globs from the top of the project"),
-        );
+        enforced.fixed = fixed;
     }
-    let faults =
-        diagnostics.iter().chain(enforcer.rules.iter().filter_map(|(_, given_up)| given_up.get()));
-    enforced.outcome.findings.extend(faults.map(|fault| Finding::of(fault, &mut locator)));
+    enforcer.scan_all(&mut enforced);
+    for unmet in enforcer.unmet_requirements(&mut locator) {
+        enforcer.record(unmet, &mut enforced);
+    }
+
+    faults.extend(in_force.iter().filter_map(|each| idle_warning(each, &scope.all_files)));
+    faults.extend(enforcer.rules.into_iter().filter_map(|each| each.given_up.into_inner()));
+    for fault in faults {
+        enforced.outcome.findings.push(Finding::from_diagnostic(&fault, &mut locator));
+    }
     enforced
 }
 
 impl<'a> Enforcer<'a> {
-    fn scan(&self, file: &RelPath) -> Vec<(Option<&'a Rule>, Finding)> {
-        let mut rules = self
-            .rules
-            .iter()
-            .filter(|(rule, given_up)| given_up.get().is_none() && rule.scope.holds(file))
-            .peekable();
-        let text = match rules.peek().map(|_| self.verifier.source(file)) {
-            Some(Ok(Some(text))) => text,
-            Some(Err(why)) => {
-                return vec![(
-                    None,
-                    Finding {
-                        severity: Severity::Info,
-                        file: Some(file.clone()),
-                        ..Finding::error(format!("not scanned: {why}"))
-                    },
-                )];
+    fn new(
+        scope: &'a CheckScope<'a>,
+        in_force: &'a [RuleInForce<'a>],
+        diagnostics: &mut Diagnostics,
+    ) -> Self {
+        let rules: Vec<_> = in_force.iter().map(|each| &each.rule).collect();
+        let deferrals = Deferrals::load(scope.workspace, &rules, diagnostics);
+        let rules = rules
+            .into_iter()
+            .map(|rule| EnforcedRule { rule, given_up: OnceLock::new() })
+            .collect();
+        let files = scope.files.iter().filter(|file| !is_contract(file)).collect();
+        Self { scope, files, rules, deferrals }
+    }
+
+    fn live_rules(&self) -> impl Iterator<Item = &EnforcedRule<'a>> {
+        self.rules.iter().filter(|each| each.given_up.get().is_none())
+    }
+
+    /// Scans the files in parallel, until the time is up.
+    fn scan_all(&self, enforced: &mut Enforced) {
+        let timeout = self.scope.timeout;
+        let started = Instant::now();
+        let scan_in_time = |file: &&RelPath| (started.elapsed() < timeout).then(|| self.scan(file));
+        let scans: Vec<_> = self.files.par_iter().map(scan_in_time).collect();
+
+        if scans.iter().any(Option::is_none) {
+            enforced.outcome.not_run = Some(format!("timed out after {} s", timeout.as_secs()));
+        }
+        for found in scans.into_iter().flatten().flatten() {
+            self.record(found, enforced);
+        }
+    }
+
+    fn scan(&self, file: &RelPath) -> Vec<RuleFinding<'a>> {
+        let mut rules = self.live_rules().filter(|each| each.rule.scope.holds(file)).peekable();
+        if rules.peek().is_none() {
+            return Vec::new();
+        }
+        let text = match self.scope.read(file) {
+            SourceText::Text(text) => text,
+            SourceText::Binary => return Vec::new(),
+            SourceText::Unreadable(reason) => {
+                return vec![RuleFinding { rule: None, finding: not_scanned(file, &reason) }];
             }
-            Some(Ok(None)) | None => return Vec::new(),
         };
+
         let mut found = Vec::new();
-        for (rule, given_up) in rules {
-            let breaches =
-                rule.breaches(&text).map_err(|error| given_up.set(error)).unwrap_or_default();
-            let own = breaches.iter().filter(|breach| breach.clause.demand != Demand::Required);
-            found.extend(own.map(|breach| (Some(*rule), violation(rule, breach, file, &text))));
+        for EnforcedRule { rule, given_up } in rules {
+            let breaches = match rule.breaches(&text) {
+                Ok(breaches) => breaches,
+                Err(error) => {
+                    given_up.get_or_init(|| error);
+                    continue;
+                }
+            };
+            // Another file may hold a required pattern; `unmet_requirements` sees to those.
+            for breach in breaches.iter().filter(|each| each.clause.demand != Demand::Required) {
+                let finding = violation(rule, breach, file, &text);
+                found.push(RuleFinding { rule: Some(rule), finding });
+            }
         }
         found
     }
 
-    /// The required patterns that no file in scope has.
-    fn unmet_anywhere(
-        &self,
-        files: &[&RelPath],
-        all: &[RelPath],
-        locator: &mut Locator<'_>,
-    ) -> Vec<(Option<&'a Rule>, Finding)> {
+    /// The required patterns that no file in scope has, each reported at its rule's first file.
+    fn unmet_requirements(&self, locator: &mut Locator<'_>) -> Vec<RuleFinding<'a>> {
         let mut found = Vec::new();
-        for (rule, _) in self.rules.iter().filter(|(_, given_up)| given_up.get().is_none()) {
+        for &EnforcedRule { rule, .. } in self.live_rules() {
             for clause in rule.clauses.iter().filter(|clause| clause.demand == Demand::Required) {
-                let Some(first) = files.iter().find(|file| rule.scope.holds(file)) else {
+                let Some(first) = self.files.iter().find(|file| rule.scope.holds(file)) else {
                     continue;
                 };
-                let has = |file: &RelPath| {
-                    self.verifier.source(file).ok().flatten().is_some_and(|text| {
-                        clause.pattern.matches(&text).is_ok_and(|found| !found.is_empty())
-                    })
-                };
-                if !all
-                    .iter()
-                    .filter(|file| rule.scope.holds(file) && !contracts::is_contract(file))
-                    .any(has)
-                {
-                    let mut finding = violation(rule, &Breach { clause, range: None }, first, "");
-                    let stated = locator.locate(&clause.pattern.written.span);
-                    finding.message +=
-                        &format!(", nor does any other file in the scope given at {stated}");
-                    found.push((Some(*rule), finding));
+                if self.is_met_anywhere(rule, clause) {
+                    continue;
                 }
+                let stated = locator.locate(&clause.pattern.written.span);
+                let mut finding = missing_pattern(rule, clause, first);
+                finding.message +=
+                    &format!(", nor does any other file in the scope given at {stated}");
+                found.push(RuleFinding { rule: Some(rule), finding });
             }
         }
         found
     }
 
-    /// A fix is kept only if it leaves fewer breaches of its rule.
-    fn fix(&self, files: &[&RelPath]) -> Result<Vec<Fixed>> {
-        let _lock = self.verifier.workspace.lock()?;
-        let mut fixed = Vec::new();
-        for (rule, fix) in
-            self.rules.iter().filter_map(|(rule, _)| Some((rule, rule.fix.as_ref()?)))
+    /// Any file of the workspace may meet it, and not only one that was asked about.
+    fn is_met_anywhere(&self, rule: &Rule, clause: &Clause) -> bool {
+        self.scope
+            .all_files
+            .iter()
+            .filter(|file| rule.scope.holds(file) && !is_contract(file))
+            .filter_map(|file| self.scope.text(file))
+            .any(|text| clause.pattern.matches(&text).is_ok_and(|found| !found.is_empty()))
+    }
+
+    /// Files a finding as deferred, or as one that counts.
+    fn record(&self, found: RuleFinding<'_>, enforced: &mut Enforced) {
+        let RuleFinding { rule, finding } = found;
+        if let (Some(rule), Some(file)) = (rule, &finding.file)
+            && let Some(reason) = self.deferrals.reason(rule, file)
         {
-            let sources = files
-                .iter()
-                .filter(|file| rule.scope.holds(file))
-                .filter_map(|file| Some((*file, self.verifier.source(file).ok()??)));
-            let sources: Vec<_> = sources.collect();
-            for (file, text) in
-                sources.iter().filter(|(file, _)| self.deferrals.reason(rule, file).is_none())
-            {
-                let Ok(mut breaches) = rule.breaches(text) else { break };
-                let before = breaches.len();
-                // Which of several files should hold a required pattern is not for kfc to choose.
-                breaches.retain(|breach| {
-                    breach.clause.demand != Demand::Required || sources.len() == 1
-                });
-                let Some(mended) = fix.apply(text, &breaches) else { continue };
-                let removed =
-                    rule.breaches(&mended).map_or(0, |after| before.saturating_sub(after.len()));
-                if removed > 0 && !self.verifier.workspace.edit(file, text, &mended)? {
-                    continue;
-                }
-                fixed.push(Fixed {
-                    rule: rule.id.to_string(),
-                    file: (*file).clone(),
-                    fix: fix.describe().unwrap_or_default(),
-                    removed,
-                });
+            let finding = Finding { check: CONTRACTS.into(), ..finding };
+            enforced.deferred.push(DeferredFinding { finding, reason: reason.into() });
+        } else {
+            enforced.outcome.findings.push(finding);
+        }
+    }
+
+    fn fix_all(&self) -> Result<Vec<AppliedFix>> {
+        let _lock = self.scope.workspace.lock()?;
+        let mut fixed = Vec::new();
+        for EnforcedRule { rule, .. } in &self.rules {
+            if let Some(fix) = &rule.fix {
+                fixed.extend(self.fix_rule(rule, fix)?);
             }
+        }
+        Ok(fixed)
+    }
+
+    /// Tries `fix` on each file. The result is written only if it has fewer breaches of `rule`.
+    fn fix_rule(&self, rule: &Rule, fix: &Fix) -> Result<Vec<AppliedFix>> {
+        let Some(description) = fix.describe() else { return Ok(Vec::new()) };
+        let in_scope = self.files.iter().copied().filter(|file| rule.scope.holds(file));
+        let sources: Vec<_> =
+            in_scope.filter_map(|file| Some((file, self.scope.text(file)?))).collect();
+
+        let mut fixed = Vec::new();
+        for &(file, ref text) in &sources {
+            if self.deferrals.reason(rule, file).is_some() {
+                continue;
+            }
+            // The scan that follows reports a pattern that backtracks too much.
+            let Ok(mut breaches) = rule.breaches(text) else { break };
+            let before = breaches.len();
+            // Which of several files should hold a required pattern is not for kfc to choose.
+            if sources.len() > 1 {
+                breaches.retain(|breach| breach.clause.demand != Demand::Required);
+            }
+            let Some(mended) = fix.apply(text, &breaches) else { continue };
+
+            let after = rule.breaches(&mended).map_or(before, |breaches| breaches.len());
+            let removed = before.saturating_sub(after);
+            if removed > 0
+                && self.scope.workspace.edit_exactly(file, text, &mended)? == ExactEdit::Refused
+            {
+                continue;
+            }
+            fixed.push(AppliedFix {
+                rule: rule.id.to_string(),
+                file: file.clone(),
+                fix: description.clone(),
+                removed,
+            });
         }
         Ok(fixed)
     }
 }
 
+/// A project's rule that no file is subject to most likely has a mistake in its scope.
+fn idle_warning(in_force: &RuleInForce<'_>, all_files: &[RelPath]) -> Option<Diagnostic> {
+    let RuleInForce { contract, rule } = in_force;
+    if contract.is_default
+        || rule.clauses.is_empty()
+        || all_files.iter().any(|file| rule.scope.holds(file))
+    {
+        return None;
+    }
+    let warning = rules::IDLE_RULE
+        .says(format!("no file is in the scope of {}", rule.id))
+        .at(&rule.globs.first().unwrap_or(&rule.id).span)
+        .hint("write its globs from the top of the project");
+    Some(warning)
+}
+
+fn not_scanned(file: &RelPath, reason: &str) -> Finding {
+    Finding {
+        severity: Severity::Info,
+        file: Some(file.clone()),
+        ..Finding::error(format!("not scanned: {reason}"))
+    }
+}
+
 fn violation(rule: &Rule, breach: &Breach<'_>, file: &RelPath, text: &str) -> Finding {
-    let place = breach.range.as_ref().map(|range| {
-        // A pattern may begin with the line break or the indentation before what it is about.
-        let matched = &text[range.clone()];
-        encoding::position(
-            text,
-            range.start + matched.find(|c: char| !c.is_whitespace()).unwrap_or(0),
-        )
-    });
-    let Breach { clause, .. } = breach;
-    let message = if place.is_some() {
-        clause.message.clone()
-    } else {
-        format!("{}: this file does not match {}", clause.message, clause.pattern.written)
-    };
+    let Some(range) = &breach.range else { return missing_pattern(rule, breach.clause, file) };
+    // A pattern may begin with the line break or the indentation before what it is about.
+    let blanks = text[range.clone()].find(|c: char| !c.is_whitespace()).unwrap_or(0);
+    let (line, column) = encoding::position(text, range.start + blanks);
+    let finding = finding_in(file, rule, breach.clause.message.clone());
+    Finding { line: Some(line), column: Some(column), ..finding }
+}
+
+fn missing_pattern(rule: &Rule, clause: &Clause, file: &RelPath) -> Finding {
+    let Clause { message, pattern, .. } = clause;
+    finding_in(file, rule, format!("{message}: this file does not match {}", pattern.written))
+}
+
+fn finding_in(file: &RelPath, rule: &Rule, message: String) -> Finding {
     Finding {
         severity: rule.severity,
         file: Some(file.clone()),
-        line: place.map(|(line, _)| line),
-        column: place.map(|(_, column)| column),
         rule: Some(rule.id.to_string()),
         fix: rule.advice.clone(),
         ..Finding::error(message)

@@ -1,4 +1,4 @@
-//! The `imports` check: imports of the workspace's own files that lead nowhere.
+//! The `imports` check: finds imports of the workspace's own files that lead nowhere.
 //!
 //! Packages and path aliases are left to the type checkers, which know how a project resolves them.
 
@@ -6,132 +6,164 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use rayon::prelude::*;
-use regex::Regex;
+use regex::{Match, Regex};
 
-use super::Verifier;
-use super::packet::{Finding, Outcome};
+use super::packet::{CheckOutcome, Finding};
+use super::scope::CheckScope;
 use crate::files::{RelPath, encoding};
 use crate::source::contract::Severity;
 
-const SCRIPTS: [&str; 8] = ["ts", "tsx", "js", "jsx", "mts", "cts", "mjs", "cjs"];
+const SCRIPT_EXTENSIONS: [&str; 8] = ["ts", "tsx", "js", "jsx", "mts", "cts", "mjs", "cjs"];
 const ALSO_IMPORTABLE: [&str; 5] = ["d.ts", "json", "node", "vue", "svelte"];
+/// Source, a stub or a compiled extension.
+const PYTHON_MODULE_ENDINGS: [&str; 5] = [".py", ".pyi", ".pyx", ".so", ".pyd"];
 
-// Comments and strings are matched too, so that an import inside one is passed over.
-static SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"//.*|/\*(?s:.*?)\*/|`(?s:\\.|[^`\\])*`|[.$]\w+|(?-u:\b)(?:from|import|(?:import|require)\s*\()\s*(?:'(\.[^'\n]*)'|"(\.[^"\n]*)")|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*""#,
-    )
+// These match comments and strings too, so that an import inside one is passed over. Only an
+// import captures anything: the name, in group 1 or 2.
+static SCRIPT_TOKENS: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        r"//.*",
+        r"/\*(?s:.*?)\*/",
+        r"`(?s:\\.|[^`\\])*`",
+        // A method or a variable, as in `Array.from('./a')`.
+        r"[.$]\w+",
+        r#"(?-u:\b)(?:from|import|(?:import|require)\s*\()\s*(?:'(\.[^'\n]*)'|"(\.[^"\n]*)")"#,
+        QUOTED_STRING,
+    ])
 });
-static PYTHON: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"(?m)#.*|"""(?s:.*?)"""|'''(?s:.*?)'''|^[ \t]*(?:from[ \t]+([.\w]+)[ \t]+import\b|import[ \t]+([.\w]+))|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*""#,
-    )
+static PYTHON_TOKENS: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        r"#.*",
+        r#""""(?s:.*?)""""#,
+        r"'''(?s:.*?)'''",
+        r"(?m:^)[ \t]*(?:from[ \t]+([.\w]+)[ \t]+import\b|import[ \t]+([.\w]+))",
+        QUOTED_STRING,
+    ])
 });
+const QUOTED_STRING: &str = r#"'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*""#;
 
 #[expect(clippy::unwrap_used, reason = "the patterns are constants")]
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).unwrap()
+fn any_of(alternatives: &[&str]) -> Regex {
+    Regex::new(&alternatives.join("|")).unwrap()
 }
 
-/// `None` if no file is in a language that this knows.
-pub fn check(verifier: &Verifier, files: &[RelPath]) -> Option<Outcome> {
-    let is_script = |file: &RelPath| SCRIPTS.iter().any(|extension| file.has_extension(extension));
-    let known: Vec<_> =
-        files.iter().filter(|file| is_script(file) || file.has_extension("py")).collect();
-    let broken = |file: &&RelPath| {
-        let text = verifier.source(file).ok().flatten().unwrap_or_default();
-        let (root, is_script) = (verifier.workspace.root(), is_script(file));
-        let folder = file.parent().under(root);
-        let imports = if is_script { &SCRIPT } else { &PYTHON }
-            .captures_iter(&text)
-            .filter_map(|found| found.get(1).or(found.get(2)));
-        // `require('./' + name)` is only the start of a path.
-        let imports = imports.filter(|name| {
-            !text
-                .get(name.end() + 1..)
-                .is_some_and(|after| is_script && after.trim_start().starts_with('+'))
-        });
-        let broken = imports.filter(|name| {
-            !if is_script {
-                script_exists(&folder, name.as_str())
-            } else {
-                module_exists(root, &folder, name.as_str())
-            }
-        });
-        let finding = |name: regex::Match<'_>| {
-            let (line, column) = encoding::position(&text, name.start());
-            // An indented import may be an optional one, in a `try`.
-            let is_guarded = !is_script
-                && text[..name.start()]
-                    .rsplit('\n')
-                    .next()
-                    .is_some_and(|before| before.starts_with([' ', '\t']));
-            Finding {
-                severity: if is_guarded { Severity::Warning } else { Severity::Error },
-                file: Some((*file).clone()),
-                line: Some(line),
-                column: Some(column),
-                rule: Some("broken-import".into()),
-                ..Finding::error(format!(
-                    "`{}` is imported, but there is no such file",
-                    name.as_str()
-                ))
-            }
-        };
-        broken.map(finding).collect::<Vec<_>>()
-    };
-    (!known.is_empty()).then(|| Outcome {
-        findings: known.par_iter().flat_map_iter(broken).collect(),
-        not_run: None,
-    })
+/// `None` if no file is JavaScript, TypeScript or Python.
+pub fn check(scope: &CheckScope<'_>) -> Option<CheckOutcome> {
+    let files: Vec<_> =
+        scope.files.iter().filter(|file| is_script(file) || file.has_extension("py")).collect();
+    if files.is_empty() {
+        return None;
+    }
+    let findings = files.par_iter().flat_map_iter(|file| check_file(scope, file)).collect();
+    Some(CheckOutcome { findings, not_run: None })
 }
 
-fn script_exists(folder: &Path, specifier: &str) -> bool {
+fn is_script(file: &RelPath) -> bool {
+    SCRIPT_EXTENSIONS.iter().any(|extension| file.has_extension(extension))
+}
+
+fn check_file(scope: &CheckScope<'_>, file: &RelPath) -> Vec<Finding> {
+    let Some(text) = scope.text(file) else { return Vec::new() };
+    let root = scope.workspace.root();
+    if is_script(file) { check_script(root, file, &text) } else { check_python(root, file, &text) }
+}
+
+fn check_script(root: &Path, file: &RelPath, text: &str) -> Vec<Finding> {
+    let folder = file.parent().under(root);
+    let mut findings = Vec::new();
+    for name in imported_names(&SCRIPT_TOKENS, text) {
+        // In `require('./' + name)`, the string is only the start of a path.
+        let after_quote = &text[name.end() + 1..];
+        let is_partial = after_quote.trim_start().starts_with('+');
+        if !is_partial && !script_resolves(&folder, name.as_str()) {
+            findings.push(broken_import(file, text, name, Severity::Error));
+        }
+    }
+    findings
+}
+
+fn check_python(root: &Path, file: &RelPath, text: &str) -> Vec<Finding> {
+    let folder = file.parent().under(root);
+    let mut findings = Vec::new();
+    for name in imported_names(&PYTHON_TOKENS, text) {
+        if python_module_resolves(root, &folder, name.as_str()) {
+            continue;
+        }
+        // An indented import may be an optional one, in a `try`.
+        let line_start = text[..name.start()].rfind('\n').map_or(0, |newline| newline + 1);
+        let is_indented = text[line_start..].starts_with([' ', '\t']);
+        let severity = if is_indented { Severity::Warning } else { Severity::Error };
+        findings.push(broken_import(file, text, name, severity));
+    }
+    findings
+}
+
+fn imported_names<'t>(tokens: &Regex, text: &'t str) -> Vec<Match<'t>> {
+    tokens.captures_iter(text).filter_map(|token| token.get(1).or(token.get(2))).collect()
+}
+
+fn broken_import(file: &RelPath, text: &str, name: Match<'_>, severity: Severity) -> Finding {
+    let (line, column) = encoding::position(text, name.start());
+    Finding {
+        severity,
+        file: Some(file.clone()),
+        line: Some(line),
+        column: Some(column),
+        rule: Some("broken-import".into()),
+        ..Finding::error(format!("`{}` is imported, but there is no such file", name.as_str()))
+    }
+}
+
+/// A specifier that is not a plain relative path is given the benefit of the doubt.
+fn script_resolves(folder: &Path, specifier: &str) -> bool {
+    let name = specifier.split_once('?').map_or(specifier, |(name, _query)| name);
     // SvelteKit's `./$types` is generated elsewhere, and `.prisma/client` is a package.
-    let name = specifier.split('?').next().unwrap_or_default();
     if name.contains(['$', '+']) || !matches!(name.split('/').next(), Some("." | "..")) {
         return true;
     }
+    if folder.join(name).is_file() || folder.join(name).join("package.json").is_file() {
+        return true;
+    }
+
     // TypeScript has `./a.ts` imported as `./a.js`.
-    let stem = name
-        .rsplit_once('.')
-        .filter(|(_, extension)| SCRIPTS.contains(extension))
-        .map_or(name, |(stem, _)| stem);
-    let bases = [name.to_owned(), stem.to_owned(), format!("{name}/index")];
-    let with_extensions = bases.iter().flat_map(|base| {
-        SCRIPTS.iter().chain(&ALSO_IMPORTABLE).map(move |extension| format!("{base}.{extension}"))
-    });
-    [name.to_owned(), format!("{name}/package.json")]
-        .into_iter()
-        .chain(with_extensions)
-        .any(|candidate| folder.join(candidate).is_file())
+    let stem = match name.rsplit_once('.') {
+        Some((stem, extension)) if SCRIPT_EXTENSIONS.contains(&extension) => stem,
+        _ => name,
+    };
+    [name, stem, &format!("{name}/index")].iter().any(|base| {
+        let mut extensions = SCRIPT_EXTENSIONS.iter().chain(&ALSO_IMPORTABLE);
+        extensions.any(|extension| folder.join(format!("{base}.{extension}")).is_file())
+    })
 }
 
-fn module_exists(root: &Path, folder: &Path, name: &str) -> bool {
+/// A module outside the workspace's own packages is given the benefit of the doubt.
+fn python_module_resolves(root: &Path, folder: &Path, name: &str) -> bool {
     let path = name.trim_start_matches('.').replace('.', "/");
-    let top = path.split('/').next().unwrap_or_default();
-    let base = match name.len() - path.len() {
-        0 => [root.to_owned(), root.join("src")]
+    let leading_dots = name.len() - path.len();
+    let base = if leading_dots > 0 {
+        folder.ancestors().nth(leading_dots - 1).map(Path::to_owned)
+    } else {
+        let package = path.split_once('/').map_or(path.as_str(), |(package, _)| package);
+        [root.to_owned(), root.join("src")]
             .into_iter()
-            .find(|base| base.join(top).join("__init__.py").is_file()),
-        dots => folder.ancestors().nth(dots - 1).map(Path::to_owned),
+            .find(|base| base.join(package).join("__init__.py").is_file())
     };
-    base.is_none_or(|base| {
-        let module = base.join(&path);
-        // Source, a stub or a compiled extension.
-        let prefix = format!("{}.", module.file_name().unwrap_or_default().to_string_lossy());
-        let is_module = |file: &str| {
-            file.starts_with(&prefix)
-                && [".py", ".pyi", ".pyx", ".so", ".pyd"].iter().any(|end| file.ends_with(end))
-        };
-        let mut siblings = module
-            .parent()
-            .and_then(|parent| parent.read_dir().ok())
-            .into_iter()
-            .flatten()
-            .flatten();
-        module.is_dir()
-            || module.with_extension("py").is_file()
-            || siblings.any(|file| is_module(&file.file_name().to_string_lossy()))
+    base.is_none_or(|base| python_module_exists(&base.join(&path)))
+}
+
+/// `module` is a path without an extension.
+fn python_module_exists(module: &Path) -> bool {
+    if module.is_dir() || module.with_extension("py").is_file() {
+        return true;
+    }
+    // A compiled extension has a name such as `fast.cpython-312-x86_64-linux-gnu.so`.
+    let (Some(folder), Some(name)) = (module.parent(), module.file_name()) else { return false };
+    let Ok(siblings) = folder.read_dir() else { return false };
+    let prefix = format!("{}.", name.to_string_lossy());
+    siblings.flatten().any(|sibling| {
+        let sibling = sibling.file_name();
+        let sibling = sibling.to_string_lossy();
+        sibling.starts_with(&prefix)
+            && PYTHON_MODULE_ENDINGS.iter().any(|end| sibling.ends_with(end))
     })
 }

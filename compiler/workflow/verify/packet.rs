@@ -1,6 +1,6 @@
-//! All that the checks found, reduced to one value.
+//! The result of a verification: what each check found, and the verdict.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use serde::Serialize;
 
@@ -9,33 +9,40 @@ use crate::files::RelPath;
 use crate::process::git::Changed;
 use crate::source::contract::Severity;
 
-pub(super) const CHANGES: &str = "changes";
-/// A model mends the first errors best, and the rest are often their echoes.
+pub const CONTRACTS: &str = "contracts";
+pub const COMPLIANCE: &str = "compliance";
+pub const IMPORTS: &str = "imports";
+pub const CHANGES: &str = "changes";
+/// The checks that need no external tool. Each tool is a check too, under its own name.
+pub const OWN_CHECKS: [&str; 4] = [CONTRACTS, COMPLIANCE, IMPORTS, CHANGES];
+
+/// A model fixes the first errors best, and the later ones often follow from those.
 const MOST_IN_A_PROMPT: usize = 40;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Packet {
     pub verdict: Verdict,
-    pub checks: Vec<Check>,
+    pub checks: Vec<CheckSummary>,
     /// The gravest first.
     pub findings: Vec<Finding>,
     /// Since the last commit. `None` outside a repository.
     pub changes: Option<Vec<Changed>>,
-    pub fixed: Vec<Fixed>,
-    pub deferred: Vec<Deferred>,
+    pub fixed: Vec<AppliedFix>,
+    pub deferred: Vec<DeferredFinding>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Pass,
     Fail,
     /// Nothing failed, but something that applies was not run.
+    #[default]
     Incomplete,
 }
 
 #[derive(Serialize)]
-pub struct Check {
+pub struct CheckSummary {
     pub name: String,
     pub status: CheckStatus,
     /// Why it was not run, or not to its end.
@@ -50,12 +57,14 @@ pub enum CheckStatus {
     NotRun,
 }
 
+/// Findings are sorted by these fields, in this order.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Finding {
     pub severity: Severity,
     pub file: Option<RelPath>,
     pub line: Option<usize>,
     pub column: Option<usize>,
+    /// The name of the check that found it, which [`Packet::add`] fills in.
     pub check: String,
     pub rule: Option<String>,
     pub message: String,
@@ -63,7 +72,7 @@ pub struct Finding {
 }
 
 #[derive(Serialize)]
-pub struct Fixed {
+pub struct AppliedFix {
     pub rule: String,
     pub file: RelPath,
     pub fix: String,
@@ -71,22 +80,133 @@ pub struct Fixed {
     pub removed: usize,
 }
 
+/// A violation that does not count, since its rule has been put off.
 #[derive(Serialize)]
-pub struct Deferred {
+pub struct DeferredFinding {
     #[serde(flatten)]
     pub finding: Finding,
     pub reason: String,
 }
 
-/// What one check has to say.
+/// What one check found.
 #[derive(Default)]
-pub struct Outcome {
+pub struct CheckOutcome {
     pub findings: Vec<Finding>,
+    /// Why it was not run, or not to its end.
     pub not_run: Option<String>,
 }
 
+impl Packet {
+    /// The check's status and the verdict are left for [`Self::judged`] to set.
+    pub(super) fn add(&mut self, check: &str, outcome: CheckOutcome) {
+        let CheckOutcome { findings, not_run: reason } = outcome;
+        self.checks.push(CheckSummary { name: check.into(), status: CheckStatus::NotRun, reason });
+        for finding in findings {
+            self.findings.push(Finding { check: check.into(), ..finding });
+        }
+    }
+
+    /// Sorts the findings, and derives from them each check's status and the verdict.
+    pub(super) fn judged(mut self) -> Self {
+        self.findings.sort();
+        self.findings.dedup();
+        for check in &mut self.checks {
+            check.status = check.status_given(&self.findings);
+        }
+        self.verdict = verdict_of(&self.checks);
+        self
+    }
+
+    /// Leaves some findings out, and judges by the rest.
+    pub fn without(mut self, is_dropped: impl Fn(&Finding) -> bool) -> Self {
+        self.findings.retain(|finding| !is_dropped(finding));
+        self.judged()
+    }
+
+    pub fn findings_of(&self, severity: Severity) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(move |finding| finding.severity == severity)
+    }
+
+    /// What to tell the model that wrote the code: the actual errors, and little else.
+    pub fn prompt(&self) -> String {
+        let mut prompt = String::from(match self.verdict {
+            Verdict::Fail => {
+                "Verification failed. Fix the errors below and change nothing else. \
+                 Do not weaken or silence a check.\n"
+            }
+            Verdict::Incomplete => "Verification found no error, but is incomplete.\n",
+            Verdict::Pass => "Verification passed. That does not show that the task is done.\n",
+        });
+
+        let errors: Vec<_> = self.findings_of(Severity::Error).collect();
+        let warnings: Vec<_> = self.findings_of(Severity::Warning).collect();
+        let room_for_warnings = MOST_IN_A_PROMPT.saturating_sub(errors.len());
+        prompt += &prompt_list("Errors", &errors, MOST_IN_A_PROMPT);
+        prompt += &prompt_list("Warnings", &warnings, room_for_warnings);
+
+        for check in &self.checks {
+            if let (CheckStatus::NotRun, Some(reason)) = (check.status, &check.reason) {
+                prompt += &format!("\nNot run: {} ({reason})\n", check.name);
+            }
+        }
+        prompt
+    }
+}
+
+fn verdict_of(checks: &[CheckSummary]) -> Verdict {
+    // The summary of changes cannot fail, so its absence hides no fault.
+    let statuses: Vec<_> =
+        checks.iter().filter(|check| !check.is_changes()).map(|check| check.status).collect();
+    if statuses.contains(&CheckStatus::Failed) {
+        Verdict::Fail
+    } else if statuses.contains(&CheckStatus::NotRun) {
+        Verdict::Incomplete
+    } else {
+        Verdict::Pass
+    }
+}
+
+fn prompt_list(title: &str, findings: &[&Finding], most: usize) -> String {
+    if findings.is_empty() {
+        return String::new();
+    }
+    let mut list = format!("\n{title}:\n");
+    for finding in findings.iter().take(most) {
+        list += &format!("- {}\n", finding.to_string().replace('\n', "\n  "));
+    }
+    if findings.len() > most {
+        list += &format!("- and {} more\n", findings.len() - most);
+    }
+    list
+}
+
+impl CheckSummary {
+    /// Whether this is the check that gives [`Packet::changes`].
+    pub fn is_changes(&self) -> bool {
+        self.name == CHANGES
+    }
+
+    fn status_given(&self, findings: &[Finding]) -> CheckStatus {
+        let mut own = findings.iter().filter(|finding| finding.check == self.name);
+        if own.any(|finding| finding.severity == Severity::Error) {
+            CheckStatus::Failed
+        } else if self.reason.is_some() {
+            CheckStatus::NotRun
+        } else {
+            CheckStatus::Passed
+        }
+    }
+}
+
+impl CheckOutcome {
+    pub fn not_run(reason: &str) -> Self {
+        Self { findings: Vec::new(), not_run: Some(reason.into()) }
+    }
+}
+
 impl Finding {
-    pub fn error(message: impl Into<String>) -> Self {
+    /// An error with no place and no rule.
+    pub(super) fn error(message: String) -> Self {
         Self {
             severity: Severity::Error,
             file: None,
@@ -94,12 +214,12 @@ impl Finding {
             column: None,
             check: String::new(),
             rule: None,
-            message: message.into(),
+            message,
             fix: None,
         }
     }
 
-    pub(super) fn of(diagnostic: &Diagnostic, locator: &mut Locator<'_>) -> Self {
+    pub(super) fn from_diagnostic(diagnostic: &Diagnostic, locator: &mut Locator<'_>) -> Self {
         let location = diagnostic.span.as_ref().map(|span| locator.locate(span));
         Self {
             severity: if diagnostic.is_error() { Severity::Error } else { Severity::Warning },
@@ -108,120 +228,29 @@ impl Finding {
             file: location.map(|location| location.file),
             rule: Some(diagnostic.rule.to_string()),
             fix: diagnostic.hint.clone(),
-            ..Self::error(&diagnostic.message)
+            ..Self::error(diagnostic.message.clone())
         }
     }
 }
 
-impl Packet {
-    pub(super) fn reduce(outcomes: Vec<(&str, Outcome)>) -> Self {
-        let (mut checks, mut findings) = (Vec::new(), Vec::new());
-        for (name, outcome) in outcomes {
-            checks.push(Check {
-                name: name.into(),
-                status: CheckStatus::NotRun,
-                reason: outcome.not_run,
-            });
-            findings.extend(
-                outcome
-                    .findings
-                    .into_iter()
-                    .map(|finding| Finding { check: name.into(), ..finding }),
-            );
-        }
-        findings.sort();
-        findings.dedup();
-        Self {
-            verdict: Verdict::Pass,
-            checks,
-            findings,
-            changes: None,
-            fixed: Vec::new(),
-            deferred: Vec::new(),
-        }
-        .without(|_| false)
-    }
-
-    /// Leaves some findings out, and judges by the rest.
-    pub fn without(mut self, is_dropped: impl Fn(&Finding) -> bool) -> Self {
-        self.findings.retain(|finding| !is_dropped(finding));
-        for check in &mut self.checks {
-            check.status = match check.reason {
-                _ if self.findings.iter().any(|finding| {
-                    finding.check == check.name && finding.severity == Severity::Error
-                }) =>
-                {
-                    CheckStatus::Failed
-                }
-                Some(_) => CheckStatus::NotRun,
-                None => CheckStatus::Passed,
-            };
-        }
-        // A summary cannot fail, so its absence hides no fault.
-        let any = |status| {
-            self.checks.iter().any(|check| check.status == status && check.name != CHANGES)
-        };
-        self.verdict = match (any(CheckStatus::Failed), any(CheckStatus::NotRun)) {
-            (true, _) => Verdict::Fail,
-            (false, true) => Verdict::Incomplete,
-            (false, false) => Verdict::Pass,
-        };
-        self
-    }
-
-    pub fn with(&self, severity: Severity) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(move |finding| finding.severity == severity)
-    }
-
-    /// What to tell the model that wrote the code: the actual errors, and little else.
-    pub fn prompt(&self) -> String {
-        let mut prompt = String::from(match self.verdict {
-            Verdict::Fail => {
-                "Verification failed. Fix the errors below and change nothing else. Do not weaken or silence a check.\n"
-            }
-            Verdict::Incomplete => "Verification found no error, but is incomplete.\n",
-            Verdict::Pass => "Verification passed. That does not show that the task is done.\n",
-        });
-        let mut room = MOST_IN_A_PROMPT;
-        for (title, severity) in [("Errors", Severity::Error), ("Warnings", Severity::Warning)] {
-            let found: Vec<_> = self.with(severity).collect();
-            let shown = found.len().min(room);
-            room -= shown;
-            if !found.is_empty() {
-                writeln!(prompt, "\n{title}:").ok();
-            }
-            prompt.extend(
-                found[..shown]
-                    .iter()
-                    .map(|finding| format!("- {}\n", finding.to_string().replace('\n', "\n  "))),
-            );
-            if shown < found.len() {
-                writeln!(prompt, "- and {} more", found.len() - shown).ok();
-            }
-        }
-        for check in self.checks.iter().filter(|check| check.status == CheckStatus::NotRun) {
-            writeln!(
-                prompt,
-                "\nNot run: {} ({})",
-                check.name,
-                check.reason.as_deref().unwrap_or_default()
-            )
-            .ok();
-        }
-        prompt
-    }
-}
-
+/// `src/a.ts:4:1 [contracts AUTH-001] This route has no auth. (fix: add it)`.
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(file) = &self.file {
             write!(f, "{file}")?;
-            self.line.iter().chain(&self.column).try_for_each(|number| write!(f, ":{number}"))?;
+            for number in self.line.iter().chain(&self.column) {
+                write!(f, ":{number}")?;
+            }
             f.write_str(" ")?;
         }
-        let rule = self.rule.as_ref().map(|rule| format!(" {rule}")).unwrap_or_default();
-        write!(f, "[{}{rule}] {}", self.check, self.message)?;
-        self.fix.iter().try_for_each(|fix| write!(f, " (fix: {fix})"))
+        match &self.rule {
+            Some(rule) => write!(f, "[{} {rule}] {}", self.check, self.message)?,
+            None => write!(f, "[{}] {}", self.check, self.message)?,
+        }
+        if let Some(fix) = &self.fix {
+            write!(f, " (fix: {fix})")?;
+        }
+        Ok(())
     }
 }
 

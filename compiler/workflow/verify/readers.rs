@@ -1,6 +1,6 @@
-//! From each tool's own report to findings.
+//! Turns each tool's own report into findings.
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde_json::Value;
 
 use super::packet::Finding;
@@ -8,13 +8,17 @@ use crate::files::RelPath;
 use crate::process::Finished;
 use crate::source::contract::Severity;
 use crate::source::verify::Output;
+use crate::text;
 
 const LONGEST_MESSAGE: usize = 1_000;
+/// A wrapper such as `npx` may print some lines before a JSON report.
+const MOST_LINES_OF_NOTICE: usize = 20;
 
-type Locate<'a> = &'a dyn Fn(&str) -> Option<RelPath>;
+/// From a path as a tool printed it to a file of the workspace.
+type FileFinder<'a> = &'a dyn Fn(&str) -> Option<RelPath>;
 
 /// One problem, in the terms that all the tools share.
-struct Reported<'a> {
+struct ToolMessage<'a> {
     file: Option<&'a str>,
     line: Option<u64>,
     column: Option<u64>,
@@ -24,125 +28,121 @@ struct Reported<'a> {
     fix: Option<&'a str>,
 }
 
-/// `None` if the output is not a report at all.
+/// `None` if the output is not a report at all. `line_pattern` is for [`Output::Lines`] alone.
 pub fn read(
     output: Output,
-    line: &Regex,
+    line_pattern: &Regex,
     finished: &Finished,
-    locate: Locate<'_>,
+    find_file: FileFinder<'_>,
 ) -> Option<Vec<Finding>> {
-    let json = |text: &str| serde_json::from_str::<Value>(text).ok();
-    // A wrapper may print a notice before the report.
-    let report = || {
-        finished
-            .stdout
-            .split_inclusive('\n')
-            .scan(0, |at, line| Some(std::mem::replace(at, *at + line.len())))
-            .take(20)
-            .find_map(|start| json(&finished.stdout[start..]))
-    };
-    let findings = |reported: Vec<Reported<'_>>| {
-        Some(reported.into_iter().map(|each| each.finding(locate)).collect())
-    };
-    match output {
-        Output::Lines => Some(
-            [&finished.stdout, &finished.stderr]
-                .into_iter()
-                .flat_map(|text| lines(line, text, locate))
-                .collect(),
-        ),
-        Output::Ruff => findings(report()?.as_array()?.iter().map(ruff).collect()),
-        Output::Pyright => {
-            findings(report()?["generalDiagnostics"].as_array()?.iter().map(pyright).collect())
+    let stdout = &finished.stdout;
+    let finding = |message: ToolMessage<'_>| message.into_finding(find_file);
+    Some(match output {
+        Output::Lines => {
+            let mut findings = read_lines(line_pattern, stdout, find_file);
+            findings.extend(read_lines(line_pattern, &finished.stderr, find_file));
+            findings
         }
-        Output::Eslint => findings(report()?.as_array()?.iter().flat_map(eslint).collect()),
-        Output::Cargo => findings(
-            finished
-                .stdout
-                .lines()
-                .filter_map(json)
-                .collect::<Vec<_>>()
-                .iter()
-                .filter_map(cargo)
-                .collect(),
-        ),
-    }
+        Output::Ruff => json_report(stdout)?.as_array()?.iter().map(ruff).map(finding).collect(),
+        Output::Pyright => {
+            let report = json_report(stdout)?;
+            report["generalDiagnostics"].as_array()?.iter().map(pyright).map(finding).collect()
+        }
+        Output::Eslint => {
+            json_report(stdout)?.as_array()?.iter().flat_map(eslint).map(finding).collect()
+        }
+        // Build scripts and macros print lines of their own among Cargo's.
+        Output::Cargo => stdout
+            .lines()
+            .filter_map(|line| serde_json::from_str::<Value>(line).ok())
+            .filter_map(|line| cargo(&line).map(finding))
+            .collect(),
+    })
 }
 
-fn lines(pattern: &Regex, text: &str, locate: Locate<'_>) -> Vec<Finding> {
-    let (mut findings, mut is_open) = (Vec::<Finding>::new(), false);
+fn json_report(stdout: &str) -> Option<Value> {
+    text::lines(stdout)
+        .take(MOST_LINES_OF_NOTICE)
+        .find_map(|(start, _)| serde_json::from_str(&stdout[start..]).ok())
+}
+
+/// Each line that matches is a finding, and the indented lines right below it continue its message.
+fn read_lines(pattern: &Regex, text: &str, find_file: FileFinder<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut is_below_a_finding = false;
     for line in text.lines() {
-        let Some(found) = pattern.captures(line) else {
-            is_open &= line.starts_with("  ");
-            if let Some(last) =
-                findings.last_mut().filter(|last| is_open && last.message.len() < LONGEST_MESSAGE)
-            {
-                last.message += &format!("\n{}", cut(line.trim()));
-            }
-            continue;
-        };
-        let group = |name| found.name(name).map(|group| group.as_str());
-        let number = |name| group(name)?.parse().ok();
-        let (file, message) = (group("file"), group("message").unwrap_or(line));
-        findings.push(
-            Reported {
-                file,
-                line: number("line"),
-                column: number("column"),
-                severity: group("severity"),
-                rule: group("rule"),
-                message,
-                fix: None,
-            }
-            .finding(locate),
-        );
-        is_open = true;
+        if let Some(groups) = pattern.captures(line) {
+            findings.push(matched_line(&groups, line).into_finding(find_file));
+            is_below_a_finding = true;
+        } else if !line.starts_with("  ") {
+            is_below_a_finding = false;
+        } else if is_below_a_finding
+            && let Some(last) = findings.last_mut()
+            && last.message.len() < LONGEST_MESSAGE
+        {
+            last.message += &format!("\n{}", shortened(line.trim()));
+        }
     }
     findings
 }
 
-fn ruff(each: &Value) -> Reported<'_> {
-    Reported {
+fn matched_line<'a>(groups: &Captures<'a>, line: &'a str) -> ToolMessage<'a> {
+    let group = |name| groups.name(name).map(|group| group.as_str());
+    let number = |name| group(name)?.parse().ok();
+    ToolMessage {
+        file: group("file"),
+        line: number("line"),
+        column: number("column"),
+        severity: group("severity"),
+        rule: group("rule"),
+        message: group("message").unwrap_or(line),
+        fix: None,
+    }
+}
+
+fn ruff(each: &Value) -> ToolMessage<'_> {
+    ToolMessage {
         file: each["filename"].as_str(),
         line: each["location"]["row"].as_u64(),
         column: each["location"]["column"].as_u64(),
         severity: None,
         rule: each["code"].as_str(),
-        message: each["message"].as_str().unwrap_or_default(),
+        message: message_of(each),
         fix: each["fix"]["message"].as_str(),
     }
 }
 
-fn pyright(each: &Value) -> Reported<'_> {
-    let from_one =
-        |key| each["range"]["start"][key].as_u64().map(|number: u64| number.saturating_add(1));
-    Reported {
+fn pyright(each: &Value) -> ToolMessage<'_> {
+    // Pyright counts lines and columns from 0.
+    let from_one = |key| Some(each["range"]["start"][key].as_u64()?.saturating_add(1));
+    ToolMessage {
         file: each["file"].as_str(),
         line: from_one("line"),
         column: from_one("character"),
         severity: each["severity"].as_str(),
         rule: each["rule"].as_str(),
-        message: each["message"].as_str().unwrap_or_default(),
+        message: message_of(each),
         fix: None,
     }
 }
 
-fn eslint(file: &Value) -> impl Iterator<Item = Reported<'_>> {
-    file["messages"].as_array().into_iter().flatten().map(|each| Reported {
+fn eslint(file: &Value) -> impl Iterator<Item = ToolMessage<'_>> {
+    file["messages"].as_array().into_iter().flatten().map(|each| ToolMessage {
         file: file["filePath"].as_str(),
         line: each["line"].as_u64(),
         column: each["column"].as_u64(),
         severity: Some(if each["severity"] == 1 { "warning" } else { "error" }),
         rule: each["ruleId"].as_str(),
-        message: each["message"].as_str().unwrap_or_default(),
+        message: message_of(each),
         fix: each["suggestions"][0]["desc"].as_str(),
     })
 }
 
-fn cargo(line: &Value) -> Option<Reported<'_>> {
+/// `None` for a line that is no diagnostic, or that points at no code.
+fn cargo(line: &Value) -> Option<ToolMessage<'_>> {
     let each = &line["message"];
     let span = each["spans"].as_array()?.iter().find(|span| span["is_primary"] == true)?;
-    Some(Reported {
+    Some(ToolMessage {
         file: span["file_name"].as_str(),
         line: span["line_start"].as_u64(),
         column: span["column_start"].as_u64(),
@@ -153,14 +153,20 @@ fn cargo(line: &Value) -> Option<Reported<'_>> {
     })
 }
 
-impl Reported<'_> {
-    fn finding(self, locate: Locate<'_>) -> Finding {
-        let file = self.file.and_then(locate);
-        let elsewhere = self
-            .file
-            .filter(|_| file.is_none())
-            .map(|path| format!("{path}: "))
-            .unwrap_or_default();
+/// A problem still counts if the tool gave it no message.
+fn message_of(problem: &Value) -> &str {
+    problem["message"].as_str().unwrap_or_default()
+}
+
+impl ToolMessage<'_> {
+    fn into_finding(self, find_file: FileFinder<'_>) -> Finding {
+        let file = self.file.and_then(find_file);
+        // Pyright indents with no-break spaces.
+        let mut message = shortened(self.message).replace('\u{a0}', " ");
+        // A path that is none of the workspace's files is kept in the message.
+        if let (Some(path), None) = (self.file, &file) {
+            message = format!("{path}: {message}");
+        }
         Finding {
             severity: self.severity.and_then(Severity::named).unwrap_or(Severity::Error),
             file,
@@ -168,11 +174,11 @@ impl Reported<'_> {
             column: self.column.map(|column| column as usize),
             rule: self.rule.map(Into::into),
             fix: self.fix.map(Into::into),
-            ..Finding::error(elsewhere + &cut(self.message).replace('\u{a0}', " "))
+            ..Finding::error(message)
         }
     }
 }
 
-fn cut(text: &str) -> &str {
+fn shortened(text: &str) -> &str {
     &text[..text.floor_char_boundary(LONGEST_MESSAGE)]
 }

@@ -1,215 +1,252 @@
 //! Finds and runs one of the project's own linters or type checkers.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use regex::Regex;
 
-use super::packet::{Finding, Outcome};
-use super::{OWN_CHECKS, Verifier, readers};
+use super::packet::{CheckOutcome, Finding, OWN_CHECKS};
+use super::readers;
+use super::scope::CheckScope;
 use crate::diagnostic::{Diagnostics, Result, rules};
 use crate::files::{RelPath, normalise};
-use crate::process::{self, Exit};
+use crate::process::{self, Exit, Finished};
 use crate::source::contract::Severity;
 use crate::source::globs::FileGlobs;
 use crate::source::verify::{self, Options, Output};
 use crate::text::Text;
 use crate::text::yaml::{self, Spanned};
 
+const FILES_PLACEHOLDER: &str = "{files}";
+const PROJECT_PLACEHOLDER: &str = "{project}";
 /// A `.cmd` shim takes a line of only 8,191 characters.
 const FILES_AT_ONCE: usize = if cfg!(windows) { 40 } else { 200 };
-const LOCAL_PROGRAMS: [&str; 5] =
+const LOCAL_PROGRAM_FOLDERS: [&str; 5] =
     ["node_modules/.bin", ".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts"];
-const USUAL_LINE: &str = r"^(?:vet: )?(?<file>(?:[A-Za-z]:)?[^:\s][^:]*):(?<line>\d+):(?:(?<column>\d+):)? (?:(?<severity>error|warning|note|info): )?(?<message>.*)";
+/// `file:line:column: severity: message`, in which the column and the severity are optional.
+const USUAL_LINE_PATTERN: &str = concat!(
+    r"^(?:vet: )?(?<file>(?:[A-Za-z]:)?[^:\s][^:]*):(?<line>\d+):(?:(?<column>\d+):)? ",
+    r"(?:(?<severity>error|warning|note|info): )?(?<message>.*)",
+);
 
-pub struct Tool {
+/// An entry of `verify.tools`, compiled.
+pub struct ExternalTool {
     pub name: String,
-    command: Vec<String>,
+    program: String,
+    arguments: Vec<String>,
     files: FileGlobs,
+    /// The files that mark a project. Without any, it runs once, at the top of the workspace.
     projects: Option<FileGlobs>,
+    /// One run covers the projects that lie within another.
     recursive: bool,
     output: Output,
-    line: Regex,
+    line_pattern: Regex,
+}
+
+/// A folder in which a tool runs.
+#[derive(Clone, Default)]
+struct ToolProject<'a> {
+    folder: RelPath,
+    /// The name of the file that marks it, such as `tsconfig.json`.
+    marker: &'a str,
 }
 
 /// One run of a tool.
-struct Job<'a> {
-    folder: RelPath,
-    project: &'a str,
+struct ToolRun<'a> {
+    project: ToolProject<'a>,
     files: Vec<&'a RelPath>,
 }
 
-impl Tool {
-    /// The built-in tools, and then the project's.
+impl ExternalTool {
+    /// The built-in tools that the project does not replace, and then the project's.
     pub fn all(options: &Options, diagnostics: &mut Diagnostics) -> Vec<Self> {
-        let file = yaml::parse(&Text::of_file(
-            &RelPath::fixed("tools.yaml"),
-            include_str!("tools.yaml").into(),
-        ));
-        let built_in: Options = diagnostics
-            .ok_or_report(file)
-            .and_then(|file| yaml::typed(file, diagnostics))
-            .unwrap_or_default();
+        let Some(built_in) = built_in_options(diagnostics) else { return Vec::new() };
         let kept = built_in.tools.iter().filter(|(name, _)| !options.tools.contains_key(*name));
         kept.chain(&options.tools)
-            .filter_map(|(name, tool)| diagnostics.ok_or_report(Self::new(name, tool)))
+            .filter_map(|(name, written)| diagnostics.ok_or_report(Self::new(name, written)))
             .collect()
     }
 
-    fn new(name: &Spanned<String>, tool: &verify::Tool) -> Result<Self> {
+    fn new(name: &Spanned<String>, written: &verify::Tool) -> Result<Self> {
         if OWN_CHECKS.contains(&name.as_str()) {
             let error = rules::INVALID_VALUE.says(format!("`{name}` is one of kfc's own checks"));
             return Err(error.at(&name.span).hint("give the tool another name"));
         }
-        let command: Vec<String> = match tool.command.as_slice() {
-            [line] if !line.contains(['"', '\'', '|', '&', '>']) => {
-                line.split_whitespace().map(Into::into).collect()
-            }
-            [_] => Vec::new(),
-            words => words.to_vec(),
-        };
-        if command.is_empty() {
-            let error = rules::INVALID_VALUE
-                .says(format!("`{name}` needs a program and its arguments, which no shell reads"));
-            return Err(error
-                .at(&tool.command.span)
+        let words = command_words(&written.command);
+        let Some((program, arguments)) = words.split_first() else {
+            return Err(rules::INVALID_VALUE
+                .says(format!("`{name}` needs a program and its arguments, since no shell runs it"))
+                .at(&written.command.span)
                 .hint("write them as a list, such as `[mypy, --strict, \"{files}\"]`"));
-        }
-        let line = Regex::new(tool.pattern.as_ref().map_or(USUAL_LINE, |pattern| pattern))
-            .map_err(|error| {
-                rules::INVALID_VALUE
-                    .says(format!("this is not a regex: {error}"))
-                    .at_some(tool.pattern.as_ref().map(|pattern| &pattern.span))
-                    .hint("name its groups as in `(?<file>[^:]+)`")
-            })?;
-        let projects =
-            (!tool.projects.is_empty()).then(|| FileGlobs::new(&tool.projects)).transpose()?;
+        };
+        let line_pattern = compile_line_pattern(written.pattern.as_ref())?;
+        let projects = match written.projects.as_slice() {
+            [] => None,
+            globs => Some(FileGlobs::new(globs)?),
+        };
         Ok(Self {
             name: name.to_string(),
-            command,
-            files: FileGlobs::new(&tool.files)?,
+            program: program.clone(),
+            arguments: arguments.to_vec(),
+            files: FileGlobs::new(&written.files)?,
             projects,
-            recursive: tool.recursive,
-            output: tool.output,
-            line,
+            recursive: written.recursive,
+            output: written.output,
+            line_pattern,
         })
     }
 
-    pub fn applies(&self, files: &[RelPath]) -> bool {
-        !self.jobs(files, files).is_empty()
+    pub fn applies_to(&self, files: &[RelPath]) -> bool {
+        !self.runs(files, files).is_empty()
     }
 
-    /// The project's own copy, if it has one, and else the one on the `PATH`.
-    pub fn program(&self, root: &Path, folder: &Path) -> Option<PathBuf> {
-        let folders = folder.ancestors().take_while(|folder| folder.starts_with(root));
-        let local = folders.flat_map(|folder| LOCAL_PROGRAMS.map(|programs| folder.join(programs)));
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        which::which_in(
-            &self.command[0],
-            std::env::join_paths(local.chain(std::env::split_paths(&path))).ok(),
-            folder,
-        )
-        .ok()
+    /// The project's own copy, from `folder` up to `root`, or else the one on the `PATH`.
+    pub fn find_program(&self, root: &Path, folder: &Path) -> Option<PathBuf> {
+        let mut search_path = Vec::new();
+        for folder in folder.ancestors().take_while(|folder| folder.starts_with(root)) {
+            search_path.extend(LOCAL_PROGRAM_FOLDERS.iter().map(|programs| folder.join(programs)));
+        }
+        search_path.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
+        which::which_in(&self.program, env::join_paths(search_path).ok(), folder).ok()
     }
 
-    /// `None` if it has nothing to do with these files.
-    pub(super) fn run(
-        &self,
-        verifier: &Verifier,
-        files: &[RelPath],
-        all: &[RelPath],
-    ) -> Option<Outcome> {
-        let jobs = self.jobs(files, all);
-        let mut outcome = Outcome::default();
-        for job in &jobs {
-            match self.run_one(verifier, job) {
+    /// `None` if none of the files is one that it checks.
+    pub fn run(&self, scope: &CheckScope<'_>) -> Option<CheckOutcome> {
+        let runs = self.runs(&scope.files, &scope.all_files);
+        if runs.is_empty() {
+            return None;
+        }
+        let mut outcome = CheckOutcome::default();
+        for run in &runs {
+            match self.execute(run, scope) {
                 Ok(findings) => outcome.findings.extend(findings),
-                Err(why) => outcome.not_run = Some(why),
+                Err(reason) => outcome.not_run = Some(reason),
             }
         }
-        outcome.findings.retain(|finding| {
-            finding.file.as_ref().is_none_or(|file| verifier.is_asked_about(file))
-        });
-        (!jobs.is_empty()).then_some(outcome)
+        // Many tools check a whole project, whichever files were asked about.
+        outcome.findings.retain(|finding| scope.reports_on(finding.file.as_ref()));
+        Some(outcome)
     }
 
-    fn jobs<'a>(&self, files: &'a [RelPath], all: &'a [RelPath]) -> Vec<Job<'a>> {
-        let mut places: Vec<(RelPath, &str)> = match &self.projects {
-            Some(projects) => all
-                .iter()
-                .filter(|file| projects.holds(file))
-                .map(|file| (file.parent(), file.name()))
-                .collect(),
-            None => vec![Default::default()],
-        };
-        let folders: Vec<_> = places.iter().map(|(folder, _)| folder.clone()).collect();
-        places.retain(|(folder, _)| {
-            !(self.recursive
-                && folders.iter().any(|outer| outer != folder && folder.is_within(outer)))
-        });
-        let at_once = if self.command.iter().any(|word| word == "{files}") {
-            FILES_AT_ONCE
-        } else {
-            usize::MAX
-        };
-        let jobs = places.into_iter().flat_map(|(folder, project)| {
+    /// The runs that it takes to check `files`. Projects are looked for among `all_files`.
+    fn runs<'a>(&self, files: &'a [RelPath], all_files: &'a [RelPath]) -> Vec<ToolRun<'a>> {
+        let takes_files = self.arguments.iter().any(|word| word == FILES_PLACEHOLDER);
+        let at_once = if takes_files { FILES_AT_ONCE } else { usize::MAX };
+
+        let mut runs = Vec::new();
+        for project in self.projects_among(all_files) {
             let own: Vec<_> = files
                 .iter()
-                .filter(|file| file.is_within(&folder) && self.files.holds(file))
+                .filter(|file| file.is_within(&project.folder) && self.files.holds(file))
                 .collect();
-            own.chunks(at_once)
-                .map(|files| Job { folder: folder.clone(), project, files: files.to_vec() })
-                .collect::<Vec<_>>()
-        });
-        jobs.collect()
+            for batch in own.chunks(at_once) {
+                runs.push(ToolRun { project: project.clone(), files: batch.to_vec() });
+            }
+        }
+        runs
     }
 
-    fn run_one(&self, verifier: &Verifier, job: &Job<'_>) -> Result<Vec<Finding>, String> {
-        let root = verifier.workspace.root();
-        let (folder, name) = (job.folder.under(root), &self.command[0]);
-        let mut command = Command::new(
-            self.program(root, &folder).ok_or_else(|| format!("`{name}` is not installed"))?,
-        );
-        for word in &self.command[1..] {
-            match word.as_str() {
-                // With `./`, no file's name can pass for an option.
-                "{files}" => command.args(
-                    job.files.iter().map(|file| format!("./{}", file.seen_from(&job.folder))),
-                ),
-                word => command.arg(word.replace("{project}", job.project)),
-            };
+    fn projects_among<'a>(&self, all_files: &'a [RelPath]) -> Vec<ToolProject<'a>> {
+        let Some(markers) = &self.projects else { return vec![ToolProject::default()] };
+        let mut projects: Vec<_> = all_files
+            .iter()
+            .filter(|file| markers.holds(file))
+            .map(|file| ToolProject { folder: file.parent(), marker: file.name() })
+            .collect();
+        if self.recursive {
+            let folders: Vec<_> = projects.iter().map(|project| project.folder.clone()).collect();
+            projects.retain(|ToolProject { folder, .. }| {
+                !folders.iter().any(|outer| outer != folder && folder.is_within(outer))
+            });
         }
-        command.current_dir(&folder);
-        let finished = process::run(command, verifier.timeout)
-            .map_err(|error| format!("`{name}` cannot be started: {error}"))?;
-        let Exit::Code(_) = finished.exit else { return Err(finished.exit.to_string()) };
-        // Cargo's paths start from the top of its workspace, which may lie above the folder.
-        let locate = |written: &str| {
-            let mut places = folder.ancestors().map(|base| normalise(&base.join(written)));
-            RelPath::below(root, &places.find(|place| place.exists())?)
+        projects
+    }
+
+    /// The error says why the run gave no report.
+    fn execute(&self, run: &ToolRun<'_>, scope: &CheckScope<'_>) -> Result<Vec<Finding>, String> {
+        let root = scope.workspace.root();
+        let folder = run.project.folder.under(root);
+        let Some(program) = self.find_program(root, &folder) else {
+            return Err(format!("`{}` is not installed", self.program));
         };
-        // Warnings account for an exit status of 1, but not for a crash.
-        let explains_exit = |findings: &[Finding]| match finished.exit {
-            Exit::Code(0) => true,
-            Exit::Code(1) => !findings.is_empty(),
-            _ => findings.iter().any(|finding| finding.severity == Severity::Error),
-        };
-        match readers::read(self.output, &self.line, &finished, &locate) {
-            Some(findings) if explains_exit(&findings) => Ok(findings),
-            // A tool of which nothing is known but its exit status has still said no.
-            Some(_)
-                if self.output == Output::Lines
-                    && !matches!(finished.exit, Exit::Code(126 | 127)) =>
-            {
-                Ok(vec![Finding::error(
-                    format!("{}\n{}", finished.exit, finished.tail(15)).trim_end(),
-                )])
+        let mut command = Command::new(program);
+        command.args(self.arguments_for(run)).current_dir(&folder);
+        let finished = process::run(command, scope.timeout)
+            .map_err(|error| format!("`{}` cannot be started: {error}", self.program))?;
+        let Exit::Code(code) = finished.exit else { return Err(finished.exit.to_string()) };
+
+        let find_file = |printed: &str| find_reported_file(root, &folder, printed);
+        match readers::read(self.output, &self.line_pattern, &finished, &find_file) {
+            Some(findings) if explain_exit_code(&findings, code) => Ok(findings),
+            // A tool whose lines were not understood has still failed. A shell gives 126 and 127
+            // for a program that it cannot start.
+            Some(_) if self.output == Output::Lines && !matches!(code, 126 | 127) => {
+                Ok(vec![unexplained_failure(&finished)])
             }
-            _ => Err(format!(
-                "it gave no report, with {}: {}",
-                finished.exit,
-                finished.tail(3).replace('\n', " ")
-            )),
+            _ => {
+                let last_lines = finished.tail(3).replace('\n', " ");
+                Err(format!("it gave no report, with {}: {last_lines}", finished.exit))
+            }
         }
     }
+
+    fn arguments_for(&self, run: &ToolRun<'_>) -> Vec<String> {
+        let ToolProject { folder, marker } = &run.project;
+        let mut arguments = Vec::new();
+        for word in &self.arguments {
+            if word == FILES_PLACEHOLDER {
+                // With `./`, no file's name can pass for an option.
+                let paths = run.files.iter().map(|file| format!("./{}", file.seen_from(folder)));
+                arguments.extend(paths);
+            } else {
+                arguments.push(word.replace(PROJECT_PLACEHOLDER, marker));
+            }
+        }
+        arguments
+    }
+}
+
+fn built_in_options(diagnostics: &mut Diagnostics) -> Option<Options> {
+    let text = Text::of_file(&RelPath::fixed("tools.yaml"), include_str!("tools.yaml").into());
+    let node = diagnostics.ok_or_report(yaml::parse(&text))?;
+    yaml::typed(node, diagnostics)
+}
+
+/// A command that is one string is split at its spaces. It gives no words if it needs a shell.
+fn command_words(command: &[String]) -> Vec<String> {
+    match command {
+        [line] if line.contains(['"', '\'', '|', '&', '>']) => Vec::new(),
+        [line] => line.split_whitespace().map(Into::into).collect(),
+        words => words.to_vec(),
+    }
+}
+
+fn compile_line_pattern(written: Option<&Spanned<String>>) -> Result<Regex> {
+    Regex::new(written.map_or(USUAL_LINE_PATTERN, |pattern| pattern)).map_err(|error| {
+        rules::INVALID_VALUE
+            .says(format!("this is not a regex: {error}"))
+            .at_some(written.map(|pattern| &pattern.span))
+            .hint("name its groups as in `(?<file>[^:]+)`")
+    })
+}
+
+/// Cargo's paths start from the top of its workspace, which may lie above the `folder` of the run.
+fn find_reported_file(root: &Path, folder: &Path, printed: &str) -> Option<RelPath> {
+    let mut candidates = folder.ancestors().map(|base| normalise(&base.join(printed)));
+    RelPath::below(root, &candidates.find(|candidate| candidate.exists())?)
+}
+
+/// Warnings account for an exit code of 1, but not for a crash.
+fn explain_exit_code(findings: &[Finding], code: i32) -> bool {
+    match code {
+        0 => true,
+        1 => !findings.is_empty(),
+        _ => findings.iter().any(|finding| finding.severity == Severity::Error),
+    }
+}
+
+fn unexplained_failure(finished: &Finished) -> Finding {
+    let message = format!("{}\n{}", finished.exit, finished.tail(15));
+    Finding::error(message.trim_end().into())
 }

@@ -1,0 +1,85 @@
+//! What one verification covers: which files, and for how long each check may run.
+
+use std::time::Duration;
+
+use crate::diagnostic::Diagnostic;
+use crate::files::{FileError, RelPath, encoding};
+use crate::source::globs::FileGlobs;
+use crate::workflow::workspace::Workspace;
+
+/// A larger file is data, or was generated.
+const LARGEST_SOURCE: u64 = 2 << 20;
+
+pub struct CheckScope<'a> {
+    pub workspace: &'a Workspace,
+    /// The whole workspace's files, in which a check may look for context. Sorted.
+    pub all_files: Vec<RelPath>,
+    /// Those of them that were asked about. Sorted.
+    pub files: Vec<RelPath>,
+    pub timeout: Duration,
+    focus: &'a Focus,
+}
+
+/// The part of a workspace that was asked about.
+pub struct Focus {
+    /// A file or a folder.
+    pub path: RelPath,
+    pub excluded: FileGlobs,
+}
+
+pub enum SourceText {
+    Text(String),
+    Binary,
+    /// With the reason.
+    Unreadable(String),
+}
+
+impl<'a> CheckScope<'a> {
+    /// `also` are files to cover even if git ignores them.
+    pub fn new(
+        workspace: &'a Workspace,
+        focus: &'a Focus,
+        also: &[RelPath],
+        timeout: Duration,
+    ) -> Self {
+        let mut all_files = workspace.files(&RelPath::default());
+        // What was asked about by name is checked even if git ignores it.
+        if !all_files.iter().any(|file| file.is_within(&focus.path)) {
+            all_files.extend(workspace.files(&focus.path));
+        }
+        all_files.extend_from_slice(also);
+        all_files.retain(|file| !focus.excluded.names(file));
+        all_files.sort();
+        all_files.dedup();
+
+        let files = all_files.iter().filter(|file| file.is_within(&focus.path)).cloned().collect();
+        Self { workspace, all_files, files, timeout, focus }
+    }
+
+    /// Whether a finding in this file is reported. One that names no file always is.
+    pub fn reports_on(&self, file: Option<&RelPath>) -> bool {
+        file.is_none_or(|file| file.is_within(&self.focus.path) && !self.focus.excluded.names(file))
+    }
+
+    pub fn read(&self, file: &RelPath) -> SourceText {
+        let tree = &self.workspace.tree;
+        match tree.find(file).and_then(|entry| tree.read(&entry, LARGEST_SOURCE)) {
+            Ok(bytes) => {
+                let text = encoding::decode(&bytes).lines();
+                if text.contains('\0') { SourceText::Binary } else { SourceText::Text(text) }
+            }
+            Err(FileError::TooLarge(limit)) => {
+                SourceText::Unreadable(format!("it is larger than {} MiB", limit >> 20))
+            }
+            Err(error) => SourceText::Unreadable(Diagnostic::unreadable(file, error).message),
+        }
+    }
+
+    /// `None` for a file that is binary or unreadable. The `contracts` check notes the latter.
+    pub fn text(&self, file: &RelPath) -> Option<String> {
+        match self.read(file) {
+            SourceText::Text(text) => Some(text),
+            SourceText::Binary | SourceText::Unreadable(_) => None,
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! Chooses the checks to run on a workspace, and runs them.
+
+use std::path::Path;
+use std::thread;
+use std::time::Duration;
+
+use super::contracts::{self, Enforced, FixPolicy};
+use super::imports;
+use super::packet::{
+    AppliedFix, CHANGES, COMPLIANCE, CONTRACTS, CheckOutcome, Finding, IMPORTS, OWN_CHECKS, Packet,
+};
+use super::scope::{CheckScope, Focus};
+use super::tool::ExternalTool;
+use crate::diagnostic::{Diagnostic, Diagnostics, Locator, Result, Rule, rules, suggest};
+use crate::files::RelPath;
+use crate::inspect::doctor;
+use crate::process::git;
+use crate::source::config::{self, Config};
+use crate::source::globs::FileGlobs;
+use crate::source::verify::Options;
+use crate::workflow::contracts::{Contract, DefaultRules, compliance};
+use crate::workflow::memory::{FixReport, Memory};
+use crate::workflow::workspace::Workspace;
+
+const DEFAULT_TIMEOUT_SECONDS: u64 = 120;
+
+pub struct Verifier {
+    pub workspace: Workspace,
+    options: Options,
+    focus: Focus,
+    tools: Vec<ExternalTool>,
+    timeout: Duration,
+}
+
+#[derive(Clone, Default)]
+pub struct Request {
+    /// Files to check even if git ignores them.
+    pub also: Vec<RelPath>,
+    /// The checks to run. If it is empty, all run that kf.yaml does not skip.
+    pub only: Vec<String>,
+    pub skip: Vec<String>,
+    /// Apply the contracts' `auto_fix`.
+    pub fix: bool,
+}
+
+impl Verifier {
+    /// `path` is the file or folder to verify. `timeout` is in seconds, and overrides kf.yaml's.
+    pub fn open(path: &Path, timeout: Option<u64>) -> Result<Self, Diagnostics> {
+        let real = dunce::canonicalize(path).map_err(|error| {
+            rules::USAGE
+                .says(format!("cannot verify {}: {error}", path.display()))
+                .hint("give a file or a folder that exists")
+        })?;
+        let folder = real.ancestors().find(|folder| folder.is_dir()).unwrap_or(&real);
+        let workspace = Workspace::around(folder)?;
+
+        // A default that stands in for a faulty setting is never used, since any error ends this.
+        let mut diagnostics = Diagnostics::default();
+        let options = read_options(&workspace, &mut diagnostics);
+        let excluded = diagnostics.ok_or_report(FileGlobs::new(&options.exclude));
+        let focus = Focus {
+            path: RelPath::below(workspace.root(), &real).unwrap_or_default(),
+            excluded: excluded.unwrap_or_default(),
+        };
+        let tools = ExternalTool::all(&options, &mut diagnostics);
+        let seconds = timeout.or(options.timeout).unwrap_or(DEFAULT_TIMEOUT_SECONDS);
+        let timeout = Duration::from_secs(seconds);
+        let verifier = Self { workspace, options, focus, tools, timeout };
+
+        for name in &verifier.options.skip {
+            if let Err(error) = verifier.require_known_check(name, &rules::UNKNOWN_NAME) {
+                diagnostics.push(error.at(&name.span));
+            }
+        }
+        diagnostics.or_errors()?;
+        Ok(verifier)
+    }
+
+    pub fn verify(&self, request: &Request) -> Result<Packet> {
+        for name in request.only.iter().chain(&request.skip) {
+            self.require_known_check(name, &rules::USAGE)?;
+        }
+        let scope = CheckScope::new(&self.workspace, &self.focus, &request.also, self.timeout);
+        let mut packet = Packet::default();
+
+        // Contracts go first, since their fixes change what the other checks see.
+        if self.is_wanted(CONTRACTS, request) {
+            let policy = if request.fix { FixPolicy::Apply } else { FixPolicy::ReportOnly };
+            let Enforced { outcome, fixed, deferred } =
+                contracts::enforce(&scope, self.default_rules(), policy);
+            packet.add(CONTRACTS, outcome);
+            packet.fixed = fixed;
+            packet.deferred = deferred;
+        }
+        if self.is_wanted(COMPLIANCE, request) {
+            packet.add(COMPLIANCE, check_compliance(&scope));
+        }
+        if self.is_wanted(IMPORTS, request)
+            && let Some(outcome) = imports::check(&scope)
+        {
+            packet.add(IMPORTS, outcome);
+        }
+        self.run_tools(request, &scope, &mut packet);
+        if self.is_wanted(CHANGES, request) {
+            self.summarise_changes(&mut packet);
+        }
+
+        // The files have been changed by now, so the packet must not be lost to a broken store.
+        self.remember_fixes(&packet.fixed).ok();
+        Ok(packet.judged())
+    }
+
+    pub fn contracts(&self, diagnostics: &mut Diagnostics) -> Vec<Contract> {
+        Contract::in_force(&self.workspace, self.default_rules(), diagnostics)
+    }
+
+    /// Which tools are installed, for `kfc doctor`.
+    pub fn tools(&self) -> Vec<doctor::Check> {
+        let root = self.workspace.root();
+        let files = self.workspace.files(&RelPath::default());
+        self.tools.iter().map(|tool| describe_tool(tool, root, &files)).collect()
+    }
+
+    fn default_rules(&self) -> DefaultRules {
+        match self.options.default_rules {
+            Some(false) => DefaultRules::Off,
+            Some(true) | None => DefaultRules::On,
+        }
+    }
+
+    /// `rule` is the one to report an unknown name under.
+    fn require_known_check(&self, name: &str, rule: &Rule) -> Result<(), Diagnostic> {
+        let tools = self.tools.iter().map(|tool| tool.name.as_str());
+        let known: Vec<_> = OWN_CHECKS.into_iter().chain(tools).collect();
+        if known.contains(&name) {
+            return Ok(());
+        }
+        Err(rule.says(format!("there is no check `{name}`")).hint(suggest(name, known)))
+    }
+
+    /// `--skip` overrides `--only`, which overrides `skip` in kf.yaml.
+    fn is_wanted(&self, check: &str, request: &Request) -> bool {
+        if request.skip.iter().any(|name| name == check) {
+            return false;
+        }
+        if !request.only.is_empty() {
+            return request.only.iter().any(|name| name == check);
+        }
+        !self.options.skip.iter().any(|name| name.value == check)
+    }
+
+    /// Each tool runs on a thread of its own.
+    fn run_tools(&self, request: &Request, scope: &CheckScope<'_>, packet: &mut Packet) {
+        thread::scope(|threads| {
+            let wanted = self.tools.iter().filter(|tool| self.is_wanted(&tool.name, request));
+            let running: Vec<_> =
+                wanted.map(|tool| (tool, threads.spawn(|| tool.run(scope)))).collect();
+            for (tool, thread) in running {
+                match thread.join() {
+                    Ok(Some(outcome)) => packet.add(&tool.name, outcome),
+                    Ok(None) => {}
+                    Err(_) => packet.add(&tool.name, CheckOutcome::not_run("kfc panicked")),
+                }
+            }
+        });
+    }
+
+    fn summarise_changes(&self, packet: &mut Packet) {
+        match git::changes(self.workspace.root(), None, &self.focus.path) {
+            Ok(changes) => {
+                packet.changes = Some(changes);
+                packet.add(CHANGES, CheckOutcome::default());
+            }
+            Err(_) => {
+                let reason = "this is not a git repository, or git is not installed";
+                packet.add(CHANGES, CheckOutcome::not_run(reason));
+            }
+        }
+    }
+
+    /// Records which fixes worked, for `kfc memory recall`.
+    fn remember_fixes(&self, fixed: &[AppliedFix]) -> Result<()> {
+        if fixed.is_empty() {
+            return Ok(());
+        }
+        let memory = Memory::open(self.workspace.root(), None)?;
+        for applied in fixed {
+            memory.record_fix(&FixReport {
+                rule: applied.rule.clone(),
+                fix: applied.fix.clone(),
+                agent: None,
+                worked: applied.removed > 0,
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// `verify` in kf.yaml, or the defaults in a folder that is not a kfc project.
+fn read_options(workspace: &Workspace, diagnostics: &mut Diagnostics) -> Options {
+    if !config::is_kfcs(&workspace.tree) {
+        return Options::default();
+    }
+    match Config::load(&workspace.tree, None, diagnostics) {
+        Some(config) => config.verify,
+        None => Options::default(),
+    }
+}
+
+fn check_compliance(scope: &CheckScope<'_>) -> CheckOutcome {
+    let mut locator = Locator::of_plain_files(&scope.workspace.tree);
+    let findings = compliance::check(scope.workspace, &scope.all_files)
+        .iter()
+        .map(|warning| Finding::from_diagnostic(warning, &mut locator))
+        .filter(|finding| scope.reports_on(finding.file.as_ref()))
+        .collect();
+    CheckOutcome { findings, not_run: None }
+}
+
+fn describe_tool(tool: &ExternalTool, root: &Path, files: &[RelPath]) -> doctor::Check {
+    let is_needed = tool.applies_to(files);
+    let (status, message) = match tool.find_program(root, root) {
+        Some(path) if is_needed => {
+            (doctor::Verdict::Ok, format!("`kfc verify` runs {}", path.display()))
+        }
+        Some(path) => {
+            (doctor::Verdict::Ok, format!("{} has nothing to check here", path.display()))
+        }
+        None if is_needed => {
+            (doctor::Verdict::Note, "not installed, so `kfc verify` reports it as not run".into())
+        }
+        None => (doctor::Verdict::Ok, "not installed, and not needed here".into()),
+    };
+    doctor::Check { subject: tool.name.clone(), status, message }
+}
