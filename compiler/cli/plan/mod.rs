@@ -9,14 +9,16 @@ use super::options::{Format, Output};
 use super::print::Report;
 use super::{Context, Status};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
-use crate::workflow::plan::{Budget, Mark, Outcome, Planner, Run, Trial, Valid, tasks};
+use crate::workflow::plan::{
+    PhaseMark, PhaseOutcome, PlanBudget, PlanRun, Planner, TestRequest, ValidPlan, tasks,
+};
 use show::Show;
 
 /// Check a plan or a task list, and keep the state of a run
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    command: Command,
+    command: PlanCommand,
     /// A plan's number or path [default: the one under way, or else the newest]
     #[arg(long, global = true)]
     plan: Option<String>,
@@ -25,7 +27,7 @@ pub struct Args {
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum PlanCommand {
     /// Validate every plan and .forge/tasks.md, and print the order of the phases
     Check,
     /// Estimate each phase's tokens
@@ -55,7 +57,7 @@ enum Command {
         phase: String,
         /// A state, or an event
         #[arg(value_enum, ignore_case = true)]
-        what: Mark,
+        what: PhaseMark,
         /// Kept in results.md, and for a block in lessons.md
         #[arg(long, allow_hyphen_values = true)]
         reason: Option<String>,
@@ -99,26 +101,28 @@ fn dispatch(
     diagnostics: &mut Diagnostics,
 ) -> Result<Option<Ending>> {
     let show = Show { is_text: args.output.format == Format::Text };
-    if let Command::Test { checkout: Some(dir), .. } = &args.command {
+    if let PlanCommand::Test { checkout: Some(dir), .. } = &args.command {
         planner.checkout = dunce::canonicalize(context.dir.join(dir)).map_err(|error| {
             Diagnostic::io("enter", dir.display(), error).hint("check the path")
         })?;
     }
     let chosen = planner.choose(args.plan.as_deref(), &context.dir);
     let data = match &args.command {
-        Command::Check => {
+        PlanCommand::Check => {
             let only = args.plan.is_some().then_some(chosen).transpose()?;
             show.checked(&planner.check(only, diagnostics)?)
         }
-        Command::Test { id: Some(id), expect_red, .. } if tasks::is_task(id) => {
+        PlanCommand::Test { id: Some(id), expect_red, .. } if tasks::is_task(id) => {
             let evidence = tasks::test(&planner.workspace, id, &planner.checkout)?;
             let status = show.evidence(&evidence, *expect_red);
-            let outcome = Outcome::of(&evidence);
+            let outcome = PhaseOutcome::of(&evidence);
             let data =
                 json!({ "task": id.to_uppercase(), "outcome": outcome, "evidence": evidence });
             return Ok(Some((status, data)));
         }
-        Command::Status { .. } if args.plan.is_none() && chosen.is_err() && planner.has_tasks() => {
+        PlanCommand::Status { .. }
+            if args.plan.is_none() && chosen.is_err() && planner.has_tasks() =>
+        {
             show.tasks(&planner.workspace)?
         }
         command => {
@@ -130,45 +134,45 @@ fn dispatch(
 }
 
 fn on_plan(
-    command: &Command,
+    command: &PlanCommand,
     planner: &Planner,
-    Valid { plan, prd }: &Valid,
+    ValidPlan { plan, prd }: &ValidPlan,
     show: Show,
 ) -> Result<Ending> {
     let workspace = &planner.workspace;
     let data = match command {
-        Command::Budget { write } => {
-            let budget = Budget::of(plan);
+        PlanCommand::Budget { write } => {
+            let budget = PlanBudget::of(plan);
             if *write {
                 planner.write_budget(plan, &budget)?;
             }
             show.budget(&budget, write.then_some(&plan.path))
         }
-        Command::Next => {
-            let (next, run) = Run::update(workspace, plan, Run::next)?;
+        PlanCommand::Next => {
+            let (next, run) = PlanRun::update(workspace, plan, PlanRun::next)?;
             show.next(&next, &run)
         }
-        Command::Test { id, expect_red, spend, .. } => {
+        PlanCommand::Test { id, expect_red, spend, .. } => {
             let trial =
-                Trial { phase: id.as_deref(), tokens: spend.tokens, expect_red: *expect_red };
+                TestRequest { phase: id.as_deref(), tokens: spend.tokens, expect_red: *expect_red };
             let (index, evidence, outcome, run) = planner.test(plan, &trial)?;
             let status = show.evidence(&evidence, *expect_red);
             let mut data = show.change(&run, index, outcome);
             data["evidence"] = json!(evidence);
             return Ok((status, data));
         }
-        Command::Mark { phase, what, reason, spend } => {
-            let ((index, outcome), run) = Run::update(workspace, plan, |run| {
+        PlanCommand::Mark { phase, what, reason, spend } => {
+            let ((index, outcome), run) = PlanRun::update(workspace, plan, |run| {
                 let index = run.find(Some(phase))?;
                 Ok((index, run.mark(index, *what, reason.as_deref(), spend.tokens)?))
             })?;
             show.change(&run, index, outcome)
         }
-        Command::Status { report: true } => {
-            show.report(&plan.path, &Run::load(workspace, plan)?.report(prd)?)
+        PlanCommand::Status { report: true } => {
+            show.report(&plan.path, &PlanRun::load(workspace, plan)?.report(prd)?)
         }
-        Command::Status { report: false } | Command::Check => {
-            show.phases(&Run::load(workspace, plan)?)
+        PlanCommand::Status { report: false } | PlanCommand::Check => {
+            show.phases(&PlanRun::load(workspace, plan)?)
         }
     };
     Ok((Status::Success, data))

@@ -8,7 +8,8 @@ use crate::cli::print::{self, BOLD, GREEN, RED, counted};
 use crate::diagnostic::Result;
 use crate::files::RelPath;
 use crate::workflow::plan::{
-    Action, Budget, Checked, Evidence, Next, Outcome, Progress, Run, doubt_of_red, is_green, tasks,
+    CheckedPlans, NextAction, NextWork, PhaseOutcome, PhaseProgress, PlanBudget, PlanRun,
+    TestEvidence, doubt_of_red, is_green, tasks,
 };
 use crate::workflow::workspace::Workspace;
 
@@ -19,15 +20,15 @@ pub(super) struct Show {
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
+struct PhaseRow<'a> {
     id: &'a str,
     title: &'a str,
     #[serde(flatten)]
-    progress: &'a Progress,
+    progress: &'a PhaseProgress,
 }
 
 impl Show {
-    pub fn checked(self, checked: &Checked) -> Value {
+    pub fn checked(self, checked: &CheckedPlans) -> Value {
         if self.is_text {
             for plan in &checked.plans {
                 print::line(format_args!("{}: {}", plan.path, plan.order.join(" → ")));
@@ -39,7 +40,7 @@ impl Show {
         json!(checked)
     }
 
-    pub fn budget(self, budget: &Budget, written_to: Option<&RelPath>) -> Value {
+    pub fn budget(self, budget: &PlanBudget, written_to: Option<&RelPath>) -> Value {
         if self.is_text {
             let rows = budget.phases.iter().map(|phase| {
                 let note = if phase.mistagged {
@@ -65,7 +66,7 @@ impl Show {
         json!(budget)
     }
 
-    pub fn next(self, next: &Next, run: &Run<'_>) -> Value {
+    pub fn next(self, next: &NextWork, run: &PlanRun<'_>) -> Value {
         if self.is_text {
             print_next(next, run);
         }
@@ -73,7 +74,7 @@ impl Show {
     }
 
     /// Succeeds if the tests ended as expected.
-    pub fn evidence(self, evidence: &[Evidence], expect_red: bool) -> Status {
+    pub fn evidence(self, evidence: &[TestEvidence], expect_red: bool) -> Status {
         let doubt = doubt_of_red(evidence).filter(|_| expect_red);
         if self.is_text {
             evidence.iter().for_each(print_evidence);
@@ -83,7 +84,7 @@ impl Show {
         if is_as_expected { Status::Success } else { Status::Findings }
     }
 
-    pub fn change(self, run: &Run<'_>, index: usize, outcome: Outcome) -> Value {
+    pub fn change(self, run: &PlanRun<'_>, index: usize, outcome: PhaseOutcome) -> Value {
         let (phase, progress) = (&run.plan.phases[index], &run.progress[index]);
         if self.is_text {
             let reds = match progress.reds {
@@ -95,16 +96,16 @@ impl Show {
                 phase.id, progress.state, progress.level
             ));
         }
-        json!({ "outcome": outcome, "phase": Row { id: &phase.id, title: &phase.title, progress } })
+        json!({ "outcome": outcome, "phase": PhaseRow { id: &phase.id, title: &phase.title, progress } })
     }
 
-    pub fn phases(self, run: &Run<'_>) -> Value {
+    pub fn phases(self, run: &PlanRun<'_>) -> Value {
         let rows: Vec<_> = run
             .phases()
-            .map(|(phase, progress)| Row { id: &phase.id, title: &phase.title, progress })
+            .map(|(phase, progress)| PhaseRow { id: &phase.id, title: &phase.title, progress })
             .collect();
         if self.is_text {
-            let cells = |Row { id, title, progress }: &Row<'_>| {
+            let cells = |PhaseRow { id, title, progress }: &PhaseRow<'_>| {
                 [
                     id.to_string(),
                     progress.state.to_string(),
@@ -144,7 +145,7 @@ impl Show {
     }
 }
 
-fn print_evidence(evidence: &Evidence) {
+fn print_evidence(evidence: &TestEvidence) {
     let has_passed = evidence.exit_code == Some(0);
     if !has_passed && !evidence.output.is_empty() {
         print::line(&evidence.output);
@@ -153,10 +154,10 @@ fn print_evidence(evidence: &Evidence) {
     print::line(format_args!("{style}{evidence}{style:#}"));
 }
 
-fn print_next(next: &Next, run: &Run<'_>) {
+fn print_next(next: &NextWork, run: &PlanRun<'_>) {
     for phase in &next.phases {
         let verb = match (next.action, phase.resumed) {
-            (Action::Decide, _) => "decide on escalating",
+            (NextAction::Decide, _) => "decide on escalating",
             (_, true) => "resume",
             (_, false) => "work on",
         };
@@ -178,7 +179,7 @@ fn print_next(next: &Next, run: &Run<'_>) {
             .for_each(|(label, value)| print::line(format_args!("  {label:8} {value}")));
     }
     match (next.action, next.finish) {
-        (Action::Stop, _) => print::line(format_args!(
+        (NextAction::Stop, _) => print::line(format_args!(
             "stop: the run has spent its budget, at {} tokens",
             run.tokens()
         )),

@@ -5,9 +5,9 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::config::RUN_CONFIG;
-use super::document::{Phase, Plan};
-use super::level::{Level, Process, Tier};
-use super::outline::{self, Field};
+use super::document::{Phase, PlanDocument};
+use super::level::{PhaseLevel, Process, Tier};
+use super::outline::{self, OutlineField};
 use crate::text::Text;
 
 const JUNIOR: u64 = 12_000;
@@ -21,8 +21,8 @@ const INTEGRATION: u64 = 3_000;
 const TOO_MUCH_FOR_THE_LOWEST: u64 = 35_000;
 
 #[derive(Serialize)]
-pub struct Budget {
-    pub phases: Vec<Estimate>,
+pub struct PlanBudget {
+    pub phases: Vec<PhaseEstimate>,
     /// The highest estimate of any phase.
     pub phase_budget: u64,
     /// The high estimates together, and a quarter more for escalations.
@@ -30,10 +30,10 @@ pub struct Budget {
 }
 
 #[derive(Serialize)]
-pub struct Estimate {
+pub struct PhaseEstimate {
     pub id: String,
     #[serde(flatten)]
-    pub level: Level,
+    pub level: PhaseLevel,
     pub criteria: usize,
     pub low: u64,
     pub high: u64,
@@ -41,8 +41,8 @@ pub struct Estimate {
     pub mistagged: bool,
 }
 
-impl Budget {
-    pub fn of(plan: &Plan) -> Self {
+impl PlanBudget {
+    pub fn of(plan: &PlanDocument) -> Self {
         let phases: Vec<_> = plan.phases.iter().map(|phase| estimate(plan, phase)).collect();
         let highs = || phases.iter().map(|phase| phase.high);
         Self {
@@ -80,7 +80,7 @@ impl Budget {
 }
 
 /// Where the value is written. The same number may come again in a remark, or under another key.
-fn value_of(field: &Field<'_>, key: &str, file: &str) -> Option<Range<usize>> {
+fn value_of(field: &OutlineField<'_>, key: &str, file: &str) -> Option<Range<usize>> {
     let (word, line) = (field.word()?, field.values.first()?.range.clone());
     let written = &file[line.clone()];
     let from = written.to_ascii_lowercase().find(key.split('_').next()?).unwrap_or(0);
@@ -88,19 +88,19 @@ fn value_of(field: &Field<'_>, key: &str, file: &str) -> Option<Range<usize>> {
     Some(start..start + word.len())
 }
 
-fn estimate(plan: &Plan, phase: &Phase) -> Estimate {
+fn estimate(plan: &PlanDocument, phase: &Phase) -> PhaseEstimate {
     let base = if phase.level.tier == Tier::Senior { SENIOR } else { JUNIOR };
     let work =
         base + PER_CRITERION * phase.covers.len() as u64 + PER_FILE * phase.files.len() as u64;
     let factor = if phase.level.process == Process::Heavy { HEAVY_FACTOR } else { 1 };
     let likely = work * factor + plan.group_of(phase).map_or(0, |_| INTEGRATION);
-    Estimate {
+    PhaseEstimate {
         id: phase.id.to_string(),
         level: phase.level,
         criteria: phase.covers.len(),
         low: thousands(likely * 7 / 10),
         high: thousands(likely * 16 / 10),
-        mistagged: phase.level == Level::default() && likely > TOO_MUCH_FOR_THE_LOWEST,
+        mistagged: phase.level == PhaseLevel::default() && likely > TOO_MUCH_FOR_THE_LOWEST,
     }
 }
 

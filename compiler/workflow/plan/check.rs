@@ -2,19 +2,19 @@
 
 use serde::Serialize;
 
-use super::{PLANS, Planner, Run, Valid, tasks};
+use super::{PLANS, PlanRun, Planner, ValidPlan, tasks};
 use crate::diagnostic::{Diagnostics, Result, rules};
 use crate::files::RelPath;
 
 #[derive(Serialize)]
-pub struct Checked {
+pub struct CheckedPlans {
     /// Those without an error.
-    pub plans: Vec<Ordered>,
+    pub plans: Vec<PhaseOrder>,
     pub task_count: Option<usize>,
 }
 
 #[derive(Serialize)]
-pub struct Ordered {
+pub struct PhaseOrder {
     pub path: RelPath,
     pub order: Vec<String>,
     approved: bool,
@@ -22,7 +22,11 @@ pub struct Ordered {
 
 impl Planner {
     /// Checks `only` that plan, or else everything.
-    pub fn check(&self, only: Option<RelPath>, diagnostics: &mut Diagnostics) -> Result<Checked> {
+    pub fn check(
+        &self,
+        only: Option<RelPath>,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<CheckedPlans> {
         let has_tasks = only.is_none() && self.has_tasks();
         let paths = only.map_or_else(|| self.paths(), |path| vec![path]);
         if paths.is_empty() && !has_tasks {
@@ -33,14 +37,14 @@ impl Planner {
         let plans = paths.into_iter().filter_map(|path| self.ordered(path, diagnostics)).collect();
         let task_count =
             has_tasks.then(|| tasks::check(&self.workspace, diagnostics)).transpose()?;
-        Ok(Checked { plans, task_count })
+        Ok(CheckedPlans { plans, task_count })
     }
 
-    fn ordered(&self, path: RelPath, diagnostics: &mut Diagnostics) -> Option<Ordered> {
-        let Valid { plan, .. } = self.load(&path, diagnostics)?;
-        diagnostics.ok_or_report(Run::load(&self.workspace, &plan));
+    fn ordered(&self, path: RelPath, diagnostics: &mut Diagnostics) -> Option<PhaseOrder> {
+        let ValidPlan { plan, .. } = self.load(&path, diagnostics)?;
+        diagnostics.ok_or_report(PlanRun::load(&self.workspace, &plan));
         let positions = plan.graph().order().unwrap_or_default();
         let order = positions.iter().map(|&index| plan.phases[index].id.to_string()).collect();
-        Some(Ordered { path, order, approved: plan.draft.is_none() })
+        Some(PhaseOrder { path, order, approved: plan.draft.is_none() })
     }
 }

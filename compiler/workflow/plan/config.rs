@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::outline::{self, Section, choice, is_nothing, warn_of_slips};
+use super::outline::{self, OutlineSection, choice, is_nothing, warn_of_slips};
 use crate::diagnostic::{Diagnostics, rules};
 
 pub const RUN_CONFIG: &str = "Run Config";
@@ -22,7 +22,7 @@ const CONFIG_KEYS: [&str; 8] = [
 ];
 
 pub struct RunConfig {
-    pub mode: Mode,
+    pub mode: RunMode,
     pub on_complete: Finish,
     /// The reds in a row after which a phase is escalated.
     pub k: u32,
@@ -35,7 +35,7 @@ pub struct RunConfig {
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Mode {
+pub enum RunMode {
     #[default]
     Autonomous,
     Attended,
@@ -53,12 +53,12 @@ pub enum Finish {
 impl RunConfig {
     /// Its own section's keys come first, but one that stands elsewhere is not lost.
     pub(super) fn parse(
-        own: Option<&Section>,
-        rest: Section,
+        own: Option<&OutlineSection>,
+        rest: OutlineSection,
         diagnostics: &mut Diagnostics,
     ) -> Self {
         own.into_iter().for_each(|own| warn_of_slips(own, &CONFIG_KEYS, diagnostics));
-        let is_own = |line: &outline::Line| {
+        let is_own = |line: &outline::OutlineLine| {
             own.is_some_and(|own| (own.heading.range.end..own.end()).contains(&line.range.start))
         };
         let (mut lines, others): (Vec<_>, Vec<_>) = rest.lines.into_iter().partition(is_own);
@@ -72,9 +72,9 @@ impl RunConfig {
             (line.is_code, line.text) =
                 (false, line.text.replacen(": \"", ": `", 1).trim_end_matches('"').into());
         }
-        let section = &Section {
-            lines: [lines, vec![outline::Line::default()], others].concat(),
-            ..Section::default()
+        let section = &OutlineSection {
+            lines: [lines, vec![outline::OutlineLine::default()], others].concat(),
+            ..OutlineSection::default()
         };
         let timeout = seconds(section, diagnostics).unwrap_or(DEFAULT_TIMEOUT);
         let mut number = |key| count(section, key, diagnostics);
@@ -94,7 +94,7 @@ impl RunConfig {
     }
 }
 
-fn count(section: &Section, key: &str, diagnostics: &mut Diagnostics) -> Option<u64> {
+fn count(section: &OutlineSection, key: &str, diagnostics: &mut Diagnostics) -> Option<u64> {
     let field = section.field(&[key])?;
     let word = field.word().filter(|word| !is_nothing(word))?;
     let error = || {
@@ -106,7 +106,7 @@ fn count(section: &Section, key: &str, diagnostics: &mut Diagnostics) -> Option<
     diagnostics.ok_or_report(amount(&word).filter(|&amount| amount > 0).ok_or_else(error))
 }
 
-fn seconds(section: &Section, diagnostics: &mut Diagnostics) -> Option<Duration> {
+fn seconds(section: &OutlineSection, diagnostics: &mut Diagnostics) -> Option<Duration> {
     let field = section.field(&["timeout"])?;
     let word = field.word().filter(|word| !is_nothing(word))?;
     let with_unit = || word.parse::<jiff::SignedDuration>().ok()?.try_into().ok();

@@ -3,8 +3,8 @@
 use serde::Deserialize;
 
 use super::config::{RUN_CONFIG, RunConfig};
-use super::level::Level;
-use super::outline::{self, Section, choice, is_nothing, warn_of_slips};
+use super::level::PhaseLevel;
+use super::outline::{self, OutlineSection, choice, is_nothing, warn_of_slips};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::RelPath;
 use crate::text::Text;
@@ -15,7 +15,7 @@ use crate::workflow::graph::Graph;
 const FORMAT: u32 = 1;
 const MOST_PHASES: usize = 500;
 
-pub struct Plan {
+pub struct PlanDocument {
     pub path: RelPath,
     pub title: String,
     pub prd: Option<Spanned<String>>,
@@ -31,7 +31,7 @@ pub struct Phase {
     pub title: String,
     pub covers: Vec<Spanned<String>>,
     pub depends_on: Vec<Spanned<String>>,
-    pub level: Level,
+    pub level: PhaseLevel,
     pub files: Vec<String>,
     pub tests: Vec<String>,
 }
@@ -44,7 +44,7 @@ enum Approval {
     Approved,
 }
 
-impl Plan {
+impl PlanDocument {
     pub fn parse(path: &RelPath, text: &Text, diagnostics: &mut Diagnostics) -> Self {
         let sections = outline::sections(text);
         let (records, rest) = outline::records(&sections, is_phase);
@@ -53,7 +53,7 @@ impl Plan {
             .find(|section| section.level > 0)
             .filter(|first| first.level == 1 || first.is_called("plan"));
         let title = first.map_or("", |first| &first.heading.text);
-        if let Some(format) = rest.field(&["format"]).as_ref().and_then(outline::Field::word)
+        if let Some(format) = rest.field(&["format"]).as_ref().and_then(outline::OutlineField::word)
             && format.parse().is_ok_and(|number: u32| number > FORMAT)
         {
             diagnostics.push(Diagnostic::newer_format(path, &format, FORMAT).at(&format.span));
@@ -69,8 +69,8 @@ impl Plan {
         let grouping = sections
             .iter()
             .filter(|section| section.is_called("Parallel Groups"))
-            .flat_map(Section::prose);
-        let group = |line: &outline::Line| {
+            .flat_map(OutlineSection::prose);
+        let group = |line: &outline::OutlineLine| {
             outline::ids(&line.text)
                 .filter(|id| is_phase(id))
                 .map(|id| Spanned::new(id, &line.span))
@@ -122,7 +122,11 @@ impl Plan {
 }
 
 impl Phase {
-    fn parse(id: &Spanned<String>, section: &Section, diagnostics: &mut Diagnostics) -> Self {
+    fn parse(
+        id: &Spanned<String>,
+        section: &OutlineSection,
+        diagnostics: &mut Diagnostics,
+    ) -> Self {
         warn_of_slips(
             section,
             &["covers", "depends_on", "tier", "process", "files", "test", "tests"],
@@ -130,7 +134,7 @@ impl Phase {
         );
         let tags = section
             .field(&["tags", "tag", "level"])
-            .and_then(|field| Level::parse(&field.word()?))
+            .and_then(|field| PhaseLevel::parse(&field.word()?))
             .unwrap_or_default();
         let mut ids = |keys: &[&str]| {
             let Some(field) = section.field(keys) else { return Vec::new() };
@@ -151,7 +155,7 @@ impl Phase {
             title: section.heading.defines().map_or("", |(_, title)| title).into(),
             covers: ids(&["covers"]),
             depends_on: ids(&["depends_on", "depends", "dependencies", "deps", "blocked by"]),
-            level: Level {
+            level: PhaseLevel {
                 tier: choice(section, "tier", diagnostics).unwrap_or(tags.tier),
                 process: choice(section, "process", diagnostics).unwrap_or(tags.process),
             },

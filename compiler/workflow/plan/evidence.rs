@@ -15,7 +15,7 @@ use crate::process::{self, Exit};
 const RECORDS: [&str; 2] = ["docs/context", ".forge"];
 
 #[derive(Serialize)]
-pub struct Evidence {
+pub struct TestEvidence {
     pub command: String,
     /// `None` if it did not end by itself.
     pub exit_code: Option<i32>,
@@ -29,16 +29,16 @@ pub struct Evidence {
 }
 
 /// Runs the commands in turn, up to the first that fails.
-pub fn gather(commands: &[String], dir: &Path, limit: Duration) -> Result<Vec<Evidence>> {
+pub fn gather(commands: &[String], dir: &Path, limit: Duration) -> Result<Vec<TestEvidence>> {
     let commit = git::head(dir);
     let uncommitted_changes = git::has_changes(dir, &RECORDS);
-    let mut gathered: Vec<Evidence> = Vec::new();
+    let mut gathered: Vec<TestEvidence> = Vec::new();
     for line in commands {
         let mut command = process::shell(line);
         command.current_dir(dir);
         let finished = process::run(command, limit)
             .map_err(|error| Diagnostic::io("run", quoted(line), error))?;
-        gathered.push(Evidence {
+        gathered.push(TestEvidence {
             command: line.clone(),
             exit_code: if let Exit::Code(code) = finished.exit { Some(code) } else { None },
             commit: commit.clone(),
@@ -54,12 +54,12 @@ pub fn gather(commands: &[String], dir: &Path, limit: Duration) -> Result<Vec<Ev
     Ok(gathered)
 }
 
-pub fn is_green(evidence: &[Evidence]) -> bool {
+pub fn is_green(evidence: &[TestEvidence]) -> bool {
     evidence.last().is_some_and(|last| last.exit_code == Some(0))
 }
 
 /// Why this is not the red that a test written before its code should give, if it is not.
-pub fn doubt_of_red(evidence: &[Evidence]) -> Option<&'static str> {
+pub fn doubt_of_red(evidence: &[TestEvidence]) -> Option<&'static str> {
     match evidence.last().and_then(|last| last.exit_code) {
         Some(0) => Some("The test passes without the change, so it proves nothing yet."),
         // What the shells give for a command that they cannot start.
@@ -94,7 +94,7 @@ pub fn records_failure(line: &str) -> bool {
     )
 }
 
-impl fmt::Display for Evidence {
+impl fmt::Display for TestEvidence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", quoted(&self.command), self.exit)?;
         if let Some(commit) = &self.commit {

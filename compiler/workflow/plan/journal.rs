@@ -13,7 +13,7 @@ pub enum Journal {
 }
 
 /// A line such as `- plan-001 P2 green: what ran`.
-pub struct Note {
+pub struct JournalNote {
     /// A phase's id, or `run`.
     pub subject: String,
     pub label: String,
@@ -33,18 +33,22 @@ impl Journal {
     }
 
     /// A plan's notes, oldest first.
-    pub fn read(self, workspace: &Workspace, plan: &str) -> Result<Vec<Note>> {
+    pub fn read(self, workspace: &Workspace, plan: &str) -> Result<Vec<JournalNote>> {
         let note = |line: &str| {
             let rest =
                 line.trim_start_matches(['-', '*', ' ']).strip_prefix(plan)?.strip_prefix(' ')?;
             let (head, text) = rest.split_once(':')?;
             let (subject, label) = head.split_once(' ').unwrap_or((head, ""));
-            Some(Note { subject: subject.into(), label: label.into(), text: text.trim().into() })
+            Some(JournalNote {
+                subject: subject.into(),
+                label: label.into(),
+                text: text.trim().into(),
+            })
         };
         Ok(workspace.read(&self.file().0)?.as_str().lines().filter_map(note).collect())
     }
 
-    pub fn append(self, workspace: &Workspace, plan: &str, notes: &[&Note]) -> Result<()> {
+    pub fn append(self, workspace: &Workspace, plan: &str, notes: &[&JournalNote]) -> Result<()> {
         if notes.is_empty() {
             return Ok(());
         }
@@ -61,7 +65,7 @@ impl Journal {
     }
 }
 
-impl Note {
+impl JournalNote {
     pub fn new(subject: &str, label: impl ToString, text: &str) -> Self {
         Self { subject: subject.into(), label: label.to_string(), text: one_line(text) }
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::outline::plain;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Level {
+pub struct PhaseLevel {
     pub tier: Tier,
     pub process: Process,
 }
@@ -29,7 +29,7 @@ pub enum Process {
     Heavy,
 }
 
-impl Level {
+impl PhaseLevel {
     /// The next level up: the tier first, then the process.
     pub fn raised(self) -> Option<Self> {
         match (self.tier, self.process) {
@@ -48,7 +48,7 @@ impl Level {
     }
 }
 
-impl fmt::Display for Level {
+impl fmt::Display for PhaseLevel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.tier.serialize(&mut *f)?;
         f.write_str("/")?;

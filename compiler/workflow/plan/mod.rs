@@ -25,15 +25,15 @@ use super::workspace::Workspace;
 use crate::diagnostic::{Diagnostics, Result, Span, rules, suggest};
 use crate::files::RelPath;
 use crate::text::Text;
-pub use budget::Budget;
-pub use check::Checked;
-pub use document::Plan;
+pub use budget::PlanBudget;
+pub use check::CheckedPlans;
+pub use document::PlanDocument;
 pub use draft::is_command;
-pub use evidence::{Evidence, doubt_of_red, is_green};
-pub use next::{Action, Next};
+pub use evidence::{TestEvidence, doubt_of_red, is_green};
+pub use next::{NextAction, NextWork};
 use requirements::Requirements;
-pub use run::{Mark, Outcome, Run};
-pub use todo::Progress;
+pub use run::{PhaseMark, PhaseOutcome, PlanRun};
+pub use todo::PhaseProgress;
 
 pub const PLANS: &str = "docs/forge/plans";
 pub const PRDS: &str = "docs/forge/prd";
@@ -47,12 +47,12 @@ pub struct Planner {
 }
 
 /// A plan that has been checked, and its PRD.
-pub struct Valid {
-    pub plan: Plan,
+pub struct ValidPlan {
+    pub plan: PlanDocument,
     pub prd: Requirements,
 }
 
-pub struct Trial<'a> {
+pub struct TestRequest<'a> {
     pub phase: Option<&'a str>,
     pub tokens: u64,
     /// Test first: the phase's test has been written, and its code has not.
@@ -93,10 +93,11 @@ impl Planner {
         let paths = self.paths();
         let Some(named) = named else {
             let is_under_way = |path: &&RelPath| {
-                let Some(Valid { plan, .. }) = self.load(path, &mut Diagnostics::default()) else {
+                let Some(ValidPlan { plan, .. }) = self.load(path, &mut Diagnostics::default())
+                else {
                     return false;
                 };
-                Run::load(&self.workspace, &plan).is_ok_and(|run| {
+                PlanRun::load(&self.workspace, &plan).is_ok_and(|run| {
                     run.todo.has_started()
                         && run.progress.iter().any(|progress| progress.state.is_open())
                 })
@@ -122,18 +123,18 @@ impl Planner {
     }
 
     /// `None` if the plan has any error.
-    pub fn load(&self, path: &RelPath, diagnostics: &mut Diagnostics) -> Option<Valid> {
+    pub fn load(&self, path: &RelPath, diagnostics: &mut Diagnostics) -> Option<ValidPlan> {
         let mut found = Diagnostics::default();
         let text = Text::read(&self.workspace.tree, path, &mut found);
-        let plan = Plan::parse(path, &diagnostics.ok_or_report(text)?, &mut found);
+        let plan = PlanDocument::parse(path, &diagnostics.ok_or_report(text)?, &mut found);
         let prd = found.ok_or_report(self.prd(&plan));
         validate::check(&plan, prd.as_ref(), &mut found);
         let prd = prd.filter(|_| !found.has_errors());
         diagnostics.extend(found);
-        Some(Valid { plan, prd: prd? })
+        Some(ValidPlan { plan, prd: prd? })
     }
 
-    fn prd(&self, plan: &Plan) -> Result<Requirements> {
+    fn prd(&self, plan: &PlanDocument) -> Result<Requirements> {
         let tree = &self.workspace.tree;
         let path = match &plan.prd {
             Some(written) => {
@@ -166,11 +167,11 @@ impl Planner {
     /// of a parallel group can be tested together.
     pub fn test<'a>(
         &'a self,
-        plan: &'a Plan,
-        trial: &Trial<'_>,
-    ) -> Result<(usize, Vec<Evidence>, Outcome, Run<'a>)> {
+        plan: &'a PlanDocument,
+        trial: &TestRequest<'_>,
+    ) -> Result<(usize, Vec<TestEvidence>, PhaseOutcome, PlanRun<'a>)> {
         run::require_approval(plan)?;
-        let before = Run::load(&self.workspace, plan)?;
+        let before = PlanRun::load(&self.workspace, plan)?;
         let index = before.find(trial.phase)?;
         before.require_ready(index)?;
         let own = &plan.phases[index].tests;
@@ -181,17 +182,17 @@ impl Planner {
             .filter(|command| !trial.expect_red && !own.contains(command));
         let commands: Vec<_> = own.iter().chain(suite).cloned().collect();
         let evidence = evidence::gather(&commands, &self.checkout, plan.config.timeout)?;
-        let (outcome, run) = Run::update(&self.workspace, plan, |run| {
+        let (outcome, run) = PlanRun::update(&self.workspace, plan, |run| {
             if !trial.expect_red {
                 return Ok(run.record_test(index, &evidence, trial.tokens));
             }
             run.record_evidence(index, "test first", &evidence, trial.tokens);
-            Ok(Outcome::of(&evidence))
+            Ok(PhaseOutcome::of(&evidence))
         })?;
         Ok((index, evidence, outcome, run))
     }
 
-    pub fn write_budget(&self, plan: &Plan, budget: &Budget) -> Result<()> {
+    pub fn write_budget(&self, plan: &PlanDocument, budget: &PlanBudget) -> Result<()> {
         let _lock = self.workspace.lock()?;
         self.workspace.write(&plan.path, &budget.written_into(self.workspace.read(&plan.path)?))
     }

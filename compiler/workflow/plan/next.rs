@@ -4,16 +4,16 @@ use serde::Serialize;
 
 use super::config::Finish;
 use super::document::Phase;
-use super::level::Level;
-use super::run::Run;
-use super::todo::State;
+use super::level::PhaseLevel;
+use super::run::PlanRun;
+use super::todo::PhaseState;
 use super::{WORKTREES, number};
 use crate::diagnostic::{Result, listed};
 use crate::text::slug;
 
 #[derive(Serialize)]
-pub struct Next {
-    pub action: Action,
+pub struct NextWork {
+    pub action: NextAction,
     pub plan: String,
     /// The run's branch.
     pub branch: String,
@@ -23,7 +23,7 @@ pub struct Next {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Action {
+pub enum NextAction {
     Work,
     /// Ask the person attending about these phases' escalation.
     Decide,
@@ -37,7 +37,7 @@ pub struct Assignment {
     pub id: String,
     pub title: String,
     #[serde(flatten)]
-    pub level: Level,
+    pub level: PhaseLevel,
     pub covers: Vec<String>,
     pub files: Vec<String>,
     pub test: String,
@@ -48,9 +48,9 @@ pub struct Assignment {
     pub worktree: Option<String>,
 }
 
-impl Run<'_> {
+impl PlanRun<'_> {
     /// Starts the phases that it gives. Asked again, it gives the same ones.
-    pub fn next(&mut self) -> Result<Next> {
+    pub fn next(&mut self) -> Result<NextWork> {
         let order = self.plan.graph().order().unwrap_or_default();
         let in_state = |state| {
             order
@@ -62,32 +62,32 @@ impl Run<'_> {
                 })
                 .collect::<Vec<_>>()
         };
-        let (active, ready) = (in_state(State::InProgress), in_state(State::Pending));
+        let (active, ready) = (in_state(PhaseState::InProgress), in_state(PhaseState::Pending));
         let due: Vec<_> =
             active.iter().copied().filter(|&index| self.progress[index].escalation_due).collect();
         let (action, chosen) = match (active.is_empty(), ready.is_empty()) {
-            (true, true) => (Action::Finish, Vec::new()),
-            _ if self.is_over_budget() => (Action::Stop, Vec::new()),
-            _ if !due.is_empty() => (Action::Decide, due),
-            (false, _) => (Action::Work, self.without_those_that_wait(&active)),
-            (true, false) => (Action::Work, self.batch(&ready)),
+            (true, true) => (NextAction::Finish, Vec::new()),
+            _ if self.is_over_budget() => (NextAction::Stop, Vec::new()),
+            _ if !due.is_empty() => (NextAction::Decide, due),
+            (false, _) => (NextAction::Work, self.without_those_that_wait(&active)),
+            (true, false) => (NextAction::Work, self.batch(&ready)),
         };
         let phases: Vec<_> = chosen.iter().map(|&index| self.assignment(index)).collect();
         let ids = listed(phases.iter().map(|phase| &phase.id));
         match action {
-            Action::Finish => self.log_session("finished", &self.tally())?,
-            Action::Stop => self.log_session("stopped", "the run's budget is spent")?,
-            Action::Work if !self.todo.has_started() => self.log_session("started", &ids)?,
-            Action::Work if !active.is_empty() => self.log_session("resumed", &ids)?,
-            Action::Work | Action::Decide => {}
+            NextAction::Finish => self.log_session("finished", &self.tally())?,
+            NextAction::Stop => self.log_session("stopped", "the run's budget is spent")?,
+            NextAction::Work if !self.todo.has_started() => self.log_session("started", &ids)?,
+            NextAction::Work if !active.is_empty() => self.log_session("resumed", &ids)?,
+            NextAction::Work | NextAction::Decide => {}
         }
-        chosen.iter().for_each(|&index| self.progress[index].state = State::InProgress);
-        Ok(Next {
+        chosen.iter().for_each(|&index| self.progress[index].state = PhaseState::InProgress);
+        Ok(NextWork {
             action,
             plan: self.plan.path.to_string(),
             branch: self.branch(),
             phases,
-            finish: (action == Action::Finish).then(|| self.finish()),
+            finish: (action == NextAction::Finish).then(|| self.finish()),
         })
     }
 
@@ -98,7 +98,9 @@ impl Run<'_> {
     /// Only a run that is wholly done may be merged.
     pub fn finish(&self) -> Finish {
         match self.plan.config.on_complete {
-            Finish::Merge if self.progress.iter().any(|progress| progress.state != State::Done) => {
+            Finish::Merge
+                if self.progress.iter().any(|progress| progress.state != PhaseState::Done) =>
+            {
                 Finish::Keep
             }
             wanted => wanted,
@@ -108,8 +110,8 @@ impl Run<'_> {
     /// `3 done and 1 blocked`.
     pub fn tally(&self) -> String {
         let count = |state| self.progress.iter().filter(|progress| progress.state == state).count();
-        let mut states = State::ALL;
-        states.sort_by_key(|state| *state != State::Done);
+        let mut states = PhaseState::ALL;
+        states.sort_by_key(|state| *state != PhaseState::Done);
         listed(
             states
                 .into_iter()
@@ -160,7 +162,7 @@ impl Run<'_> {
             files: files.clone(),
             test: tests.join(" && "),
             reds: progress.reds,
-            resumed: progress.state == State::InProgress,
+            resumed: progress.state == PhaseState::InProgress,
             branch: child.as_ref().map(|child| format!("{}-{child}", self.branch())),
             worktree: child.map(|child| format!("{WORKTREES}/{}-{child}", slug(self.plan.name()))),
         }

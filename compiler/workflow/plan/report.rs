@@ -1,13 +1,13 @@
 //! A run's final report, in Markdown.
 
 use super::config::Finish;
-use super::journal::{Journal, Note};
+use super::journal::{Journal, JournalNote};
 use super::requirements::Requirements;
-use super::run::Run;
-use super::todo::State;
+use super::run::PlanRun;
+use super::todo::PhaseState;
 use crate::diagnostic::{Result, listed};
 
-impl Run<'_> {
+impl PlanRun<'_> {
     pub fn report(&self, prd: &Requirements) -> Result<String> {
         let (name, config) = (self.plan.name(), &self.plan.config);
         let results = Journal::Results.read(self.workspace, name)?;
@@ -44,7 +44,7 @@ impl Run<'_> {
         Ok(report)
     }
 
-    fn account(&self, index: usize, results: &[Note]) -> String {
+    fn account(&self, index: usize, results: &[JournalNote]) -> String {
         let (phase, progress) = (&self.plan.phases[index], &self.progress[index]);
         let reason = || {
             results
@@ -52,11 +52,11 @@ impl Run<'_> {
                 .rfind(|note| note.subject == *phase.id && note.label == progress.state.to_string())
         };
         let detail = match progress.state {
-            State::Done => Some(
+            PhaseState::Done => Some(
                 Self::proof(results, phase)
                     .map_or("no green evidence was recorded".into(), |note| note.text.clone()),
             ),
-            State::BlockedUpstream => {
+            PhaseState::BlockedUpstream => {
                 Some(format!("waits for {}", listed(self.unfinished_dependencies(index))))
             }
             _ => reason().map(|note| note.text.clone()),
@@ -71,7 +71,7 @@ impl Run<'_> {
                 Some((phase, progress)) if !criterion.is_manual => {
                     format!(
                         "[{}] {}: {} is {}",
-                        if progress.state == State::Done { 'x' } else { ' ' },
+                        if progress.state == PhaseState::Done { 'x' } else { ' ' },
                         criterion.id,
                         phase.id,
                         progress.state
@@ -84,22 +84,25 @@ impl Run<'_> {
     }
 
     fn advice(&self) -> Vec<String> {
-        let any =
-            |test: fn(State) -> bool| self.progress.iter().any(|progress| test(progress.state));
+        let any = |test: fn(PhaseState) -> bool| {
+            self.progress.iter().any(|progress| test(progress.state))
+        };
         let branch = self.branch();
         let ending = match self.finish() {
-            _ if any(State::is_open) && self.is_over_budget() => {
+            _ if any(PhaseState::is_open) && self.is_over_budget() => {
                 "The budget is spent. Raise `run_budget` to go on.".into()
             }
-            _ if any(State::is_open) => "The run is not over. `kfc plan next` resumes it.".into(),
+            _ if any(PhaseState::is_open) => {
+                "The run is not over. `kfc plan next` resumes it.".into()
+            }
             Finish::Pr => format!("Push `{branch}`, and open a pull request with this report."),
             Finish::Merge => format!("Merge `{branch}`, and delete it."),
             Finish::Keep => format!("Keep `{branch}` as it is, unmerged."),
         };
         let advice = [
-            any(|state| state == State::Blocked)
+            any(|state| state == PhaseState::Blocked)
                 .then(|| "Remove each blocker, mark its phase `pending`, and run again.".into()),
-            any(|state| state == State::PlanStale)
+            any(|state| state == PhaseState::PlanStale)
                 .then(|| "The plan is stale. Design a new one for what is left.".into()),
             Some(ending),
         ];

@@ -1,6 +1,6 @@
 //! What a PRD or a specification asks for.
 
-use super::outline::{self, Line, Section};
+use super::outline::{self, OutlineLine, OutlineSection};
 use crate::files::RelPath;
 use crate::text::Text;
 use crate::text::yaml::Spanned;
@@ -8,11 +8,11 @@ use crate::text::yaml::Spanned;
 pub struct Requirements {
     pub path: RelPath,
     /// Each under the first heading or line that starts with its id.
-    pub defined: Vec<Requirement>,
+    pub defined: Vec<DefinedRequirement>,
     pub definition_of_done: Vec<String>,
 }
 
-pub struct Requirement {
+pub struct DefinedRequirement {
     pub id: Spanned<String>,
     pub text: String,
     /// Only a person can check it.
@@ -22,18 +22,21 @@ pub struct Requirement {
 impl Requirements {
     pub fn parse(path: &RelPath, text: &Text) -> Self {
         let sections = outline::sections(text);
-        let is_summary = |section: &&Section| section.is_called("Definition of Done");
+        let is_summary = |section: &&OutlineSection| section.is_called("Definition of Done");
         let lines = sections
             .iter()
             .filter(|section| !is_summary(section))
             .flat_map(|section| [&section.heading].into_iter().chain(section.prose()));
         let mut seen = std::collections::BTreeSet::new();
-        let items =
-            sections.iter().filter(is_summary).flat_map(Section::prose).filter(|line| line.is_item);
+        let items = sections
+            .iter()
+            .filter(is_summary)
+            .flat_map(OutlineSection::prose)
+            .filter(|line| line.is_item);
         Self {
             path: path.clone(),
             defined: lines
-                .filter_map(Requirement::on)
+                .filter_map(DefinedRequirement::on)
                 .filter(|found| seen.insert(found.id.value.clone()))
                 .collect(),
             definition_of_done: items
@@ -42,13 +45,13 @@ impl Requirements {
         }
     }
 
-    pub fn criteria(&self) -> impl Iterator<Item = &Requirement> {
+    pub fn criteria(&self) -> impl Iterator<Item = &DefinedRequirement> {
         self.defined.iter().filter(|requirement| requirement.id.starts_with("AC-"))
     }
 }
 
-impl Requirement {
-    fn on(line: &Line) -> Option<Self> {
+impl DefinedRequirement {
+    fn on(line: &OutlineLine) -> Option<Self> {
         let (id, text) = line.defines()?;
         let lower = text.to_lowercase();
         let is_manual = ["manual-check", "manual_check", "[manual check]", "(manual check)"]

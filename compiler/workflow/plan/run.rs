@@ -6,12 +6,12 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::config::Mode;
-use super::document::{Phase, Plan};
-use super::evidence::{self, Evidence};
-use super::journal::{Journal, Note};
-use super::level::Level;
-use super::todo::{self, Progress, State, Todo};
+use super::config::RunMode;
+use super::document::{Phase, PlanDocument};
+use super::evidence::{self, TestEvidence};
+use super::journal::{Journal, JournalNote};
+use super::level::PhaseLevel;
+use super::todo::{self, PhaseProgress, PhaseState, Todo};
 use super::{PLANS, outline};
 use crate::diagnostic::{Diagnostic, Result, listed, rules, suggest};
 use crate::files::RelPath;
@@ -20,18 +20,18 @@ use crate::workflow::workspace::Workspace;
 const GREEN: &str = "green";
 const RED: &str = "red";
 
-pub struct Run<'a> {
+pub struct PlanRun<'a> {
     pub(super) workspace: &'a Workspace,
-    pub plan: &'a Plan,
+    pub plan: &'a PlanDocument,
     pub(super) todo: Todo,
     /// One for each of the plan's phases.
-    pub progress: Vec<Progress>,
-    unwritten: Vec<(Journal, Note)>,
+    pub progress: Vec<PhaseProgress>,
+    unwritten: Vec<(Journal, JournalNote)>,
 }
 
 /// What the agent, or the person attending, has to report of a phase.
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Mark {
+pub enum PhaseMark {
     /// Its latest test must be green
     Done,
     /// Give up on it, and on what depends on it
@@ -55,7 +55,7 @@ pub enum Mark {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Outcome {
+pub enum PhaseOutcome {
     Green,
     Red,
     Escalated,
@@ -65,15 +65,15 @@ pub enum Outcome {
     Marked,
 }
 
-impl Outcome {
+impl PhaseOutcome {
     /// Of tests alone, apart from any run.
-    pub fn of(evidence: &[Evidence]) -> Self {
+    pub fn of(evidence: &[TestEvidence]) -> Self {
         if evidence::is_green(evidence) { Self::Green } else { Self::Red }
     }
 }
 
-impl<'a> Run<'a> {
-    pub fn load(workspace: &'a Workspace, plan: &'a Plan) -> Result<Self> {
+impl<'a> PlanRun<'a> {
+    pub fn load(workspace: &'a Workspace, plan: &'a PlanDocument) -> Result<Self> {
         let siblings: Vec<_> =
             workspace.tree.walk(&RelPath::fixed(PLANS)).into_iter().flatten().collect();
         let others: Vec<_> = siblings.iter().map(|entry| entry.path.stem()).collect();
@@ -87,7 +87,7 @@ impl<'a> Run<'a> {
     /// Changes the state under the workspace's lock.
     pub fn update<T>(
         workspace: &'a Workspace,
-        plan: &'a Plan,
+        plan: &'a PlanDocument,
         change: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<(T, Self)> {
         require_approval(plan)?;
@@ -111,7 +111,7 @@ impl<'a> Run<'a> {
         Ok((result, run))
     }
 
-    pub fn phases(&self) -> impl Iterator<Item = (&'a Phase, &Progress)> {
+    pub fn phases(&self) -> impl Iterator<Item = (&'a Phase, &PhaseProgress)> {
         self.plan.phases.iter().zip(&self.progress)
     }
 
@@ -123,7 +123,7 @@ impl<'a> Run<'a> {
     pub fn find(&self, named: Option<&str>) -> Result<usize> {
         let ids = || self.plan.phases.iter().map(|phase| &phase.id);
         let active: Vec<_> = (0..self.progress.len())
-            .filter(|&index| self.progress[index].state == State::InProgress)
+            .filter(|&index| self.progress[index].state == PhaseState::InProgress)
             .collect();
         match (named, active.as_slice()) {
             (Some(id), _) => self.plan.position(&outline::id(id)).ok_or_else(|| {
@@ -140,7 +140,9 @@ impl<'a> Run<'a> {
 
     pub(super) fn unfinished_dependencies(&self, index: usize) -> Vec<&'a str> {
         let is_done = |id: &str| {
-            self.plan.position(id).is_some_and(|other| self.progress[other].state == State::Done)
+            self.plan
+                .position(id)
+                .is_some_and(|other| self.progress[other].state == PhaseState::Done)
         };
         self.plan.phases[index]
             .depends_on
@@ -162,20 +164,20 @@ impl<'a> Run<'a> {
     pub(super) fn record_test(
         &mut self,
         index: usize,
-        evidence: &[Evidence],
+        evidence: &[TestEvidence],
         tokens: u64,
-    ) -> Outcome {
+    ) -> PhaseOutcome {
         let is_green = evidence::is_green(evidence);
         self.record_evidence(index, if is_green { GREEN } else { RED }, evidence, tokens);
         let progress = &mut self.progress[index];
         match (is_green, progress.state) {
-            (true, State::Done) => Outcome::Green,
+            (true, PhaseState::Done) => PhaseOutcome::Green,
             (true, _) => {
                 (progress.state, progress.reds, progress.escalation_due) =
-                    (State::InProgress, progress.rejections, false);
-                Outcome::Green
+                    (PhaseState::InProgress, progress.rejections, false);
+                PhaseOutcome::Green
             }
-            (false, state) if state.is_dead_end() => Outcome::Red,
+            (false, state) if state.is_dead_end() => PhaseOutcome::Red,
             (false, _) => self.count_red(
                 index,
                 &evidence.last().map(|last| outline::quoted(&last.command)).unwrap_or_default(),
@@ -187,11 +189,11 @@ impl<'a> Run<'a> {
         &mut self,
         index: usize,
         label: &str,
-        evidence: &[Evidence],
+        evidence: &[TestEvidence],
         tokens: u64,
     ) {
         let subject = &self.plan.phases[index].id;
-        let notes = evidence.iter().map(|each| Note {
+        let notes = evidence.iter().map(|each| JournalNote {
             subject: subject.to_string(),
             label: label.into(),
             text: each.to_string(),
@@ -201,8 +203,8 @@ impl<'a> Run<'a> {
     }
 
     /// The latest evidence for a phase, provided that it is green, and is for the tests that it has now.
-    pub(super) fn proof<'n>(results: &'n [Note], phase: &Phase) -> Option<&'n Note> {
-        let labels = [GREEN, RED, State::Pending.into()];
+    pub(super) fn proof<'n>(results: &'n [JournalNote], phase: &Phase) -> Option<&'n JournalNote> {
+        let labels = [GREEN, RED, PhaseState::Pending.into()];
         let own = results
             .iter()
             .rev()
@@ -216,66 +218,76 @@ impl<'a> Run<'a> {
     pub fn mark(
         &mut self,
         index: usize,
-        mark: Mark,
+        mark: PhaseMark,
         reason: Option<&str>,
         tokens: u64,
-    ) -> Result<Outcome> {
+    ) -> Result<PhaseOutcome> {
         self.record_evidence(index, "", &[], tokens);
         let why = |otherwise| reason.unwrap_or(otherwise);
         let state = self.progress[index].state;
-        if matches!(mark, Mark::Red | Mark::Conflict | Mark::Stuck | Mark::Escalate)
-            && state.is_dead_end()
+        if matches!(
+            mark,
+            PhaseMark::Red | PhaseMark::Conflict | PhaseMark::Stuck | PhaseMark::Escalate
+        ) && state.is_dead_end()
         {
             return Err(self
                 .refusal(index, &format!("is {state}"))
                 .hint("mark it `pending` to take it up again"));
         }
-        if !matches!(mark, Mark::Blocked | Mark::PlanStale | Mark::Pending) {
+        if !matches!(mark, PhaseMark::Blocked | PhaseMark::PlanStale | PhaseMark::Pending) {
             self.require_ready(index)?;
         }
         let phase = &self.plan.phases[index];
         let is_green =
             Self::proof(&Journal::Results.read(self.workspace, self.plan.name())?, phase).is_some();
         Ok(match mark {
-            Mark::Done if is_green => self.set(index, State::Done, reason),
-            Mark::Done => {
+            PhaseMark::Done if is_green => self.set(index, PhaseState::Done, reason),
+            PhaseMark::Done => {
                 return Err(self
                     .refusal(index, "has no green test as its latest evidence")
                     .hint(format!("run `kfc plan test {}`", phase.id)));
             }
-            Mark::Pending => {
-                self.set(index, State::Pending, reason.or(is_green.then_some("taken up again")))
-            }
-            Mark::InProgress => self.set(index, State::InProgress, reason),
-            Mark::Blocked => self.set(index, State::Blocked, Some(why("no reason was given"))),
-            Mark::PlanStale => self.set(
+            PhaseMark::Pending => self.set(
                 index,
-                State::PlanStale,
+                PhaseState::Pending,
+                reason.or(is_green.then_some("taken up again")),
+            ),
+            PhaseMark::InProgress => self.set(index, PhaseState::InProgress, reason),
+            PhaseMark::Blocked => {
+                self.set(index, PhaseState::Blocked, Some(why("no reason was given")))
+            }
+            PhaseMark::PlanStale => self.set(
+                index,
+                PhaseState::PlanStale,
                 Some(why("an assumption of the plan does not hold")),
             ),
-            Mark::Red | Mark::Conflict => {
-                let why = why(if mark == Mark::Red {
+            PhaseMark::Red | PhaseMark::Conflict => {
+                let why = why(if mark == PhaseMark::Red {
                     "a review found a blocker"
                 } else {
                     "it failed to integrate"
                 });
-                self.progress[index].alone |= mark == Mark::Conflict;
+                self.progress[index].alone |= mark == PhaseMark::Conflict;
                 self.note(Journal::Results, index, RED, why);
                 // A suite that was red after the merge has been counted already.
-                if mark == Mark::Conflict && !is_green && self.progress[index].reds > 0 {
-                    return Ok(Outcome::Red);
+                if mark == PhaseMark::Conflict && !is_green && self.progress[index].reds > 0 {
+                    return Ok(PhaseOutcome::Red);
                 }
                 self.progress[index].rejections = self.progress[index].rejections.saturating_add(1);
                 self.count_red(index, why)
             }
-            Mark::Stuck => self.escalate(index, why("the agent was stuck"), self.plan.config.mode),
-            Mark::Escalate => self.escalate(index, why("a person approved it"), Mode::Autonomous),
+            PhaseMark::Stuck => {
+                self.escalate(index, why("the agent was stuck"), self.plan.config.mode)
+            }
+            PhaseMark::Escalate => {
+                self.escalate(index, why("a person approved it"), RunMode::Autonomous)
+            }
         })
     }
 
-    fn count_red(&mut self, index: usize, what: &str) -> Outcome {
+    fn count_red(&mut self, index: usize, what: &str) -> PhaseOutcome {
         let (config, progress) = (&self.plan.config, &mut self.progress[index]);
-        (progress.state, progress.reds) = (State::InProgress, progress.reds.saturating_add(1));
+        (progress.state, progress.reds) = (PhaseState::InProgress, progress.reds.saturating_add(1));
         // Each level that the phase has reached has a budget of its own.
         let below =
             std::iter::successors(Some(self.plan.phases[index].level), |level| level.raised())
@@ -287,31 +299,31 @@ impl<'a> Run<'a> {
             Some(allowed) if progress.tokens > allowed => {
                 format!("still red after {} tokens, with {allowed} allowed", progress.tokens)
             }
-            _ => return Outcome::Red,
+            _ => return PhaseOutcome::Red,
         };
         self.escalate(index, &why, config.mode)
     }
 
-    fn escalate(&mut self, index: usize, why: &str, mode: Mode) -> Outcome {
-        let from: Level = self.progress[index].level;
+    fn escalate(&mut self, index: usize, why: &str, mode: RunMode) -> PhaseOutcome {
+        let from: PhaseLevel = self.progress[index].level;
         match (from.raised(), mode) {
-            (None, _) => self.set(index, State::Blocked, Some(&format!("{why}, at {from}"))),
-            (Some(_), Mode::Attended) => {
+            (None, _) => self.set(index, PhaseState::Blocked, Some(&format!("{why}, at {from}"))),
+            (Some(_), RunMode::Attended) => {
                 (self.progress[index].state, self.progress[index].escalation_due) =
-                    (State::InProgress, true);
+                    (PhaseState::InProgress, true);
                 self.note(Journal::Results, index, "escalation due", why);
-                Outcome::Decide
+                PhaseOutcome::Decide
             }
-            (Some(to), Mode::Autonomous) => {
-                self.set(index, State::InProgress, None);
+            (Some(to), RunMode::Autonomous) => {
+                self.set(index, PhaseState::InProgress, None);
                 self.progress[index].level = to;
                 self.note(Journal::Lessons, index, "escalated", &format!("{from} to {to}: {why}"));
-                Outcome::Escalated
+                PhaseOutcome::Escalated
             }
         }
     }
 
-    fn set(&mut self, index: usize, state: State, reason: Option<&str>) -> Outcome {
+    fn set(&mut self, index: usize, state: PhaseState, reason: Option<&str>) -> PhaseOutcome {
         let progress = &mut self.progress[index];
         (progress.state, progress.reds, progress.rejections, progress.escalation_due) =
             (state, 0, 0, false);
@@ -321,7 +333,7 @@ impl<'a> Run<'a> {
                 self.note(Journal::Lessons, index, state, reason);
             }
         }
-        if state == State::Blocked { Outcome::Blocked } else { Outcome::Marked }
+        if state == PhaseState::Blocked { PhaseOutcome::Blocked } else { PhaseOutcome::Marked }
     }
 
     /// `blocked-upstream` is derived, so that unblocking a phase by hand frees what waits for it.
@@ -332,15 +344,15 @@ impl<'a> Run<'a> {
                 graph.upstream(index).iter().any(|&other| self.progress[other].state.is_dead_end());
             let state = &mut self.progress[index].state;
             match *state {
-                State::BlockedUpstream if !is_held => *state = State::Pending,
-                open if open.is_open() && is_held => *state = State::BlockedUpstream,
+                PhaseState::BlockedUpstream if !is_held => *state = PhaseState::Pending,
+                open if open.is_open() && is_held => *state = PhaseState::BlockedUpstream,
                 _ => {}
             }
         }
     }
 
     fn note(&mut self, journal: Journal, index: usize, label: impl ToString, text: &str) {
-        self.unwritten.push((journal, Note::new(&self.plan.phases[index].id, label, text)));
+        self.unwritten.push((journal, JournalNote::new(&self.plan.phases[index].id, label, text)));
     }
 
     /// Said once, however often the same thing is asked in a row.
@@ -349,7 +361,7 @@ impl<'a> Run<'a> {
         if earlier.last().is_none_or(|last| last.label != label || !last.text.starts_with(text)) {
             self.unwritten.push((
                 Journal::Sessions,
-                Note::new("run", label, &format!("{text}, {}", evidence::timestamp())),
+                JournalNote::new("run", label, &format!("{text}, {}", evidence::timestamp())),
             ));
         }
         Ok(())
@@ -361,13 +373,13 @@ impl<'a> Run<'a> {
     }
 }
 
-pub(super) fn require_approval(plan: &Plan) -> Result<()> {
+pub(super) fn require_approval(plan: &PlanDocument) -> Result<()> {
     let Some(span) = &plan.draft else { return Ok(()) };
     let error = rules::OUT_OF_TURN.says(format!("{} is still a draft", plan.name())).at(span);
     Err(error.hint("once a person has approved it, write `status: approved`"))
 }
 
-impl fmt::Display for Outcome {
+impl fmt::Display for PhaseOutcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::config::DEFAULT_TIMEOUT;
-use super::evidence::{self, Evidence};
-use super::outline::{self, Section, is_nothing, plain};
+use super::evidence::{self, TestEvidence};
+use super::outline::{self, OutlineSection, is_nothing, plain};
 use super::requirements::Requirements;
 use crate::diagnostic::{Diagnostics, Result, Span, rules, suggest};
 use crate::files::RelPath;
@@ -16,9 +16,9 @@ pub const FILE: &str = ".forge/tasks.md";
 const SPECIFICATION: &str = "FORGE_SPEC.md";
 const STATUSES: [&str; 5] = ["READY", "IN_PROGRESS", "BLOCKED", "DONE", "FAILED"];
 
-pub struct Task {
+pub struct TaskRecord {
     pub id: Spanned<String>,
-    section: Section,
+    section: OutlineSection,
 }
 
 /// Any identifier but a phase's or a requirement's.
@@ -28,10 +28,10 @@ pub fn is_task(written: &str) -> bool {
     })
 }
 
-pub fn read(workspace: &Workspace) -> Result<(Text, Vec<Task>)> {
+pub fn read(workspace: &Workspace) -> Result<(Text, Vec<TaskRecord>)> {
     let text = workspace.read(&RelPath::fixed(FILE))?;
     let (records, _) = outline::records(&outline::sections(&text), is_task);
-    Ok((text, records.into_iter().map(|(id, section)| Task { id, section }).collect()))
+    Ok((text, records.into_iter().map(|(id, section)| TaskRecord { id, section }).collect()))
 }
 
 /// Gives the number of tasks.
@@ -40,7 +40,7 @@ pub fn check(workspace: &Workspace, diagnostics: &mut Diagnostics) -> Result<usi
     let path = RelPath::fixed(SPECIFICATION);
     let specification = Requirements::parse(&path, &workspace.read(&path)?);
     let mut first_of = std::collections::BTreeMap::new();
-    let mut active: Option<(&Task, Span)> = None;
+    let mut active: Option<(&TaskRecord, Span)> = None;
     for task in &tasks {
         let id = &task.id;
         if let Some(first) = first_of.insert(id.as_str(), &id.span) {
@@ -74,8 +74,8 @@ pub fn check(workspace: &Workspace, diagnostics: &mut Diagnostics) -> Result<usi
 }
 
 /// Runs a task's verification, and adds what happened to its evidence.
-pub fn test(workspace: &Workspace, id: &str, dir: &Path) -> Result<Vec<Evidence>> {
-    let find = |tasks: Vec<Task>| {
+pub fn test(workspace: &Workspace, id: &str, dir: &Path) -> Result<Vec<TestEvidence>> {
+    let find = |tasks: Vec<TaskRecord>| {
         let hint = suggest(id, tasks.iter().map(|task| &task.id));
         tasks
             .into_iter()
@@ -120,7 +120,7 @@ pub fn test(workspace: &Workspace, id: &str, dir: &Path) -> Result<Vec<Evidence>
     Ok(evidence)
 }
 
-impl Task {
+impl TaskRecord {
     pub fn status(&self) -> Result<Spanned<&'static str>> {
         let field = self.section.field(&["status"]);
         let Some(word) = field.as_ref().and_then(|field| field.word()) else {
@@ -141,7 +141,7 @@ impl Task {
     fn check_citations(&self, specification: &Requirements, diagnostics: &mut Diagnostics) {
         let fields = [["requirements", "requirement"], ["acceptance", "acceptance criteria"]]
             .map(|names| self.section.field(&names));
-        let cited: Vec<_> = fields.iter().flatten().flat_map(outline::Field::ids).collect();
+        let cited: Vec<_> = fields.iter().flatten().flat_map(outline::OutlineField::ids).collect();
         if cited.is_empty() {
             let error = rules::INVALID_TASK
                 .says(format!("{} cites no requirement", self.id))

@@ -6,9 +6,9 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::config::amount;
-use super::document::Plan;
-use super::level::Level;
-use super::outline::{self, Line, plain};
+use super::document::PlanDocument;
+use super::level::PhaseLevel;
+use super::outline::{self, OutlineLine, plain};
 use crate::diagnostic::{Result, rules, suggest};
 use crate::text::Text;
 
@@ -16,7 +16,7 @@ pub const FILE: &str = "docs/context/todo.md";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(into = "&str")]
-pub enum State {
+pub enum PhaseState {
     #[default]
     Pending,
     InProgress,
@@ -27,10 +27,10 @@ pub enum State {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Progress {
-    pub state: State,
+pub struct PhaseProgress {
+    pub state: PhaseState,
     #[serde(flatten)]
-    pub level: Level,
+    pub level: PhaseLevel,
     /// In a row, at this level.
     pub reds: u32,
     /// Those of the reds that came from a review or a merge, which a green test does not clear.
@@ -50,12 +50,12 @@ pub struct Todo {
     /// Where the plan's section ends, if there is one.
     section_end: Option<usize>,
     /// For each phase, its line and what that said.
-    lines: Vec<Option<(Range<usize>, Progress)>>,
+    lines: Vec<Option<(Range<usize>, PhaseProgress)>>,
 }
 
 impl Todo {
     /// `others` are the names of the other plans, one of which may begin with this one's.
-    pub fn parse(text: Text, plan: &Plan, others: &[&str]) -> Result<Self> {
+    pub fn parse(text: Text, plan: &PlanDocument, others: &[&str]) -> Result<Self> {
         let sections = outline::sections(&text);
         let longer = || others.iter().filter(|other| other.len() > plan.name().len());
         let is_own = |heading: &str| {
@@ -64,34 +64,34 @@ impl Todo {
         let section = sections.iter().find(|section| is_own(&section.heading.text));
         let mut lines = vec![None; plan.phases.len()];
         for line in section.into_iter().flat_map(|section| section.prose()) {
-            let Some((index, progress)) = Progress::parse(line, plan)? else { continue };
+            let Some((index, progress)) = PhaseProgress::parse(line, plan)? else { continue };
             if lines[index].replace((line.range.clone(), progress)).is_some() {
                 let error =
                     rules::INVALID_PLAN.says(format!("{} is listed twice", plan.phases[index].id));
                 return Err(error.at(&line.span).hint("keep the line that is true"));
             }
         }
-        Ok(Self { section_end: section.map(outline::Section::end), text, lines })
+        Ok(Self { section_end: section.map(outline::OutlineSection::end), text, lines })
     }
 
     pub fn has_started(&self) -> bool {
         self.section_end.is_some()
     }
 
-    pub fn progress(&self, plan: &Plan) -> Vec<Progress> {
+    pub fn progress(&self, plan: &PlanDocument) -> Vec<PhaseProgress> {
         let each = self.lines.iter().zip(&plan.phases).map(|(line, phase)| match line {
             Some((_, progress)) => progress.clone(),
-            None => Progress {
+            None => PhaseProgress {
                 level: phase.level,
                 notes: vec![phase.title.replace('|', "/").replace('[', "(").replace(']', ")")],
-                ..Progress::default()
+                ..PhaseProgress::default()
             },
         });
         each.collect()
     }
 
     /// The file with only those lines rewritten that have changed, if any have.
-    pub fn updated(&self, plan: &Plan, progress: &[Progress]) -> Option<String> {
+    pub fn updated(&self, plan: &PlanDocument, progress: &[PhaseProgress]) -> Option<String> {
         let (mut edits, mut added) = (Vec::new(), String::new());
         for ((line, phase), now) in self.lines.iter().zip(&plan.phases).zip(progress) {
             let written = format!("- [{}] {}: {}\n", now.state, phase.id, now.details());
@@ -131,8 +131,8 @@ fn mentions(heading: &str, name: &str) -> bool {
     (1..=8).any(|length| words.windows(length).any(|run| run.concat() == plain(name)))
 }
 
-impl Progress {
-    fn parse(line: &Line, plan: &Plan) -> Result<Option<(usize, Self)>> {
+impl PhaseProgress {
+    fn parse(line: &OutlineLine, plan: &PlanDocument) -> Result<Option<(usize, Self)>> {
         let (state, rest) =
             line.text.strip_prefix('[').and_then(|rest| rest.split_once(']')).unzip();
         let rest = line.part(rest.unwrap_or(&line.text));
@@ -144,7 +144,7 @@ impl Progress {
         let tags = details.split('[').skip(1).filter_map(|tag| Some(tag.split_once(']')?.0));
         let words = details.split(['|', ':', '—', '(', ')']).filter(|_| state.is_none());
         if let Some(stray) =
-            tags.chain(words).filter(|word| word.trim().len() > 1).find_map(State::parse)
+            tags.chain(words).filter(|word| word.trim().len() > 1).find_map(PhaseState::parse)
         {
             let error = rules::INVALID_VALUE
                 .says("a phase's state goes first, in square brackets")
@@ -152,11 +152,11 @@ impl Progress {
             return Err(error.hint(format!("write `- [{stray}] {}`", plan.phases[index].id)));
         }
         let Some(state) = state else { return Ok(None) };
-        let state = State::parse(state).ok_or_else(|| {
+        let state = PhaseState::parse(state).ok_or_else(|| {
             rules::INVALID_VALUE
                 .says(format!("`{state}` is not a phase's state"))
                 .at(&line.span)
-                .hint(suggest(state, State::ALL.map(<&str>::from)))
+                .hint(suggest(state, PhaseState::ALL.map(<&str>::from)))
         })?;
         let mut progress = Self { state, level: plan.phases[index].level, ..Self::default() };
         let mut details = details.split('|').map(str::trim);
@@ -164,7 +164,7 @@ impl Progress {
         for detail in details {
             let lower = detail.to_lowercase();
             let counted = |label| amount(lower.strip_prefix(label)?.trim());
-            if let Some(level) = Level::parse(detail) {
+            if let Some(level) = PhaseLevel::parse(detail) {
                 progress.level = level;
             } else if let Some(reds) = counted("red ") {
                 progress.reds = reds.try_into().unwrap_or(u32::MAX);
@@ -198,7 +198,7 @@ impl Progress {
     }
 }
 
-impl State {
+impl PhaseState {
     pub const ALL: [Self; 6] = [
         Self::Pending,
         Self::InProgress,
@@ -226,20 +226,20 @@ impl State {
     }
 }
 
-impl From<State> for &str {
-    fn from(state: State) -> Self {
+impl From<PhaseState> for &str {
+    fn from(state: PhaseState) -> Self {
         match state {
-            State::Pending => "pending",
-            State::InProgress => "in_progress",
-            State::Done => "done",
-            State::Blocked => "blocked",
-            State::BlockedUpstream => "blocked-upstream",
-            State::PlanStale => "plan-stale",
+            PhaseState::Pending => "pending",
+            PhaseState::InProgress => "in_progress",
+            PhaseState::Done => "done",
+            PhaseState::Blocked => "blocked",
+            PhaseState::BlockedUpstream => "blocked-upstream",
+            PhaseState::PlanStale => "plan-stale",
         }
     }
 }
 
-impl fmt::Display for State {
+impl fmt::Display for PhaseState {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad((*self).into())
     }

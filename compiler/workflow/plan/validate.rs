@@ -1,12 +1,12 @@
 //! What makes a plan fit to run.
 
-use super::document::{Phase, Plan};
+use super::document::{Phase, PlanDocument};
 use super::requirements::Requirements;
 use crate::diagnostic::{Diagnostics, Span, rules, suggest};
 use crate::source::globs;
 use crate::text::yaml::Spanned;
 
-pub fn check(plan: &Plan, prd: Option<&Requirements>, diagnostics: &mut Diagnostics) {
+pub fn check(plan: &PlanDocument, prd: Option<&Requirements>, diagnostics: &mut Diagnostics) {
     phases(plan, diagnostics);
     groups(plan, diagnostics);
     if let Some(prd) = prd {
@@ -22,7 +22,7 @@ pub fn check(plan: &Plan, prd: Option<&Requirements>, diagnostics: &mut Diagnost
     }
 }
 
-fn phases(plan: &Plan, diagnostics: &mut Diagnostics) {
+fn phases(plan: &PlanDocument, diagnostics: &mut Diagnostics) {
     if plan.phases.is_empty() {
         let error = rules::INVALID_PLAN.says("the plan has no phases").at(&Span::whole(&plan.path));
         diagnostics.push(error.hint("start each with a heading such as `### P1: Parse rows`"));
@@ -52,7 +52,7 @@ fn phases(plan: &Plan, diagnostics: &mut Diagnostics) {
     }
 }
 
-fn coverage(plan: &Plan, prd: &Requirements, diagnostics: &mut Diagnostics) {
+fn coverage(plan: &PlanDocument, prd: &Requirements, diagnostics: &mut Diagnostics) {
     if prd.criteria().next().is_none() {
         let error = rules::INVALID_PLAN
             .says("the PRD has no acceptance criteria")
@@ -97,7 +97,7 @@ fn coverage(plan: &Plan, prd: &Requirements, diagnostics: &mut Diagnostics) {
     }
 }
 
-fn groups(plan: &Plan, diagnostics: &mut Diagnostics) {
+fn groups(plan: &PlanDocument, diagnostics: &mut Diagnostics) {
     let graph = plan.graph();
     for (number, group) in plan.groups.iter().enumerate() {
         let mut fault = |message: String, hint: &str| {

@@ -1,6 +1,6 @@
 //! Shell commands in Markdown. A guess could run prose or skip a test, so there is none.
 
-use super::Line;
+use super::OutlineLine;
 use super::inline::{pieces, plain, unquoted};
 
 const JOINERS: [&str; 7] = ["", "and", "then", "andthen", "andalso", "plus", "followedby"];
@@ -29,7 +29,7 @@ pub fn listed(line: &str) -> Option<Vec<String>> {
 
 /// A block as one command, so that a `cd` lasts and the first failure ends it. `None` unless each
 /// of its lines is a whole command, or is continued by the next.
-pub fn chained(lines: &[Line]) -> Option<String> {
+pub fn chained(lines: &[OutlineLine]) -> Option<String> {
     let lines = lines.iter().map(|line| line.text.trim_start_matches("$ "));
     let mut commands: Vec<String> = Vec::new();
     for line in lines.filter(|line| !line.starts_with('#')) {

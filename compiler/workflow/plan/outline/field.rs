@@ -1,25 +1,25 @@
 //! `key: value`, in whatever case, emphasis and layout.
 
 use super::inline::{ids, is_nothing, plain};
-use super::{Line, Section, command};
+use super::{OutlineLine, OutlineSection, command};
 use crate::diagnostic::{Result, rules};
 use crate::text::yaml::Spanned;
 
 /// All that a section says under one key.
-pub struct Field<'a> {
+pub struct OutlineField<'a> {
     /// The last line that has the key.
-    pub line: &'a Line,
+    pub line: &'a OutlineLine,
     /// What follows each colon, and the lines below that belong to it.
-    pub values: Vec<Line>,
+    pub values: Vec<OutlineLine>,
 }
 
-impl Section {
-    pub fn keys(&self) -> impl Iterator<Item = (String, &Line)> {
+impl OutlineSection {
+    pub fn keys(&self) -> impl Iterator<Item = (String, &OutlineLine)> {
         self.lines.iter().filter_map(|line| Some((plain(line.pair()?.0), line)))
     }
 
-    pub fn field(&self, names: &[&str]) -> Option<Field<'_>> {
-        let (mut field, mut rest) = (None::<Field<'_>>, &self.lines[..]);
+    pub fn field(&self, names: &[&str]) -> Option<OutlineField<'_>> {
+        let (mut field, mut rest) = (None::<OutlineField<'_>>, &self.lines[..]);
         while let [line, below @ ..] = rest {
             rest = below;
             let Some((_, value)) =
@@ -39,14 +39,16 @@ impl Section {
                 .chain(own.iter().cloned())
                 .filter(|value| !value.text.is_empty());
             let earlier = field.map(|field| field.values).unwrap_or_default();
-            (field, rest) =
-                (Some(Field { line, values: earlier.into_iter().chain(values).collect() }), after);
+            (field, rest) = (
+                Some(OutlineField { line, values: earlier.into_iter().chain(values).collect() }),
+                after,
+            );
         }
         field
     }
 }
 
-impl Line {
+impl OutlineLine {
     pub(super) fn pair(&self) -> Option<(&str, &str)> {
         let opened = &self.text[..self.text.len() - self.text.trim_start_matches(['*', '_']).len()];
         let in_bold = || {
@@ -80,7 +82,7 @@ impl Line {
     }
 }
 
-impl Field<'_> {
+impl OutlineField<'_> {
     /// Where its last line ends.
     pub fn end(&self) -> usize {
         self.values.last().map_or(0, |last| last.range.end).max(self.line.range.end)
@@ -96,7 +98,7 @@ impl Field<'_> {
 
     /// Those in a remark in brackets are not among them.
     pub fn ids(&self) -> Vec<Spanned<String>> {
-        let outside = |value: &Line| {
+        let outside = |value: &OutlineLine| {
             value
                 .text
                 .split('(')
@@ -123,7 +125,7 @@ impl Field<'_> {
     pub fn commands(&self) -> Result<Vec<String>> {
         let mut commands = Vec::new();
         for lines in self.values.chunk_by(|one, next| one.is_code && next.is_code) {
-            let Line { text, is_code, span, .. } = &lines[0];
+            let OutlineLine { text, is_code, span, .. } = &lines[0];
             let labelled = lines[0]
                 .pair()
                 .map(|(_, value)| value)

@@ -12,21 +12,21 @@ use std::ops::Range;
 
 use crate::diagnostic::Span;
 use crate::text::yaml::Spanned;
-pub use field::Field;
+pub use field::OutlineField;
 pub use inline::{id, ids, is_nothing, one_line, plain, quoted, unquoted};
 pub use scan::{comments, sections};
 pub use typed::{choice, warn_of_slips};
 
 #[derive(Clone, Default)]
-pub struct Section {
+pub struct OutlineSection {
     /// 0 for what comes before the first heading.
     pub level: usize,
-    pub heading: Line,
-    pub lines: Vec<Line>,
+    pub heading: OutlineLine,
+    pub lines: Vec<OutlineLine>,
 }
 
 #[derive(Clone, Default)]
-pub struct Line {
+pub struct OutlineLine {
     /// Without its indentation, its list or quote marker, or any comment.
     pub text: String,
     pub is_item: bool,
@@ -41,11 +41,11 @@ pub struct Line {
 /// The sections whose headings start with a wanted id, and then all the rest as one. Any other
 /// heading joins the section that it is under, where it reads as a key.
 pub fn records(
-    sections: &[Section],
+    sections: &[OutlineSection],
     is_wanted: impl Fn(&str) -> bool,
-) -> (Vec<(Spanned<String>, Section)>, Section) {
+) -> (Vec<(Spanned<String>, OutlineSection)>, OutlineSection) {
     let (mut records, mut rest, mut is_open) =
-        (Vec::<(_, Section)>::new(), Section::default(), false);
+        (Vec::<(_, OutlineSection)>::new(), OutlineSection::default(), false);
     for section in sections {
         if let Some((id, _)) = section.heading.defines().filter(|(id, _)| is_wanted(id)) {
             records.push((id, section.clone()));
@@ -71,25 +71,25 @@ pub fn records(
     (records, rest)
 }
 
-impl Section {
+impl OutlineSection {
     pub fn is_called(&self, name: &str) -> bool {
         plain(&self.heading.text)
             .trim_start_matches(|c: char| c.is_ascii_digit())
             .starts_with(&plain(name))
     }
 
-    pub fn prose(&self) -> impl Iterator<Item = &Line> {
+    pub fn prose(&self) -> impl Iterator<Item = &OutlineLine> {
         self.lines.iter().filter(|line| !line.is_code && !line.text.is_empty())
     }
 
     /// Where the last line that holds anything ends.
     pub fn end(&self) -> usize {
-        let is_written = |line: &&Line| !line.is_blank && !line.text.starts_with("---");
+        let is_written = |line: &&OutlineLine| !line.is_blank && !line.text.starts_with("---");
         self.lines.iter().rfind(is_written).unwrap_or(&self.heading).range.end
     }
 }
 
-impl Line {
+impl OutlineLine {
     /// The same line, read as if it held only `text`.
     pub fn part(&self, text: &str) -> Self {
         Self { text: text.trim().into(), ..self.clone() }

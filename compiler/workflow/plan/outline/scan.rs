@@ -1,7 +1,7 @@
 //! From text to sections.
 
 use super::inline::{ends_in_code, split_outside_code, unescaped};
-use super::{Line, Section};
+use super::{OutlineLine, OutlineSection};
 use crate::text::{self, Text};
 
 /// A line in bold is a heading below any real one.
@@ -9,24 +9,24 @@ const BOLD_LEVEL: usize = 7;
 /// A code span that is still open after this many bytes is a stray backtick.
 const LONGEST_WRAPPED: usize = 2_000;
 
-pub fn sections(file: &Text) -> Vec<Section> {
-    let (mut sections, mut section) = (Vec::new(), Section::default());
+pub fn sections(file: &Text) -> Vec<OutlineSection> {
+    let (mut sections, mut section) = (Vec::new(), OutlineSection::default());
     let (mut fence, mut in_comment) = (None::<&str>, false);
     for (start, raw) in text::lines(file.as_str()) {
         let (trimmed, indent) = (raw.trim(), raw.len() - raw.trim_start().len());
         let span = file.span(start + indent..start + indent + trimmed.len());
-        let line = Line {
+        let line = OutlineLine {
             span,
             range: start..start + raw.len(),
             is_blank: trimmed.is_empty(),
             indent,
-            ..Line::default()
+            ..OutlineLine::default()
         };
         let marks = &trimmed[..trimmed.len() - trimmed.trim_start_matches(['`', '~']).len()];
         match fence {
             Some(opener) if trimmed == marks && marks.starts_with(opener) => fence = None,
             Some(_) => {
-                section.lines.push(Line { is_code: true, ..line.part(trimmed) });
+                section.lines.push(OutlineLine { is_code: true, ..line.part(trimmed) });
                 continue;
             }
             None if !in_comment && marks.len() >= 3 && !trimmed[marks.len()..].contains('`') => {
@@ -47,9 +47,9 @@ pub fn sections(file: &Text) -> Vec<Section> {
     sections
 }
 
-impl Section {
+impl OutlineSection {
     /// Adds a line of prose, unless it starts another section.
-    fn take(&mut self, line: Line) -> Option<Self> {
+    fn take(&mut self, line: OutlineLine) -> Option<Self> {
         let heading = |level, heading| Some(Self { level, heading, lines: Vec::new() });
         let (text, item) = (line.text.as_str(), after_marker(&line.text));
         let title = text.trim_start_matches('#');
@@ -66,7 +66,7 @@ impl Section {
         // Only a line that stands alone is taken for an underlined heading.
         let stands_alone = matches!(&self.lines[..], [.., before, last] if before.is_blank && !last.is_item && !last.is_code)
             || (self.level == 0 && self.lines.len() == 1);
-        let underlined = |mark, lines: &[Line]| {
+        let underlined = |mark, lines: &[OutlineLine]| {
             text.len() >= 3
                 && text.chars().all(|c| c == mark)
                 && stands_alone
@@ -91,7 +91,7 @@ impl Section {
             {
                 (last.text, last.range.end) = (format!("{} {text}", last.text), line.range.end);
             }
-            _ => self.lines.extend(as_fields(Line {
+            _ => self.lines.extend(as_fields(OutlineLine {
                 is_item: item.is_some(),
                 ..line.part(item.unwrap_or(text))
             })),
@@ -101,7 +101,7 @@ impl Section {
 }
 
 /// `| key | value |` is a field, and `a: 1 | b: 2` is two.
-fn as_fields(line: Line) -> Vec<Line> {
+fn as_fields(line: OutlineLine) -> Vec<OutlineLine> {
     let cells: Vec<_> = split_outside_code(line.text.trim_matches('|'), '|')
         .into_iter()
         .map(|cell| line.part(cell))

@@ -2,12 +2,12 @@
 
 use serde::de::DeserializeOwned;
 
-use super::{Section, plain};
+use super::{OutlineSection, plain};
 use crate::diagnostic::{Diagnostics, nearest, rules};
 use crate::text::yaml::{self, Node};
 
 /// Other keys are the agent's to read, so only a near miss is worth a word.
-pub fn warn_of_slips(section: &Section, known: &[&str], diagnostics: &mut Diagnostics) {
+pub fn warn_of_slips(section: &OutlineSection, known: &[&str], diagnostics: &mut Diagnostics) {
     for (key, line) in
         section.keys().filter(|(key, _)| known.iter().all(|known| plain(known) != *key))
     {
@@ -20,7 +20,7 @@ pub fn warn_of_slips(section: &Section, known: &[&str], diagnostics: &mut Diagno
 }
 
 pub fn choice<T: DeserializeOwned>(
-    section: &Section,
+    section: &OutlineSection,
     key: &str,
     diagnostics: &mut Diagnostics,
 ) -> Option<T> {
