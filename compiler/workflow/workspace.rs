@@ -108,20 +108,11 @@ impl Workspace {
     pub fn edit_exactly(&self, path: &RelPath, old: &str, new: &str) -> Result<ExactEdit> {
         // A file that has gone compares as empty.
         let bytes = fs::read(path.under(self.root())).unwrap_or_default();
-        let round_trips = |text| encoding::encode_like(&bytes, text).as_ref() == Some(&bytes);
-        if round_trips(old) {
-            self.write(path, new)?;
-            return Ok(ExactEdit::Written);
+        if encoding::encode_like(&bytes, old).as_ref() != Some(&bytes) {
+            return Ok(ExactEdit::Refused);
         }
-
-        // Decoding ends the last line, which the file may not do.
-        if let (Some(old), Some(new)) = (old.strip_suffix('\n'), new.strip_suffix('\n'))
-            && round_trips(old)
-        {
-            self.write(path, new)?;
-            return Ok(ExactEdit::Written);
-        }
-        Ok(ExactEdit::Refused)
+        self.write(path, new)?;
+        Ok(ExactEdit::Written)
     }
 
     /// Held while files are read, changed and written again.
