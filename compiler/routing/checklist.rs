@@ -1,13 +1,15 @@
-//! What a mode's final answer must hold.
+//! Checks that a mode's final answer has each part that its checklist requires.
 
 use serde::{Deserialize, Serialize};
 
 use crate::source::module::Check;
 use crate::text::yaml::Short;
 
+/// One required part of an answer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Requirement {
     pub item: String,
+    /// Any of these phrases shows that the part is there. Without any, `item` is the phrase.
     pub any: Vec<String>,
 }
 
@@ -16,7 +18,7 @@ impl Requirement {
         Self { item: check.item.clone(), any: check.any.clone() }
     }
 
-    /// What to write it under.
+    /// The label that the model is told to give this part.
     pub fn label(&self) -> &str {
         self.any.first().unwrap_or(&self.item)
     }
@@ -28,6 +30,7 @@ impl Requirement {
     }
 }
 
+/// The parts that the answer lacks.
 pub fn missing<'c>(checklist: &'c [Requirement], answer: &str) -> Vec<&'c Requirement> {
     let answer = plain(answer);
     checklist.iter().filter(|part| !part.is_in(&answer)).collect()
@@ -44,15 +47,47 @@ fn plain(text: &str) -> String {
 
 /// Whether the answer ends by asking something, perhaps with a list of choices after it.
 pub fn is_question(answer: &str) -> bool {
-    let is_choice = |line: &str| {
-        line.starts_with(['-', '•'])
-            || line.starts_with("* ")
-            || line.chars().nth(1).is_some_and(|c| c == '.' || c == ')')
-    };
-    let asks = |line: &str| {
-        line.trim_end_matches(['*', '_', ')', '"', '`']).ends_with(['?', '？'])
-            || line.contains("? ")
-    };
-    let mut lines = answer.lines().rev().map(str::trim).filter(|line| !line.is_empty());
-    lines.find(|line| asks(line) || !is_choice(line)).is_some_and(asks)
+    for line in answer.lines().rev().map(str::trim) {
+        if asks(line) {
+            return true;
+        }
+        if !line.is_empty() && !is_list_item(line) {
+            return false;
+        }
+    }
+    false
+}
+
+fn asks(line: &str) -> bool {
+    let without_closers = line.trim_end_matches(['*', '_', ')', '"', '`']);
+    without_closers.ends_with(['?', '？']) || line.contains("? ")
+}
+
+/// Whether the line starts with a bullet, or with a label such as `1.` or `a)`.
+fn is_list_item(line: &str) -> bool {
+    line.starts_with(['-', '•'])
+        || line.starts_with("* ")
+        || matches!(line.chars().nth(1), Some('.' | ')'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_part_is_found_whatever_its_case_and_punctuation() {
+        let checklist = [
+            Requirement { item: "out of scope".into(), any: Vec::new() },
+            Requirement { item: "tests".into(), any: vec!["verified".into(), "checked".into()] },
+        ];
+        assert!(missing(&checklist, "**Out-of-scope**: all else. Checked.").is_empty());
+        assert_eq!(missing(&checklist, "Out of scope: tests.")[0].item, "tests");
+    }
+
+    #[test]
+    fn only_a_question_at_the_end_makes_an_answer_a_question() {
+        assert!(is_question("Done.\n\n**Shall I go on?**"));
+        assert!(is_question("Which format?\n\n1. YAML\n2. TOML"));
+        assert!(!is_question("Why did it fail?\n\nThe port was taken."));
+    }
 }

@@ -1,4 +1,4 @@
-//! What the router learns from.
+//! The corpus: the descriptions and example prompts from which the router is trained.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,8 +8,8 @@ use crate::source::module::Kind;
 use crate::source::module::examples::{self, Example};
 use crate::text::Text;
 
-/// What one module says of the prompts that should lead to it. The prompts of a module that is
-/// always on lead nowhere: they teach the router when to keep quiet.
+/// What one module says about the prompts that should be routed to it. The examples of always-on
+/// instructions are prompts that need no mode, and teach the router when to stay silent.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Lesson {
     pub name: String,
@@ -21,22 +21,26 @@ pub struct Lesson {
     /// The first words of a skill's text, since people seldom use those of its description.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub words: String,
-    /// A file of examples that kfc carries itself, and which need not fill the user's repository.
+    /// A file of examples inside kfc's binary. The corpus only names it, to stay small.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub built_in_examples: Option<RelPath>,
+    /// In the corpus, these follow the lesson on lines of their own.
     #[serde(skip)]
     pub examples: Vec<Example>,
 }
 
-/// A line for each lesson, followed by a line for each of its examples.
+/// Reads a corpus: a line of JSON for each lesson, followed by a line for each of its examples.
+/// A line that is neither is skipped.
 pub fn read(text: &str) -> Vec<Lesson> {
     let mut lessons: Vec<Lesson> = Vec::new();
     for line in text.lines() {
         if let Ok(mut lesson) = serde_json::from_str::<Lesson>(line) {
-            lesson.examples =
-                lesson.built_in_examples.as_ref().and_then(built_in).unwrap_or_default();
+            if let Some(path) = &lesson.built_in_examples {
+                lesson.examples = built_in_examples(path);
+            }
             lessons.push(lesson);
-        } else if let (Ok(example), Some(lesson)) = (serde_json::from_str(line), lessons.last_mut())
+        } else if let Ok(example) = serde_json::from_str(line)
+            && let Some(lesson) = lessons.last_mut()
         {
             lesson.examples.push(example);
         }
@@ -44,7 +48,13 @@ pub fn read(text: &str) -> Vec<Lesson> {
     lessons
 }
 
-fn built_in(path: &RelPath) -> Option<Vec<Example>> {
+/// Empty if the corpus came from another version of kfc, and names a file that this one lacks.
+fn built_in_examples(path: &RelPath) -> Vec<Example> {
+    let Some(bytes) = builtin::read(path) else { return Vec::new() };
+    // The file is kfc's own, and any build that uses it reports its mistakes.
     let ignored = &mut Diagnostics::default();
-    Some(examples::parse(&Text::decode(path, builtin::read(path)?.into(), ignored).ok()?, ignored))
+    match Text::decode(path, bytes.into(), ignored) {
+        Ok(text) => examples::parse(&text, ignored),
+        Err(_) => Vec::new(),
+    }
 }

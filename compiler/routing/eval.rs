@@ -1,27 +1,29 @@
-//! Measures routes against labelled prompts.
+//! Scores the router on a suite of prompts whose right answers are known.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Route;
+use super::route::Route;
+use super::router::Router;
 use crate::source::module::unprefixed;
 
 const NO_MODE: &str = "none";
 
 #[derive(Deserialize)]
-pub struct Suite {
-    pub tests: Vec<Case>,
-    /// People keep notes beside their tests.
+pub struct RoutingSuite {
+    tests: Vec<RoutingCase>,
+    /// Unknown keys are allowed, since people keep notes beside their tests.
     #[serde(flatten)]
     _other: BTreeMap<String, serde::de::IgnoredAny>,
 }
 
 #[derive(Deserialize)]
-pub struct Case {
-    pub prompt: String,
+struct RoutingCase {
+    prompt: String,
     expected_mode: Option<String>,
     expected_decision: Option<String>,
+    /// The ids of the documents that should be loaded.
     #[serde(default)]
     expected_cross_cutting: Vec<String>,
     /// With this, the case is about the ranking of skills, and not about modes.
@@ -30,6 +32,7 @@ pub struct Case {
     _other: BTreeMap<String, serde::de::IgnoredAny>,
 }
 
+/// A fraction. It is serialised as a number, or as null if nothing was counted.
 #[derive(Clone, Copy, Default)]
 pub struct Share {
     pub hits: usize,
@@ -58,17 +61,19 @@ pub struct Scores {
     pub prompts: usize,
     pub mode_accuracy: Share,
     pub decision_accuracy: Share,
-    /// Of the directives that name a mode, those that name the right one.
+    /// Of the hints that name a mode, those that name the right one.
     pub precision: Share,
-    /// Of the prompts that have a mode, those that get a directive with one.
+    /// Of the prompts that need a mode, those whose hint names one.
     pub coverage: Share,
+    /// Of the documents that should be loaded, those that are.
     pub cross_cutting_recall: Share,
-    /// Documents for each prompt that is given a mode.
+    /// The mean number of documents for a prompt that is given a mode.
     pub mean_load: Share,
     pub skill_top_1: Share,
     pub skill_top_3: Share,
+    /// For each mode, of the prompts that need it, those that get it.
     pub recall: BTreeMap<String, Share>,
-    /// From the expected mode, to the given one, to the number of prompts.
+    /// The number of prompts, by the expected mode and then by the one that they got.
     pub confusion: BTreeMap<String, BTreeMap<String, usize>>,
     pub misses: Vec<Miss>,
 }
@@ -80,42 +85,62 @@ pub struct Miss {
     pub got: String,
 }
 
-pub fn score(suite: &Suite, mut route: impl FnMut(&str) -> Route) -> Scores {
+pub fn score(suite: &RoutingSuite, router: &mut Router<'_>) -> Scores {
     let mut scores = Scores { prompts: suite.tests.len(), ..Scores::default() };
     for case in &suite.tests {
-        let route = route(&case.prompt);
+        let route = router.route(&case.prompt);
         if let Some(skill) = &case.expected_skill {
-            scores.skill_top_1.count(route.skills.first() == Some(skill));
-            scores.skill_top_3.count(route.skills.contains(skill));
-            continue;
-        }
-        let expected = case.expected_mode.as_deref().map_or(NO_MODE, unprefixed);
-        let got = route.mode.as_deref().unwrap_or(NO_MODE);
-        let names_mode = route.speaks && route.suggested.iter().any(|name| unprefixed(name) == got);
-        scores.mode_accuracy.count(got == expected);
-        scores.recall.entry(expected.into()).or_default().count(got == expected);
-        *scores.confusion.entry(expected.into()).or_default().entry(got.into()).or_default() += 1;
-        if case.expected_decision.is_some() {
-            scores.decision_accuracy.count(route.decision == case.expected_decision);
-        }
-        if names_mode {
-            scores.precision.count(got == expected);
-        }
-        if expected != NO_MODE {
-            scores.coverage.count(names_mode);
-        }
-        case.expected_cross_cutting
-            .iter()
-            .for_each(|id| scores.cross_cutting_recall.count(route.load.contains(id)));
-        scores.mean_load.hits += route.load.len();
-        scores.mean_load.of += usize::from(route.mode.is_some());
-        if got != expected {
-            scores.misses.push(Miss {
-                prompt: case.prompt.clone(),
-                expected: expected.into(),
-                got: got.into(),
-            });
+            scores.count_skill(skill, &route);
+        } else {
+            scores.count_mode(case, &route);
+            scores.count_decision(case, &route);
+            scores.count_documents(case, &route);
         }
     }
     scores
+}
+
+impl Scores {
+    fn count_skill(&mut self, expected: &String, route: &Route) {
+        self.skill_top_1.count(route.skills.first() == Some(expected));
+        self.skill_top_3.count(route.skills.contains(expected));
+    }
+
+    fn count_mode(&mut self, case: &RoutingCase, route: &Route) {
+        let expected = case.expected_mode.as_deref().map_or(NO_MODE, unprefixed);
+        let got = route.mode.as_deref().unwrap_or(NO_MODE);
+        let is_right = got == expected;
+
+        self.mode_accuracy.count(is_right);
+        self.recall.entry(expected.into()).or_default().count(is_right);
+        *self.confusion.entry(expected.into()).or_default().entry(got.into()).or_default() += 1;
+        if !is_right {
+            let prompt = case.prompt.clone();
+            self.misses.push(Miss { prompt, expected: expected.into(), got: got.into() });
+        }
+
+        let is_hinted = route.speaks && route.suggested.iter().any(|name| unprefixed(name) == got);
+        if is_hinted {
+            self.precision.count(is_right);
+        }
+        if expected != NO_MODE {
+            self.coverage.count(is_hinted);
+        }
+    }
+
+    fn count_decision(&mut self, case: &RoutingCase, route: &Route) {
+        if case.expected_decision.is_some() {
+            self.decision_accuracy.count(route.decision == case.expected_decision);
+        }
+    }
+
+    fn count_documents(&mut self, case: &RoutingCase, route: &Route) {
+        for id in &case.expected_cross_cutting {
+            self.cross_cutting_recall.count(route.load.contains(id));
+        }
+        if route.mode.is_some() {
+            self.mean_load.hits += route.load.len();
+            self.mean_load.of += 1;
+        }
+    }
 }

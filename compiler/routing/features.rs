@@ -1,185 +1,192 @@
-//! From text to a sparse vector.
+//! Turns a text into features: the facts about it, such as its words, that the router weighs.
 
-use std::cell::RefCell;
+use super::words::{CachingStemmer, ends, subject_words, words};
 
-use foldhash::HashMap;
-use rust_stemmers::{Algorithm, Stemmer};
+/// One fact about a text, such as "it has the word `fail`". Only a hash of the fact is kept.
+/// It is never zero, which marks an empty slot in the weights' table.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Feature(pub u32);
 
-/// A hash of the feature and its family. Zero is never one.
-pub type Feature = u32;
-
-/// Each family is scaled to its own length, so that the many letter features do not drown the
-/// few words. The weights were chosen by holding out each writer's training prompts in turn.
-pub struct Family {
-    pub features: Vec<Feature>,
-    pub weight: f32,
-}
-
-/// Of a long prompt, the request is at one end or the other.
-const HEAD: usize = 500;
-const TAIL: usize = 300;
-
-const STOP_WORDS: [&str; 66] = [
-    "a", "about", "all", "an", "and", "any", "are", "as", "at", "be", "but", "by", "can", "could",
-    "do", "does", "for", "from", "get", "has", "have", "help", "how", "i", "if", "in", "into",
-    "is", "it", "its", "me", "my", "need", "not", "of", "on", "or", "our", "please", "should",
-    "skill", "so", "some", "that", "the", "them", "then", "there", "these", "they", "this", "to",
-    "up", "us", "use", "using", "want", "we", "what", "when", "which", "will", "with", "would",
-    "you", "your",
-];
-
-pub struct Extractor {
-    stemmer: Stemmer,
-    stems: RefCell<HashMap<String, String>>,
-}
-
-impl Default for Extractor {
-    fn default() -> Self {
-        Self { stemmer: Stemmer::create(Algorithm::English), stems: RefCell::default() }
+impl Feature {
+    /// The feature that every prompt has. Its weight is a classifier's score before it has seen
+    /// a word.
+    pub fn bias() -> Self {
+        Self::new("bias", &[])
     }
+
+    /// The feature that tells the classifiers of decisions and documents which mode was chosen.
+    pub fn chosen_mode(mode: Option<&str>) -> Self {
+        Self::new("given", &[mode.unwrap_or_default()])
+    }
+
+    /// `kind` keeps features of different kinds apart when their text is the same. The hash is
+    /// FNV-1a, because the process that trains is not the one that routes, and they must agree.
+    fn new(kind: &str, parts: &[&str]) -> Self {
+        const OFFSET_BASIS: u32 = 0x811c_9dc5;
+        const PRIME: u32 = 0x0100_0193;
+
+        let mut hash = OFFSET_BASIS;
+        for part in [kind].iter().chain(parts) {
+            for byte in part.bytes().chain([0]) {
+                hash = (hash ^ u32::from(byte)).wrapping_mul(PRIME);
+            }
+        }
+        Self(hash.max(1))
+    }
+}
+
+/// Features of one sort. Each family is scaled by itself, so that a text's many runs of letters
+/// do not outweigh its few words.
+pub struct FeatureFamily {
+    /// Sorted and distinct: a word counts once, however often it is repeated.
+    pub features: Vec<Feature>,
+    /// How much the family counts as a whole. These were chosen by cross-validation.
+    importance: f32,
+}
+
+impl FeatureFamily {
+    fn new(mut features: Vec<Feature>, importance: f32) -> Self {
+        features.sort_unstable();
+        features.dedup();
+        Self { features, importance }
+    }
+}
+
+#[derive(Default)]
+pub struct Extractor {
+    stemmer: CachingStemmer,
 }
 
 impl Extractor {
-    /// What a prompt asks for. Small words and their order matter most here.
-    pub fn intent(&self, prompt: &str) -> Vec<Family> {
+    /// The features that show what a prompt asks for, which the classifiers use. Small words and
+    /// their order matter most here: "why does" and "should we" call for different modes.
+    pub fn intent(&self, prompt: &str) -> Vec<FeatureFamily> {
         let text = ends(prompt).to_lowercase().replace('’', "'");
         let words: Vec<&str> = words(&text).collect();
-        let stems: Vec<String> = words.iter().map(|word| self.stem(word)).collect();
-        let padded: Vec<&str> =
-            ["^"].into_iter().chain(stems.iter().map(String::as_str)).chain(["$"]).collect();
-        let phrases = stems
-            .iter()
-            .map(|stem| hash("word", &[stem]))
-            .chain(padded.windows(2).map(|pair| hash("pair", pair)));
+        let stems: Vec<String> = words.iter().map(|word| self.stemmer.stem(word)).collect();
+        vec![
+            FeatureFamily::new(stems_and_pairs(&stems), 1.0),
+            FeatureFamily::new(letter_runs("letters", &words), 0.8),
+            FeatureFamily::new(self.shape(&text, &stems), 0.4),
+        ]
+    }
+
+    /// The features that show what a text is about, by which prompts are matched with skills.
+    pub fn subject(&self, text: &str) -> Vec<FeatureFamily> {
+        let text = text.to_lowercase();
+        let words: Vec<&str> = subject_words(&text).collect();
+        let stems = words.iter().map(|word| Feature::new("subject", &[&self.stemmer.stem(word)]));
+        vec![
+            FeatureFamily::new(stems.collect(), 0.8),
+            FeatureFamily::new(letter_runs("subject letters", &words), 0.6),
+        ]
+    }
+
+    /// How long a prompt is, how it opens, and what is said before and after anything pasted.
+    fn shape(&self, text: &str, stems: &[String]) -> Vec<Feature> {
+        const OPENING_WORDS: usize = 3;
 
         let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-        let length = (((words.len() + 1) as f32).log2() * 1.5).min(8.0) as u8;
-        let mut shape = vec![
-            hash("length", &[&length.to_string()]),
-            hash("lines", &[&(lines.len() > 1).to_string()]),
+        // On a logarithmic scale, so that prompts of about the same length share the feature.
+        let length_class = (((stems.len() + 1) as f32).log2() * 1.5).min(8.0) as u8;
+        let has_several_lines = lines.len() > 1;
+
+        let mut features = vec![
+            Feature::new("length", &[&length_class.to_string()]),
+            Feature::new("lines", &[&has_several_lines.to_string()]),
         ];
-        shape.extend(stems.iter().take(3).map(|stem| hash("opening", &[stem])));
+        for stem in stems.iter().take(OPENING_WORDS) {
+            features.push(Feature::new("opening", &[stem]));
+        }
         if let [first, .., last] = lines[..] {
-            shape.extend(
-                self::words(first)
-                    .chain(self::words(last))
-                    .map(|word| hash("around", &[&self.stem(word)])),
-            );
+            for word in words(first).chain(words(last)) {
+                features.push(Feature::new("around", &[&self.stemmer.stem(word)]));
+            }
         }
-        vec![family(phrases, 1.0), family(letters("letters", &words), 0.8), family(shape, 0.4)]
-    }
-
-    /// What a text is about.
-    pub fn subject(&self, text: &str) -> Vec<Family> {
-        let text = text.to_lowercase();
-        let words: Vec<&str> =
-            words(&text).filter(|word| *word != "?" && !STOP_WORDS.contains(word)).collect();
-        let stems = words.iter().map(|word| hash("subject", &[&self.stem(word)]));
-        vec![family(stems, 0.8), family(letters("subject letters", &words), 0.6)]
-    }
-
-    fn stem(&self, word: &str) -> String {
-        if let Some(known) = self.stems.borrow().get(word) {
-            return known.clone();
-        }
-        let stem = self.stemmer.stem(word).into_owned();
-        self.stems.borrow_mut().insert(word.into(), stem.clone());
-        stem
+        features
     }
 }
 
-/// The first distinct words of a text that say something of its subject.
-pub fn first_words(text: &str) -> String {
-    const MOST: usize = 150;
-    let (text, mut found) = (text.to_lowercase(), indexmap::IndexSet::new());
-    for word in words(&text).filter(|word| {
-        (3..30).contains(&word.len())
-            && word.contains(char::is_alphabetic)
-            && !STOP_WORDS.contains(word)
-    }) {
-        if found.insert(word) && found.len() == MOST {
-            break;
-        }
+/// Each stem, and each pair of neighbours. `^` and `$` stand for the start and the end.
+fn stems_and_pairs(stems: &[String]) -> Vec<Feature> {
+    let mut features = Vec::with_capacity(2 * stems.len() + 1);
+    let mut previous = "^";
+    for stem in stems {
+        features.push(Feature::new("word", &[stem]));
+        features.push(Feature::new("pair", &[previous, stem]));
+        previous = stem;
     }
-    found.into_iter().collect::<Vec<_>>().join(" ")
+    features.push(Feature::new("pair", &[previous, "$"]));
+    features
 }
 
-/// The stems of the words that say what a text is about.
-pub fn stems(text: &str) -> std::collections::BTreeSet<String> {
-    let (extractor, text) = (Extractor::default(), ends(text).to_lowercase());
-    words(&text)
-        .filter(|word| *word != "?" && !STOP_WORDS.contains(word))
-        .map(|word| extractor.stem(word))
-        .collect()
-}
+/// Each run of four letters in each word. Most of a word's runs survive a typing error.
+fn letter_runs(kind: &str, words: &[&str]) -> Vec<Feature> {
+    const RUN: usize = 4;
 
-pub fn ends(prompt: &str) -> String {
-    if prompt.len() <= HEAD + TAIL {
-        return prompt.into();
-    }
-    format!(
-        "{}\n{}",
-        &prompt[..prompt.floor_char_boundary(HEAD)],
-        &prompt[prompt.floor_char_boundary(prompt.len() - TAIL)..]
-    )
-}
-
-/// A question mark counts as a word.
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '\'' && c != '?');
-    words
-        .flat_map(|word| word.split('?').chain(word.contains('?').then_some("?")))
-        .map(|word| word.trim_matches('\''))
-        .filter(|word| !word.is_empty())
-}
-
-/// Runs of four letters, which survive a typing error.
-fn letters(family: &str, words: &[&str]) -> Vec<Feature> {
     let mut features = Vec::new();
     for word in words {
         let padded = format!(" {word} ");
-        let starts: Vec<usize> =
+        let boundaries: Vec<usize> =
             padded.char_indices().map(|(start, _)| start).chain([padded.len()]).collect();
-        features.extend(starts.windows(5).map(|run| hash(family, &[&padded[run[0]..run[4]]])));
+        for run in boundaries.windows(RUN + 1) {
+            features.push(Feature::new(kind, &[&padded[run[0]..run[RUN]]]));
+        }
     }
     features
 }
 
-fn family(features: impl IntoIterator<Item = Feature>, weight: f32) -> Family {
-    let mut features: Vec<_> = features.into_iter().collect();
-    features.sort_unstable();
-    features.dedup();
-    Family { features, weight }
+/// A feature, and how much it counts in one text.
+pub struct FeatureValue {
+    pub feature: Feature,
+    pub value: f32,
 }
 
-/// FNV-1a, which is the same in every process.
-pub fn hash(family: &str, parts: &[&str]) -> Feature {
-    let bytes =
-        [family].into_iter().chain(parts.iter().copied()).flat_map(|part| part.bytes().chain([0]));
-    bytes
-        .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
-        .max(1)
-}
-
-/// Weighs each feature by its rarity, and scales each family to its weight. A feature that has
-/// no rarity is left out.
-pub fn vector(
-    families: &[Family],
-    mut rarity: impl FnMut(Feature) -> Option<f32>,
-) -> Vec<(Feature, f32)> {
+/// Gives each feature of a text its value.
+///
+/// A rare feature says more than a common one, so the value starts as the feature's rarity. Each
+/// family is then scaled to a vector as long as its importance, so that a long text scores no
+/// higher than a short one. A feature whose rarity is `None` is left out.
+pub fn weigh(
+    families: &[FeatureFamily],
+    rarity: &dyn Fn(Feature) -> Option<f32>,
+) -> Vec<FeatureValue> {
     let mut vector = Vec::new();
     for family in families {
         let start = vector.len();
-        vector.extend(
-            family.features.iter().filter_map(|&feature| Some((feature, rarity(feature)?))),
-        );
-        let length = vector[start..]
-            .iter()
-            .map(|(_, value)| value * value)
-            .sum::<f32>()
-            .sqrt()
-            .max(f32::EPSILON);
-        vector[start..].iter_mut().for_each(|(_, value)| *value *= family.weight / length);
+        for &feature in &family.features {
+            if let Some(value) = rarity(feature) {
+                vector.push(FeatureValue { feature, value });
+            }
+        }
+
+        let added = &mut vector[start..];
+        let length = added.iter().map(|each| each.value * each.value).sum::<f32>().sqrt();
+        let scale = family.importance / length.max(f32::EPSILON);
+        for each in added {
+            each.value *= scale;
+        }
     }
     vector
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_misspelt_word_keeps_most_of_its_letter_runs() {
+        let right = letter_runs("letters", &["migration"]);
+        let wrong = letter_runs("letters", &["migratoin"]);
+        assert_eq!(right.len(), 8);
+        assert_eq!(wrong.iter().filter(|run| right.contains(run)).count(), 4);
+    }
+
+    #[test]
+    fn values_follow_rarity_and_a_family_is_as_long_as_its_importance() {
+        let family = FeatureFamily::new(vec![Feature(3), Feature(4), Feature(3), Feature(9)], 10.0);
+        let rarity = |Feature(hash)| if hash == 9 { None } else { Some(hash as f32) };
+        let values: Vec<_> = weigh(&[family], &rarity).iter().map(|each| each.value).collect();
+        assert_eq!(values, [6.0, 8.0]);
+    }
 }

@@ -1,4 +1,4 @@
-//! The runtime index: all that the hooks know of a project. It is emitted beside them.
+//! The runtime index: the JSON file, emitted by a build, from which hooks learn about a project.
 
 use serde::{Deserialize, Serialize};
 
@@ -18,24 +18,26 @@ pub const SUMMARY_FILE: &str = "module-index.txt";
 #[serde(default)]
 pub struct Index {
     pub format: u32,
-    /// How many names the index's own path has, from the output folder.
+    /// How many levels above the index the output folder is: 3 for `.claude/kf/index.json`.
     pub depth: usize,
     pub features: Features,
     pub reactions: Reactions,
     pub model_router: Option<ModelRouter>,
-    /// Of the corpus, so that trained weights can be found without reading it.
+    /// The corpus's digest, by which cached weights are found without reading the corpus.
     pub corpus: Digest,
     pub modules: Vec<Listed>,
 }
 
+/// A skill, a mode or a document, as the index lists it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Listed {
     pub name: String,
     pub kind: Kind,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
-    /// From the output folder.
+    /// The emitted file, relative to the output folder.
     pub path: RelPath,
+    /// The documents that come with a mode.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub loads: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -43,8 +45,8 @@ pub struct Listed {
 }
 
 impl Listed {
-    /// What a directive calls it: a document by its id, and a mode without the prefix that keeps
-    /// built-in names apart.
+    /// What a hint calls it: its id if it has one and is not a mode, or else its name without
+    /// the prefix of built-in modules.
     pub fn label(&self) -> &str {
         match (self.kind, &self.id) {
             (Kind::Mode, _) | (_, None) => unprefixed(&self.name),
@@ -58,7 +60,23 @@ impl Listed {
 }
 
 impl Index {
+    pub fn modes(&self) -> impl Iterator<Item = &Listed> {
+        self.modules.iter().filter(|module| module.kind == Kind::Mode)
+    }
+
     pub fn mode(&self, name: &str) -> Option<&Listed> {
-        self.modules.iter().find(|module| module.kind == Kind::Mode && module.name == name)
+        self.modes().find(|mode| mode.name == name)
+    }
+
+    pub fn documents(&self) -> impl Iterator<Item = &Listed> {
+        self.modules.iter().filter(|module| module.kind == Kind::Doc)
+    }
+
+    pub fn document(&self, name_or_id: &str) -> Option<&Listed> {
+        self.documents().find(|document| document.is_called(name_or_id))
+    }
+
+    pub fn skill_or_mode(&self, name: &str) -> Option<&Listed> {
+        self.modules.iter().find(|module| module.kind != Kind::Doc && module.name == name)
     }
 }

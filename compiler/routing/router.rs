@@ -1,227 +1,258 @@
-//! Scores a prompt, and decides whether the answer is worth saying.
-
-use std::io::{Read, Seek};
+//! Scores a prompt with trained weights, and decides which answers are sure enough to suggest.
 
 use foldhash::HashMap;
-use serde::Serialize;
 
-use super::features::{Extractor, Family, Feature, ends, vector};
+use super::aside::is_aside;
+use super::features::{Extractor, Feature, FeatureFamily, weigh};
 use super::index::{Index, Listed};
-use super::train::{bias, given};
-use super::weights::{Head, Weights};
-use crate::source::module::Kind;
+use super::route::{Route, SURE_OF_MODE};
+use super::weights::{FeatureWeights, Head, Weights};
+use super::words::ends;
 
-// These were chosen on training prompts that were held out in turn, never on the test split.
-/// Turns margins into shares of one.
+// These numbers were chosen by cross-validation on the training prompts, never on a test suite.
+
+/// How much of the probability goes to the mode with the best score. More is more decisive.
 const SHARPNESS: f32 = 3.5;
-const SURE_OF_MODE: f32 = 0.62;
+/// The similarity at which a skill is worth suggesting.
 const SURE_OF_SKILL: f32 = 0.25;
-/// A document costs little, so it is loaded on less than even odds.
+/// The score at which a document is loaded. It is below zero, which would be even odds, because
+/// a needless document costs little.
 const WORTH_LOADING: f32 = -0.85;
 const MOST_DOCUMENTS: usize = 3;
 const MOST_SKILLS: usize = 3;
 
-#[derive(Debug, Default, Serialize)]
-pub struct Route {
-    /// The best guess; `None` for a plain reckoning.
-    pub mode: Option<String>,
-    pub decision: Option<String>,
-    /// The ids of documents.
-    pub load: Vec<String>,
-    pub confidence: f64,
-    /// Whether the hook would print a directive.
-    pub speaks: bool,
-    /// Best first.
-    pub skills: Vec<String>,
-    /// The skills that the directive names.
-    #[serde(skip)]
-    pub suggested: Vec<String>,
-}
-
-impl Route {
-    /// It is not even sure that no mode is needed.
-    pub fn is_unsure(&self) -> bool {
-        !self.speaks && self.confidence < SURE_OF_MODE.into()
-    }
-}
-
-pub struct Router<'a, R> {
+pub struct Router<'a> {
     index: &'a Index,
-    weights: Weights<R>,
+    weights: Weights<'a>,
     extractor: Extractor,
 }
 
-impl<'a, R: Read + Seek> Router<'a, R> {
-    pub fn new(index: &'a Index, weights: Weights<R>) -> Self {
+/// A skill, a type of decision or a document, with its score.
+struct ScoredName {
+    name: String,
+    score: f32,
+}
+
+struct ModeOdds {
+    /// `None` is the answer that the prompt needs no mode.
+    mode: Option<String>,
+    probability: f32,
+}
+
+/// The mode that the router settles on, and what it is sure enough of to suggest.
+struct ModeChoice {
+    mode: Option<String>,
+    found_by: FoundBy,
+    confidence: f32,
+    suggested: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum FoundBy {
+    Classifier,
+    Similarity,
+}
+
+impl<'a> Router<'a> {
+    pub fn new(index: &'a Index, weights: Weights<'a>) -> Self {
         Self { index, weights, extractor: Extractor::default() }
     }
 
     pub fn route(&mut self, prompt: &str) -> Route {
-        let mut scores = vec![0.0; self.weights.heads().len()];
-        let has = |test: fn(&Head) -> bool| self.weights.heads().iter().any(test);
-        let (has_modes, has_skills) =
-            (has(|head| matches!(head, Head::Mode(_))), has(|head| matches!(head, Head::Skill(_))));
-        if has_modes {
-            self.score(&self.extractor.intent(prompt), None, &mut scores);
-            self.add(bias(), &mut scores);
-        }
-        if has_skills {
-            // Words that no skill has still count against a match, or one shared word would be a perfect one.
-            self.score(
-                &self.extractor.subject(&ends(prompt)),
-                Some(self.weights.unseen_rarity()),
-                &mut scores,
-            );
-        }
-        let modes = probabilities(self.ranked(&scores, |head| {
-            if let Head::Mode(name) = head { Some(name.clone()) } else { None }
-        }));
-        let mut alike = self.ranked(&scores, |head| {
-            if let Head::Skill(name) = head { Some(name.clone()) } else { None }
-        });
-        alike.retain(|(_, cosine)| *cosine > 0.0);
+        let mut scores = self.score(prompt);
+        let modes = self.likeliest_modes(&scores);
+        let skills = self.similar_skills(&scores);
+        let choice = self.choose(modes.first(), skills.first());
 
-        let (classified, probability) = modes.first().cloned().unwrap_or_default();
-        let skill = alike.first().filter(|(_, cosine)| *cosine >= SURE_OF_SKILL);
-        let is_reckoning = has_modes && classified.is_none();
-        // A mode of the user's own has no class, and a match with its description is the stronger sign.
-        let own_mode = skill.filter(|(name, _)| self.index.mode(name).is_some());
-        let mode = own_mode.map(|(name, _)| name.clone()).or(classified.clone());
-        let sure_mode = mode.clone().filter(|_| own_mode.is_some() || probability >= SURE_OF_MODE);
-        let sure_skill = skill.filter(|(_, cosine)| {
-            own_mode.is_none() && (!is_reckoning || *cosine >= 2.0 * SURE_OF_SKILL)
-        });
-        let suggested: Vec<String> =
-            sure_mode.into_iter().chain(sure_skill.map(|(name, _)| name.clone())).collect();
-
-        self.add(given(mode.as_deref()), &mut scores);
-        let decisions = self.ranked(&scores, |head| {
-            if let Head::Decision(name) = head { Some(name.clone()) } else { None }
-        });
-        let mode = mode.and_then(|name| self.index.mode(&name));
-        let confidence = if own_mode.is_some() || !has_modes {
-            alike.first().map_or(0.0, |(_, cosine)| cosine.min(1.0))
-        } else {
-            probability
+        // The classifiers of decisions and documents were trained knowing the mode.
+        self.add_constant(Feature::chosen_mode(choice.mode.as_deref()), &mut scores);
+        let mode = choice.mode.and_then(|name| self.index.mode(&name));
+        let load = match mode {
+            Some(mode) => self.documents(mode, choice.found_by, &scores),
+            None => Vec::new(),
         };
-        let is_heard = !is_aside(prompt);
+
+        // If the classifiers saw no need of a mode that was found anyway, they have misread the
+        // prompt, and their type of decision is not to be trusted either.
+        let classifiers_saw_mode = modes.first().is_some_and(|best| best.mode.is_some());
+        let is_misread = choice.found_by == FoundBy::Similarity && !classifiers_saw_mode;
+
         Route {
             mode: mode.map(|mode| mode.label().into()),
-            decision: decisions
-                .into_iter()
-                .next()
-                .map(|(name, _)| name)
-                .filter(|_| own_mode.is_none() || classified.is_some()),
-            load: mode
-                .map(|mode| self.documents(mode, own_mode.is_none(), &scores))
-                .unwrap_or_default(),
-            confidence: (f64::from(confidence) * 1000.0).round() / 1000.0,
-            speaks: is_heard && !suggested.is_empty(),
-            skills: best_skills(alike.clone(), modes),
+            decision: if is_misread { None } else { self.decision(&scores) },
+            load,
+            confidence: (f64::from(choice.confidence) * 1000.0).round() / 1000.0,
+            speaks: !is_aside(prompt) && !choice.suggested.is_empty(),
+            skills: best_skills(skills, modes),
+            suggested: choice.suggested,
+        }
+    }
+
+    /// A score for each head, in the order of the heads.
+    fn score(&mut self, prompt: &str) -> Vec<f32> {
+        let heads = self.weights.heads();
+        let has_modes = heads.iter().any(|head| matches!(head, Head::Mode(_)));
+        let has_skills = heads.iter().any(|head| matches!(head, Head::Skill(_)));
+
+        let mut scores = vec![0.0; heads.len()];
+        if has_modes {
+            self.add_text(&self.extractor.intent(prompt), None, &mut scores);
+            self.add_constant(Feature::bias(), &mut scores);
+        }
+        if has_skills {
+            // Words that no skill has must still dilute the prompt. Otherwise a single shared
+            // word would be a perfect match.
+            let unseen_rarity = Some(self.weights.unseen_rarity());
+            self.add_text(&self.extractor.subject(&ends(prompt)), unseen_rarity, &mut scores);
+        }
+        scores
+    }
+
+    /// A feature that training never saw has `unseen_rarity`, or is ignored if that is `None`.
+    fn add_text(&mut self, text: &[FeatureFamily], unseen_rarity: Option<f32>, scores: &mut [f32]) {
+        let features = text.iter().flat_map(|family| &family.features);
+        let known: HashMap<Feature, FeatureWeights> =
+            features.filter_map(|&feature| Some((feature, self.weights.get(feature)?))).collect();
+
+        let rarity = |feature| known.get(&feature).map(|known| known.rarity).or(unseen_rarity);
+        for each in weigh(text, &rarity) {
+            if let Some(known) = known.get(&each.feature) {
+                add_weights(known, each.value, scores);
+            }
+        }
+    }
+
+    fn add_constant(&mut self, feature: Feature, scores: &mut [f32]) {
+        if let Some(known) = self.weights.get(feature) {
+            add_weights(&known, 1.0, scores);
+        }
+    }
+
+    /// Best first. The scores become probabilities that add up to 1 by the softmax function.
+    fn likeliest_modes(&self, scores: &[f32]) -> Vec<ModeOdds> {
+        let mut modes = Vec::new();
+        for (head, score) in self.weights.heads().iter().zip(scores) {
+            if let Head::Mode(mode) = head {
+                modes.push((mode, score));
+            }
+        }
+        modes.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+
+        let total: f32 = modes.iter().map(|&(_, score)| (SHARPNESS * score).exp()).sum();
+        modes
+            .into_iter()
+            .map(|(mode, score)| ModeOdds {
+                mode: mode.clone(),
+                probability: (SHARPNESS * score).exp() / total,
+            })
+            .collect()
+    }
+
+    /// The skills that share anything with the prompt, best first.
+    fn similar_skills(&self, scores: &[f32]) -> Vec<ScoredName> {
+        let mut skills = self.ranked(scores, Head::skill);
+        skills.retain(|skill| skill.score > 0.0);
+        skills
+    }
+
+    /// `classified` is `None` in a project that has no classifiers.
+    fn choose(&self, classified: Option<&ModeOdds>, closest: Option<&ScoredName>) -> ModeChoice {
+        let similarity = closest.map_or(0.0, |skill| skill.score.min(1.0));
+
+        // No classifier knows a mode that has few examples, so a match with its description
+        // overrules them.
+        if let Some(ScoredName { name, score }) = closest
+            && *score >= SURE_OF_SKILL
+            && self.index.mode(name).is_some()
+        {
+            return ModeChoice {
+                mode: Some(name.clone()),
+                found_by: FoundBy::Similarity,
+                confidence: similarity,
+                suggested: vec![name.clone()],
+            };
+        }
+
+        let mut suggested = Vec::new();
+        let mut least_similarity = SURE_OF_SKILL;
+        match classified {
+            Some(ModeOdds { mode: Some(mode), probability }) if *probability >= SURE_OF_MODE => {
+                suggested.push(mode.clone());
+            }
+            // A prompt that needs no mode is a simple one, and seldom needs a skill.
+            Some(ModeOdds { mode: None, .. }) => least_similarity *= 2.0,
+            _ => {}
+        }
+        if let Some(skill) = closest
+            && skill.score >= least_similarity
+        {
+            suggested.push(skill.name.clone());
+        }
+        ModeChoice {
+            mode: classified.and_then(|best| best.mode.clone()),
+            found_by: FoundBy::Classifier,
+            confidence: classified.map_or(similarity, |best| best.probability),
             suggested,
         }
     }
 
-    fn documents(&self, mode: &Listed, is_trained: bool, scores: &[f32]) -> Vec<String> {
-        let scored = self.ranked(scores, |head| {
-            if let Head::Document(name) = head { Some(name.clone()) } else { None }
-        });
-        let names = match is_trained && !scored.is_empty() {
-            true => scored
-                .into_iter()
-                .filter(|(_, score)| *score >= WORTH_LOADING)
-                .map(|(name, _)| name)
-                .collect(),
-            false => mode.loads.clone(),
+    fn decision(&self, scores: &[f32]) -> Option<String> {
+        let best = self.ranked(scores, Head::decision).into_iter().next()?;
+        Some(best.name)
+    }
+
+    /// The labels of the documents that the classifiers choose. Where they know nothing of the
+    /// mode or of documents, the mode's own list is used.
+    fn documents(&self, mode: &Listed, found_by: FoundBy, scores: &[f32]) -> Vec<String> {
+        let ranked = self.ranked(scores, Head::document);
+        let names: Vec<&String> = if found_by == FoundBy::Classifier && !ranked.is_empty() {
+            let worthwhile = ranked.iter().filter(|document| document.score >= WORTH_LOADING);
+            worthwhile.map(|document| &document.name).collect()
+        } else {
+            mode.loads.iter().collect()
         };
-        let find = |name: &String| {
-            self.index
-                .modules
-                .iter()
-                .find(|module| module.kind == Kind::Doc && module.is_called(name))
-        };
-        let mut labels: Vec<String> = names
-            .iter()
-            .filter_map(find)
-            .take(MOST_DOCUMENTS)
-            .map(|module| module.label().into())
-            .collect();
+
+        let documents = names.into_iter().filter_map(|name| self.index.document(name));
+        let mut labels: Vec<String> =
+            documents.take(MOST_DOCUMENTS).map(|document| document.label().into()).collect();
         labels.sort();
         labels
     }
 
-    fn score(&mut self, families: &[Family], unseen: Option<f32>, scores: &mut [f32]) {
-        let features = families.iter().flat_map(|family| &family.features);
-        let postings: HashMap<_, _> =
-            features.filter_map(|&feature| Some((feature, self.weights.get(feature)?))).collect();
-        for (feature, value) in vector(families, |feature| {
-            postings.get(&feature).map(|posting| posting.rarity).or(unseen)
-        }) {
-            accumulate(
-                postings.get(&feature).map_or(&[], |posting| &posting.weights),
-                value,
-                scores,
-            );
+    /// The heads for which `name_of` gives a name, best first.
+    fn ranked(&self, scores: &[f32], name_of: fn(&Head) -> Option<&str>) -> Vec<ScoredName> {
+        let mut ranked = Vec::new();
+        for (head, &score) in self.weights.heads().iter().zip(scores) {
+            if let Some(name) = name_of(head) {
+                ranked.push(ScoredName { name: name.into(), score });
+            }
         }
-    }
-
-    fn add(&mut self, feature: Feature, scores: &mut [f32]) {
-        accumulate(
-            &self.weights.get(feature).map(|posting| posting.weights).unwrap_or_default(),
-            1.0,
-            scores,
-        );
-    }
-
-    fn ranked<T>(&self, scores: &[f32], pick: impl Fn(&Head) -> Option<T>) -> Vec<(T, f32)> {
-        let mut ranked: Vec<_> = self
-            .weights
-            .heads()
-            .iter()
-            .zip(scores)
-            .filter_map(|(head, score)| Some((pick(head)?, *score)))
-            .collect();
-        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        sort_best_first(&mut ranked);
         ranked
     }
 }
 
-fn accumulate(weights: &[(u32, f32)], value: f32, scores: &mut [f32]) {
-    for &(head, weight) in weights {
-        if let Some(score) = scores.get_mut(head as usize) {
-            *score += weight * value;
+fn add_weights(feature: &FeatureWeights, value: f32, scores: &mut [f32]) {
+    for each in &feature.weights {
+        // A damaged cache could name a head that does not exist.
+        if let Some(score) = scores.get_mut(each.head.0 as usize) {
+            *score += each.weight * value;
         }
     }
 }
 
-fn probabilities<T>(margins: Vec<(T, f32)>) -> Vec<(T, f32)> {
-    let total: f32 = margins.iter().map(|(_, margin)| (SHARPNESS * margin).exp()).sum();
-    margins.into_iter().map(|(class, margin)| (class, (SHARPNESS * margin).exp() / total)).collect()
+/// Skills and modes in one ranking. Their scores are on different scales, so a mode that is
+/// certain is ranked level with a skill that is only just worth suggesting.
+fn best_skills(mut skills: Vec<ScoredName>, modes: Vec<ModeOdds>) -> Vec<String> {
+    for ModeOdds { mode, probability } in modes {
+        if let Some(name) = mode {
+            skills.push(ScoredName { name, score: probability * SURE_OF_SKILL });
+        }
+    }
+    sort_best_first(&mut skills);
+    skills.into_iter().take(MOST_SKILLS).map(|skill| skill.name).collect()
 }
 
-/// Modes are skills too. One that is certain ranks with a skill that only just matches.
-fn best_skills(mut alike: Vec<(String, f32)>, modes: Vec<(Option<String>, f32)>) -> Vec<String> {
-    alike.extend(
-        modes
-            .into_iter()
-            .filter_map(|(name, probability)| Some((name?, probability * SURE_OF_SKILL))),
-    );
-    alike.sort_by(|a, b| b.1.total_cmp(&a.1));
-    alike.into_iter().take(MOST_SKILLS).map(|(name, _)| name).collect()
-}
-
-/// A command, a notice from the client, or nothing: not a request that could use a hint.
-pub fn is_aside(prompt: &str) -> bool {
-    let prompt = prompt.trim_start();
-    !prompt.contains(char::is_alphanumeric) || is_notice(prompt) || command_in(prompt).is_some()
-}
-
-pub fn is_notice(prompt: &str) -> bool {
-    prompt.trim_start().starts_with("<task-notification>")
-}
-
-/// The name in `/name arguments`. A path such as `/etc/hosts` is not one.
-pub fn command_in(prompt: &str) -> Option<&str> {
-    let name = prompt.trim_start().strip_prefix('/')?.split_whitespace().next()?;
-    name.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c)).then_some(name)
+fn sort_best_first(scored: &mut [ScoredName]) {
+    scored.sort_by(|a, b| b.score.total_cmp(&a.score));
 }

@@ -1,223 +1,246 @@
-//! From lessons to weights.
+//! Trains the router: from the lessons of a corpus to encoded weights.
 
 use std::collections::BTreeSet;
 
-use foldhash::fast::FixedState;
-use indexmap::IndexMap;
-
 use super::corpus::Lesson;
-use super::features::{Extractor, Family, Feature, hash, vector};
-use super::index::Index;
-use super::svm::{self, Row};
-use super::weights::{Head, Posting, encode};
+use super::features::{Extractor, Feature, FeatureFamily};
+use super::index::{Index, Listed};
+use super::svm::{self, Column, LabelledRow, SparseRow};
+use super::vocabulary::{TrainingVocabulary, rarity};
+use super::weights::{FeatureWeights, Head, HeadId, encode};
 use crate::source::module::Kind;
 use crate::source::module::examples::Example;
 
 /// With fewer examples than this, a mode is better found by its description.
 const FEWEST_EXAMPLES: usize = 30;
-/// Smaller weights change no answer, and are most of the file.
+/// Smaller weights change no answer, and would be most of the file.
 const LEAST_WEIGHT: f32 = 0.005;
 
-/// Every prompt has this feature.
-pub(super) fn bias() -> Feature {
-    hash("bias", &[])
-}
-
-/// The decision type and the documents are chosen knowing the mode, which is this feature.
-pub(super) fn given(mode: Option<&str>) -> Feature {
-    hash("given", &[mode.unwrap_or_default()])
-}
-
-/// The bytes that [`Weights`](super::Weights) reads.
+/// Returns the bytes that `Weights::open` reads.
 pub fn train(index: &Index, lessons: &[Lesson]) -> Vec<u8> {
+    let lessons = LessonsByUse::of(lessons);
     let extractor = Extractor::default();
-    let is_class = |lesson: &&Lesson| {
-        lesson.kind == Kind::Instructions
-            || (lesson.kind == Kind::Mode && lesson.examples.len() >= FEWEST_EXAMPLES)
-    };
-    let mut classes: Vec<&Lesson> = lessons.iter().filter(is_class).collect();
-    if classes.len() < 2 || classes.iter().all(|class| class.kind != Kind::Mode) {
-        classes.clear();
-    }
-    let is_skill = |lesson: &&Lesson| {
-        matches!(lesson.kind, Kind::Skill | Kind::Mode)
-            && !classes.iter().any(|class| std::ptr::eq(*class, *lesson))
-    };
-    let skills: Vec<&Lesson> = lessons.iter().filter(is_skill).collect();
-    let documents: Vec<&Lesson> =
-        lessons.iter().filter(|lesson| lesson.kind == Kind::Doc && !classes.is_empty()).collect();
 
     let mut heads = Vec::new();
-    let mut postings = classify(index, &classes, &documents, &extractor, &mut heads);
-    postings.extend(liken(&skills, &extractor, &mut heads));
-    encode(heads, rarity(skills.len(), 1), &postings)
+    let mut features = train_classifiers(index, &lessons, &extractor, &mut heads);
+    features.extend(index_skills(&lessons.skills, &extractor, &mut heads));
+
+    // A word that no skill has is taken to be as rare as a word that just one has.
+    let unseen_rarity = rarity(lessons.skills.len(), 1);
+    encode(heads, unseen_rarity, &features)
 }
 
-struct Sample<'a> {
-    mode: Option<&'a str>,
-    /// For the description or a trigger of a document, that document.
-    document: Option<&'a str>,
+#[derive(Default)]
+struct LessonsByUse<'a> {
+    /// What the classifiers tell apart: the modes with enough examples, and the always-on
+    /// instructions, whose examples need no mode.
+    classes: Vec<&'a Lesson>,
+    documents: Vec<&'a Lesson>,
+    /// What is found by similarity: the skills, and the other modes.
+    skills: Vec<&'a Lesson>,
+}
+
+impl<'a> LessonsByUse<'a> {
+    fn of(lessons: &'a [Lesson]) -> Self {
+        // A classifier needs a mode to recognise, and something else to tell it from.
+        let classes: Vec<_> = lessons.iter().filter(|lesson| can_be_class(lesson)).collect();
+        let can_classify =
+            classes.len() >= 2 && classes.iter().any(|class| class.kind == Kind::Mode);
+
+        let mut sorted = Self::default();
+        for lesson in lessons {
+            match lesson.kind {
+                _ if can_classify && can_be_class(lesson) => sorted.classes.push(lesson),
+                Kind::Doc if can_classify => sorted.documents.push(lesson),
+                Kind::Skill | Kind::Mode => sorted.skills.push(lesson),
+                _ => {}
+            }
+        }
+        sorted
+    }
+}
+
+fn can_be_class(lesson: &Lesson) -> bool {
+    match lesson.kind {
+        Kind::Instructions => true,
+        Kind::Mode => lesson.examples.len() >= FEWEST_EXAMPLES,
+        _ => false,
+    }
+}
+
+/// One text that the classifiers learn from. Each `is_` or `needs_` method is the right answer
+/// to one classifier's question, or `None` if this text does not say.
+struct TrainingText<'a> {
+    lesson: &'a Lesson,
+    /// `None` for a trigger or a description, which has no labels of its own.
     example: Option<&'a Example>,
-    families: Vec<Family>,
+    families: Vec<FeatureFamily>,
 }
 
-fn classify(
+impl<'a> TrainingText<'a> {
+    fn is_of_document(&self) -> bool {
+        self.lesson.kind == Kind::Doc
+    }
+
+    fn mode(&self) -> Option<&'a str> {
+        (self.lesson.kind == Kind::Mode).then_some(self.lesson.name.as_str())
+    }
+
+    fn decision(&self) -> Option<&'a str> {
+        self.example?.decision.as_deref()
+    }
+
+    fn is_in_mode(&self, mode: Option<&str>) -> Option<bool> {
+        if self.is_of_document() {
+            return None;
+        }
+        Some(self.mode() == mode)
+    }
+
+    fn is_decision(&self, decision: &str) -> Option<bool> {
+        Some(self.decision()? == decision)
+    }
+
+    fn needs_document(&self, document: &Listed) -> Option<bool> {
+        match self.lesson.kind {
+            // A document's own triggers speak for it, but not against the other documents.
+            Kind::Doc if self.lesson.name == document.name => Some(true),
+            Kind::Mode => {
+                let needed = self.example?.load.as_ref()?;
+                Some(needed.iter().any(|name| document.is_called(name)))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn training_texts<'a>(lessons: &LessonsByUse<'a>, extractor: &Extractor) -> Vec<TrainingText<'a>> {
+    let mut texts = Vec::new();
+    for &lesson in lessons.classes.iter().chain(&lessons.documents) {
+        // The description of always-on instructions is nothing like a prompt that needs no mode.
+        if lesson.kind != Kind::Instructions {
+            let phrases = lesson.triggers.iter().chain([&lesson.description]);
+            for phrase in phrases.filter(|phrase| !phrase.is_empty()) {
+                let families = extractor.intent(phrase);
+                texts.push(TrainingText { lesson, example: None, families });
+            }
+        }
+        for example in &lesson.examples {
+            let families = extractor.intent(&example.prompt);
+            texts.push(TrainingText { lesson, example: Some(example), families });
+        }
+    }
+    texts
+}
+
+/// Trains a yes-or-no classifier for each mode, each type of decision and each document.
+fn train_classifiers(
     index: &Index,
-    classes: &[&Lesson],
-    documents: &[&Lesson],
+    lessons: &LessonsByUse<'_>,
     extractor: &Extractor,
     heads: &mut Vec<Head>,
-) -> Vec<(Feature, Posting)> {
-    let mut samples = Vec::new();
-    for lesson in classes.iter().chain(documents) {
-        let named = |kind| (lesson.kind == kind).then_some(lesson.name.as_str());
-        let phrases = lesson
-            .triggers
-            .iter()
-            .chain([&lesson.description])
-            .filter(|text| !text.is_empty() && lesson.kind != Kind::Instructions);
-        let texts = phrases
-            .map(|text| (text, None))
-            .chain(lesson.examples.iter().map(|example| (&example.prompt, Some(example))));
-        samples.extend(texts.map(|(text, example)| Sample {
-            mode: named(Kind::Mode),
-            document: named(Kind::Doc),
-            example,
-            families: extractor.intent(text),
-        }));
+) -> Vec<FeatureWeights> {
+    let texts = training_texts(lessons, extractor);
+    let families: Vec<_> = texts.iter().map(|text| text.families.as_slice()).collect();
+    let mut vocabulary = TrainingVocabulary::of(&families);
+    let mut rows: Vec<SparseRow> = families.iter().map(|text| vocabulary.row(text)).collect();
+    for row in &mut rows {
+        row.push(vocabulary.constant(Feature::bias()));
     }
-    let mut columns = Columns::of(samples.iter().map(|sample| &sample.families[..]));
-    let mut plain: Vec<Row> = samples.iter().map(|sample| columns.row(&sample.families)).collect();
-    plain.iter_mut().for_each(|row| row.push((columns.constant(bias()), 1.0)));
-    let with_mode = |(row, sample): (&Row, &Sample<'_>)| {
-        row.iter()
-            .copied()
-            .chain(sample.document.is_none().then(|| (columns.constant(given(sample.mode)), 1.0)))
-            .collect()
-    };
-    let knowing: Vec<Row> = plain.iter().zip(&samples).map(with_mode).collect();
 
-    let mut fit = |head: Head, rows: &[Row], label: &dyn Fn(&Sample<'_>) -> Option<bool>| {
-        let labelled: Vec<_> = rows
-            .iter()
-            .zip(&samples)
-            .filter_map(|(row, sample)| Some((row, label(sample)?)))
-            .collect();
-        if labelled.iter().any(|(_, is_member)| *is_member)
-            && labelled.iter().any(|(_, is_member)| !is_member)
-        {
-            let weights = svm::fit(&labelled, columns.0.len());
-            let kept = columns
-                .0
-                .values_mut()
-                .zip(weights)
-                .filter(|(_, weight)| weight.abs() >= LEAST_WEIGHT);
-            kept.for_each(|(posting, weight)| posting.weights.push((heads.len() as u32, weight)));
-            heads.push(head);
+    let modes: BTreeSet<_> =
+        texts.iter().filter(|text| !text.is_of_document()).map(TrainingText::mode).collect();
+    for mode in modes {
+        let examples = labelled(&rows, &texts, &|text| text.is_in_mode(mode));
+        add_classifier(Head::Mode(mode.map(Into::into)), &examples, &mut vocabulary, heads);
+    }
+
+    // The router chooses the mode first, so the remaining classifiers may use it as a feature.
+    for (row, text) in rows.iter_mut().zip(&texts) {
+        if !text.is_of_document() {
+            row.push(vocabulary.constant(Feature::chosen_mode(text.mode())));
         }
-    };
-    for mode in samples
-        .iter()
-        .filter(|sample| sample.document.is_none())
-        .map(|sample| sample.mode)
-        .collect::<BTreeSet<_>>()
-    {
-        fit(Head::Mode(mode.map(Into::into)), &plain, &|sample| {
-            sample.document.is_none().then_some(sample.mode == mode)
-        });
     }
-    for decision in samples
-        .iter()
-        .filter_map(|sample| sample.example?.decision.as_ref())
-        .collect::<BTreeSet<_>>()
-    {
-        fit(Head::Decision(decision.clone()), &knowing, &|sample| {
-            Some(sample.example?.decision.as_ref()? == decision)
-        });
+
+    let decisions: BTreeSet<_> = texts.iter().filter_map(TrainingText::decision).collect();
+    for decision in decisions {
+        let examples = labelled(&rows, &texts, &|text| text.is_decision(decision));
+        add_classifier(Head::Decision(decision.into()), &examples, &mut vocabulary, heads);
     }
-    for document in index.modules.iter().filter(|module| module.kind == Kind::Doc) {
-        let label = |sample: &Sample<'_>| match sample.document {
-            Some(name) => (name == document.name).then_some(true),
-            None => sample.mode.and(Some(
-                sample.example?.load.as_ref()?.iter().any(|name| document.is_called(name)),
-            )),
-        };
-        fit(Head::Document(document.name.clone()), &knowing, &label);
+
+    for document in index.documents() {
+        let examples = labelled(&rows, &texts, &|text| text.needs_document(document));
+        add_classifier(Head::Document(document.name.clone()), &examples, &mut vocabulary, heads);
     }
-    columns.0.into_iter().collect()
+    vocabulary.into_weights()
 }
 
-/// Each skill's own vector, so that a prompt's score for it is the cosine of the two.
-fn liken(
+/// The rows of the texts for which `answer` knows the answer.
+fn labelled<'r>(
+    rows: &'r [SparseRow],
+    texts: &[TrainingText<'_>],
+    answer: &dyn Fn(&TrainingText<'_>) -> Option<bool>,
+) -> Vec<LabelledRow<'r>> {
+    rows.iter()
+        .zip(texts)
+        .filter_map(|(row, text)| Some(LabelledRow { row, is_yes: answer(text)? }))
+        .collect()
+}
+
+/// Adds nothing unless there are examples of both answers.
+fn add_classifier(
+    head: Head,
+    examples: &[LabelledRow<'_>],
+    vocabulary: &mut TrainingVocabulary,
+    heads: &mut Vec<Head>,
+) {
+    let yeses = examples.iter().filter(|example| example.is_yes).count();
+    if yeses == 0 || yeses == examples.len() {
+        return;
+    }
+
+    let head = add_head(heads, head);
+    for (column, weight) in (0..).zip(svm::fit(examples, vocabulary.columns())) {
+        if weight.abs() >= LEAST_WEIGHT {
+            vocabulary.add_weight(Column(column), head, weight);
+        }
+    }
+}
+
+/// Takes each skill's own feature values as its weights. A prompt's score for the skill is then
+/// the dot product of two scaled vectors, which is their cosine similarity.
+fn index_skills(
     skills: &[&Lesson],
     extractor: &Extractor,
     heads: &mut Vec<Head>,
-) -> Vec<(Feature, Posting)> {
-    let subject = |skill: &&Lesson| {
-        let own = [&skill.name, &skill.description]
-            .into_iter()
-            .chain(&skill.triggers)
-            .chain(skill.examples.iter().map(|example| &example.prompt));
-        let mut families =
-            extractor.subject(&own.map(String::as_str).collect::<Vec<_>>().join("\n"));
-        families.extend(extractor.subject(if skill.words.is_empty() {
-            &skill.description
-        } else {
-            &skill.words
-        }));
-        families
-    };
-    let subjects: Vec<_> = skills.iter().map(subject).collect();
-    let mut columns = Columns::of(subjects.iter().map(Vec::as_slice));
-    for (skill, families) in skills.iter().zip(&subjects) {
-        for (column, value) in columns.row(families) {
-            columns.0[column as usize].weights.push((heads.len() as u32, value));
+) -> Vec<FeatureWeights> {
+    let subjects: Vec<_> = skills.iter().map(|skill| skill_subject(skill, extractor)).collect();
+    let subjects: Vec<_> = subjects.iter().map(Vec::as_slice).collect();
+    let mut vocabulary = TrainingVocabulary::of(&subjects);
+    for (skill, subject) in skills.iter().zip(subjects) {
+        let head = add_head(heads, Head::Skill(skill.name.clone()));
+        for each in vocabulary.row(subject) {
+            vocabulary.add_weight(each.column, head, each.value);
         }
-        heads.push(Head::Skill(skill.name.clone()));
     }
-    columns.0.into_iter().collect()
+    vocabulary.into_weights()
 }
 
-fn rarity(texts: usize, holding: usize) -> f32 {
-    1.0 + ((1 + texts) as f32 / (1 + holding) as f32).ln()
+/// What a skill says about itself, and the start of its text. Each gets families of its own, so
+/// that a long text does not drown a short description.
+fn skill_subject(skill: &Lesson, extractor: &Extractor) -> Vec<FeatureFamily> {
+    let mut about = vec![skill.name.as_str(), skill.description.as_str()];
+    about.extend(skill.triggers.iter().map(String::as_str));
+    about.extend(skill.examples.iter().map(|example| example.prompt.as_str()));
+    let text = if skill.words.is_empty() { &skill.description } else { &skill.words };
+
+    let mut families = extractor.subject(&about.join("\n"));
+    families.extend(extractor.subject(text));
+    families
 }
 
-/// The features that some text has, in the order of first sight.
-struct Columns(IndexMap<Feature, Posting, FixedState>);
-
-impl Columns {
-    fn of<'a>(texts: impl ExactSizeIterator<Item = &'a [Family]>) -> Self {
-        let total = texts.len();
-        // For each feature, the texts that hold it, and the last of them.
-        let mut counts: IndexMap<Feature, (usize, usize), FixedState> = IndexMap::default();
-        for (number, families) in (1..).zip(texts) {
-            for &feature in families.iter().flat_map(|family| &family.features) {
-                let (count, last) = counts.entry(feature).or_default();
-                *count += usize::from(std::mem::replace(last, number) != number);
-            }
-        }
-        Self(
-            counts
-                .into_iter()
-                .map(|(feature, (count, _))| {
-                    (feature, Posting { rarity: rarity(total, count), weights: Vec::new() })
-                })
-                .collect(),
-        )
-    }
-
-    fn row(&self, families: &[Family]) -> Row {
-        let vector = vector(families, |feature| Some(self.0.get(&feature)?.rarity));
-        vector
-            .into_iter()
-            .filter_map(|(feature, value)| Some((self.0.get_index_of(&feature)? as u32, value)))
-            .collect()
-    }
-
-    fn constant(&mut self, feature: Feature) -> u32 {
-        let entry = self.0.entry(feature);
-        let column = entry.index() as u32;
-        entry.or_insert(Posting { rarity: 1.0, weights: Vec::new() });
-        column
-    }
+fn add_head(heads: &mut Vec<Head>, head: Head) -> HeadId {
+    let id = HeadId(heads.len() as u32);
+    heads.push(head);
+    id
 }

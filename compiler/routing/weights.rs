@@ -1,7 +1,15 @@
 //! Trained weights, laid out so that a prompt needs a few small reads and not the whole file.
 //!
-//! A header, then a hash table of features, then each feature's rarity and its weight for each
-//! head. Weights are only ever a cache, tied to one build of kfc, so the layout has no version.
+//! | Part | Contents |
+//! |---|---|
+//! | Prefix | The length of the header |
+//! | Header | A [`WeightsHeader`], encoded by postcard |
+//! | Table | A hash table with linear probing. Each [`TableSlot`] points to one record |
+//! | Records | A feature's rarity, and then pairs of a head and a weight |
+//!
+//! The table and the records together are the *body*. Outside the header, each number is four
+//! bytes, little-endian. Weights are only ever a cache, tied to one build of kfc, so the layout
+//! has no version.
 
 use std::io::{Read, Seek, SeekFrom};
 
@@ -9,83 +17,173 @@ use serde::{Deserialize, Serialize};
 
 use super::features::Feature;
 
-const SLOT: usize = 12;
+const PREFIX_BYTES: u64 = 4;
+const SLOT_BYTES: usize = 12;
 
-/// Something that gets a score. Modules go by their names.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// One possible answer, which gets a score for each prompt. Modules go by their names.
+#[derive(Serialize, Deserialize)]
 pub enum Head {
-    /// `None` for a prompt that needs no mode.
+    /// `None` is the answer that the prompt needs no mode.
     Mode(Option<String>),
     Decision(String),
     Document(String),
-    /// Its score is a sum of cosines, not a margin.
+    /// Its score is a similarity to the prompt. The other heads' scores come from classifiers.
     Skill(String),
 }
 
-pub struct Posting {
+impl Head {
+    pub fn decision(&self) -> Option<&str> {
+        if let Self::Decision(name) = self { Some(name) } else { None }
+    }
+
+    pub fn document(&self) -> Option<&str> {
+        if let Self::Document(name) = self { Some(name) } else { None }
+    }
+
+    pub fn skill(&self) -> Option<&str> {
+        if let Self::Skill(name) = self { Some(name) } else { None }
+    }
+}
+
+/// A head's position in the list of heads.
+#[derive(Clone, Copy)]
+pub struct HeadId(pub u32);
+
+pub struct HeadWeight {
+    pub head: HeadId,
+    pub weight: f32,
+}
+
+/// All that training has learnt about one feature.
+pub struct FeatureWeights {
+    pub feature: Feature,
     pub rarity: f32,
-    /// A head's index, and the weight.
-    pub weights: Vec<(u32, f32)>,
+    /// A head that is not listed has a weight of zero.
+    pub weights: Vec<HeadWeight>,
+}
+
+impl FeatureWeights {
+    pub fn new(feature: Feature, rarity: f32) -> Self {
+        Self { feature, rarity, weights: Vec::new() }
+    }
+
+    fn write_record(&self, body: &mut Vec<u8>) {
+        body.extend(self.rarity.to_le_bytes());
+        for each in &self.weights {
+            body.extend(each.head.0.to_le_bytes());
+            body.extend(each.weight.to_le_bytes());
+        }
+    }
+
+    fn from_record(feature: Feature, record: &[u8]) -> Option<Self> {
+        let (numbers, _) = record.as_chunks::<4>();
+        let (rarity, rest) = numbers.split_first()?;
+        let (pairs, _) = rest.as_chunks::<2>();
+        let weights = pairs.iter().map(|&[head, weight]| HeadWeight {
+            head: HeadId(u32::from_le_bytes(head)),
+            weight: f32::from_le_bytes(weight),
+        });
+        Some(Self { feature, rarity: f32::from_le_bytes(*rarity), weights: weights.collect() })
+    }
 }
 
 #[derive(Serialize, Deserialize)]
-struct Header {
+struct WeightsHeader {
     heads: Vec<Head>,
     slots: u32,
-    /// What follows the header.
-    length: u64,
-    /// Of a word that no skill's description has.
+    body_bytes: u64,
+    /// The rarity of a word that no skill has.
     unseen_rarity: f32,
 }
 
-pub struct Weights<R> {
-    reader: R,
-    header: Header,
-    start: u64,
+/// Where in the body a feature's record is. An empty slot is all zeros.
+struct TableSlot {
+    feature: Feature,
+    offset: u32,
+    length: u32,
 }
 
-pub(super) fn encode(
-    heads: Vec<Head>,
-    unseen_rarity: f32,
-    postings: &[(Feature, Posting)],
-) -> Vec<u8> {
-    let slots = postings.len() * 2 + 1;
-    let mut body = vec![0; slots * SLOT];
-    for (feature, posting) in postings {
+impl TableSlot {
+    const EMPTY: Feature = Feature(0);
+
+    fn to_bytes(&self) -> Vec<u8> {
+        [self.feature.0.to_le_bytes(), self.offset.to_le_bytes(), self.length.to_le_bytes()]
+            .concat()
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let (&[feature, offset, length], _) = bytes.as_chunks::<4>() else { return None };
+        Some(Self {
+            feature: Feature(u32::from_le_bytes(feature)),
+            offset: u32::from_le_bytes(offset),
+            length: u32::from_le_bytes(length),
+        })
+    }
+}
+
+/// Where in the body to look for a feature's slot, after `probe` slots were taken by others.
+fn slot_offset(feature: Feature, probe: u32, slots: u32) -> u64 {
+    (u64::from(feature.0) + u64::from(probe)) % u64::from(slots) * SLOT_BYTES as u64
+}
+
+/// The bytes that [`Weights::open`] reads.
+pub(super) fn encode(heads: Vec<Head>, unseen_rarity: f32, features: &[FeatureWeights]) -> Vec<u8> {
+    // In a table that is less than half full, a search soon meets an empty slot.
+    let slots = features.len() as u32 * 2 + 1;
+    let mut body = vec![0; slots as usize * SLOT_BYTES];
+    for each in features {
         let offset = body.len();
-        body.extend(posting.rarity.to_le_bytes());
-        body.extend(
-            posting
-                .weights
-                .iter()
-                .flat_map(|(head, weight)| [head.to_le_bytes(), weight.to_le_bytes()])
-                .flatten(),
-        );
-        let probes = (0..slots).map(|step| (*feature as usize + step) % slots * SLOT);
-        if let Some(free) = probes.into_iter().find(|&at| body[at..at + 4] == [0; 4]) {
-            let slot =
-                [*feature, offset as u32, (body.len() - offset) as u32].map(u32::to_le_bytes);
-            body[free..free + SLOT].copy_from_slice(slot.as_flattened());
+        each.write_record(&mut body);
+        let length = body.len() - offset;
+        let slot =
+            TableSlot { feature: each.feature, offset: offset as u32, length: length as u32 };
+        insert(&mut body, slots, &slot);
+    }
+
+    let header = WeightsHeader { heads, slots, body_bytes: body.len() as u64, unseen_rarity };
+    // Encoding strings and numbers into memory cannot fail.
+    let header = postcard::to_stdvec(&header).unwrap_or_default();
+    let prefix = (header.len() as u32).to_le_bytes();
+    [&prefix[..], &header, &body].concat()
+}
+
+fn insert(body: &mut [u8], slots: u32, slot: &TableSlot) {
+    for probe in 0..slots {
+        let offset = slot_offset(slot.feature, probe, slots) as usize;
+        let bytes = &mut body[offset..offset + SLOT_BYTES];
+        if *bytes == [0; SLOT_BYTES] {
+            bytes.copy_from_slice(&slot.to_bytes());
+            return;
         }
     }
-    let header = postcard::to_stdvec(&Header {
-        heads,
-        slots: slots as u32,
-        length: body.len() as u64,
-        unseen_rarity,
-    })
-    .unwrap_or_default();
-    [&(header.len() as u32).to_le_bytes()[..], &header, &body].concat()
 }
 
-impl<R: Read + Seek> Weights<R> {
-    /// `None` if the bytes are not whole.
-    pub fn open(mut reader: R) -> Option<Self> {
-        let total = reader.seek(SeekFrom::End(0)).ok()?;
-        let size = u64::from(words(&read(&mut reader, 0, 4)?).next()?);
-        let header: Header = postcard::from_bytes(&read(&mut reader, 4, size.min(total))?).ok()?;
-        let is_whole = header.slots > 0 && header.length.checked_add(4 + size) == Some(total);
-        is_whole.then_some(Self { reader, header, start: 4 + size })
+/// A file, or bytes in memory.
+pub trait ReadSeek: Read + Seek {}
+impl<T: Read + Seek> ReadSeek for T {}
+
+/// Encoded weights, of which only the header has been read.
+pub struct Weights<'a> {
+    reader: Box<dyn ReadSeek + 'a>,
+    header: WeightsHeader,
+    body_start: u64,
+}
+
+impl<'a> Weights<'a> {
+    /// `None` if the bytes are cut short or damaged, in which case they must be trained again.
+    pub fn open(mut reader: Box<dyn ReadSeek + 'a>) -> Option<Self> {
+        let total_bytes = reader.seek(SeekFrom::End(0)).ok()?;
+        let prefix = read_at(&mut *reader, 0, PREFIX_BYTES)?;
+        let header_bytes = u64::from(u32::from_le_bytes(*prefix.first_chunk()?));
+        // The limit keeps a damaged length from asking for gigabytes.
+        let header = read_at(&mut *reader, PREFIX_BYTES, header_bytes.min(total_bytes))?;
+        let header: WeightsHeader = postcard::from_bytes(&header).ok()?;
+
+        let body_start = PREFIX_BYTES + header_bytes;
+        if header.slots == 0 || header.body_bytes.checked_add(body_start) != Some(total_bytes) {
+            return None;
+        }
+        Some(Self { reader, header, body_start })
     }
 
     pub(super) fn heads(&self) -> &[Head] {
@@ -96,41 +194,70 @@ impl<R: Read + Seek> Weights<R> {
         self.header.unseen_rarity
     }
 
-    pub(super) fn get(&mut self, feature: Feature) -> Option<Posting> {
-        const MOST_PROBES: u64 = 256;
-        for step in 0..MOST_PROBES {
-            let at = (u64::from(feature) + step) % u64::from(self.header.slots) * SLOT as u64;
-            match words(&read(&mut self.reader, self.start + at, SLOT as u64)?).collect::<Vec<_>>()
-                [..]
-            {
-                [found, offset, length] if found == feature => {
-                    let bytes = read(
-                        &mut self.reader,
-                        self.start + u64::from(offset),
-                        u64::from(length).min(self.header.length),
-                    )?;
-                    let words: Vec<u32> = words(&bytes).collect();
-                    let (rarity, pairs) = words.split_first()?;
-                    let weights = pairs
-                        .chunks_exact(2)
-                        .map(|pair| (pair[0], f32::from_bits(pair[1])))
-                        .collect();
-                    return Some(Posting { rarity: f32::from_bits(*rarity), weights });
-                }
-                [0, ..] => return None,
-                _ => {}
+    /// `None` for a feature that no training text had.
+    pub(super) fn get(&mut self, feature: Feature) -> Option<FeatureWeights> {
+        let slot = self.find_slot(feature)?;
+        let length = u64::from(slot.length).min(self.header.body_bytes);
+        let record = self.read_body(slot.offset.into(), length)?;
+        FeatureWeights::from_record(feature, &record)
+    }
+
+    fn find_slot(&mut self, feature: Feature) -> Option<TableSlot> {
+        /// A damaged table may have no empty slot to end the search.
+        const MOST_PROBES: u32 = 256;
+
+        for probe in 0..MOST_PROBES {
+            let offset = slot_offset(feature, probe, self.header.slots);
+            let slot = TableSlot::from_bytes(&self.read_body(offset, SLOT_BYTES as u64)?)?;
+            if slot.feature == feature {
+                return Some(slot);
+            }
+            if slot.feature == TableSlot::EMPTY {
+                return None;
             }
         }
         None
     }
+
+    fn read_body(&mut self, offset: u64, length: u64) -> Option<Vec<u8>> {
+        read_at(&mut *self.reader, self.body_start + offset, length)
+    }
 }
 
-fn read(reader: &mut (impl Read + Seek), at: u64, length: u64) -> Option<Vec<u8>> {
+fn read_at(reader: &mut dyn ReadSeek, offset: u64, length: u64) -> Option<Vec<u8>> {
     let mut bytes = vec![0; length.try_into().ok()?];
-    reader.seek(SeekFrom::Start(at)).and_then(|_| reader.read_exact(&mut bytes)).ok()?;
+    reader.seek(SeekFrom::Start(offset)).ok()?;
+    reader.read_exact(&mut bytes).ok()?;
     Some(bytes)
 }
 
-fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {
-    bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes)
+#[cfg(test)]
+mod tests {
+    use std::io::Cursor;
+
+    use super::*;
+
+    /// Two features make a table of five slots, so 1 and 6 both want the same slot.
+    fn encoded() -> Vec<u8> {
+        let first = FeatureWeights::new(Feature(1), 2.0);
+        let mut second = FeatureWeights::new(Feature(6), 3.0);
+        second.weights.push(HeadWeight { head: HeadId(0), weight: -0.5 });
+        encode(vec![Head::Mode(None)], 1.0, &[first, second])
+    }
+
+    #[test]
+    fn features_that_want_the_same_slot_are_both_found() {
+        let mut weights = Weights::open(Box::new(Cursor::new(encoded()))).unwrap();
+        assert_eq!(weights.get(Feature(1)).unwrap().rarity, 2.0);
+        assert_eq!(weights.get(Feature(6)).unwrap().weights[0].weight, -0.5);
+        assert!(weights.get(Feature(11)).is_none());
+    }
+
+    #[test]
+    fn weights_that_are_cut_short_do_not_open() {
+        let bytes = encoded();
+        for length in 0..bytes.len() {
+            assert!(Weights::open(Box::new(Cursor::new(&bytes[..length]))).is_none());
+        }
+    }
 }

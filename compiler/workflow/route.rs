@@ -1,7 +1,7 @@
-//! Finds a router's weights in the cache, or trains them.
+//! Loads a project's router: from cached weights if there are any, or else by training it.
 
 use std::fs::{self, File};
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
 
 use super::installation::{Client, Installation};
@@ -9,25 +9,23 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::engine::Session;
 use crate::files::atomic::{self, Mode};
 use crate::files::{Digest, LOCAL_DIR, RelPath, Tree, local};
-use crate::routing::eval::{self, Scores};
-use crate::routing::index::{self, Index};
+use crate::routing::eval::{self, RoutingSuite, Scores};
+use crate::routing::index::{CORPUS_FILE, Index};
 use crate::routing::{Route, Router, Weights, corpus, train};
 use crate::source::project::Project;
-use crate::source::starter;
+use crate::source::starter::MODES_PACK;
 use crate::source::target::Request;
 use crate::text::yaml;
 
-const FOLDER: &str = "routers";
+const CACHE_FOLDER: &str = "routers";
 /// Enough for each client of a project, and a few branches.
 const MOST_CACHED: usize = 8;
 
-pub trait Stored: Read + Seek {}
-impl<T: Read + Seek> Stored for T {}
-
-/// An index, its corpus, and the project whose cache may hold the weights.
+/// All that is needed to load or train a router.
 pub struct Routing {
-    pub index: Index,
+    index: Index,
     corpus: Corpus,
+    /// The project in whose `.kf/` the weights are cached.
     project: Option<PathBuf>,
 }
 
@@ -38,76 +36,91 @@ enum Corpus {
 }
 
 impl Routing {
+    /// From the sources of the project around `dir`. Without a project it is from an emitted
+    /// index, and without that from the built-in modes.
+    pub fn find(dir: &Path, request: &Request) -> Result<Self, Diagnostics> {
+        let project = Project::find(dir).ok();
+        if project.is_none()
+            && let Some(installation) = any_installation(dir)
+        {
+            return Ok(Self::installed(&installation));
+        }
+        let session = Session::open_or_built_in(dir, request, Some(MODES_PACK))?;
+        Self::compile(&session, project)
+    }
+
+    /// From the files that a build has emitted.
     pub fn installed(installation: &Installation) -> Self {
-        let corpus = Corpus::File(installation.index_path.with_file_name(index::CORPUS_FILE));
         Self {
             index: installation.index.clone(),
-            corpus,
+            corpus: Corpus::File(installation.index_path.with_file_name(CORPUS_FILE)),
             project: Some(installation.project.clone()),
         }
     }
 
-    /// From the project's sources; else from an emitted index; else from the built-in packs.
-    pub fn find(dir: &Path, request: &Request) -> Result<Self, Diagnostics> {
-        let installed = |client| Installation::find(client, None, &[dir.to_owned()]).ok().flatten();
-        let project = Project::find(dir).ok();
-        if project.is_none()
-            && let Some(installation) = Client::ALL.into_iter().find_map(installed)
-        {
-            return Ok(Self::installed(&installation));
-        }
-        Self::compile(&Session::open_or_built_in(dir, request, Some(starter::MODES_PACK))?, project)
-    }
-
-    /// `project` is where the weights may be kept.
+    /// From a session's sources. The weights are cached in `project`, if there is one.
     pub fn compile(session: &Session, project: Option<PathBuf>) -> Result<Self, Diagnostics> {
         let mut diagnostics = session.diagnostics();
-        let runtime = session.runtime(&mut diagnostics);
-        match runtime.filter(|_| !diagnostics.has_errors()) {
-            Some(runtime) => Ok(Self {
+        match session.runtime(&mut diagnostics) {
+            Some(runtime) if !diagnostics.has_errors() => Ok(Self {
                 index: runtime.index,
                 corpus: Corpus::Text(runtime.corpus.as_str().into()),
                 project,
             }),
-            None => Err(diagnostics.into_iter().filter(Diagnostic::is_error).collect()),
+            _ => Err(diagnostics.into_iter().filter(Diagnostic::is_error).collect()),
         }
     }
 
-    /// It reads only the weights that a prompt needs.
-    pub fn router(&self) -> io::Result<Router<'_, Box<dyn Stored>>> {
-        let open = |stored: Box<dyn Stored>| Weights::open(stored);
-        let weights = match self.cached().and_then(|path| open(Box::new(File::open(path).ok()?))) {
+    pub fn route(&self, prompt: &str) -> Result<Route> {
+        let mut router = self.router().map_err(cannot_load)?;
+        Ok(router.route(prompt))
+    }
+
+    /// A router that reads from the cache only the weights that a prompt needs.
+    pub fn router(&self) -> io::Result<Router<'_>> {
+        let weights = match self.open_cached() {
             Some(weights) => weights,
-            None => open(Box::new(Cursor::new(self.train()?))).ok_or(io::ErrorKind::InvalidData)?,
+            None => {
+                let trained = Cursor::new(self.train_and_cache()?);
+                Weights::open(Box::new(trained)).ok_or(io::ErrorKind::InvalidData)?
+            }
         };
         Ok(Router::new(&self.index, weights))
     }
 
-    pub fn route(&self, prompt: &str) -> Result<Route, Diagnostic> {
-        Ok(self.router().map_err(unloadable)?.route(prompt))
+    /// A router that has all its weights in memory.
+    pub fn trained(self) -> Result<Trained> {
+        let weights = match self.read_cached() {
+            Some(weights) => weights,
+            None => self.train_and_cache().map_err(cannot_load)?,
+        };
+        Ok(Trained { index: self.index, weights })
     }
 
-    pub fn trained(self) -> Result<Trained, Diagnostic> {
-        let cached = self
-            .cached()
-            .and_then(|path| fs::read(path).ok())
-            .filter(|bytes| Weights::open(Cursor::new(bytes)).is_some());
-        Ok(Trained {
-            weights: cached.map_or_else(|| self.train(), Ok).map_err(unloadable)?,
-            index: self.index,
-        })
-    }
-
-    fn name(&self) -> String {
+    /// Weights are valid for one corpus and one build of kfc.
+    fn cache_key(&self) -> String {
         Digest::of_value(&(env!("KFC_IDENTITY"), self.index.corpus)).to_string()
     }
 
-    fn cached(&self) -> Option<PathBuf> {
-        Some(self.project.as_ref()?.join(LOCAL_DIR).join(FOLDER).join(self.name()))
-            .filter(|path| path.is_file())
+    fn cached_file(&self) -> Option<PathBuf> {
+        let folder = self.project.as_ref()?.join(LOCAL_DIR).join(CACHE_FOLDER);
+        let path = folder.join(self.cache_key());
+        path.is_file().then_some(path)
     }
 
-    fn train(&self) -> io::Result<Vec<u8>> {
+    /// A cache that is unreadable or damaged counts as absent, here and in `read_cached`.
+    fn open_cached(&self) -> Option<Weights<'static>> {
+        let file = File::open(self.cached_file()?).ok()?;
+        Weights::open(Box::new(file))
+    }
+
+    fn read_cached(&self) -> Option<Vec<u8>> {
+        let bytes = fs::read(self.cached_file()?).ok()?;
+        let is_whole = Weights::open(Box::new(Cursor::new(&bytes))).is_some();
+        is_whole.then_some(bytes)
+    }
+
+    fn train_and_cache(&self) -> io::Result<Vec<u8>> {
         let lessons = match &self.corpus {
             Corpus::Text(text) => corpus::read(text),
             Corpus::File(path) if path.is_file() => corpus::read(&fs::read_to_string(path)?),
@@ -115,18 +128,35 @@ impl Routing {
                 return Err(io::Error::other(format!("{} is missing", path.display())));
             }
         };
-        let bytes = train(&self.index, &lessons);
-        // Without a cache every prompt pays for training, but is still routed.
-        self.project.as_ref().and_then(|project| keep(project, &self.name(), &bytes).ok());
-        Ok(bytes)
+        let weights = train(&self.index, &lessons);
+        if let Some(project) = &self.project {
+            // If this fails, every prompt pays for training, but is still routed.
+            write_cache(project, &self.cache_key(), &weights).ok();
+        }
+        Ok(weights)
     }
 }
 
-fn unloadable(error: io::Error) -> Diagnostic {
+/// An index that cannot be read is passed over, in favour of the next client's.
+fn any_installation(dir: &Path) -> Option<Installation> {
+    let folders = [dir.to_owned()];
+    Client::ALL.into_iter().find_map(|client| Installation::find(client, None, &folders).ok()?)
+}
+
+fn write_cache(project: &Path, key: &str, weights: &[u8]) -> io::Result<()> {
+    let local = local::dir(project)?;
+    let _lock = local::lock_briefly(&local.join("routers.lock"))?;
+    let folder = local::folder(&local.join(CACHE_FOLDER))?;
+    atomic::write(&folder.join(key), weights, Mode::Plain)?;
+    local::keep_newest(&folder, MOST_CACHED);
+    Ok(())
+}
+
+fn cannot_load(error: io::Error) -> Diagnostic {
     Diagnostic::io("load", "the router", error)
 }
 
-/// A router that is wholly in memory, for any number of threads.
+/// A router that is wholly in memory, so that any number of threads can share it.
 pub struct Trained {
     index: Index,
     weights: Vec<u8>,
@@ -134,40 +164,53 @@ pub struct Trained {
 
 impl Trained {
     pub fn route(&self, prompt: &str) -> Route {
-        Weights::open(Cursor::new(&self.weights))
-            .map(|weights| Router::new(&self.index, weights).route(prompt))
-            .unwrap_or_default()
+        match Weights::open(Box::new(Cursor::new(&self.weights))) {
+            Some(weights) => Router::new(&self.index, weights).route(prompt),
+            // Not reached: these bytes were either just trained, or checked when they were read.
+            None => Route::default(),
+        }
     }
 }
 
-/// Scores the router on a suite. An error in the suite comes with the tree that its spans are in.
-pub fn evaluate(dir: &Path, suite: &Path) -> Result<Scores, (Option<Box<Tree>>, Diagnostics)> {
-    let fail = |what: &dyn std::fmt::Display, error| {
-        (None, Diagnostic::io("read", what, error).hint("check the path").into())
-    };
-    let real = dunce::canonicalize(suite).map_err(|error| fail(&suite.display(), error))?;
-    let tree =
-        Tree::new(real.parent().unwrap_or(dir)).map_err(|error| fail(&suite.display(), error))?;
-    let mut diagnostics = Diagnostics::default();
-    let read = yaml::read_typed(
-        &tree,
-        &RelPath::below(tree.root(), &real).unwrap_or_default(),
-        &mut diagnostics,
-    );
-    let Some(suite) = read.filter(|_| !diagnostics.has_errors()) else {
-        return Err((Some(Box::new(tree)), diagnostics));
-    };
-    let routing =
-        Routing::find(dir, &Request::default()).map_err(|diagnostics| (None, diagnostics))?;
-    let mut router = routing.router().map_err(|error| fail(&"the router", error))?;
-    Ok(eval::score(&suite, |prompt| router.route(prompt)))
+/// Why the router could not be scored on a suite.
+pub enum SuiteError {
+    /// Mistakes in the suite itself. It may be outside the project, so the spans are relative to
+    /// `folder`.
+    Invalid { folder: Box<Tree>, diagnostics: Diagnostics },
+    /// Anything else. The spans are in the project.
+    Other(Diagnostics),
 }
 
-fn keep(project: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
-    let local = local::dir(project)?;
-    let _lock = local::lock_briefly(&local.join("routers.lock"))?;
-    let folder = local::folder(&local.join(FOLDER))?;
-    atomic::write(&folder.join(name), bytes, Mode::Plain)?;
-    local::keep_newest(&folder, MOST_CACHED);
-    Ok(())
+/// Scores the router of the project around `dir` on the suite in a YAML file.
+pub fn score_suite(dir: &Path, suite: &Path) -> Result<Scores, SuiteError> {
+    let suite = read_suite(dir, suite)?;
+    let routing = Routing::find(dir, &Request::default()).map_err(SuiteError::Other)?;
+    let mut router = routing.router().map_err(|error| cannot_read("the router", error))?;
+    Ok(eval::score(&suite, &mut router))
+}
+
+fn read_suite(dir: &Path, path: &Path) -> Result<RoutingSuite, SuiteError> {
+    let unreadable = |error| cannot_read(&path.display().to_string(), error);
+    let real_path = dunce::canonicalize(path).map_err(unreadable)?;
+    let folder = Tree::new(real_path.parent().unwrap_or(dir)).map_err(unreadable)?;
+    // The empty path, which no file has, is reported as unreadable below.
+    let file = RelPath::below(folder.root(), &real_path).unwrap_or_default();
+
+    let mut diagnostics = Diagnostics::default();
+    match yaml::read_typed(&folder, &file, &mut diagnostics) {
+        Some(suite) if !diagnostics.has_errors() => Ok(suite),
+        _ => Err(SuiteError::Invalid { folder: Box::new(folder), diagnostics }),
+    }
+}
+
+fn cannot_read(what: &str, error: io::Error) -> SuiteError {
+    SuiteError::Other(Diagnostic::io("read", what, error).hint("check the path").into())
+}
+
+/// The old form of [`score_suite`].
+pub fn evaluate(dir: &Path, suite: &Path) -> Result<Scores, (Option<Box<Tree>>, Diagnostics)> {
+    score_suite(dir, suite).map_err(|error| match error {
+        SuiteError::Invalid { folder, diagnostics } => (Some(folder), diagnostics),
+        SuiteError::Other(diagnostics) => (None, diagnostics),
+    })
 }
