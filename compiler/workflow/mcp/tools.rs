@@ -14,7 +14,7 @@ use crate::inspect::schema;
 use crate::source::project::Project;
 use crate::source::target::Request;
 use crate::workflow::contracts;
-use crate::workflow::memory::{Memory, Question, Report};
+use crate::workflow::memory::{ContractGraph, Memory, MemoryQuestion, OutcomeReport};
 use crate::workflow::route::Routing;
 use crate::workflow::verify::{self, Verifier};
 use crate::workflow::wiki::{self, Wiki};
@@ -167,7 +167,11 @@ fn query_graph(dir: &Path, QueryArguments { sql }: QueryArguments) -> Reply {
         .map(|(_, module)| module)
         .collect();
     let memory = Memory::open_to_read(verifier.workspace.root(), None)?;
-    memory.refresh_graph(&contracts, &contracts::rules(&contracts, ignored), &modules)?;
+    memory.replace_graph(&ContractGraph::of(
+        &contracts,
+        &contracts::rules(&contracts, ignored),
+        &modules,
+    ))?;
     Ok(json!(memory.query(&sql)?).to_string())
 }
 
@@ -229,12 +233,12 @@ fn run_verify(dir: &Path, VerifyArguments { path, format }: VerifyArguments) -> 
     })
 }
 
-fn observe(dir: &Path, report: Report) -> Reply {
-    report.file(&Memory::open(Workspace::around(dir)?.root(), None)?)?;
+fn observe(dir: &Path, report: OutcomeReport) -> Reply {
+    report.record(&Memory::open(Workspace::around(dir)?.root(), None)?)?;
     Ok("Recorded.".into())
 }
 
-fn recall(dir: &Path, question: Question) -> Reply {
+fn recall(dir: &Path, question: MemoryQuestion) -> Reply {
     Ok(json!(question.ask(&Memory::open_to_read(Workspace::around(dir)?.root(), None)?)?)
         .to_string())
 }

@@ -1,15 +1,15 @@
-//! What has been tried against each rule, and how often it worked.
+//! The fixes that have been tried for each rule of a contract, and how often they worked.
 
-use rusqlite::params;
+use rusqlite::{Connection, params};
 use serde::Serialize;
 
-use super::{Memory, confidence};
-use crate::diagnostic::Result;
+use super::confidence::confidence;
 use crate::text::squeezed;
 use crate::workflow::clock::now;
 
 const SUCCESSES_TO_LEARN: u32 = 3;
 
+/// One attempt to fix a violation of a rule.
 pub struct FixReport {
     pub rule: String,
     pub fix: String,
@@ -27,27 +27,37 @@ pub struct KnownFix {
     pub learned: bool,
 }
 
-impl Memory {
-    pub fn record_fix(&self, report: &FixReport) -> Result<()> {
-        let fix = squeezed(&report.fix);
-        let values = params![now(), report.rule.trim(), fix, report.agent, report.worked];
-        self.with(|store| store.execute("INSERT INTO fixes VALUES (?, ?, ?, ?, ?)", values))
-            .map(drop)
+impl KnownFix {
+    fn new(fix: String, successes: u32, trials: u32) -> Self {
+        let failures = trials.saturating_sub(successes);
+        Self {
+            fix,
+            successes,
+            failures,
+            confidence: confidence(successes.into(), trials.into()),
+            learned: successes >= SUCCESSES_TO_LEARN && successes > failures,
+        }
     }
+}
 
-    /// The most trusted first.
-    pub fn fixes(&self, rule: &str) -> Result<Vec<KnownFix>> {
-        let mut fixes: Vec<KnownFix> = self.with(|store| {
-            let mut select = store.prepare("SELECT min(fix), sum(worked), count(*) FROM fixes WHERE rule = ? COLLATE NOCASE GROUP BY lower(rtrim(fix, '.')) ORDER BY 1")?;
-            let rows = select.query_map([rule.trim()], |row| {
-                let (fix, successes, trials): (String, u32, u32) = row.try_into()?;
-                let failures = trials.saturating_sub(successes);
-                let learned = successes >= SUCCESSES_TO_LEARN && successes > failures;
-                Ok(KnownFix { fix, successes, failures, confidence: confidence(successes.into(), trials.into()), learned })
-            });
-            rows?.collect()
-        })?;
-        fixes.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
-        Ok(fixes)
-    }
+pub fn insert(store: &Connection, report: &FixReport) -> rusqlite::Result<()> {
+    let fix = squeezed(&report.fix);
+    let values = params![now(), report.rule.trim(), fix, report.agent, report.worked];
+    store.execute("INSERT INTO fixes VALUES (?, ?, ?, ?, ?)", values)?;
+    Ok(())
+}
+
+/// The most trusted first. Fixes that differ only in case or a final full stop are one fix.
+pub fn of_rule(store: &Connection, rule: &str) -> rusqlite::Result<Vec<KnownFix>> {
+    let mut select = store.prepare(
+        "SELECT min(fix), sum(worked), count(*) FROM fixes WHERE rule = ? COLLATE NOCASE \
+         GROUP BY lower(rtrim(fix, '.')) ORDER BY 1",
+    )?;
+    let rows = select.query_map([rule.trim()], |row| {
+        let (fix, successes, trials) = row.try_into()?;
+        Ok(KnownFix::new(fix, successes, trials))
+    })?;
+    let mut fixes = rows.collect::<rusqlite::Result<Vec<_>>>()?;
+    fixes.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
+    Ok(fixes)
 }

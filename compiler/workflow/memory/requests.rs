@@ -1,16 +1,19 @@
-//! What a host may tell the memory or ask of it, from the command line and over MCP alike.
+//! What an agent may tell the memory or ask of it, from the command line and over MCP alike.
+//!
+//! The doc comments on the fields are both the options' help and the MCP tools' descriptions.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Memory;
 use super::fixes::{FixReport, KnownFix};
-use super::outcomes::{Delegation, Observation, Recall, TaskOutcome};
+use super::observations::{Delegation, Observation, TaskOutcome};
+use super::recall::Recall;
+use super::store::Memory;
 use crate::diagnostic::{Result, rules};
 
 #[derive(Deserialize, JsonSchema, clap::Args)]
 #[serde(deny_unknown_fields)]
-pub struct Report {
+pub struct OutcomeReport {
     /// How the task or the fix turned out by your own judgment; never the verifier's verdict
     #[arg(long, value_enum, ignore_case = true)]
     outcome: TaskOutcome,
@@ -48,7 +51,7 @@ pub struct Report {
 
 #[derive(Deserialize, JsonSchema, clap::Args)]
 #[serde(deny_unknown_fields)]
-pub struct Question {
+pub struct MemoryQuestion {
     /// The task at hand
     #[arg(long, allow_hyphen_values = true)]
     description: Option<String>,
@@ -62,48 +65,57 @@ pub struct Question {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-pub enum Answer {
+pub enum MemoryAnswer {
     Task(Recall),
     Rule { fixes: Vec<KnownFix> },
 }
 
-impl Report {
-    pub fn file(&self, memory: &Memory) -> Result<()> {
-        let given = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
-        match (
-            given(&self.description).zip(given(&self.model)),
-            given(&self.rule).zip(given(&self.fix)),
-        ) {
-            (Some((description, model)), None) => memory.observe(&Observation {
-                task_id: given(&self.task_id),
-                description,
-                language: given(&self.language),
-                model,
-                mode: self.mode.unwrap_or_default(),
-                outcome: self.outcome,
-                duration_ms: self.duration_ms,
-                tokens: self.tokens,
-            }),
-            (None, Some((rule, fix))) => memory.record_fix(&FixReport {
-                rule,
-                fix,
-                agent: given(&self.agent),
-                worked: self.outcome == TaskOutcome::Pass,
-            }),
+impl OutcomeReport {
+    pub fn record(&self, memory: &Memory) -> Result<()> {
+        match (self.as_task(), self.as_fix()) {
+            (Some(observation), None) => memory.observe(&observation),
+            (None, Some(fix)) => memory.record_fix(&fix),
             _ => Err(rules::USAGE
                 .says("an observation is of one task or of one fix")
                 .hint("give `description` and `model`, or else `rule` and `fix`")),
         }
     }
+
+    fn as_task(&self) -> Option<Observation> {
+        Some(Observation {
+            task_id: unless_blank(&self.task_id),
+            description: unless_blank(&self.description)?,
+            language: unless_blank(&self.language),
+            model: unless_blank(&self.model)?,
+            mode: self.mode.unwrap_or_default(),
+            outcome: self.outcome,
+            duration_ms: self.duration_ms,
+            tokens: self.tokens,
+        })
+    }
+
+    fn as_fix(&self) -> Option<FixReport> {
+        Some(FixReport {
+            rule: unless_blank(&self.rule)?,
+            fix: unless_blank(&self.fix)?,
+            agent: unless_blank(&self.agent),
+            worked: self.outcome == TaskOutcome::Pass,
+        })
+    }
 }
 
-impl Question {
-    pub fn ask(&self, memory: &Memory) -> Result<Answer> {
+/// Models often send an empty string for an argument that they mean to leave out.
+fn unless_blank(text: &Option<String>) -> Option<String> {
+    text.clone().filter(|text| !text.trim().is_empty())
+}
+
+impl MemoryQuestion {
+    pub fn ask(&self, memory: &Memory) -> Result<MemoryAnswer> {
         match (&self.description, &self.rule) {
             (Some(description), None) => {
-                memory.recall(description, self.language.as_deref()).map(Answer::Task)
+                memory.recall(description, self.language.as_deref()).map(MemoryAnswer::Task)
             }
-            (None, Some(rule)) => memory.fixes(rule).map(|fixes| Answer::Rule { fixes }),
+            (None, Some(rule)) => memory.fixes(rule).map(|fixes| MemoryAnswer::Rule { fixes }),
             _ => Err(rules::USAGE
                 .says("a question is about one task or about one rule")
                 .hint("give `description`, or else `rule`")),
