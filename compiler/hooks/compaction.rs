@@ -21,15 +21,13 @@ pub fn before(call: &Call<'_>) -> io::Result<Answer> {
         .event
         .transcript
         .as_ref()
-        .and_then(|path| transcript::tail(path, transcript::MOST_BYTES).ok());
+        .and_then(|path| crate::workflow::tail::last_lines(path, transcript::MOST_BYTES).ok());
     let saved = call.update(|state, folder| {
         // The hooks may have been installed in the midst of this conversation.
         if state.anchor.intent.is_none() {
             let messages = transcript::messages(said.as_deref().unwrap_or_default());
-            let prompts = messages
-                .iter()
-                .filter(|message| message.is_by("user"))
-                .map(|message| &message.text);
+            let prompts =
+                messages.iter().filter(|message| message.is_by_user()).map(|message| &message.text);
             prompts
                 .filter(|text| {
                     !text.starts_with('<') && !is_notice(text) && !gate::is_own_reason(text)

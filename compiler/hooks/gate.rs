@@ -111,7 +111,9 @@ fn last_in_transcript(event: &Event) -> Option<String> {
     const ENOUGH_FOR_AN_ANSWER: u64 = 256 << 10;
     const TRIES: usize = 150;
     for _ in 0..TRIES {
-        let tail = transcript::tail(event.transcript.as_ref()?, ENOUGH_FOR_AN_ANSWER).ok()?;
+        let tail =
+            crate::workflow::tail::last_lines(event.transcript.as_ref()?, ENOUGH_FOR_AN_ANSWER)
+                .ok()?;
         if event
             .transcript_mark
             .as_ref()
@@ -120,7 +122,7 @@ fn last_in_transcript(event: &Event) -> Option<String> {
             return Some(
                 transcript::messages(&tail)
                     .into_iter()
-                    .rfind(|message| message.is_by("assistant"))?
+                    .rfind(|message| message.is_by_assistant())?
                     .text,
             );
         }

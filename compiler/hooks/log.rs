@@ -65,7 +65,7 @@ pub fn append(local: &Path, record: &Record) -> io::Result<()> {
 pub fn read(local: &Path) -> Vec<Record> {
     let bytes = [OLDER, FILE]
         .map(|name| {
-            crate::workflow::transcript::tail(&local.join(name), 2 * MOST_BYTES).unwrap_or_default()
+            crate::workflow::tail::last_lines(&local.join(name), 2 * MOST_BYTES).unwrap_or_default()
         })
         .join(&b'\n');
     bytes

@@ -10,7 +10,7 @@ use crate::files::Digest;
 use crate::source::runtime::Trigger;
 use crate::workflow::anchor::remember;
 use crate::workflow::reaction::decide;
-use crate::workflow::transcript::tail;
+use crate::workflow::tail::last_lines;
 
 const MOST_FILES: usize = 15;
 
@@ -72,6 +72,6 @@ fn last_commit(project: &Path) -> Option<Digest> {
             .join(fs::read_to_string(&dot_git).ok()?.strip_prefix("gitdir:")?.trim()),
         false => dot_git,
     };
-    let log = tail(&git_dir.join("logs/HEAD"), 8 << 10).ok()?;
+    let log = last_lines(&git_dir.join("logs/HEAD"), 8 << 10).ok()?;
     String::from_utf8_lossy(&log).lines().rfind(|line| line.contains("\tcommit")).map(Digest::of)
 }

@@ -1,4 +1,5 @@
-//! What emitted skills call back into. Nothing here calls a model or uses the network.
+//! The commands that emitted skills run while an agent works: plans, verification, contracts,
+//! memory, the wiki and the MCP server. It never calls a model or uses the network.
 
 pub mod anchor;
 pub mod clock;
@@ -12,6 +13,7 @@ pub mod plan;
 pub mod prompts;
 pub mod reaction;
 pub mod route;
+pub mod tail;
 pub mod transcript;
 pub mod verify;
 pub mod wiki;

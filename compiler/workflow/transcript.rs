@@ -1,8 +1,7 @@
-//! The clients' transcripts: reading what was said, and keeping a bounded copy.
+//! Reads what was said in a client's transcript, and keeps backups of transcripts in `.kf/`.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
+use std::{fs, io};
 
 use serde_json::Value;
 
@@ -10,92 +9,112 @@ use crate::files::atomic::{self, Mode};
 use crate::files::{LOCAL_DIR, local};
 
 const FOLDER: &str = "transcripts";
-/// Of a longer transcript, the end is kept.
+/// A backup holds at most this much of the end of a transcript.
 pub const MOST_BYTES: u64 = 4 << 20;
 const MOST_BACKUPS: usize = 10;
 
-pub struct Message {
+/// Where each client's record names its speaker, as JSON pointers.
+const SPEAKER_POINTERS: [&str; 4] = ["/message/role", "/payload/role", "/role", "/type"];
+/// Each client nests a message's text differently, but always under these keys.
+const TEXT_KEYS: [&str; 5] = ["payload", "data", "message", "content", "text"];
+
+pub struct TranscriptMessage {
+    /// Counted from 1.
     pub line: usize,
+    /// In the client's own spelling, such as `user` or `assistant.message`.
     pub speaker: Option<String>,
     pub text: String,
 }
 
-impl Message {
-    pub fn is_by(&self, speaker: &str) -> bool {
-        self.speaker.as_ref().is_some_and(|own| own.starts_with(speaker))
+impl TranscriptMessage {
+    pub fn is_by_user(&self) -> bool {
+        self.speaker.as_ref().is_some_and(|speaker| speaker.starts_with("user"))
+    }
+
+    pub fn is_by_assistant(&self) -> bool {
+        self.speaker.as_ref().is_some_and(|speaker| speaker.starts_with("assistant"))
     }
 }
 
-pub fn messages(transcript: &[u8]) -> Vec<Message> {
-    let message = |(line, text): (usize, &str)| {
-        let record = serde_json::from_str(text).unwrap_or_else(|_| Value::from(text));
-        let speaker = ["/message/role", "/payload/role", "/role", "/type"]
-            .iter()
-            .find_map(|at| record.pointer(at)?.as_str());
-        let text = spoken(&record).join("\n");
-        (!text.trim().is_empty() && record["isMeta"] != true).then(|| Message {
-            line,
-            speaker: speaker.map(Into::into),
-            text,
-        })
-    };
-    (1..).zip(String::from_utf8_lossy(transcript).lines()).filter_map(message).collect()
+/// The messages of a transcript, which has a JSON record on each line.
+pub fn messages(transcript: &[u8]) -> Vec<TranscriptMessage> {
+    let transcript = String::from_utf8_lossy(transcript);
+    (1..).zip(transcript.lines()).filter_map(|(number, line)| message_on(number, line)).collect()
 }
 
-/// Each client nests a message differently, but under the same few keys. Tool output is left
-/// out: it is most of a transcript, and can be had again.
-fn spoken(record: &Value) -> Vec<&str> {
+fn message_on(number: usize, line: &str) -> Option<TranscriptMessage> {
+    // A line that is not JSON is taken as plain text.
+    let record = serde_json::from_str(line).unwrap_or_else(|_| Value::from(line));
+    let text = texts_in(&record).join("\n");
+    // `isMeta` marks what the client put in by itself.
+    if text.trim().is_empty() || record["isMeta"] == true {
+        return None;
+    }
+    let speaker = SPEAKER_POINTERS.iter().find_map(|pointer| record.pointer(pointer)?.as_str());
+    Some(TranscriptMessage { line: number, speaker: speaker.map(Into::into), text })
+}
+
+/// Tool calls and their output are left out: they are most of a transcript, and can be run again.
+fn texts_in(record: &Value) -> Vec<&str> {
     match record {
         Value::String(text) => vec![text],
-        Value::Array(parts) => parts.iter().flat_map(spoken).collect(),
-        Value::Object(_)
-            if record["type"].as_str().is_some_and(|kind| kind.starts_with("tool")) =>
-        {
-            Vec::new()
-        }
-        _ => ["payload", "data", "message", "content", "text"]
-            .iter()
-            .filter_map(|key| record.get(key))
-            .flat_map(spoken)
-            .collect(),
+        Value::Array(parts) => parts.iter().flat_map(texts_in).collect(),
+        _ if record["type"].as_str().is_some_and(|kind| kind.starts_with("tool")) => Vec::new(),
+        _ => TEXT_KEYS.iter().filter_map(|key| record.get(key)).flat_map(texts_in).collect(),
     }
 }
 
-/// The whole lines within the last `most` bytes of a file.
-pub fn tail(path: &Path, most: u64) -> io::Result<Vec<u8>> {
-    // Opening a pipe would wait for ever.
-    let length = fs::metadata(path).and_then(|found| {
-        if found.is_file() { Ok(found.len()) } else { Err(io::ErrorKind::InvalidInput.into()) }
-    })?;
-    let mut file = File::open(path)?;
-    let start = file.seek(SeekFrom::Start(length.saturating_sub(most)))?;
-    let mut bytes = Vec::with_capacity(length.min(most) as usize);
-    file.take(most).read_to_end(&mut bytes)?;
-    let torn =
-        if start == 0 { 0 } else { memchr::memchr(b'\n', &bytes).map_or(0, |newline| newline + 1) };
-    bytes.drain(..torn);
-    Ok(bytes)
-}
-
-/// Gives the copy's path from the project's folder.
+/// Returns the backup's path, relative to the project. `local` is the project's `.kf/`.
 pub fn back_up(transcript: &[u8], local: &Path, conversation: &str) -> io::Result<String> {
     let folder = local::folder(&local.join(FOLDER))?;
-    atomic::write(&folder.join(format!("{conversation}.jsonl")), transcript, Mode::Private)?;
+    let name = format!("{conversation}.jsonl");
+    atomic::write(&folder.join(&name), transcript, Mode::Private)?;
     local::keep_newest(&folder, MOST_BACKUPS);
-    Ok(format!("{LOCAL_DIR}/{FOLDER}/{conversation}.jsonl"))
+    Ok(backup_path(&name))
 }
 
-/// Each backup's path from the project's folder, and what was said in it.
-pub fn backups(project: &Path) -> Vec<(String, Vec<Message>)> {
-    let files = fs::read_dir(project.join(LOCAL_DIR).join(FOLDER)).into_iter().flatten().flatten();
+pub struct TranscriptBackup {
+    /// Relative to the project.
+    pub path: String,
+    pub messages: Vec<TranscriptMessage>,
+}
+
+/// In the order of their names. A hook may prune them at any moment, so one that cannot be read
+/// is passed over.
+pub fn backups(project: &Path) -> Vec<TranscriptBackup> {
+    let Ok(files) = fs::read_dir(project.join(LOCAL_DIR).join(FOLDER)) else { return Vec::new() };
     let mut files: Vec<_> =
-        files.filter(|file| file.file_type().is_ok_and(|kind| kind.is_file())).collect();
+        files.flatten().filter(|file| file.file_type().is_ok_and(|kind| kind.is_file())).collect();
     files.sort_by_key(fs::DirEntry::file_name);
-    let read = |file: fs::DirEntry| {
-        (
-            format!("{LOCAL_DIR}/{FOLDER}/{}", file.file_name().to_string_lossy()),
-            messages(&fs::read(file.path()).unwrap_or_default()),
-        )
-    };
-    files.into_iter().map(read).collect()
+
+    let mut backups = Vec::new();
+    for file in files {
+        if let Ok(transcript) = fs::read(file.path()) {
+            let path = backup_path(&file.file_name().to_string_lossy());
+            backups.push(TranscriptBackup { path, messages: messages(&transcript) });
+        }
+    }
+    backups
+}
+
+fn backup_path(name: &str) -> String {
+    format!("{LOCAL_DIR}/{FOLDER}/{name}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_people_and_the_model_said_is_a_message() {
+        let transcript = br#"{"message": {"role": "user", "content": "fix it"}}
+            {"message": {"role": "user", "content": [{"type": "tool_result", "content": "ok"}]}}
+            {"isMeta": true, "message": {"role": "user", "content": "a reminder"}}
+            {"type": "assistant.message", "data": {"content": "Fixed."}}"#;
+
+        let [request, answer] = &messages(transcript)[..] else { panic!("expected two") };
+
+        assert!(request.is_by_user() && request.text == "fix it");
+        assert!(answer.is_by_assistant() && answer.text == "Fixed." && answer.line == 4);
+    }
 }

@@ -269,7 +269,11 @@ fn wiki_search(dir: &Path, SearchArguments { query, domain, tag }: SearchArgumen
     let wiki = Wiki::open(&session, &mut Diagnostics::default());
     let hits = wiki::search(
         &wiki,
-        &wiki::Query { words: query, domain, tag, only_transcripts: false, limit: 10 },
+        &wiki::WikiQuery {
+            words: query,
+            scope: wiki::SearchScope::filtered_by(domain, tag),
+            limit: 10,
+        },
     )?;
     Ok(json!({ "results": hits }).to_string())
 }
