@@ -1,5 +1,9 @@
+//! `kfc route` shows what the router makes of a prompt.
+
 use super::options::Output;
 use super::{Context, Status, print};
+use crate::diagnostic::Diagnostics;
+use crate::routing::Route;
 use crate::source::target::Request;
 use crate::workflow::route::Routing;
 
@@ -12,19 +16,23 @@ pub struct Args {
     /// Route among this target's modules [default: the first target's]
     #[arg(long, short)]
     target: Option<String>,
-    // It concerns errors alone, since the answer is always JSON.
+    // The format applies only to errors, since the route is always printed as JSON.
     #[command(flatten)]
     output: Output,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Status {
-    let request = Request { targets: Vec::from_iter(args.target.clone()), ..Request::default() };
-    let prompt = args.prompt.join(" ");
-    let route =
-        Routing::find(&context.dir, &request).and_then(|routing| Ok(routing.route(&prompt)?));
-    match route {
-        Ok(route) => print::json(&route),
-        Err(diagnostics) => return context.fail(diagnostics, args.output.format),
+    match route(args, context) {
+        Ok(route) => {
+            print::json(&route);
+            Status::Success
+        }
+        Err(diagnostics) => context.fail(diagnostics, args.output.format),
     }
-    Status::Success
+}
+
+fn route(args: &Args, context: &Context) -> Result<Route, Diagnostics> {
+    let request = Request { targets: Vec::from_iter(args.target.clone()), ..Request::default() };
+    let routing = Routing::find(&context.dir, &request)?;
+    Ok(routing.route(&args.prompt.join(" "))?)
 }

@@ -1,14 +1,15 @@
+//! `kfc stats` shows what the hooks have been doing.
+
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::options::{Format, Output};
 use super::print::{self, Report, counted};
 use super::{Context, Status};
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::Diagnostics;
 use crate::engine::Access;
-use crate::files::{atomic, local};
-use crate::hooks::stats::{Stats, find_log};
+use crate::hooks::stats::{Stats, logging_project, write_page};
 use crate::source::target::Request;
-use crate::workflow::wiki::Wiki;
 
 /// Sum up the local log: routes, latency, failures and stop loops
 #[derive(clap::Args)]
@@ -21,40 +22,30 @@ pub struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Status {
-    let format = args.output.format;
-    // Hooks also run where there are no sources.
+    // Hooks also run where there are no sources, so it is no error if none can be opened.
     let session = context.open(&Request::default(), Access::Read).ok();
-    let wiki = session.as_ref().map(|session| Wiki::open(session, &mut Diagnostics::default()));
-    let project = find_log(&context.dir)
-        .or(session.as_ref().map(|session| session.project.tree.root()))
-        .unwrap_or(&context.dir);
-    let stats = Stats::gather(project, wiki.as_ref());
+    let project = logging_project(&context.dir, session.as_ref());
+    let stats = Stats::gather(project, session.as_ref());
 
     let mut diagnostics = Diagnostics::default();
-    let written = args.html.as_ref().and_then(|file| {
-        let path = file.as_ref().map_or_else(
-            || local::dir(project).map(|local| local.join("stats.html")),
-            |file| Ok(context.dir.join(file)),
-        );
-        let write = |page: String| {
-            path.and_then(|path| {
-                atomic::write(&path, page.as_bytes(), atomic::Mode::Plain).map(|()| path)
-            })
-        };
-        diagnostics.ok_or_report(stats.html().and_then(|page| {
-            write(page).map_err(|error| Diagnostic::io("write", "the page", error))
-        }))
-    });
-    match (format, written) {
-        (Format::Text, Some(path)) => print::line(format_args!("Wrote {}", path.display())),
-        (Format::Text, None) => print_stats(&stats),
-        (Format::Json, _) => {}
+    let mut page = None;
+    if let Some(file) = &args.html {
+        let file = file.as_ref().map(|file| context.dir.join(file));
+        page = diagnostics.ok_or_report(write_page(&stats, project, file));
+    }
+
+    let format = args.output.format;
+    if format == Format::Text {
+        match page {
+            Some(page) => print::line(format_args!("Wrote {}", page.display())),
+            None => print_stats(&stats),
+        }
     }
     Report::new(None, diagnostics).finish(format, stats)
 }
 
 fn print_stats(stats: &Stats) {
-    let (hinted, stops) = (stats.routes.values().sum::<usize>(), &stats.stops);
+    let hinted: usize = stats.routes.values().sum();
     print::line(format_args!(
         "{}; {hinted} of {} got a hint",
         counted(stats.runs, "hook run"),
@@ -62,30 +53,38 @@ fn print_stats(stats: &Stats) {
     ));
     print::line(format_args!(
         "Stop gate: {} passed, {} blocked, {} let go",
-        stops.passed,
-        stops.blocked,
-        counted(stops.loops, "loop")
+        stats.stops.passed,
+        stats.stops.blocked,
+        counted(stats.stops.loops, "loop")
     ));
-    if !stats.hooks.is_empty() {
-        let rows = stats.hooks.iter().map(|(hook, latency)| {
-            let [p50, p95, p99] =
-                [latency.p50, latency.p95, latency.p99].map(|time| format!("{time:.2} ms"));
-            [hook.clone(), latency.runs.to_string(), latency.failures.to_string(), p50, p95, p99]
-        });
-        print::line("");
-        print::table(["hook", "runs", "failures", "p50", "p95", "p99"], rows);
+    print_latencies(stats);
+    print_counts(["route", "prompts"], &stats.routes);
+    print_counts(["failure", "times"], &stats.failures);
+    print_counts(["month", "wiki entries"], &stats.wiki_growth);
+}
+
+fn print_latencies(stats: &Stats) {
+    if stats.hooks.is_empty() {
+        return;
     }
-    for (header, counts) in [
-        (["route", "prompts"], &stats.routes),
-        (["failure", "times"], &stats.failures),
-        (["month", "wiki entries"], &stats.wiki_growth),
-    ] {
-        if !counts.is_empty() {
-            print::line("");
-            print::table(
-                header,
-                counts.iter().map(|(label, count)| [label.clone(), count.to_string()]),
-            );
-        }
+    let rows = stats.hooks.iter().map(|(hook, latency)| {
+        [
+            hook.clone(),
+            latency.runs.to_string(),
+            latency.failures.to_string(),
+            format!("{:.2} ms", latency.p50),
+            format!("{:.2} ms", latency.p95),
+            format!("{:.2} ms", latency.p99),
+        ]
+    });
+    print::line("");
+    print::table(["hook", "runs", "failures", "p50", "p95", "p99"], rows);
+}
+
+fn print_counts(header: [&str; 2], counts: &BTreeMap<String, usize>) {
+    if counts.is_empty() {
+        return;
     }
+    print::line("");
+    print::table(header, counts.iter().map(|(label, count)| [label.clone(), count.to_string()]));
 }

@@ -1,57 +1,68 @@
-//! `compliance`: says when contracts, tests and journeys have come apart. It never blocks.
+//! The `compliance` hook: warns when contracts, tests and journeys no longer match. It never
+//! blocks.
 
-use std::io;
 use std::path::Path;
 
-use super::dialect::{Event, Tool};
-use super::{Answer, Call};
+use super::call::{HookAnswer, HookCall};
+use super::dialect::ToolUse;
+use crate::diagnostic::Diagnostic;
 use crate::files::{Digest, RelPath};
 use crate::workflow::contracts::compliance;
 use crate::workflow::workspace::Workspace;
 
 const MOST_WARNINGS: usize = 20;
 
-/// The same warnings are not repeated within a conversation.
-pub fn warn(call: &Call<'_>) -> io::Result<Answer> {
-    let Some(warnings) = warnings(&call.installation.project, call.event) else {
-        return Ok(Answer::default());
-    };
-    let digest = Some(Digest::of(&warnings));
-    let is_news = call.event.session.is_empty()
-        || call
-            .update(|state, _| std::mem::replace(&mut state.compliance, digest) != digest)
-            .unwrap_or(true);
-    Ok(Answer::context(is_news.then_some(warnings)))
+pub fn warn(call: &HookCall<'_>) -> HookAnswer {
+    match warnings(&call.installation.project, &call.event.tool) {
+        Some(warnings) if note_if_new(call, &warnings) => HookAnswer::context(Some(warnings)),
+        _ => HookAnswer::silent(),
+    }
 }
 
-/// After an edit that cannot have changed them, the workspace is not even walked.
-pub fn warnings(project: &Path, event: &Event) -> Option<String> {
-    let concerns = |file: &String| {
-        let path = RelPath::below(project, &project.join(file));
-        path.is_none_or(|path| compliance::concerns(&path))
-    };
-    if matches!(&event.tool, Tool::Edit(files) if !files.is_empty() && !files.iter().any(concerns))
+/// Whether these warnings differ from the last that this conversation was given.
+fn note_if_new(call: &HookCall<'_>, warnings: &str) -> bool {
+    let is_from_shell = call.event.session_id.is_empty();
+    if is_from_shell {
+        return true;
+    }
+    let digest = Digest::of(warnings);
+    match call.conversation().update(|state| state.compliance.replace(digest)) {
+        Ok(previous) => previous != Some(digest),
+        // It is better to repeat a warning than to lose it.
+        Err(_) => true,
+    }
+}
+
+/// The text for the model, if there is anything to warn about.
+pub fn warnings(project: &Path, tool: &ToolUse) -> Option<String> {
+    // Checking means walking the whole workspace, which most edits give no reason to do.
+    if let ToolUse::Edit(files) = tool
+        && !files.is_empty()
+        && !files.iter().any(|file| may_affect_compliance(project, file))
     {
         return None;
     }
+    // `kfc verify` reports a workspace that cannot be opened.
     let workspace = Workspace::around(project).ok()?;
-    let found = compliance::check(&workspace, &workspace.files(&RelPath::default()));
-    let lines = found.iter().take(MOST_WARNINGS).map(|warning| {
-        format!(
-            "\n- {}: {}; {}",
-            warning.rule,
-            warning.message,
-            warning.hint.as_deref().unwrap_or_default()
-        )
-    });
-    let more = found
-        .len()
-        .checked_sub(MOST_WARNINGS + 1)
-        .map(|more| format!("\n`kfc verify --only compliance` lists {} more.", more + 1));
-    (!found.is_empty()).then(|| {
-        format!(
-            "[KF-COMPLIANCE] These warnings block nothing:{}",
-            lines.chain(more).collect::<String>()
-        )
-    })
+    let warnings = compliance::check(&workspace, &workspace.files(&RelPath::default()));
+    if warnings.is_empty() { None } else { Some(describe(&warnings)) }
+}
+
+/// A path that is not under the project may still lead there through a link.
+fn may_affect_compliance(project: &Path, file: &str) -> bool {
+    let path = RelPath::below(project, &project.join(file));
+    path.is_none_or(|path| compliance::concerns(&path))
+}
+
+fn describe(warnings: &[Diagnostic]) -> String {
+    let mut text = String::from("[KF-COMPLIANCE] These warnings block nothing:");
+    for warning in warnings.iter().take(MOST_WARNINGS) {
+        let hint = warning.hint.as_deref().unwrap_or_default();
+        text += &format!("\n- {}: {}; {hint}", warning.rule, warning.message);
+    }
+    if warnings.len() > MOST_WARNINGS {
+        let more = warnings.len() - MOST_WARNINGS;
+        text += &format!("\n`kfc verify --only compliance` lists {more} more.");
+    }
+    text
 }

@@ -1,137 +1,138 @@
-//! `enter-mode` and `stop`: a mode that was really entered must give its required parts.
+//! The stop gate: `enter-mode` notes that a mode was entered, and `stop` blocks a final answer
+//! that lacks a part of that mode's checklist.
 
 use std::io;
 use std::time::Duration;
 
-use super::dialect::{Event, Reply, Tool};
-use super::log::Outcome;
-use super::state::{Gate, State};
-use super::{Answer, Call};
+use super::call::{HookAnswer, HookCall};
+use super::dialect::{HookEvent, HookReply, ToolUse};
+use super::log::HookOutcome;
+use super::state::{ConversationState, StopGate};
 use crate::routing::checklist::{self, Requirement, is_question};
 use crate::routing::command_in;
-use crate::routing::index::Listed;
-use crate::source::module::Kind;
+use crate::routing::index::{Index, Listed};
 use crate::source::runtime::Trigger;
 use crate::workflow::reaction::{Decision, decide};
+use crate::workflow::tail::last_lines;
 use crate::workflow::transcript;
 
+// A block's reason starts and ends with these, by which it is recognised later.
 const MISSING: &str = "Missing: ";
 const SIGNATURE: &str = "(kfc stop gate)";
 
-pub fn is_own_reason(prompt: &str) -> bool {
-    prompt.contains(MISSING) && prompt.contains(SIGNATURE)
-}
-
-/// The mode that this event enters, by its command or its skill. A subagent's is its own affair.
-pub fn entered<'a>(call: &Call<'a>) -> Option<&'a Listed> {
-    let (event, index) = (call.event, &call.installation.index);
-    // A plugin's skills are called `plugin:name`.
-    let named =
-        |name: &str| index.mode(name.rsplit(':').next().unwrap_or(name).trim_start_matches('/'));
-    let mut modes = index.modules.iter().filter(|module| module.kind == Kind::Mode);
-    match (&event.tool, &event.prompt) {
-        _ if event.is_subagent => None,
-        (Tool::Skill(name), _) => named(name),
-        (Tool::Shell(command), _) if event.reads_skills_itself => {
-            modes.find(|mode| command.contains(mode.path.as_str()))
-        }
-        (_, Some(prompt)) => {
-            let mentions = prompt
-                .split_whitespace()
-                .filter_map(|word| word.strip_prefix('$'))
-                .filter(|_| event.reads_skills_itself);
-            command_in(prompt)
-                .into_iter()
-                .chain(mentions)
-                .find_map(|name| named(name.trim_end_matches([',', '.', ':'])))
-        }
-        _ => None,
-    }
-}
-
-pub fn open(state: &mut State, mode: &Listed) {
-    state.anchor.enter(&mode.name);
-    // Reading the skill again after a block must not earn a new set of retries.
-    if state.gate.as_ref().is_none_or(|gate| gate.mode != mode.name) {
-        state.gate = Some(Gate { mode: mode.name.clone(), ..Gate::default() });
-    }
-}
-
-pub fn enter(call: &Call<'_>) -> io::Result<Answer> {
-    let Some(mode) = entered(call) else { return Ok(Answer::default()) };
-    call.update(|state, _| open(state, mode))?;
-    Ok(Answer { detail: Some(mode.name.clone()), ..Answer::default() })
-}
-
-pub fn stop(call: &Call<'_>) -> io::Result<Answer> {
-    let (event, index) = (call.event, &call.installation.index);
-    if event.is_subagent || event.has_background_work || call.state().gate.is_none() {
-        return Ok(Answer::default());
-    }
-    let Some(answer) = event.last_message.clone().or_else(|| last_in_transcript(event)) else {
-        return Ok(Answer::default());
+pub fn enter_mode(call: &HookCall<'_>) -> io::Result<HookAnswer> {
+    let Some(mode) = entered_mode(call.index(), call.event) else {
+        return Ok(HookAnswer::silent());
     };
-    call.update(|state, _| {
-        let Some(mut gate) = state.gate.take() else { return Answer::default() };
-        let checklist = index.mode(&gate.mode).map_or(&[][..], |mode| &mode.checklist);
-        let mut missing = checklist::missing(checklist, &answer);
-        missing.retain(|part| !(event.stop_hook_active && gate.given.contains(&part.item)));
-        gate.failed_retries +=
-            u32::from(event.stop_hook_active && std::mem::take(&mut gate.was_blocked));
+    call.conversation().update(|state| arm(state, mode))?;
+    Ok(HookAnswer { detail: Some(mode.name.clone()), ..HookAnswer::silent() })
+}
 
-        let detail = Some(gate.mode.clone());
-        let (outcome, reply) = match decide(
-            index.reactions.get(&Trigger::ModeFailure),
-            !missing.is_empty(),
-            gate.failed_retries,
-        ) {
-            Decision::Continue => return Answer { outcome: Outcome::Passed, reply: None, detail },
-            Decision::Escalate(_) => {
-                return Answer { outcome: Outcome::LetGo, reply: None, detail };
-            }
-            Decision::Respond(_) if event.stop_hook_active || is_question(&answer) => {
-                (Outcome::Silent, None)
-            }
-            Decision::Respond(advice) => {
-                gate.was_blocked = true;
-                let items = checklist.iter().map(|part| part.item.clone());
-                gate.given =
-                    items.filter(|item| missing.iter().all(|part| part.item != *item)).collect();
-                (Outcome::Blocked, Some(Reply::Block(reason(&gate.mode, &missing, advice))))
-            }
-        };
-        state.gate = Some(gate);
-        Answer { outcome, reply, detail }
+pub fn stop(call: &HookCall<'_>) -> io::Result<HookAnswer> {
+    let event = call.event;
+    let conversation = call.conversation();
+    // With work still running in the background, this is not yet the final answer.
+    if event.is_subagent || event.has_background_work || conversation.state().gate.is_none() {
+        return Ok(HookAnswer::silent());
+    }
+    let Some(answer) = event.last_message.clone().or_else(|| last_answer_in_transcript(event))
+    else {
+        return Ok(HookAnswer::silent());
+    };
+
+    conversation.update(|state| {
+        // Another hook may have removed the gate before the lock was taken.
+        let Some(gate) = &mut state.gate else { return HookAnswer::silent() };
+        let verdict = judge(call, gate, &answer);
+        if matches!(verdict.outcome, HookOutcome::Passed | HookOutcome::LetGo) {
+            state.gate = None;
+        }
+        verdict
     })
 }
 
-/// For a client whose payload lacks the answer. `None` rather than an earlier answer, if the
-/// transcript does not catch up soon.
-fn last_in_transcript(event: &Event) -> Option<String> {
-    const ENOUGH_FOR_AN_ANSWER: u64 = 256 << 10;
-    const TRIES: usize = 150;
-    for _ in 0..TRIES {
-        let tail =
-            crate::workflow::tail::last_lines(event.transcript.as_ref()?, ENOUGH_FOR_AN_ANSWER)
-                .ok()?;
-        if event
-            .transcript_mark
-            .as_ref()
-            .is_none_or(|mark| memchr::memmem::find(&tail, mark.as_bytes()).is_some())
-        {
-            return Some(
-                transcript::messages(&tail)
-                    .into_iter()
-                    .rfind(|message| message.is_by_assistant())?
-                    .text,
-            );
-        }
-        std::thread::sleep(Duration::from_millis(10));
+/// The mode that this event enters, by a command or as a skill. A routing hint enters none, and
+/// a subagent's mode does not bind the main conversation.
+pub fn entered_mode<'a>(index: &'a Index, event: &HookEvent) -> Option<&'a Listed> {
+    if event.is_subagent {
+        return None;
     }
-    None
+    match &event.tool {
+        ToolUse::Skill(name) => mode_called(index, name),
+        ToolUse::Shell(command) if event.reads_skills_itself => {
+            index.modes().find(|mode| command.contains(mode.path.as_str()))
+        }
+        _ => mode_in_prompt(index, event),
+    }
 }
 
-fn reason(mode: &str, missing: &[&Requirement], advice: &str) -> String {
+/// By `/name` at the start of the prompt, or by `$name` anywhere in it where that loads a skill.
+fn mode_in_prompt<'a>(index: &'a Index, event: &HookEvent) -> Option<&'a Listed> {
+    let prompt = event.prompt.as_deref()?;
+    let mut names = Vec::from_iter(command_in(prompt));
+    if event.reads_skills_itself {
+        names.extend(prompt.split_whitespace().filter_map(|word| word.strip_prefix('$')));
+    }
+    names.into_iter().find_map(|name| mode_called(index, name.trim_end_matches([',', '.', ':'])))
+}
+
+/// A client may write the name as `/name`, or as `plugin:name` for a plugin's skill.
+fn mode_called<'a>(index: &'a Index, written: &str) -> Option<&'a Listed> {
+    let name = written.rsplit_once(':').map_or(written, |(_plugin, name)| name);
+    index.mode(name.trim_start_matches('/'))
+}
+
+/// Holds the next final answer to this mode's checklist.
+pub fn arm(state: &mut ConversationState, mode: &Listed) {
+    state.anchor.enter(&mode.name);
+    // Reading the skill again after a block must not earn a new set of retries.
+    if state.gate.as_ref().is_none_or(|gate| gate.mode != mode.name) {
+        state.gate = Some(StopGate { mode: mode.name.clone(), ..StopGate::default() });
+    }
+}
+
+/// Checks an answer against the gate's checklist, and notes a block or a retry in the gate.
+fn judge(call: &HookCall<'_>, gate: &mut StopGate, answer: &str) -> HookAnswer {
+    // A mode that a later build has removed requires nothing.
+    let checklist = call.index().mode(&gate.mode).map_or(&[][..], |mode| &mode.checklist);
+    let mut missing = checklist::missing(checklist, answer);
+    let is_retry = call.event.follows_block;
+    if is_retry {
+        missing.retain(|part| !gate.given.contains(&part.item));
+        // The block may have come from someone else's hook, and then it is not counted.
+        if gate.was_blocked {
+            gate.was_blocked = false;
+            gate.failed_retries += 1;
+        }
+    }
+
+    let is_incomplete = !missing.is_empty();
+    let reaction = call.reaction(Trigger::ModeFailure);
+    let (outcome, reply) = match decide(reaction, is_incomplete, gate.failed_retries) {
+        Decision::Continue => (HookOutcome::Passed, None),
+        Decision::Escalate(_) => (HookOutcome::LetGo, None),
+        // Two blocks in a row could loop, and a question to the user is not the final answer.
+        // The gate stays for the next turn.
+        Decision::Respond(_) if is_retry || is_question(answer) => (HookOutcome::Silent, None),
+        Decision::Respond(advice) => {
+            gate.was_blocked = true;
+            gate.given = given_parts(checklist, &missing);
+            let reason = block_reason(&gate.mode, &missing, advice);
+            (HookOutcome::Blocked, Some(HookReply::Block(reason)))
+        }
+    };
+    HookAnswer { outcome, reply, detail: Some(gate.mode.clone()) }
+}
+
+fn given_parts(checklist: &[Requirement], missing: &[&Requirement]) -> Vec<String> {
+    checklist
+        .iter()
+        .filter(|part| missing.iter().all(|absent| absent.item != part.item))
+        .map(|part| part.item.clone())
+        .collect()
+}
+
+fn block_reason(mode: &str, missing: &[&Requirement], advice: &str) -> String {
     let items: Vec<_> = missing.iter().map(|part| part.item.as_str()).collect();
     let labels: Vec<_> = missing.iter().map(|part| format!("\"{}\"", part.label())).collect();
     format!(
@@ -139,4 +140,32 @@ fn reason(mode: &str, missing: &[&Requirement], advice: &str) -> String {
         items.join(", "),
         labels.join(", ")
     )
+}
+
+/// Some clients hand the reason for a block back to the hooks, as if the user had typed it.
+pub fn is_block_reason(prompt: &str) -> bool {
+    prompt.contains(MISSING) && prompt.contains(SIGNATURE)
+}
+
+/// For a client whose payload lacks the answer. The client may still be writing the transcript,
+/// so this waits a little, and gives `None` rather than judge an earlier answer.
+fn last_answer_in_transcript(event: &HookEvent) -> Option<String> {
+    const ENOUGH_FOR_AN_ANSWER: u64 = 256 << 10;
+    const TRIES: usize = 150;
+    const PAUSE: Duration = Duration::from_millis(10);
+
+    let path = event.transcript.as_ref()?;
+    for _ in 0..TRIES {
+        let tail = last_lines(path, ENOUGH_FOR_AN_ANSWER).ok()?;
+        let is_up_to_date = match &event.transcript_mark {
+            Some(mark) => memchr::memmem::find(&tail, mark.as_bytes()).is_some(),
+            None => true,
+        };
+        if is_up_to_date {
+            let mut messages = transcript::messages(&tail).into_iter();
+            return Some(messages.rfind(|message| message.is_by_assistant())?.text);
+        }
+        std::thread::sleep(PAUSE);
+    }
+    None
 }

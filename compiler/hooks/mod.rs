@@ -1,10 +1,15 @@
-//! The hooks that kfc registers. Whatever goes wrong in one, the user's turn goes on.
+//! The hooks that kfc registers with a client, and the log of what they did. A hook never reads
+//! sources or calls a model itself, and whatever goes wrong in one, the user's turn goes on.
+//!
+//! Hooks run on every prompt and edit, in about 5 ms, so they read and write as little as they can.
 
+mod call;
 mod compaction;
 mod compliance;
+mod conversation;
 mod dialect;
 mod gate;
-pub mod log;
+mod log;
 mod nudge;
 mod prompt;
 mod state;
@@ -15,128 +20,130 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use crate::files::local;
-use crate::hooks::log::{Outcome, Record};
-use crate::routing::Route;
-use crate::routing::index::Index;
 use crate::source::runtime::HookName;
-use crate::workflow::anchor;
-use crate::workflow::installation::{Client, Installation};
-use dialect::{Event, Reply};
+use crate::workflow::installation::{HookClient, Installation};
+use crate::workflow::{anchor, clock};
+use call::{HookAnswer, HookCall, SecondOpinion};
+use dialect::{HookEvent, HookReply};
+use log::{HookOutcome, LogRecord};
 
+/// How `kfc hook` was run.
 pub struct Invocation<'a> {
     pub hook: HookName,
-    pub client: Client,
-    /// The index, where it is not in its usual place in the project.
+    pub client: HookClient,
+    /// The runtime index, if it is not in its usual place in the project.
     pub index: Option<&'a Path>,
     pub dir: &'a Path,
     pub second_opinion: SecondOpinion,
 }
 
-/// Asks a model for a route, given the index, its summary and the prompt. It comes from the layer
-/// above, since none in this one may call a model.
-pub type SecondOpinion = fn(&Index, &str, &str) -> Result<Route, String>;
-
-/// What a hook has to work with.
-struct Call<'a> {
-    installation: &'a Installation,
-    event: &'a Event,
-    second_opinion: SecondOpinion,
-}
-
-/// What a hook says to the client, and to the log.
-#[derive(Default)]
-struct Answer {
-    reply: Option<Reply>,
-    outcome: Outcome,
-    detail: Option<String>,
-}
-
-impl Answer {
-    fn context(text: Option<String>) -> Self {
-        Self {
-            outcome: if text.is_some() { Outcome::Spoke } else { Outcome::Silent },
-            reply: text.map(Reply::Context),
-            detail: None,
-        }
-    }
-}
-
-/// What to print. An error is for stderr, and has been logged if that was possible.
+/// Runs a hook on a client's payload, and returns what to print. An error is for stderr, and has
+/// been logged if the project could be found.
 pub fn run(invocation: &Invocation<'_>, payload: &[u8]) -> io::Result<String> {
-    let (started, client) = (Instant::now(), invocation.client);
-    // `compliance` is also run from a shell, with nothing on stdin.
-    let is_bare = invocation.hook == HookName::Compliance && payload.trim_ascii().is_empty();
-    let event = if is_bare { Ok(Event::default()) } else { client.read(payload) };
-    if event.as_ref().is_ok_and(|event| event.is_foreign) {
+    let started = Instant::now();
+    let &Invocation { hook, client, .. } = invocation;
+
+    // People also run `compliance` from a shell, with nothing on stdin.
+    let is_from_shell = hook == HookName::Compliance && payload.trim_ascii().is_empty();
+    let parsed =
+        if is_from_shell { Ok(HookEvent::default()) } else { dialect::parse(client, payload) };
+    // A payload that does not parse is still logged, so the project must be found without it.
+    let blank = HookEvent::default();
+    let event = parsed.as_ref().unwrap_or(&blank);
+    if event.is_from_other_client {
         return Ok(String::new());
     }
-    let cwd = event.as_ref().ok().and_then(|event| event.cwd.clone());
-    let places: Vec<PathBuf> = [client.project_dir(), cwd, Some(invocation.dir.to_owned())]
+
+    let folders = working_folders(invocation, event);
+    let Some(installation) = Installation::find(client, invocation.index, &folders)? else {
+        let reply = reply_without_index(invocation, event, &folders);
+        return Ok(render(invocation, event, reply));
+    };
+    if !installation.index.features.need(hook) && !is_from_shell {
+        return Ok(String::new());
+    }
+
+    let second_opinion = invocation.second_opinion;
+    let call = HookCall { installation: &installation, event, second_opinion };
+    let answer = match parsed {
+        Ok(_) => std::panic::catch_unwind(|| dispatch(hook, &call))
+            .unwrap_or_else(|_| Err(io::Error::other("kfc panicked"))),
+        Err(reason) => Err(io::Error::other(format!("the payload is not usable: {reason}"))),
+    };
+
+    let record = log_record(invocation, &call, &answer, started);
+    // A log that cannot be written must not cost the answer.
+    local::dir(&installation.project).and_then(|local| log::append(&local, &record)).ok();
+    Ok(render(invocation, event, answer?.reply))
+}
+
+/// The folders that the client may be working in, the likeliest first.
+fn working_folders(invocation: &Invocation<'_>, event: &HookEvent) -> Vec<PathBuf> {
+    [invocation.client.project_dir(), event.cwd.clone(), Some(invocation.dir.to_owned())]
         .into_iter()
         .flatten()
-        .filter(|dir| dir.is_dir())
-        .collect();
-    let Some(installation) = Installation::find(client, invocation.index, &places)? else {
-        // It needs nothing of an index, so it can also be registered by hand, in any project.
-        let is_by_hand = invocation.hook == HookName::Compliance && invocation.index.is_none();
-        let event = event.unwrap_or_default();
-        let warnings = places
-            .first()
-            .filter(|_| is_by_hand)
-            .and_then(|place| compliance::warnings(place, &event));
-        return Ok(warnings
-            .map(|text| client.write(invocation.hook, &event, &Reply::Context(text)))
-            .unwrap_or_default());
-    };
-    let features = installation.index.features;
-    if !features.need(invocation.hook) && !is_bare {
-        return Ok(String::new());
-    }
-
-    let answer = event
-        .as_ref()
-        .map_err(|error| io::Error::other(format!("the payload is not usable: {error}")))
-        .and_then(|event| {
-            let call = Call {
-                installation: &installation,
-                event,
-                second_opinion: invocation.second_opinion,
-            };
-            std::panic::catch_unwind(|| answer(invocation.hook, &call))
-                .unwrap_or_else(|_| Err(io::Error::other("kfc panicked")))
-        });
-    let event = event.unwrap_or_default();
-    let logs_prompts = features.log_prompts
-        || std::env::var_os("KF_LOG_PROMPTS").is_some_and(|value| value == "1");
-    let record = Record {
-        format: log::FORMAT,
-        time: crate::workflow::clock::now(),
-        hook: invocation.hook.to_string(),
-        client: client.to_string(),
-        micros: started.elapsed().as_micros() as u64,
-        outcome: answer.as_ref().map_or(Outcome::Failed, |answer| answer.outcome),
-        detail: answer
-            .as_ref()
-            .map_or_else(|error| Some(error.to_string()), |answer| answer.detail.clone()),
-        prompt: event
-            .prompt
-            .as_deref()
-            .filter(|_| logs_prompts)
-            .map(|prompt| anchor::shortened(prompt, 1_000)),
-    };
-    local::dir(&installation.project).and_then(|local| log::append(&local, &record)).ok();
-    Ok(answer?.reply.map(|reply| client.write(invocation.hook, &event, &reply)).unwrap_or_default())
+        .filter(|folder| folder.is_dir())
+        .collect()
 }
 
-fn answer(hook: HookName, call: &Call<'_>) -> io::Result<Answer> {
+/// `compliance` needs nothing from an index, so it can be registered by hand in any project.
+fn reply_without_index(
+    invocation: &Invocation<'_>,
+    event: &HookEvent,
+    folders: &[PathBuf],
+) -> Option<HookReply> {
+    if invocation.hook != HookName::Compliance || invocation.index.is_some() {
+        return None;
+    }
+    compliance::warnings(folders.first()?, &event.tool).map(HookReply::Context)
+}
+
+fn dispatch(hook: HookName, call: &HookCall<'_>) -> io::Result<HookAnswer> {
     match hook {
         HookName::Route => prompt::route(call),
-        HookName::EnterMode => gate::enter(call),
+        HookName::EnterMode => gate::enter_mode(call),
         HookName::Stop => gate::stop(call),
         HookName::Precompact => compaction::before(call),
         HookName::Postcompact => compaction::after(call),
-        HookName::SessionStart => compaction::restore(call),
-        HookName::EditNudge => nudge::count(call),
-        HookName::Compliance => compliance::warn(call),
+        HookName::SessionStart => Ok(compaction::restore(call)),
+        HookName::EditNudge => nudge::count_edits(call),
+        HookName::Compliance => Ok(compliance::warn(call)),
+    }
+}
+
+fn log_record(
+    invocation: &Invocation<'_>,
+    call: &HookCall<'_>,
+    answer: &io::Result<HookAnswer>,
+    started: Instant,
+) -> LogRecord {
+    const LONGEST_PROMPT: usize = 1_000;
+
+    let (outcome, detail) = match answer {
+        Ok(answer) => (answer.outcome, answer.detail.clone()),
+        Err(error) => (HookOutcome::Failed, Some(error.to_string())),
+    };
+    let logs_prompts = call.index().features.log_prompts
+        || std::env::var_os("KF_LOG_PROMPTS").is_some_and(|value| value == "1");
+    let prompt = match &call.event.prompt {
+        Some(prompt) if logs_prompts => Some(anchor::shortened(prompt, LONGEST_PROMPT)),
+        _ => None,
+    };
+    LogRecord {
+        format: log::FORMAT,
+        time: clock::now(),
+        hook: invocation.hook.to_string(),
+        client: invocation.client.to_string(),
+        micros: started.elapsed().as_micros() as u64,
+        outcome,
+        detail,
+        prompt,
+    }
+}
+
+fn render(invocation: &Invocation<'_>, event: &HookEvent, reply: Option<HookReply>) -> String {
+    match reply {
+        Some(reply) => dialect::render(invocation.client, invocation.hook, event, reply),
+        None => String::new(),
     }
 }

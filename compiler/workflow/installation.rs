@@ -1,4 +1,5 @@
-//! Finds the runtime index. Hooks never read sources, so they work wherever the output is.
+//! Finds the runtime index that a build emitted. Hooks read that and no sources, so they work
+//! wherever the output has been copied.
 
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
@@ -11,7 +12,7 @@ use crate::routing::index::{FORMAT, Index};
 /// A client that runs kfc's hooks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Client {
+pub enum HookClient {
     #[default]
     #[serde(alias = "claude")]
     ClaudeCode,
@@ -19,11 +20,11 @@ pub enum Client {
     Gemini,
     #[serde(alias = "vscode")]
     Copilot,
-    /// By way of the plugin that its binding ships, which sends Claude Code's payloads.
+    /// Its binding ships a plugin, which runs the hooks with payloads like Claude Code's.
     Opencode,
 }
 
-impl Client {
+impl HookClient {
     pub const ALL: [Self; 5] =
         [Self::ClaudeCode, Self::Codex, Self::Gemini, Self::Copilot, Self::Opencode];
 
@@ -38,7 +39,8 @@ impl Client {
         }
     }
 
-    /// Unlike the payload's `cwd`, this does not follow the model's `cd`.
+    /// The project's folder, from the client's environment variable. Unlike the payload's `cwd`,
+    /// it stays the same when the model runs `cd`.
     pub fn project_dir(self) -> Option<PathBuf> {
         let variable = match self {
             Self::ClaudeCode => "CLAUDE_PROJECT_DIR",
@@ -50,59 +52,80 @@ impl Client {
     }
 }
 
-impl fmt::Display for Client {
+impl fmt::Display for HookClient {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
 }
 
+/// A runtime index, and the folders that it belongs to.
 pub struct Installation {
     pub index: Index,
     pub index_path: PathBuf,
-    /// The output folder, from which the index's paths start.
-    root: PathBuf,
-    /// Where state is kept. For a plugin or a user's own set-up, this is not `root`.
+    /// The folder that the index's paths are relative to.
+    output_root: PathBuf,
+    /// The folder whose `.kf/` holds the hooks' state. It differs from `output_root` when the
+    /// output is a plugin, or is in the user's home.
     pub project: PathBuf,
 }
 
 impl Installation {
-    /// `places` are the folders that the session may be in, the most trusted first.
+    /// Finds the index for a client that is working in one of `folders`, the likeliest first.
+    /// Hooks that are installed outside the project give their own index as `stated_index`.
+    ///
+    /// `None` if there is no index, or if the project's own hooks take the stated one's place.
     pub fn find(
-        client: Client,
-        stated: Option<&Path>,
-        places: &[PathBuf],
+        client: HookClient,
+        stated_index: Option<&Path>,
+        folders: &[PathBuf],
     ) -> io::Result<Option<Self>> {
         let usual = Path::new(client.index_path());
-        let own =
-            places.iter().flat_map(|place| place.ancestors()).find(|dir| dir.join(usual).is_file());
-        let is_home = |dir: &Path| home() == Some(real_path(dir));
-        let (index_path, project) = match (stated, own) {
-            // A project that has the hooks too runs them itself, and they must not run twice.
-            (Some(stated), Some(own))
-                if !is_home(own) && real_path(stated) != real_path(&own.join(usual)) =>
+        let mut ancestors = folders.iter().flat_map(|folder| folder.ancestors());
+        let project = ancestors.find(|folder| folder.join(usual).is_file());
+
+        match (stated_index, project) {
+            (None, None) => Ok(None),
+            (None, Some(project)) => Self::load(project.join(usual), project.into()).map(Some),
+            // The client runs the project's hooks as well, and no hook must run twice.
+            (Some(stated), Some(project))
+                if !is_home(project) && real_path(stated) != real_path(&project.join(usual)) =>
             {
-                return Ok(None);
+                Ok(None)
             }
-            (Some(stated), _) => (stated.to_owned(), places.first().cloned().unwrap_or_default()),
-            (None, Some(own)) => (own.join(usual), own.to_owned()),
-            (None, None) => return Ok(None),
-        };
-        let text = fs::read_to_string(&index_path)?;
-        let index: Index = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
-        if index.format > FORMAT {
-            return Err(io::Error::other(format!(
-                "{} was written by a newer kfc",
-                index_path.display()
-            )));
+            (Some(stated), _) => {
+                // The empty path stands for the current folder.
+                let project = folders.first().cloned().unwrap_or_default();
+                Self::load(stated.into(), project).map(Some)
+            }
         }
-        let root = index_path.ancestors().nth(index.depth).unwrap_or(&project).to_owned();
-        Ok(Some(Self { index, index_path, root, project }))
     }
 
-    /// An emitted file's path, as the model should be told it.
-    pub fn show(&self, path: &RelPath, cwd: Option<&Path>) -> String {
-        let is_at_root =
-            self.root == self.project && cwd.is_none_or(|cwd| cwd == self.root || !cwd.is_dir());
-        if is_at_root { path.to_string() } else { path.under(&self.root).display().to_string() }
+    fn load(index_path: PathBuf, project: PathBuf) -> io::Result<Self> {
+        const BYTE_ORDER_MARK: char = '\u{feff}';
+
+        let text = fs::read_to_string(&index_path)?;
+        let index: Index = serde_json::from_str(text.trim_start_matches(BYTE_ORDER_MARK))?;
+        if index.format > FORMAT {
+            let message = format!("{} was written by a newer kfc", index_path.display());
+            return Err(io::Error::other(message));
+        }
+        let output_root = index_path.ancestors().nth(index.depth).unwrap_or(&project).to_owned();
+        Ok(Self { index, index_path, output_root, project })
     }
+
+    /// A path by which a model that is working in `cwd` can open an emitted file. It is relative
+    /// only where that is sure to work.
+    pub fn path_for_model(&self, path: &RelPath, cwd: Option<&Path>) -> String {
+        let is_at_root = self.output_root == self.project
+            && cwd.is_none_or(|cwd| cwd == self.output_root || !cwd.is_dir());
+        if is_at_root {
+            path.to_string()
+        } else {
+            path.under(&self.output_root).display().to_string()
+        }
+    }
+}
+
+fn is_home(folder: &Path) -> bool {
+    home() == Some(real_path(folder))
 }

@@ -1,31 +1,42 @@
-//! Trigger, respond, retry, escalate: one decision for every reaction.
+//! Decides what to do when something has gone wrong: ask for another try, or give up.
 
 use crate::source::runtime::Reaction;
 
+/// What to do about a trigger, with the reaction's words for it.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Decision<'a> {
+    /// Nothing is wrong, or the project has no reaction to it.
     Continue,
+    /// Ask for another try.
     Respond(&'a str),
+    /// The retries are used up.
     Escalate(&'a str),
 }
 
-/// `failed` is the number of responses after which the trigger has still held. Without a
-/// reaction, nothing is done about a trigger.
-pub fn decide(reaction: Option<&Reaction>, is_triggered: bool, failed: u32) -> Decision<'_> {
-    match reaction.filter(|_| is_triggered) {
+/// `failed_retries` is the number of responses after which the trigger still held.
+pub fn decide(
+    reaction: Option<&Reaction>,
+    is_triggered: bool,
+    failed_retries: u32,
+) -> Decision<'_> {
+    if is_triggered { react(reaction, failed_retries) } else { Decision::Continue }
+}
+
+/// Like [`decide`], for a trigger that is known to hold.
+pub fn react(reaction: Option<&Reaction>, failed_retries: u32) -> Decision<'_> {
+    match reaction {
         None => Decision::Continue,
-        Some(reaction) if failed < reaction.retries => Decision::Respond(&reaction.respond),
+        Some(reaction) if failed_retries < reaction.retries => Decision::Respond(&reaction.respond),
         Some(reaction) => Decision::Escalate(&reaction.escalate),
     }
 }
 
 impl<'a> Decision<'a> {
+    /// What to tell the model, if anything.
     pub fn words(self) -> Option<&'a str> {
         match self {
-            Self::Continue => None,
-            Self::Respond(words) | Self::Escalate(words) => {
-                Some(words).filter(|words| !words.is_empty())
-            }
+            Self::Respond(words) | Self::Escalate(words) if !words.is_empty() => Some(words),
+            _ => None,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
 
-use super::installation::{Client, Installation};
+use super::installation::{HookClient, Installation};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::engine::Session;
 use crate::files::atomic::{self, Mode};
@@ -140,7 +140,9 @@ impl Routing {
 /// An index that cannot be read is passed over, in favour of the next client's.
 fn any_installation(dir: &Path) -> Option<Installation> {
     let folders = [dir.to_owned()];
-    Client::ALL.into_iter().find_map(|client| Installation::find(client, None, &folders).ok()?)
+    HookClient::ALL
+        .into_iter()
+        .find_map(|client| Installation::find(client, None, &folders).ok()?)
 }
 
 fn write_cache(project: &Path, key: &str, weights: &[u8]) -> io::Result<()> {
