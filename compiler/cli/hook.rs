@@ -11,7 +11,6 @@ use crate::llm::second_opinion;
 use crate::source::runtime::HookName;
 use crate::workflow::installation::HookClient;
 
-/// Run one of kfc's hooks on a client's payload from stdin; always exits with 0
 #[derive(clap::Args)]
 pub struct Args {
     /// route, enter-mode, stop, precompact, postcompact, edit-nudge, session-start or compliance

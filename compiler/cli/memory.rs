@@ -13,7 +13,6 @@ use crate::workflow::memory::{
 };
 use crate::workflow::workspace::Workspace;
 
-/// Record how tasks and fixes turned out, and learn from that
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]

@@ -7,7 +7,6 @@ use crate::routing::Route;
 use crate::source::target::Request;
 use crate::workflow::route::Routing;
 
-/// Show, as JSON, the mode, documents and skills that a prompt would be routed to
 #[derive(clap::Args)]
 pub struct Args {
     /// What a user might type

@@ -11,7 +11,6 @@ use crate::engine::Access;
 use crate::hooks::stats::{Stats, logging_project, write_page};
 use crate::source::target::Request;
 
-/// Sum up the local log: routes, latency, failures and stop loops
 #[derive(clap::Args)]
 pub struct Args {
     /// Write a self-contained page with charts [default: .kf/stats.html]

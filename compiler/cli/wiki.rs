@@ -17,7 +17,6 @@ use crate::workflow::wiki::{
     self, Draft, Health, HitSource, SearchHit, SearchScope, Wiki, WikiEntry, WikiQuery,
 };
 
-/// Add to, search and tend the project's wiki
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
