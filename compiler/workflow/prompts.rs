@@ -5,15 +5,16 @@ use std::collections::BTreeMap;
 use crate::diagnostic::{Diagnostics, Level};
 use crate::engine::Session;
 use crate::routing::checklist::Requirement;
-use crate::source::module::{Kind, unprefixed};
+use crate::source::module::{Kind, Module, unprefixed};
 use crate::source::starter::PROMPT_TARGET;
 use crate::source::target::Request;
 
-/// One target's, for one model.
+/// All the prompts for one model.
 #[derive(Default)]
-pub struct Prompts(pub Vec<Prompt>);
+pub struct Prompts(pub Vec<ModulePrompt>);
 
-pub struct Prompt {
+/// One module's compiled text.
+pub struct ModulePrompt {
     pub name: String,
     pub kind: Kind,
     pub description: Option<String>,
@@ -24,7 +25,7 @@ pub struct Prompt {
     loads: Vec<String>,
 }
 
-/// What a session must be opened with.
+/// The request with which to open the session that is given to [`compile`].
 pub fn request(model: Option<&str>) -> Request {
     Request {
         targets: vec![PROMPT_TARGET.into()],
@@ -36,82 +37,94 @@ pub fn request(model: Option<&str>) -> Request {
 /// The prompts for each model, by its profile's id.
 pub fn compile(session: &Session) -> Result<BTreeMap<String, Prompts>, Diagnostics> {
     let build = session.compile();
-    // Guards and lints concern what a client would be given, and no client is given these.
-    build
-        .diagnostics()
-        .into_iter()
-        .filter(|found| found.level == Level::Error)
-        .collect::<Diagnostics>()
-        .or_errors()?;
+    // Only hard errors count. Denied lints, and guards that the target cannot enforce, concern
+    // what a client would be given, and no client is given these.
+    let errors: Diagnostics =
+        build.diagnostics().into_iter().filter(|found| found.level == Level::Error).collect();
+    errors.or_errors()?;
+
+    // The build has just loaded the modules, and reported any that failed.
     let modules = session.modules(&mut Diagnostics::default());
     let modules: BTreeMap<_, _> =
         modules.into_iter().map(|(file, module)| (&file.entry.path, module)).collect();
+
     let mut prompts: BTreeMap<String, Prompts> = BTreeMap::new();
     for compilation in &build.compilations {
         for artifact in &compilation.artifacts {
             let target = compilation.site.members(artifact.targets).find(|target| target.wanted);
             let module = artifact.sources.first().and_then(|path| modules.get(path));
-            let (Some(target), Some(module), Some(kind), Some(text)) =
-                (target, module, artifact.kind, compilation.text(artifact)?)
-            else {
-                continue;
-            };
-            prompts.entry(target.profile.id.to_string()).or_default().0.push(Prompt {
-                name: module.header.name.clone(),
-                id: module.header.id.clone(),
-                kind,
-                description: module.description().map(|description| description.value.into()),
-                text: text.as_str().into(),
-                loads: module.options.loads.iter().map(ToString::to_string).collect(),
-                checklist: module.options.checklist.iter().map(Requirement::of).collect(),
-            });
+            let text = compilation.text(artifact)?;
+            // The other artifacts, such as copied files and indexes, are not modules.
+            if let (Some(target), Some(module), Some(kind), Some(text)) =
+                (target, module, artifact.kind, text)
+            {
+                let prompt = ModulePrompt::new(module, kind, text.as_str());
+                prompts.entry(target.profile.id.to_string()).or_default().0.push(prompt);
+            }
         }
     }
     Ok(prompts)
 }
 
 impl Prompts {
-    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Prompt> {
+    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &ModulePrompt> {
         self.0.iter().filter(move |prompt| prompt.kind == kind)
     }
 
-    pub fn mode(&self, name: &str) -> Option<&Prompt> {
-        self.of_kind(Kind::Mode).find(|mode| mode.is_called(name))
+    pub fn mode(&self, name: &str) -> Option<&ModulePrompt> {
+        self.find(Kind::Mode, name)
     }
 
-    /// The always-on instructions, and then a mode with the documents that it loads.
+    /// A system prompt: the always-on instructions, and then a mode with its documents.
     pub fn system(&self, mode: Option<&str>) -> String {
-        let mode = mode.and_then(|name| self.mode(name));
-        let documents = mode
-            .iter()
-            .flat_map(|mode| &mode.loads)
-            .filter_map(|name| self.of_kind(Kind::Doc).find(|document| document.is_called(name)));
-        joined(self.of_kind(Kind::Instructions).chain(mode).chain(documents))
+        let mut parts: Vec<_> = self.of_kind(Kind::Instructions).collect();
+        if let Some(mode) = mode.and_then(|name| self.mode(name)) {
+            parts.push(mode);
+            parts.extend(mode.loads.iter().filter_map(|name| self.find(Kind::Doc, name)));
+        }
+        joined(&parts)
     }
 
-    /// Every mode and document at once, as they were before there was any routing.
+    /// A system prompt with every mode and document at once, to compare routing against.
     pub fn monolith(&self) -> String {
-        joined(
-            [Kind::Instructions, Kind::Mode, Kind::Doc]
-                .into_iter()
-                .flat_map(|kind| self.of_kind(kind)),
-        )
+        let mut parts: Vec<_> = self.of_kind(Kind::Instructions).collect();
+        parts.extend(self.of_kind(Kind::Mode));
+        parts.extend(self.of_kind(Kind::Doc));
+        joined(&parts)
+    }
+
+    fn find(&self, kind: Kind, name: &str) -> Option<&ModulePrompt> {
+        self.of_kind(kind).find(|prompt| prompt.is_called(name))
     }
 }
 
-impl Prompt {
+impl ModulePrompt {
+    fn new(module: &Module, kind: Kind, text: &str) -> Self {
+        Self {
+            name: module.header.name.clone(),
+            kind,
+            description: module.description().map(|description| description.value.into()),
+            text: text.into(),
+            checklist: module.options.checklist.iter().map(Requirement::of).collect(),
+            id: module.header.id.clone(),
+            loads: module.options.loads.iter().map(ToString::to_string).collect(),
+        }
+    }
+
+    /// Its name without the prefix of built-in modules.
     pub fn label(&self) -> &str {
         unprefixed(&self.name)
     }
 
+    /// By its name, label or id. The name may come from a model, so case and spaces are forgiven.
     fn is_called(&self, name: &str) -> bool {
-        [&self.name, self.label()]
-            .into_iter()
-            .chain(self.id.as_deref())
-            .any(|own| own.eq_ignore_ascii_case(name.trim()))
+        let name = name.trim();
+        self.name.eq_ignore_ascii_case(name)
+            || self.label().eq_ignore_ascii_case(name)
+            || self.id.as_ref().is_some_and(|id| id.eq_ignore_ascii_case(name))
     }
 }
 
-fn joined<'p>(prompts: impl Iterator<Item = &'p Prompt>) -> String {
-    prompts.map(|prompt| prompt.text.as_str()).collect::<Vec<_>>().join("\n")
+fn joined(prompts: &[&ModulePrompt]) -> String {
+    prompts.iter().map(|prompt| prompt.text.as_str()).collect::<Vec<_>>().join("\n")
 }

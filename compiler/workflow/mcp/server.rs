@@ -1,7 +1,8 @@
-//! An MCP server on stdin and stdout. This is the only file that knows the protocol's crate.
+//! Speaks the protocol. This is the only file that knows the `rmcp` crate.
 
+use std::collections::BTreeSet;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
@@ -11,71 +12,46 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::Value;
+use tokio::task::spawn_blocking;
 
+use super::tool::McpTool;
 use super::tools;
+use crate::diagnostic::Diagnostics;
 use crate::engine::Session;
 use crate::source::module::Kind;
-use crate::workflow::prompts;
+use crate::workflow::prompts::{self, ModulePrompt};
 
-/// The name of a prompt's one argument.
+/// The name of every prompt's one argument.
 const REQUEST: &str = "request";
 
-type Call = RequestContext<RoleServer>;
-
-/// Everything is read afresh for each request, since the agent is editing it.
-struct Server {
-    dir: PathBuf,
-}
-
-/// Returns when the client closes stdin.
+/// Serves the project around `dir` until the client closes stdin.
 pub fn serve(dir: PathBuf) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let served = runtime.block_on(async {
-        let running =
-            Server { dir }.serve(rmcp::transport::stdio()).await.map_err(io::Error::other)?;
-        running.waiting().await.map(drop).map_err(io::Error::other)
+        let server = McpServer { dir };
+        let running = server.serve(rmcp::transport::stdio()).await.map_err(io::Error::other)?;
+        running.waiting().await.map_err(io::Error::other)?;
+        Ok(())
     });
-    // Otherwise it would wait for a read of stdin that may never return.
+    // Dropping the runtime would wait for a read of stdin that may never return.
     runtime.shutdown_background();
     served
 }
 
-impl Server {
-    async fn blocking<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(PathBuf) -> T + Send + 'static,
-    ) -> Result<T, ErrorData> {
-        let dir = self.dir.clone();
-        tokio::task::spawn_blocking(move || work(dir))
-            .await
-            .map_err(|error| ErrorData::internal_error(error.to_string(), None))
-    }
+struct McpServer {
+    dir: PathBuf,
+}
 
-    async fn prompts(&self) -> Result<Vec<prompts::Prompt>, ErrorData> {
-        let compile = |dir: PathBuf| {
-            prompts::compile(&Session::open_or_built_in(&dir, &prompts::request(None), None)?)
-        };
-        let compiled = self
-            .blocking(compile)
-            .await?
-            .map_err(|errors| ErrorData::internal_error(errors.to_string(), None))?;
-        let mut names = std::collections::BTreeSet::new();
-        let offered = compiled
-            .into_values()
-            .flat_map(|prompts| prompts.0)
-            .filter(|prompt| !matches!(prompt.kind, Kind::Wiki | Kind::Scaffold));
-        // A skill and an agent may share a name.
-        let unique = |mut prompt: prompts::Prompt| {
-            if !names.insert(prompt.name.clone()) {
-                prompt.name = format!("{}-{}", prompt.name, prompt.kind);
-            }
-            prompt
-        };
-        Ok(offered.map(unique).collect())
+impl McpServer {
+    async fn prompts(&self) -> Result<Vec<ModulePrompt>, ErrorData> {
+        let dir = self.dir.clone();
+        let compiled = spawn_blocking(move || offered_prompts(&dir)).await;
+        compiled.map_err(|panic| internal_error(&panic))?.map_err(|errors| internal_error(&errors))
     }
 }
 
-impl ServerHandler for Server {
+impl ServerHandler for McpServer {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_prompts().build())
             .with_server_info(Implementation::new("kfc", env!("CARGO_PKG_VERSION")))
@@ -84,28 +60,25 @@ impl ServerHandler for Server {
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: Call,
+        _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let describe = |tool: tools::Tool| {
-            Tool::new(tool.name, tool.description, tool.schema)
-                .with_annotations(ToolAnnotations::new().read_only(tool.only_reads))
-        };
-        Ok(ListToolsResult::with_all_items(tools::all().into_iter().map(describe).collect()))
+        Ok(ListToolsResult::with_all_items(tools::all().into_iter().map(describe_tool).collect()))
     }
 
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: Call,
+        _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = tools::all().into_iter().find(|tool| tool.name == request.name);
-        let tool = tool.ok_or_else(|| {
-            ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None)
-        })?;
-        let result = match self
-            .blocking(move |dir| (tool.call)(&dir, request.arguments.unwrap_or_default().into()))
-            .await?
-        {
+        let Some(tool) = tools::all().into_iter().find(|tool| tool.name == request.name) else {
+            return Err(not_found("tool", &request.name));
+        };
+        let dir = self.dir.clone();
+        let arguments = Value::Object(request.arguments.unwrap_or_default());
+        let finished = spawn_blocking(move || (tool.handler)(&dir, arguments)).await;
+
+        // A tool's errors are a result, and not an error of the protocol, so the model sees them.
+        let result = match finished.map_err(|panic| internal_error(&panic))? {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Err(errors) => CallToolResult::error(vec![ContentBlock::text(errors.to_string())]),
         };
@@ -115,41 +88,65 @@ impl ServerHandler for Server {
     async fn list_prompts(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: Call,
+        _: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
-        let request = || {
-            vec![
-                PromptArgument::new(REQUEST)
-                    .with_description("What to apply it to")
-                    .with_required(false),
-            ]
-        };
-        let listed = self
-            .prompts()
-            .await?
-            .into_iter()
-            .map(|prompt| Prompt::new(prompt.name, prompt.description, Some(request())));
-        Ok(ListPromptsResult::with_all_items(listed.collect()))
+        let prompts = self.prompts().await?;
+        Ok(ListPromptsResult::with_all_items(prompts.into_iter().map(describe_prompt).collect()))
     }
 
     async fn get_prompt(
         &self,
         request: GetPromptRequestParams,
-        _: Call,
+        _: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
-        let prompt = self.prompts().await?.into_iter().find(|prompt| prompt.name == request.name);
-        let prompt = prompt.ok_or_else(|| {
-            ErrorData::invalid_params(format!("there is no prompt `{}`", request.name), None)
-        })?;
-        let asked = request
-            .arguments
-            .as_ref()
-            .and_then(|arguments| arguments.get(REQUEST)?.as_str())
-            .filter(|asked| !asked.is_empty());
-        let texts = [prompt.text.as_str()].into_iter().chain(asked);
-        Ok(GetPromptResult::new(
-            texts.map(|text| PromptMessage::new_text(Role::User, text)).collect(),
-        )
-        .into())
+        let prompts = self.prompts().await?;
+        let Some(prompt) = prompts.into_iter().find(|prompt| prompt.name == request.name) else {
+            return Err(not_found("prompt", &request.name));
+        };
+
+        let mut messages = vec![PromptMessage::new_text(Role::User, prompt.text)];
+        if let Some(arguments) = &request.arguments
+            && let Some(Value::String(task)) = arguments.get(REQUEST)
+            && !task.is_empty()
+        {
+            messages.push(PromptMessage::new_text(Role::User, task));
+        }
+        Ok(GetPromptResult::new(messages).into())
     }
+}
+
+/// The modules that make sense as a prompt, each under a name of its own.
+fn offered_prompts(dir: &Path) -> Result<Vec<ModulePrompt>, Diagnostics> {
+    let session = Session::open_or_built_in(dir, &prompts::request(None), None)?;
+    let mut offered: Vec<_> =
+        prompts::compile(&session)?.into_values().flat_map(|prompts| prompts.0).collect();
+    offered.retain(|prompt| !matches!(prompt.kind, Kind::Wiki | Kind::Scaffold));
+
+    // A skill and an agent may share a name.
+    let mut names = BTreeSet::new();
+    for prompt in &mut offered {
+        if !names.insert(prompt.name.clone()) {
+            prompt.name = format!("{}-{}", prompt.name, prompt.kind);
+        }
+    }
+    Ok(offered)
+}
+
+fn describe_tool(tool: McpTool) -> Tool {
+    Tool::new(tool.name, tool.description, tool.schema)
+        .with_annotations(ToolAnnotations::new().read_only(tool.is_read_only))
+}
+
+fn describe_prompt(prompt: ModulePrompt) -> Prompt {
+    let argument =
+        PromptArgument::new(REQUEST).with_description("What to apply it to").with_required(false);
+    Prompt::new(prompt.name, prompt.description, Some(vec![argument]))
+}
+
+fn not_found(what: &str, name: &str) -> ErrorData {
+    ErrorData::invalid_params(format!("there is no {what} `{name}`"), None)
+}
+
+fn internal_error(error: &dyn ToString) -> ErrorData {
+    ErrorData::internal_error(error.to_string(), None)
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::source::module::{Kind, Module, items};
 use crate::text::markdown;
-use crate::workflow::contracts::{Contract, Rule};
+use crate::workflow::contracts::{Contract, Rule, RuleInForce};
 
 /// Adds what the `fixes` table knows: which agents have fixed which rules, and how reliably.
 const ADD_FIX_HISTORY: &str = "
@@ -54,12 +54,12 @@ struct GraphEdge {
 
 impl ContractGraph {
     /// Of the modules, only agents are in the graph.
-    pub fn of(contracts: &[Contract], rules: &[(&Contract, Rule)], modules: &[&Module]) -> Self {
+    pub fn of(contracts: &[Contract], rules: &[RuleInForce<'_>], modules: &[&Module]) -> Self {
         let mut graph = Self::default();
         for contract in contracts {
             graph.add_contract(contract);
         }
-        for (contract, rule) in rules {
+        for RuleInForce { contract, rule } in rules {
             graph.add_rule(contract, rule);
         }
 
