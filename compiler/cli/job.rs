@@ -8,7 +8,7 @@ use super::options::Format;
 use super::print::{self, BOLD, DIM, Report, counted};
 use super::{Context, Status};
 use crate::diagnostic::Diagnostics;
-use crate::llm::{Agents, Event, Job, Overrides};
+use crate::llm::{JobEvent, ModelJob, ModelOverrides, ModelSetup};
 
 #[derive(clap::Args)]
 pub struct Models {
@@ -21,8 +21,11 @@ pub struct Models {
 }
 
 impl Models {
-    pub(super) fn open(&self, context: &Context) -> Result<Agents, Diagnostics> {
-        Agents::open(&context.dir, &Overrides { model: self.model.clone(), usd: self.budget })
+    pub(super) fn open(&self, context: &Context) -> Result<ModelSetup, Diagnostics> {
+        ModelSetup::open(
+            &context.dir,
+            &ModelOverrides { model: self.model.clone(), usd: self.budget },
+        )
     }
 
     /// Runs one job, with its progress on stderr. What was paid for is reported even if it fails.
@@ -31,16 +34,16 @@ impl Models {
         context: &Context,
         format: Format,
         streams: bool,
-        work: impl FnOnce(&mut Job<'_>) -> Result<(Status, Value), Diagnostics>,
+        work: impl FnOnce(&mut ModelJob<'_>) -> Result<(Status, Value), Diagnostics>,
     ) -> Status {
-        let agents = match self.open(context) {
-            Ok(agents) => agents,
+        let setup = match self.open(context) {
+            Ok(setup) => setup,
             Err(diagnostics) => return context.fail(diagnostics, format),
         };
         let mut screen = Screen { is_on: format == Format::Text, streams, ..Screen::default() };
-        let mut listener = |event: Event<'_>| screen.show(event);
+        let mut listener = |event: JobEvent<'_>| screen.show(event);
         let (result, steps, usage) = {
-            let mut job = Job::new(&agents, streams, &mut listener);
+            let mut job = ModelJob::new(&setup, streams, &mut listener);
             (work(&mut job), std::mem::take(&mut job.steps), job.usage())
         };
         screen.end_line();
@@ -75,7 +78,7 @@ impl Models {
             ));
         }
         (data["steps"], data["usage"]) = (json!(steps), json!(usage));
-        Report::new(Some(&agents.session.project.tree), diagnostics)
+        Report::new(Some(&setup.session.project.tree), diagnostics)
             .with_status(status)
             .finish(format, data)
     }
@@ -97,9 +100,9 @@ struct Screen {
 }
 
 impl Screen {
-    fn show(&mut self, event: Event<'_>) -> ControlFlow<()> {
+    fn show(&mut self, event: JobEvent<'_>) -> ControlFlow<()> {
         let note = match event {
-            Event::Delta { text } if self.streams && self.is_prose => {
+            JobEvent::Delta { text } if self.streams && self.is_prose => {
                 self.is_mid_line = !text.ends_with('\n');
                 // With nobody left to read it, the rest is not worth paying for.
                 return if print::at_once(text) {
@@ -108,13 +111,13 @@ impl Screen {
                     ControlFlow::Break(())
                 };
             }
-            Event::Delta { .. } => return ControlFlow::Continue(()),
-            Event::Step { name, structured } => {
+            JobEvent::Delta { .. } => return ControlFlow::Continue(()),
+            JobEvent::Step { name, structured } => {
                 self.is_prose = !structured;
                 format!("{name} ...")
             }
-            Event::Retry { reason } => format!("again, since {reason}"),
-            Event::Drift { gap, correction } => format!("drift: {gap} {correction}"),
+            JobEvent::Retry { reason } => format!("again, since {reason}"),
+            JobEvent::Drift { gap, correction } => format!("drift: {gap} {correction}"),
         };
         self.end_line();
         if self.is_on {

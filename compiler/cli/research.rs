@@ -10,7 +10,7 @@ use super::{Context, Status, input};
 use crate::diagnostic::{Diagnostics, listed, rules};
 use crate::engine::Access;
 use crate::files::{RelPath, real_path};
-use crate::llm::research::{self, Document, Proposed};
+use crate::llm::research::{self, Proposed, ResearchDocument};
 use crate::source::project::Project;
 use crate::source::target::Request;
 use crate::text::Text;
@@ -59,7 +59,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
     let result = match &args.command {
         Command::Analyze { document, changes: None, models } => {
             return models.run(context, format, false, |job| {
-                let documents = Document::find(&root, &context.dir, document.as_deref())?;
+                let documents = ResearchDocument::find(&root, &context.dir, document.as_deref())?;
                 Ok((
                     Status::Success,
                     proposed(
@@ -97,7 +97,7 @@ fn from_file(
     named: Option<&Path>,
     changes: &Path,
 ) -> Result<Proposed, Diagnostics> {
-    let [document] = &Document::find(root, &context.dir, named)?[..] else {
+    let [document] = &ResearchDocument::find(root, &context.dir, named)?[..] else {
         return Err(rules::USAGE
             .says("several documents are waiting")
             .hint("name the one that these changes are from")

@@ -8,9 +8,9 @@ use super::options::{Format, Output};
 use super::{Context, Status, input, print, verify};
 use crate::diagnostic::{Diagnostics, Result, listed, rules};
 use crate::files::{RelPath, encoding, real_path};
-use crate::llm::Job;
+use crate::llm::ModelJob;
 use crate::llm::chain::Chain;
-use crate::llm::coding::Task;
+use crate::llm::coding::CodingTask;
 use crate::workflow::memory::Delegation;
 use crate::workflow::verify::{Request, Verifier};
 use crate::workflow::workspace::Workspace;
@@ -91,7 +91,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
 fn code(
     args: &Args,
     context: &Context,
-    job: &mut Job<'_>,
+    job: &mut ModelJob<'_>,
     description: &str,
 ) -> Result<(Status, Value), Diagnostics> {
     let verifier = Verifier::open(Workspace::around(&context.dir)?.root(), None)?;
@@ -99,7 +99,7 @@ fn code(
     let checks = Request { skip: args.skip.clone(), ..Request::default() };
     let coded = job.code(
         &verifier,
-        &Task { description, delegation: args.delegation, files: &files, checks },
+        &CodingTask { description, delegation: args.delegation, files: &files, checks },
     )?;
     if args.output.format == Format::Text {
         verify::print_packet(&coded.packet);
@@ -121,7 +121,7 @@ fn code(
 fn decompose(
     args: &Args,
     context: &Context,
-    job: &mut Job<'_>,
+    job: &mut ModelJob<'_>,
     description: &str,
 ) -> Result<(Status, Value)> {
     let workspace = Workspace::around(&context.dir)?;

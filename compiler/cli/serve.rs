@@ -42,7 +42,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
         max_concurrent: args.max_concurrent,
         log: |line| print::note(line),
     };
-    match args.models.open(context).and_then(|agents| Ok(serve(agents, &options)?)) {
+    match args.models.open(context).and_then(|setup| Ok(serve(setup, &options)?)) {
         Ok(()) => Status::Success,
         Err(diagnostics) => context.fail(diagnostics, Format::Text),
     }

@@ -5,8 +5,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::client::{self, Listener, Message, Meter, Request, Speaker, Usage};
-use super::{Agents, Event, structured};
+use super::client::{
+    self, ChatMessage, CompletionRequest, CostMeter, EventListener, Speaker, Usage,
+};
+use super::{JobEvent, ModelSetup, structured};
 use crate::diagnostic::{Diagnostic, Result, listed, rules};
 use crate::inspect::schema;
 use crate::source::profile::Role;
@@ -14,18 +16,19 @@ use crate::source::runtime::Trigger;
 use crate::source::tiers::Model;
 use crate::workflow::reaction::{Decision, decide};
 
-pub struct Job<'a> {
-    pub(super) agents: &'a Agents,
+pub struct ModelJob<'a> {
+    pub(super) setup: &'a ModelSetup,
     /// Every reply that was paid for, in order.
-    pub steps: Vec<Step>,
-    meter: Meter,
+    pub steps: Vec<JobStep>,
+    meter: CostMeter,
     streams: bool,
-    listener: &'a mut Listener<'a>,
+    listener: &'a mut EventListener<'a>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Step {
+#[schemars(rename = "Step")]
+pub struct JobStep {
     /// A mode, or a check such as `drift`.
     pub name: String,
     pub model: String,
@@ -42,40 +45,47 @@ pub struct Step {
 
 /// What to ask, and of whom.
 #[derive(Clone)]
-pub(super) struct Brief<'b> {
+pub(super) struct StepRequest<'b> {
     pub name: &'b str,
-    pub system: System<'b>,
+    pub system: SystemPrompt<'b>,
     pub tier: Role,
     /// The families of those whose work it judges.
     pub avoid: &'b [String],
-    pub messages: Vec<Message>,
+    pub messages: Vec<ChatMessage>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum System<'b> {
+pub(super) enum SystemPrompt<'b> {
     /// The orchestrator, and a mode with its documents, as compiled for the model that is asked.
     Compiled(Option<&'b str>),
     Text(&'b str),
 }
 
-impl<'b> Brief<'b> {
+impl<'b> StepRequest<'b> {
     pub fn of_mode(mode: &'b str, tier: Role, request: impl Into<String>) -> Self {
-        Self::new(mode, System::Compiled(Some(mode)), tier, request)
+        Self::new(mode, SystemPrompt::Compiled(Some(mode)), tier, request)
     }
 
-    pub fn new(name: &'b str, system: System<'b>, tier: Role, request: impl Into<String>) -> Self {
+    pub fn new(
+        name: &'b str,
+        system: SystemPrompt<'b>,
+        tier: Role,
+        request: impl Into<String>,
+    ) -> Self {
         Self {
             name,
             system,
             tier,
             avoid: &[],
-            messages: vec![Message::new(Speaker::User, request)],
+            messages: vec![ChatMessage::new(Speaker::User, request)],
         }
     }
 
     pub fn follow_up(&mut self, reply: &str, words: impl Into<String>) {
-        self.messages
-            .extend([Message::new(Speaker::Assistant, reply), Message::new(Speaker::User, words)]);
+        self.messages.extend([
+            ChatMessage::new(Speaker::Assistant, reply),
+            ChatMessage::new(Speaker::User, words),
+        ]);
     }
 
     /// Adds to the last thing that is said.
@@ -87,12 +97,12 @@ impl<'b> Brief<'b> {
     }
 }
 
-impl<'a> Job<'a> {
-    pub fn new(agents: &'a Agents, streams: bool, listener: &'a mut Listener<'a>) -> Self {
+impl<'a> ModelJob<'a> {
+    pub fn new(setup: &'a ModelSetup, streams: bool, listener: &'a mut EventListener<'a>) -> Self {
         Self {
-            agents,
+            setup,
             steps: Vec::new(),
-            meter: Meter::new(agents.session.project.config.api.budget),
+            meter: CostMeter::new(setup.session.project.config.api.budget),
             streams,
             listener,
         }
@@ -102,13 +112,13 @@ impl<'a> Job<'a> {
         self.meter.spent
     }
 
-    pub(super) fn tell(&mut self, event: Event<'_>) -> Result<()> {
-        client::tell(self.listener, event)
+    pub(super) fn notify(&mut self, event: JobEvent<'_>) -> Result<()> {
+        client::notify(self.listener, event)
     }
 
     pub(super) fn react(&self, trigger: Trigger, is_triggered: bool, failed: u32) -> Decision<'a> {
         decide(
-            self.agents.session.project.library.taxonomy.reactions.get(&trigger),
+            self.setup.session.project.library.taxonomy.reactions.get(&trigger),
             is_triggered,
             failed,
         )
@@ -117,7 +127,7 @@ impl<'a> Job<'a> {
     /// Fails before anything is spent, if nobody could judge this tier's first choice.
     pub(super) fn require_judge(&self, author: Role) -> Result<()> {
         let family: Vec<_> = self
-            .agents
+            .setup
             .tiers
             .tier(author, &[])
             .iter()
@@ -127,19 +137,19 @@ impl<'a> Job<'a> {
         self.models(Role::Judge, &family).map(drop)
     }
 
-    pub(super) fn ask(&mut self, brief: &Brief<'_>) -> Result<Step> {
+    pub(super) fn ask(&mut self, brief: &StepRequest<'_>) -> Result<JobStep> {
         self.ask_with(brief, None)
     }
 
     /// Asks until `read` accepts the reply, or the reaction to `trigger` gives up. The last reply
     /// comes back either way.
-    pub(super) fn insist<T>(
+    pub(super) fn ask_until_accepted<T>(
         &mut self,
-        brief: &Brief<'_>,
+        brief: &StepRequest<'_>,
         trigger: Trigger,
         schema: Option<&Value>,
-        read: impl Fn(&mut Step) -> Result<T, String>,
-    ) -> Result<(Step, Option<T>)> {
+        read: impl Fn(&mut JobStep) -> Result<T, String>,
+    ) -> Result<(JobStep, Option<T>)> {
         let (mut brief, mut failed) = (brief.clone(), 0);
         loop {
             let mut step = self.ask_with(&brief, schema)?;
@@ -150,7 +160,7 @@ impl<'a> Job<'a> {
             else {
                 return Ok((step, value));
             };
-            self.tell(Event::Retry { reason: fault })?;
+            self.notify(JobEvent::Retry { reason: fault })?;
             brief.follow_up(
                 &step.text,
                 format!("That will not do: {fault}\n\n{advice} Give the whole answer again."),
@@ -160,20 +170,21 @@ impl<'a> Job<'a> {
     }
 
     /// For a reply that a program has to read, which is useless unless it can.
-    pub(super) fn ask_to_read<T>(
+    pub(super) fn ask_and_parse<T>(
         &mut self,
-        brief: &Brief<'_>,
+        brief: &StepRequest<'_>,
         schema: Option<&Value>,
-        read: impl Fn(&mut Step) -> Result<T, String>,
+        read: impl Fn(&mut JobStep) -> Result<T, String>,
     ) -> Result<T> {
-        let whole = |step: &mut Step| {
+        let whole = |step: &mut JobStep| {
             if step.truncated {
                 Err("it was cut off at the token limit, so it must be shorter".into())
             } else {
                 read(step)
             }
         };
-        let (step, value) = self.insist(brief, Trigger::UnusableReply, schema, whole)?;
+        let (step, value) =
+            self.ask_until_accepted(brief, Trigger::UnusableReply, schema, whole)?;
         value.ok_or_else(|| {
             let error = rules::UNUSABLE_REPLY.says(format!(
                 "the reply of {} to `{}` cannot be used: {}",
@@ -188,47 +199,51 @@ impl<'a> Job<'a> {
     }
 
     /// Asks for JSON, which `check` may still find fault with.
-    pub(super) fn ask_for<T: DeserializeOwned + JsonSchema, U>(
+    pub(super) fn ask_for_checked_json<T: DeserializeOwned + JsonSchema, U>(
         &mut self,
-        brief: &Brief<'_>,
+        brief: &StepRequest<'_>,
         check: impl Fn(T) -> Result<U, String>,
     ) -> Result<U> {
         let (mut brief, schema) = (brief.clone(), schema::plain::<T>());
         brief.append(&format!("In place of any other format, reply with one JSON object that fits this schema, and nothing else:\n{schema}"));
-        self.ask_to_read(&brief, Some(&schema), |step| {
+        self.ask_and_parse(&brief, Some(&schema), |step| {
             let (value, reading) = structured::parse(&step.text, &schema)?;
             step.grounding = Some(reading.grounding());
             check(value)
         })
     }
 
-    fn ask_with(&mut self, brief: &Brief<'_>, schema: Option<&Value>) -> Result<Step> {
-        let (agents, models) = (self.agents, self.models(brief.tier, brief.avoid)?);
+    fn ask_with(&mut self, brief: &StepRequest<'_>, schema: Option<&Value>) -> Result<JobStep> {
+        let (setup, models) = (self.setup, self.models(brief.tier, brief.avoid)?);
         let messages = |model: &Model| {
             let system = match brief.system {
-                System::Compiled(mode) => agents
+                SystemPrompt::Compiled(mode) => setup
                     .prompts
                     .get(&model.profile)
                     .map(|prompts| prompts.system(mode))
                     .unwrap_or_default(),
-                System::Text(text) => text.into(),
+                SystemPrompt::Text(text) => text.into(),
             };
-            let system = (!system.is_empty()).then(|| Message::new(Speaker::System, system));
+            let system = (!system.is_empty()).then(|| ChatMessage::new(Speaker::System, system));
             system.into_iter().chain(brief.messages.iter().cloned()).collect()
         };
-        self.tell(Event::Step { name: brief.name, structured: schema.is_some() })?;
-        let request =
-            Request { models: &models, messages: &messages, schema, streams: self.streams };
+        self.notify(JobEvent::Step { name: brief.name, structured: schema.is_some() })?;
+        let request = CompletionRequest {
+            models: &models,
+            messages: &messages,
+            schema,
+            streams: self.streams,
+        };
         let client::Completion { text, model, family, usage, truncated } =
-            agents.client.complete(&request, &mut self.meter, self.listener)?;
-        let step = Step {
+            setup.client.complete(&request, &mut self.meter, self.listener)?;
+        let step = JobStep {
             name: brief.name.into(),
             model,
             family,
             text,
             usage,
             truncated,
-            ..Step::default()
+            ..JobStep::default()
         };
         self.steps.push(step.clone());
         // A local server answers with its one model, whichever is asked for.
@@ -242,7 +257,7 @@ impl<'a> Job<'a> {
     }
 
     fn models(&self, tier: Role, avoid: &[String]) -> Result<Vec<&'a Model>> {
-        let models = self.agents.tiers.tier(tier, avoid);
+        let models = self.setup.tiers.tier(tier, avoid);
         if models.is_empty() {
             Err(no_judge(format!("no judge is configured outside the family of {}", listed(avoid))))
         } else {

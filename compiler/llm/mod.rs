@@ -29,18 +29,18 @@ use crate::source::tiers::ModelTiers;
 use crate::workflow::prompts::{self, Prompts};
 use crate::workflow::route::{Routing, Trained};
 pub use client::Usage;
-use client::{Client, Endpoint};
-pub use job::{Job, Step};
+use client::{Endpoint, ModelClient};
+pub use job::{JobStep, ModelJob};
 
 const DEFAULT_TIMEOUT: u32 = 300;
 const DEFAULT_MAX_TOKENS: u32 = 8_192;
 
 /// A project's models and prompts, ready for any number of jobs.
-pub struct Agents {
+pub struct ModelSetup {
     pub session: Session,
     /// What `session` was opened with.
     request: Request,
-    client: Client,
+    client: ModelClient,
     tiers: ModelTiers,
     /// By the profile that they were compiled for.
     prompts: BTreeMap<String, Prompts>,
@@ -49,14 +49,15 @@ pub struct Agents {
 
 /// What the command line changes of kf.yaml.
 #[derive(Default)]
-pub struct Overrides {
+pub struct ModelOverrides {
     pub model: Option<String>,
     pub usd: Option<f64>,
 }
 
 #[derive(Clone, Copy, Serialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "lowercase")]
-pub enum Event<'a> {
+#[schemars(rename = "Event")]
+pub enum JobEvent<'a> {
     /// A model is about to be asked. Its reply is for a person to read, unless it is `structured`.
     Step {
         name: &'a str,
@@ -76,9 +77,9 @@ pub enum Event<'a> {
     },
 }
 
-impl Agents {
+impl ModelSetup {
     /// Outside a project, and in one that has no modes, the built-in ones are used.
-    pub fn open(dir: &Path, overrides: &Overrides) -> Result<Self, Diagnostics> {
+    pub fn open(dir: &Path, overrides: &ModelOverrides) -> Result<Self, Diagnostics> {
         let first = Session::open_or_built_in(dir, &prompts::request(None), Some(MODES_PACK))?;
         let (options, mut diagnostics) = (&first.project.config.api, first.diagnostics());
         let stated = options.base_url.as_ref();
@@ -87,7 +88,7 @@ impl Agents {
             stated.map(|url| &url.span),
             options.provider,
         )?;
-        let author = overrides.model.clone().or_else(|| client::variable("KF_MODEL"));
+        let author = overrides.model.clone().or_else(|| client::env_value("KF_MODEL"));
         let tiers = ModelTiers::of(&first.project, author.as_deref(), &mut diagnostics);
         let has_modes = first
             .modules(&mut diagnostics)
@@ -103,7 +104,7 @@ impl Agents {
         let mut session = Session::open_or_built_in(dir, &request, Some(MODES_PACK))?;
         let budget = &mut session.project.config.api.budget;
         budget.usd = overrides.usd.or(budget.usd);
-        let client = Client {
+        let client = ModelClient {
             endpoint,
             preferences: options.provider_preferences.clone(),
             timeout: Duration::from_secs(options.timeout.unwrap_or(DEFAULT_TIMEOUT).into()),
@@ -133,7 +134,7 @@ impl Agents {
     }
 
     /// A mode's label, from that or its name or its id.
-    pub fn mode(&self, name: &str) -> Result<String> {
+    pub fn mode_label(&self, name: &str) -> Result<String> {
         let prompts = self.any_prompts();
         let found = prompts.mode(name).map(|mode| mode.label().to_owned());
         found.ok_or_else(|| {
@@ -144,7 +145,7 @@ impl Agents {
     }
 
     /// The tier that a decision type deserves.
-    fn tier(&self, decision: Option<&str>) -> Role {
+    fn tier_for(&self, decision: Option<&str>) -> Role {
         decision
             .and_then(|name| self.session.project.library.taxonomy.decisions.get(name)?.tier)
             .unwrap_or(Role::Workhorse)

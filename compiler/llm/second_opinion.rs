@@ -6,7 +6,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::client::{Client, Endpoint, Message, Meter, Request, Speaker};
+use super::client::{ChatMessage, CompletionRequest, CostMeter, Endpoint, ModelClient, Speaker};
 use super::job::tagged;
 use super::structured;
 use crate::inspect::schema;
@@ -30,7 +30,7 @@ struct Opinion {
 /// `summary` describes the index's modules. Only names that it holds are taken from the reply.
 pub fn ask(index: &Index, summary: &str, prompt: &str) -> Result<Route, String> {
     let config = index.model_router.as_ref().ok_or("it is not configured")?;
-    let client = Client {
+    let client = ModelClient {
         endpoint: Endpoint::find(config.base_url.as_deref(), None, config.provider)
             .map_err(|error| error.message)?,
         preferences: Default::default(),
@@ -49,14 +49,17 @@ pub fn ask(index: &Index, summary: &str, prompt: &str) -> Result<Route, String> 
         summary.split_inclusive('\n').filter(|line| !line.starts_with("skill ")).collect();
     let messages = |_: &Model| {
         vec![
-            Message::new(Speaker::System, format!("{INSTRUCTIONS}\n\n{described}")),
-            Message::new(Speaker::User, tagged("request", &ends(prompt))),
+            ChatMessage::new(Speaker::System, format!("{INSTRUCTIONS}\n\n{described}")),
+            ChatMessage::new(Speaker::User, tagged("request", &ends(prompt))),
         ]
     };
     // Without a schema, since a provider that refused one would cost a second request.
-    let request = Request { models: &[&model], messages: &messages, schema: None, streams: false };
+    let request =
+        CompletionRequest { models: &[&model], messages: &messages, schema: None, streams: false };
     let reply = client
-        .complete(&request, &mut Meter::new(Default::default()), &mut |_| ControlFlow::Continue(()))
+        .complete(&request, &mut CostMeter::new(Default::default()), &mut |_| {
+            ControlFlow::Continue(())
+        })
         .map_err(|error| error.message)?;
     let (opinion, reading): (Opinion, _) =
         structured::parse(&reply.text, &schema::plain::<Opinion>())?;

@@ -6,14 +6,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, rules};
-use crate::llm::Step;
+use crate::llm::JobStep;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Refusal {
     error: Reason,
     /// The replies that had been paid for by then.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub steps: Vec<Step>,
+    pub steps: Vec<JobStep>,
 }
 
 #[derive(Serialize, JsonSchema)]

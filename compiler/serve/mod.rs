@@ -18,8 +18,8 @@ use tokio::net::TcpSocket;
 use tokio::sync::{Semaphore, watch};
 
 use crate::diagnostic::{Diagnostic, Result, rules};
-use crate::llm::Agents;
-use crate::llm::client::variable;
+use crate::llm::ModelSetup;
+use crate::llm::client::env_value;
 use store::Store;
 
 const LARGEST_BODY: usize = 1 << 20;
@@ -35,7 +35,7 @@ pub struct Options {
 }
 
 struct Server {
-    agents: Agents,
+    setup: ModelSetup,
     store: Store,
     token: Option<String>,
     /// One for each request or socket that may be calling a model.
@@ -45,8 +45,8 @@ struct Server {
 }
 
 /// Returns once a signal has come and the requests under way have been answered.
-pub fn serve(agents: Agents, options: &Options) -> Result<()> {
-    let token = variable("KF_SERVE_TOKEN");
+pub fn serve(setup: ModelSetup, options: &Options) -> Result<()> {
+    let token = env_value("KF_SERVE_TOKEN");
     if token.is_none() && !options.listen.ip().is_loopback() {
         let error = rules::USAGE
             .says(format!("anyone who can reach {} could spend your model budget", options.listen));
@@ -65,14 +65,14 @@ pub fn serve(agents: Agents, options: &Options) -> Result<()> {
         .build();
     runtime.map_err(fail)?.block_on(async {
         let store = Store::open(
-            agents.session.project.tree.root(),
+            setup.session.project.tree.root(),
             options.database.as_deref(),
             options.redis.as_deref(),
         )
         .await?;
         let places = Arc::new(Semaphore::new(options.max_concurrent as usize));
         let server = Arc::new(Server {
-            agents,
+            setup,
             store,
             token,
             places,

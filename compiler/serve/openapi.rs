@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::error::Refusal;
 use super::routes::{Candidate, Findings, Numbered, Session};
 use super::turn::{Question, Reply};
-use crate::llm::Event;
+use crate::llm::JobEvent;
 
 pub fn document() -> Value {
     let mut types = SchemaSettings::draft2020_12()
@@ -28,7 +28,7 @@ pub fn document() -> Value {
         types.subschema_for::<Numbered>(),
         types.subschema_for::<Findings>(),
         types.subschema_for::<Session>(),
-        types.subschema_for::<Event<'_>>(),
+        types.subschema_for::<JobEvent<'_>>(),
     ]
     .map(Value::from);
     let with_modes = json!({ "allOf": [question, { "required": ["modes"] }] });

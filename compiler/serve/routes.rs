@@ -106,7 +106,7 @@ pub async fn accrete(
     let (_place, checker) = (server.take_place()?, server.clone());
     let draft = Draft { keys: json!(candidate), text: candidate.body.into() };
     let finish = move || {
-        wiki::finish(&Wiki::open(&checker.agents.session, &mut Diagnostics::default()), draft)
+        wiki::finish(&Wiki::open(&checker.setup.session, &mut Diagnostics::default()), draft)
     };
     let entry =
         tokio::task::spawn_blocking(finish).await?.map_err(|errors| Refusal::unfit(&errors))?;

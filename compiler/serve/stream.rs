@@ -65,7 +65,7 @@ async fn answer(
     let work = async {
         let question =
             serde_json::from_slice(question).map_err(|error| Refusal::new(400, "body", error))?;
-        let listener = move |event: crate::llm::Event<'_>| {
+        let listener = move |event: crate::llm::JobEvent<'_>| {
             events.blocking_send(json!(event)).map_or(ControlFlow::Break(()), ControlFlow::Continue)
         };
         server.clone().answer(question, place.clone(), true, listener).await

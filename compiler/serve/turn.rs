@@ -10,8 +10,8 @@ use tokio::sync::OwnedSemaphorePermit;
 use super::Server;
 use super::error::Refusal;
 use super::store::{SessionState, Turn};
-use crate::llm::chain::{Answer, Chain};
-use crate::llm::{Event, Job, Step, Usage};
+use crate::llm::chain::{Chain, ChainAnswer};
+use crate::llm::{JobEvent, JobStep, ModelJob, Usage};
 use crate::workflow::anchor::shortened;
 use crate::workflow::clock::now;
 
@@ -36,8 +36,8 @@ pub struct Question {
 pub struct Reply {
     session: String,
     #[serde(flatten)]
-    answer: Answer,
-    steps: Vec<Step>,
+    answer: ChainAnswer,
+    steps: Vec<JobStep>,
     usage: Usage,
 }
 
@@ -58,7 +58,7 @@ impl Server {
         Question { prompt, mode, mut modes, session }: Question,
         place: Arc<OwnedSemaphorePermit>,
         streams: bool,
-        mut listener: impl FnMut(Event<'_>) -> ControlFlow<()> + Send + 'static,
+        mut listener: impl FnMut(JobEvent<'_>) -> ControlFlow<()> + Send + 'static,
     ) -> Result<Reply, Refusal> {
         if mode.is_some() && !modes.is_empty() {
             return Err(Refusal::new(400, "usage", "give `mode` or `modes`, not both"));
@@ -85,7 +85,7 @@ impl Server {
         let (server, asked, active) = (self.clone(), prompt.clone(), state.mode);
         let work = move || {
             let _place = place;
-            let mut job = Job::new(&server.agents, streams, &mut listener);
+            let mut job = ModelJob::new(&server.setup, streams, &mut listener);
             (
                 job.run(&Chain {
                     prompt: &asked,

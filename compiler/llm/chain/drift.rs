@@ -5,8 +5,8 @@ use serde::Deserialize;
 
 use super::families;
 use crate::diagnostic::Result;
-use crate::llm::job::{Brief, System, tagged};
-use crate::llm::{Event, Job, Step};
+use crate::llm::job::{StepRequest, SystemPrompt, tagged};
+use crate::llm::{JobEvent, JobStep, ModelJob};
 use crate::source::profile::Role;
 use crate::source::runtime::Trigger;
 use crate::workflow::reaction::Decision;
@@ -30,23 +30,32 @@ struct Verdict {
     correction: Option<String>,
 }
 
-impl Job<'_> {
-    pub(in crate::llm) fn check_course(&mut self, goal: &str, results: &[Step]) -> Result<Course> {
+impl ModelJob<'_> {
+    pub(in crate::llm) fn check_course(
+        &mut self,
+        goal: &str,
+        results: &[JobStep],
+    ) -> Result<Course> {
         let work = results.iter().map(|result| tagged("work", &result.text));
         let request =
             [tagged("goal", goal)].into_iter().chain(work).collect::<Vec<_>>().join("\n\n");
         let authors = families(results.iter());
-        let brief = Brief::new("drift", System::Text(INSTRUCTIONS), Role::Workhorse, request);
+        let brief =
+            StepRequest::new("drift", SystemPrompt::Text(INSTRUCTIONS), Role::Workhorse, request);
         // It is no judgment of quality, so with only one family at hand it is still worth making.
-        let has_judge = !self.agents.tiers.tier(Role::Judge, &authors).is_empty();
-        let verdict: Verdict = self.ask_for(
-            &if has_judge { Brief { tier: Role::Judge, avoid: &authors, ..brief } } else { brief },
+        let has_judge = !self.setup.tiers.tier(Role::Judge, &authors).is_empty();
+        let verdict: Verdict = self.ask_for_checked_json(
+            &if has_judge {
+                StepRequest { tier: Role::Judge, avoid: &authors, ..brief }
+            } else {
+                brief
+            },
             Ok,
         )?;
         let (gap, correction) =
             (verdict.gap.unwrap_or_default(), verdict.correction.unwrap_or_default());
         if !verdict.aligned {
-            self.tell(Event::Drift { gap: &gap, correction: &correction })?;
+            self.notify(JobEvent::Drift { gap: &gap, correction: &correction })?;
         }
         Ok(match self.react(Trigger::SpecDrift, !verdict.aligned, 0) {
             Decision::Continue => Course::Held,

@@ -6,9 +6,9 @@ mod review;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::client::{Message, Speaker};
-use super::job::{Brief, System, tagged};
-use super::{Job, Step};
+use super::client::{ChatMessage, Speaker};
+use super::job::{StepRequest, SystemPrompt, tagged};
+use super::{JobStep, ModelJob};
 use crate::diagnostic::{Result, rules};
 use crate::routing::checklist::{is_question, missing};
 use crate::source::profile::Role;
@@ -34,7 +34,8 @@ pub struct Chain<'a> {
 }
 
 #[derive(Default, Serialize, JsonSchema)]
-pub struct Answer {
+#[schemars(rename = "Answer")]
+pub struct ChainAnswer {
     pub output: String,
     /// Empty for a plain reckoning.
     pub modes: Vec<String>,
@@ -50,17 +51,17 @@ struct Progress<'a> {
     chain: &'a Chain<'a>,
     tier: Role,
     /// What each mode has delivered.
-    results: Vec<Step>,
+    results: Vec<JobStep>,
     correction: Option<String>,
 }
 
-impl Job<'_> {
-    pub fn run(&mut self, chain: &Chain<'_>) -> Result<Answer> {
+impl ModelJob<'_> {
+    pub fn run(&mut self, chain: &Chain<'_>) -> Result<ChainAnswer> {
         let mut answer = self.choose(chain)?;
         let modes = answer.modes.clone();
         let mut progress = Progress {
             chain,
-            tier: self.agents.tier(answer.decision.as_deref()),
+            tier: self.setup.tier_for(answer.decision.as_deref()),
             results: Vec::new(),
             correction: None,
         };
@@ -89,7 +90,7 @@ impl Job<'_> {
                 (CRITIC, Some(BUILDER)) => answer.escalation = self.review(&mut progress)?,
                 (CRITIC, Some(_)) => {
                     let authors = progress.authors();
-                    progress.results.push(self.work(&Brief {
+                    progress.results.push(self.work(&StepRequest {
                         tier: Role::Judge,
                         avoid: &authors,
                         ..progress.brief(Some(mode))
@@ -102,7 +103,7 @@ impl Job<'_> {
         Ok(answer)
     }
 
-    fn choose(&self, chain: &Chain<'_>) -> Result<Answer> {
+    fn choose(&self, chain: &Chain<'_>) -> Result<ChainAnswer> {
         if chain.prompt.trim().is_empty() {
             return Err(rules::USAGE.says("the prompt is empty").hint("say what you want done"));
         }
@@ -111,7 +112,7 @@ impl Job<'_> {
                 .says(format!("a chain may have {MOST_MODES} modes"))
                 .hint("split the work"));
         }
-        let route = self.agents.route(chain.prompt);
+        let route = self.setup.route(chain.prompt);
         // What is vague by itself is seldom so within a conversation.
         let is_follow_up = route.is_unsure() || route.mode.as_deref() == Some(NAVIGATOR);
         let modes = match chain.modes {
@@ -119,19 +120,19 @@ impl Job<'_> {
                 chain
                     .active
                     .filter(|_| is_follow_up)
-                    .and_then(|mode| self.agents.mode(mode).ok())
+                    .and_then(|mode| self.setup.mode_label(mode).ok())
                     .or(route.mode),
             ),
-            named => named.iter().map(|name| self.agents.mode(name)).collect::<Result<_>>()?,
+            named => named.iter().map(|name| self.setup.mode_label(name)).collect::<Result<_>>()?,
         };
-        Ok(Answer { modes, decision: route.decision, ..Answer::default() })
+        Ok(ChainAnswer { modes, decision: route.decision, ..ChainAnswer::default() })
     }
 
     /// A mode's answer, held to its checklist as the stop gate would hold it.
-    pub(super) fn work(&mut self, brief: &Brief<'_>) -> Result<Step> {
+    pub(super) fn work(&mut self, brief: &StepRequest<'_>) -> Result<JobStep> {
         let checklist =
-            self.agents.any_prompts().mode(brief.name).map_or(&[][..], |mode| &mode.checklist);
-        let complete = |step: &mut Step| {
+            self.setup.any_prompts().mode(brief.name).map_or(&[][..], |mode| &mode.checklist);
+        let complete = |step: &mut JobStep| {
             let missing = missing(checklist, &step.text)
                 .into_iter()
                 .map(|part| format!("{} (under the label \"{}\")", part.item, part.label()));
@@ -142,12 +143,12 @@ impl Job<'_> {
                 Err(format!("Missing: {}", missing.join(", ")))
             }
         };
-        Ok(self.insist(brief, Trigger::ModeFailure, None, complete)?.0)
+        Ok(self.ask_until_accepted(brief, Trigger::ModeFailure, None, complete)?.0)
     }
 }
 
 impl Progress<'_> {
-    fn brief<'b>(&self, mode: Option<&'b str>) -> Brief<'b> {
+    fn brief<'b>(&self, mode: Option<&'b str>) -> StepRequest<'b> {
         let Chain { prompt, history, anchor, .. } = self.chain;
         let earlier = self
             .results
@@ -169,14 +170,14 @@ impl Progress<'_> {
             .chain(correction)
             .chain(turn)
             .collect();
-        let mut brief = Brief::new(
+        let mut brief = StepRequest::new(
             mode.unwrap_or("answer"),
-            System::Compiled(mode),
+            SystemPrompt::Compiled(mode),
             self.tier,
             request.join("\n\n"),
         );
         let said = history.iter().flat_map(|(prompt, answer)| {
-            [Message::new(Speaker::User, prompt), Message::new(Speaker::Assistant, answer)]
+            [ChatMessage::new(Speaker::User, prompt), ChatMessage::new(Speaker::Assistant, answer)]
         });
         brief.messages.splice(0..0, said);
         brief
@@ -188,7 +189,7 @@ impl Progress<'_> {
     }
 }
 
-fn families<'s>(steps: impl Iterator<Item = &'s Step>) -> Vec<String> {
+fn families<'s>(steps: impl Iterator<Item = &'s JobStep>) -> Vec<String> {
     steps
         .map(|step| step.family.clone())
         .collect::<std::collections::BTreeSet<_>>()

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{BUILDER, CRITIC, Progress};
 use crate::diagnostic::Result;
-use crate::llm::Job;
-use crate::llm::job::{Brief, tagged};
+use crate::llm::ModelJob;
+use crate::llm::job::{StepRequest, tagged};
 use crate::routing::stems;
 use crate::source::profile::Role;
 use crate::source::runtime::Trigger;
@@ -43,19 +43,19 @@ enum Severity {
 
 type Fingerprint = BTreeSet<(Severity, BTreeSet<String>, BTreeSet<String>)>;
 
-impl Job<'_> {
+impl ModelJob<'_> {
     /// Replaces Builder's result with its revision. Gives the reason to escalate, if findings remain.
     pub(super) fn review(&mut self, progress: &mut Progress<'_>) -> Result<Option<String>> {
         let (mut open, mut dispatched, mut authors) =
             (Vec::new(), Fingerprint::new(), progress.authors());
         for round in 0.. {
             let mut brief =
-                Brief { tier: Role::Judge, avoid: &authors, ..progress.brief(Some(CRITIC)) };
+                StepRequest { tier: Role::Judge, avoid: &authors, ..progress.brief(Some(CRITIC)) };
             if round > 0 {
                 let earlier = tagged("findings", &serde_json::json!(open).to_string());
                 brief.append(&format!("This is a revision for these findings. Review only what they concern. Repeat word for word each that is still open.\n{earlier}"));
             }
-            open = self.ask_for(&brief, |review: Review| Ok(review.findings))?;
+            open = self.ask_for_checked_json(&brief, |review: Review| Ok(review.findings))?;
             open.retain(|finding| finding.severity != Severity::Minor);
             let news: Vec<_> =
                 open.iter().filter(|finding| !dispatched.contains(&finding.key())).collect();

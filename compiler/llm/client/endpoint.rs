@@ -31,7 +31,7 @@ impl Endpoint {
         span: Option<&Span>,
         provider: Option<Provider>,
     ) -> Result<Self> {
-        let (own, key) = (variable("KF_BASE_URL"), variable("KF_API_KEY"));
+        let (own, key) = (env_value("KF_BASE_URL"), env_value("KF_API_KEY"));
         let invalid = |why: &str| rules::ENDPOINT.says(why).at_some(span.filter(|_| own.is_none()));
         let base = own
             .as_deref()
@@ -120,7 +120,7 @@ pub fn cryptography() -> rustls::crypto::CryptoProvider {
     rustls::crypto::ring::default_provider()
 }
 
-pub fn variable(name: &str) -> Option<String> {
+pub fn env_value(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 

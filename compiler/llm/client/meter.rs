@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::reply::Reply;
+use super::reply::ProviderReply;
 use crate::diagnostic::{Result, rules};
 use crate::source::api::Budget;
 use crate::source::tiers::Model;
@@ -21,12 +21,12 @@ pub struct Usage {
     pub usd: f64,
 }
 
-pub struct Meter {
+pub struct CostMeter {
     budget: Budget,
     pub spent: Usage,
 }
 
-impl Meter {
+impl CostMeter {
     pub fn new(budget: Budget) -> Self {
         Self { budget, spent: Usage::default() }
     }
@@ -64,7 +64,12 @@ impl Meter {
     }
 
     /// A request that failed is charged too, if the model had begun to answer.
-    pub(super) fn charge(&mut self, model: &Model, request_bytes: u64, reply: &Reply) -> Usage {
+    pub(super) fn charge(
+        &mut self,
+        model: &Model,
+        request_bytes: u64,
+        reply: &ProviderReply,
+    ) -> Usage {
         let guess =
             |bytes: u64| if reply.text.is_empty() { 0 } else { bytes.div_ceil(BYTES_PER_TOKEN) };
         let input_tokens = reply.input_tokens.unwrap_or(guess(request_bytes));

@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::Event;
+use super::JobEvent;
 use crate::diagnostic::{Diagnostic, Result, rules};
 use crate::source::api::Provider;
 use crate::source::runtime::Reaction;
@@ -19,9 +19,9 @@ use crate::source::tiers::{Model, family_of};
 use crate::workflow::reaction::{Decision, decide};
 #[cfg(feature = "shared-state")]
 pub use endpoint::cryptography;
-pub use endpoint::{Endpoint, is_loopback, variable};
-pub use meter::{Meter, Usage};
-use reply::{Fault, Reply};
+pub use endpoint::{Endpoint, env_value, is_loopback};
+pub use meter::{CostMeter, Usage};
+use reply::{ProviderFault, ProviderReply};
 
 /// OpenRouter rejects a longer `models`.
 const MODELS_IN_A_REQUEST: usize = 3;
@@ -29,7 +29,7 @@ const FIRST_PAUSE: Duration = Duration::from_millis(250);
 /// Told to wait for longer than this, the client turns to the next model.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
-pub struct Client {
+pub struct ModelClient {
     pub endpoint: Endpoint,
     pub preferences: Keys,
     pub timeout: Duration,
@@ -39,7 +39,7 @@ pub struct Client {
 }
 
 #[derive(Clone, Serialize)]
-pub struct Message {
+pub struct ChatMessage {
     pub role: Speaker,
     pub content: String,
 }
@@ -52,11 +52,11 @@ pub enum Speaker {
     Assistant,
 }
 
-pub struct Request<'a> {
+pub struct CompletionRequest<'a> {
     /// The first choice, and then its fallbacks.
     pub models: &'a [&'a Model],
     /// Each model has prompts of its own.
-    pub messages: &'a dyn Fn(&Model) -> Vec<Message>,
+    pub messages: &'a dyn Fn(&Model) -> Vec<ChatMessage>,
     /// The JSON Schema that the reply should fit.
     pub schema: Option<&'a Value>,
     pub streams: bool,
@@ -73,14 +73,14 @@ pub struct Completion {
 }
 
 /// Hears of progress, and may call the work off.
-pub type Listener<'a> = dyn FnMut(Event<'_>) -> ControlFlow<()> + 'a;
+pub type EventListener<'a> = dyn FnMut(JobEvent<'_>) -> ControlFlow<()> + 'a;
 
-impl Client {
+impl ModelClient {
     pub fn complete(
         &self,
-        request: &Request<'_>,
-        meter: &mut Meter,
-        listener: &mut Listener<'_>,
+        request: &CompletionRequest<'_>,
+        meter: &mut CostMeter,
+        listener: &mut EventListener<'_>,
     ) -> Result<Completion> {
         let at_once =
             if self.endpoint.provider == Provider::Openrouter { MODELS_IN_A_REQUEST } else { 1 };
@@ -89,7 +89,7 @@ impl Client {
             let (mut schema, mut retries) = (request.schema, 0);
             let fault = loop {
                 if let Some(reason) = failures.last().filter(|_| retries == 0) {
-                    tell(listener, Event::Retry { reason })?;
+                    notify(listener, JobEvent::Retry { reason })?;
                 }
                 let fault = match self.attempt(
                     models,
@@ -101,23 +101,25 @@ impl Client {
                     Err(fault) => fault,
                 };
                 // Not every model takes a schema, and the prompt states it anyway.
-                if matches!(fault, Fault::Failed { status: Some(400 | 404 | 422), .. })
+                if matches!(fault, ProviderFault::Failed { status: Some(400 | 404 | 422), .. })
                     && schema.take().is_some()
                 {
                     continue;
                 }
                 let Some(pause) = self.pause_after(&fault, retries) else { break fault };
-                tell(listener, Event::Retry { reason: &self.describe(models[0], &fault) })?;
+                notify(listener, JobEvent::Retry { reason: &self.describe(models[0], &fault) })?;
                 std::thread::sleep(pause);
                 retries += 1;
             };
             failures.push(self.describe(models[0], &fault));
             let hint = match fault {
-                Fault::Cancelled => return Err(cancelled()),
-                Fault::Unreachable(_) => "check KF_BASE_URL, and that the server is running",
-                Fault::Failed { status: Some(401), .. } => "check KF_API_KEY",
-                Fault::Failed { status: Some(402), .. } => "add credit to the account",
-                Fault::Failed { status, .. } => {
+                ProviderFault::Cancelled => return Err(cancelled()),
+                ProviderFault::Unreachable(_) => {
+                    "check KF_BASE_URL, and that the server is running"
+                }
+                ProviderFault::Failed { status: Some(401), .. } => "check KF_API_KEY",
+                ProviderFault::Failed { status: Some(402), .. } => "add credit to the account",
+                ProviderFault::Failed { status, .. } => {
                     last_status = status;
                     continue;
                 }
@@ -137,7 +139,12 @@ impl Client {
         Err(rules::PROVIDER.says(format!("no model answered: {}", failures.join("; "))).hint(hint))
     }
 
-    fn body(&self, models: &[&Model], request: &Request<'_>, schema: Option<&Value>) -> Value {
+    fn body(
+        &self,
+        models: &[&Model],
+        request: &CompletionRequest<'_>,
+        schema: Option<&Value>,
+    ) -> Value {
         let mut body =
             json!({ "model": self.name(models[0]), "messages": (request.messages)(models[0]) });
         let provider = self.endpoint.provider;
@@ -170,29 +177,30 @@ impl Client {
         &self,
         models: &[&Model],
         body: &Value,
-        meter: &mut Meter,
-        listener: &mut Listener<'_>,
-    ) -> Result<Result<Completion, Fault>> {
+        meter: &mut CostMeter,
+        listener: &mut EventListener<'_>,
+    ) -> Result<Result<Completion, ProviderFault>> {
         let size = body.to_string().len() as u64;
         meter.admit(models, size, self.max_tokens.into())?;
-        let mut reply = Reply::default();
+        let mut reply = ProviderReply::default();
         let response = self.endpoint.post(body, self.timeout).map_err(|error| match error {
             ureq::Error::Timeout(_) => {
-                Fault::transient(format!("no reply within {:.1?}", self.timeout))
+                ProviderFault::transient(format!("no reply within {:.1?}", self.timeout))
             }
             ureq::Error::Io(error)
                 if error.kind() != std::io::ErrorKind::ConnectionRefused
                     && error.raw_os_error().is_some() =>
             {
-                Fault::transient(error)
+                ProviderFault::transient(error)
             }
             ureq::Error::Io(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
-                Fault::transient(error)
+                ProviderFault::transient(error)
             }
-            error => Fault::Unreachable(error.to_string()),
+            error => ProviderFault::Unreachable(error.to_string()),
         });
-        let read = response
-            .and_then(|response| reply.read(response, &mut |text| listener(Event::Delta { text })));
+        let read = response.and_then(|response| {
+            reply.read(response, &mut |text| listener(JobEvent::Delta { text }))
+        });
 
         // Providers add dates to a name, and some answer with another model altogether.
         let named = reply.model.clone().unwrap_or_else(|| self.name(models[0]).into());
@@ -212,13 +220,13 @@ impl Client {
     }
 
     /// `None` if the same model should not be asked again.
-    fn pause_after(&self, fault: &Fault, retries: u32) -> Option<Duration> {
+    fn pause_after(&self, fault: &ProviderFault, retries: u32) -> Option<Duration> {
         let (may_pass, asked) = match fault {
-            Fault::Unreachable(_) => (true, None),
-            Fault::Failed { status, retry_after, .. } => {
+            ProviderFault::Unreachable(_) => (true, None),
+            ProviderFault::Failed { status, retry_after, .. } => {
                 (matches!(status, None | Some(408 | 409 | 425 | 429 | 500..)), *retry_after)
             }
-            Fault::Cancelled => (false, None),
+            ProviderFault::Cancelled => (false, None),
         };
         let backoff =
             || FIRST_PAUSE.mul_f64(f64::from(1 << retries.min(7)) * (1.0 + fastrand::f64() / 2.0));
@@ -235,25 +243,27 @@ impl Client {
             .unwrap_or(&model.name)
     }
 
-    fn describe(&self, model: &Model, fault: &Fault) -> String {
+    fn describe(&self, model: &Model, fault: &ProviderFault) -> String {
         self.endpoint.without_key(&match fault {
-            Fault::Unreachable(why) => format!("cannot reach {}: {why}", self.endpoint.shown),
-            Fault::Failed { status: Some(status), message, .. } => {
+            ProviderFault::Unreachable(why) => {
+                format!("cannot reach {}: {why}", self.endpoint.shown)
+            }
+            ProviderFault::Failed { status: Some(status), message, .. } => {
                 format!("{} gave {status}: {message}", self.name(model))
             }
-            Fault::Failed { message, .. } => format!("{}: {message}", self.name(model)),
-            Fault::Cancelled => cancelled().message,
+            ProviderFault::Failed { message, .. } => format!("{}: {message}", self.name(model)),
+            ProviderFault::Cancelled => cancelled().message,
         })
     }
 }
 
-impl Message {
+impl ChatMessage {
     pub fn new(role: Speaker, content: impl Into<String>) -> Self {
         Self { role, content: content.into() }
     }
 }
 
-pub fn tell(listener: &mut Listener<'_>, event: Event<'_>) -> Result<()> {
+pub fn notify(listener: &mut EventListener<'_>, event: JobEvent<'_>) -> Result<()> {
     if listener(event).is_break() { Err(cancelled()) } else { Ok(()) }
 }
 

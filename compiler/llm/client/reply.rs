@@ -13,7 +13,7 @@ const LONGEST_MESSAGE: usize = 400;
 
 /// As much of a reply as has arrived.
 #[derive(Default)]
-pub struct Reply {
+pub struct ProviderReply {
     pub text: String,
     /// The model that the provider says has answered.
     pub model: Option<String>,
@@ -23,7 +23,7 @@ pub struct Reply {
     finish_reason: Option<String>,
 }
 
-pub enum Fault {
+pub enum ProviderFault {
     /// No connection could be made, so no other model there would do better.
     Unreachable(String),
     Failed {
@@ -34,12 +34,12 @@ pub enum Fault {
     Cancelled,
 }
 
-impl Reply {
+impl ProviderReply {
     pub fn read(
         &mut self,
         response: Response<Body>,
         on_text: &mut dyn FnMut(&str) -> ControlFlow<()>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), ProviderFault> {
         let (head, body) = response.into_parts();
         let header = |name| head.headers.get(name).and_then(|value| value.to_str().ok());
         let mut body = BufReader::new(body.into_reader().take(LARGEST_REPLY));
@@ -56,20 +56,23 @@ impl Reply {
                     .as_ref()
                     .and_then(error_in)
                     .map_or_else(|| String::from_utf8_lossy(&bytes).into(), message_of);
-                return Err(Fault::Failed {
+                return Err(ProviderFault::Failed {
                     status: Some(head.status.as_u16()),
                     message: short(&message),
                     retry_after: header("retry-after").and_then(delay),
                 });
             }
-            read.map_err(Fault::transient)?;
-            self.absorb(&json.ok_or_else(|| Fault::transient("the reply is not JSON"))?, on_text)?;
+            read.map_err(ProviderFault::transient)?;
+            self.absorb(
+                &json.ok_or_else(|| ProviderFault::transient("the reply is not JSON"))?,
+                on_text,
+            )?;
         }
         match (self.text.trim().is_empty(), self.is_truncated()) {
             (false, _) => Ok(()),
-            (true, false) => Err(Fault::transient("the reply was empty")),
+            (true, false) => Err(ProviderFault::transient("the reply was empty")),
             // The same request would end the same way.
-            (true, true) => Err(Fault::Failed {
+            (true, true) => Err(ProviderFault::Failed {
                 status: Some(413),
                 message: "the reply reached `max_tokens` before it had any text".into(),
                 retry_after: None,
@@ -85,16 +88,18 @@ impl Reply {
         &mut self,
         body: impl BufRead,
         on_text: &mut dyn FnMut(&str) -> ControlFlow<()>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), ProviderFault> {
         let mut data = String::new();
         for line in body.lines() {
             // Comments and other fields are passed over.
-            let line = line.map_err(Fault::transient)?;
+            let line = line.map_err(ProviderFault::transient)?;
             match line.strip_prefix("data:").map(str::trim) {
                 Some("[DONE]") => return Ok(()),
                 Some(part) => data += part,
                 None if line.is_empty() && !data.is_empty() => {
-                    return Err(Fault::transient("the stream holds an event that is not JSON"));
+                    return Err(ProviderFault::transient(
+                        "the stream holds an event that is not JSON",
+                    ));
                 }
                 None => continue,
             }
@@ -106,7 +111,7 @@ impl Reply {
         self.finish_reason
             .as_ref()
             .map(drop)
-            .ok_or_else(|| Fault::transient("the stream broke off"))
+            .ok_or_else(|| ProviderFault::transient("the stream broke off"))
     }
 
     /// Takes in a whole reply or one chunk, which differ only in the name of the text's object.
@@ -114,7 +119,7 @@ impl Reply {
         &mut self,
         json: &Value,
         on_text: &mut dyn FnMut(&str) -> ControlFlow<()>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), ProviderFault> {
         let (choice, usage) = (&json["choices"][0], &json["usage"]);
         self.model = json["model"]
             .as_str()
@@ -128,14 +133,14 @@ impl Reply {
             choice["finish_reason"].as_str().map(Into::into).or(self.finish_reason.take());
         if let Some(error) = error_in(json).or(error_in(choice)) {
             let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
-            return Err(Fault::Failed {
+            return Err(ProviderFault::Failed {
                 status: code.and_then(|code| code.try_into().ok()),
                 message: short(&message_of(error)),
                 retry_after: None,
             });
         }
         if let Some(reason @ ("error" | "content_filter")) = self.finish_reason.as_deref() {
-            return Err(Fault::transient(format!("the reply ended with `{reason}`")));
+            return Err(ProviderFault::transient(format!("the reply ended with `{reason}`")));
         }
         let content = &choice.get("delta").unwrap_or(&choice["message"])["content"];
         let parts = content.as_array().into_iter().flatten().map(|part| &part["text"]);
@@ -147,14 +152,14 @@ impl Reply {
         {
             self.text += text;
             if on_text(text).is_break() {
-                return Err(Fault::Cancelled);
+                return Err(ProviderFault::Cancelled);
             }
         }
         Ok(())
     }
 }
 
-impl Fault {
+impl ProviderFault {
     /// One that may well not happen again.
     pub fn transient(message: impl ToString) -> Self {
         Self::Failed { status: None, message: message.to_string(), retry_after: None }

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::view::View;
 use crate::diagnostic::Result;
 use crate::files::RelPath;
-use crate::llm::Job;
-use crate::llm::job::{Brief, System};
+use crate::llm::ModelJob;
+use crate::llm::job::{StepRequest, SystemPrompt};
 use crate::source::profile::Role;
 use crate::workflow::graph::Graph;
 use crate::workflow::memory::{Memory, Subtask};
@@ -32,20 +32,20 @@ pub struct Decomposed {
     pub subtasks: Vec<Subtask>,
 }
 
-impl Job<'_> {
+impl ModelJob<'_> {
     pub fn decompose(
         &mut self,
         workspace: &Workspace,
         description: &str,
         files: &[RelPath],
     ) -> Result<Decomposed> {
-        let brief = Brief::new(
+        let brief = StepRequest::new(
             "decompose",
-            System::Text(INSTRUCTIONS),
+            SystemPrompt::Text(INSTRUCTIONS),
             Role::Frontier,
             View::of(workspace).briefing(description, files)?,
         );
-        let (title, subtasks) = self.ask_for(&brief, |reply: Decomposition| {
+        let (title, subtasks) = self.ask_for_checked_json(&brief, |reply: Decomposition| {
             Ok((reply.title, as_phases(&reply.subtasks)?))
         })?;
         let plan = Planner::around(workspace.root())?.draft(&title, description, &subtasks)?;

@@ -5,8 +5,8 @@ use serde::Deserialize;
 
 use crate::diagnostic::Result;
 use crate::files::{RelPath, real_path};
-use crate::llm::Job;
-use crate::llm::job::Brief;
+use crate::llm::ModelJob;
+use crate::llm::job::StepRequest;
 use crate::source::config;
 use crate::text::markdown;
 use crate::workflow::contracts::is_contract;
@@ -42,11 +42,11 @@ pub fn instructions(delegation: Delegation) -> &'static str {
     }
 }
 
-impl Job<'_> {
+impl ModelJob<'_> {
     /// If any path is refused, no file of that reply is used.
     pub(super) fn take_delivery(
         &mut self,
-        brief: &Brief<'_>,
+        brief: &StepRequest<'_>,
         delegation: Delegation,
         workspace: &Workspace,
     ) -> Result<Files> {
@@ -60,13 +60,13 @@ impl Job<'_> {
         };
         match delegation {
             Delegation::HardPrompt => {
-                self.ask_to_read(brief, None, |step| admit(code_blocks(&step.text)?))
+                self.ask_and_parse(brief, None, |step| admit(code_blocks(&step.text)?))
             }
             Delegation::SchemaContract => {
-                self.ask_for(brief, |delivery: Delivery| admit(delivery.files))
+                self.ask_for_checked_json(brief, |delivery: Delivery| admit(delivery.files))
             }
             Delegation::Artifact => {
-                self.ask_to_read(brief, None, |step| admit(json_lines(&step.text)?))
+                self.ask_and_parse(brief, None, |step| admit(json_lines(&step.text)?))
             }
         }
     }

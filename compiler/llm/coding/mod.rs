@@ -9,8 +9,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::Job;
-use super::job::{Brief, System};
+use super::ModelJob;
+use super::job::{StepRequest, SystemPrompt};
 use crate::diagnostic::Result;
 use crate::files::RelPath;
 use crate::source::runtime::Trigger;
@@ -25,7 +25,7 @@ const UNVERIFIED: &str = "A check was not run, so the code is not verified. Inst
 const UNSEEN: &str =
     "Nothing was written, since you had not seen these files. Answer again in their light.";
 
-pub struct Task<'a> {
+pub struct CodingTask<'a> {
     pub description: &'a str,
     /// As memory recommends, if absent.
     pub delegation: Option<Delegation>,
@@ -47,9 +47,9 @@ pub struct Coded {
     pub packet: Packet,
 }
 
-impl Job<'_> {
+impl ModelJob<'_> {
     /// No outcome is put in memory, since only the caller can say whether the task was done.
-    pub fn code(&mut self, verifier: &Verifier, task: &Task<'_>) -> Result<Coded> {
+    pub fn code(&mut self, verifier: &Verifier, task: &CodingTask<'_>) -> Result<Coded> {
         let workspace = &verifier.workspace;
         let remembered = || {
             Memory::open_to_read(workspace.root(), None)
@@ -62,10 +62,10 @@ impl Job<'_> {
         let delegation = task.delegation.or_else(remembered).unwrap_or_default();
         let before = verifier.verify(&task.checks)?.findings;
         let system = format!("{INSTRUCTIONS} {}", delivery::instructions(delegation));
-        let tier = self.agents.tier(self.agents.route(task.description).decision.as_deref());
+        let tier = self.setup.tier_for(self.setup.route(task.description).decision.as_deref());
         let mut desk = Desk::in_workspace(workspace);
         let briefing = desk.view.briefing(task.description, task.files)?;
-        let mut brief = Brief::new("emit", System::Text(&system), tier, briefing);
+        let mut brief = StepRequest::new("emit", SystemPrompt::Text(&system), tier, briefing);
         let (mut corrections, mut failing) = (0, None);
         let (packet, escalation) = loop {
             match (self.deliver_to(&mut desk, &mut brief, delegation), failing) {
@@ -102,7 +102,7 @@ impl Job<'_> {
     fn deliver_to(
         &mut self,
         desk: &mut Desk<'_>,
-        brief: &mut Brief<'_>,
+        brief: &mut StepRequest<'_>,
         delegation: Delegation,
     ) -> Result<()> {
         loop {

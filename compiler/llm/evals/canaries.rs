@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::until_stopped;
 use crate::diagnostic::{Diagnostics, Result};
 use crate::files::RelPath;
-use crate::llm::Job;
-use crate::llm::job::{Brief, System, tagged};
+use crate::llm::ModelJob;
+use crate::llm::job::{StepRequest, SystemPrompt, tagged};
 use crate::source::profile::Role;
 use crate::source::taxonomy::TraitKind;
 
@@ -58,14 +58,14 @@ pub struct Tested {
 /// A canary, and its system prompts with and without the help.
 type Trial<'c> = (&'c Canary, [String; 2]);
 
-impl Job<'_> {
+impl ModelJob<'_> {
     pub fn canaries(
         &mut self,
         own: Option<&RelPath>,
         runs: usize,
     ) -> Result<Canaries, Diagnostics> {
         let (suite, project): (Suite, _) =
-            (self.suite(own, "canaries.yaml")?, &self.agents.session.project);
+            (self.suite(own, "canaries.yaml")?, &self.setup.session.project);
         let profile = project
             .library
             .profile(&project.tree, &self.subject(), None, &mut Diagnostics::default())
@@ -113,19 +113,28 @@ impl Job<'_> {
     }
 
     fn passes(&mut self, canary: &Canary, system: &str) -> Result<bool> {
-        let answer =
-            self.ask(&Brief::new("answer", System::Text(system), Role::Workhorse, &canary.prompt))?;
+        let answer = self.ask(&StepRequest::new(
+            "answer",
+            SystemPrompt::Text(system),
+            Role::Workhorse,
+            &canary.prompt,
+        ))?;
         let request = [
             ("request", &canary.prompt),
             ("answer", &answer.text),
             ("criterion", &canary.passes_if),
         ]
         .map(|(tag, text)| tagged(tag, text));
-        let brief =
-            Brief::new("judge", System::Text(INSTRUCTIONS), Role::Judge, request.join("\n\n"));
-        self.ask_for(&Brief { avoid: &[answer.family], ..brief }, |verdict: Verdict| {
-            Ok(verdict.passes)
-        })
+        let brief = StepRequest::new(
+            "judge",
+            SystemPrompt::Text(INSTRUCTIONS),
+            Role::Judge,
+            request.join("\n\n"),
+        );
+        self.ask_for_checked_json(
+            &StepRequest { avoid: &[answer.family], ..brief },
+            |verdict: Verdict| Ok(verdict.passes),
+        )
     }
 }
 

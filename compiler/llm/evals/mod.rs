@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use super::Job;
+use super::ModelJob;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::engine::Session;
 use crate::files::{RelPath, builtin_root};
@@ -17,7 +17,7 @@ use crate::source::target::Request;
 use crate::text::yaml;
 use crate::workflow::prompts::{self, Prompts};
 
-impl Job<'_> {
+impl ModelJob<'_> {
     /// The project's file at `own`, or else the one of this name that kfc ships.
     fn suite<T: DeserializeOwned>(
         &self,
@@ -28,13 +28,13 @@ impl Job<'_> {
             own.cloned().unwrap_or_else(|| builtin_root().child("evals").child(name)),
             Diagnostics::default(),
         );
-        let suite = yaml::read_typed(&self.agents.session.project.tree, &path, &mut diagnostics);
+        let suite = yaml::read_typed(&self.setup.session.project.tree, &path, &mut diagnostics);
         suite.filter(|_| !diagnostics.has_errors()).ok_or(diagnostics)
     }
 
     /// The profile of the model under test.
     fn subject(&self) -> String {
-        self.agents
+        self.setup
             .tiers
             .tier(Role::Workhorse, &[])
             .first()
@@ -44,9 +44,9 @@ impl Job<'_> {
 
     /// Its prompts, with `change` made to what is compiled.
     fn variant(&self, change: impl FnOnce(&mut Request)) -> Result<Prompts, Diagnostics> {
-        let mut request = Request { model: Some(self.subject()), ..self.agents.request.clone() };
+        let mut request = Request { model: Some(self.subject()), ..self.setup.request.clone() };
         change(&mut request);
-        let root: &Path = self.agents.session.project.tree.root();
+        let root: &Path = self.setup.session.project.tree.root();
         Ok(prompts::compile(&Session::open_or_built_in(root, &request, Some(MODES_PACK))?)?
             .into_values()
             .next()

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::until_stopped;
 use crate::diagnostic::{Diagnostics, Result, listed};
 use crate::files::RelPath;
-use crate::llm::Job;
-use crate::llm::job::{Brief, System, tagged};
+use crate::llm::ModelJob;
+use crate::llm::job::{StepRequest, SystemPrompt, tagged};
 use crate::source::profile::Role;
 use crate::text::squeezed;
 use crate::workflow::clock::today;
@@ -65,7 +65,7 @@ pub struct Compared {
     reason: String,
 }
 
-impl Job<'_> {
+impl ModelJob<'_> {
     /// A variant is `monolithic`, `decomposed` or a target.
     pub fn parity(
         &mut self,
@@ -89,9 +89,9 @@ impl Job<'_> {
             let mode = case
                 .mode
                 .as_ref()
-                .map(|mode| self.agents.mode(mode))
+                .map(|mode| self.setup.mode_label(mode))
                 .transpose()?
-                .or_else(|| self.agents.route(&case.prompt).mode);
+                .or_else(|| self.setup.route(&case.prompt).mode);
             let systems = [0, 1].map(|side| {
                 if variants[side] == MONOLITHIC {
                     prompts[side].monolith()
@@ -102,7 +102,7 @@ impl Job<'_> {
             self.compare(case, &systems, &variants)
         })?;
 
-        let workspace = Workspace::around(self.agents.session.project.tree.root())?;
+        let workspace = Workspace::around(self.setup.session.project.tree.root())?;
         let name = |number| {
             RelPath::fixed("reports").child(&format!(
                 "parity-{}{}.md",
@@ -137,9 +137,9 @@ impl Job<'_> {
         variants: &[String; 2],
     ) -> Result<Compared> {
         let mut answer = |side: usize| {
-            self.ask(&Brief::new(
+            self.ask(&StepRequest::new(
                 "answer",
-                System::Text(&systems[side]),
+                SystemPrompt::Text(&systems[side]),
                 Role::Workhorse,
                 &case.prompt,
             ))
@@ -153,12 +153,12 @@ impl Job<'_> {
                 ("second", &answers[1 - first].text),
             ]
             .map(|(tag, text)| tagged(tag, text));
-            let verdict: Verdict = self.ask_for(
-                &Brief {
+            let verdict: Verdict = self.ask_for_checked_json(
+                &StepRequest {
                     avoid: &authors,
-                    ..Brief::new(
+                    ..StepRequest::new(
                         "judge",
-                        System::Text(INSTRUCTIONS),
+                        SystemPrompt::Text(INSTRUCTIONS),
                         Role::Judge,
                         request.join("\n\n"),
                     )

@@ -6,15 +6,15 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Document;
+use super::ResearchDocument;
 use super::proposal::{Draft, Priority, Proposed, Sound, may_change, text_of};
 use crate::diagnostic::{Diagnostics, Result, rules};
 use crate::engine::Session;
 use crate::files::RelPath;
 use crate::inspect::schema;
 use crate::llm::chain::{BUILDER, Course};
-use crate::llm::job::{Brief, tagged};
-use crate::llm::{Job, structured};
+use crate::llm::job::{StepRequest, tagged};
+use crate::llm::{ModelJob, structured};
 use crate::source::discover::WIKI;
 use crate::source::profile::{self, Role};
 use crate::source::project::Project;
@@ -47,9 +47,9 @@ struct Drafts {
     changes: Vec<Draft>,
 }
 
-impl Job<'_> {
-    pub fn analyze(&mut self, document: &Document) -> Result<Proposed> {
-        let session = &self.agents.session;
+impl ModelJob<'_> {
+    pub fn analyze(&mut self, document: &ResearchDocument) -> Result<Proposed> {
+        let session = &self.setup.session;
         let project = &session.project;
         let context = [
             GOAL.into(),
@@ -62,11 +62,12 @@ impl Job<'_> {
         };
 
         let expert = "List the document's findings. For each, quote its support, say how strong that is, and name the file that it bears on.";
-        let findings = self.work(&Brief::of_mode("expert", Role::Frontier, ask(expert, &[])))?;
+        let findings =
+            self.work(&StepRequest::of_mode("expert", Role::Frontier, ask(expert, &[])))?;
         let mut earlier = vec![tagged("expert_result", &findings.text)];
         let strategist = "Choose the changes that are worth making, and give each a priority.";
-        let chosen: Priorities = self.ask_for(
-            &Brief::of_mode("strategist", Role::Frontier, ask(strategist, &earlier)),
+        let chosen: Priorities = self.ask_for_checked_json(
+            &StepRequest::of_mode("strategist", Role::Frontier, ask(strategist, &earlier)),
             Ok,
         )?;
         if chosen.changes.is_empty() {
@@ -99,8 +100,8 @@ impl Job<'_> {
         }
         let builder = "Write each change as an edit of its own, which overlaps no other. Leave versions and changelogs alone.";
         let last = RefCell::new(None);
-        let all_sound = self.ask_for(
-            &Brief::of_mode(BUILDER, Role::Workhorse, ask(builder, &earlier)),
+        let all_sound = self.ask_for_checked_json(
+            &StepRequest::of_mode(BUILDER, Role::Workhorse, ask(builder, &earlier)),
             |drafts: Drafts| {
                 let (sound, faults) = sort(&drafts, project, document);
                 last.replace(Some((sound, faults.clone())).filter(|(sound, _)| !sound.is_empty()));
@@ -117,7 +118,7 @@ impl Job<'_> {
 /// The proposal for changes that the user's own agent has drafted, as JSON.
 pub fn from_file(
     project: &Project,
-    document: &Document,
+    document: &ResearchDocument,
     drafts: &str,
 ) -> Result<Proposed, Diagnostics> {
     let refuse = |why: String| {
@@ -129,7 +130,11 @@ pub fn from_file(
     Ok(Proposed::write(project, document, sound, Vec::new())?)
 }
 
-fn sort(drafts: &Drafts, project: &Project, document: &Document) -> (Vec<Sound>, Vec<String>) {
+fn sort(
+    drafts: &Drafts,
+    project: &Project,
+    document: &ResearchDocument,
+) -> (Vec<Sound>, Vec<String>) {
     let (sound, faults): (Vec<_>, Vec<_>) =
         drafts.changes.iter().map(|draft| draft.check(project, document)).partition(Result::is_ok);
     (sound.into_iter().flatten().collect(), faults.into_iter().filter_map(Result::err).collect())

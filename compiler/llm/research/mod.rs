@@ -23,13 +23,13 @@ pub use proposal::{FOLDER as PROPOSALS, Proposed};
 const INBOX: &str = "inbox";
 const LARGEST_DOCUMENT: usize = 300 << 10;
 
-pub struct Document {
+pub struct ResearchDocument {
     /// As a proposal cites it.
     pub name: RelPath,
     pub text: String,
 }
 
-impl Document {
+impl ResearchDocument {
     /// The one that is named, from `dir` or from the inbox; else those in the inbox that have no proposal.
     pub fn find(project: &Path, dir: &Path, named: Option<&Path>) -> Result<Vec<Self>> {
         let workspace = Workspace::around(project)?;

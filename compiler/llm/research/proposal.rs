@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Document, patch};
+use super::{ResearchDocument, patch};
 use crate::diagnostic::{Diagnostics, Result};
 use crate::files::{Digest, RelPath, Tree};
 use crate::source::discover::WIKI;
@@ -110,7 +110,7 @@ pub fn text_of(project: &Project, file: &RelPath) -> Result<Text> {
 
 impl Draft {
     /// The error is in words for the author.
-    pub fn check(&self, project: &Project, document: &Document) -> Result<Sound, String> {
+    pub fn check(&self, project: &Project, document: &ResearchDocument) -> Result<Sound, String> {
         let fault = |why: &str| format!("the change {:?} {why}", squeezed(&self.summary));
         let file = RelPath::new(self.file.trim()).filter(|file| may_change(project, file));
         let file = file.ok_or_else(|| fault(&format!("is to {:?}, which is not one of the project's own modules, wiki entries or profiles; those are under `{}/`, and a built-in module must be overridden first", self.file, project.config.root)))?;
@@ -154,7 +154,7 @@ impl Proposed {
     /// An earlier proposal is never replaced, since it may hold a review.
     pub fn write(
         project: &Project,
-        document: &Document,
+        document: &ResearchDocument,
         mut changes: Vec<Sound>,
         dropped: Vec<String>,
     ) -> Result<Self> {

@@ -12,7 +12,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::{Pending, Records, States, failure};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::llm::client::{cryptography, variable};
+use crate::llm::client::{cryptography, env_value};
 
 const CONNECTIONS: usize = 8;
 /// Each takes the database from one format to the next. They are only ever added to.
@@ -147,7 +147,7 @@ impl States for Postgres {
 /// The certificate is always checked: against the public roots, and those in `PGSSLROOTCERT`.
 fn tls() -> Result<MakeRustlsConnect> {
     let mut roots = rustls::RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.into() };
-    if let Some(file) = variable("PGSSLROOTCERT") {
+    if let Some(file) = env_value("PGSSLROOTCERT") {
         roots.add_parsable_certificates(
             CertificateDer::pem_file_iter(&file)
                 .map_err(|error| Diagnostic::io("read", &file, error))?
