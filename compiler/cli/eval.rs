@@ -78,8 +78,12 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
                         .says("parity needs two different variants")
                         .hint("name two targets, or none")
                 })?;
-                let parity =
-                    job.parity(variants, judged.suite.as_ref(), limit.unwrap_or(usize::MAX))?;
+                let parity = crate::llm::evals::parity::parity(
+                    job,
+                    variants,
+                    judged.suite.as_ref(),
+                    limit.unwrap_or(usize::MAX),
+                )?;
                 if format == Format::Text {
                     print::line(format_args!(
                         "{} The report is {}.",
@@ -91,7 +95,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
             })
         }
         Command::Canaries { runs, judged } => judged.models.run(context, format, false, |job| {
-            let canaries = job.canaries(judged.suite.as_ref(), usize::from(*runs))?;
+            let canaries = crate::llm::evals::canaries::canaries(
+                job,
+                judged.suite.as_ref(),
+                usize::from(*runs),
+            )?;
             if format == Format::Text {
                 print_canaries(&canaries);
             }

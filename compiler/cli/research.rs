@@ -65,7 +65,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
                     proposed(
                         &documents
                             .iter()
-                            .map(|document| job.analyze(document))
+                            .map(|document| research::analyze(job, document))
                             .collect::<Result<Vec<_>, _>>()?,
                         format,
                     ),

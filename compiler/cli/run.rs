@@ -80,7 +80,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
         if args.decompose {
             return Ok(decompose(args, context, job, &prompt)?);
         }
-        let answer = job.run(&Chain { prompt: &prompt, modes: &args.modes, ..Chain::default() })?;
+        let answer = crate::llm::chain::run(
+            job,
+            &Chain { prompt: &prompt, modes: &args.modes, ..Chain::default() },
+        )?;
         if is_text && !streams {
             print::line(answer.output.trim_end());
         }
@@ -97,7 +100,8 @@ fn code(
     let verifier = Verifier::open(Workspace::around(&context.dir)?.root(), None)?;
     let files = files(args, context, &verifier.workspace)?;
     let checks = Request { skip: args.skip.clone(), ..Request::default() };
-    let coded = job.code(
+    let coded = crate::llm::coding::code(
+        job,
         &verifier,
         &CodingTask { description, delegation: args.delegation, files: &files, checks },
     )?;
@@ -125,7 +129,12 @@ fn decompose(
     description: &str,
 ) -> Result<(Status, Value)> {
     let workspace = Workspace::around(&context.dir)?;
-    let decomposed = job.decompose(&workspace, description, &files(args, context, &workspace)?)?;
+    let decomposed = crate::llm::coding::decompose(
+        job,
+        &workspace,
+        description,
+        &files(args, context, &workspace)?,
+    )?;
     if args.output.format == Format::Text {
         let rows = decomposed.subtasks.iter().map(|task| {
             [task.id.clone(), task.depends_on.join(", "), task.title.clone(), task.test.clone()]

@@ -87,13 +87,16 @@ impl Server {
             let _place = place;
             let mut job = ModelJob::new(&server.setup, streams, &mut listener);
             (
-                job.run(&Chain {
-                    prompt: &asked,
-                    modes: &modes,
-                    active: active.as_deref(),
-                    history: &history,
-                    anchor,
-                }),
+                crate::llm::chain::run(
+                    &mut job,
+                    &Chain {
+                        prompt: &asked,
+                        modes: &modes,
+                        active: active.as_deref(),
+                        history: &history,
+                        anchor,
+                    },
+                ),
                 job.usage(),
                 job.steps,
             )

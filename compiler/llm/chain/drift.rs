@@ -30,37 +30,34 @@ struct Verdict {
     correction: Option<String>,
 }
 
-impl ModelJob<'_> {
-    pub(in crate::llm) fn check_course(
-        &mut self,
-        goal: &str,
-        results: &[JobStep],
-    ) -> Result<Course> {
-        let work = results.iter().map(|result| tagged("work", &result.text));
-        let request =
-            [tagged("goal", goal)].into_iter().chain(work).collect::<Vec<_>>().join("\n\n");
-        let authors = families(results.iter());
-        let brief =
-            StepRequest::new("drift", SystemPrompt::Text(INSTRUCTIONS), Role::Workhorse, request);
-        // It is no judgment of quality, so with only one family at hand it is still worth making.
-        let has_judge = !self.setup.tiers.tier(Role::Judge, &authors).is_empty();
-        let verdict: Verdict = self.ask_for_checked_json(
-            &if has_judge {
-                StepRequest { tier: Role::Judge, avoid: &authors, ..brief }
-            } else {
-                brief
-            },
-            Ok,
-        )?;
-        let (gap, correction) =
-            (verdict.gap.unwrap_or_default(), verdict.correction.unwrap_or_default());
-        if !verdict.aligned {
-            self.notify(JobEvent::Drift { gap: &gap, correction: &correction })?;
-        }
-        Ok(match self.react(Trigger::SpecDrift, !verdict.aligned, 0) {
-            Decision::Continue => Course::Held,
-            Decision::Respond(advice) => Course::Corrected(format!("{gap} {correction} {advice}")),
-            Decision::Escalate(words) => Course::Lost(format!("{words} {gap} {correction}")),
-        })
+pub(in crate::llm) fn check_course(
+    job: &mut ModelJob<'_>,
+    goal: &str,
+    results: &[JobStep],
+) -> Result<Course> {
+    let work = results.iter().map(|result| tagged("work", &result.text));
+    let request = [tagged("goal", goal)].into_iter().chain(work).collect::<Vec<_>>().join("\n\n");
+    let authors = families(results.iter());
+    let brief =
+        StepRequest::new("drift", SystemPrompt::Text(INSTRUCTIONS), Role::Workhorse, request);
+    // It is no judgment of quality, so with only one family at hand it is still worth making.
+    let has_judge = !job.setup.tiers.tier(Role::Judge, &authors).is_empty();
+    let verdict: Verdict = job.ask_for_checked_json(
+        &if has_judge {
+            StepRequest { tier: Role::Judge, avoid: &authors, ..brief }
+        } else {
+            brief
+        },
+        Ok,
+    )?;
+    let (gap, correction) =
+        (verdict.gap.unwrap_or_default(), verdict.correction.unwrap_or_default());
+    if !verdict.aligned {
+        job.notify(JobEvent::Drift { gap: &gap, correction: &correction })?;
     }
+    Ok(match job.react(Trigger::SpecDrift, !verdict.aligned, 0) {
+        Decision::Continue => Course::Held,
+        Decision::Respond(advice) => Course::Corrected(format!("{gap} {correction} {advice}")),
+        Decision::Escalate(words) => Course::Lost(format!("{words} {gap} {correction}")),
+    })
 }

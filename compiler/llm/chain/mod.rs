@@ -13,7 +13,7 @@ use crate::diagnostic::{Result, rules};
 use crate::routing::checklist::{is_question, missing};
 use crate::source::profile::Role;
 use crate::source::runtime::Trigger;
-pub(super) use drift::Course;
+pub(super) use drift::{Course, check_course};
 
 pub const BUILDER: &str = "builder";
 const CRITIC: &str = "critic";
@@ -55,96 +55,97 @@ struct Progress<'a> {
     correction: Option<String>,
 }
 
-impl ModelJob<'_> {
-    pub fn run(&mut self, chain: &Chain<'_>) -> Result<ChainAnswer> {
-        let mut answer = self.choose(chain)?;
-        let modes = answer.modes.clone();
-        let mut progress = Progress {
-            chain,
-            tier: self.setup.tier_for(answer.decision.as_deref()),
-            results: Vec::new(),
-            correction: None,
-        };
-        if modes.iter().skip_while(|mode| *mode == CRITIC).any(|mode| mode == CRITIC) {
-            self.require_judge(progress.tier)?;
-        }
-        if modes.is_empty() {
-            progress.results.push(self.ask(&progress.brief(None))?);
-        }
-        for (position, mode) in modes.iter().enumerate() {
-            let before = &modes[..position];
-            if position == 2 {
-                match self.check_course(chain.prompt, &progress.results)? {
-                    Course::Held => {}
-                    Course::Corrected(correction) => progress.correction = Some(correction),
-                    Course::Lost(why) => answer.escalation = Some(why),
-                }
-                answer.drift.clone_from(&progress.correction);
+pub fn run(job: &mut ModelJob<'_>, chain: &Chain<'_>) -> Result<ChainAnswer> {
+    let mut answer = choose(job, chain)?;
+    let modes = answer.modes.clone();
+    let mut progress = Progress {
+        chain,
+        tier: job.setup.tier_for(answer.decision.as_deref()),
+        results: Vec::new(),
+        correction: None,
+    };
+    if modes.iter().skip_while(|mode| *mode == CRITIC).any(|mode| mode == CRITIC) {
+        job.require_judge(progress.tier)?;
+    }
+    if modes.is_empty() {
+        progress.results.push(job.ask(&progress.brief(None))?);
+    }
+    for (position, mode) in modes.iter().enumerate() {
+        let before = &modes[..position];
+        if position == 2 {
+            match check_course(job, chain.prompt, &progress.results)? {
+                Course::Held => {}
+                Course::Corrected(correction) => progress.correction = Some(correction),
+                Course::Lost(why) => answer.escalation = Some(why),
             }
-            let was_revised = mode == BUILDER
-                && before.ends_with(&[BUILDER, CRITIC].map(String::from))
-                && (position > 2 || progress.correction.is_none());
-            match (mode.as_str(), before.last().map(String::as_str)) {
-                _ if answer.escalation.is_some() => break,
-                _ if was_revised => {}
-                (CRITIC, Some(BUILDER)) => answer.escalation = self.review(&mut progress)?,
-                (CRITIC, Some(_)) => {
-                    let authors = progress.authors();
-                    progress.results.push(self.work(&StepRequest {
+            answer.drift.clone_from(&progress.correction);
+        }
+        let was_revised = mode == BUILDER
+            && before.ends_with(&[BUILDER, CRITIC].map(String::from))
+            && (position > 2 || progress.correction.is_none());
+        match (mode.as_str(), before.last().map(String::as_str)) {
+            _ if answer.escalation.is_some() => break,
+            _ if was_revised => {}
+            (CRITIC, Some(BUILDER)) => answer.escalation = review::review(job, &mut progress)?,
+            (CRITIC, Some(_)) => {
+                let authors = progress.authors();
+                progress.results.push(work(
+                    job,
+                    &StepRequest {
                         tier: Role::Judge,
                         avoid: &authors,
                         ..progress.brief(Some(mode))
-                    })?);
-                }
-                _ => progress.results.push(self.work(&progress.brief(Some(mode)))?),
+                    },
+                )?);
             }
+            _ => progress.results.push(work(job, &progress.brief(Some(mode)))?),
         }
-        answer.output = progress.results.pop().map(|last| last.text).unwrap_or_default();
-        Ok(answer)
     }
+    answer.output = progress.results.pop().map(|last| last.text).unwrap_or_default();
+    Ok(answer)
+}
 
-    fn choose(&self, chain: &Chain<'_>) -> Result<ChainAnswer> {
-        if chain.prompt.trim().is_empty() {
-            return Err(rules::USAGE.says("the prompt is empty").hint("say what you want done"));
-        }
-        if chain.modes.len() > MOST_MODES {
-            return Err(rules::USAGE
-                .says(format!("a chain may have {MOST_MODES} modes"))
-                .hint("split the work"));
-        }
-        let route = self.setup.route(chain.prompt);
-        // What is vague by itself is seldom so within a conversation.
-        let is_follow_up = route.is_unsure() || route.mode.as_deref() == Some(NAVIGATOR);
-        let modes = match chain.modes {
-            [] => Vec::from_iter(
-                chain
-                    .active
-                    .filter(|_| is_follow_up)
-                    .and_then(|mode| self.setup.mode_label(mode).ok())
-                    .or(route.mode),
-            ),
-            named => named.iter().map(|name| self.setup.mode_label(name)).collect::<Result<_>>()?,
-        };
-        Ok(ChainAnswer { modes, decision: route.decision, ..ChainAnswer::default() })
+fn choose(job: &ModelJob<'_>, chain: &Chain<'_>) -> Result<ChainAnswer> {
+    if chain.prompt.trim().is_empty() {
+        return Err(rules::USAGE.says("the prompt is empty").hint("say what you want done"));
     }
+    if chain.modes.len() > MOST_MODES {
+        return Err(rules::USAGE
+            .says(format!("a chain may have {MOST_MODES} modes"))
+            .hint("split the work"));
+    }
+    let route = job.setup.route(chain.prompt);
+    // What is vague by itself is seldom so within a conversation.
+    let is_follow_up = route.is_unsure() || route.mode.as_deref() == Some(NAVIGATOR);
+    let modes = match chain.modes {
+        [] => Vec::from_iter(
+            chain
+                .active
+                .filter(|_| is_follow_up)
+                .and_then(|mode| job.setup.mode_label(mode).ok())
+                .or(route.mode),
+        ),
+        named => named.iter().map(|name| job.setup.mode_label(name)).collect::<Result<_>>()?,
+    };
+    Ok(ChainAnswer { modes, decision: route.decision, ..ChainAnswer::default() })
+}
 
-    /// A mode's answer, held to its checklist as the stop gate would hold it.
-    pub(super) fn work(&mut self, brief: &StepRequest<'_>) -> Result<JobStep> {
-        let checklist =
-            self.setup.any_prompts().mode(brief.name).map_or(&[][..], |mode| &mode.checklist);
-        let complete = |step: &mut JobStep| {
-            let missing = missing(checklist, &step.text)
-                .into_iter()
-                .map(|part| format!("{} (under the label \"{}\")", part.item, part.label()));
-            let missing: Vec<_> = missing.collect();
-            if missing.is_empty() || is_question(&step.text) {
-                Ok(())
-            } else {
-                Err(format!("Missing: {}", missing.join(", ")))
-            }
-        };
-        Ok(self.ask_until_accepted(brief, Trigger::ModeFailure, None, complete)?.0)
-    }
+/// A mode's answer, held to its checklist as the stop gate would hold it.
+pub(super) fn work(job: &mut ModelJob<'_>, brief: &StepRequest<'_>) -> Result<JobStep> {
+    let checklist =
+        job.setup.any_prompts().mode(brief.name).map_or(&[][..], |mode| &mode.checklist);
+    let complete = |step: &mut JobStep| {
+        let missing = missing(checklist, &step.text)
+            .into_iter()
+            .map(|part| format!("{} (under the label \"{}\")", part.item, part.label()));
+        let missing: Vec<_> = missing.collect();
+        if missing.is_empty() || is_question(&step.text) {
+            Ok(())
+        } else {
+            Err(format!("Missing: {}", missing.join(", ")))
+        }
+    };
+    Ok(job.ask_until_accepted(brief, Trigger::ModeFailure, None, complete)?.0)
 }
 
 impl Progress<'_> {

@@ -43,47 +43,48 @@ enum Severity {
 
 type Fingerprint = BTreeSet<(Severity, BTreeSet<String>, BTreeSet<String>)>;
 
-impl ModelJob<'_> {
-    /// Replaces Builder's result with its revision. Gives the reason to escalate, if findings remain.
-    pub(super) fn review(&mut self, progress: &mut Progress<'_>) -> Result<Option<String>> {
-        let (mut open, mut dispatched, mut authors) =
-            (Vec::new(), Fingerprint::new(), progress.authors());
-        for round in 0.. {
-            let mut brief =
-                StepRequest { tier: Role::Judge, avoid: &authors, ..progress.brief(Some(CRITIC)) };
-            if round > 0 {
-                let earlier = tagged("findings", &serde_json::json!(open).to_string());
-                brief.append(&format!("This is a revision for these findings. Review only what they concern. Repeat word for word each that is still open.\n{earlier}"));
-            }
-            open = self.ask_for_checked_json(&brief, |review: Review| Ok(review.findings))?;
-            open.retain(|finding| finding.severity != Severity::Minor);
-            let news: Vec<_> =
-                open.iter().filter(|finding| !dispatched.contains(&finding.key())).collect();
-            // To send the same findings again would not help, so that counts as having run out of retries.
-            let advice = match self.react(
-                Trigger::ReviewLoop,
-                !open.is_empty(),
-                if news.is_empty() { u32::MAX } else { round },
-            ) {
-                Decision::Continue => break,
-                Decision::Escalate(words) => {
-                    return Ok(Some(format!("{words}\n{}", in_words(open.iter()))));
-                }
-                Decision::Respond(advice) => advice,
-            };
-            let Some(draft) = progress.results.pop() else { break };
-            let mut brief = progress.brief(Some(BUILDER));
-            brief.follow_up(
-                &draft.text,
-                format!("A review found:\n{}\n\n{advice}", in_words(news.into_iter())),
-            );
-            dispatched = open.iter().map(Finding::key).collect();
-            let revision = self.work(&brief)?;
-            authors.push(revision.family.clone());
-            progress.results.push(revision);
+/// Replaces Builder's result with its revision. Gives the reason to escalate, if findings remain.
+pub(super) fn review(
+    job: &mut ModelJob<'_>,
+    progress: &mut Progress<'_>,
+) -> Result<Option<String>> {
+    let (mut open, mut dispatched, mut authors) =
+        (Vec::new(), Fingerprint::new(), progress.authors());
+    for round in 0.. {
+        let mut brief =
+            StepRequest { tier: Role::Judge, avoid: &authors, ..progress.brief(Some(CRITIC)) };
+        if round > 0 {
+            let earlier = tagged("findings", &serde_json::json!(open).to_string());
+            brief.append(&format!("This is a revision for these findings. Review only what they concern. Repeat word for word each that is still open.\n{earlier}"));
         }
-        Ok(None)
+        open = job.ask_for_checked_json(&brief, |review: Review| Ok(review.findings))?;
+        open.retain(|finding| finding.severity != Severity::Minor);
+        let news: Vec<_> =
+            open.iter().filter(|finding| !dispatched.contains(&finding.key())).collect();
+        // To send the same findings again would not help, so that counts as having run out of retries.
+        let advice = match job.react(
+            Trigger::ReviewLoop,
+            !open.is_empty(),
+            if news.is_empty() { u32::MAX } else { round },
+        ) {
+            Decision::Continue => break,
+            Decision::Escalate(words) => {
+                return Ok(Some(format!("{words}\n{}", in_words(open.iter()))));
+            }
+            Decision::Respond(advice) => advice,
+        };
+        let Some(draft) = progress.results.pop() else { break };
+        let mut brief = progress.brief(Some(BUILDER));
+        brief.follow_up(
+            &draft.text,
+            format!("A review found:\n{}\n\n{advice}", in_words(news.into_iter())),
+        );
+        dispatched = open.iter().map(Finding::key).collect();
+        let revision = crate::llm::chain::work(job, &brief)?;
+        authors.push(revision.family.clone());
+        progress.results.push(revision);
     }
+    Ok(None)
 }
 
 impl Finding {

@@ -32,26 +32,24 @@ pub struct Decomposed {
     pub subtasks: Vec<Subtask>,
 }
 
-impl ModelJob<'_> {
-    pub fn decompose(
-        &mut self,
-        workspace: &Workspace,
-        description: &str,
-        files: &[RelPath],
-    ) -> Result<Decomposed> {
-        let brief = StepRequest::new(
-            "decompose",
-            SystemPrompt::Text(INSTRUCTIONS),
-            Role::Frontier,
-            View::of(workspace).briefing(description, files)?,
-        );
-        let (title, subtasks) = self.ask_for_checked_json(&brief, |reply: Decomposition| {
-            Ok((reply.title, as_phases(&reply.subtasks)?))
-        })?;
-        let plan = Planner::around(workspace.root())?.draft(&title, description, &subtasks)?;
-        Memory::open(workspace.root(), None)?.keep_decomposition(description, &subtasks)?;
-        Ok(Decomposed { plan, subtasks })
-    }
+pub fn decompose(
+    job: &mut ModelJob<'_>,
+    workspace: &Workspace,
+    description: &str,
+    files: &[RelPath],
+) -> Result<Decomposed> {
+    let brief = StepRequest::new(
+        "decompose",
+        SystemPrompt::Text(INSTRUCTIONS),
+        Role::Frontier,
+        View::of(workspace).briefing(description, files)?,
+    );
+    let (title, subtasks) = job.ask_for_checked_json(&brief, |reply: Decomposition| {
+        Ok((reply.title, as_phases(&reply.subtasks)?))
+    })?;
+    let plan = Planner::around(workspace.root())?.draft(&title, description, &subtasks)?;
+    Memory::open(workspace.root(), None)?.keep_decomposition(description, &subtasks)?;
+    Ok(Decomposed { plan, subtasks })
 }
 
 /// In dependency order, and renamed P1, P2 and so on.

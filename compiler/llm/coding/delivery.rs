@@ -42,32 +42,30 @@ pub fn instructions(delegation: Delegation) -> &'static str {
     }
 }
 
-impl ModelJob<'_> {
-    /// If any path is refused, no file of that reply is used.
-    pub(super) fn take_delivery(
-        &mut self,
-        brief: &StepRequest<'_>,
-        delegation: Delegation,
-        workspace: &Workspace,
-    ) -> Result<Files> {
-        let admit = |files: Vec<Delivered>| match files.len() {
-            0 => Err("it holds no file in the form that was asked for".to_owned()),
-            1..=MOST_FILES => files
-                .into_iter()
-                .map(|file| Ok((place(workspace, &file.path)?, file.content)))
-                .collect(),
-            _ => Err(format!("it holds more than {MOST_FILES} files")),
-        };
-        match delegation {
-            Delegation::HardPrompt => {
-                self.ask_and_parse(brief, None, |step| admit(code_blocks(&step.text)?))
-            }
-            Delegation::SchemaContract => {
-                self.ask_for_checked_json(brief, |delivery: Delivery| admit(delivery.files))
-            }
-            Delegation::Artifact => {
-                self.ask_and_parse(brief, None, |step| admit(json_lines(&step.text)?))
-            }
+/// If any path is refused, no file of that reply is used.
+pub(super) fn take_delivery(
+    job: &mut ModelJob<'_>,
+    brief: &StepRequest<'_>,
+    delegation: Delegation,
+    workspace: &Workspace,
+) -> Result<Files> {
+    let admit = |files: Vec<Delivered>| match files.len() {
+        0 => Err("it holds no file in the form that was asked for".to_owned()),
+        1..=MOST_FILES => files
+            .into_iter()
+            .map(|file| Ok((place(workspace, &file.path)?, file.content)))
+            .collect(),
+        _ => Err(format!("it holds more than {MOST_FILES} files")),
+    };
+    match delegation {
+        Delegation::HardPrompt => {
+            job.ask_and_parse(brief, None, |step| admit(code_blocks(&step.text)?))
+        }
+        Delegation::SchemaContract => {
+            job.ask_for_checked_json(brief, |delivery: Delivery| admit(delivery.files))
+        }
+        Delegation::Artifact => {
+            job.ask_and_parse(brief, None, |step| admit(json_lines(&step.text)?))
         }
     }
 }

@@ -58,84 +58,80 @@ pub struct Tested {
 /// A canary, and its system prompts with and without the help.
 type Trial<'c> = (&'c Canary, [String; 2]);
 
-impl ModelJob<'_> {
-    pub fn canaries(
-        &mut self,
-        own: Option<&RelPath>,
-        runs: usize,
-    ) -> Result<Canaries, Diagnostics> {
-        let (suite, project): (Suite, _) =
-            (self.suite(own, "canaries.yaml")?, &self.setup.session.project);
-        let profile = project
-            .library
-            .profile(&project.tree, &self.subject(), None, &mut Diagnostics::default())
-            .unwrap_or_default();
-        let as_built = self.variant(|_| {})?;
-        let (mut cases, mut untested) = (Vec::new(), Vec::new());
-        for kind in [TraitKind::Weakness, TraitKind::Strength] {
-            for name in profile.claims(kind).iter().map(|claim| &claim.name.value) {
-                let lacking = self.variant(|request| request.without_trait = Some(name.clone()))?;
-                let both = if kind == TraitKind::Weakness {
-                    [&as_built, &lacking]
-                } else {
-                    [&lacking, &as_built]
-                };
-                let trials =
-                    suite.canaries.iter().filter(|canary| canary.name == *name).map(|canary| {
-                        (canary, both.map(|prompts| prompts.system(canary.mode.as_deref())))
-                    });
-                let trials: Vec<Trial<'_>> =
-                    trials.filter(|(_, [with, without])| with != without).collect();
-                if trials.is_empty() {
-                    untested.push(name.clone())
-                } else {
-                    cases.push((name, kind, trials))
-                }
+pub fn canaries(
+    job: &mut ModelJob<'_>,
+    own: Option<&RelPath>,
+    runs: usize,
+) -> Result<Canaries, Diagnostics> {
+    let (suite, project): (Suite, _) =
+        (super::suite(job, own, "canaries.yaml")?, &job.setup.session.project);
+    let profile = project
+        .library
+        .profile(&project.tree, &super::subject(job), None, &mut Diagnostics::default())
+        .unwrap_or_default();
+    let as_built = super::variant(job, |_| {})?;
+    let (mut cases, mut untested) = (Vec::new(), Vec::new());
+    for kind in [TraitKind::Weakness, TraitKind::Strength] {
+        for name in profile.claims(kind).iter().map(|claim| &claim.name.value) {
+            let lacking =
+                super::variant(job, |request| request.without_trait = Some(name.clone()))?;
+            let both = if kind == TraitKind::Weakness {
+                [&as_built, &lacking]
+            } else {
+                [&lacking, &as_built]
+            };
+            let trials =
+                suite.canaries.iter().filter(|canary| canary.name == *name).map(|canary| {
+                    (canary, both.map(|prompts| prompts.system(canary.mode.as_deref())))
+                });
+            let trials: Vec<Trial<'_>> =
+                trials.filter(|(_, [with, without])| with != without).collect();
+            if trials.is_empty() {
+                untested.push(name.clone())
+            } else {
+                cases.push((name, kind, trials))
             }
         }
-        self.require_judge(Role::Workhorse)?;
-        let (traits, stopped) = until_stopped(cases, |(name, kind, trials)| {
-            let mut tested = Tested {
-                name: name.clone(),
-                is_weakness: kind == TraitKind::Weakness,
-                trials: 0,
-                passed_with: 0,
-                passed_without: 0,
-            };
-            for (canary, [with, without]) in std::iter::repeat_n(&trials, runs).flatten() {
-                tested.passed_with += usize::from(self.passes(canary, with)?);
-                tested.passed_without += usize::from(self.passes(canary, without)?);
-                tested.trials += 1;
-            }
-            Ok(tested)
-        })?;
-        Ok(Canaries { profile: self.subject(), traits, untested, stopped })
     }
+    job.require_judge(Role::Workhorse)?;
+    let (traits, stopped) = until_stopped(cases, |(name, kind, trials)| {
+        let mut tested = Tested {
+            name: name.clone(),
+            is_weakness: kind == TraitKind::Weakness,
+            trials: 0,
+            passed_with: 0,
+            passed_without: 0,
+        };
+        for (canary, [with, without]) in std::iter::repeat_n(&trials, runs).flatten() {
+            tested.passed_with += usize::from(passes(job, canary, with)?);
+            tested.passed_without += usize::from(passes(job, canary, without)?);
+            tested.trials += 1;
+        }
+        Ok(tested)
+    })?;
+    Ok(Canaries { profile: super::subject(job), traits, untested, stopped })
+}
 
-    fn passes(&mut self, canary: &Canary, system: &str) -> Result<bool> {
-        let answer = self.ask(&StepRequest::new(
-            "answer",
-            SystemPrompt::Text(system),
-            Role::Workhorse,
-            &canary.prompt,
-        ))?;
-        let request = [
-            ("request", &canary.prompt),
-            ("answer", &answer.text),
-            ("criterion", &canary.passes_if),
-        ]
-        .map(|(tag, text)| tagged(tag, text));
-        let brief = StepRequest::new(
-            "judge",
-            SystemPrompt::Text(INSTRUCTIONS),
-            Role::Judge,
-            request.join("\n\n"),
-        );
-        self.ask_for_checked_json(
-            &StepRequest { avoid: &[answer.family], ..brief },
-            |verdict: Verdict| Ok(verdict.passes),
-        )
-    }
+fn passes(job: &mut ModelJob<'_>, canary: &Canary, system: &str) -> Result<bool> {
+    let answer = job.ask(&StepRequest::new(
+        "answer",
+        SystemPrompt::Text(system),
+        Role::Workhorse,
+        &canary.prompt,
+    ))?;
+    let request =
+        [("request", &canary.prompt), ("answer", &answer.text), ("criterion", &canary.passes_if)]
+            .map(|(tag, text)| tagged(tag, text));
+    let brief = StepRequest::new(
+        "judge",
+        SystemPrompt::Text(INSTRUCTIONS),
+        Role::Judge,
+        request.join("\n\n"),
+    );
+    job.ask_for_checked_json(
+        &StepRequest { avoid: &[answer.family], ..brief },
+        |verdict: Verdict| Ok(verdict.passes),
+    )
 }
 
 impl Tested {

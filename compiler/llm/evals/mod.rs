@@ -17,41 +17,39 @@ use crate::source::target::Request;
 use crate::text::yaml;
 use crate::workflow::prompts::{self, Prompts};
 
-impl ModelJob<'_> {
-    /// The project's file at `own`, or else the one of this name that kfc ships.
-    fn suite<T: DeserializeOwned>(
-        &self,
-        own: Option<&RelPath>,
-        name: &str,
-    ) -> Result<T, Diagnostics> {
-        let (path, mut diagnostics) = (
-            own.cloned().unwrap_or_else(|| builtin_root().child("evals").child(name)),
-            Diagnostics::default(),
-        );
-        let suite = yaml::read_typed(&self.setup.session.project.tree, &path, &mut diagnostics);
-        suite.filter(|_| !diagnostics.has_errors()).ok_or(diagnostics)
-    }
+/// The project's file at `own`, or else the one of this name that kfc ships.
+fn suite<T: DeserializeOwned>(
+    job: &ModelJob<'_>,
+    own: Option<&RelPath>,
+    name: &str,
+) -> Result<T, Diagnostics> {
+    let (path, mut diagnostics) = (
+        own.cloned().unwrap_or_else(|| builtin_root().child("evals").child(name)),
+        Diagnostics::default(),
+    );
+    let suite = yaml::read_typed(&job.setup.session.project.tree, &path, &mut diagnostics);
+    suite.filter(|_| !diagnostics.has_errors()).ok_or(diagnostics)
+}
 
-    /// The profile of the model under test.
-    fn subject(&self) -> String {
-        self.setup
-            .tiers
-            .tier(Role::Workhorse, &[])
-            .first()
-            .map(|model| model.profile.clone())
-            .unwrap_or_default()
-    }
+/// The profile of the model under test.
+fn subject(job: &ModelJob<'_>) -> String {
+    job.setup
+        .tiers
+        .tier(Role::Workhorse, &[])
+        .first()
+        .map(|model| model.profile.clone())
+        .unwrap_or_default()
+}
 
-    /// Its prompts, with `change` made to what is compiled.
-    fn variant(&self, change: impl FnOnce(&mut Request)) -> Result<Prompts, Diagnostics> {
-        let mut request = Request { model: Some(self.subject()), ..self.setup.request.clone() };
-        change(&mut request);
-        let root: &Path = self.setup.session.project.tree.root();
-        Ok(prompts::compile(&Session::open_or_built_in(root, &request, Some(MODES_PACK))?)?
-            .into_values()
-            .next()
-            .unwrap_or_default())
-    }
+/// Its prompts, with `change` made to what is compiled.
+fn variant(job: &ModelJob<'_>, change: impl FnOnce(&mut Request)) -> Result<Prompts, Diagnostics> {
+    let mut request = Request { model: Some(subject(job)), ..job.setup.request.clone() };
+    change(&mut request);
+    let root: &Path = job.setup.session.project.tree.root();
+    Ok(prompts::compile(&Session::open_or_built_in(root, &request, Some(MODES_PACK))?)?
+        .into_values()
+        .next()
+        .unwrap_or_default())
 }
 
 /// Runs each case. What was measured before the budget or the provider gave out is kept, with the reason.

@@ -65,125 +65,119 @@ pub struct Compared {
     reason: String,
 }
 
-impl ModelJob<'_> {
-    /// A variant is `monolithic`, `decomposed` or a target.
-    pub fn parity(
-        &mut self,
-        variants: [String; 2],
-        own: Option<&RelPath>,
-        most: usize,
-    ) -> Result<Parity, Diagnostics> {
-        let suite: Suite = self.suite(own, "parity.yaml")?;
-        let [one, other] = variants.each_ref().map(|name| {
-            self.variant(|request| {
-                request.targets = if [MONOLITHIC, DECOMPOSED].contains(&name.as_str()) {
-                    request.targets.clone()
-                } else {
-                    vec![name.clone()]
-                }
-            })
-        });
-        let prompts = [one?, other?];
-        self.require_judge(Role::Workhorse)?;
-        let (results, stopped) = until_stopped(suite.prompts.iter().take(most), |case| {
-            let mode = case
-                .mode
-                .as_ref()
-                .map(|mode| self.setup.mode_label(mode))
-                .transpose()?
-                .or_else(|| self.setup.route(&case.prompt).mode);
-            let systems = [0, 1].map(|side| {
-                if variants[side] == MONOLITHIC {
-                    prompts[side].monolith()
-                } else {
-                    prompts[side].system(mode.as_deref())
-                }
-            });
-            self.compare(case, &systems, &variants)
-        })?;
-
-        let workspace = Workspace::around(self.setup.session.project.tree.root())?;
-        let name = |number| {
-            RelPath::fixed("reports").child(&format!(
-                "parity-{}{}.md",
-                today(),
-                if number == 1 { String::new() } else { format!("-{number}") }
-            ))
-        };
-        let _lock = workspace.lock()?;
-        let parity = Parity {
-            variants,
-            results,
-            stopped,
-            report: (1..).map(name).find(|path| !workspace.tree.exists(path)).unwrap_or_default(),
-        };
-        let models = |step: &str| {
-            listed(
-                self.steps
-                    .iter()
-                    .filter(|each| each.name == step)
-                    .map(|each| squeezed(&each.model))
-                    .collect::<BTreeSet<_>>(),
-            )
-        };
-        workspace.write(&parity.report, &parity.markdown(&models("answer"), &models("judge")))?;
-        Ok(parity)
-    }
-
-    fn compare(
-        &mut self,
-        case: &Case,
-        systems: &[String; 2],
-        variants: &[String; 2],
-    ) -> Result<Compared> {
-        let mut answer = |side: usize| {
-            self.ask(&StepRequest::new(
-                "answer",
-                SystemPrompt::Text(&systems[side]),
-                Role::Workhorse,
-                &case.prompt,
-            ))
-        };
-        let answers = [answer(0)?, answer(1)?];
-        let authors = answers.each_ref().map(|answer| answer.family.clone());
-        let mut judge = |first: usize| -> Result<_> {
-            let request = [
-                ("request", &case.prompt),
-                ("first", &answers[first].text),
-                ("second", &answers[1 - first].text),
-            ]
-            .map(|(tag, text)| tagged(tag, text));
-            let verdict: Verdict = self.ask_for_checked_json(
-                &StepRequest {
-                    avoid: &authors,
-                    ..StepRequest::new(
-                        "judge",
-                        SystemPrompt::Text(INSTRUCTIONS),
-                        Role::Judge,
-                        request.join("\n\n"),
-                    )
-                },
-                Ok,
-            )?;
-            let side = match verdict.better {
-                Better::First => Some(first),
-                Better::Second => Some(1 - first),
-                Better::Neither => None,
-            };
-            Ok((side, verdict.reason))
-        };
-        let ((side, reason), (again, _)) = (judge(0)?, judge(1)?);
-        Ok(Compared {
-            id: case.id.clone(),
-            winner: side.filter(|_| side == again).map(|side| variants[side].clone()),
-            input_tokens: answers.map(|answer| answer.usage.input_tokens),
-            reason: if side == again {
-                reason
+/// A variant is `monolithic`, `decomposed` or a target.
+pub fn parity(
+    job: &mut ModelJob<'_>,
+    variants: [String; 2],
+    own: Option<&RelPath>,
+    most: usize,
+) -> Result<Parity, Diagnostics> {
+    let suite: Suite = super::suite(job, own, "parity.yaml")?;
+    let [one, other] = variants.each_ref().map(|name| {
+        super::variant(job, |request| {
+            request.targets = if [MONOLITHIC, DECOMPOSED].contains(&name.as_str()) {
+                request.targets.clone()
             } else {
-                "The verdict changed with the order.".into()
-            },
+                vec![name.clone()]
+            }
         })
-    }
+    });
+    let prompts = [one?, other?];
+    job.require_judge(Role::Workhorse)?;
+    let (results, stopped) = until_stopped(suite.prompts.iter().take(most), |case| {
+        let mode = case
+            .mode
+            .as_ref()
+            .map(|mode| job.setup.mode_label(mode))
+            .transpose()?
+            .or_else(|| job.setup.route(&case.prompt).mode);
+        let systems = [0, 1].map(|side| {
+            if variants[side] == MONOLITHIC {
+                prompts[side].monolith()
+            } else {
+                prompts[side].system(mode.as_deref())
+            }
+        });
+        compare(job, case, &systems, &variants)
+    })?;
+
+    let workspace = Workspace::around(job.setup.session.project.tree.root())?;
+    let name = |number| {
+        RelPath::fixed("reports").child(&format!(
+            "parity-{}{}.md",
+            today(),
+            if number == 1 { String::new() } else { format!("-{number}") }
+        ))
+    };
+    let _lock = workspace.lock()?;
+    let parity = Parity {
+        variants,
+        results,
+        stopped,
+        report: (1..).map(name).find(|path| !workspace.tree.exists(path)).unwrap_or_default(),
+    };
+    let models = |step: &str| {
+        listed(
+            job.steps
+                .iter()
+                .filter(|each| each.name == step)
+                .map(|each| squeezed(&each.model))
+                .collect::<BTreeSet<_>>(),
+        )
+    };
+    workspace.write(&parity.report, &parity.markdown(&models("answer"), &models("judge")))?;
+    Ok(parity)
+}
+
+fn compare(
+    job: &mut ModelJob<'_>,
+    case: &Case,
+    systems: &[String; 2],
+    variants: &[String; 2],
+) -> Result<Compared> {
+    let mut answer = |side: usize| {
+        job.ask(&StepRequest::new(
+            "answer",
+            SystemPrompt::Text(&systems[side]),
+            Role::Workhorse,
+            &case.prompt,
+        ))
+    };
+    let answers = [answer(0)?, answer(1)?];
+    let authors = answers.each_ref().map(|answer| answer.family.clone());
+    let mut judge = |first: usize| -> Result<_> {
+        let request = [
+            ("request", &case.prompt),
+            ("first", &answers[first].text),
+            ("second", &answers[1 - first].text),
+        ]
+        .map(|(tag, text)| tagged(tag, text));
+        let verdict: Verdict = job.ask_for_checked_json(
+            &StepRequest {
+                avoid: &authors,
+                ..StepRequest::new(
+                    "judge",
+                    SystemPrompt::Text(INSTRUCTIONS),
+                    Role::Judge,
+                    request.join("\n\n"),
+                )
+            },
+            Ok,
+        )?;
+        let side = match verdict.better {
+            Better::First => Some(first),
+            Better::Second => Some(1 - first),
+            Better::Neither => None,
+        };
+        Ok((side, verdict.reason))
+    };
+    let ((side, reason), (again, _)) = (judge(0)?, judge(1)?);
+    Ok(Compared {
+        id: case.id.clone(),
+        winner: side.filter(|_| side == again).map(|side| variants[side].clone()),
+        input_tokens: answers.map(|answer| answer.usage.input_tokens),
+        reason: if side == again { reason } else { "The verdict changed with the order.".into() },
+    })
 }
 
 impl Parity {

@@ -47,72 +47,69 @@ struct Drafts {
     changes: Vec<Draft>,
 }
 
-impl ModelJob<'_> {
-    pub fn analyze(&mut self, document: &ResearchDocument) -> Result<Proposed> {
-        let session = &self.setup.session;
-        let project = &session.project;
-        let context = [
-            GOAL.into(),
-            tagged("document", &document.text),
-            tagged("project", &catalogue(session)),
-        ]
-        .join("\n\n");
-        let ask = |words: &str, earlier: &[String]| {
-            [std::slice::from_ref(&context), earlier, &[words.into()]].concat().join("\n\n")
-        };
+pub fn analyze(job: &mut ModelJob<'_>, document: &ResearchDocument) -> Result<Proposed> {
+    let session = &job.setup.session;
+    let project = &session.project;
+    let context =
+        [GOAL.into(), tagged("document", &document.text), tagged("project", &catalogue(session))]
+            .join("\n\n");
+    let ask = |words: &str, earlier: &[String]| {
+        [std::slice::from_ref(&context), earlier, &[words.into()]].concat().join("\n\n")
+    };
 
-        let expert = "List the document's findings. For each, quote its support, say how strong that is, and name the file that it bears on.";
-        let findings =
-            self.work(&StepRequest::of_mode("expert", Role::Frontier, ask(expert, &[])))?;
-        let mut earlier = vec![tagged("expert_result", &findings.text)];
-        let strategist = "Choose the changes that are worth making, and give each a priority.";
-        let chosen: Priorities = self.ask_for_checked_json(
-            &StepRequest::of_mode("strategist", Role::Frontier, ask(strategist, &earlier)),
-            Ok,
-        )?;
-        if chosen.changes.is_empty() {
-            return Proposed::write(project, document, Vec::new(), Vec::new());
-        }
-        let priorities = self.steps.last().cloned().unwrap_or_default();
-        earlier.push(tagged("strategist_result", &priorities.text));
-        match self.check_course(GOAL, &[findings, priorities])? {
-            Course::Held => {}
-            Course::Corrected(correction) => earlier.push(correction),
-            Course::Lost(why) => {
-                return Err(rules::UNUSABLE_REPLY
-                    .says(why)
-                    .hint("analyze the document again, or with another model"));
-            }
-        }
-
-        let files: BTreeSet<_> = chosen
-            .changes
-            .iter()
-            .take(MOST_CHANGES)
-            .filter_map(|each| RelPath::new(each.file.trim()))
-            .filter(|file| may_change(project, file))
-            .collect();
-        for file in files {
-            earlier.push(format!(
-                "{file} now holds:\n{}",
-                tagged("content", text_of(project, &file)?.as_str())
-            ));
-        }
-        let builder = "Write each change as an edit of its own, which overlaps no other. Leave versions and changelogs alone.";
-        let last = RefCell::new(None);
-        let all_sound = self.ask_for_checked_json(
-            &StepRequest::of_mode(BUILDER, Role::Workhorse, ask(builder, &earlier)),
-            |drafts: Drafts| {
-                let (sound, faults) = sort(&drafts, project, document);
-                last.replace(Some((sound, faults.clone())).filter(|(sound, _)| !sound.is_empty()));
-                if faults.is_empty() { Ok(()) } else { Err(faults.join("; ")) }
-            },
-        );
-        // A few bad drafts need not cost the good ones.
-        let (sound, dropped) =
-            last.into_inner().map_or_else(|| all_sound.map(|()| Default::default()), Ok)?;
-        Proposed::write(project, document, sound, dropped)
+    let expert = "List the document's findings. For each, quote its support, say how strong that is, and name the file that it bears on.";
+    let findings = crate::llm::chain::work(
+        job,
+        &StepRequest::of_mode("expert", Role::Frontier, ask(expert, &[])),
+    )?;
+    let mut earlier = vec![tagged("expert_result", &findings.text)];
+    let strategist = "Choose the changes that are worth making, and give each a priority.";
+    let chosen: Priorities = job.ask_for_checked_json(
+        &StepRequest::of_mode("strategist", Role::Frontier, ask(strategist, &earlier)),
+        Ok,
+    )?;
+    if chosen.changes.is_empty() {
+        return Proposed::write(project, document, Vec::new(), Vec::new());
     }
+    let priorities = job.steps.last().cloned().unwrap_or_default();
+    earlier.push(tagged("strategist_result", &priorities.text));
+    match crate::llm::chain::check_course(job, GOAL, &[findings, priorities])? {
+        Course::Held => {}
+        Course::Corrected(correction) => earlier.push(correction),
+        Course::Lost(why) => {
+            return Err(rules::UNUSABLE_REPLY
+                .says(why)
+                .hint("analyze the document again, or with another model"));
+        }
+    }
+
+    let files: BTreeSet<_> = chosen
+        .changes
+        .iter()
+        .take(MOST_CHANGES)
+        .filter_map(|each| RelPath::new(each.file.trim()))
+        .filter(|file| may_change(project, file))
+        .collect();
+    for file in files {
+        earlier.push(format!(
+            "{file} now holds:\n{}",
+            tagged("content", text_of(project, &file)?.as_str())
+        ));
+    }
+    let builder = "Write each change as an edit of its own, which overlaps no other. Leave versions and changelogs alone.";
+    let last = RefCell::new(None);
+    let all_sound = job.ask_for_checked_json(
+        &StepRequest::of_mode(BUILDER, Role::Workhorse, ask(builder, &earlier)),
+        |drafts: Drafts| {
+            let (sound, faults) = sort(&drafts, project, document);
+            last.replace(Some((sound, faults.clone())).filter(|(sound, _)| !sound.is_empty()));
+            if faults.is_empty() { Ok(()) } else { Err(faults.join("; ")) }
+        },
+    );
+    // A few bad drafts need not cost the good ones.
+    let (sound, dropped) =
+        last.into_inner().map_or_else(|| all_sound.map(|()| Default::default()), Ok)?;
+    Proposed::write(project, document, sound, dropped)
 }
 
 /// The proposal for changes that the user's own agent has drafted, as JSON.

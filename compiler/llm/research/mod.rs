@@ -15,7 +15,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::files::RelPath;
 use crate::text::Text;
 use crate::workflow::workspace::Workspace;
-pub use analyze::from_file;
+pub use analyze::{analyze, from_file};
 pub use apply::apply;
 pub use checks::for_edits;
 pub use proposal::{FOLDER as PROPOSALS, Proposed};
