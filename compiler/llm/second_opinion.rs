@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::client::{ChatMessage, CompletionRequest, CostMeter, Endpoint, ModelClient, Speaker};
-use super::job::tagged;
+use super::step::tagged;
 use super::structured;
 use crate::inspect::schema;
 use crate::routing::index::{Index, Listed};

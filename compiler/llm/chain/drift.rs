@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::families;
 use crate::diagnostic::Result;
-use crate::llm::job::{StepRequest, SystemPrompt, tagged};
+use crate::llm::step::{StepRequest, SystemPrompt, tagged};
 use crate::llm::{JobEvent, JobStep, ModelJob};
 use crate::source::profile::Role;
 use crate::source::runtime::Trigger;

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::client::{ChatMessage, Speaker};
-use super::job::{StepRequest, SystemPrompt, tagged};
+use super::step::{StepRequest, SystemPrompt, tagged};
 use super::{JobStep, ModelJob};
 use crate::diagnostic::{Result, rules};
 use crate::routing::checklist::{is_question, missing};

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{BUILDER, CRITIC, Progress};
 use crate::diagnostic::Result;
 use crate::llm::ModelJob;
-use crate::llm::job::{StepRequest, tagged};
+use crate::llm::step::{StepRequest, tagged};
 use crate::routing::stems;
 use crate::source::profile::Role;
 use crate::source::runtime::Trigger;

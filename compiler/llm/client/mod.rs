@@ -1,17 +1,17 @@
 //! A client for OpenAI-compatible endpoints, with time-outs, retries and fallbacks.
 
 mod endpoint;
+mod fault;
+mod message;
 mod meter;
 mod reply;
 
-use std::ops::ControlFlow;
 use std::time::Duration;
 
-use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::JobEvent;
-use crate::diagnostic::{Diagnostic, Result, rules};
+use super::event::{EventListener, JobEvent, cancelled, notify};
+use crate::diagnostic::{Result, rules};
 use crate::source::api::Provider;
 use crate::source::runtime::Reaction;
 use crate::source::settings::Keys;
@@ -20,8 +20,10 @@ use crate::workflow::reaction::{Decision, decide};
 #[cfg(feature = "shared-state")]
 pub use endpoint::cryptography;
 pub use endpoint::{Endpoint, env_value, is_loopback};
+use fault::ProviderFault;
+pub use message::{ChatMessage, Speaker};
 pub use meter::{CostMeter, Usage};
-use reply::{ProviderFault, ProviderReply};
+use reply::ProviderReply;
 
 /// OpenRouter rejects a longer `models`.
 const MODELS_IN_A_REQUEST: usize = 3;
@@ -36,20 +38,6 @@ pub struct ModelClient {
     pub max_tokens: u32,
     /// Says how often a model is tried again.
     pub on_failure: Reaction,
-}
-
-#[derive(Clone, Serialize)]
-pub struct ChatMessage {
-    pub role: Speaker,
-    pub content: String,
-}
-
-#[derive(Clone, Copy, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Speaker {
-    System,
-    User,
-    Assistant,
 }
 
 pub struct CompletionRequest<'a> {
@@ -71,9 +59,6 @@ pub struct Completion {
     /// It was cut off at `max_tokens`.
     pub truncated: bool,
 }
-
-/// Hears of progress, and may call the work off.
-pub type EventListener<'a> = dyn FnMut(JobEvent<'_>) -> ControlFlow<()> + 'a;
 
 impl ModelClient {
     pub fn complete(
@@ -255,18 +240,4 @@ impl ModelClient {
             ProviderFault::Cancelled => cancelled().message,
         })
     }
-}
-
-impl ChatMessage {
-    pub fn new(role: Speaker, content: impl Into<String>) -> Self {
-        Self { role, content: content.into() }
-    }
-}
-
-pub fn notify(listener: &mut EventListener<'_>, event: JobEvent<'_>) -> Result<()> {
-    if listener(event).is_break() { Err(cancelled()) } else { Ok(()) }
-}
-
-fn cancelled() -> Diagnostic {
-    rules::PROVIDER.says("the caller has gone")
 }

@@ -8,6 +8,8 @@ use serde_json::Value;
 use ureq::Body;
 use ureq::http::Response;
 
+use super::fault::ProviderFault;
+
 const LARGEST_REPLY: u64 = 32 << 20;
 const LONGEST_MESSAGE: usize = 400;
 
@@ -21,17 +23,6 @@ pub struct ProviderReply {
     pub output_tokens: Option<u64>,
     pub usd: Option<f64>,
     finish_reason: Option<String>,
-}
-
-pub enum ProviderFault {
-    /// No connection could be made, so no other model there would do better.
-    Unreachable(String),
-    Failed {
-        status: Option<u16>,
-        message: String,
-        retry_after: Option<Duration>,
-    },
-    Cancelled,
 }
 
 impl ProviderReply {
@@ -156,13 +147,6 @@ impl ProviderReply {
             }
         }
         Ok(())
-    }
-}
-
-impl ProviderFault {
-    /// One that may well not happen again.
-    pub fn transient(message: impl ToString) -> Self {
-        Self::Failed { status: None, message: message.to_string(), retry_after: None }
     }
 }
 

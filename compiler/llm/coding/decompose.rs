@@ -7,7 +7,7 @@ use super::view::View;
 use crate::diagnostic::Result;
 use crate::files::RelPath;
 use crate::llm::ModelJob;
-use crate::llm::job::{StepRequest, SystemPrompt};
+use crate::llm::step::{StepRequest, SystemPrompt};
 use crate::source::profile::Role;
 use crate::workflow::graph::Graph;
 use crate::workflow::memory::{Memory, Subtask};

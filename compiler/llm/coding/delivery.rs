@@ -6,7 +6,7 @@ use serde::Deserialize;
 use crate::diagnostic::Result;
 use crate::files::{RelPath, real_path};
 use crate::llm::ModelJob;
-use crate::llm::job::StepRequest;
+use crate::llm::step::StepRequest;
 use crate::source::config;
 use crate::text::markdown;
 use crate::workflow::contracts::is_contract;

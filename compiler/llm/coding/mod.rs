@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::ModelJob;
-use super::job::{StepRequest, SystemPrompt};
+use super::step::{StepRequest, SystemPrompt};
 use crate::diagnostic::Result;
 use crate::files::RelPath;
 use crate::source::runtime::Trigger;

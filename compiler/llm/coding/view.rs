@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::diagnostic::{Result, rules};
 use crate::files::RelPath;
-use crate::llm::job::tagged;
+use crate::llm::step::tagged;
 use crate::workflow::workspace::Workspace;
 
 const MOST_LISTED: usize = 300;

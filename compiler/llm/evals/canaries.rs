@@ -7,7 +7,7 @@ use super::until_stopped;
 use crate::diagnostic::{Diagnostics, Result};
 use crate::files::RelPath;
 use crate::llm::ModelJob;
-use crate::llm::job::{StepRequest, SystemPrompt, tagged};
+use crate::llm::step::{StepRequest, SystemPrompt, tagged};
 use crate::source::profile::Role;
 use crate::source::taxonomy::TraitKind;
 

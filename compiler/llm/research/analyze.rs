@@ -13,7 +13,7 @@ use crate::engine::Session;
 use crate::files::RelPath;
 use crate::inspect::schema;
 use crate::llm::chain::{BUILDER, Course};
-use crate::llm::job::{StepRequest, tagged};
+use crate::llm::step::{StepRequest, tagged};
 use crate::llm::{ModelJob, structured};
 use crate::source::discover::WIKI;
 use crate::source::profile::{self, Role};
