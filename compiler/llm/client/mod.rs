@@ -5,6 +5,7 @@ mod fault;
 mod message;
 mod meter;
 mod reply;
+mod wire;
 
 use std::time::Duration;
 
@@ -86,9 +87,7 @@ impl ModelClient {
                     Err(fault) => fault,
                 };
                 // Not every model takes a schema, and the prompt states it anyway.
-                if matches!(fault, ProviderFault::Failed { status: Some(400 | 404 | 422), .. })
-                    && schema.take().is_some()
-                {
+                if fault.may_concern_schema() && schema.take().is_some() {
                     continue;
                 }
                 let Some(pause) = self.pause_after(&fault, retries) else { break fault };
@@ -168,21 +167,10 @@ impl ModelClient {
         let size = body.to_string().len() as u64;
         meter.admit(models, size, self.max_tokens.into())?;
         let mut reply = ProviderReply::default();
-        let response = self.endpoint.post(body, self.timeout).map_err(|error| match error {
-            ureq::Error::Timeout(_) => {
-                ProviderFault::transient(format!("no reply within {:.1?}", self.timeout))
-            }
-            ureq::Error::Io(error)
-                if error.kind() != std::io::ErrorKind::ConnectionRefused
-                    && error.raw_os_error().is_some() =>
-            {
-                ProviderFault::transient(error)
-            }
-            ureq::Error::Io(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
-                ProviderFault::transient(error)
-            }
-            error => ProviderFault::Unreachable(error.to_string()),
-        });
+        let response = self
+            .endpoint
+            .post(body, self.timeout)
+            .map_err(|error| ProviderFault::of_transport(error, self.timeout));
         let read = response.and_then(|response| {
             reply.read(response, &mut |text| listener(JobEvent::Delta { text }))
         });
@@ -206,13 +194,7 @@ impl ModelClient {
 
     /// `None` if the same model should not be asked again.
     fn pause_after(&self, fault: &ProviderFault, retries: u32) -> Option<Duration> {
-        let (may_pass, asked) = match fault {
-            ProviderFault::Unreachable(_) => (true, None),
-            ProviderFault::Failed { status, retry_after, .. } => {
-                (matches!(status, None | Some(408 | 409 | 425 | 429 | 500..)), *retry_after)
-            }
-            ProviderFault::Cancelled => (false, None),
-        };
+        let (may_pass, asked) = (fault.is_transient(), fault.retry_after());
         let backoff =
             || FIRST_PAUSE.mul_f64(f64::from(1 << retries.min(7)) * (1.0 + fastrand::f64() / 2.0));
         let is_allowed =
