@@ -159,7 +159,7 @@ impl<'a> ModelJob<'a> {
             models: &models,
             messages: &messages,
             schema,
-            streams: self.streams,
+            streaming: if self.streams { client::Streaming::On } else { client::Streaming::Off },
         };
         let client::Completion { text, model, family, usage, truncated } =
             setup.client.complete(&request, &mut self.meter, self.listener)?;

@@ -54,8 +54,12 @@ pub fn ask(index: &Index, summary: &str, prompt: &str) -> Result<Route, String> 
         ]
     };
     // Without a schema, since a provider that refused one would cost a second request.
-    let request =
-        CompletionRequest { models: &[&model], messages: &messages, schema: None, streams: false };
+    let request = CompletionRequest {
+        models: &[&model],
+        messages: &messages,
+        schema: None,
+        streaming: super::client::Streaming::Off,
+    };
     let reply = client
         .complete(&request, &mut CostMeter::new(Default::default()), &mut |_| {
             ControlFlow::Continue(())

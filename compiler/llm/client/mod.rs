@@ -1,15 +1,16 @@
-//! A client for OpenAI-compatible endpoints, with time-outs, retries and fallbacks.
+//! A client for OpenAI-compatible endpoints, with time-outs, retries and fallback models.
+//!
+//! It never knows what a prompt is for, and never lets the API key into a message.
 
 mod endpoint;
 mod fault;
 mod message;
 mod meter;
 mod reply;
+mod request;
 mod wire;
 
 use std::time::Duration;
-
-use serde_json::{Value, json};
 
 use super::event::{EventListener, JobEvent, cancelled, notify};
 use crate::diagnostic::{Result, rules};
@@ -25,15 +26,18 @@ use fault::ProviderFault;
 pub use message::{ChatMessage, Speaker};
 pub use meter::{CostMeter, Usage};
 use reply::ProviderReply;
+use request::RequestBody;
+pub use request::{CompletionRequest, Streaming};
 
-/// OpenRouter rejects a longer `models`.
-const MODELS_IN_A_REQUEST: usize = 3;
+/// OpenRouter falls back by itself among the `models` of a request, but rejects more than this.
+const OPENROUTER_BATCH: usize = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 /// Told to wait for longer than this, the client turns to the next model.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 pub struct ModelClient {
     pub endpoint: Endpoint,
+    /// OpenRouter's `provider` object.
     pub preferences: Keys,
     pub timeout: Duration,
     pub max_tokens: u32,
@@ -41,185 +45,180 @@ pub struct ModelClient {
     pub on_failure: Reaction,
 }
 
-pub struct CompletionRequest<'a> {
-    /// The first choice, and then its fallbacks.
-    pub models: &'a [&'a Model],
-    /// Each model has prompts of its own.
-    pub messages: &'a dyn Fn(&Model) -> Vec<ChatMessage>,
-    /// The JSON Schema that the reply should fit.
-    pub schema: Option<&'a Value>,
-    pub streams: bool,
-}
-
 pub struct Completion {
     pub text: String,
-    /// As the provider names it.
+    /// The model that answered, as the provider names it.
     pub model: String,
     pub family: String,
     pub usage: Usage,
-    /// It was cut off at `max_tokens`.
+    /// Whether it was cut off at `max_tokens`.
     pub truncated: bool,
 }
 
+/// How a request ended. The budget and the listener stop the work with a diagnostic instead.
+type ProviderResult = std::result::Result<Completion, ProviderFault>;
+
 impl ModelClient {
+    /// Tries the request's models in order, each with retries, until one answers.
     pub fn complete(
         &self,
         request: &CompletionRequest<'_>,
         meter: &mut CostMeter,
         listener: &mut EventListener<'_>,
     ) -> Result<Completion> {
-        let at_once =
-            if self.endpoint.provider == Provider::Openrouter { MODELS_IN_A_REQUEST } else { 1 };
-        let (mut failures, mut last_status) = (Vec::<String>::new(), None);
-        for models in request.models.chunks(at_once) {
-            let (mut schema, mut retries) = (request.schema, 0);
-            let fault = loop {
-                if let Some(reason) = failures.last().filter(|_| retries == 0) {
-                    notify(listener, JobEvent::Retry { reason })?;
-                }
-                let fault = match self.attempt(
-                    models,
-                    &self.body(models, request, schema),
-                    meter,
-                    listener,
-                )? {
-                    Ok(completion) => return Ok(completion),
-                    Err(fault) => fault,
-                };
-                // Not every model takes a schema, and the prompt states it anyway.
-                if fault.may_concern_schema() && schema.take().is_some() {
-                    continue;
-                }
-                let Some(pause) = self.pause_after(&fault, retries) else { break fault };
-                notify(listener, JobEvent::Retry { reason: &self.describe(models[0], &fault) })?;
-                std::thread::sleep(pause);
-                retries += 1;
+        let batch_size = match self.endpoint.provider {
+            Provider::Openrouter => OPENROUTER_BATCH,
+            Provider::Openai | Provider::Compatible => 1,
+        };
+        let mut failures: Vec<String> = Vec::new();
+        let mut last_status = None;
+        for models in request.models.chunks(batch_size) {
+            let batch = CompletionRequest { models, ..*request };
+            let last_failure = failures.last().map(String::as_str);
+            let fault = match self.send_with_retries(batch, last_failure, meter, listener)? {
+                Ok(completion) => return Ok(completion),
+                Err(ProviderFault::Cancelled) => return Err(cancelled()),
+                Err(fault) => fault,
             };
             failures.push(self.describe(models[0], &fault));
-            let hint = match fault {
-                ProviderFault::Cancelled => return Err(cancelled()),
-                ProviderFault::Unreachable(_) => {
-                    "check KF_BASE_URL, and that the server is running"
-                }
-                ProviderFault::Failed { status: Some(401), .. } => "check KF_API_KEY",
-                ProviderFault::Failed { status: Some(402), .. } => "add credit to the account",
-                ProviderFault::Failed { status, .. } => {
-                    last_status = status;
-                    continue;
-                }
-            };
-            return Err(rules::PROVIDER.says(failures.join("; ")).hint(hint));
+            if let Some(hint) = hint_if_no_model_can_answer(&fault) {
+                return Err(rules::PROVIDER.says(failures.join("; ")).hint(hint));
+            }
+            last_status = fault.status();
         }
-        let hint = match last_status {
+        Err(rules::PROVIDER
+            .says(format!("no model answered: {}", failures.join("; ")))
+            .hint(self.hint_for_status(last_status)))
+    }
+
+    /// `last_failure` is that of the models which these stand in for.
+    fn send_with_retries(
+        &self,
+        mut request: CompletionRequest<'_>,
+        last_failure: Option<&str>,
+        meter: &mut CostMeter,
+        listener: &mut EventListener<'_>,
+    ) -> Result<ProviderResult> {
+        let mut retries = 0;
+        loop {
+            if retries == 0
+                && let Some(reason) = last_failure
+            {
+                notify(listener, JobEvent::Retry { reason })?;
+            }
+            let fault = match self.send(&request, meter, listener)? {
+                Ok(completion) => return Ok(Ok(completion)),
+                Err(fault) => fault,
+            };
+            // Not every model takes a schema, and the prompt states it anyway.
+            if request.schema.is_some() && fault.may_concern_schema() {
+                request.schema = None;
+                continue;
+            }
+            let Some(pause) = self.pause_before_retry(&fault, retries) else {
+                return Ok(Err(fault));
+            };
+            let reason = self.describe(request.models[0], &fault);
+            notify(listener, JobEvent::Retry { reason: &reason })?;
+            std::thread::sleep(pause);
+            retries += 1;
+        }
+    }
+
+    /// Sends one request if the budget allows it, and charges for it even if it fails.
+    fn send(
+        &self,
+        request: &CompletionRequest<'_>,
+        meter: &mut CostMeter,
+        listener: &mut EventListener<'_>,
+    ) -> Result<ProviderResult> {
+        let body = RequestBody::new(request, &self.endpoint, self.max_tokens, &self.preferences);
+        let body = serde_json::json!(body).to_string();
+        let request_bytes = body.len() as u64;
+        meter.admit(request.models, request_bytes, self.max_tokens.into())?;
+
+        let mut reply = ProviderReply::default();
+        let outcome = match self.endpoint.post(body, self.timeout) {
+            Ok(response) => reply.read(response, &mut |text| listener(JobEvent::Delta { text })),
+            Err(error) => Err(ProviderFault::of_transport(error, self.timeout)),
+        };
+
+        let first_choice = request.models[0];
+        let name = reply.model.as_deref().unwrap_or(self.endpoint.name_of(first_choice)).to_owned();
+        let answerer = self.model_named(&name, request.models);
+        let usage = meter.charge(answerer.unwrap_or(first_choice), request_bytes, &reply);
+        Ok(outcome.map(|()| Completion {
+            truncated: reply.is_truncated(),
+            text: reply.text,
+            family: answerer.map_or_else(|| family_of(&name), |model| model.family.clone()),
+            model: name,
+            usage,
+        }))
+    }
+
+    /// Providers add dates to a name, so the longest name within `reported` is the match. Some
+    /// answer with another model altogether.
+    fn model_named<'m>(&self, reported: &str, models: &[&'m Model]) -> Option<&'m Model> {
+        models
+            .iter()
+            .copied()
+            .filter(|model| reported.contains(self.endpoint.name_of(model)))
+            .max_by_key(|model| self.endpoint.name_of(model).len())
+    }
+
+    /// `None` if the same model should not be asked again.
+    fn pause_before_retry(&self, fault: &ProviderFault, retries: u32) -> Option<Duration> {
+        let decision = decide(Some(&self.on_failure), fault.is_transient(), retries);
+        if !matches!(decision, Decision::Respond(_)) {
+            return None;
+        }
+        let pause = fault.retry_after().unwrap_or_else(|| backoff(retries));
+        (pause <= LONGEST_PAUSE).then_some(pause)
+    }
+
+    fn describe(&self, model: &Model, fault: &ProviderFault) -> String {
+        let name = self.endpoint.name_of(model);
+        let description = match fault {
+            ProviderFault::Unreachable(why) => {
+                format!("cannot reach {}: {why}", self.endpoint.base_url)
+            }
+            ProviderFault::Failed { status: Some(status), message, .. } => {
+                format!("{name} gave {status}: {message}")
+            }
+            ProviderFault::Failed { status: None, message, .. } => format!("{name}: {message}"),
+            ProviderFault::Cancelled => cancelled().message,
+        };
+        self.endpoint.redact_key(&description)
+    }
+
+    fn hint_for_status(&self, status: Option<u16>) -> String {
+        match status {
             Some(404 | 405 | 300..400) => format!(
-                "check that {} is the API's address, which often ends in /v1, and name its model with `--model`",
-                self.endpoint.shown
+                "check that {} is the API's address, which often ends in /v1, and name its model \
+                 with `--model`",
+                self.endpoint.base_url
             ),
             Some(400 | 413 | 422) => {
                 "the request is too long for the model, or `api.max_tokens` does not suit it".into()
             }
             _ => self.on_failure.escalate.clone(),
-        };
-        Err(rules::PROVIDER.says(format!("no model answered: {}", failures.join("; "))).hint(hint))
-    }
-
-    fn body(
-        &self,
-        models: &[&Model],
-        request: &CompletionRequest<'_>,
-        schema: Option<&Value>,
-    ) -> Value {
-        let mut body =
-            json!({ "model": self.name(models[0]), "messages": (request.messages)(models[0]) });
-        let provider = self.endpoint.provider;
-        body[if provider == Provider::Openai { "max_completion_tokens" } else { "max_tokens" }] =
-            self.max_tokens.into();
-        if let Some(schema) = schema {
-            body["response_format"] = json!({ "type": "json_schema", "json_schema": { "name": "reply", "schema": schema } });
         }
-        if request.streams {
-            body["stream"] = true.into();
-        }
-        // The others reject a field that they do not know.
-        if provider == Provider::Openrouter {
-            let mut preferences = self.preferences.clone();
-            preferences.extend(schema.map(|_| ("require_parameters".into(), true.into())));
-            if !preferences.is_empty() {
-                body["provider"] = preferences.into();
-            }
-            if models.len() > 1 {
-                body["models"] = models.iter().map(|model| self.name(model)).collect();
-            }
-        } else if request.streams {
-            body["stream_options"] = json!({ "include_usage": true });
-        }
-        body
     }
+}
 
-    /// The outer error is the cost guard's.
-    fn attempt(
-        &self,
-        models: &[&Model],
-        body: &Value,
-        meter: &mut CostMeter,
-        listener: &mut EventListener<'_>,
-    ) -> Result<Result<Completion, ProviderFault>> {
-        let size = body.to_string().len() as u64;
-        meter.admit(models, size, self.max_tokens.into())?;
-        let mut reply = ProviderReply::default();
-        let response = self
-            .endpoint
-            .post(body, self.timeout)
-            .map_err(|error| ProviderFault::of_transport(error, self.timeout));
-        let read = response.and_then(|response| {
-            reply.read(response, &mut |text| listener(JobEvent::Delta { text }))
-        });
-
-        // Providers add dates to a name, and some answer with another model altogether.
-        let named = reply.model.clone().unwrap_or_else(|| self.name(models[0]).into());
-        let answerer = models
-            .iter()
-            .filter(|model| named.contains(self.name(model)))
-            .max_by_key(|model| self.name(model).len());
-        let usage = meter.charge(answerer.unwrap_or(&models[0]), size, &reply);
-        let family = answerer.map_or_else(|| family_of(&named), |model| model.family.clone());
-        Ok(read.map(|()| Completion {
-            truncated: reply.is_truncated(),
-            text: reply.text,
-            model: named,
-            family,
-            usage,
-        }))
+/// The remedy for a fault of the endpoint or the account, which a fallback model would share.
+fn hint_if_no_model_can_answer(fault: &ProviderFault) -> Option<&'static str> {
+    match fault {
+        ProviderFault::Unreachable(_) => Some("check KF_BASE_URL, and that the server is running"),
+        ProviderFault::Failed { status: Some(401), .. } => Some("check KF_API_KEY"),
+        ProviderFault::Failed { status: Some(402), .. } => Some("add credit to the account"),
+        ProviderFault::Failed { .. } | ProviderFault::Cancelled => None,
     }
+}
 
-    /// `None` if the same model should not be asked again.
-    fn pause_after(&self, fault: &ProviderFault, retries: u32) -> Option<Duration> {
-        let (may_pass, asked) = (fault.is_transient(), fault.retry_after());
-        let backoff =
-            || FIRST_PAUSE.mul_f64(f64::from(1 << retries.min(7)) * (1.0 + fastrand::f64() / 2.0));
-        let is_allowed =
-            matches!(decide(Some(&self.on_failure), may_pass, retries), Decision::Respond(_));
-        Some(asked.unwrap_or_else(backoff)).filter(|pause| is_allowed && *pause <= LONGEST_PAUSE)
-    }
-
-    fn name<'m>(&self, model: &'m Model) -> &'m str {
-        model
-            .openrouter_name
-            .as_ref()
-            .filter(|_| self.endpoint.provider == Provider::Openrouter)
-            .unwrap_or(&model.name)
-    }
-
-    fn describe(&self, model: &Model, fault: &ProviderFault) -> String {
-        self.endpoint.without_key(&match fault {
-            ProviderFault::Unreachable(why) => {
-                format!("cannot reach {}: {why}", self.endpoint.shown)
-            }
-            ProviderFault::Failed { status: Some(status), message, .. } => {
-                format!("{} gave {status}: {message}", self.name(model))
-            }
-            ProviderFault::Failed { message, .. } => format!("{}: {message}", self.name(model)),
-            ProviderFault::Cancelled => cancelled().message,
-        })
-    }
+/// Doubles with each retry. The jitter keeps jobs that failed together from retrying together.
+fn backoff(retries: u32) -> Duration {
+    let growth = f64::from(1 << retries.min(7));
+    let jitter = 1.0 + fastrand::f64() / 2.0;
+    FIRST_PAUSE.mul_f64(growth * jitter)
 }
