@@ -8,7 +8,7 @@ use super::options::Format;
 use super::print::{self, BOLD, DIM, Report, counted};
 use super::{Context, Status};
 use crate::diagnostic::Diagnostics;
-use crate::llm::{JobEvent, ModelJob, ModelOverrides, ModelSetup};
+use crate::llm::{JobEvent, JobRecord, ModelJob, ModelOverrides, ModelSetup, Streaming};
 
 #[derive(clap::Args)]
 pub struct Models {
@@ -42,9 +42,13 @@ impl Models {
         };
         let mut screen = Screen { is_on: format == Format::Text, streams, ..Screen::default() };
         let mut listener = |event: JobEvent<'_>| screen.show(event);
-        let (result, steps, usage) = {
-            let mut job = ModelJob::new(&setup, streams, &mut listener);
-            (work(&mut job), std::mem::take(&mut job.steps), job.usage())
+        let (result, JobRecord { steps, usage }) = {
+            let mut job = ModelJob::new(
+                &setup,
+                if streams { Streaming::On } else { Streaming::Off },
+                &mut listener,
+            );
+            (work(&mut job), job.finish())
         };
         screen.end_line();
         let mut diagnostics = Diagnostics::default();

@@ -9,7 +9,7 @@ use super::{Context, Status, input, print, verify};
 use crate::diagnostic::{Diagnostics, Result, listed, rules};
 use crate::files::{RelPath, encoding, real_path};
 use crate::llm::ModelJob;
-use crate::llm::chain::Chain;
+use crate::llm::chain::ChainRequest;
 use crate::llm::coding::CodingTask;
 use crate::workflow::memory::Delegation;
 use crate::workflow::verify::{Request, Verifier};
@@ -82,7 +82,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
         }
         let answer = crate::llm::chain::run(
             job,
-            &Chain { prompt: &prompt, modes: &args.modes, ..Chain::default() },
+            &ChainRequest { prompt: &prompt, modes: &args.modes, ..ChainRequest::default() },
         )?;
         if is_text && !streams {
             print::line(answer.output.trim_end());

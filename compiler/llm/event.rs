@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result, rules};
 #[serde(tag = "type", rename_all = "lowercase")]
 #[schemars(rename = "Event")]
 pub enum JobEvent<'a> {
-    /// A model is about to be asked. Its reply is for a person to read, unless it is `structured`.
+    /// A model is about to be asked. Its reply will be JSON if `structured`, and otherwise prose.
     Step {
         name: &'a str,
         structured: bool,
@@ -19,7 +19,7 @@ pub enum JobEvent<'a> {
     Delta {
         text: &'a str,
     },
-    /// The text since the last `step` is void.
+    /// The model is being asked again. Discard the text since the last `step`.
     Retry {
         reason: &'a str,
     },
@@ -30,13 +30,14 @@ pub enum JobEvent<'a> {
     },
 }
 
-/// Hears of progress, and may call the work off.
+/// Is told of each event, and cancels the job by returning `Break`.
 pub type EventListener<'a> = dyn FnMut(JobEvent<'_>) -> ControlFlow<()> + 'a;
 
+/// Fails if the listener cancels the job.
 pub fn notify(listener: &mut EventListener<'_>, event: JobEvent<'_>) -> Result<()> {
     if listener(event).is_break() { Err(cancelled()) } else { Ok(()) }
 }
 
 pub fn cancelled() -> Diagnostic {
-    rules::PROVIDER.says("the caller has gone")
+    rules::PROVIDER.says("stopped, since nothing is reading the answer any more")
 }

@@ -1,13 +1,14 @@
-//! One piece of work: its steps, its budget, and what is done when a reply will not do.
+//! One command's or one request's calls to models, with their budget and their retries.
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::client::{self, ChatMessage, CompletionRequest, CostMeter, Speaker, Usage};
-use super::event::{self, EventListener};
+use super::client::{ChatMessage, CompletionRequest, CostMeter, Speaker, Streaming, Usage};
+use super::event::{self, EventListener, JobEvent};
+use super::setup::ModelSetup;
 use super::step::{JobStep, StepRequest, SystemPrompt};
-use super::{JobEvent, ModelSetup, structured};
+use super::structured;
 use crate::diagnostic::{Diagnostic, Result, listed, rules};
 use crate::inspect::schema;
 use crate::source::profile::Role;
@@ -15,166 +16,198 @@ use crate::source::runtime::Trigger;
 use crate::source::tiers::Model;
 use crate::workflow::reaction::{Decision, decide};
 
+/// A count of failures that is past any reaction's limit.
+pub(super) const RETRIES_SPENT: u32 = u32::MAX;
+
 pub struct ModelJob<'a> {
     pub(super) setup: &'a ModelSetup,
-    /// Every reply that was paid for, in order.
-    pub steps: Vec<JobStep>,
+    steps: Vec<JobStep>,
     meter: CostMeter,
-    streams: bool,
+    streaming: Streaming,
     listener: &'a mut EventListener<'a>,
 }
 
+/// What a job has paid for, whether or not it succeeded.
+pub struct JobRecord {
+    pub steps: Vec<JobStep>,
+    pub usage: Usage,
+}
+
+/// Accepts a reply, or says what is wrong with it in words for the model.
+type ReplyCheck<'a> = dyn FnMut(&mut JobStep) -> Result<(), String> + 'a;
+
 impl<'a> ModelJob<'a> {
-    pub fn new(setup: &'a ModelSetup, streams: bool, listener: &'a mut EventListener<'a>) -> Self {
-        Self {
-            setup,
-            steps: Vec::new(),
-            meter: CostMeter::new(setup.session.project.config.api.budget),
-            streams,
-            listener,
-        }
+    pub fn new(
+        setup: &'a ModelSetup,
+        streaming: Streaming,
+        listener: &'a mut EventListener<'a>,
+    ) -> Self {
+        let meter = CostMeter::new(setup.project().config.api.budget);
+        Self { setup, steps: Vec::new(), meter, streaming, listener }
     }
 
-    pub fn usage(&self) -> Usage {
-        self.meter.spent
+    pub fn finish(self) -> JobRecord {
+        JobRecord { steps: self.steps, usage: self.meter.spent }
+    }
+
+    /// Every reply so far, in order, including those that were rejected.
+    pub(super) fn steps(&self) -> &[JobStep] {
+        &self.steps
+    }
+
+    pub(super) fn last_reply(&self) -> &str {
+        self.steps.last().map_or("", |step| &step.text)
     }
 
     pub(super) fn notify(&mut self, event: JobEvent<'_>) -> Result<()> {
         event::notify(self.listener, event)
     }
 
-    pub(super) fn react(&self, trigger: Trigger, is_triggered: bool, failed: u32) -> Decision<'a> {
-        decide(
-            self.setup.session.project.library.taxonomy.reactions.get(&trigger),
-            is_triggered,
-            failed,
-        )
+    /// What the taxonomy says to do about `trigger`, which holds after `retries` tries to mend it.
+    pub(super) fn react(&self, trigger: Trigger, retries: u32) -> Decision<'a> {
+        decide(self.setup.reaction(trigger), true, retries)
     }
 
-    /// Fails before anything is spent, if nobody could judge this tier's first choice.
-    pub(super) fn require_judge(&self, author: Role) -> Result<()> {
-        let family: Vec<_> = self
-            .setup
-            .tiers
-            .tier(author, &[])
-            .iter()
-            .take(1)
-            .map(|model| model.family.clone())
-            .collect();
-        self.models(Role::Judge, &family).map(drop)
+    /// Fails before anything is spent if no model could judge this tier's first choice.
+    pub(super) fn require_judge(&self, author_tier: Role) -> Result<()> {
+        let author = self.setup.first_choice(author_tier);
+        let family = author.map(|model| model.family.clone());
+        self.models(Role::Judge, family.as_slice())?;
+        Ok(())
     }
 
-    pub(super) fn ask(&mut self, brief: &StepRequest<'_>) -> Result<JobStep> {
-        self.ask_with(brief, None)
+    /// Asks once, and takes whatever comes.
+    pub(super) fn ask(&mut self, request: &StepRequest<'_>) -> Result<JobStep> {
+        self.send(request, None)
     }
 
-    /// Asks until `read` accepts the reply, or the reaction to `trigger` gives up. The last reply
-    /// comes back either way.
-    pub(super) fn ask_until_accepted<T>(
+    /// Asks until `check` accepts a reply, or the reaction to `trigger` runs out of retries.
+    /// Returns the last reply either way, with its `fault` set if it was rejected.
+    pub(super) fn ask_until_accepted(
         &mut self,
-        brief: &StepRequest<'_>,
+        request: &StepRequest<'_>,
         trigger: Trigger,
         schema: Option<&Value>,
-        read: impl Fn(&mut JobStep) -> Result<T, String>,
-    ) -> Result<(JobStep, Option<T>)> {
-        let (mut brief, mut failed) = (brief.clone(), 0);
+        check: &mut ReplyCheck<'_>,
+    ) -> Result<JobStep> {
+        let mut request = request.clone();
+        let mut retries = 0;
         loop {
-            let mut step = self.ask_with(&brief, schema)?;
-            let value = read(&mut step).map_err(|fault| step.fault = Some(fault)).ok();
-            self.steps.last_mut().into_iter().for_each(|last| last.clone_from(&step));
-            let (Decision::Respond(advice), Some(fault)) =
-                (self.react(trigger, value.is_none(), failed), &step.fault)
-            else {
-                return Ok((step, value));
-            };
+            let mut step = self.send(&request, schema)?;
+            step.fault = check(&mut step).err();
+            // The record was made before the check had its say.
+            if let Some(recorded) = self.steps.last_mut() {
+                recorded.clone_from(&step);
+            }
+
+            let Some(fault) = &step.fault else { return Ok(step) };
+            let Decision::Respond(advice) = self.react(trigger, retries) else { return Ok(step) };
             self.notify(JobEvent::Retry { reason: fault })?;
-            brief.follow_up(
+            request.follow_up(
                 &step.text,
-                format!("That will not do: {fault}\n\n{advice} Give the whole answer again."),
+                &format!("That will not do: {fault}\n\n{advice} Give the whole answer again."),
             );
-            failed += 1;
+            retries += 1;
         }
     }
 
-    /// For a reply that a program has to read, which is useless unless it can.
+    /// Asks until `parse` can read a reply, and fails if it never can.
     pub(super) fn ask_and_parse<T>(
         &mut self,
-        brief: &StepRequest<'_>,
-        schema: Option<&Value>,
-        read: impl Fn(&mut JobStep) -> Result<T, String>,
+        request: &StepRequest<'_>,
+        parse: &dyn Fn(&str) -> Result<T, String>,
     ) -> Result<T> {
-        let whole = |step: &mut JobStep| {
-            if step.truncated {
-                Err("it was cut off at the token limit, so it must be shorter".into())
-            } else {
-                read(step)
-            }
-        };
-        let (step, value) =
-            self.ask_until_accepted(brief, Trigger::UnusableReply, schema, whole)?;
-        value.ok_or_else(|| {
-            let error = rules::UNUSABLE_REPLY.says(format!(
-                "the reply of {} to `{}` cannot be used: {}",
-                step.model,
-                step.name,
-                step.fault.unwrap_or_default()
-            ));
-            error.hint(
-                self.react(Trigger::UnusableReply, true, u32::MAX).words().unwrap_or_default(),
-            )
-        })
+        let mut parsed = None;
+        let last = self.ask_until_usable(request, None, &mut |step| {
+            parsed = Some(parse(&step.text)?);
+            Ok(())
+        })?;
+        parsed.ok_or_else(|| self.unusable(&last))
     }
 
-    /// Asks for JSON, which `check` may still find fault with.
+    /// Asks for JSON that fits `T`. The model is sent `T`'s schema, with its doc comments.
+    pub(super) fn ask_for_json<T: DeserializeOwned + JsonSchema>(
+        &mut self,
+        request: &StepRequest<'_>,
+    ) -> Result<T> {
+        self.ask_for_checked_json(request, Ok)
+    }
+
+    /// As [`Self::ask_for_json`], and asks again if `check` finds fault with the value.
     pub(super) fn ask_for_checked_json<T: DeserializeOwned + JsonSchema, U>(
         &mut self,
-        brief: &StepRequest<'_>,
-        check: impl Fn(T) -> Result<U, String>,
+        request: &StepRequest<'_>,
+        mut check: impl FnMut(T) -> Result<U, String>,
     ) -> Result<U> {
-        let (mut brief, schema) = (brief.clone(), schema::plain::<T>());
-        brief.append(&format!("In place of any other format, reply with one JSON object that fits this schema, and nothing else:\n{schema}"));
-        self.ask_and_parse(&brief, Some(&schema), |step| {
-            let (value, reading) = structured::parse(&step.text, &schema)?;
-            step.grounding = Some(reading.grounding());
-            check(value)
+        let schema = schema::plain::<T>();
+        let mut checked = None;
+        let last = self.ask_until_usable(request, Some(&schema), &mut |step| {
+            let parsed = structured::parse(&step.text, &schema)?;
+            step.grounding = Some(parsed.leniency.grounding());
+            checked = Some(check(parsed.value)?);
+            Ok(())
+        })?;
+        checked.ok_or_else(|| self.unusable(&last))
+    }
+
+    /// For a reply that a program reads. One that was cut off is rejected even if it would parse.
+    fn ask_until_usable(
+        &mut self,
+        request: &StepRequest<'_>,
+        schema: Option<&Value>,
+        check: &mut ReplyCheck<'_>,
+    ) -> Result<JobStep> {
+        let mut request = request.clone();
+        if let Some(schema) = schema {
+            request.append(&format!(
+                "In place of any other format, reply with one JSON object that fits this schema, \
+                 and nothing else:\n{schema}"
+            ));
+        }
+        self.ask_until_accepted(&request, Trigger::UnusableReply, schema, &mut |step| {
+            if step.truncated {
+                return Err("it was cut off at the token limit, so it must be shorter".into());
+            }
+            check(step)
         })
     }
 
-    fn ask_with(&mut self, brief: &StepRequest<'_>, schema: Option<&Value>) -> Result<JobStep> {
-        let (setup, models) = (self.setup, self.models(brief.tier, brief.avoid)?);
-        let messages = |model: &Model| {
-            let system = match brief.system {
-                SystemPrompt::Compiled(mode) => setup
-                    .prompts
-                    .get(&model.profile)
-                    .map(|prompts| prompts.system(mode))
-                    .unwrap_or_default(),
-                SystemPrompt::Text(text) => text.into(),
-            };
-            let system = (!system.is_empty()).then(|| ChatMessage::new(Speaker::System, system));
-            system.into_iter().chain(brief.messages.iter().cloned()).collect()
-        };
-        self.notify(JobEvent::Step { name: brief.name, structured: schema.is_some() })?;
-        let request = CompletionRequest {
+    fn unusable(&self, step: &JobStep) -> Diagnostic {
+        let fault = step.fault.as_deref().unwrap_or_default();
+        let advice = self.react(Trigger::UnusableReply, RETRIES_SPENT).words();
+        rules::UNUSABLE_REPLY
+            .says(format!("the reply of {} to `{}` cannot be used: {fault}", step.model, step.name))
+            .hint(advice.unwrap_or_default())
+    }
+
+    /// Gets one completion, and records it as a step.
+    fn send(&mut self, request: &StepRequest<'_>, schema: Option<&Value>) -> Result<JobStep> {
+        let setup = self.setup;
+        let models = self.models(request.tier, request.avoid)?;
+        self.notify(JobEvent::Step { name: request.name, structured: schema.is_some() })?;
+
+        let completion_request = CompletionRequest {
             models: &models,
-            messages: &messages,
+            messages: &|model| messages_for(setup, request, model),
             schema,
-            streaming: if self.streams { client::Streaming::On } else { client::Streaming::Off },
+            streaming: self.streaming,
         };
-        let client::Completion { text, model, family, usage, truncated } =
-            setup.client.complete(&request, &mut self.meter, self.listener)?;
+        let completion =
+            setup.client.complete(&completion_request, &mut self.meter, self.listener)?;
         let step = JobStep {
-            name: brief.name.into(),
-            model,
-            family,
-            text,
-            usage,
-            truncated,
-            ..JobStep::default()
+            name: request.name.into(),
+            model: completion.model,
+            family: completion.family,
+            text: completion.text,
+            usage: completion.usage,
+            truncated: completion.truncated,
+            fault: None,
+            grounding: None,
         };
         self.steps.push(step.clone());
+
         // A local server answers with its one model, whichever is asked for.
-        if brief.avoid.contains(&step.family) {
+        if request.avoid.contains(&step.family) {
             return Err(no_judge(format!(
                 "the endpoint gave the judge's work to {}, which is of the author's family",
                 step.model
@@ -186,11 +219,26 @@ impl<'a> ModelJob<'a> {
     fn models(&self, tier: Role, avoid: &[String]) -> Result<Vec<&'a Model>> {
         let models = self.setup.tiers.tier(tier, avoid);
         if models.is_empty() {
-            Err(no_judge(format!("no judge is configured outside the family of {}", listed(avoid))))
-        } else {
-            Ok(models)
+            let families = listed(avoid);
+            return Err(no_judge(format!(
+                "no judge is configured outside the family of {families}"
+            )));
         }
+        Ok(models)
     }
+}
+
+fn messages_for(setup: &ModelSetup, request: &StepRequest<'_>, model: &Model) -> Vec<ChatMessage> {
+    let system = match request.system {
+        SystemPrompt::Compiled { mode } => setup.system_prompt(model, mode),
+        SystemPrompt::Text(text) => text.into(),
+    };
+    let mut messages = Vec::new();
+    if !system.is_empty() {
+        messages.push(ChatMessage::new(Speaker::System, system));
+    }
+    messages.extend_from_slice(&request.messages);
+    messages
 }
 
 fn no_judge(message: String) -> Diagnostic {

@@ -15,8 +15,8 @@ mod setup;
 mod step;
 mod structured;
 
-pub use client::Usage;
+pub use client::{Streaming, Usage};
 pub use event::JobEvent;
-pub use job::ModelJob;
+pub use job::{JobRecord, ModelJob};
 pub use setup::{ModelOverrides, ModelSetup};
 pub use step::JobStep;

@@ -1,4 +1,4 @@
-//! The optional model router. Whatever goes wrong, the offline router's answer stands.
+//! Asks a small model to route a prompt that the offline router is unsure of.
 
 use std::ops::ControlFlow;
 use std::time::Duration;
@@ -6,17 +6,26 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::client::{ChatMessage, CompletionRequest, CostMeter, Endpoint, ModelClient, Speaker};
+use super::client::{
+    ChatMessage, CompletionRequest, CostMeter, Endpoint, ModelClient, Speaker, Streaming,
+};
 use super::step::tagged;
-use super::structured;
+use super::structured::{self, ParsedReply};
+use crate::diagnostic::Result;
 use crate::inspect::schema;
 use crate::routing::index::{Index, Listed};
 use crate::routing::{Route, ends};
+use crate::source::api::{Budget, ModelRouter};
 use crate::source::module::Kind;
+use crate::source::runtime::Reaction;
+use crate::source::settings::Keys;
 use crate::source::tiers::Model;
 
-const INSTRUCTIONS: &str = "Classify the user's request by the index below, and do not answer it. Reply with JSON alone, as in \
-                            {\"mode\": \"debugger\", \"decision\": \"evaluative\", \"load\": [\"M15\"]}. `mode` is \"none\" if no mode is needed.";
+const INSTRUCTIONS: &str = "Classify the user's request by the index below, and do not answer it. \
+    Reply with JSON alone, as in \
+    {\"mode\": \"debugger\", \"decision\": \"evaluative\", \"load\": [\"M15\"]}. \
+    `mode` is \"none\" if no mode is needed.";
+const MAX_TOKENS: u32 = 200;
 const MOST_DOCUMENTS: usize = 3;
 
 #[derive(Deserialize, JsonSchema)]
@@ -27,73 +36,74 @@ struct Opinion {
     load: Vec<String>,
 }
 
-/// `summary` describes the index's modules. Only names that it holds are taken from the reply.
+/// `summary` describes the index, a line for each module and type of decision. On an error, the
+/// caller keeps the offline router's answer.
 pub fn ask(index: &Index, summary: &str, prompt: &str) -> Result<Route, String> {
-    let config = index.model_router.as_ref().ok_or("it is not configured")?;
-    let client = ModelClient {
-        endpoint: Endpoint::find(config.base_url.as_deref(), None, config.provider)
-            .map_err(|error| error.message)?,
-        preferences: Default::default(),
-        timeout: Duration::from_millis(config.deadline_ms.into()),
-        max_tokens: 200,
-        on_failure: Default::default(),
-    };
-    let model = Model {
-        name: config.model.clone(),
-        openrouter_name: config.openrouter_model.clone(),
-        profile: String::new(),
-        family: String::new(),
-        cost: None,
-    };
-    let described: String =
-        summary.split_inclusive('\n').filter(|line| !line.starts_with("skill ")).collect();
-    let messages = |_: &Model| {
-        vec![
-            ChatMessage::new(Speaker::System, format!("{INSTRUCTIONS}\n\n{described}")),
-            ChatMessage::new(Speaker::User, tagged("request", &ends(prompt))),
-        ]
-    };
-    // Without a schema, since a provider that refused one would cost a second request.
-    let request = CompletionRequest {
-        models: &[&model],
-        messages: &messages,
-        schema: None,
-        streaming: super::client::Streaming::Off,
-    };
-    let reply = client
-        .complete(&request, &mut CostMeter::new(Default::default()), &mut |_| {
-            ControlFlow::Continue(())
-        })
-        .map_err(|error| error.message)?;
-    let (opinion, reading): (Opinion, _) =
-        structured::parse(&reply.text, &schema::plain::<Opinion>())?;
+    let router = index.model_router.as_ref().ok_or("it is not configured")?;
+    let reply = classify(router, summary, prompt).map_err(|error| error.message)?;
+    let ParsedReply { value: opinion, leniency } =
+        structured::parse::<Opinion>(&reply, &schema::plain::<Opinion>())?;
 
-    let find = |kind, name: &str| {
-        index.modules.iter().find(|module| {
-            module.kind == kind
-                && (module.label().eq_ignore_ascii_case(name) || module.is_called(name))
-        })
-    };
-    let mode: Option<&Listed> = match opinion.mode.as_deref() {
+    // The route is put into the agent's context, so it may hold only names from the index.
+    let mode = match opinion.mode.as_deref() {
         None | Some("none") => None,
-        Some(name) => Some(find(Kind::Mode, name).ok_or("it named a mode that does not exist")?),
+        Some(name) => Some(
+            find_module(index, Kind::Mode, name).ok_or("it named a mode that does not exist")?,
+        ),
     };
+    let documents = opinion.load.iter().filter_map(|name| find_module(index, Kind::Doc, name));
     Ok(Route {
         mode: mode.map(|mode| mode.label().into()),
-        decision: opinion.decision.filter(|name| {
-            summary.lines().any(|line| {
-                line.strip_prefix("decision ").and_then(|rest| rest.split(':').next()) == Some(name)
-            })
-        }),
-        load: opinion
-            .load
-            .iter()
-            .filter_map(|name| Some(find(Kind::Doc, name)?.label().into()))
-            .take(MOST_DOCUMENTS)
-            .collect(),
-        confidence: reading.grounding(),
+        decision: opinion.decision.filter(|name| lists_decision(summary, name)),
+        load: documents.map(|document| document.label().into()).take(MOST_DOCUMENTS).collect(),
+        confidence: leniency.grounding(),
         speaks: mode.is_some(),
         suggested: mode.iter().map(|mode| mode.name.clone()).collect(),
         ..Route::default()
     })
+}
+
+/// Makes one request, with no retry and no fallback, since the user is waiting on the hook.
+fn classify(router: &ModelRouter, summary: &str, prompt: &str) -> Result<String> {
+    let client = ModelClient {
+        endpoint: Endpoint::find(router.base_url.as_deref(), None, router.provider)?,
+        preferences: Keys::new(),
+        timeout: Duration::from_millis(router.deadline_ms.into()),
+        max_tokens: MAX_TOKENS,
+        on_failure: Reaction::default(),
+    };
+    let model = Model {
+        name: router.model.clone(),
+        openrouter_name: router.openrouter_model.clone(),
+        profile: String::new(),
+        family: String::new(),
+        cost: None,
+    };
+    let without_skills: String =
+        summary.split_inclusive('\n').filter(|line| !line.starts_with("skill ")).collect();
+    let messages = vec![
+        ChatMessage::new(Speaker::System, format!("{INSTRUCTIONS}\n\n{without_skills}")),
+        ChatMessage::new(Speaker::User, tagged("request", &ends(prompt))),
+    ];
+    let request = CompletionRequest {
+        models: &[&model],
+        messages: &|_| messages.clone(),
+        // A provider that refused a schema would cost a second request.
+        schema: None,
+        streaming: Streaming::Off,
+    };
+    let mut meter = CostMeter::new(Budget::default());
+    Ok(client.complete(&request, &mut meter, &mut |_| ControlFlow::Continue(()))?.text)
+}
+
+fn find_module<'i>(index: &'i Index, kind: Kind, name: &str) -> Option<&'i Listed> {
+    index.modules.iter().find(|module| {
+        module.kind == kind && (module.label().eq_ignore_ascii_case(name) || module.is_called(name))
+    })
+}
+
+/// Whether the summary has a line `decision NAME: ...`.
+fn lists_decision(summary: &str, name: &str) -> bool {
+    let mut decisions = summary.lines().filter_map(|line| line.strip_prefix("decision "));
+    decisions.any(|decision| decision.split(':').next() == Some(name))
 }

@@ -4,113 +4,146 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::Duration;
 
-use super::client::{self, Endpoint, ModelClient};
+use super::client::{Endpoint, ModelClient, env_value};
 use crate::diagnostic::{Diagnostics, Result, rules, suggest};
 use crate::engine::Session;
 use crate::routing::Route;
+use crate::routing::checklist::Requirement;
 use crate::source::module::Kind;
 use crate::source::profile::Role;
 use crate::source::project::Project;
-use crate::source::runtime::Trigger;
+use crate::source::runtime::{Reaction, Trigger};
 use crate::source::starter::MODES_PACK;
 use crate::source::target::Request;
-use crate::source::tiers::ModelTiers;
+use crate::source::tiers::{Model, ModelTiers};
 use crate::workflow::prompts::{self, Prompts};
 use crate::workflow::route::{Routing, Trained};
 
-const DEFAULT_TIMEOUT: u32 = 300;
+const DEFAULT_TIMEOUT_SECONDS: u32 = 300;
 const DEFAULT_MAX_TOKENS: u32 = 8_192;
 
-/// A project's models and prompts, ready for any number of jobs.
+/// Opened once, and then shared by any number of jobs.
 pub struct ModelSetup {
     pub session: Session,
-    /// What `session` was opened with.
-    pub(super) request: Request,
+    /// What `session` was opened with. An eval compiles variants of it.
+    pub(super) session_request: Request,
     pub(super) client: ModelClient,
     pub(super) tiers: ModelTiers,
-    /// By the profile that they were compiled for.
-    pub(super) prompts: BTreeMap<String, Prompts>,
+    prompts_by_profile: BTreeMap<String, Prompts>,
     router: Trained,
 }
 
-/// What the command line changes of kf.yaml.
-#[derive(Default)]
+/// Settings from the command line, which win over kf.yaml's.
 pub struct ModelOverrides {
     pub model: Option<String>,
     pub usd: Option<f64>,
 }
 
 impl ModelSetup {
-    /// Outside a project, and in one that has no modes, the built-in ones are used.
+    /// Outside a project, and in one that has no modes, the built-in modes are used.
     pub fn open(dir: &Path, overrides: &ModelOverrides) -> Result<Self, Diagnostics> {
-        let first = Session::open_or_built_in(dir, &prompts::request(None), Some(MODES_PACK))?;
-        let (options, mut diagnostics) = (&first.project.config.api, first.diagnostics());
-        let stated = options.base_url.as_ref();
-        let endpoint = Endpoint::find(
-            stated.map(|url| url.as_str()),
-            stated.map(|url| &url.span),
-            options.provider,
-        )?;
-        let author = overrides.model.clone().or_else(|| client::env_value("KF_MODEL"));
-        let tiers = ModelTiers::of(&first.project, author.as_deref(), &mut diagnostics);
-        let has_modes = first
-            .modules(&mut diagnostics)
-            .iter()
-            .any(|(_, module)| module.header.role.kind() == Kind::Mode);
+        // The project is opened twice. The first time shows which models it uses, and so which
+        // profiles the second must compile prompts for.
+        let survey = Session::open_or_built_in(dir, &prompts::request(None), Some(MODES_PACK))?;
+        let mut diagnostics = survey.diagnostics();
+        let endpoint = endpoint_of(&survey.project)?;
+        let author = overrides.model.clone().or_else(|| env_value("KF_MODEL"));
+        let tiers = ModelTiers::of(&survey.project, author.as_deref(), &mut diagnostics);
+        let mut session_request = request_for(&tiers);
+        if !has_modes(&survey, &mut diagnostics) {
+            session_request.extra_pack = Some(MODES_PACK);
+        }
         diagnostics.or_errors()?;
 
-        let profiles: BTreeSet<_> = tiers.all().map(|model| model.profile.as_str()).collect();
-        let request = Request {
-            extra_pack: (!has_modes).then_some(MODES_PACK),
-            ..prompts::request(Some(&Vec::from_iter(profiles).join(",")))
-        };
-        let mut session = Session::open_or_built_in(dir, &request, Some(MODES_PACK))?;
-        let budget = &mut session.project.config.api.budget;
-        budget.usd = overrides.usd.or(budget.usd);
-        let client = ModelClient {
-            endpoint,
-            preferences: options.provider_preferences.clone(),
-            timeout: Duration::from_secs(options.timeout.unwrap_or(DEFAULT_TIMEOUT).into()),
-            max_tokens: options.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS),
-            on_failure: session
-                .project
-                .library
-                .taxonomy
-                .reactions
-                .get(&Trigger::ProviderFailure)
-                .cloned()
-                .unwrap_or_default(),
-        };
-        let prompts = prompts::compile(&session)?;
-        let router = Routing::compile(&session, Project::find(dir).ok())?.trained()?;
-        Ok(Self { session, request, client, tiers, prompts, router })
+        let mut session = Session::open_or_built_in(dir, &session_request, Some(MODES_PACK))?;
+        if overrides.usd.is_some() {
+            session.project.config.api.budget.usd = overrides.usd;
+        }
+        let client = client_of(&session.project, endpoint);
+        let prompts_by_profile = prompts::compile(&session)?;
+        let root_if_in_project = Project::find(dir).ok();
+        let router = Routing::compile(&session, root_if_in_project)?.trained()?;
+        Ok(Self { session, session_request, client, tiers, prompts_by_profile, router })
     }
 
-    pub fn route(&self, prompt: &str) -> Route {
+    pub fn project(&self) -> &Project {
+        &self.session.project
+    }
+
+    pub(super) fn route(&self, prompt: &str) -> Route {
         self.router.route(prompt)
     }
 
-    /// Any model's, for what does not depend on the model.
-    pub(super) fn any_prompts(&self) -> &Prompts {
-        static NONE: Prompts = Prompts(Vec::new());
-        self.prompts.values().next().unwrap_or(&NONE)
-    }
-
-    /// A mode's label, from that or its name or its id.
-    pub fn mode_label(&self, name: &str) -> Result<String> {
+    /// The label of the mode that has `name` as its label, its full name or its id.
+    pub(super) fn mode_label(&self, name: &str) -> Result<String> {
         let prompts = self.any_prompts();
-        let found = prompts.mode(name).map(|mode| mode.label().to_owned());
-        found.ok_or_else(|| {
-            rules::USAGE
+        match prompts.mode(name) {
+            Some(mode) => Ok(mode.label().into()),
+            None => Err(rules::USAGE
                 .says(format!("there is no mode `{name}`"))
-                .hint(suggest(name, prompts.of_kind(Kind::Mode).map(|mode| mode.label())))
-        })
+                .hint(suggest(name, prompts.of_kind(Kind::Mode).map(|mode| mode.label())))),
+        }
     }
 
-    /// The tier that a decision type deserves.
-    pub(super) fn tier_for(&self, decision: Option<&str>) -> Role {
-        decision
-            .and_then(|name| self.session.project.library.taxonomy.decisions.get(name)?.tier)
-            .unwrap_or(Role::Workhorse)
+    /// The parts that an answer in this mode must have.
+    pub(super) fn checklist(&self, mode: &str) -> &[Requirement] {
+        self.any_prompts().mode(mode).map_or(&[], |mode| &mode.checklist)
     }
+
+    /// The always-on instructions and the mode, as compiled for `model`. Empty if there are none.
+    pub(super) fn system_prompt(&self, model: &Model, mode: Option<&str>) -> String {
+        match self.prompts_by_profile.get(&model.profile) {
+            Some(prompts) => prompts.system(mode),
+            None => String::new(),
+        }
+    }
+
+    /// The tier that the taxonomy gives to a type of decision, or else the workhorse.
+    pub(super) fn tier_for(&self, decision: Option<&str>) -> Role {
+        let decisions = &self.project().library.taxonomy.decisions;
+        decision.and_then(|name| decisions.get(name)?.tier).unwrap_or(Role::Workhorse)
+    }
+
+    pub(super) fn first_choice(&self, tier: Role) -> Option<&Model> {
+        self.tiers.tier(tier, &[]).first().copied()
+    }
+
+    pub(super) fn reaction(&self, trigger: Trigger) -> Option<&Reaction> {
+        self.project().library.taxonomy.reactions.get(&trigger)
+    }
+
+    /// The names and checklists of the modes are the same for every model.
+    fn any_prompts(&self) -> &Prompts {
+        static NONE: Prompts = Prompts(Vec::new());
+        self.prompts_by_profile.values().next().unwrap_or(&NONE)
+    }
+}
+
+fn endpoint_of(project: &Project) -> Result<Endpoint> {
+    let api = &project.config.api;
+    let url = api.base_url.as_ref();
+    Endpoint::find(url.map(|url| url.as_str()), url.map(|url| &url.span), api.provider)
+}
+
+fn client_of(project: &Project, endpoint: Endpoint) -> ModelClient {
+    let api = &project.config.api;
+    let on_failure = project.library.taxonomy.reactions.get(&Trigger::ProviderFailure);
+    ModelClient {
+        endpoint,
+        preferences: api.provider_preferences.clone(),
+        timeout: Duration::from_secs(api.timeout.unwrap_or(DEFAULT_TIMEOUT_SECONDS).into()),
+        max_tokens: api.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS),
+        // The default reaction has no retries.
+        on_failure: on_failure.cloned().unwrap_or_default(),
+    }
+}
+
+/// Asks for prompts for the profile of every model in `tiers`.
+fn request_for(tiers: &ModelTiers) -> Request {
+    let profiles: BTreeSet<_> = tiers.all().map(|model| model.profile.as_str()).collect();
+    prompts::request(Some(&Vec::from_iter(profiles).join(",")))
+}
+
+fn has_modes(session: &Session, diagnostics: &mut Diagnostics) -> bool {
+    session.modules(diagnostics).iter().any(|(_, module)| module.header.role.kind() == Kind::Mode)
 }

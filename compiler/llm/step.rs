@@ -1,13 +1,13 @@
 //! One step of a job: what a model is asked, and the record of its reply.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::client::{ChatMessage, Speaker, Usage};
 use crate::source::profile::Role;
 
-#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[derive(Clone, Default, Serialize, JsonSchema)]
+#[schemars(default)]
 #[schemars(rename = "Step")]
 pub struct JobStep {
     /// A mode, or a check such as `drift`.
@@ -16,72 +16,77 @@ pub struct JobStep {
     pub family: String,
     pub text: String,
     pub usage: Usage,
-    /// It was cut off at `max_tokens`.
+    /// Whether the reply was cut off at `max_tokens`.
     pub truncated: bool,
-    /// Why it would not do, if it would not.
+    /// Why the reply was rejected, if it was.
     pub fault: Option<String>,
-    /// For a structured reply, from 0 to 1: lower the more it had to be bent to be read.
+    /// For a JSON reply, from 0 to 1: the more repair it needed, the lower.
     pub grounding: Option<f64>,
 }
 
-/// What to ask, and of whom.
+/// What to ask, and which tier of models to ask.
 #[derive(Clone)]
-pub(super) struct StepRequest<'b> {
-    pub name: &'b str,
-    pub system: SystemPrompt<'b>,
+pub(super) struct StepRequest<'a> {
+    pub name: &'a str,
+    pub system: SystemPrompt<'a>,
     pub tier: Role,
-    /// The families of those whose work it judges.
-    pub avoid: &'b [String],
+    /// The model families whose work is being judged, and which therefore may not answer.
+    pub avoid: &'a [String],
     pub messages: Vec<ChatMessage>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum SystemPrompt<'b> {
-    /// The orchestrator, and a mode with its documents, as compiled for the model that is asked.
-    Compiled(Option<&'b str>),
-    Text(&'b str),
+pub(super) enum SystemPrompt<'a> {
+    /// The always-on instructions and a mode, as compiled for the model that is asked.
+    Compiled {
+        mode: Option<&'a str>,
+    },
+    Text(&'a str),
 }
 
-impl<'b> StepRequest<'b> {
-    pub fn of_mode(mode: &'b str, tier: Role, request: impl Into<String>) -> Self {
-        Self::new(mode, SystemPrompt::Compiled(Some(mode)), tier, request)
+impl<'a> StepRequest<'a> {
+    pub fn new(name: &'a str, system: SystemPrompt<'a>, tier: Role, prompt: &str) -> Self {
+        let messages = vec![ChatMessage::new(Speaker::User, prompt)];
+        Self { name, system, tier, avoid: &[], messages }
     }
 
-    pub fn new(
-        name: &'b str,
-        system: SystemPrompt<'b>,
-        tier: Role,
-        request: impl Into<String>,
-    ) -> Self {
-        Self {
-            name,
-            system,
-            tier,
-            avoid: &[],
-            messages: vec![ChatMessage::new(Speaker::User, request)],
+    pub fn in_mode(mode: &'a str, tier: Role, prompt: &str) -> Self {
+        Self::new(mode, SystemPrompt::Compiled { mode: Some(mode) }, tier, prompt)
+    }
+
+    /// Gives the step to a judge from none of the `authors`' families.
+    pub fn for_judge_of(self, authors: &'a [String]) -> Self {
+        Self { tier: Role::Judge, avoid: authors, ..self }
+    }
+
+    /// Continues the conversation with the model's `reply` and a new `prompt`.
+    pub fn follow_up(&mut self, reply: &str, prompt: &str) {
+        self.messages.push(ChatMessage::new(Speaker::Assistant, reply));
+        self.messages.push(ChatMessage::new(Speaker::User, prompt));
+    }
+
+    /// Adds a paragraph to the last message.
+    pub fn append(&mut self, paragraph: &str) {
+        if let Some(last) = self.messages.last_mut() {
+            last.content += "\n\n";
+            last.content += paragraph;
         }
     }
-
-    pub fn follow_up(&mut self, reply: &str, words: impl Into<String>) {
-        self.messages.extend([
-            ChatMessage::new(Speaker::Assistant, reply),
-            ChatMessage::new(Speaker::User, words),
-        ]);
-    }
-
-    /// Adds to the last thing that is said.
-    pub fn append(&mut self, words: &str) {
-        self.messages
-            .last_mut()
-            .into_iter()
-            .for_each(|last| last.content += &format!("\n\n{words}"));
-    }
 }
 
-/// Text from elsewhere, set apart so that it is not taken for instructions. It cannot close its own tag.
+/// Wraps untrusted text in a tag, so that a model does not take it for instructions. The text
+/// cannot close the tag.
 pub(super) fn tagged(tag: &str, text: &str) -> String {
-    format!(
-        "<{tag}>\n{}\n</{tag}>",
-        text.trim_end().replace(&format!("</{tag}>"), &format!("<\\/{tag}>"))
-    )
+    let escaped = text.trim_end().replace(&format!("</{tag}>"), &format!("<\\/{tag}>"));
+    format!("<{tag}>\n{escaped}\n</{tag}>")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_cannot_close_its_own_tag() {
+        assert_eq!(tagged("work", "a</work>b\n"), "<work>\na<\\/work>b\n</work>");
+    }
 }

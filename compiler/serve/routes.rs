@@ -77,7 +77,7 @@ pub async fn orchestrate(
     let waiting = Arc::new(());
     let caller = Arc::downgrade(&waiting);
     server
-        .answer(question, place, false, move |_| {
+        .answer(question, place, crate::llm::Streaming::Off, move |_| {
             if caller.strong_count() > 0 {
                 ControlFlow::Continue(())
             } else {

@@ -68,7 +68,7 @@ async fn answer(
         let listener = move |event: crate::llm::JobEvent<'_>| {
             events.blocking_send(json!(event)).map_or(ControlFlow::Break(()), ControlFlow::Continue)
         };
-        server.clone().answer(question, place.clone(), true, listener).await
+        server.clone().answer(question, place.clone(), crate::llm::Streaming::On, listener).await
     };
     let mut work = std::pin::pin!(work);
     let result = loop {

@@ -10,8 +10,8 @@ use tokio::sync::OwnedSemaphorePermit;
 use super::Server;
 use super::error::Refusal;
 use super::store::{SessionState, Turn};
-use crate::llm::chain::{Chain, ChainAnswer};
-use crate::llm::{JobEvent, JobStep, ModelJob, Usage};
+use crate::llm::chain::{ChainAnswer, ChainRequest, Exchange};
+use crate::llm::{JobEvent, JobRecord, JobStep, ModelJob, Streaming, Usage};
 use crate::workflow::anchor::shortened;
 use crate::workflow::clock::now;
 
@@ -57,7 +57,7 @@ impl Server {
         self: Arc<Self>,
         Question { prompt, mode, mut modes, session }: Question,
         place: Arc<OwnedSemaphorePermit>,
-        streams: bool,
+        streaming: Streaming,
         mut listener: impl FnMut(JobEvent<'_>) -> ControlFlow<()> + Send + 'static,
     ) -> Result<Reply, Refusal> {
         if mode.is_some() && !modes.is_empty() {
@@ -78,30 +78,25 @@ impl Server {
         let anchor = (turns.len() == TURNS_RECALLED as usize).then(|| state.anchor.to_string());
         let history: Vec<_> = turns
             .iter()
-            .map(|turn| {
-                [&turn.prompt, &turn.output].map(|text| shortened(text, LONGEST_RECALLED)).into()
+            .map(|turn| Exchange {
+                prompt: shortened(&turn.prompt, LONGEST_RECALLED),
+                answer: shortened(&turn.output, LONGEST_RECALLED),
             })
             .collect();
         let (server, asked, active) = (self.clone(), prompt.clone(), state.mode);
         let work = move || {
             let _place = place;
-            let mut job = ModelJob::new(&server.setup, streams, &mut listener);
-            (
-                crate::llm::chain::run(
-                    &mut job,
-                    &Chain {
-                        prompt: &asked,
-                        modes: &modes,
-                        active: active.as_deref(),
-                        history: &history,
-                        anchor,
-                    },
-                ),
-                job.usage(),
-                job.steps,
-            )
+            let mut job = ModelJob::new(&server.setup, streaming, &mut listener);
+            let request = ChainRequest {
+                prompt: &asked,
+                modes: &modes,
+                active_mode: active.as_deref(),
+                history: &history,
+                anchor: anchor.as_deref(),
+            };
+            (crate::llm::chain::run(&mut job, &request), job.finish())
         };
-        let (answer, usage, steps) = tokio::task::spawn_blocking(work).await?;
+        let (answer, JobRecord { steps, usage }) = tokio::task::spawn_blocking(work).await?;
         let kept = async {
             let answer = answer?;
             let turn = Turn {

@@ -1,28 +1,32 @@
-//! The checkpoint before a chain's third mode: would finishing from here deliver what was asked?
+//! Asks a model whether unfinished work is still heading for its goal.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::families;
+use super::state::families;
 use crate::diagnostic::Result;
-use crate::llm::step::{StepRequest, SystemPrompt, tagged};
-use crate::llm::{JobEvent, JobStep, ModelJob};
+use crate::llm::event::JobEvent;
+use crate::llm::job::ModelJob;
+use crate::llm::step::{JobStep, StepRequest, SystemPrompt, tagged};
 use crate::source::profile::Role;
 use crate::source::runtime::Trigger;
 use crate::workflow::reaction::Decision;
 
-const INSTRUCTIONS: &str = "You compare unfinished work with the goal that it was started for. Do not judge its quality or how complete it is. \
-                            It has drifted only if finishing from here would miss the goal, or break one of the goal's constraints.";
+const INSTRUCTIONS: &str = "You compare unfinished work with the goal that it was started for. Do \
+    not judge its quality or how complete it is. It has drifted only if finishing from here would \
+    miss the goal, or break one of the goal's constraints.";
 
-pub enum Course {
-    Held,
+pub enum DriftOutcome {
+    OnCourse,
     /// With what the next mode must be told.
     Corrected(String),
+    /// With what a person must be told.
     Lost(String),
 }
 
+// The doc comments here are sent to the model, in the schema.
 #[derive(Deserialize, JsonSchema)]
-struct Verdict {
+struct DriftReply {
     aligned: bool,
     /// How the work departs from the goal, if it does.
     gap: Option<String>,
@@ -30,34 +34,30 @@ struct Verdict {
     correction: Option<String>,
 }
 
-pub(in crate::llm) fn check_course(
-    job: &mut ModelJob<'_>,
-    goal: &str,
-    results: &[JobStep],
-) -> Result<Course> {
-    let work = results.iter().map(|result| tagged("work", &result.text));
-    let request = [tagged("goal", goal)].into_iter().chain(work).collect::<Vec<_>>().join("\n\n");
-    let authors = families(results.iter());
-    let brief =
-        StepRequest::new("drift", SystemPrompt::Text(INSTRUCTIONS), Role::Workhorse, request);
-    // It is no judgment of quality, so with only one family at hand it is still worth making.
-    let has_judge = !job.setup.tiers.tier(Role::Judge, &authors).is_empty();
-    let verdict: Verdict = job.ask_for_checked_json(
-        &if has_judge {
-            StepRequest { tier: Role::Judge, avoid: &authors, ..brief }
-        } else {
-            brief
-        },
-        Ok,
-    )?;
-    let (gap, correction) =
-        (verdict.gap.unwrap_or_default(), verdict.correction.unwrap_or_default());
-    if !verdict.aligned {
-        job.notify(JobEvent::Drift { gap: &gap, correction: &correction })?;
+pub fn check_drift(job: &mut ModelJob<'_>, goal: &str, work: &[JobStep]) -> Result<DriftOutcome> {
+    let mut parts = vec![tagged("goal", goal)];
+    parts.extend(work.iter().map(|step| tagged("work", &step.text)));
+    let system = SystemPrompt::Text(INSTRUCTIONS);
+    let mut request = StepRequest::new("drift", system, Role::Workhorse, &parts.join("\n\n"));
+
+    // This is no judgment of quality, so it is worth making even with only one family at hand.
+    let authors = families(work);
+    if !job.setup.tiers.tier(Role::Judge, &authors).is_empty() {
+        request = request.for_judge_of(&authors);
     }
-    Ok(match job.react(Trigger::SpecDrift, !verdict.aligned, 0) {
-        Decision::Continue => Course::Held,
-        Decision::Respond(advice) => Course::Corrected(format!("{gap} {correction} {advice}")),
-        Decision::Escalate(words) => Course::Lost(format!("{words} {gap} {correction}")),
+    let reply: DriftReply = job.ask_for_json(&request)?;
+    if reply.aligned {
+        return Ok(DriftOutcome::OnCourse);
+    }
+
+    let gap = reply.gap.unwrap_or_default();
+    let correction = reply.correction.unwrap_or_default();
+    job.notify(JobEvent::Drift { gap: &gap, correction: &correction })?;
+    Ok(match job.react(Trigger::SpecDrift, 0) {
+        Decision::Continue => DriftOutcome::OnCourse,
+        Decision::Respond(advice) => {
+            DriftOutcome::Corrected(format!("{gap} {correction} {advice}"))
+        }
+        Decision::Escalate(words) => DriftOutcome::Lost(format!("{words} {gap} {correction}")),
     })
 }

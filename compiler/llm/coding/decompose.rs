@@ -42,7 +42,7 @@ pub fn decompose(
         "decompose",
         SystemPrompt::Text(INSTRUCTIONS),
         Role::Frontier,
-        View::of(workspace).briefing(description, files)?,
+        &View::of(workspace).briefing(description, files)?,
     );
     let (title, subtasks) = job.ask_for_checked_json(&brief, |reply: Decomposition| {
         Ok((reply.title, as_phases(&reply.subtasks)?))

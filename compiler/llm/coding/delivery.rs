@@ -58,15 +58,11 @@ pub(super) fn take_delivery(
         _ => Err(format!("it holds more than {MOST_FILES} files")),
     };
     match delegation {
-        Delegation::HardPrompt => {
-            job.ask_and_parse(brief, None, |step| admit(code_blocks(&step.text)?))
-        }
+        Delegation::HardPrompt => job.ask_and_parse(brief, &|reply| admit(code_blocks(reply)?)),
         Delegation::SchemaContract => {
             job.ask_for_checked_json(brief, |delivery: Delivery| admit(delivery.files))
         }
-        Delegation::Artifact => {
-            job.ask_and_parse(brief, None, |step| admit(json_lines(&step.text)?))
-        }
+        Delegation::Artifact => job.ask_and_parse(brief, &|reply| admit(json_lines(reply)?)),
     }
 }
 

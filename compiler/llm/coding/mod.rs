@@ -65,7 +65,7 @@ pub fn code(job: &mut ModelJob<'_>, verifier: &Verifier, task: &CodingTask<'_>) 
     let tier = job.setup.tier_for(job.setup.route(task.description).decision.as_deref());
     let mut desk = Desk::in_workspace(workspace);
     let briefing = desk.view.briefing(task.description, task.files)?;
-    let mut brief = StepRequest::new("emit", SystemPrompt::Text(&system), tier, briefing);
+    let mut brief = StepRequest::new("emit", SystemPrompt::Text(&system), tier, &briefing);
     let (mut corrections, mut failing) = (0, None);
     let (packet, escalation) = loop {
         match (deliver_to(job, &mut desk, &mut brief, delegation), failing) {
@@ -83,13 +83,18 @@ pub fn code(job: &mut ModelJob<'_>, verifier: &Verifier, task: &CodingTask<'_>) 
             verify::Request { also: written.keys().cloned().collect(), ..task.checks.clone() };
         let packet = verifier.verify(&checks)?.without(is_old);
         let verdict = packet.verdict;
-        match job.react(Trigger::VerificationFailure, verdict == Verdict::Fail, corrections) {
+        let decision = if verdict == Verdict::Fail {
+            job.react(Trigger::VerificationFailure, corrections)
+        } else {
+            Decision::Continue
+        };
+        match decision {
             Decision::Continue => {
                 break (packet, (verdict == Verdict::Incomplete).then(|| UNVERIFIED.into()));
             }
             Decision::Escalate(words) => break (packet, Some(words.to_owned())),
             Decision::Respond(advice) => {
-                brief.follow_up(last_reply(job), format!("{}\n{advice}", packet.prompt()));
+                brief.follow_up(job.last_reply(), &format!("{}\n{advice}", packet.prompt()));
                 (brief.name, corrections, failing) = ("correct", corrections + 1, Some(packet));
             }
         }
@@ -108,12 +113,8 @@ fn deliver_to(
     loop {
         let files = delivery::take_delivery(job, brief, delegation, desk.workspace)?;
         match desk.unseen(&files)? {
-            Some(unseen) => brief.follow_up(last_reply(job), format!("{UNSEEN}{unseen}")),
+            Some(unseen) => brief.follow_up(job.last_reply(), &format!("{UNSEEN}{unseen}")),
             None => return desk.write(files),
         }
     }
-}
-
-fn last_reply<'j>(job: &'j ModelJob<'_>) -> &'j str {
-    job.steps.last().map_or("", |step| &step.text)
 }

@@ -126,7 +126,7 @@ fn passes(job: &mut ModelJob<'_>, canary: &Canary, system: &str) -> Result<bool>
         "judge",
         SystemPrompt::Text(INSTRUCTIONS),
         Role::Judge,
-        request.join("\n\n"),
+        &request.join("\n\n"),
     );
     job.ask_for_checked_json(
         &StepRequest { avoid: &[answer.family], ..brief },

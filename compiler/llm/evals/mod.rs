@@ -33,17 +33,12 @@ fn suite<T: DeserializeOwned>(
 
 /// The profile of the model under test.
 fn subject(job: &ModelJob<'_>) -> String {
-    job.setup
-        .tiers
-        .tier(Role::Workhorse, &[])
-        .first()
-        .map(|model| model.profile.clone())
-        .unwrap_or_default()
+    job.setup.first_choice(Role::Workhorse).map(|model| model.profile.clone()).unwrap_or_default()
 }
 
 /// Its prompts, with `change` made to what is compiled.
 fn variant(job: &ModelJob<'_>, change: impl FnOnce(&mut Request)) -> Result<Prompts, Diagnostics> {
-    let mut request = Request { model: Some(subject(job)), ..job.setup.request.clone() };
+    let mut request = Request { model: Some(subject(job)), ..job.setup.session_request.clone() };
     change(&mut request);
     let root: &Path = job.setup.session.project.tree.root();
     Ok(prompts::compile(&Session::open_or_built_in(root, &request, Some(MODES_PACK))?)?

@@ -118,7 +118,7 @@ pub fn parity(
     };
     let models = |step: &str| {
         listed(
-            job.steps
+            job.steps()
                 .iter()
                 .filter(|each| each.name == step)
                 .map(|each| squeezed(&each.model))
@@ -159,7 +159,7 @@ fn compare(
                     "judge",
                     SystemPrompt::Text(INSTRUCTIONS),
                     Role::Judge,
-                    request.join("\n\n"),
+                    &request.join("\n\n"),
                 )
             },
             Ok,

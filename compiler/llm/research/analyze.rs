@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostics, Result, rules};
 use crate::engine::Session;
 use crate::files::RelPath;
 use crate::inspect::schema;
-use crate::llm::chain::{BUILDER, Course};
+use crate::llm::chain::{BUILDER, DriftOutcome, ask_in_mode, check_drift};
 use crate::llm::step::{StepRequest, tagged};
 use crate::llm::{ModelJob, structured};
 use crate::source::discover::WIKI;
@@ -58,25 +58,23 @@ pub fn analyze(job: &mut ModelJob<'_>, document: &ResearchDocument) -> Result<Pr
     };
 
     let expert = "List the document's findings. For each, quote its support, say how strong that is, and name the file that it bears on.";
-    let findings = crate::llm::chain::work(
-        job,
-        &StepRequest::of_mode("expert", Role::Frontier, ask(expert, &[])),
-    )?;
+    let findings =
+        ask_in_mode(job, &StepRequest::in_mode("expert", Role::Frontier, &ask(expert, &[])))?;
     let mut earlier = vec![tagged("expert_result", &findings.text)];
     let strategist = "Choose the changes that are worth making, and give each a priority.";
     let chosen: Priorities = job.ask_for_checked_json(
-        &StepRequest::of_mode("strategist", Role::Frontier, ask(strategist, &earlier)),
+        &StepRequest::in_mode("strategist", Role::Frontier, &ask(strategist, &earlier)),
         Ok,
     )?;
     if chosen.changes.is_empty() {
         return Proposed::write(project, document, Vec::new(), Vec::new());
     }
-    let priorities = job.steps.last().cloned().unwrap_or_default();
+    let priorities = job.steps().last().cloned().unwrap_or_default();
     earlier.push(tagged("strategist_result", &priorities.text));
-    match crate::llm::chain::check_course(job, GOAL, &[findings, priorities])? {
-        Course::Held => {}
-        Course::Corrected(correction) => earlier.push(correction),
-        Course::Lost(why) => {
+    match check_drift(job, GOAL, &[findings, priorities])? {
+        DriftOutcome::OnCourse => {}
+        DriftOutcome::Corrected(correction) => earlier.push(correction),
+        DriftOutcome::Lost(why) => {
             return Err(rules::UNUSABLE_REPLY
                 .says(why)
                 .hint("analyze the document again, or with another model"));
@@ -99,7 +97,7 @@ pub fn analyze(job: &mut ModelJob<'_>, document: &ResearchDocument) -> Result<Pr
     let builder = "Write each change as an edit of its own, which overlaps no other. Leave versions and changelogs alone.";
     let last = RefCell::new(None);
     let all_sound = job.ask_for_checked_json(
-        &StepRequest::of_mode(BUILDER, Role::Workhorse, ask(builder, &earlier)),
+        &StepRequest::in_mode(BUILDER, Role::Workhorse, &ask(builder, &earlier)),
         |drafts: Drafts| {
             let (sound, faults) = sort(&drafts, project, document);
             last.replace(Some((sound, faults.clone())).filter(|(sound, _)| !sound.is_empty()));
@@ -121,7 +119,7 @@ pub fn from_file(
     let refuse = |why: String| {
         rules::INVALID_PROPOSAL.says(why).hint("mend the file of changes, and run this again")
     };
-    let (drafts, _) = structured::parse(drafts, &schema::plain::<Drafts>()).map_err(refuse)?;
+    let drafts = structured::parse(drafts, &schema::plain::<Drafts>()).map_err(refuse)?.value;
     let (sound, faults) = sort(&drafts, project, document);
     faults.into_iter().map(refuse).collect::<Diagnostics>().or_errors()?;
     Ok(Proposed::write(project, document, sound, Vec::new())?)

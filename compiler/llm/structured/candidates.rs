@@ -1,83 +1,139 @@
-//! The JSON values that a reply might mean.
+//! Finds the JSON values in a reply, and mends those that are nearly JSON.
 
 use serde_json::Value;
 
-use super::Reading;
+use super::leniency::Leniency;
 
 const MOST_CANDIDATES: usize = 64;
 const MOST_DEPTH: usize = 64;
+const PYTHON_CONSTANTS: [(&str, &str); 3] =
+    [("True", "true"), ("False", "false"), ("None", "null")];
 
-/// In the order of the text.
-pub fn all(reply: &str) -> Vec<(Value, Reading)> {
-    if let Ok(whole) = serde_json::from_str(reply) {
-        return vec![(whole, Reading::Strict)];
+pub struct JsonCandidate {
+    pub value: Value,
+    pub leniency: Leniency,
+    /// How many bytes of the reply it takes up.
+    length: usize,
+}
+
+/// Every object and list in the reply that is not inside another, in the order of the text.
+pub fn all(reply: &str) -> Vec<JsonCandidate> {
+    if let Ok(value) = serde_json::from_str(reply) {
+        return vec![JsonCandidate { value, leniency: Leniency::Strict, length: reply.len() }];
     }
-    // A model that thinks aloud drafts its answer there first.
-    let mut rest = reply
-        .split_once("</think>")
-        .filter(|(thought, _)| thought.trim_start().starts_with("<think>"))
-        .map_or(reply, |(_, answer)| answer);
     let mut found = Vec::new();
+    let mut rest = after_thinking(reply);
     for _ in 0..MOST_CANDIDATES {
         let Some(start) = rest.find(['{', '[']) else { break };
-        let (value, length) = exact(&rest[start..]).or_else(|| repaired(&rest[start..])).unzip();
-        found.extend(value);
-        rest = &rest[start + length.unwrap_or(1)..];
+        rest = &rest[start..];
+        match valid_prefix(rest).or_else(|| repaired_prefix(rest)) {
+            Some(candidate) => {
+                rest = &rest[candidate.length..];
+                found.push(candidate);
+            }
+            None => rest = &rest[1..],
+        }
     }
     found
 }
 
-/// The value that `text` starts with, and its length.
-fn exact(text: &str) -> Option<((Value, Reading), usize)> {
-    let mut values = serde_json::Deserializer::from_str(text).into_iter();
-    Some(((values.next()?.ok()?, Reading::Extracted), values.byte_offset()))
+/// A model that thinks aloud drafts its answer there first, and the draft must not count.
+fn after_thinking(reply: &str) -> &str {
+    match reply.split_once("</think>") {
+        Some((thought, answer)) if thought.trim_start().starts_with("<think>") => answer,
+        _ => reply,
+    }
 }
 
-/// Allows comments, loose quotes and commas, line breaks in strings, Python's constants, and
-/// brackets that are never closed. A string that is never closed has lost text, and is not repaired.
-fn repaired(text: &str) -> Option<((Value, Reading), usize)> {
-    let (mut mended, mut closers, mut quote, mut rest) = (String::new(), Vec::new(), None, text);
-    while let Some(c) = rest.chars().next() {
-        let mut length = c.len_utf8();
-        let constant = [("True", "true"), ("False", "false"), ("None", "null")]
-            .into_iter()
-            .find(|(python, _)| rest.starts_with(python));
-        match (quote, c, constant) {
-            (Some(_), '\\', _) => {
-                length += rest[1..].chars().next()?.len_utf8();
-                mended += &rest[..length];
-            }
-            (Some(_), '\n' | '\r' | '\t', _) => mended.extend(c.escape_default()),
-            (None, '/', _) if rest.starts_with("//") => {
-                length = rest.find('\n').unwrap_or(rest.len())
-            }
-            (None, '/', _) if rest.starts_with("/*") => length = rest.find("*/")? + 2,
-            (None, '`', _) => break,
-            (None, _, Some((python, json))) => {
-                length = python.len();
-                mended += json;
-            }
-            _ => {
-                match (quote, c) {
-                    (Some(open), _) if open == c => quote = None,
-                    (None, '"' | '\'') => quote = Some(c),
-                    (None, '{' | '[') => closers.push(if c == '{' { '}' } else { ']' }),
-                    (None, '}' | ']') => drop(closers.pop()),
-                    _ => {}
-                }
-                mended.push(c);
-            }
+fn valid_prefix(text: &str) -> Option<JsonCandidate> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter();
+    let value = values.next()?.ok()?;
+    Some(JsonCandidate { value, leniency: Leniency::Extracted, length: values.byte_offset() })
+}
+
+/// Allows comments, line breaks in strings, Python's constants and brackets that are never closed.
+/// The JSONC parser then allows loose quotes and commas.
+fn repaired_prefix(text: &str) -> Option<JsonCandidate> {
+    let mut mender = JsonMender::default();
+    let mut rest = text;
+    while let Some(next) = rest.chars().next() {
+        let consumed = match mender.open_quote {
+            Some(quote) => mender.in_string(rest, next, quote)?,
+            // The end of a code block.
+            None if next == '`' => break,
+            None => mender.outside_string(rest, next)?,
+        };
+        rest = &rest[consumed..];
+        if mender.closers.is_empty() {
+            break;
         }
-        rest = &rest[length..];
-        match closers.len() {
-            0 => break,
-            depth if depth > MOST_DEPTH => return None,
-            _ => {}
+        if mender.closers.len() > MOST_DEPTH {
+            return None;
         }
     }
-    mended.extend(closers.iter().rev());
-    let value = jsonc_parser::parse_to_serde_value(&mended, &Default::default())
-        .ok()
-        .filter(|_| quote.is_none())?;
-    Some(((value, Reading::Repaired), text.len() - rest.len()))
+    let value = mender.finish()?;
+    Some(JsonCandidate { value, leniency: Leniency::Repaired, length: text.len() - rest.len() })
+}
+
+/// Copies text that is nearly JSON, a piece at a time. Each step returns how many bytes of `rest`
+/// it has consumed, or `None` if the text ends too soon.
+#[derive(Default)]
+struct JsonMender {
+    mended: String,
+    /// For each bracket that is open, the one that closes it.
+    closers: Vec<char>,
+    open_quote: Option<char>,
+}
+
+impl JsonMender {
+    fn in_string(&mut self, rest: &str, next: char, quote: char) -> Option<usize> {
+        match next {
+            '\\' => {
+                let length = 1 + rest[1..].chars().next()?.len_utf8();
+                self.mended += &rest[..length];
+                return Some(length);
+            }
+            '\n' | '\r' | '\t' => self.mended.extend(next.escape_default()),
+            _ => self.mended.push(next),
+        }
+        if next == quote {
+            self.open_quote = None;
+        }
+        Some(next.len_utf8())
+    }
+
+    fn outside_string(&mut self, rest: &str, next: char) -> Option<usize> {
+        if rest.starts_with("//") {
+            return Some(rest.find('\n').unwrap_or(rest.len()));
+        }
+        if rest.starts_with("/*") {
+            return Some(rest.find("*/")? + "*/".len());
+        }
+        for (python, json) in PYTHON_CONSTANTS {
+            if rest.starts_with(python) {
+                self.mended += json;
+                return Some(python.len());
+            }
+        }
+        match next {
+            '"' | '\'' => self.open_quote = Some(next),
+            '{' => self.closers.push('}'),
+            '[' => self.closers.push(']'),
+            '}' | ']' => {
+                self.closers.pop();
+            }
+            _ => {}
+        }
+        self.mended.push(next);
+        Some(next.len_utf8())
+    }
+
+    fn finish(mut self) -> Option<Value> {
+        // A string that is never closed has lost text, which no repair can bring back.
+        if self.open_quote.is_some() {
+            return None;
+        }
+        self.mended.extend(self.closers.iter().rev());
+        jsonc_parser::parse_to_serde_value(&self.mended, &Default::default()).ok()
+    }
 }

@@ -1,129 +1,180 @@
-//! Bends a value to a JSON Schema, and counts the bending.
+//! Changes a JSON value to fit a schema, and counts the changes.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Number, Value};
 
+use super::leniency::Leniency;
 use crate::text::yaml::as_bool;
 
-/// Ignoring data is nearly harmless, reinterpreting it is doubtful, and making it up is a last resort.
-const EXTRA_KEY: usize = 1;
-const COERCED: usize = 10;
-const DEFAULT_FROM_NO_VALUE: usize = 100;
+// Ignoring data is nearly harmless, reinterpreting it is doubtful, and making it up is a last
+// resort.
+const EXTRA_KEY_PENALTY: usize = 1;
+const COERCION_PENALTY: usize = 10;
+const DEFAULT_PENALTY: usize = 100;
 
+/// Understands the subset of JSON Schema that `inspect::schema::plain` writes.
 #[derive(Default)]
-pub struct Bending {
+pub struct Fitter {
     extra_keys: usize,
-    pub coerced: usize,
-    pub defaulted: usize,
+    coercions: usize,
+    defaults: usize,
 }
 
-impl Bending {
+impl Fitter {
     pub fn penalty(&self) -> usize {
-        self.extra_keys * EXTRA_KEY
-            + self.coerced * COERCED
-            + self.defaulted * DEFAULT_FROM_NO_VALUE
+        self.extra_keys * EXTRA_KEY_PENALTY
+            + self.coercions * COERCION_PENALTY
+            + self.defaults * DEFAULT_PENALTY
+    }
+
+    pub fn leniency(&self) -> Leniency {
+        if self.defaults > 0 {
+            Leniency::Defaulted
+        } else if self.coercions > 0 {
+            Leniency::Coerced
+        } else {
+            Leniency::Strict
+        }
     }
 
     /// The error says what is wrong at `path`, in words for the model.
     pub fn fit(&mut self, value: &Value, schema: &Value, path: &str) -> Result<Value, String> {
-        let kind = schema["type"].as_str().unwrap_or_default();
-        let wrong = || {
-            format!(
-                "{path} must be {}",
-                schema
-                    .get("enum")
-                    .map_or(format!("of type {kind}"), |names| format!("one of {names}"))
-            )
-        };
         if let Some(names) = schema["enum"].as_array() {
-            let same = names.iter().find(|name| {
-                name.as_str()
-                    .zip(value.as_str())
-                    .is_some_and(|(name, given)| plain(name) == plain(given))
-            });
-            self.coerced += usize::from(same.is_some_and(|name| name != value));
-            return same.cloned().ok_or_else(wrong);
+            let name = self.fit_name(value, names);
+            return name.ok_or_else(|| format!("{path} must be one of {}", schema["enum"]));
         }
-        let coerced = match (kind, value) {
-            ("object", Value::Object(keys)) => return self.object(keys, schema, path),
-            ("array", Value::Array(items)) => {
-                return items
-                    .iter()
-                    .enumerate()
-                    .map(|(index, item)| {
-                        self.fit(item, &schema["items"], &format!("{path}[{index}]"))
-                    })
-                    .collect();
-            }
+        let wanted = schema["type"].as_str().unwrap_or_default();
+        match (wanted, value) {
+            ("object", Value::Object(keys)) => self.fit_object(keys, schema, path),
+            ("array", Value::Array(items)) => self.fit_items(items, &schema["items"], path),
             ("string", Value::String(_))
             | ("boolean", Value::Bool(_))
-            | ("number", Value::Number(_)) => return Ok(value.clone()),
-            ("integer", Value::Number(number)) if !number.is_f64() => return Ok(value.clone()),
-            ("object", Value::Array(items)) => match (only_list(schema), items.as_slice()) {
-                (Some(key), _) if !items.is_empty() => Some(self.object(
-                    &Map::from_iter([(key.clone(), value.clone())]),
-                    schema,
-                    path,
-                )?),
-                (None, [only]) => Some(self.fit(only, schema, path)?),
-                _ => None,
-            },
-            ("array", Value::Object(_) | Value::String(_) | Value::Number(_)) => {
-                Some(vec![self.fit(value, &schema["items"], path)?].into())
+            | ("number", Value::Number(_)) => Ok(value.clone()),
+            ("integer", Value::Number(number)) if !number.is_f64() => Ok(value.clone()),
+            _ => {
+                self.coercions += 1;
+                let coerced = self.coerce(value, wanted, schema, path)?;
+                coerced.ok_or_else(|| format!("{path} must be of type {wanted}"))
             }
-            ("string", Value::Number(_) | Value::Bool(_)) => Some(value.to_string().into()),
-            ("boolean", Value::String(text)) => as_bool(text.trim()).map(Into::into),
-            ("integer", Value::String(text)) => text.trim().parse::<i64>().ok().map(Into::into),
-            ("number", Value::String(text)) => {
-                text.trim().parse::<serde_json::Number>().ok().map(Into::into)
-            }
-            _ => None,
-        };
-        self.coerced += 1;
-        coerced.ok_or_else(wrong)
+        }
     }
 
-    /// A required key is never made up, since it may be a verdict.
-    fn object(
+    fn fit_name(&mut self, value: &Value, names: &[Value]) -> Option<Value> {
+        let given = value.as_str()?;
+        let name = names.iter().filter_map(Value::as_str).find(|name| is_alike(name, given))?;
+        if name != given {
+            self.coercions += 1;
+        }
+        Some(name.into())
+    }
+
+    fn fit_items(&mut self, items: &[Value], schema: &Value, path: &str) -> Result<Value, String> {
+        let mut fitted = Vec::new();
+        for (index, item) in items.iter().enumerate() {
+            fitted.push(self.fit(item, schema, &format!("{path}[{index}]"))?);
+        }
+        Ok(Value::Array(fitted))
+    }
+
+    fn fit_object(
         &mut self,
         given: &Map<String, Value>,
         schema: &Value,
         path: &str,
     ) -> Result<Value, String> {
-        let (mut fitted, mut used) = (Map::new(), 0);
-        for (key, wanted) in schema["properties"].as_object().into_iter().flatten() {
-            let alike = || given.iter().find(|(other, _)| plain(other) == plain(key));
-            let found = given.get_key_value(key).or_else(alike);
-            used += usize::from(found.is_some());
-            match found.filter(|(_, value)| !value.is_null()) {
-                Some((spelt, value)) => {
-                    self.coerced += usize::from(spelt != key);
-                    fitted.insert(key.clone(), self.fit(value, wanted, &format!("{path}.{key}"))?);
+        let mut fitted = Map::new();
+        let mut used_keys = 0;
+        for (key, property) in schema["properties"].as_object().into_iter().flatten() {
+            let found = given
+                .get_key_value(key)
+                .or_else(|| given.iter().find(|(spelling, _)| is_alike(spelling, key)));
+            if found.is_some() {
+                used_keys += 1;
+            }
+            match found {
+                Some((spelling, value)) if !value.is_null() => {
+                    if spelling != key {
+                        self.coercions += 1;
+                    }
+                    let value = self.fit(value, property, &format!("{path}.{key}"))?;
+                    fitted.insert(key.clone(), value);
                 }
-                None if schema["required"]
-                    .as_array()
-                    .is_some_and(|required| required.iter().any(|name| name == key)) =>
-                {
-                    return Err(format!("{path}.{key} is missing"));
-                }
-                None => {
-                    self.defaulted += usize::from(wanted.get("default").is_some_and(|default| {
-                        !default.is_null()
-                            && default.as_array().is_none_or(|items| !items.is_empty())
-                    }))
-                }
+                // A required key is never made up, since it may be a verdict.
+                _ if is_required(schema, key) => return Err(format!("{path}.{key} is missing")),
+                _ if has_meaningful_default(property) => self.defaults += 1,
+                _ => {}
             }
         }
-        self.extra_keys += given.len().saturating_sub(used);
-        Ok(fitted.into())
+        self.extra_keys += given.len().saturating_sub(used_keys);
+        Ok(Value::Object(fitted))
+    }
+
+    /// Converts a value of another type to the `wanted` one, if its meaning is plain.
+    fn coerce(
+        &mut self,
+        value: &Value,
+        wanted: &str,
+        schema: &Value,
+        path: &str,
+    ) -> Result<Option<Value>, String> {
+        Ok(match (wanted, value) {
+            ("object", Value::Array(items)) => self.list_as_object(items, schema, path)?,
+            ("array", Value::Object(_) | Value::String(_) | Value::Number(_)) => {
+                Some(Value::Array(vec![self.fit(value, &schema["items"], path)?]))
+            }
+            ("string", Value::Number(_) | Value::Bool(_)) => Some(value.to_string().into()),
+            ("boolean", Value::String(text)) => as_bool(text.trim()).map(Into::into),
+            ("integer", Value::String(text)) => text.trim().parse::<i64>().ok().map(Into::into),
+            ("number", Value::String(text)) => text.trim().parse::<Number>().ok().map(Into::into),
+            _ => None,
+        })
+    }
+
+    /// Reads `[a, b]` as `{"findings": [a, b]}` if the object has only that key, and otherwise
+    /// `[a]` as `a`.
+    fn list_as_object(
+        &mut self,
+        items: &[Value],
+        schema: &Value,
+        path: &str,
+    ) -> Result<Option<Value>, String> {
+        match (only_list_key(schema), items) {
+            // A stray `[]` in prose must not pass for "nothing was found".
+            (Some(_), []) => Ok(None),
+            (Some(key), _) => {
+                let wrapped = Map::from_iter([(key.clone(), items.into())]);
+                self.fit_object(&wrapped, schema, path).map(Some)
+            }
+            (None, [only]) => self.fit(only, schema, path).map(Some),
+            (None, _) => Ok(None),
+        }
     }
 }
 
-/// The key of an object that is nothing but a list.
-fn only_list(schema: &Value) -> Option<&String> {
-    let properties = schema["properties"].as_object().filter(|properties| properties.len() == 1)?;
-    properties.iter().find(|(_, only)| only["type"] == "array").map(|(key, _)| key)
+fn is_required(schema: &Value, key: &str) -> bool {
+    schema["required"].as_array().is_some_and(|required| required.iter().any(|name| name == key))
 }
 
-fn plain(name: &str) -> String {
+/// A default of `null` or `[]` says no more than leaving the key out did.
+fn has_meaningful_default(property: &Value) -> bool {
+    match &property["default"] {
+        Value::Null => false,
+        Value::Array(items) => !items.is_empty(),
+        _ => true,
+    }
+}
+
+/// The key of an object whose one property is a list.
+fn only_list_key(schema: &Value) -> Option<&String> {
+    let properties = schema["properties"].as_object()?;
+    let (key, property) = properties.iter().next()?;
+    (properties.len() == 1 && property["type"] == "array").then_some(key)
+}
+
+/// Whether two names differ only in case and punctuation.
+fn is_alike(one: &str, other: &str) -> bool {
+    folded(one) == folded(other)
+}
+
+fn folded(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -1,63 +1,85 @@
-//! A model's structured output: every reading of the reply is tried, and the least strained wins.
+//! Reads JSON of a known schema out of a model's reply, forgiving as little as it can.
+//!
+//! Each value in the reply is fitted to the schema, and the one that needed the least change wins.
+//! This never calls a model, and never makes up a value that the schema requires.
 
 mod candidates;
 mod fit;
+mod leniency;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use fit::Bending;
+use fit::Fitter;
+use leniency::Leniency;
 
-/// The last step of the cascade that a reply needed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reading {
-    Strict,
-    Extracted,
-    Repaired,
-    Coerced,
-    Defaulted,
+pub struct ParsedReply<T> {
+    pub value: T,
+    pub leniency: Leniency,
 }
 
-impl Reading {
-    /// The most that a result read in this way can be relied on.
-    pub fn grounding(self) -> f64 {
-        match self {
-            Self::Strict | Self::Extracted => 1.0,
-            Self::Repaired => 0.8,
-            Self::Coerced => 0.6,
-            Self::Defaulted => 0.2,
+/// The values in a reply, sorted by whether they fit the schema.
+#[derive(Default)]
+struct FitRanking {
+    /// The best first.
+    fits: Vec<FittedJson>,
+    misfits: Vec<Misfit>,
+}
+
+struct FittedJson {
+    value: Value,
+    leniency: Leniency,
+    penalty: usize,
+    /// The length of the JSON that it was made from.
+    size: usize,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Misfit {
+    size: usize,
+    reason: String,
+}
+
+/// The error says what is wrong, in words for the model.
+pub fn parse<T: DeserializeOwned>(reply: &str, schema: &Value) -> Result<ParsedReply<T>, String> {
+    let FitRanking { fits, mut misfits } = rank(reply, schema);
+    for fitted in fits {
+        // `T` can be stricter than the fitting is, as about the range of a number.
+        match serde_json::from_value(fitted.value) {
+            Ok(value) => return Ok(ParsedReply { value, leniency: fitted.leniency }),
+            Err(error) => misfits.push(Misfit { size: fitted.size, reason: error.to_string() }),
         }
     }
+    Err(likeliest_reason(misfits))
 }
 
-/// Of two that fit equally well the later wins, since an answer follows the example that it echoes.
-pub fn parse<T: DeserializeOwned>(reply: &str, schema: &Value) -> Result<(T, Reading), String> {
-    let fitted = candidates::all(reply).into_iter().map(|(value, found)| {
-        let mut bending = Bending::default();
-        let typed = bending
-            .fit(&value, schema, "$")
-            .and_then(|value| serde_json::from_value(value).map_err(|error| error.to_string()));
-        let strains =
-            [(bending.coerced, Reading::Coerced), (bending.defaulted, Reading::Defaulted)];
-        let reading = strains
-            .into_iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(_, reading)| reading)
-            .fold(found, Reading::max);
-        typed
-            .map(|typed| (bending.penalty(), typed, reading))
-            .map_err(|why| (value.to_string().len(), why))
-    });
-    let (fits, faults): (Vec<_>, Vec<_>) = fitted.partition(Result::is_ok);
-    let best = fits.into_iter().flatten().rev().min_by_key(|(penalty, ..)| *penalty);
-    best.map(|(_, typed, reading)| (typed, reading)).ok_or_else(|| {
-        // The largest is the one that was meant.
-        faults
-            .into_iter()
-            .filter_map(Result::err)
-            .max()
-            .map_or("the reply holds no JSON".into(), |(_, why)| why)
-    })
+fn rank(reply: &str, schema: &Value) -> FitRanking {
+    let mut ranking = FitRanking::default();
+    // Of two that fit equally well the later wins, since a model may echo an example before it
+    // answers. So they are taken last first, and the sort is stable.
+    for candidate in candidates::all(reply).into_iter().rev() {
+        let size = candidate.value.to_string().len();
+        let mut fitter = Fitter::default();
+        match fitter.fit(&candidate.value, schema, "$") {
+            Ok(value) => ranking.fits.push(FittedJson {
+                value,
+                leniency: candidate.leniency.max(fitter.leniency()),
+                penalty: fitter.penalty(),
+                size,
+            }),
+            Err(reason) => ranking.misfits.push(Misfit { size, reason }),
+        }
+    }
+    ranking.fits.sort_by_key(|fitted| fitted.penalty);
+    ranking
+}
+
+/// The largest value is the one that was meant as the answer.
+fn likeliest_reason(misfits: Vec<Misfit>) -> String {
+    match misfits.into_iter().max() {
+        Some(largest) => largest.reason,
+        None => "the reply holds no JSON".into(),
+    }
 }
 
 #[cfg(test)]
@@ -65,7 +87,7 @@ mod tests {
     use schemars::JsonSchema;
     use serde::Deserialize;
 
-    use super::Reading::{Coerced, Defaulted, Extracted, Repaired, Strict};
+    use super::Leniency::{Coerced, Defaulted, Extracted, Repaired, Strict};
     use super::*;
 
     #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
@@ -82,12 +104,12 @@ mod tests {
         line: u32,
     }
 
-    fn read(reply: &str) -> Result<(Finding, Reading), String> {
+    fn read(reply: &str) -> Result<ParsedReply<Finding>, String> {
         parse(reply, &crate::inspect::schema::plain::<Finding>())
     }
 
     #[test]
-    fn each_step_of_the_cascade_is_taken_only_when_needed() {
+    fn no_more_is_forgiven_than_is_needed() {
         let cases = [
             (r#" {"severity": "major", "line": 42, "more": 1} "#, 42, Strict),
             (
@@ -96,7 +118,8 @@ mod tests {
                 Extracted,
             ),
             (
-                r#"<think>{"severity": "minor", "line": 1}</think>{"severity": "major", "line": 42, "x": 1}"#,
+                r#"<think>{"severity": "minor", "line": 1}</think>
+                   {"severity": "major", "line": 42, "x": 1}"#,
                 42,
                 Extracted,
             ),
@@ -119,11 +142,11 @@ mod tests {
             ),
             (r#"{"severity": "major"}"#, 0, Defaulted),
         ];
-        for (reply, line, reading) in cases {
-            let (finding, how) = read(reply).unwrap();
+        for (reply, line, leniency) in cases {
+            let parsed = read(reply).unwrap();
             assert_eq!(
-                (finding.severity, finding.line, how),
-                (Severity::Major, line, reading),
+                (parsed.value.severity, parsed.value.line, parsed.leniency),
+                (Severity::Major, line, leniency),
                 "{reply}"
             );
         }
@@ -131,9 +154,9 @@ mod tests {
 
     #[test]
     fn a_verdict_is_never_made_up() {
-        assert_eq!(read(r#"[1] {"line": 4}"#).unwrap_err(), "$.severity is missing");
+        assert_eq!(read(r#"[1] {"line": 4}"#).err().unwrap(), "$.severity is missing");
         assert_eq!(
-            read(r#"{"severity": "dire"}"#).unwrap_err(),
+            read(r#"{"severity": "dire"}"#).err().unwrap(),
             r#"$.severity must be one of ["major","minor"]"#
         );
         for hopeless in [r#"{"severity": "major", "note": "cut o"#, "major", &"[".repeat(100_000)] {
