@@ -7,10 +7,10 @@ use super::job::{Models, escalated};
 use super::options::{Format, Output};
 use super::{Context, Status, input, print, verify};
 use crate::diagnostic::{Diagnostics, Result, listed, rules};
-use crate::files::{RelPath, encoding, real_path};
+use crate::files::encoding;
 use crate::llm::ModelJob;
 use crate::llm::chain::ChainRequest;
-use crate::llm::coding::CodingTask;
+use crate::llm::coding::{CodingTask, files_to_show};
 use crate::workflow::memory::Delegation;
 use crate::workflow::verify::{Request, Verifier};
 use crate::workflow::workspace::Workspace;
@@ -98,9 +98,9 @@ fn code(
     description: &str,
 ) -> Result<(Status, Value), Diagnostics> {
     let verifier = Verifier::open(Workspace::around(&context.dir)?.root(), None)?;
-    let files = files(args, context, &verifier.workspace)?;
+    let files = files_to_show(&verifier.workspace, &context.dir, &args.files)?;
     let checks = Request { skip: args.skip.clone(), ..Request::default() };
-    let coded = crate::llm::coding::code(
+    let coded = crate::llm::coding::write_code(
         job,
         &verifier,
         &CodingTask { description, delegation: args.delegation, files: &files, checks },
@@ -133,7 +133,7 @@ fn decompose(
         job,
         &workspace,
         description,
-        &files(args, context, &workspace)?,
+        &files_to_show(&workspace, &context.dir, &args.files)?,
     )?;
     if args.output.format == Format::Text {
         let rows = decomposed.subtasks.iter().map(|task| {
@@ -146,17 +146,4 @@ fn decompose(
         ));
     }
     Ok((Status::Success, json!(decomposed)))
-}
-
-fn files(args: &Args, context: &Context, workspace: &Workspace) -> Result<Vec<RelPath>> {
-    let inside = |file: &PathBuf| {
-        let path = RelPath::below(workspace.root(), &real_path(&context.dir.join(file)))
-            .filter(|path| workspace.tree.find(path).is_ok());
-        path.ok_or_else(|| {
-            rules::USAGE
-                .says(format!("{} is not a file in the workspace", file.display()))
-                .hint("check the path")
-        })
-    };
-    args.files.iter().map(inside).collect()
 }

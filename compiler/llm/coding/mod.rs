@@ -1,15 +1,19 @@
-//! Code from a worker model: emit, verify, correct, and then accept or escalate.
+//! Has a worker model write code until the checks pass, or split a task into a plan.
+//!
+//! It never writes outside the workspace, and never replaces a file that the model has not seen or
+//! that has no backup.
 
 mod decompose;
 mod delivery;
-mod desk;
 mod view;
+mod writer;
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use serde::Serialize;
 
-use super::ModelJob;
+use super::job::ModelJob;
 use super::step::{StepRequest, SystemPrompt};
 use crate::diagnostic::Result;
 use crate::files::RelPath;
@@ -18,103 +22,148 @@ use crate::workflow::memory::{Delegation, Memory};
 use crate::workflow::reaction::Decision;
 use crate::workflow::verify::{self, Finding, Packet, Verdict, Verifier};
 pub use decompose::decompose;
-use desk::Desk;
+use view::WorkerView;
+pub use view::files_to_show;
+use writer::DeliveryWriter;
 
-const INSTRUCTIONS: &str = "You write code for one task in an existing workspace. Change only what the task needs, and follow the code around it. \
-                            Give each file that you create or change whole, never a part or a diff. Linters and type checkers will be run on it.";
-const UNVERIFIED: &str = "A check was not run, so the code is not verified. Install its tool, or leave it out with `--skip`.";
+const INSTRUCTIONS: &str = "You write code for one task in an existing workspace. Change only what \
+    the task needs, and follow the code around it. Give each file that you create or change whole, \
+    never a part or a diff. Linters and type checkers will be run on it.";
+const UNVERIFIED: &str = "A check was not run, so the code is not verified. Install its tool, or \
+    leave it out with `--skip`.";
 const UNSEEN: &str =
     "Nothing was written, since you had not seen these files. Answer again in their light.";
 
 pub struct CodingTask<'a> {
     pub description: &'a str,
-    /// As memory recommends, if absent.
+    /// The form in which the worker delivers files. If absent, the one that memory recommends.
     pub delegation: Option<Delegation>,
-    /// To show the worker, beside those that the description names.
+    /// Files to show the worker, beside those that the description names.
     pub files: &'a [RelPath],
     pub checks: verify::Request,
 }
 
 #[derive(Serialize)]
-pub struct Coded {
+pub struct CodingOutcome {
     pub delegation: Delegation,
     pub written: BTreeSet<RelPath>,
-    /// Those that were there before, and have a copy under `.kf/backups/`.
+    /// The written files that were there before. Each has a copy under `.kf/backups/`.
     pub replaced: BTreeSet<RelPath>,
     pub corrections: u32,
     /// Why a person has to take over, if one does.
     pub escalation: Option<String>,
-    /// Without what was already wrong in files that the worker did not touch.
+    /// The last results of the checks, less what was already wrong in other files.
     pub packet: Packet,
 }
 
-/// No outcome is put in memory, since only the caller can say whether the task was done.
-pub fn code(job: &mut ModelJob<'_>, verifier: &Verifier, task: &CodingTask<'_>) -> Result<Coded> {
-    let workspace = &verifier.workspace;
-    let remembered = || {
-        Memory::open_to_read(workspace.root(), None)
-            .ok()?
-            .recall(task.description, None)
-            .ok()?
-            .recommendation?
-            .delegation()
-    };
-    let delegation = task.delegation.or_else(remembered).unwrap_or_default();
-    let before = verifier.verify(&task.checks)?.findings;
-    let system = format!("{INSTRUCTIONS} {}", delivery::instructions(delegation));
-    let tier = job.setup.tier_for(job.setup.route(task.description).decision.as_deref());
-    let mut desk = Desk::in_workspace(workspace);
-    let briefing = desk.view.briefing(task.description, task.files)?;
-    let mut brief = StepRequest::new("emit", SystemPrompt::Text(&system), tier, &briefing);
-    let (mut corrections, mut failing) = (0, None);
-    let (packet, escalation) = loop {
-        match (deliver_to(job, &mut desk, &mut brief, delegation), failing) {
-            (Ok(()), _) => {}
-            // Files have been written, so the person must hear of those too.
-            (Err(error), Some(packet)) => break (packet, Some(error.to_string())),
-            (Err(error), None) => return Err(error),
-        }
-        let written = &desk.written;
-        let is_old = |finding: &Finding| {
-            finding.file.as_ref().is_none_or(|file| !written.contains_key(file))
-                && before.contains(finding)
-        };
-        let checks =
-            verify::Request { also: written.keys().cloned().collect(), ..task.checks.clone() };
-        let packet = verifier.verify(&checks)?.without(is_old);
-        let verdict = packet.verdict;
-        let decision = if verdict == Verdict::Fail {
-            job.react(Trigger::VerificationFailure, corrections)
-        } else {
-            Decision::Continue
-        };
-        match decision {
-            Decision::Continue => {
-                break (packet, (verdict == Verdict::Incomplete).then(|| UNVERIFIED.into()));
-            }
-            Decision::Escalate(words) => break (packet, Some(words.to_owned())),
-            Decision::Respond(advice) => {
-                brief.follow_up(job.last_reply(), &format!("{}\n{advice}", packet.prompt()));
-                (brief.name, corrections, failing) = ("correct", corrections + 1, Some(packet));
-            }
-        }
-    };
-    let (written, replaced) = (desk.written.into_keys().collect(), desk.replaced);
-    Ok(Coded { delegation, written, replaced, corrections, escalation, packet })
+/// The conversation with the worker, and what it has seen and written.
+struct CodingWorker<'a> {
+    request: StepRequest<'a>,
+    delegation: Delegation,
+    view: WorkerView<'a>,
+    writer: DeliveryWriter<'a>,
+    corrections: u32,
 }
 
-/// Asks until the worker has seen each file that it would replace.
-fn deliver_to(
+/// Has the worker write the files, and correct them for as long as the checks fail.
+///
+/// No outcome is put in memory, since only the caller can say whether the task was done.
+pub fn write_code(
     job: &mut ModelJob<'_>,
-    desk: &mut Desk<'_>,
-    brief: &mut StepRequest<'_>,
-    delegation: Delegation,
-) -> Result<()> {
+    verifier: &Verifier,
+    task: &CodingTask<'_>,
+) -> Result<CodingOutcome> {
+    let workspace = &verifier.workspace;
+    let delegation = task
+        .delegation
+        .or_else(|| recommended_delegation(workspace.root(), task.description))
+        .unwrap_or_default();
+    let old_findings = verifier.verify(&task.checks)?.findings;
+
+    let system = format!("{INSTRUCTIONS} {}", delivery::instructions(delegation));
+    let tier = job.setup.tier_for(job.setup.route(task.description).decision.as_deref());
+    let mut view = WorkerView::new(workspace);
+    let prompt = view.first_prompt(task.description, task.files)?;
+    let mut worker = CodingWorker {
+        request: StepRequest::new("emit", SystemPrompt::Text(&system), tier, &prompt),
+        delegation,
+        view,
+        writer: DeliveryWriter::new(workspace),
+        corrections: 0,
+    };
+
+    worker.deliver(job)?;
     loop {
-        let files = delivery::take_delivery(job, brief, delegation, desk.workspace)?;
-        match desk.unseen(&files)? {
-            Some(unseen) => brief.follow_up(job.last_reply(), &format!("{UNSEEN}{unseen}")),
-            None => return desk.write(files),
+        let packet = check_work(verifier, task, &worker.writer.written(), &old_findings)?;
+        if packet.verdict == Verdict::Incomplete {
+            return Ok(worker.finish(packet, Some(UNVERIFIED.into())));
+        }
+        if packet.verdict != Verdict::Fail {
+            return Ok(worker.finish(packet, None));
+        }
+        let advice = match job.react(Trigger::VerificationFailure, worker.corrections) {
+            Decision::Continue => return Ok(worker.finish(packet, None)),
+            Decision::Escalate(words) => return Ok(worker.finish(packet, Some(words.into()))),
+            Decision::Respond(advice) => advice,
+        };
+        // Files have been written by now, and a plain error would not tell the user of them.
+        if let Err(error) = worker.correct(job, &packet, advice) {
+            return Ok(worker.finish(packet, Some(error.to_string())));
+        }
+    }
+}
+
+/// Memory only advises, so one that is missing or cannot be read does not stop the work.
+fn recommended_delegation(root: &Path, description: &str) -> Option<Delegation> {
+    let memory = Memory::open_to_read(root, None).ok()?;
+    memory.recall(description, None).ok()?.recommendation?.delegation()
+}
+
+/// Runs the checks, and leaves out the `old_findings` that are not in a file of the worker's.
+fn check_work(
+    verifier: &Verifier,
+    task: &CodingTask<'_>,
+    written: &BTreeSet<RelPath>,
+    old_findings: &[Finding],
+) -> Result<Packet> {
+    // Named one by one, so that the worker cannot hide a file by adding it to .gitignore.
+    let checks = verify::Request { also: written.iter().cloned().collect(), ..task.checks.clone() };
+    let is_old = |finding: &Finding| {
+        let is_in_written_file = finding.file.as_ref().is_some_and(|file| written.contains(file));
+        !is_in_written_file && old_findings.contains(finding)
+    };
+    Ok(verifier.verify(&checks)?.without(is_old))
+}
+
+impl CodingWorker<'_> {
+    /// Asks for files and writes them, once the worker has seen each one that it would replace.
+    fn deliver(&mut self, job: &mut ModelJob<'_>) -> Result<()> {
+        loop {
+            let workspace = self.writer.workspace;
+            let files = delivery::ask_for_files(job, &self.request, self.delegation, workspace)?;
+            let unseen = self.view.show_unseen(&self.writer.first_replaced_by(&files))?;
+            if unseen.is_empty() {
+                return self.writer.write(files);
+            }
+            self.request.follow_up(job.last_reply(), &format!("{UNSEEN}{unseen}"));
+        }
+    }
+
+    fn correct(&mut self, job: &mut ModelJob<'_>, packet: &Packet, advice: &str) -> Result<()> {
+        self.request.name = "correct";
+        self.request.follow_up(job.last_reply(), &format!("{}\n{advice}", packet.prompt()));
+        self.corrections += 1;
+        self.deliver(job)
+    }
+
+    fn finish(self, packet: Packet, escalation: Option<String>) -> CodingOutcome {
+        CodingOutcome {
+            delegation: self.delegation,
+            written: self.writer.written(),
+            replaced: self.writer.replaced,
+            corrections: self.corrections,
+            escalation,
+            packet,
         }
     }
 }
