@@ -8,9 +8,8 @@ use super::job::{Models, escalated};
 use super::options::{Format, Output};
 use super::print::{self, Report};
 use super::{Context, Status};
-use crate::diagnostic::rules;
 use crate::files::RelPath;
-use crate::llm::evals::canaries::Canaries;
+use crate::llm::evals::canaries::CanaryOutcome;
 use crate::llm::evals::parity::{DECOMPOSED, MONOLITHIC};
 use crate::routing::eval::Scores;
 use crate::workflow::route::evaluate;
@@ -70,20 +69,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
         Command::Routing { suite, misses } => routing(context, suite, *misses, format),
         Command::Parity { variants, limit, judged } => {
             judged.models.run(context, format, false, |job| {
-                let variants = <[String; 2]>::try_from(variants.clone())
-                    .ok()
-                    .filter(|[one, other]| one != other);
-                let variants = variants.ok_or_else(|| {
-                    rules::USAGE
-                        .says("parity needs two different variants")
-                        .hint("name two targets, or none")
-                })?;
-                let parity = crate::llm::evals::parity::parity(
-                    job,
-                    variants,
-                    judged.suite.as_ref(),
-                    limit.unwrap_or(usize::MAX),
-                )?;
+                let parity =
+                    crate::llm::evals::parity::run(job, variants, judged.suite.as_ref(), *limit)?;
                 if format == Format::Text {
                     print::line(format_args!(
                         "{} The report is {}.",
@@ -95,11 +82,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
             })
         }
         Command::Canaries { runs, judged } => judged.models.run(context, format, false, |job| {
-            let canaries = crate::llm::evals::canaries::canaries(
-                job,
-                judged.suite.as_ref(),
-                usize::from(*runs),
-            )?;
+            let canaries =
+                crate::llm::evals::canaries::run(job, judged.suite.as_ref(), usize::from(*runs))?;
             if format == Format::Text {
                 print_canaries(&canaries);
             }
@@ -108,11 +92,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
     }
 }
 
-fn print_canaries(canaries: &Canaries) {
+fn print_canaries(canaries: &CanaryOutcome) {
     let rows = canaries.traits.iter().map(|each| {
         let [with, without] = [each.passed_with, each.passed_without]
             .map(|passed| format!("{passed} of {}", each.trials));
-        [each.name.clone(), with, without, each.reading().into()]
+        [each.name.clone(), with, without, each.interpretation().into()]
     });
     print::table(
         ["trait", "with help", "without", "reading"],
