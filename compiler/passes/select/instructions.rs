@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::held::HeldText;
+use super::loaded_text::HeldText;
 use super::reach::Loaders;
 use super::{ModuleId, Selected, TargetSet, output, withheld};
 use crate::diagnostic::Diagnostics;

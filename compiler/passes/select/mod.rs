@@ -1,14 +1,14 @@
 //! `select`: decides, for the targets that share an output folder, where every module lands.
 
 mod choose;
-mod held;
 mod instructions;
+mod loaded_text;
 mod module_id;
 mod native;
 mod place;
 mod reach;
-mod set;
-mod share;
+mod repeats;
+mod target_set;
 mod withheld;
 
 use std::ops::Range;
@@ -30,7 +30,7 @@ use native::Natives;
 use place::Placing;
 use reach::Loaders;
 pub use reach::Reach;
-pub use set::TargetSet;
+pub use target_set::TargetSet;
 
 #[derive(Clone, Copy)]
 pub struct Candidate<'a> {
@@ -142,7 +142,7 @@ pub fn run(
     let mut placements = Vec::new();
     for module in ModuleId::all(candidates.len()).filter(|&id| candidates[id].native().is_none()) {
         let mut own = placing.ordinary(module, diagnostics);
-        share::drop_repeats(&mut own, targets);
+        repeats::drop_repeats(&mut own, targets);
         placements.append(&mut own);
     }
     placements.append(&mut natives.share(&instructions, &placements, diagnostics));

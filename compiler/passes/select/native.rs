@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
-use super::held::HeldText;
+use super::loaded_text::HeldText;
 use super::place::{Placing, fill};
 use super::reach::Loaders;
 use super::withheld::{self, Reason};
