@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Rule, Span};
 use crate::files::RelPath;
-use crate::passes::select::{self, Candidate, Layout, Placement};
+use crate::passes::select::{self, CandidateModule, Placement, Placements};
 use crate::source::binding::Read;
 use crate::source::module::Role;
 use crate::source::target::Target;
@@ -19,9 +19,9 @@ pub static RULE: Rule = Rule {
 
 /// Reports one module for each target, since the cause is the same for all.
 pub fn check_modules(
-    candidates: &[Candidate<'_>],
+    candidates: &[CandidateModule<'_>],
     targets: &[&Target],
-    layout: &Layout,
+    layout: &Placements,
     diagnostics: &mut Diagnostics,
 ) {
     for (index, target) in TargetId::enumerate(targets) {
@@ -30,7 +30,7 @@ pub fn check_modules(
                 target.binding.instructions() == Some(path)
                     && layout
                         .instructions
-                        .top(index)
+                        .root_file_for(index)
                         .is_some_and(|seat| seat.readers.contains(other))
             })
         };
@@ -44,14 +44,14 @@ pub fn check_modules(
             continue;
         }
         let is_read = |placement: &&Placement| {
-            let output = select::output(targets[placement.owners.first()], placement.role);
+            let output = select::output_for(targets[placement.owners.first()], placement.role);
             placement.readers.contains(index)
                 || output
                     .and_then(|output| output.path.as_ref())
                     .is_some_and(|path| reads.contains(&&path.value))
         };
         // The clients' own files are shared only where that repeats nothing.
-        let modules = layout.placements.chunk_by(|a, b| a.module == b.module);
+        let modules = layout.all.chunk_by(|a, b| a.module == b.module);
         let mut twice = modules
             .filter(|placements| candidates[placements[0].module].native().is_none())
             .filter_map(|placements| {
@@ -76,9 +76,9 @@ pub fn check_modules(
 
 /// Instructions that one client can get only through a file which another also loads.
 pub fn check_instructions(
-    candidates: &[Candidate<'_>],
+    candidates: &[CandidateModule<'_>],
     targets: &[&Target],
-    layout: &Layout,
+    layout: &Placements,
 ) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     for file in &layout.instructions.files {

@@ -14,7 +14,7 @@ use crate::engine::graph::unit::Unit;
 use crate::engine::plan::WantedEntry;
 use crate::files::{Fingerprint, RelPath};
 use crate::passes::Record;
-use crate::passes::select::{AlwaysOn, Form, Placement, TargetSet};
+use crate::passes::select::{InstructionsFile, Placement, PlacementForm, TargetSet};
 use crate::source::module::{Header, Kind, Role};
 use crate::source::target_id::TargetId;
 use crate::text::{Text, marked};
@@ -35,7 +35,7 @@ pub fn files<'s>(compilation: &Compilation<'s>, wanted: &dyn Fn(&Placement) -> b
         .placed()
         .filter(|(_, placement, unit)| {
             wanted(placement)
-                && (placement.combined || unit.index_entries.iter().any(Option::is_some))
+                && (placement.is_combined || unit.index_entries.iter().any(Option::is_some))
         })
         .collect();
     placed.sort_by_key(|(_, placement, _)| {
@@ -63,13 +63,13 @@ fn add_part<'a>(
     unit: &'a Unit,
     drafts: &mut Drafts<'a>,
 ) {
-    let Some(text) = unit.text.as_ref().filter(|_| placement.combined) else { return };
-    if text.is_empty() && placement.form != Form::AsWritten {
+    let Some(text) = unit.text.as_ref().filter(|_| placement.is_combined) else { return };
+    if text.is_empty() && placement.form != PlacementForm::AsWritten {
         return;
     }
     let draft = drafts.entry(placement.path.clone()).or_default();
     match placement.form {
-        Form::AsWritten => draft.base = Some(unit),
+        PlacementForm::AsWritten => draft.base = Some(unit),
         _ => draft.file.parts.push(text),
     }
     draft.kind.get_or_insert(placement.role.kind());
@@ -87,14 +87,14 @@ fn add_index_entries<'a>(
     let owners = placement.owners.ids().zip(site.outputs(placement));
     for ((owner, (target, output)), entry) in owners.zip(&unit.index_entries) {
         let (Some(index), Some(entry), Some(seat)) =
-            (&output.index, entry, site.layout.instructions.top(owner))
+            (&output.index, entry, site.layout.instructions.root_file_for(owner))
         else {
             continue;
         };
         let own_file = index.file.as_ref().and_then(|file| target.in_own_terms(file));
         let (path, readers) = match &own_file {
             Some(file) => (file, TargetSet::only(owner)),
-            None if seat.is_closed => continue,
+            None if seat.is_read_only => continue,
             None => (&seat.path, seat.readers),
         };
         let draft = drafts.entry(path.clone()).or_default();
@@ -102,7 +102,7 @@ fn add_index_entries<'a>(
         if draft.note(entry, readers, header) {
             draft.file.lists.entry(&index.heading).or_default().push(entry);
         }
-        if let Some(pointer) = index.pointer.as_ref().filter(|_| !seat.is_closed) {
+        if let Some(pointer) = index.pointer.as_ref().filter(|_| !seat.is_read_only) {
             let draft = drafts.entry(seat.path.clone()).or_default();
             draft.targets |= seat.readers;
             if draft.pointed.insert(placement.role) {
@@ -120,14 +120,14 @@ fn add_index_entries<'a>(
 /// A client that has no file of its own may fall back on another's, and get its rules twice.
 fn add_stubs(site: &FolderLayout<'_>, drafts: &mut Drafts<'_>) {
     for (index, target) in TargetId::enumerate(&site.targets) {
-        let Some(seat) = site.layout.instructions.top(index) else { continue };
+        let Some(seat) = site.layout.instructions.root_file_for(index) else { continue };
         let own = &seat.path;
         let falls_back = target.binding.reads.iter().any(|read| {
             read.unless.as_ref() == Some(own)
                 && drafts.get(&read.path).is_some_and(|other| other.base.is_none())
         });
         let is_free = site.ledger.owns(own) || !own.under(&site.folder.dir).exists();
-        if falls_back && is_free && !seat.is_closed {
+        if falls_back && is_free && !seat.is_read_only {
             drafts.entry(own.clone()).or_default().targets |= seat.readers;
         }
     }
@@ -161,7 +161,7 @@ impl<'a> Draft<'a> {
     fn finish(
         mut self,
         path: &RelPath,
-        always_on: Option<&AlwaysOn>,
+        always_on: Option<&InstructionsFile>,
         site: &'a FolderLayout<'_>,
         shared: &mut Shared<'_>,
     ) {

@@ -46,7 +46,7 @@ pub struct SettingsText {
 
 impl<'s> Compilation<'s> {
     pub(in crate::engine) fn placed(&self) -> impl Iterator<Item = (usize, &Placement, &Unit)> {
-        let pairs = self.site.layout.placements.iter().zip(&self.units).enumerate();
+        let pairs = self.site.layout.all.iter().zip(&self.units).enumerate();
         pairs.filter_map(|(index, (placement, unit))| Some((index, placement, unit.as_ref()?)))
     }
 
@@ -71,12 +71,11 @@ impl<'s> Compilation<'s> {
         Ok(match &artifact.content {
             Content::Copy { .. } | Content::Bytes(_) | Content::Link(_) => None,
             Content::Text(text) => Some(Cow::Borrowed(text)),
-            Content::Unit(index) => Unit::compile(View {
-                site: &self.site,
-                placement: &self.site.layout.placements[*index],
-            })?
-            .text
-            .map(Cow::Owned),
+            Content::Unit(index) => {
+                Unit::compile(View { site: &self.site, placement: &self.site.layout.all[*index] })?
+                    .text
+                    .map(Cow::Owned)
+            }
         })
     }
 

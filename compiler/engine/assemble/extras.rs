@@ -24,7 +24,7 @@ use crate::text::{Step, Text};
 /// Skills' other files, and those under `files/`.
 pub fn copies<'s>(site: &FolderLayout<'s>) -> Vec<Result<Artifact<'s>>> {
     let project = site.session.project;
-    let of_skills = site.layout.placements.iter().flat_map(|placement| {
+    let of_skills = site.layout.all.iter().flat_map(|placement| {
         let own = site
             .skill_files(placement)
             .filter(|(_, path)| placement.joined_files.as_ref() != Some(path));
@@ -60,9 +60,7 @@ pub fn copies<'s>(site: &FolderLayout<'s>) -> Vec<Result<Artifact<'s>>> {
 /// Skills' other files, on a platform that joins them.
 pub fn joined<'s>(site: &FolderLayout<'s>, diagnostics: &mut Diagnostics) -> Vec<Artifact<'s>> {
     let mut files: BTreeMap<RelPath, (Text, TargetSet, Vec<RelPath>)> = BTreeMap::new();
-    for placement in
-        site.layout.placements.iter().filter(|placement| placement.joined_files.is_some())
-    {
+    for placement in site.layout.all.iter().filter(|placement| placement.joined_files.is_some()) {
         let skill = site.candidates[placement.module];
         for (from, path) in site
             .skill_files(placement)

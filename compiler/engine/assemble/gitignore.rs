@@ -9,6 +9,7 @@ use crate::emit::settings::Entry;
 use crate::engine::manifest;
 use crate::engine::plan::WantedEntry;
 use crate::files::{RelPath, ignore_block};
+use crate::passes::select::TargetSet;
 use crate::source::config;
 use crate::source::module::Kind;
 
@@ -50,7 +51,7 @@ pub fn keep_out_of_git(compilation: &mut Compilation<'_>) {
             rules.into(),
             &Span::whole(&RelPath::fixed(config::FILE)),
         );
-        compilation.entries.push(WantedEntry { entry, targets: site.matching(|_| true) });
+        compilation.entries.push(WantedEntry { entry, targets: TargetSet::all(&site.targets) });
         compilation.kept_out_of_git = listed;
     }
 }

@@ -19,7 +19,7 @@ use super::graph::layout::FolderLayout;
 use super::graph::unit::Unit;
 use super::graph::world::View;
 use crate::diagnostic::Diagnostics;
-use crate::passes::select::{Form, Placement};
+use crate::passes::select::{Placement, PlacementForm};
 pub use artifact::{Artifact, Content};
 pub use compilation::{Compilation, SettingsText};
 pub use gitignore::keep_out_of_git;
@@ -27,12 +27,12 @@ pub use personal::keep_personal;
 
 pub fn run<'s>(site: FolderLayout<'s>, diagnostics: &mut Diagnostics) -> Compilation<'s> {
     let progress = site.session.progress;
-    progress.expect(site.layout.placements.len());
+    progress.expect(site.layout.all.len());
     let compile = |placements: &[Placement]| {
         let units: Vec<_> = placements
             .iter()
             .map(|placement| {
-                (placement.form != Form::InPlace)
+                (placement.form != PlacementForm::InPlace)
                     .then(|| Unit::get(View { site: &site, placement }))
             })
             .inspect(|_| progress.step())
@@ -40,12 +40,8 @@ pub fn run<'s>(site: FolderLayout<'s>, diagnostics: &mut Diagnostics) -> Compila
         site.session.catalogue.release(placements[0].module);
         units
     };
-    let units: Vec<_> = site
-        .layout
-        .placements
-        .par_chunk_by(|a, b| a.module == b.module)
-        .flat_map_iter(compile)
-        .collect();
+    let units: Vec<_> =
+        site.layout.all.par_chunk_by(|a, b| a.module == b.module).flat_map_iter(compile).collect();
     let units = units.into_iter().map(|unit| diagnostics.ok_or_report(unit?)).collect();
     let mut compilation = Compilation {
         site,
@@ -108,7 +104,9 @@ fn whole_files<'s>(compilation: &Compilation<'s>) -> Vec<Artifact<'s>> {
     };
     compilation
         .placed()
-        .filter(|(_, placement, _)| !placement.combined && placement.form != Form::Listed)
+        .filter(|(_, placement, _)| {
+            !placement.is_combined && placement.form != PlacementForm::Listed
+        })
         .map(artifact)
         .collect()
 }

@@ -122,7 +122,7 @@ impl FolderLayout<'_> {
     }
 
     fn of_target(&self, target: TargetId) -> impl Iterator<Item = &Placement> {
-        self.layout.placements.iter().filter(move |placement| placement.readers.contains(target))
+        self.layout.all.iter().filter(move |placement| placement.readers.contains(target))
     }
 
     fn signals(&self, module: ModuleId) -> Result<Arc<Signals>> {

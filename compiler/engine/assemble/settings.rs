@@ -95,7 +95,7 @@ fn drop_repeated_hooks(site: &FolderLayout<'_>, all: &mut Vec<(Entry, TargetSet)
             .iter_mut()
             .filter(|(entry, _)| entry.is_hook && !is_run(entry) && already.contains(&&entry.span))
         {
-            *owners = owners.without(guest);
+            owners.remove(guest);
         }
         // With no hook left, what only the hooks needed goes too.
         let Some(table) = &target.binding.hooks else { continue };
@@ -109,7 +109,7 @@ fn drop_repeated_hooks(site: &FolderLayout<'_>, all: &mut Vec<(Entry, TargetSet)
             };
             all.iter_mut()
                 .filter(|(entry, _)| is_needed(entry))
-                .for_each(|(_, owners)| *owners = owners.without(guest));
+                .for_each(|(_, owners)| owners.remove(guest));
         }
     }
     all.retain(|(_, owners)| !owners.is_empty());

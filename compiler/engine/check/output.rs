@@ -29,8 +29,8 @@ pub fn run(compilation: &Compilation<'_>, diagnostics: &mut Diagnostics) {
         site.surroundings.links.flattened.iter().map(|path| link_as_text(&site.folder, path)),
     );
     let is_always_on = |file: &RelPath| {
-        site.layout.placements.iter().any(|placement| {
-            placement.combined && site.candidates[placement.module].file.entry.path == *file
+        site.layout.all.iter().any(|placement| {
+            placement.is_combined && site.candidates[placement.module].file.entry.path == *file
         })
     };
     let instructions =
@@ -144,7 +144,7 @@ fn listing(compilation: &Compilation<'_>, index: TargetId, diagnostics: &mut Dia
     });
     let listed = own.filter_map(|(_, placement, unit)| {
         let header = compilation.site.candidates[placement.module].header;
-        select::output(target, placement.role)?
+        select::output_for(target, placement.role)?
             .listed
             .then_some((unit.compiled.listing_cost, &header.span))
     });

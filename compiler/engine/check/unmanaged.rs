@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, listed, rules};
 use crate::engine::Compilation;
 use crate::files::RelPath;
-use crate::passes::select::Reach;
+use crate::passes::select::{Reach, TargetSet};
 use crate::source::native::{InPlace, Section};
 use crate::text::yaml::Spanned;
 
@@ -45,10 +45,10 @@ pub fn check(compilation: &Compilation<'_>) -> Vec<Diagnostic> {
         let note = note.at(&Span::whole(path)).because("unmanaged");
         (!lacking.is_empty()).then(|| note.hint(format!("share it with `kfc import{flag}`")))
     };
-    let reach = Reach { targets: &site.targets, here: &site.surroundings };
+    let reach = Reach { targets: &site.targets, surroundings: &site.surroundings };
     let mut notes = Vec::new();
     for path in modules.iter().map(|module| &module.entry.path).filter(|path| !is_known(path)) {
-        let lacking = site.matching(|_| true) - reach.loaders(path).all;
+        let lacking = TargetSet::all(&site.targets) - reach.loaders(path).all;
         notes.extend(note(
             path.to_string(),
             path,

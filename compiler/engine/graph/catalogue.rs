@@ -15,7 +15,7 @@ use crate::engine::Progress;
 use crate::files::encoding::Saved;
 use crate::files::{Digest, Entry, FileError, Fingerprint, Identity, RelPath, Stamps, Tree};
 use crate::lint;
-use crate::passes::select::{Candidate, ModuleId};
+use crate::passes::select::{CandidateModule, ModuleId};
 use crate::source::discover::ModuleFile;
 use crate::source::module::{self, Body, Header, Kind, Module};
 use crate::source::native;
@@ -86,8 +86,8 @@ impl Catalogue {
         Self { items, by_path: OnceLock::new(), plain: Mutex::default() }
     }
 
-    pub fn candidates<'a>(&'a self, project: &'a Project) -> Vec<Candidate<'a>> {
-        let candidate = |item: &'a Item| Candidate {
+    pub fn candidates<'a>(&'a self, project: &'a Project) -> Vec<CandidateModule<'a>> {
+        let candidate = |item: &'a Item| CandidateModule {
             file: &project.inventory.modules[item.file],
             header: &item.scanned.header,
         };

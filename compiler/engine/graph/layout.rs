@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostics, rules};
 use crate::engine::ownership::folder::Folder;
 use crate::engine::ownership::ledger::Ledger;
 use crate::files::{Entry, RelPath};
-use crate::passes::select::{self, Candidate, Layout, ModuleId, Placement, TargetSet};
+use crate::passes::select::{self, CandidateModule, ModuleId, Placement, Placements, TargetSet};
 use crate::source::binding::{Capability, Output};
 use crate::source::discover::Shipped;
 use crate::source::module::Role;
@@ -24,8 +24,8 @@ pub struct FolderLayout<'s> {
     pub folder: Folder,
     /// By name, so that the order in kf.yaml does not matter.
     pub targets: Vec<&'s Target>,
-    pub candidates: Vec<Candidate<'s>>,
-    pub layout: Layout,
+    pub candidates: Vec<CandidateModule<'s>>,
+    pub layout: Placements,
     pub ledger: Arc<Ledger>,
     pub surroundings: Surroundings<'s>,
     /// For each target, the settings in place that it lacks.
@@ -104,7 +104,7 @@ impl<'s> FolderLayout<'s> {
     /// The targets that put a module in its place, each with its binding's output for it.
     pub fn outputs(&self, placement: &Placement) -> Vec<(&'s Target, &'s Output)> {
         self.members(placement.owners)
-            .filter_map(|target| Some((target, select::output(target, placement.role)?)))
+            .filter_map(|target| Some((target, select::output_for(target, placement.role)?)))
             .collect()
     }
 
@@ -149,7 +149,7 @@ impl<'s> FolderLayout<'s> {
                 .iter()
                 .map(|file| file.lands.clone())
                 .collect();
-            for placement in &self.layout.placements {
+            for placement in &self.layout.all {
                 files.push(placement.path.clone());
                 files.extend(self.skill_files(placement).map(|(_, lands)| lands));
             }
@@ -170,9 +170,12 @@ impl<'s> FolderLayout<'s> {
     /// A skill's other files, each with the path at which it lands.
     pub fn skill_files(&self, placement: &Placement) -> impl Iterator<Item = (&'s Entry, RelPath)> {
         let file = self.candidates[placement.module].file;
-        let files = file.files.iter().filter(|_| placement.files.is_some());
+        let files = file.files.iter().filter(|_| placement.files_folder.is_some());
         files.filter_map(move |entry| {
-            Some((entry, placement.place_of(entry.path.after(&file.entry.path.parent())?)))
+            Some((
+                entry,
+                placement.path_of_skill_file(entry.path.after(&file.entry.path.parent())?),
+            ))
         })
     }
 }

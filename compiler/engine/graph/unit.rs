@@ -11,7 +11,7 @@ use crate::emit::module::{Rendered, render, render_as_written};
 use crate::files::encoding::Saved;
 use crate::files::{Digest, Fingerprint, RelPath};
 use crate::lint::{client_expansion, client_limit, listing_budget};
-use crate::passes::select::Form;
+use crate::passes::select::PlacementForm;
 use crate::passes::{self, Record};
 use crate::text::Text;
 
@@ -72,7 +72,7 @@ impl Unit {
             });
         }
         let mut unit = Self { why, ..Self::compile(view)? };
-        let whole = unit.text.take_if(|_| !view.placement.combined);
+        let whole = unit.text.take_if(|_| !view.placement.is_combined);
         let saved = unit.compiled.saved;
         unit.staged =
             whole.and_then(|text| view.site.session.spool.put(&saved.encode(text.as_str())));
@@ -88,7 +88,8 @@ impl Unit {
         let file = site.candidates[placement.module].file;
         let module = &*site.session.catalogue.borrow(placement.module, site.session.project)?;
         let native = module.header.native.as_deref();
-        let written = module.written.as_ref().filter(|_| placement.form == Form::AsWritten);
+        let written =
+            module.written.as_ref().filter(|_| placement.form == PlacementForm::AsWritten);
         // What a client had already is not kfc's to hold to that client's limits.
         let owners = if written.is_some() { Vec::new() } else { site.outputs(placement) };
         let world = Recorder::new(view);
@@ -113,10 +114,10 @@ impl Unit {
         };
         let passes::PassContext { record, mut diagnostics, .. } = unit;
 
-        for &(target, output) in owners.iter().filter(|_| placement.form != Form::Listed) {
+        for &(target, output) in owners.iter().filter(|_| placement.form != PlacementForm::Listed) {
             diagnostics.extend(client_limit::check_keys(&keys, target, output.limits));
             diagnostics.extend(client_expansion::check(module, &body, target, output));
-            if !placement.combined {
+            if !placement.is_combined {
                 diagnostics.extend(client_limit::check_characters(
                     &placement.path,
                     text.as_str(),
@@ -136,7 +137,7 @@ impl Unit {
             inputs: world.into_inputs(),
             fingerprint: Fingerprint::of(&bytes),
             size: bytes.len(),
-            part: placement.combined.then(|| text.as_str().into()),
+            part: placement.is_combined.then(|| text.as_str().into()),
             index_entries: index_entries
                 .iter()
                 .map(|entry| Some(entry.as_ref()?.as_str().into()))

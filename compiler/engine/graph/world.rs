@@ -96,7 +96,7 @@ impl<'a> View<'a> {
     }
 
     fn landing(self, module: ModuleId) -> Option<&'a Placement> {
-        self.site.layout.find(module, self.placement.readers)
+        self.site.layout.best_for(module, self.placement.readers)
     }
 }
 
@@ -144,7 +144,7 @@ impl World for View<'_> {
                 Source::Module(id) => Some(self.landing(id)?.path.clone()),
                 Source::InSkill(id, depth) => {
                     let inside: Vec<_> = path.parts().skip(depth).collect();
-                    Some(self.landing(id)?.place_of(&inside.join("/")))
+                    Some(self.landing(id)?.path_of_skill_file(&inside.join("/")))
                 }
                 Source::Shipped(index) => {
                     let file = &project.inventory.shipped[index];

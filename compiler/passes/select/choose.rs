@@ -1,105 +1,136 @@
-//! Which modules one target gets, once overrides are applied and duplicates refused.
+//! Which modules each target wants, once overrides are applied and duplicates refused.
 
 use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
-use super::{Candidate, ModuleId};
+use super::{CandidateModule, ModuleId, TargetSet};
 use crate::diagnostic::{Diagnostic, Diagnostics, rules, suggest};
 use crate::files::fold_case;
 use crate::source::module::{Kind, Role};
 use crate::source::target::{Target, negation};
+use crate::source::target_id::TargetId;
 
-pub struct Chosen {
-    pub modules: Vec<ModuleId>,
-    /// From a pack's module to the project's, which stands in for it.
+pub struct ModuleChoices {
+    /// For each module, the targets that want it.
+    pub wanted_by: Vec<TargetSet>,
+    /// From a pack's module to the project's module that replaces it.
     pub overridden: HashMap<ModuleId, ModuleId>,
 }
 
-pub fn choose(
-    candidates: &[Candidate<'_>],
-    target: &Target,
+pub fn for_targets(
+    candidates: &[CandidateModule<'_>],
+    targets: &[&Target],
     diagnostics: &mut Diagnostics,
-) -> Chosen {
-    let mut named = HashMap::with_capacity_and_hasher(candidates.len(), Default::default());
+) -> ModuleChoices {
+    let mut wanted_by = vec![TargetSet::default(); candidates.len()];
+    let mut overridden = HashMap::default();
+    for (id, target) in TargetId::enumerate(targets) {
+        let modules = admitted_by(target, candidates, &mut overridden, diagnostics);
+        check_ids(&modules, candidates, diagnostics);
+        check_patterns(target, candidates, diagnostics);
+        for module in modules {
+            wanted_by[module].insert(id);
+        }
+    }
+    ModuleChoices { wanted_by, overridden }
+}
+
+/// The modules that one target gets. Its overrides are added to `all_overridden`.
+fn admitted_by(
+    target: &Target,
+    candidates: &[CandidateModule<'_>],
+    all_overridden: &mut HashMap<ModuleId, ModuleId>,
+    diagnostics: &mut Diagnostics,
+) -> Vec<ModuleId> {
+    let mut by_name = HashMap::with_capacity_and_hasher(candidates.len(), Default::default());
     let mut overridden = HashMap::default();
     let mut admitted = Vec::with_capacity(candidates.len());
-    for (id, module) in ModuleId::enumerate(candidates) {
-        if !target.has_pack(module.file.pack) || !target.admits(module.file, module.header) {
+    for (id, &module) in ModuleId::enumerate(candidates) {
+        let header = module.header;
+        if !target.has_pack(module.file.pack) || !target.admits(module.file, header) {
             continue;
         }
-        let header = module.header;
-        // Clients do have files of one name, and each keeps its own.
-        if header.native.is_some() {
+        // Two clients may each have a file of one name, and a partial is known only by its path.
+        let kind = header.role.kind();
+        if header.native.is_some() || kind == Kind::Partial {
             admitted.push(id);
             continue;
         }
-        // Each folder may have its own `AGENTS`, and a partial is known by its path alone.
-        let place = (!header.place.is_root()).then_some(&header.place);
-        let partial = (header.role.kind() == Kind::Partial).then_some(id);
-        match named.entry((header.role.kind(), fold_case(&header.name), place, partial)) {
-            Entry::Vacant(entry) => drop(entry.insert(id)),
-            // Packs come first among the candidates, so the project's module is the later one.
-            Entry::Occupied(mut entry)
-                if header.overrides
-                    && module.file.pack.is_none()
-                    && candidates[*entry.get()].file.pack.is_some() =>
-            {
-                overridden.insert(entry.insert(id), id);
+
+        // The folder is part of the name, since each folder may have its own `AGENTS`.
+        let folder = (!header.place.is_root()).then_some(&header.place);
+        match by_name.entry((kind, fold_case(&header.name), folder)) {
+            Entry::Vacant(entry) => {
+                entry.insert(id);
             }
-            Entry::Occupied(entry) => {
-                diagnostics.push(duplicate(
-                    &candidates[*entry.get()],
-                    module,
-                    &format!("the {} `{}`", header.role.kind(), header.name),
-                ));
-                continue;
+            Entry::Occupied(mut entry) => {
+                let earlier = *entry.get();
+                if !overrides(module, candidates[earlier]) {
+                    let what = format!("the {kind} `{}`", header.name);
+                    diagnostics.push(duplicate(candidates[earlier], module, &what));
+                    continue;
+                }
+                entry.insert(id);
+                overridden.insert(earlier, id);
             }
         }
         admitted.push(id);
     }
-    admitted.retain(|id| !overridden.contains_key(id));
 
-    let mut ids = HashMap::default();
-    for module in admitted.iter().map(|&id| &candidates[id]) {
+    admitted.retain(|id| !overridden.contains_key(id));
+    all_overridden.extend(overridden);
+    admitted
+}
+
+/// Packs come first among the candidates, so a module of the project is always the later one.
+fn overrides(later: CandidateModule<'_>, earlier: CandidateModule<'_>) -> bool {
+    later.header.overrides && later.file.pack.is_none() && earlier.file.pack.is_some()
+}
+
+fn check_ids(
+    modules: &[ModuleId],
+    candidates: &[CandidateModule<'_>],
+    diagnostics: &mut Diagnostics,
+) {
+    let mut by_id = HashMap::default();
+    for module in modules.iter().map(|&module| candidates[module]) {
         if let Some(id) = &module.header.id
-            && let Some(first) = ids.insert(id, module)
+            && let Some(first) = by_id.insert(id, module)
         {
             diagnostics.push(duplicate(first, module, &format!("`{id}`")));
         }
     }
-    check_patterns(candidates, target, diagnostics);
-    Chosen { modules: admitted, overridden }
 }
 
-fn duplicate(first: &Candidate<'_>, second: &Candidate<'_>, what: &str) -> Diagnostic {
-    let message =
-        format!("{} and {} are both {what}", first.file.entry.path, second.file.entry.path);
-    let hint = match (first.file.pack, second.file.pack) {
-        (Some(_), None) => "rename yours, or replace the pack's with `kf: {overrides: true}`",
-        _ if second.header.role == Role::Instructions => {
-            "rename one, or say which folder each is for with `kf: {scope: FOLDER}`"
+/// A name under `modules` that matches nothing is a typo, and would silently leave a module out.
+fn check_patterns(
+    target: &Target,
+    candidates: &[CandidateModule<'_>],
+    diagnostics: &mut Diagnostics,
+) {
+    for pattern in target.selections.iter().flat_map(|selection| &selection.0) {
+        if candidates.iter().any(|module| pattern.matches(module.file, module.header)) {
+            continue;
         }
-        _ => "rename one of them",
+        let name = negation(&pattern.written).1;
+        let known = candidates.iter().map(|module| &module.header.name);
+        let error = rules::UNKNOWN_NAME.says(format!("no module matches `{name}`"));
+        diagnostics.push(error.at(&pattern.written.span).hint(suggest(name, known)));
+    }
+}
+
+fn duplicate(first: CandidateModule<'_>, second: CandidateModule<'_>, what: &str) -> Diagnostic {
+    let hint = if first.file.pack.is_some() && second.file.pack.is_none() {
+        "rename yours, or replace the pack's with `kf: {overrides: true}`"
+    } else if second.header.role == Role::Instructions {
+        "rename one, or say which folder each is for with `kf: {scope: FOLDER}`"
+    } else {
+        "rename one of them"
     };
     rules::DUPLICATE_MODULE
-        .says(message)
+        .says(format!("{} and {} are both {what}", first.path(), second.path()))
         .at(&second.header.span)
         .also(&first.header.span, "the other one")
         .hint(hint)
-}
-
-/// A name in `modules` that matches nothing is a slip, and would silently leave a module out.
-fn check_patterns(candidates: &[Candidate<'_>], target: &Target, diagnostics: &mut Diagnostics) {
-    for pattern in target.selections.iter().flat_map(|selection| &selection.0) {
-        if !candidates.iter().any(|module| pattern.matches(module.file, module.header)) {
-            let name = negation(&pattern.written).1;
-            let error = rules::UNKNOWN_NAME
-                .says(format!("no module matches `{name}`"))
-                .at(&pattern.written.span);
-            diagnostics.push(
-                error.hint(suggest(name, candidates.iter().map(|module| &module.header.name))),
-            );
-        }
-    }
 }

@@ -1,38 +1,52 @@
-//! The text that each target has so far of the clients' own files, so that none gets it twice.
+//! Which targets already load the text of which native modules, so that none is given it twice.
 
 use foldhash::HashMap;
 
-use super::{Candidate, ModuleId, TargetSet};
+use super::{CandidateModule, ModuleId, TargetSet};
 use crate::files::Digest;
 
-pub struct HeldText<'a> {
-    candidates: &'a [Candidate<'a>],
-    /// From a body or paragraph to the modules that have it, each with the targets that load it.
-    holders: HashMap<Digest, Vec<(ModuleId, TargetSet)>>,
+pub struct LoadedText<'a> {
+    candidates: &'a [CandidateModule<'a>],
+    /// From the digest of a body or a paragraph to the loaded modules that contain it.
+    by_digest: HashMap<Digest, Vec<LoadedModule>>,
 }
 
-impl<'a> HeldText<'a> {
-    pub fn new(candidates: &'a [Candidate<'a>]) -> Self {
-        Self { candidates, holders: HashMap::default() }
+struct LoadedModule {
+    module: ModuleId,
+    targets: TargetSet,
+}
+
+impl<'a> LoadedText<'a> {
+    pub fn new(candidates: &'a [CandidateModule<'a>]) -> Self {
+        Self { candidates, by_digest: HashMap::default() }
     }
 
+    /// Records that `targets` load `module`.
     pub fn add(&mut self, module: ModuleId, targets: TargetSet) {
         for digest in self.digests(module) {
-            self.holders.entry(digest).or_default().push((module, targets));
+            self.by_digest.entry(digest).or_default().push(LoadedModule { module, targets });
         }
     }
 
-    /// The targets that have some of this module's text already.
+    /// The targets that already have some of this module's text.
     ///
     /// Text that one client's files repeat among themselves does not count. Their authors live
     /// with that, and another client is no worse off for getting the same.
-    pub fn holders(&self, module: ModuleId) -> TargetSet {
-        let platform =
-            |module: ModuleId| self.candidates[module].native().map(|native| &native.platform);
-        let holders = self.digests(module).filter_map(|digest| self.holders.get(&digest)).flatten();
-        holders
-            .filter(|(other, _)| *other == module || platform(*other) != platform(module))
-            .fold(TargetSet::default(), |all, (_, targets)| all | *targets)
+    pub fn targets_with(&self, module: ModuleId) -> TargetSet {
+        let mut targets = TargetSet::default();
+        for digest in self.digests(module) {
+            for loaded in self.by_digest.get(&digest).into_iter().flatten() {
+                if loaded.module == module || !self.are_of_one_client(loaded.module, module) {
+                    targets |= loaded.targets;
+                }
+            }
+        }
+        targets
+    }
+
+    fn are_of_one_client(&self, first: ModuleId, second: ModuleId) -> bool {
+        let platform = |id: ModuleId| self.candidates[id].native().map(|native| &native.platform);
+        platform(first) == platform(second)
     }
 
     fn digests(&self, module: ModuleId) -> impl Iterator<Item = Digest> + use<'a> {

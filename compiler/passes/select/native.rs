@@ -1,311 +1,417 @@
-//! Where the clients' own files land: each at its home, and once more for each client that lacks it.
+//! Where native modules land: each at its home, and once more for each client that lacks it.
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
-use super::loaded_text::HeldText;
-use super::place::{Placing, fill};
+use super::chosen::ChosenModules;
+use super::instructions::{InstructionsFile, SeparateInstructions};
+use super::loaded_text::LoadedText;
+use super::place::{Placer, fill_pattern};
 use super::reach::Loaders;
-use super::withheld::{self, Reason};
-use super::{Form, Instructions, ModuleId, Placement, Selected, TargetSet, output};
+use super::withheld::{self, WithheldBecause};
+use super::{ModuleId, Placement, PlacementForm, TargetSet, output_for};
 use crate::diagnostic::Diagnostics;
 use crate::files::{RelPath, fold_case};
 use crate::source::module::{Kind, Role};
 use crate::source::target_id::TargetId;
 use crate::text::slug;
 
-/// The modules of one name. A client that has any of them is given no other.
-#[derive(Default)]
-struct Rivals {
-    /// In order of precedence.
-    modules: Vec<ModuleId>,
-    /// Each file that holds one of them.
-    loaded: Vec<(ModuleId, Loaders)>,
-}
-
-pub struct Natives<'a> {
-    selected: Selected<'a>,
-    rivals: Vec<Rivals>,
-    pub held: HeldText<'a>,
+pub struct NativePlacer<'a> {
+    chosen: ChosenModules<'a>,
+    groups: Vec<Namesakes>,
+    pub loaded_text: LoadedText<'a>,
     placements: Vec<Placement>,
-    /// The paths that have a file already, in lower case.
-    claimed: HashSet<String>,
-    /// The modules whose home is in this folder.
+    /// The paths that already have a placement, with their case folded.
+    claimed_paths: HashSet<String>,
+    /// The modules that have a file at their home in this folder.
     at_home: HashSet<ModuleId>,
 }
 
-impl<'a> Natives<'a> {
-    /// Puts every module but the instructions at its home, for the targets that load it there.
-    pub fn at_home(selected: Selected<'a>) -> Self {
-        let mut by_name: IndexMap<_, Rivals> = IndexMap::new();
-        for (id, module) in ModuleId::enumerate(selected.candidates) {
-            let kind = module.header.role.kind();
-            if module.native().is_some() && kind != Kind::Instructions {
-                // A skill hides a command of its name, and stands in for one in many clients.
-                let family = if kind == Kind::Command { Kind::Skill } else { kind };
-                by_name.entry((family, slug(&module.header.name))).or_default().modules.push(id);
-            }
-        }
-        let mut natives = Self {
-            selected,
-            rivals: Vec::new(),
-            held: HeldText::new(selected.candidates),
+/// The native modules of one name. A client that has any of them is given no other.
+#[derive(Default)]
+struct Namesakes {
+    /// In order of precedence.
+    modules: Vec<ModuleId>,
+    files: Vec<NamesakeFile>,
+}
+
+/// A file that holds one of the namesakes.
+struct NamesakeFile {
+    module: ModuleId,
+    loaders: Loaders,
+}
+
+impl<'a> NativePlacer<'a> {
+    /// Puts every native module but the instructions at its home, for the targets that load it.
+    pub fn place_at_homes(chosen: ChosenModules<'a>) -> Self {
+        let mut placer = Self {
+            chosen,
+            groups: Vec::new(),
+            loaded_text: LoadedText::new(chosen.candidates),
             placements: Vec::new(),
-            claimed: HashSet::default(),
+            claimed_paths: HashSet::default(),
             at_home: HashSet::default(),
         };
-        let imported = natives.imported();
-        for mut rivals in by_name.into_values() {
-            // A skill can stand in for a command, but a model never reaches for a command.
-            rivals.modules.sort_by_key(|&id| {
-                let module = selected.candidates[id];
-                (module.header.role.kind() == Kind::Command, module.precedence())
-            });
-            for module in rivals.modules.clone() {
-                natives.place_at_home(module, &imported, &mut rivals);
+        let imported = imported_by_instructions(chosen);
+        for modules in group_by_name(chosen) {
+            let mut namesakes = Namesakes::default();
+            for &module in &modules {
+                placer.place_at_home(module, &imported, &mut namesakes);
             }
-            natives.rivals.push(rivals);
+            placer.groups.push(Namesakes { modules, ..namesakes });
         }
-        natives
-    }
-
-    /// The files that instructions name after an `@`, each with the targets that then load it.
-    fn imported(&self) -> HashMap<RelPath, TargetSet> {
-        let importers = self.selected.matching(|target| target.binding.client.imports);
-        let mut imported: HashMap<_, TargetSet> = HashMap::default();
-        for (id, module) in ModuleId::enumerate(self.selected.candidates) {
-            let Some(native) = module.native().filter(|_| module.header.role == Role::Instructions)
-            else {
-                continue;
-            };
-            for home in &native.homes {
-                let loaders = self.selected.loaders_at_home(id, home).all & importers;
-                for path in &native.imports {
-                    *imported.entry(self.selected.reach.real(path)).or_default() |= loaders;
-                }
-            }
-        }
-        imported
+        placer
     }
 
     fn place_at_home(
         &mut self,
-        module: ModuleId,
+        id: ModuleId,
         imported: &HashMap<RelPath, TargetSet>,
-        rivals: &mut Rivals,
+        namesakes: &mut Namesakes,
     ) {
-        let candidate = self.selected.candidates[module];
-        for home in candidate.native().into_iter().flat_map(|native| &native.homes) {
-            let mut loaders = self.selected.loaders_at_home(module, home);
-            loaders.all |= imported.get(home).copied().unwrap_or_default();
-            let is_source = self.selected.reach.here.is_source(home);
+        let module = self.chosen.candidates[id];
+        for home in module.homes() {
+            let mut loaders = self.chosen.loaders_at_home(id, home);
+            if let Some(&importers) = imported.get(home) {
+                loaders.all |= importers;
+            }
+            let is_source = self.chosen.reach.surroundings.is_source(home);
             if is_source || !loaders.all.is_empty() {
-                self.at_home.insert(module);
+                self.at_home.insert(id);
             }
             if loaders.all.is_empty() {
                 continue;
             }
-            let form = if is_source { Form::InPlace } else { Form::AsWritten };
-            let has_files = form == Form::AsWritten && !candidate.file.files.is_empty();
-            let readers = self.selected.of_one_model(loaders.all);
-            let placement = Placement {
-                form,
-                files: has_files.then(|| home.parent()),
-                ..Placement::new(module, candidate.header.role, home.clone(), readers)
-            };
-            self.add(placement, loaders, rivals);
+
+            let readers = loaders.all & self.chosen.targets_with_model_of(loaders.all.first());
+            let mut placement = Placement::new(id, module.header.role, home.clone(), readers);
+            if is_source {
+                placement.form = PlacementForm::InPlace;
+            } else {
+                placement.form = PlacementForm::AsWritten;
+                if !module.file.files.is_empty() {
+                    placement.files_folder = Some(home.parent());
+                }
+            }
+            self.add(placement, loaders, namesakes);
         }
     }
 
-    /// Gives each target what it lacks. `others` are the placements of the ordinary modules.
+    /// Gives each target the native modules that it lacks, and returns all the natives' placements.
     pub fn share(
         mut self,
-        instructions: &Instructions,
-        others: &[Placement],
+        placer: Placer<'_>,
+        ordinary: &[Placement],
         diagnostics: &mut Diagnostics,
     ) -> Vec<Placement> {
-        let (selected, placing) =
-            (self.selected, Placing { selected: self.selected, instructions });
-        if !self.rivals.is_empty() || !instructions.loose.is_empty() {
-            self.claimed.extend(others.iter().map(|other| fold_case(other.path.as_str()).into()));
-        }
-        for file in &instructions.files {
-            self.placements.extend(file.base.map(|base| Placement {
-                form: Form::AsWritten,
-                combined: true,
-                ..Placement::new(base, Role::Instructions, file.path.clone(), file.readers)
-            }));
-        }
-        for &(module, target, role) in &instructions.loose {
-            self.give(module, target, role, placing, &mut Rivals::default(), diagnostics);
-        }
-        for mut rivals in std::mem::take(&mut self.rivals) {
-            diagnostics.extend(withheld::drift(selected, &rivals.modules));
-            let first_placement = self.placements.len();
-            for target in TargetId::all(selected.reach.targets.len()) {
-                let only = TargetSet::only(target);
-                let offered =
-                    rivals.modules.iter().copied().find(|&module| selected.offers(module, only));
-                if rivals.loaded.iter().any(|(_, loaders)| loaders.all.contains(target)) {
-                    self.join(first_placement, target);
-                } else if let Some(module) = offered {
-                    let role = selected.candidates[module].header.role;
-                    self.give(module, target, role, placing, &mut rivals, diagnostics);
-                } else if let Some(why) = selected.candidates[rivals.modules[0]].stays() {
-                    diagnostics.push(withheld::note(
-                        selected,
-                        rivals.modules[0],
-                        target,
-                        Reason::Stays(why),
-                    ));
-                }
+        let instructions = placer.instructions;
+        // Folding thousands of paths is wasted in a project with nothing to share.
+        if !self.groups.is_empty() || !instructions.separate.is_empty() {
+            for placement in ordinary {
+                self.claim(&placement.path);
             }
+        }
+
+        for file in &instructions.files {
+            let Some(base) = file.base else { continue };
+            self.placements.push(Placement {
+                form: PlacementForm::AsWritten,
+                is_combined: true,
+                ..Placement::new(base, Role::Instructions, file.path.clone(), file.readers)
+            });
+        }
+        for &SeparateInstructions { module, target, role } in &instructions.separate {
+            self.give(module, target, role, placer, &mut Namesakes::default(), diagnostics);
+        }
+        for mut namesakes in std::mem::take(&mut self.groups) {
+            self.share_one_name(&mut namesakes, placer, diagnostics);
         }
         self.placements
     }
 
-    /// A target whose binding names the place of a translation has a say in its front matter.
-    fn join(&mut self, first_placement: usize, target: TargetId) {
-        let targets = self.selected.reach.targets;
-        for placement in &mut self.placements[first_placement..] {
-            let path = |target: TargetId| {
-                output(targets[target], placement.role).map(|output| &output.path)
-            };
-            if placement.readers.contains(target) && path(target) == path(placement.owners.first())
-            {
-                placement.owners |= TargetSet::only(target);
+    fn share_one_name(
+        &mut self,
+        namesakes: &mut Namesakes,
+        placer: Placer<'_>,
+        diagnostics: &mut Diagnostics,
+    ) {
+        let chosen = self.chosen;
+        diagnostics.extend(withheld::note_on_differing(chosen, &namesakes.modules));
+
+        let first_translation = self.placements.len();
+        for target in chosen.target_ids() {
+            if namesakes.files.iter().any(|file| file.loaders.all.contains(target)) {
+                self.make_co_owner(target, first_translation);
+                continue;
+            }
+            let can_share = |module: &ModuleId| chosen.can_share(*module, TargetSet::only(target));
+            let first = namesakes.modules[0];
+            if let Some(module) = namesakes.modules.iter().copied().find(can_share) {
+                let role = chosen.candidates[module].header.role;
+                self.give(module, target, role, placer, namesakes, diagnostics);
+            } else if let Some(why) = chosen.candidates[first].why_unshareable() {
+                let reason = WithheldBecause::Other(why);
+                diagnostics.push(withheld::note(chosen, first, target, reason));
             }
         }
     }
 
+    /// A target may read a translation that was made for another. If its own binding names that
+    /// same path, it becomes an owner too, so that the front matter suits both.
+    fn make_co_owner(&mut self, target: TargetId, first_translation: usize) {
+        let chosen = self.chosen;
+        for placement in &mut self.placements[first_translation..] {
+            let path_for =
+                |id| output_for(chosen.target(id), placement.role).map(|output| &output.path);
+            if placement.readers.contains(target)
+                && path_for(target) == path_for(placement.owners.first())
+            {
+                placement.owners.insert(target);
+            }
+        }
+    }
+
+    /// Places a module for a target that lacks it, or else notes why that cannot be done.
     fn give(
         &mut self,
         module: ModuleId,
         target: TargetId,
         role: Role,
-        placing: Placing<'_>,
-        rivals: &mut Rivals,
+        placer: Placer<'_>,
+        namesakes: &mut Namesakes,
         diagnostics: &mut Diagnostics,
     ) {
-        let selected = self.selected;
-        let (kind, name) = (role.kind(), &selected.candidates[module].header.name);
-        let stays = |why| withheld::note(selected, module, target, Reason::Stays(why));
-        if self.held.holders(module).contains(target) {
-            let is_called_by_name = matches!(kind, Kind::Skill | Kind::Command | Kind::Agent);
-            return diagnostics
-                .extend(is_called_by_name.then(|| stays("it has that text under another name")));
+        if let Err(reason) = self.try_give(module, target, role, placer, namesakes, diagnostics) {
+            diagnostics.push(withheld::note(self.chosen, module, target, reason));
         }
-        if selected.reach.here.is_defined_for(target, kind, name) {
-            return diagnostics.push(stays("its own settings define one of that name"));
-        }
-        let Some(usual) = placing.place(module, target, role, diagnostics) else { return };
-        let is_listed = output(selected.reach.targets[target], role)
-            .is_some_and(|output| output.index.is_some());
-        let seat = placing.instructions.top(target);
-        let seat = seat.filter(|seat| is_listed || seat.path == usual.path);
-        let mut withhold =
-            |reason| diagnostics.push(withheld::note(selected, module, target, reason));
-        if let Some(seat) = seat {
-            let base = seat.base.map(|base| selected.candidates[base]);
-            if !seat.takes_others(
-                base.and_then(|base| base.native()).is_some_and(|base| base.has_block),
-            ) {
-                return withhold(Reason::Closed(
-                    base.map_or(&seat.path, |base| &base.file.entry.path),
-                ));
-            }
-            if is_listed {
-                return self.list(usual, seat.readers, rivals);
-            }
-            let loaders = Loaders { all: seat.loaders.all, ..Loaders::default() };
-            return match self.harmed(module, loaders, rivals).ids().next() {
-                Some(other) => withhold(Reason::Twice(other, &seat.path)),
-                None => self.add(usual, loaders, rivals),
-            };
-        }
-        let places = self.places_like(&usual, target);
-        let mut first_reason = None;
-        for path in &places {
-            let loaders = selected.reach.loaders(path);
-            let reason = match self.harmed(module, loaders, rivals).ids().next() {
-                _ if self.is_occupied(path) && !usual.combined => Reason::Taken(path),
-                Some(other) => Reason::Twice(other, path),
-                None => return self.add(self.moved(usual, path, loaders), loaders, rivals),
-            };
-            first_reason.get_or_insert(reason);
-        }
-        first_reason.into_iter().for_each(withhold);
     }
 
-    /// Where the model is only told of a file, it can be told of the one that is there already.
-    fn list(&mut self, mut placement: Placement, readers: TargetSet, rivals: &mut Rivals) {
-        let native = self.selected.candidates[placement.module].native();
-        let home =
-            native.filter(|native| native.is_markdown).and_then(|native| native.homes.first());
-        match home.filter(|_| self.at_home.contains(&placement.module)) {
-            Some(home) => (placement.path, placement.form) = (home.clone(), Form::Listed),
-            None if self.is_occupied(&placement.path) => return,
-            None => {}
+    fn try_give(
+        &mut self,
+        module: ModuleId,
+        target: TargetId,
+        role: Role,
+        placer: Placer<'_>,
+        namesakes: &mut Namesakes,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<(), WithheldBecause<'a>> {
+        let chosen = self.chosen;
+        let kind = role.kind();
+        if self.loaded_text.targets_with(module).contains(target) {
+            // Under another name, a rule works as well. What is called by its name does not.
+            return match kind {
+                Kind::Skill | Kind::Command | Kind::Agent => {
+                    Err(WithheldBecause::Other("it has that text under another name"))
+                }
+                _ => Ok(()),
+            };
         }
-        // One line in a file tells all who are seated there.
-        rivals.loaded.push((placement.module, Loaders { all: readers, once: readers }));
-        self.claimed.insert(fold_case(placement.path.as_str()).into());
+        let name = &chosen.candidates[module].header.name;
+        if chosen.reach.surroundings.is_defined_for(target, kind, name) {
+            return Err(WithheldBecause::Other("its own settings define one of that name"));
+        }
+
+        let Some(usual) = placer.place(module, target, role, diagnostics) else { return Ok(()) };
+        let output = output_for(chosen.target(target), role);
+        let is_indexed = output.is_some_and(|output| output.index.is_some());
+        match placer.instructions.root_file_for(target) {
+            Some(file) if is_indexed => self.list_in(file, usual, namesakes),
+            Some(file) if file.path == usual.path => self.append_to(file, usual, namesakes),
+            _ => self.add_in_own_file(usual, target, namesakes),
+        }
+    }
+
+    /// For a client that is only told of the module, by a line in its instructions.
+    fn list_in(
+        &mut self,
+        file: &InstructionsFile,
+        mut placement: Placement,
+        namesakes: &mut Namesakes,
+    ) -> Result<(), WithheldBecause<'a>> {
+        self.check_takes_foreign_text(file)?;
+        if let Some(home) = self.readable_home(placement.module) {
+            // The line can point to the file that is there already, so no copy is needed.
+            placement.path = home.clone();
+            placement.form = PlacementForm::Listed;
+        } else if self.is_occupied(&placement.path) {
+            return Ok(());
+        }
+
+        // One line tells all the readers of that file.
+        let loaders = Loaders { all: file.readers, deduplicating: file.readers };
+        namesakes.files.push(NamesakeFile { module: placement.module, loaders });
+        self.claim(&placement.path);
         self.placements.push(placement);
+        Ok(())
     }
 
-    /// The usual place, and for a skill the other folders of skills that are the target's alone.
-    fn places_like(&self, usual: &Placement, target: TargetId) -> Vec<RelPath> {
-        let reach = self.selected.reach;
-        let (target, header) =
-            (reach.targets[target], self.selected.candidates[usual.module].header);
-        let folders = target.binding.own_places().filter(|place| place.kind == Kind::Skill);
-        let others = folders.filter(|_| usual.path.name() == "SKILL.md").map(|place| {
-            let pattern =
-                RelPath::default().child(&place.pattern.as_str().replace("{name}", "{slug}"));
-            reach.real(&fill(&pattern, header, target))
-        });
-        [usual.path.clone()].into_iter().chain(others).collect()
+    /// For a client that gets the module's text as a part of its instructions.
+    fn append_to(
+        &mut self,
+        file: &InstructionsFile,
+        placement: Placement,
+        namesakes: &mut Namesakes,
+    ) -> Result<(), WithheldBecause<'a>> {
+        self.check_takes_foreign_text(file)?;
+        let loaders = Loaders { all: file.loaders.all, ..Loaders::default() };
+        self.check_repeats_nothing(placement.module, &file.path, loaders, namesakes)?;
+        self.add(placement, loaders, namesakes);
+        Ok(())
     }
 
-    fn moved(&self, mut placement: Placement, path: &RelPath, loaders: Loaders) -> Placement {
-        if placement.path != *path {
-            placement.files = placement.files.map(|_| path.parent());
-            placement.path = path.clone();
+    /// Takes the first path that is free and harms no other client. If there is none, the reason
+    /// that is given is the one for the usual path.
+    fn add_in_own_file(
+        &mut self,
+        usual: Placement,
+        target: TargetId,
+        namesakes: &mut Namesakes,
+    ) -> Result<(), WithheldBecause<'a>> {
+        let mut refusal = None;
+        for path in self.possible_paths(&usual, target) {
+            let loaders = self.chosen.reach.loaders(&path);
+            let checked = if self.is_occupied(&path) && !usual.is_combined {
+                Err(WithheldBecause::PathTaken(path.clone()))
+            } else {
+                self.check_repeats_nothing(usual.module, &path, loaders, namesakes)
+            };
+            if checked.is_ok() {
+                self.add(self.moved_to(usual, path, loaders), loaders, namesakes);
+                return Ok(());
+            }
+            refusal = refusal.or(checked.err());
         }
-        let targets = self.selected.reach.targets;
-        let model = &targets[placement.owners.first()].profile.id;
-        placement.readers |=
-            loaders.all & self.selected.matching(|target| target.profile.id == *model);
+        refusal.map_or(Ok(()), Err)
+    }
+
+    /// The usual path, and for a skill its path in each of the target's own folders of skills.
+    fn possible_paths(&self, usual: &Placement, target: TargetId) -> Vec<RelPath> {
+        let mut paths = vec![usual.path.clone()];
+        if usual.path.name() != "SKILL.md" {
+            return paths;
+        }
+        let target = self.chosen.target(target);
+        let header = self.chosen.candidates[usual.module].header;
+        for place in target.binding.own_places().filter(|place| place.kind == Kind::Skill) {
+            let pattern = place.pattern.as_str().replace("{name}", "{slug}");
+            let path = fill_pattern(&RelPath::default().child(&pattern), header, target);
+            paths.push(self.chosen.reach.through_links(&path));
+        }
+        paths
+    }
+
+    fn moved_to(&self, mut placement: Placement, path: RelPath, loaders: Loaders) -> Placement {
+        if placement.path != path {
+            if placement.files_folder.is_some() {
+                placement.files_folder = Some(path.parent());
+            }
+            placement.path = path;
+        }
+        let same_model = self.chosen.targets_with_model_of(placement.owners.first());
+        placement.readers |= loaders.all & same_model;
         placement
     }
 
+    /// A client's own file keeps its bytes, even once it is imported. Another client's text may be
+    /// added to it only if it has a block for kfc.
+    fn check_takes_foreign_text(&self, file: &InstructionsFile) -> Result<(), WithheldBecause<'a>> {
+        let base = file.base.map(|base| self.chosen.candidates[base]);
+        let has_block = base.is_some_and(|base| base.has_kfc_block());
+        if !file.is_read_only && (!file.is_home || has_block) {
+            return Ok(());
+        }
+        let source = base.map_or(&file.path, |base| base.path());
+        Err(WithheldBecause::ReadOnlyFile(source.clone()))
+    }
+
+    /// Fails if one more file, at `path`, would give some client the module twice, or give it the
+    /// module beside a namesake of its own.
+    fn check_repeats_nothing(
+        &self,
+        module: ModuleId,
+        path: &RelPath,
+        loaders: Loaders,
+        namesakes: &Namesakes,
+    ) -> Result<(), WithheldBecause<'a>> {
+        let mut already_served = self.loaded_text.targets_with(module);
+        for file in &namesakes.files {
+            already_served |= file.loaders.all;
+        }
+        let digest = |id: ModuleId| self.chosen.candidates[id].native_digest();
+        for equal in namesakes.files.iter().filter(|file| digest(file.module) == digest(module)) {
+            already_served = already_served - equal.loaders.unharmed_by_copy(loaders);
+        }
+        match (already_served & loaders.all).ids().next() {
+            Some(target) => Err(WithheldBecause::WouldRepeat { target, path: path.clone() }),
+            None => Ok(()),
+        }
+    }
+
+    /// The module's file in this folder, if there is one that any model can read.
+    fn readable_home(&self, module: ModuleId) -> Option<&'a RelPath> {
+        let native = self.chosen.candidates[module].native()?;
+        if native.is_markdown && self.at_home.contains(&module) {
+            native.homes.first()
+        } else {
+            None
+        }
+    }
+
     fn is_occupied(&self, path: &RelPath) -> bool {
-        let here = self.selected.reach.here;
-        self.claimed.contains(&*fold_case(path.as_str()))
-            || here.is_taken(path)
-            || (path.name() == "SKILL.md" && here.is_taken(&path.parent()))
+        let surroundings = self.chosen.reach.surroundings;
+        self.claimed_paths.contains(&*fold_case(path.as_str()))
+            || surroundings.is_taken(path)
+            || (path.name() == "SKILL.md" && surroundings.is_taken(&path.parent()))
     }
 
-    /// The targets that would load the module twice, or in place of their own, from one more file.
-    fn harmed(&self, module: ModuleId, new: Loaders, rivals: &Rivals) -> TargetSet {
-        let candidates = self.selected.candidates;
-        let digest = |module: ModuleId| candidates[module].native().map(|native| native.digest);
-        let mut harmed = self.held.holders(module);
-        for (_, old) in &rivals.loaded {
-            harmed |= old.all;
-        }
-        for (other, old) in &rivals.loaded {
-            if digest(*other) == digest(module) {
-                harmed = harmed - (old.all & (old.once | new.once));
-            }
-        }
-        harmed & new.all
+    fn claim(&mut self, path: &RelPath) {
+        self.claimed_paths.insert(fold_case(path.as_str()).into());
     }
 
-    fn add(&mut self, placement: Placement, loaders: Loaders, rivals: &mut Rivals) {
-        rivals.loaded.push((placement.module, loaders));
-        self.held.add(placement.module, loaders.all);
-        self.claimed.insert(fold_case(placement.path.as_str()).into());
+    fn add(&mut self, placement: Placement, loaders: Loaders, namesakes: &mut Namesakes) {
+        namesakes.files.push(NamesakeFile { module: placement.module, loaders });
+        self.loaded_text.add(placement.module, loaders.all);
+        self.claim(&placement.path);
         self.placements.push(placement);
     }
+}
+
+/// The native modules other than instructions. Each group is in order of precedence.
+fn group_by_name(chosen: ChosenModules<'_>) -> Vec<Vec<ModuleId>> {
+    let mut groups: IndexMap<_, Vec<ModuleId>> = IndexMap::new();
+    for (id, module) in ModuleId::enumerate(chosen.candidates) {
+        let kind = module.header.role.kind();
+        if module.native().is_some() && kind != Kind::Instructions {
+            // Skills and commands share their names: a skill hides a command that has its name.
+            let namespace = if kind == Kind::Command { Kind::Skill } else { kind };
+            groups.entry((namespace, slug(&module.header.name))).or_default().push(id);
+        }
+    }
+    for modules in groups.values_mut() {
+        // The skill goes first: people can call it as a command, but a model never uses a command.
+        modules.sort_by_key(|&id| {
+            let module = chosen.candidates[id];
+            (module.header.role.kind() == Kind::Command, module.precedence())
+        });
+    }
+    groups.into_values().collect()
+}
+
+/// The files that native instructions name after an `@`, each with the targets that then load it.
+fn imported_by_instructions(chosen: ChosenModules<'_>) -> HashMap<RelPath, TargetSet> {
+    let importers = chosen.targets_that_import();
+    let mut imported: HashMap<_, TargetSet> = HashMap::default();
+    for (id, module) in ModuleId::enumerate(chosen.candidates) {
+        let Some(native) = module.native() else { continue };
+        if module.header.role != Role::Instructions {
+            continue;
+        }
+        for home in &native.homes {
+            let followers = chosen.loaders_at_home(id, home).all & importers;
+            for path in &native.imports {
+                *imported.entry(chosen.reach.through_links(path)).or_default() |= followers;
+            }
+        }
+    }
+    imported
 }

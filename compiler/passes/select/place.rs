@@ -1,7 +1,11 @@
-//! Where one target's binding puts one module.
+//! Where a target's binding puts a module.
 
-use super::{Instructions, ModuleId, Placement, Selected, TargetSet, output, withheld};
-use crate::diagnostic::{Diagnostic, Diagnostics, listed, rules};
+use super::chosen::ChosenModules;
+use super::instructions::{Instructions, InstructionsFile};
+use super::placement::has_rule_files;
+use super::withheld::{self, WithheldBecause};
+use super::{ModuleId, Placement, TargetSet, output_for};
+use crate::diagnostic::{Diagnostic, Diagnostics, Span, listed, rules};
 use crate::files::RelPath;
 use crate::source::module::{Header, Role, unprefixed};
 use crate::source::target::Target;
@@ -9,25 +13,23 @@ use crate::source::target_id::TargetId;
 use crate::text::slug;
 
 #[derive(Clone, Copy)]
-pub struct Placing<'a> {
-    pub selected: Selected<'a>,
+pub struct Placer<'a> {
+    pub chosen: ChosenModules<'a>,
     pub instructions: &'a Instructions,
 }
 
-impl Placing<'_> {
-    /// The placements of a module that is no client's own file, for all the targets that want it.
-    pub fn ordinary(self, module: ModuleId, diagnostics: &mut Diagnostics) -> Vec<Placement> {
+impl<'a> Placer<'a> {
+    /// The placements of an ordinary module, for all the targets that want it.
+    pub fn place_ordinary(self, module: ModuleId, diagnostics: &mut Diagnostics) -> Vec<Placement> {
         let mut placements: Vec<Placement> = Vec::new();
-        let mut shut_out = Vec::new();
-        for target in self.selected.wanted_by[module].ids() {
+        let mut blocked = Vec::new();
+        for target in self.chosen.wanted_by[module].ids() {
             let role = self.role_for(module, target, diagnostics);
             let Some(own) = self.place(module, target, role, diagnostics) else { continue };
-            let seat = self.seat(module, target).filter(|seat| seat.is_closed);
-            let index = output(self.selected.reach.targets[target], role)
-                .and_then(|output| output.index.as_ref());
-            if let Some(seat) = seat.filter(|seat| seat.path == own.path || index.is_some()) {
-                shut_out.push((target, &seat.path));
-                if own.combined {
+            if let Some(file) = self.read_only_file_in_the_way(&own, target) {
+                blocked.push((target, file));
+                // A file of its own can still be written. Only its line in the index is lost.
+                if own.is_combined {
                     continue;
                 }
             }
@@ -39,103 +41,136 @@ impl Placing<'_> {
                 None => placements.push(own),
             }
         }
-        for (target, path) in shut_out {
-            let loads = |placement: &Placement| {
-                self.selected.reach.loaders(&placement.path).all.contains(target)
-            };
-            if !placements.iter().any(loads) {
-                diagnostics.push(withheld::note(
-                    self.selected,
-                    module,
-                    target,
-                    withheld::Reason::Closed(path),
-                ));
+
+        // A blocked target may yet load the module from where another target put it.
+        let reach = self.chosen.reach;
+        for (target, file) in blocked {
+            if !placements.iter().any(|other| reach.loaders(&other.path).all.contains(target)) {
+                let reason = WithheldBecause::ReadOnlyFile(file.path.clone());
+                diagnostics.push(withheld::note(self.chosen, module, target, reason));
             }
         }
         placements
     }
 
-    fn seat(&self, module: ModuleId, target: TargetId) -> Option<&super::AlwaysOn> {
-        // Without the project's folders, instructions for one of them go with the rest.
-        let scope = &self.selected.candidates[module].header.place;
-        self.instructions.seat(scope, target).or_else(|| self.instructions.top(target))
-    }
-
-    /// Instructions that cannot go in the always-on file go in a rule, where there is such a thing.
-    fn role_for(self, module: ModuleId, target: TargetId, diagnostics: &mut Diagnostics) -> Role {
-        let (header, targets) =
-            (self.selected.candidates[module].header, self.selected.reach.targets);
-        let Some(seat) = self.seat(module, target).filter(|_| header.role == Role::Instructions)
-        else {
-            return header.role;
-        };
-        let unmeant = seat.readers - self.selected.wanted_by[module];
-        let has_rules =
-            output(targets[target], Role::AlwaysRule).is_some_and(|rule| !rule.is_combined());
-        if (seat.is_closed || !unmeant.is_empty()) && header.place.is_root() && has_rules {
-            return Role::AlwaysRule;
-        }
-        if let Some((_, span)) = header.targets.first().filter(|_| !unmeant.is_empty()) {
-            let others = listed(unmeant.ids().map(|other| &targets[other].name));
-            let name = &targets[target].name;
-            let warning = rules::SHARED_CONDITION.says(format!(
-                "this is for {name}, but reaches {others} too, by the file that they share"
-            ));
-            diagnostics.push(warning.at(span).hint(format!(
-                "merge it with their text and drop `targets`, or give {name} an `output` of its own"
-            )));
-        }
-        header.role
-    }
-
+    /// The usual placement of a module for one target, or `None` if the target does not emit it.
     pub fn place(
         self,
         id: ModuleId,
-        index: TargetId,
+        target_id: TargetId,
         role: Role,
         diagnostics: &mut Diagnostics,
     ) -> Option<Placement> {
-        let (module, reach) = (self.selected.candidates[id], self.selected.reach);
-        let (header, target) = (module.header, reach.targets[index]);
-        let mut placement = Placement::new(id, role, header.place.clone(), TargetSet::only(index));
+        let module = self.chosen.candidates[id];
+        let header = module.header;
+        let target = self.chosen.target(target_id);
+        let placed_at = |path| Placement::new(id, role, path, TargetSet::only(target_id));
         match role {
             Role::Partial => return None,
-            Role::Scaffold if target.binding.is_in_project() => return Some(placement),
-            // A pack's author cannot know that it will be built where there is no project.
+            Role::Scaffold if target.binding.is_in_project() => {
+                return Some(placed_at(header.place.clone()));
+            }
+            // No warning: a pack's author cannot know that it will be built into a bundle.
             Role::Scaffold if module.file.pack.is_some() => return None,
             _ => {}
         }
         if !target.binding.outputs.contains_key(&header.role) {
-            diagnostics.push(no_place(header, target));
+            diagnostics.push(unsupported_kind(header, target));
         }
-        let output = output(target, role)?;
+
+        let output = output_for(target, role)?;
         let pattern = &output.path.as_ref()?.value;
-        placement.combined = output.is_combined();
-        let scope =
-            if target.binding.is_in_project() { &header.place } else { &RelPath::default() };
-        let real = |pattern: &RelPath| reach.real(&scope.join(&fill(pattern, header, target)));
-        if Some(pattern) == target.binding.instructions() && placement.combined {
-            let seat = self.seat(id, index)?;
-            (placement.path, placement.readers) = (seat.path.clone(), seat.readers);
+        let is_combined = output.is_combined();
+        let mut placement = if is_combined && Some(pattern) == target.binding.instructions() {
+            let file = self.instructions_file(id, target_id)?;
+            Placement { readers: file.readers, ..placed_at(file.path.clone()) }
         } else {
-            placement.path = real(pattern);
+            placed_at(self.resolve(pattern, header, target))
+        };
+        placement.is_combined = is_combined;
+
+        if !module.file.files.is_empty() {
+            let is_skill_file = placement.path.name().eq_ignore_ascii_case("SKILL.md");
+            placement.files_folder = Some(match &output.files {
+                Some(folder) => self.resolve(folder, header, target),
+                None if is_skill_file => placement.path.parent(),
+                None => placement.path.parent().child(&header.name),
+            });
         }
-        placement.files = (!module.file.files.is_empty()).then(|| match &output.files {
-            Some(folder) => real(folder),
-            None if placement.path.name().eq_ignore_ascii_case("SKILL.md") => {
-                placement.path.parent()
-            }
-            None => placement.path.parent().child(&header.name),
-        });
         placement.joined_files.clone_from(&output.joined_files);
         Some(placement)
     }
+
+    /// Instructions become an always-on rule if they cannot go in the target's instructions file,
+    /// because that is read-only or is shared with targets that they are not meant for.
+    fn role_for(self, module: ModuleId, id: TargetId, diagnostics: &mut Diagnostics) -> Role {
+        let header = self.chosen.candidates[module].header;
+        if header.role != Role::Instructions {
+            return header.role;
+        }
+        let Some(file) = self.instructions_file(module, id) else { return header.role };
+
+        let target = self.chosen.target(id);
+        let unintended = file.readers - self.chosen.wanted_by[module];
+        let can_be_rule = header.place.is_root() && has_rule_files(target);
+        if can_be_rule && (file.is_read_only || !unintended.is_empty()) {
+            return Role::AlwaysRule;
+        }
+        if !unintended.is_empty()
+            && let Some((_, span)) = header.targets.first()
+        {
+            diagnostics.push(self.reaches_others(target, unintended, span));
+        }
+        header.role
+    }
+
+    /// A bundle has none of the project's folders, so all its instructions go in the root's file.
+    fn instructions_file(self, module: ModuleId, target: TargetId) -> Option<&'a InstructionsFile> {
+        let scope = &self.chosen.candidates[module].header.place;
+        let in_scope = self.instructions.file_for(scope, target);
+        in_scope.or_else(|| self.instructions.root_file_for(target))
+    }
+
+    /// The target's instructions file, if it is read-only and would have to hold either the
+    /// module's text or its line in an index.
+    fn read_only_file_in_the_way(
+        self,
+        placement: &Placement,
+        target: TargetId,
+    ) -> Option<&'a InstructionsFile> {
+        let file = self.instructions_file(placement.module, target)?;
+        let output = output_for(self.chosen.target(target), placement.role);
+        let is_indexed = output.is_some_and(|output| output.index.is_some());
+        let is_needed = file.path == placement.path || is_indexed;
+        (file.is_read_only && is_needed).then_some(file)
+    }
+
+    /// From a binding's path to the file's real path in the output folder.
+    fn resolve(self, pattern: &RelPath, header: &Header, target: &Target) -> RelPath {
+        let mut path = fill_pattern(pattern, header, target);
+        if target.binding.is_in_project() {
+            path = header.place.join(&path);
+        }
+        self.chosen.reach.through_links(&path)
+    }
+
+    fn reaches_others(self, target: &Target, others: TargetSet, span: &Span) -> Diagnostic {
+        let name = &target.name;
+        let others = listed(others.ids().map(|other| &self.chosen.target(other).name));
+        rules::SHARED_CONDITION
+            .says(format!("this is for {name}, but reaches {others} too, since they share a file"))
+            .at(span)
+            .hint(format!(
+                "merge it with their text and drop `targets`, or give {name} an `output` of its own"
+            ))
+    }
 }
 
-fn no_place(header: &Header, target: &Target) -> Diagnostic {
-    let (title, kind, name) = (&target.binding.title, header.role.kind(), &header.name);
+fn unsupported_kind(header: &Header, target: &Target) -> Diagnostic {
+    let title = &target.binding.title;
+    let kind = header.role.kind();
     let warning = rules::UNSUPPORTED
-        .says(format!("{title} has no place for the {kind} `{name}`"))
+        .says(format!("{title} has no place for the {kind} `{}`", header.name))
         .because(format!("{title} has no {kind}"))
         .at(&header.span)
         .for_target(&target.name)
@@ -144,7 +179,7 @@ fn no_place(header: &Header, target: &Target) -> Diagnostic {
 }
 
 /// One of a binding's paths, with its placeholders filled in.
-pub fn fill(pattern: &RelPath, header: &Header, target: &Target) -> RelPath {
+pub fn fill_pattern(pattern: &RelPath, header: &Header, target: &Target) -> RelPath {
     let mut path = pattern.as_str().replace("{name}", header.file.as_ref().unwrap_or(&header.name));
     if path.contains('{') {
         let slug = header.file.clone().unwrap_or_else(|| slug(&header.name));

@@ -2,6 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
+use crate::source::target::Target;
 use crate::source::target_id::TargetId;
 
 /// Bit `n` stands for the folder's `n`th target.
@@ -13,12 +14,30 @@ impl TargetSet {
         Self(1 << target.index())
     }
 
-    pub fn contains(self, target: TargetId) -> bool {
-        self.0 >> target.index() & 1 == 1
+    /// Every one of a folder's targets.
+    pub fn all(targets: &[&Target]) -> Self {
+        Self::matching(targets, |_| true)
     }
 
-    pub fn without(self, target: TargetId) -> Self {
-        Self(self.0 & !(1 << target.index()))
+    /// Those of a folder's targets that pass the test.
+    pub fn matching(targets: &[&Target], test: impl Fn(&Target) -> bool) -> Self {
+        TargetId::all(targets.len()).filter(|&id| test(targets[id])).collect()
+    }
+
+    pub fn insert(&mut self, target: TargetId) {
+        *self |= Self::only(target);
+    }
+
+    pub fn remove(&mut self, target: TargetId) {
+        *self = *self - Self::only(target);
+    }
+
+    pub fn intersects(self, other: Self) -> bool {
+        !(self & other).is_empty()
+    }
+
+    pub fn contains(self, target: TargetId) -> bool {
+        self.intersects(Self::only(target))
     }
 
     pub fn is_empty(self) -> bool {
@@ -30,7 +49,7 @@ impl TargetSet {
         TargetId::all(bits_in_use as usize).filter(move |&target| self.contains(target))
     }
 
-    /// The first target; every set that a placement holds has one.
+    /// The lowest id. It is for sets that cannot be empty, such as the owners of a placement.
     pub fn first(self) -> TargetId {
         self.ids().next().unwrap_or_default()
     }

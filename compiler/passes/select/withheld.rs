@@ -1,61 +1,66 @@
-//! The notes on what a client is not given.
+//! The notes that say why a client is not given a module.
 
-use super::{ModuleId, Selected};
+use super::ModuleId;
+use super::chosen::ChosenModules;
 use crate::diagnostic::{Diagnostic, Span, rules};
 use crate::files::RelPath;
 use crate::source::target_id::TargetId;
 
-pub enum Reason<'a> {
+pub enum WithheldBecause<'a> {
     /// Another file is where it would go.
-    Taken(&'a RelPath),
-    /// It could arrive only through this file, which is a source.
-    Closed(&'a RelPath),
-    /// This target would also load it from that path, and has it or one of its name already.
-    Twice(TargetId, &'a RelPath),
-    /// Its own reason.
-    Stays(&'a str),
+    PathTaken(RelPath),
+    /// It would have to be added to this file, which kfc may not change.
+    ReadOnlyFile(RelPath),
+    /// This other target would load it from `path` too, and already has its text or its name.
+    WouldRepeat { target: TargetId, path: RelPath },
+    /// A reason in words.
+    Other(&'a str),
 }
 
 pub fn note(
-    selected: Selected<'_>,
+    chosen: ChosenModules<'_>,
     module: ModuleId,
     target: TargetId,
-    reason: Reason<'_>,
+    reason: WithheldBecause<'_>,
 ) -> Diagnostic {
-    let targets = selected.reach.targets;
-    let file = &selected.candidates[module].file.entry.path;
-    let (why, cause, hint) = match reason {
-        Reason::Taken(path) => (format!("something else is at {path}"), "taken".into(), None),
-        Reason::Closed(path) => (
-            format!("it could arrive only through {path}, which kfc does not change unasked"),
-            format!("closed {path}"),
-            Some(format!(
-                "to let kfc add to it, put the lines `<!-- BEGIN:kfc -->` and `<!-- END:kfc -->` in {path}"
-            )),
-        ),
-        Reason::Twice(other, path) => {
-            let other = &targets[other].binding.title;
-            let why =
-                format!("{other} would load it from {path}, and has that text or name already");
-            (why, format!("twice {other}"), None)
-        }
-        Reason::Stays(why) => (why.into(), why.into(), None),
+    let file = chosen.candidates[module].path();
+    let target = chosen.target(target);
+    let saying = |why: &str| {
+        rules::NOT_SHARED
+            .says(format!("{} is not given {file}: {why}", target.binding.title))
+            .at(&Span::whole(file))
+            .for_target(&target.name)
     };
-    let target = targets[target];
-    let note =
-        rules::NOT_SHARED.says(format!("{} is not given {file}: {why}", target.binding.title));
-    Diagnostic { hint, ..note.at(&Span::whole(file)).because(cause).for_target(&target.name) }
+    match reason {
+        WithheldBecause::PathTaken(path) => {
+            saying(&format!("something else is at {path}")).because("taken")
+        }
+        WithheldBecause::ReadOnlyFile(path) => {
+            saying(&format!("it would have to go in {path}, which kfc may not change"))
+                .because(format!("closed {path}"))
+                .hint(format!(
+                    "to let kfc add to it, put the lines `<!-- BEGIN:kfc -->` and \
+                     `<!-- END:kfc -->` in {path}"
+                ))
+        }
+        WithheldBecause::WouldRepeat { target: other, path } => {
+            let other = &chosen.target(other).binding.title;
+            saying(&format!("{other} would load it from {path}, and has that text or name already"))
+                .because(format!("twice {other}"))
+        }
+        WithheldBecause::Other(why) => saying(why).because(why),
+    }
 }
 
-/// `rivals` have one name, and are in order of precedence.
-pub fn drift(selected: Selected<'_>, rivals: &[ModuleId]) -> Option<Diagnostic> {
-    let module = |id: &ModuleId| selected.candidates[*id];
-    let digest = |id: &ModuleId| module(id).native().map(|native| native.digest);
-    let first = rivals.first()?;
-    let other = rivals.iter().find(|other| digest(other) != digest(first))?;
-    let (first, other) = (&module(first).file.entry.path, &module(other).file.entry.path);
+/// A note if native modules of one name, given in order of precedence, have different texts.
+pub fn note_on_differing(chosen: ChosenModules<'_>, namesakes: &[ModuleId]) -> Option<Diagnostic> {
+    let mut modules = namesakes.iter().map(|&id| chosen.candidates[id]);
+    let first = modules.next()?;
+    let other = modules.find(|other| other.native_digest() != first.native_digest())?;
     let note = rules::NOT_SHARED.says(format!(
-        "{first} and {other} differ, so each stays with its own client; one that has neither gets the first"
+        "{} and {} differ, so each stays with its own client; one that has neither gets the first",
+        first.path(),
+        other.path()
     ));
-    Some(note.at(&Span::whole(other)).because("drift"))
+    Some(note.at(&Span::whole(other.path())).because("drift"))
 }
