@@ -1,26 +1,24 @@
 //! `condition`: decides each `kf:if`.
 
 use super::PassContext;
-use super::resolve::{self, Choice};
+use super::branches::{self, BranchChoice, Liveness};
 use super::variables::{Variables, check_defined};
-use crate::diagnostic::{Result, Span, listed, rules};
+use crate::diagnostic::{Diagnostic, Result, Span, listed, rules};
 use crate::source::module::document::{Block, Document, Guard};
 use crate::text::Step;
 use crate::text::jinja::{Expression, diagnose};
 
-pub fn run(document: Document, unit: &mut PassContext<'_>) -> Document {
-    resolve::blocks(document, &mut |block: &Block, is_live| {
+pub fn run(document: Document, context: &mut PassContext<'_>) -> Document {
+    branches::resolve(document, &mut |block: &Block, liveness| {
         let Guard::If(condition) = &block.guard else { return None };
-        let holds = if is_live {
-            evaluate(condition, &block.span, unit)
-        } else {
-            compile(condition, &block.span).map(|_| false)
+        let holds = match liveness {
+            Liveness::Live => evaluate(condition, &block.span, context),
+            // Only its syntax is checked, since it may name what the outer condition rules out.
+            Liveness::Dead => compile(condition, &block.span).map(|_| false),
         };
-        let take_first = unit.diagnostics.ok_or_report(holds).unwrap_or(false);
-        Some(Choice {
-            take_first,
-            step: Step::new("condition", format!("`{condition}` is {take_first}")),
-        })
+        let take_first = context.diagnostics.ok_or_report(holds).unwrap_or(false);
+        let step = Step::new("condition", format!("`{condition}` is {take_first}"));
+        Some(BranchChoice { take_first, step })
     })
 }
 
@@ -28,34 +26,37 @@ fn compile(condition: &str, span: &Span) -> Result<Expression> {
     Expression::strict(condition).map_err(|error| diagnose(&error, span))
 }
 
-fn evaluate(condition: &str, span: &Span, unit: &mut PassContext<'_>) -> Result<bool> {
+/// A file has one text, so the condition needs one answer for all the targets that read it.
+fn evaluate(condition: &str, span: &Span, context: &mut PassContext<'_>) -> Result<bool> {
     let expression = compile(condition, span)?;
-    let variables = Variables::fetch(unit.world, &expression.reads);
+    let variables = Variables::fetch(context.world, &expression.reads);
     let expects_undefined = condition.contains("defined") || condition.contains("default(");
     let mut answers = Vec::new();
-    for context in variables.contexts() {
+    for values in variables.for_each_reader() {
         if !expects_undefined {
-            check_defined(unit.world, &context, &expression.reads, span)?;
+            check_defined(context.world, &values, &expression.reads, span)?;
         }
-        answers
-            .push(expression.evaluate(&context).map_err(|error| diagnose(&error, span))?.is_true());
+        let answer = expression.evaluate(&values).map_err(|error| diagnose(&error, span))?;
+        answers.push(answer.is_true());
     }
-    let Some(other) = answers.iter().position(|answer| *answer != answers[0]) else {
+
+    let Some(dissenter) = answers.iter().position(|answer| *answer != answers[0]) else {
         return Ok(answers[0]);
     };
     if !variables.differ_only_by_target() {
-        return Err(variables.conflict(unit.world, other, span));
+        return Err(variables.conflict(context.world, dissenter, span));
     }
-    let message = format!(
-        "this counts as false in {}, which {} share",
-        unit.path,
-        listed(unit.world.readers())
-    );
-    unit.diagnostics.push(
-        rules::SHARED_CONDITION
-            .says(message)
-            .at(span)
-            .hint("test a capability, such as `can.hooks`, instead"),
-    );
+    context.diagnostics.push(true_for_only_some(span, context));
     Ok(false)
+}
+
+fn true_for_only_some(span: &Span, context: &PassContext<'_>) -> Diagnostic {
+    let readers = listed(context.world.readers());
+    rules::SHARED_CONDITION
+        .says(format!(
+            "this counts as false in {}, which {readers} share, since it is true for only some",
+            context.path
+        ))
+        .at(span)
+        .hint("test a capability, such as `can.hooks`, instead")
 }

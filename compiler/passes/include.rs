@@ -11,20 +11,27 @@ use crate::text::Step;
 use crate::text::limits::{EXPANDED_BYTES, INCLUDE_DEPTH, INCLUDES};
 use crate::text::markdown::{Heading, anchor, headings};
 
-pub fn run(document: Document, unit: &mut PassContext<'_>) -> Document {
+pub fn run(document: Document, context: &mut PassContext<'_>) -> Document {
     if !document::walk(&document).any(|part| matches!(part, Part::Include(_))) {
         return document;
     }
-    let mut splicer = Splicer { open: vec![unit.source.to_string()], unit, includes: 0, bytes: 0 };
-    splicer.splice(document)
+    let open = vec![context.source.to_string()];
+    Splicer { context, open, includes: 0, bytes: 0, is_over_limit: false }.splice(document)
 }
 
-struct Splicer<'u, 'a> {
-    unit: &'u mut PassContext<'a>,
+struct Splicer<'c, 'a> {
+    context: &'c mut PassContext<'a>,
     /// The files and sections being included, outermost first.
     open: Vec<String>,
     includes: usize,
     bytes: usize,
+    /// A limit has been reported, and any further include would only repeat that.
+    is_over_limit: bool,
+}
+
+struct IncludedFile {
+    path: RelPath,
+    body: Arc<Body>,
 }
 
 impl Splicer<'_, '_> {
@@ -37,52 +44,42 @@ impl Splicer<'_, '_> {
                     spliced.push(Part::Text(text));
                 }
                 Part::Block(block) => {
-                    let (then, otherwise) = (self.splice(block.then), self.splice(block.otherwise));
+                    let then = self.splice(block.then);
+                    let otherwise = self.splice(block.otherwise);
                     spliced.push(Part::Block(Block { then, otherwise, ..block }));
                 }
-                // The limit has been reported, and going on would only repeat it.
-                Part::Include(_) if self.includes > INCLUDES => {}
-                Part::Include(include) => {
-                    let included = self.include(&include);
-                    spliced
-                        .extend(self.unit.diagnostics.ok_or_report(included).unwrap_or_default());
-                }
+                Part::Include(_) if self.is_over_limit => {}
+                Part::Include(include) => match self.expand(&include) {
+                    Ok(included) => spliced.extend(included),
+                    Err(error) => self.context.diagnostics.push(error),
+                },
             }
         }
         spliced
     }
 
-    fn include(&mut self, include: &Include) -> Result<Document> {
+    fn expand(&mut self, include: &Include) -> Result<Document> {
         self.includes += 1;
         self.check_limits(include)?;
-        let (path, body) = self.find(include)?;
-        let label = include
-            .heading
-            .as_ref()
-            .map_or_else(|| path.to_string(), |heading| format!("{path}#{}", anchor(heading)));
-        if let Some(start) = self.open.iter().position(|open| *open == label) {
-            let message =
-                format!("these include each other: {} → {label}", self.open[start..].join(" → "));
-            return Err(rules::CYCLE
-                .says(message)
-                .at(&include.span)
-                .hint("move what they share into a file that includes neither"));
-        }
-        let mut document = template::run(&body, self.unit);
+        let IncludedFile { path, body } = self.find(include)?;
+        let label = match &include.heading {
+            Some(heading) => format!("{path}#{}", anchor(heading)),
+            None => path.to_string(),
+        };
+        self.check_cycle(&label, include)?;
+
+        let mut document = template::run(&body, self.context);
         if let Some(heading) = &include.heading {
-            document = section(&document, &anchor(heading)).ok_or_else(|| {
-                let known = all_headings(&document).map(|heading| anchor(&heading.title));
-                rules::UNKNOWN_NAME
-                    .says(format!("{path} has no heading `{heading}`"))
-                    .at(&include.span)
-                    .hint(suggest(heading, known))
-            })?;
+            document = section(&document, &anchor(heading))
+                .ok_or_else(|| unknown_heading(heading, &path, &document).at(&include.span))?;
         }
-        self.unit.record.included.insert(path);
+        self.context.provenance.included.insert(path);
+
         self.open.push(label);
         let mut document = self.splice(document);
         self.open.pop();
-        if self.includes <= INCLUDES {
+        // Only now is its size known.
+        if !self.is_over_limit {
             self.check_limits(include)?;
         }
         document::mark(&mut document, &Step::new("include", format!("into {}", include.span.file)));
@@ -90,98 +87,121 @@ impl Splicer<'_, '_> {
     }
 
     fn check_limits(&mut self, include: &Include) -> Result<()> {
+        let source = self.context.source;
         let message = if self.open.len() > INCLUDE_DEPTH {
             format!("includes are nested more than {INCLUDE_DEPTH} deep")
         } else if self.includes > INCLUDES {
-            format!("{} has more than {INCLUDES} includes", self.unit.source)
+            format!("{source} has more than {INCLUDES} includes")
         } else if self.bytes > EXPANDED_BYTES {
-            format!("{} expands to more than {} MiB", self.unit.source, EXPANDED_BYTES >> 20)
+            format!("{source} expands to more than {} MiB", EXPANDED_BYTES >> 20)
         } else {
             return Ok(());
         };
-        self.includes = INCLUDES + 1;
-        Err(rules::LIMIT
-            .says(message)
+        self.is_over_limit = true;
+        let error = rules::LIMIT.says(message).at(&include.span);
+        Err(error.hint("include less, or link to the text instead"))
+    }
+
+    fn check_cycle(&self, label: &str, include: &Include) -> Result<()> {
+        let Some(start) = self.open.iter().position(|open| open == label) else { return Ok(()) };
+        let chain = self.open[start..].join(" → ");
+        Err(rules::CYCLE
+            .says(format!("these include each other: {chain} → {label}"))
             .at(&include.span)
-            .hint("include less, or link to the text instead"))
+            .hint("move what they share into a file that includes neither"))
     }
 
     /// Looks beside the including file, then from the folder that the module was found under.
-    fn find(&self, include: &Include) -> Result<(RelPath, Arc<Body>)> {
-        let here = &include.span.file;
-        let beside = if include.path.is_empty() {
-            Some(here.clone())
-        } else {
-            here.parent().resolve(&include.path)
-        };
-        let Some(beside) = beside else {
-            let error =
-                rules::UNSAFE_PATH.says(format!("`{}` leads out of the project", include.path));
-            return Err(error.at(&include.span).hint("copy the file into the project"));
-        };
-        for path in [beside.clone()].into_iter().chain(self.unit.source_base.resolve(&include.path))
-        {
-            let found = self.unit.world.source(&path);
-            let at_include = |error: Diagnostic| match &error.span {
-                Some(span) if span.range.is_some() => error,
-                _ => error.at(&include.span),
-            };
-            if let Some(body) = found.map_err(at_include)? {
-                return Ok((path, body));
+    fn find(&self, include: &Include) -> Result<IncludedFile> {
+        let beside = path_beside(include)?;
+        let source_base = self.context.source_base;
+        for path in [beside.clone()].into_iter().chain(source_base.resolve(&include.path)) {
+            match self.context.world.body_at(&path) {
+                Ok(Some(body)) => return Ok(IncludedFile { path, body }),
+                Ok(None) => {}
+                // An error that has no line of its own is shown at the include.
+                Err(error) if has_line(&error) => return Err(error),
+                Err(error) => return Err(error.at(&include.span)),
             }
         }
-        let error = rules::MISSING_FILE
+        Err(rules::MISSING_FILE
             .says(format!("there is no file {beside} to include"))
-            .at(&include.span);
-        Err(error.hint(format!(
-            "the path starts from this file's folder, or from {}/",
-            self.unit.source_base
-        )))
+            .at(&include.span)
+            .hint(format!("the path starts from this file's folder, or from {source_base}/")))
     }
 }
 
-fn all_headings(parts: &[Part]) -> impl Iterator<Item = Heading> + '_ {
-    document::walk(parts).flat_map(|part| {
-        if let Part::Text(text) = part { headings(text.as_str()) } else { Vec::new() }
+/// An include with a heading and no path means the including file itself.
+fn path_beside(include: &Include) -> Result<RelPath> {
+    let including = &include.span.file;
+    if include.path.is_empty() {
+        return Ok(including.clone());
+    }
+    including.parent().resolve(&include.path).ok_or_else(|| {
+        rules::UNSAFE_PATH
+            .says(format!("`{}` leads out of the project", include.path))
+            .at(&include.span)
+            .hint("copy the file into the project")
     })
 }
 
-/// From the heading to the next one of its level or above, or to the end of the block that it is in.
+fn has_line(error: &Diagnostic) -> bool {
+    error.span.as_ref().is_some_and(|span| span.range.is_some())
+}
+
+fn unknown_heading(heading: &str, path: &RelPath, document: &Document) -> Diagnostic {
+    let known = all_headings(document).map(|heading| anchor(&heading.title));
+    let error = rules::UNKNOWN_NAME.says(format!("{path} has no heading `{heading}`"));
+    error.hint(suggest(heading, known))
+}
+
+fn all_headings(parts: &[Part]) -> impl Iterator<Item = Heading> + '_ {
+    document::walk(parts).flat_map(|part| match part {
+        Part::Text(text) => headings(text.as_str()),
+        _ => Vec::new(),
+    })
+}
+
+/// The section whose heading has the anchor `wanted`. It runs to the next heading of its level or
+/// above, or to the end of the block that it is in.
 fn section(parts: &[Part], wanted: &str) -> Option<Document> {
     parts.iter().enumerate().find_map(|(index, part)| match part {
         Part::Text(text) => {
-            let heading = headings(text.as_str())
-                .into_iter()
-                .find(|heading| anchor(&heading.title) == wanted)?;
+            let mut headings = headings(text.as_str()).into_iter();
+            let heading = headings.find(|heading| anchor(&heading.title) == wanted)?;
             let mut rest = parts[index..].to_vec();
             rest[0] = Part::Text(text.slice(heading.start..text.len()));
             Some(up_to_next_heading(rest, heading.level))
         }
-        Part::Block(block) => {
-            let (then, otherwise) =
-                (section(&block.then, wanted), section(&block.otherwise, wanted));
-            (then.is_some() || otherwise.is_some()).then(|| {
-                let (guard, span) = (block.guard.clone(), block.span.clone());
-                vec![Part::Block(Block {
-                    guard,
-                    span,
-                    then: then.unwrap_or_default(),
-                    otherwise: otherwise.unwrap_or_default(),
-                })]
-            })
-        }
+        Part::Block(block) => section_in_block(block, wanted),
         Part::Include(_) => None,
     })
 }
 
+/// The block is kept around the section, so that its condition still applies.
+fn section_in_block(block: &Block, wanted: &str) -> Option<Document> {
+    let then = section(&block.then, wanted);
+    let otherwise = section(&block.otherwise, wanted);
+    if then.is_none() && otherwise.is_none() {
+        return None;
+    }
+    Some(vec![Part::Block(Block {
+        guard: block.guard.clone(),
+        span: block.span.clone(),
+        then: then.unwrap_or_default(),
+        otherwise: otherwise.unwrap_or_default(),
+    })])
+}
+
+/// `parts` start with the section's own heading. A block that holds the next heading is dropped.
 fn up_to_next_heading(mut parts: Document, level: usize) -> Document {
     for index in 0..parts.len() {
-        let Some(next) = all_headings(&parts[index..=index])
-            .skip(usize::from(index == 0))
-            .find(|next| next.level <= level)
-        else {
-            continue;
-        };
+        let own_heading = if index == 0 { 1 } else { 0 };
+        let next = all_headings(&parts[index..=index])
+            .skip(own_heading)
+            .find(|heading| heading.level <= level);
+        let Some(next) = next else { continue };
+
         let last = parts.drain(index..).next();
         if let Some(Part::Text(text)) = last {
             parts.push(Part::Text(text.slice(0..next.start).trimmed_end()));

@@ -1,147 +1,204 @@
 //! `link`: points `[[M12]]` and relative links at where their targets land.
 
-use std::ops::Range;
-
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
 use super::{Landing, PassContext};
-use crate::diagnostic::{Result, Span, rules};
+use crate::diagnostic::{Diagnostic, Result, Span, rules};
 use crate::files::RelPath;
+use crate::source::module::Module;
 use crate::text::Text;
 use crate::text::markdown::{self, Destination, Reference};
 
-/// `is_literal` text has no references, though its links must still lead where they did.
-pub fn run(text: Text, is_literal: bool, unit: &mut PassContext<'_>) -> Text {
-    let mut edits: Vec<(Range<usize>, String)> = Vec::new();
-    let landed = unit.output_base.join(unit.path).parent();
-    let is_unmoved = unit.home.is_some_and(|home| home.parent() == landed);
-    for link in markdown::destinations(text.as_str()) {
+pub fn run(text: Text, module: &Module, context: &mut PassContext<'_>) -> Text {
+    let content = text.as_str();
+    let folder = context.destination_folder();
+    let is_beside_home = context.home.is_some_and(|home| home.parent() == folder);
+    let mut edits = Vec::new();
+
+    for link in markdown::destinations(content) {
         let span = text.span(link.range.clone());
-        if !(is_unmoved && span.file == *unit.source) {
-            let rebased = rebase(&link, &span, unit);
-            edits.extend(
-                unit.diagnostics.ok_or_report(rebased).flatten().map(|url| (link.range, url)),
-            );
+        // In its own folder, a client's file keeps its links just as they were, dead or not.
+        if is_beside_home && span.file == *context.source {
+            continue;
+        }
+        match rebase_link(&link, &span, &folder, context) {
+            Ok(Some(url)) => edits.push((link.range, url)),
+            Ok(None) => {}
+            Err(error) => context.diagnostics.push(error),
         }
     }
-    if let Some(home) = unit.home.filter(|_| !is_unmoved) {
-        for path in markdown::imports(text.as_str()) {
-            let moved = rebase_import(&text.as_str()[path.clone()], home, &landed, unit);
-            edits.extend(moved.map(|moved| (path, moved)));
+
+    if !is_beside_home && let Some(home) = context.home {
+        for range in markdown::imports(content) {
+            if let Some(path) = rebase_import(&content[range.clone()], home, &folder, context) {
+                edits.push((range, path));
+            }
         }
     }
-    if !is_literal {
-        for found in markdown::references(text.as_str()) {
-            let link = spell_out(&found, &text.span(found.range.clone()), unit);
-            edits.extend(
-                unit.diagnostics.ok_or_report(link).flatten().map(|link| (found.range, link)),
-            );
+
+    // Literal text has no references, though its links must still lead where they did.
+    if !module.options.literal {
+        for found in markdown::references(content) {
+            match expand_reference(&found, &text.span(found.range.clone()), context) {
+                Ok(Some(link)) => edits.push((found.range, link)),
+                Ok(None) => {}
+                Err(error) => context.diagnostics.push(error),
+            }
         }
     }
     text.edited(edits, "link")
 }
 
-/// The new path after an `@`, if it needs one. A word that names no file is only a word.
-fn rebase_import(
-    written: &str,
-    home: &RelPath,
-    landed: &RelPath,
-    unit: &PassContext<'_>,
-) -> Option<String> {
-    let meant = home.parent().resolve(written).filter(|path| path.name().contains('.'))?;
-    let place = unit.world.locate(&meant)?;
-    (landed.resolve(written).as_ref() != Some(&place)).then(|| place.seen_from(landed))
-}
-
 /// The module that `name` refers to; an error if there is none.
-pub fn reference(name: &str, span: &Span, unit: &PassContext<'_>) -> Result<Landing> {
-    unit.world.module(name).ok_or_else(|| {
-        let error =
-            rules::DEAD_REFERENCE.says(format!("no module has the id or name `{name}`")).at(span);
-        error.hint("`kfc list` shows the ids; a pack's modules count only if `packs` names it")
+pub fn reference(name: &str, span: &Span, context: &PassContext<'_>) -> Result<Landing> {
+    context.world.module(name).ok_or_else(|| {
+        rules::DEAD_REFERENCE
+            .says(format!("no module has the id or name `{name}`"))
+            .at(span)
+            .hint("`kfc list` shows the ids; a pack's modules count only if `packs` names it")
     })
 }
 
-/// A path, made fit to stand between a link's parentheses.
-pub fn encode(path: &str) -> String {
-    const UNFIT: &AsciiSet =
+/// Escapes a path so that it can stand between a link's parentheses.
+pub fn encode_link(path: &str) -> String {
+    const ESCAPED: &AsciiSet =
         &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'%').add(b'#').add(b'?');
-    let encode = |c: char| {
+    let mut encoded = String::with_capacity(path.len());
+    for c in path.chars() {
+        // The encoder would escape all other letters too, which people could then not read.
         if c.is_ascii() {
-            utf8_percent_encode(c.encode_utf8(&mut [0; 4]), UNFIT).to_string()
+            encoded.extend(utf8_percent_encode(c.encode_utf8(&mut [0; 4]), ESCAPED));
         } else {
-            c.into()
+            encoded.push(c);
         }
-    };
-    path.chars().map(encode).collect()
+    }
+    encoded
 }
 
-fn spell_out(found: &Reference<'_>, span: &Span, unit: &PassContext<'_>) -> Result<Option<String>> {
-    let looks_like_id =
-        found.name.strip_prefix('M').is_some_and(|digits| digits.parse::<u32>().is_ok());
-    let landing = match reference(found.name, span, unit) {
-        Ok(landing) => landing,
-        Err(error) if looks_like_id => return Err(error),
-        // Other people's notes are full of `[[such]]` links, and must build unchanged.
-        Err(_) => return Ok(None),
-    };
-    let label = found.label.unwrap_or(&landing.title);
-    Ok(Some(match landing.path.filter(|path| path != unit.path) {
-        Some(path) => format!(
-            "[{}]({})",
-            label.replace('[', "\\[").replace(']', "\\]"),
-            encode(&path.seen_from(&unit.path.parent()))
-        ),
-        None => label.into(),
-    }))
-}
-
-/// The new destination, if the link needs one.
-fn rebase(link: &Destination, span: &Span, unit: &PassContext<'_>) -> Result<Option<String>> {
+/// The link's destination as seen from `folder`, if that is not what it says already.
+fn rebase_link(
+    link: &Destination,
+    span: &Span,
+    folder: &RelPath,
+    context: &PassContext<'_>,
+) -> Result<Option<String>> {
     let (path, suffix) = link.url.split_at(link.url.find(['#', '?']).unwrap_or(link.url.len()));
     if !is_relative(path) {
         return Ok(None);
     }
     let path = percent_decode_str(path).decode_utf8_lossy();
-    let landed = unit.output_base.join(unit.path).parent();
-    let as_it_stands = landed.resolve(&path);
-    let written_in = unit.home.filter(|_| span.file == *unit.source).unwrap_or(&span.file);
-    let meant = written_in.parent().resolve(&path);
-    let locate = |path: Option<&RelPath>| unit.world.locate(path?);
-    // A file that was moved among the sources still has links made for where it was: the place
-    // where it lands, or else the project's folder.
-    let as_before = || {
-        let is_skill = unit.source.name().eq_ignore_ascii_case("SKILL.md");
-        let unmoved =
-            locate(as_it_stands.as_ref()).filter(|found| Some(found) == as_it_stands.as_ref());
-        unmoved.or_else(|| locate(RelPath::new(&path).filter(|_| !is_skill).as_ref()))
+    let written_in = match context.home {
+        Some(home) if span.file == *context.source => home,
+        _ => &span.file,
     };
+    let meant = written_in.parent().resolve(&path);
+
+    let mut destination = meant.as_ref().and_then(|meant| context.world.locate(meant));
     // A client's own file was never moved, so a link that does not work from its home is dead.
-    match locate(meant.as_ref()).or_else(|| unit.home.is_none().then(as_before)?) {
-        Some(place) if Some(&place) == as_it_stands.as_ref() => Ok(None),
-        Some(place) => {
-            let slash = if path.ends_with('/') { "/" } else { "" };
-            Ok(Some(format!(
-                "{}{slash}{}",
-                encode(&place.seen_from(&landed)),
-                suffix.replace(' ', "%20")
-            )))
-        }
-        None => {
-            let message = meant.map_or(format!("`{path}` leads out of the project"), |meant| {
-                format!("there is no {meant} to link to")
-            });
-            Err(rules::DEAD_LINK
-                .says(message)
-                .because(span.file.as_str())
-                .at(span)
-                .hint("correct the path, which starts from this file's folder"))
-        }
+    if destination.is_none() && context.home.is_none() {
+        destination = locate_from_former_place(&path, folder, context);
     }
+    let Some(destination) = destination else { return Err(dead_link(&path, meant, span)) };
+
+    if folder.resolve(&path).as_ref() == Some(&destination) {
+        return Ok(None);
+    }
+    let rebased = encode_link(&destination.seen_from(folder));
+    let slash = if path.ends_with('/') { "/" } else { "" };
+    Ok(Some(format!("{rebased}{slash}{}", suffix.replace(' ', "%20"))))
+}
+
+/// A file that someone moved into `modules/` still has links that were written for where it was.
+/// That is most likely the folder in which it lands, or else the project's folder.
+fn locate_from_former_place(
+    path: &str,
+    folder: &RelPath,
+    context: &PassContext<'_>,
+) -> Option<RelPath> {
+    if let Some(unchanged) = folder.resolve(path)
+        && context.world.locate(&unchanged).as_ref() == Some(&unchanged)
+    {
+        return Some(unchanged);
+    }
+    // A skill always had a folder of its own.
+    if context.source.name().eq_ignore_ascii_case("SKILL.md") {
+        return None;
+    }
+    context.world.locate(&RelPath::new(path)?)
+}
+
+fn dead_link(written: &str, meant: Option<RelPath>, span: &Span) -> Diagnostic {
+    let message = match meant {
+        Some(meant) => format!("there is no {meant} to link to"),
+        None => format!("`{written}` leads out of the project"),
+    };
+    rules::DEAD_LINK
+        .says(message)
+        .because(span.file.as_str())
+        .at(span)
+        .hint("correct the path, which starts from this file's folder")
+}
+
+/// The new path after an `@`, if it needs one. An `@word` that names no file is left alone.
+fn rebase_import(
+    written: &str,
+    home: &RelPath,
+    folder: &RelPath,
+    context: &PassContext<'_>,
+) -> Option<String> {
+    let meant = home.parent().resolve(written).filter(|path| path.name().contains('.'))?;
+    let destination = context.world.locate(&meant)?;
+    if folder.resolve(written).as_ref() == Some(&destination) {
+        return None;
+    }
+    Some(destination.seen_from(folder))
+}
+
+/// A Markdown link for `[[name]]`, or only a label if the module has no other file to link to.
+fn expand_reference(
+    found: &Reference<'_>,
+    span: &Span,
+    context: &PassContext<'_>,
+) -> Result<Option<String>> {
+    let module = match reference(found.name, span, context) {
+        Ok(module) => module,
+        Err(error) if looks_like_id(found.name) => return Err(error),
+        // Other people's notes are full of `[[such]]` links, and must build unchanged.
+        Err(_) => return Ok(None),
+    };
+    let label = found.label.unwrap_or(&module.title);
+    let Some(path) = module.path.filter(|path| path != context.path) else {
+        return Ok(Some(label.into()));
+    };
+    let label = label.replace('[', "\\[").replace(']', "\\]");
+    let url = encode_link(&path.seen_from(&context.path.parent()));
+    Ok(Some(format!("[{label}]({url})")))
+}
+
+fn looks_like_id(name: &str) -> bool {
+    name.strip_prefix('M').is_some_and(|digits| digits.parse::<u32>().is_ok())
 }
 
 /// Not a URL, an absolute path, or something that a client or template fills in.
 fn is_relative(path: &str) -> bool {
     let has_scheme = path.split('/').next().is_some_and(|first| first.contains(':'));
     !path.is_empty() && !has_scheme && !path.starts_with(['/', '~']) && !path.contains(['$', '{'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_would_break_a_link_is_escaped() {
+        assert_eq!(encode_link("docs/café (old) #2.md"), "docs/café%20%28old%29%20%232.md");
+    }
+
+    #[test]
+    fn only_plain_relative_paths_are_rebased() {
+        assert!(is_relative("../docs/a:b.md"));
+        for other in ["", "https://example.org", "/etc/hosts", "~/notes", "${ROOT}/a", "{id}.md"] {
+            assert!(!is_relative(other), "{other}");
+        }
+    }
 }

@@ -1,25 +1,54 @@
 //! `replace`: respells one client's placeholders, such as `$ARGUMENTS`, for another.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 
 use crate::text::Text;
 
-/// All at once, so that `$0` can become `$1` while `$1` becomes `$2`.
+/// Makes all the replacements at once, so that `$0` can become `$1` while `$1` becomes `$2`.
+/// `{folder}` in a replacement stands for `folder`.
 pub fn run(text: Text, replacements: &IndexMap<String, String>, folder: &str) -> Text {
     let content = text.as_str();
-    // `$1` is not the start of `$10` or of `$1.50`, and `\$1` is not a placeholder.
-    let stands_alone = |start: usize, end: usize| {
-        let goes_on =
-            content[end..].trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit())
-                && content[..end].ends_with(|c: char| c.is_ascii_digit());
-        !goes_on && !content[..start].ends_with('\\')
-    };
-    let found = replacements.iter().filter(|(from, _)| !from.is_empty()).flat_map(|(from, to)| {
-        content.match_indices(from.as_str()).map(move |(start, _)| (start..start + from.len(), to))
-    });
-    let edits = found
-        .filter(|(range, _)| stands_alone(range.start, range.end))
-        .map(|(range, to)| (range, to.replace("{folder}", folder)))
-        .collect();
+    let mut edits = Vec::new();
+    for (from, to) in replacements.iter().filter(|(from, _)| !from.is_empty()) {
+        for (start, _) in content.match_indices(from.as_str()) {
+            let range = start..start + from.len();
+            if is_whole_placeholder(content, &range) {
+                edits.push((range, to.replace("{folder}", folder)));
+            }
+        }
+    }
     text.edited(edits, "replace")
+}
+
+/// `$1` is not the start of `$10` or of `$1.50`, and `\$1` is not a placeholder.
+fn is_whole_placeholder(content: &str, range: &Range<usize>) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let is_escaped = content[..range.start].ends_with('\\');
+    let number_goes_on = content[..range.end].ends_with(is_digit)
+        && content[range.end..].trim_start_matches('.').starts_with(is_digit);
+    !is_escaped && !number_goes_on
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::RelPath;
+
+    fn renumbered(source: &str) -> String {
+        let replacements = IndexMap::from([("$0".into(), "$1".into()), ("$1".into(), "$2".into())]);
+        let text = Text::of_file(&RelPath::fixed("a.md"), source.to_owned());
+        run(text, &replacements, "").as_str().to_owned()
+    }
+
+    #[test]
+    fn a_replacement_is_not_replaced_again() {
+        assert_eq!(renumbered("Move $0 to $1."), "Move $1 to $2.");
+    }
+
+    #[test]
+    fn prices_and_escapes_are_left_alone() {
+        assert_eq!(renumbered(r"$10, $1.50 and \$1"), r"$10, $1.50 and \$1");
+    }
 }

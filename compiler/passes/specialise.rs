@@ -2,34 +2,39 @@
 //! strengths make needless.
 
 use super::PassContext;
-use super::resolve::{self, Choice};
+use super::branches::{self, BranchChoice, Liveness};
 use crate::source::module::document::{self, Block, Document, Part};
 use crate::source::taxonomy::TraitKind;
 use crate::text::Step;
 
-pub fn run(document: Document, unit: &mut PassContext<'_>) -> Document {
-    resolve::blocks(document, &mut |block: &Block, is_live| {
+pub fn run(document: Document, context: &mut PassContext<'_>) -> Document {
+    branches::resolve(document, &mut |block: &Block, liveness| {
         let (kind, name) = block.guard.named_trait()?;
-        let has = unit.world.has_trait(kind, name, &block.span).unwrap_or(false);
-        let (applied, verb, take_first) = match kind {
-            TraitKind::Weakness => (&mut unit.record.patched, "patch", has),
-            TraitKind::Strength => (&mut unit.record.stripped, "scaffold", !has),
+        // `check_names` has already reported a trait that does not exist.
+        let has_trait = context.world.has_trait(kind, name, &block.span).unwrap_or(false);
+        let (applied, directive, take_first) = match kind {
+            TraitKind::Weakness => (&mut context.provenance.patched, "patch", has_trait),
+            TraitKind::Strength => (&mut context.provenance.stripped, "scaffold", !has_trait),
         };
-        if has && is_live {
+        if has_trait && liveness == Liveness::Live {
             applied.insert(name.into());
         }
         let branch = if take_first { "" } else { ", else" };
-        Some(Choice { take_first, step: Step::new("specialise", format!("{verb} {name}{branch}")) })
+        let step = Step::new("specialise", format!("{directive} {name}{branch}"));
+        Some(BranchChoice { take_first, step })
     })
 }
 
-/// Runs before any branch is dropped, so that a misspelt trait is found on every target.
-pub fn check_names(document: &Document, unit: &mut PassContext<'_>) {
-    for part in document::walk(document) {
+/// Changes nothing. It runs before any branch is dropped, so that a misspelt trait is found on
+/// every target.
+pub fn check_names(document: Document, context: &mut PassContext<'_>) -> Document {
+    for part in document::walk(&document) {
         if let Part::Block(block) = part
             && let Some((kind, name)) = block.guard.named_trait()
+            && let Err(unknown) = context.world.has_trait(kind, name, &block.span)
         {
-            unit.diagnostics.ok_or_report(unit.world.has_trait(kind, name, &block.span));
+            context.diagnostics.push(unknown);
         }
     }
+    document
 }

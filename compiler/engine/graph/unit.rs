@@ -103,8 +103,8 @@ impl Unit {
             source_base: &file.base,
             path: &placement.path,
             output_base: site.base(),
-            full: written.is_none() && owners.iter().all(|(_, output)| output.full),
-            record: Record::default(),
+            keeps_detail: written.is_none() && owners.iter().all(|(_, output)| output.full),
+            provenance: Record::default(),
             diagnostics: Diagnostics::default(),
         };
         let Rendered { text, is_as_written, body, keys, index_entries, companions } = match written
@@ -112,7 +112,7 @@ impl Unit {
             Some(written) => render_as_written(module, written, &mut unit),
             None => render(module, &owners, &mut unit),
         };
-        let passes::PassContext { record, mut diagnostics, .. } = unit;
+        let passes::PassContext { provenance: record, mut diagnostics, .. } = unit;
 
         for &(target, output) in owners.iter().filter(|_| placement.form != PlacementForm::Listed) {
             diagnostics.extend(client_limit::check_keys(&keys, target, output.limits));

@@ -127,7 +127,7 @@ impl World for View<'_> {
         Ok(self.site.targets[self.placement.readers.first()].profile.has(kind, name))
     }
 
-    fn source(&self, path: &RelPath) -> Result<Option<Arc<Body>>> {
+    fn body_at(&self, path: &RelPath) -> Result<Option<Arc<Body>>> {
         let (catalogue, project) = (self.site.session.catalogue, self.site.session.project);
         match catalogue.source(path, project) {
             Some(Source::Module(id)) => Ok(Some(catalogue.module(id, project)?.body.clone())),
@@ -225,8 +225,8 @@ impl World for Recorder<'_> {
         self.note(Query::Trait(kind, name.into())).has_trait(kind, name, at)
     }
 
-    fn source(&self, path: &RelPath) -> Result<Option<Arc<Body>>> {
-        self.note(Query::Source(path.clone())).source(path)
+    fn body_at(&self, path: &RelPath) -> Result<Option<Arc<Body>>> {
+        self.note(Query::Source(path.clone())).body_at(path)
     }
 
     fn locate(&self, path: &RelPath) -> Option<RelPath> {
