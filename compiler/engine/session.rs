@@ -102,18 +102,17 @@ impl Session {
         let Some(mut project) = project else { return Err(lint::apply_lint_levels(found, None)) };
         project.add_sources(&ledger, &mut found);
 
-        found.extend(lint::check_names(&project.config));
-        found.extend(lint::ignored_module::check(&project));
+        lint::check_rule_names(&project.config, &mut found);
+        lint::check_project(&project, &mut found);
         found.extend(variables::check_flags(&project.targets));
         if let Ok(text) = Text::read(&project.tree, &RelPath::fixed(config::FILE), &mut found) {
             lint::source_text(&text, &mut found);
         }
         let catalogue = Catalogue::scan(&project, &cache, &progress, &mut found);
         for (id, module) in ModuleId::enumerate(&catalogue.candidates(&project)) {
-            let named = module.header.targets.iter().chain(&catalogue.scanned(id).platforms);
-            found.extend(
-                named.filter_map(|(name, span)| lint::unknown_target::check(&project, name, span)),
-            );
+            let platforms = &catalogue.scanned(id).platforms;
+            let header = lint::ModuleHeader { project: &project, header: module.header, platforms };
+            lint::check_header(&header, &mut found);
         }
         let has_block = ledger.owned.entries.iter().any(|entry| entry.path.name() == ignore::FILE);
         let ignored_by_people = match has_block || project.config.gitignore {

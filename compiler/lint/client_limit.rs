@@ -1,92 +1,123 @@
-use crate::diagnostic::{Diagnostic, Level, Rule, Span};
-use crate::files::RelPath;
+//! Holds names, descriptions and files to the limits that each binding states for its client.
+
+use super::stage::{Lint, LintCheck, OutputFile, RenderedModule, TargetOutput};
+use crate::diagnostic::{Diagnostics, Level, Rule, Span};
 use crate::source::binding::Limits;
 use crate::source::target::Target;
-use crate::text::yaml::Pair;
 
-pub static RULE: Rule = Rule {
+pub static LINT: Lint = Lint {
+    rules: &[&RULE],
+    checks: &[
+        LintCheck::Rendered(check_module),
+        LintCheck::File(check_combined_file),
+        LintCheck::Target(check_file_count),
+    ],
+};
+
+static RULE: Rule = Rule {
     name: "client-limit",
     level: Level::Warn,
     summary: "A name, description or file is longer than the client accepts",
-    explanation: "Clients cut or skip what is too long, mostly without a word: a skill's name past 64 \
-        characters or its description past 1,024, a Windsurf or Antigravity rule past 12,000, and \
-        Codex's AGENTS.md files past 32 KiB together. Each binding states its client's limits. \
-        Shorten the text, or move part of it into a skill or a document that loads on demand.",
+    explanation: "Clients truncate or skip what is too long, usually without saying so. For \
+        example, a skill's name may have 64 characters and its description 1,024, a Windsurf or \
+        Antigravity rule may have 12,000, and Codex reads 32 KiB of AGENTS.md files in all. Each \
+        binding states the limits of its client. Shorten the text, or move part of it into a \
+        skill or a document that loads on demand.",
 };
 
-pub fn check_keys<'a>(
-    keys: &'a [Pair],
-    target: &'a Target,
-    limits: Limits,
-) -> impl Iterator<Item = Diagnostic> + 'a {
-    [("name", limits.name), ("description", limits.description)].into_iter().filter_map(
-        move |(key, limit)| {
-            let (_, node) = keys.iter().find(|(name, _)| name.value == key)?;
-            exceeds(
-                &format!("this {key}"),
-                node.text()?.chars().count(),
-                "characters",
-                limit?,
-                target,
-                &node.span,
-            )
-        },
-    )
-}
-
-pub fn check_characters(
-    path: &RelPath,
-    text: &str,
-    target: &Target,
-    limits: Limits,
-    span: &Span,
-) -> Option<Diagnostic> {
-    let limit = limits.characters?;
-    exceeds(path.as_str(), text.chars().count(), "characters", limit, target, span)
-}
-
-/// `above` is the size of the files of its name in the folders above it.
-pub fn check_total_bytes(
-    path: &RelPath,
+/// Something that a client puts a limit on.
+struct Measurement<'a> {
+    what: &'a str,
     size: usize,
-    above: usize,
-    target: &Target,
-    limits: Limits,
-    span: &Span,
-) -> Option<Diagnostic> {
-    let limit = limits.total_bytes.filter(|&limit| above <= limit)?;
-    let what = if above == 0 { path.to_string() } else { format!("{path}, with those above it,") };
-    exceeds(&what, size + above, "bytes", limit, target, span)
+    unit: &'static str,
+    span: &'a Span,
 }
 
-pub fn check_count(files: impl FnOnce() -> usize, target: &Target) -> Option<Diagnostic> {
-    let limit = target.binding.max_files?;
-    exceeds(
-        "the output",
-        files(),
-        "files",
-        limit,
-        target,
-        target.span.as_ref().unwrap_or(&target.binding.span),
-    )
-}
+fn check_module(rendered: &RenderedModule<'_>, diagnostics: &mut Diagnostics) {
+    let RenderedModule { module, placement, target, keys, text, .. } = rendered;
+    let Limits { name, description, characters, .. } = rendered.output.limits;
+    for (key, limit) in [("name", name), ("description", description)] {
+        if let Some(limit) = limit
+            && let Some((_, node)) = keys.iter().find(|(name, _)| name.value == key)
+            && let Some(value) = node.text()
+        {
+            let what = format!("this {key}");
+            Measurement::characters(&what, value, &node.span).check(limit, target, diagnostics);
+        }
+    }
 
-fn exceeds(
-    what: &str,
-    size: usize,
-    unit: &str,
-    limit: usize,
-    target: &Target,
-    span: &Span,
-) -> Option<Diagnostic> {
-    (size > limit).then(|| {
-        let message = format!(
-            "{what} has {size} {unit}, and {} may cut or drop it past {limit}",
-            target.binding.title
+    // A combined file is measured once it has all its parts.
+    if !placement.is_combined
+        && let Some(limit) = characters
+    {
+        Measurement::characters(placement.path.as_str(), text.as_str(), &module.header.span).check(
+            limit,
+            target,
+            diagnostics,
         );
-        RULE.says(message)
+    }
+}
+
+fn check_combined_file(file: &OutputFile<'_>, diagnostics: &mut Diagnostics) {
+    let OutputFile { target, path, span, .. } = file;
+    let Some(text) = file.combined_text else { return };
+    let mut outputs = target.binding.outputs.iter();
+    let Some((_, output)) =
+        outputs.find(|(role, output)| role.kind() == file.kind && output.is_combined())
+    else {
+        return;
+    };
+
+    if let Some(limit) = output.limits.characters {
+        let length = Measurement::characters(path.as_str(), text.as_str(), span);
+        length.check(limit, target, diagnostics);
+    }
+    if let Some(limit) = output.limits.total_bytes {
+        check_total_bytes(file, limit, diagnostics);
+    }
+}
+
+/// The client reads a nested file together with the files of its name in the folders above.
+fn check_total_bytes(file: &OutputFile<'_>, limit: usize, diagnostics: &mut Diagnostics) {
+    let path = file.path;
+    let files_above = path.ancestors().map(|folder| folder.parent().child(path.name()));
+    let above: usize = files_above.filter_map(|path| (file.bytes_of)(&path)).sum();
+    // Only the file that first passes the limit is reported.
+    if above > limit {
+        return;
+    }
+    let what = match above {
+        0 => path.to_string(),
+        _ => format!("{path}, with those above it,"),
+    };
+    let total =
+        Measurement { what: &what, size: file.bytes + above, unit: "bytes", span: file.span };
+    total.check(limit, file.target, diagnostics);
+}
+
+fn check_file_count(output: &TargetOutput<'_>, diagnostics: &mut Diagnostics) {
+    let target = output.target;
+    let Some(limit) = target.binding.max_files else { return };
+    let span = target.span.as_ref().unwrap_or(&target.binding.span);
+    let count = Measurement { what: "the output", size: output.file_count, unit: "files", span };
+    count.check(limit, target, diagnostics);
+}
+
+impl<'a> Measurement<'a> {
+    fn characters(what: &'a str, text: &str, span: &'a Span) -> Self {
+        Self { what, size: text.chars().count(), unit: "characters", span }
+    }
+
+    fn check(self, limit: usize, target: &Target, diagnostics: &mut Diagnostics) {
+        let Self { what, size, unit, span } = self;
+        if size <= limit {
+            return;
+        }
+        let client = &target.binding.title;
+        let warning = RULE
+            .says(format!("{what} has {size} {unit}, and {client} may cut or drop it past {limit}"))
             .at(span)
-            .hint(format!("shorten it by {} {unit}", size - limit))
-            .for_target(&target.name)
-    })
+            .hint(format!("shorten it by {} {unit}", size - limit));
+        diagnostics.push(warning.for_target(&target.name));
+    }
 }

@@ -1,54 +1,60 @@
-use crate::diagnostic::{Diagnostic, Level, Rule};
+//! Finds characters that a model reads and a reviewer does not see.
+
+use super::stage::{Lint, LintCheck};
+use crate::diagnostic::{Diagnostics, Level, Rule};
 use crate::text::Text;
 
-pub static RULE: Rule = Rule {
+pub static LINT: Lint = Lint { rules: &[&RULE], checks: &[LintCheck::Text(check)] };
+
+static RULE: Rule = Rule {
     name: "invisible-unicode",
     level: Level::Warn,
     summary: "A prompt holds characters that a reviewer cannot see",
-    explanation: "Zero-width characters, tag characters and bidirectional controls let a text say one \
-        thing to the person who reviews it and another to the model. Joiners and selectors are \
-        accepted where emoji and scripts need them. Delete the character; to talk about one, write \
-        its code point.",
+    explanation: "Zero-width characters, tag characters and bidirectional controls can make a \
+        text say one thing to the person who reviews it and another to the model. Delete the \
+        character; if the text is about that character, write its code point instead. Joiners \
+        and variation selectors are accepted where emoji or a writing system need them.",
 };
 
-/// One diagnostic for each line, and a few at most.
-pub fn check(text: &Text) -> Vec<Diagnostic> {
-    const MOST: usize = 5;
+const MOST_FINDINGS: usize = 5;
+
+/// Reports the first such character of a line, and only for the first few lines that have one.
+fn check(text: &Text, diagnostics: &mut Diagnostics) {
     let content = text.as_str();
-    let mut found = Vec::new();
     let mut from = 0;
-    while found.len() < MOST
-        && let Some((at, hidden)) = content[from..]
-            .char_indices()
-            .map(|(at, c)| (from + at, c))
-            .find(|&(at, c)| is_hidden(content, at, c))
-    {
+    for _ in 0..MOST_FINDINGS {
+        let mut characters = content[from..].char_indices().map(|(at, c)| (from + at, c));
+        let Some((at, hidden)) = characters.find(|&(at, c)| is_hidden(content, at, c)) else {
+            return;
+        };
         let warning = RULE.says(format!(
             "U+{:04X} is invisible, or changes the order in which text is shown",
             u32::from(hidden)
         ));
-        found.push(warning.at(&text.span(at..at + hidden.len_utf8())).hint("delete it"));
+        diagnostics.push(warning.at(&text.span(at..at + hidden.len_utf8())).hint("delete it"));
         from = content[at..].find('\n').map_or(content.len(), |newline| at + newline);
     }
-    found
 }
 
 fn is_hidden(text: &str, at: usize, c: char) -> bool {
     let before = || text[..at].chars().next_back().unwrap_or(' ');
     match c {
         ' '..='~' | '\n' | '\t' | '\r' | '\u{c}' => false,
+        // Joiners and direction marks have a use after an emoji or a non-Latin letter, one at a time.
         '\u{200c}'..='\u{200f}' | '\u{61c}' => {
             before().is_ascii() || matches!(before(), '\u{200b}'..='\u{200f}')
         }
+        // So have variation selectors, which also follow the digit of a keycap emoji.
         '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}' => {
             before().is_ascii_alphabetic()
                 || matches!(before(), ' ' | '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}')
         }
         // A few tags after a black flag spell the flag of a region, such as Scotland.
         '\u{e0000}'..='\u{e007f}' => {
-            text[..at].chars().rev().take(7).find(|c| !matches!(c, '\u{e0020}'..='\u{e007e}'))
-                != Some('🏴')
+            let mut earlier = text[..at].chars().rev().take(7);
+            earlier.find(|c| !matches!(c, '\u{e0020}'..='\u{e007e}')) != Some('🏴')
         }
+        // Zero-width spaces, fillers and bidirectional overrides.
         '\u{200b}'
         | '\u{202a}'..='\u{202e}'
         | '\u{2060}'..='\u{2069}'
@@ -56,5 +62,26 @@ fn is_hidden(text: &str, at: usize, c: char) -> bool {
         | '\u{3164}'
         | '\u{feff}' => true,
         _ => c.is_control(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn has_hidden(text: &str) -> bool {
+        text.char_indices().any(|(at, c)| is_hidden(text, at, c))
+    }
+
+    #[test]
+    fn a_joiner_is_accepted_in_an_emoji_but_not_in_an_english_word() {
+        assert!(!has_hidden("👩\u{200d}💻"));
+        assert!(has_hidden("ig\u{200d}nore"));
+    }
+
+    #[test]
+    fn tags_are_accepted_only_in_a_flag() {
+        assert!(!has_hidden("🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}"));
+        assert!(has_hidden("Hello\u{e0067}\u{e0062}"));
     }
 }

@@ -1,4 +1,4 @@
-//! What `lints` in kf.yaml makes of each diagnostic.
+//! Applies `lints` in kf.yaml, which sets the level of each rule.
 
 use indexmap::IndexMap;
 
@@ -10,49 +10,58 @@ use crate::source::config::Config;
 pub fn apply_lint_levels(diagnostics: Diagnostics, config: Option<&Config>) -> Diagnostics {
     let mut distinct: IndexMap<_, Diagnostic> = IndexMap::new();
     for mut diagnostic in diagnostics {
-        if let Some(config) = config.filter(|_| diagnostic.level != Level::Error) {
-            let target = diagnostic.target.as_deref().and_then(|name| config.targets.get(name));
-            let mut layers = target.map(|target| &target.lints).into_iter().chain([&config.lints]);
-            if let Some(&level) = layers.find_map(|lints| lints.get(&*diagnostic.rule)) {
-                diagnostic.level = level.into();
-                // Someone has accepted the whole rule, and needs to hear of it only once.
-                if diagnostic.level == Level::Note {
-                    diagnostic.cause = Some("accepted".into());
-                    diagnostic.hint = None;
-                }
-            }
+        if let Some(config) = config {
+            set_level(&mut diagnostic, config);
         }
+        // Several targets may report the same thing at different levels. The gravest is kept.
         let key = (diagnostic.rule.clone(), diagnostic.span.clone(), diagnostic.message.clone());
-        if diagnostic.level > distinct.get(&key).map_or(Level::Allow, |seen| seen.level) {
+        let level_to_beat = distinct.get(&key).map_or(Level::Allow, |seen| seen.level);
+        if diagnostic.level > level_to_beat {
             distinct.insert(key, diagnostic);
         }
     }
-    let mut settled: Vec<_> = distinct.into_values().collect();
-    settled.sort_by_key(|diagnostic| {
+
+    let mut sorted: Vec<_> = distinct.into_values().collect();
+    sorted.sort_by_key(|diagnostic| {
         diagnostic.span.as_ref().map(|span| (span.file.clone(), span.start()))
     });
-    settled.into_iter().collect()
+    sorted.into_iter().collect()
 }
 
-pub fn check_names(config: &Config) -> impl Iterator<Item = Diagnostic> {
-    let configured =
-        config.targets.values().flat_map(|target| target.lints.keys()).chain(config.lints.keys());
-    configured.filter_map(|name| {
-        match all_rules().into_iter().find(|rule| rule.name == name.value) {
-            Some(rule) if rule.level != Level::Error => None,
-            Some(_) => {
-                let error = rules::INVALID_VALUE.says(format!("`{name}` is always an error"));
-                Some(
-                    error.at(&name.span).hint(format!(
-                        "remove this; `kfc explain {name}` says how to mend the fault"
-                    )),
-                )
-            }
+fn set_level(diagnostic: &mut Diagnostic, config: &Config) {
+    if diagnostic.level == Level::Error {
+        return;
+    }
+    let rule = &*diagnostic.rule;
+    let target = diagnostic.target.as_deref().and_then(|name| config.targets.get(name));
+    let of_target = target.and_then(|target| target.lints.get(rule));
+    let Some(&level) = of_target.or_else(|| config.lints.get(rule)) else { return };
+
+    diagnostic.level = level.into();
+    // Someone has accepted the whole rule, so its notes are printed as one, with no remedy.
+    if diagnostic.level == Level::Note {
+        diagnostic.cause = Some("accepted".into());
+        diagnostic.hint = None;
+    }
+}
+
+/// Each name under `lints` must be that of a rule whose level can be changed.
+pub fn check_rule_names(config: &Config, diagnostics: &mut Diagnostics) {
+    let of_targets = config.targets.values().flat_map(|target| target.lints.keys());
+    for name in of_targets.chain(config.lints.keys()) {
+        let known = all_rules();
+        let error = match known.iter().find(|rule| rule.name == name.value) {
+            Some(rule) if rule.level != Level::Error => continue,
+            Some(_) => rules::INVALID_VALUE
+                .says(format!("`{name}` is always an error"))
+                .hint(format!("remove this; `kfc explain {name}` says how to fix the error")),
             None => {
-                let adjustable = all_rules().into_iter().filter(|rule| rule.level != Level::Error);
-                let error = rules::UNKNOWN_NAME.says(format!("there is no rule `{name}`"));
-                Some(error.at(&name.span).hint(suggest(name, adjustable.map(|rule| rule.name))))
+                let adjustable = known.iter().filter(|rule| rule.level != Level::Error);
+                rules::UNKNOWN_NAME
+                    .says(format!("there is no rule `{name}`"))
+                    .hint(suggest(name, adjustable.map(|rule| rule.name)))
             }
-        }
-    })
+        };
+        diagnostics.push(error.at(&name.span));
+    }
 }

@@ -1,49 +1,53 @@
+//! Finds a paragraph that has been copied from one module into another.
+
 use foldhash::HashMap;
 
-use crate::diagnostic::{Diagnostic, Level, Rule, Span};
-use crate::source::module::Module;
+use super::stage::{AllSources, Lint, LintCheck};
+use crate::diagnostic::{Diagnostic, Diagnostics, Level, Rule, Span};
+use crate::source::module::Header;
 use crate::text::markdown;
 
-pub static RULE: Rule = Rule {
+pub static LINT: Lint = Lint { rules: &[&RULE], checks: &[LintCheck::AllSources(check)] };
+
+static RULE: Rule = Rule {
     name: "repeated-paragraph",
     level: Level::Warn,
     summary: "The same paragraph is written in two modules",
-    explanation: "Copies drift apart. Move the paragraph into a partial, and include that in both. Only \
-        paragraphs of 25 words or more count, compared without regard to case or line breaks, and \
-        only `kfc check` looks for them.",
+    explanation: "When one copy is edited, the other is easily forgotten. Move the paragraph into \
+        a partial, and `kf:include` that in both modules. The rule compares paragraphs of 25 \
+        words or more, ignoring case and line breaks. Only `kfc check` runs it.",
 };
 
 const FEWEST_WORDS: usize = 25;
 
-pub fn check(modules: &[&Module]) -> Vec<Diagnostic> {
-    let mut seen: HashMap<String, Span> = HashMap::default();
-    let mut found = Vec::new();
-    // A module for some targets only is often another's twin on purpose, and so is a client's own file.
-    let is_compared = |module: &&&Module| {
-        let header = &module.header;
-        !header.overrides && header.targets.is_empty() && header.native.is_none()
-    };
-    for module in modules.iter().filter(is_compared) {
-        for text in module.body.texts() {
-            for range in markdown::paragraphs(text.as_str()) {
-                let words: Vec<_> = text.as_str()[range.clone()].split_whitespace().collect();
-                if words.len() < FEWEST_WORDS {
-                    continue;
-                }
-                let span = text.span(range);
-                let first =
-                    seen.entry(words.join(" ").to_lowercase()).or_insert_with(|| span.clone());
-                if first.file != span.file {
-                    let warning =
-                        RULE.says(format!("this paragraph is also in {}", first.file)).at(&span);
-                    found.push(
-                        warning
-                            .also(first, "first written here")
-                            .hint("move it into a partial, and `kf:include` that in both"),
-                    );
-                }
+fn check(sources: &AllSources<'_>, diagnostics: &mut Diagnostics) {
+    let mut first_seen: HashMap<String, Span> = HashMap::default();
+    let compared = sources.modules.iter().filter(|module| !may_be_a_twin(&module.header));
+    for text in compared.flat_map(|module| module.body.texts()) {
+        for range in markdown::paragraphs(text.as_str()) {
+            let words: Vec<_> = text.as_str()[range.clone()].split_whitespace().collect();
+            if words.len() < FEWEST_WORDS {
+                continue;
+            }
+            let span = text.span(range);
+            let key = words.join(" ").to_lowercase();
+            let first = first_seen.entry(key).or_insert_with(|| span.clone());
+            if first.file != span.file {
+                diagnostics.push(repeated(first, &span));
             }
         }
     }
-    found
+}
+
+/// An override, a module for only some targets and a client's own file often repeat another
+/// module on purpose.
+fn may_be_a_twin(header: &Header) -> bool {
+    header.overrides || !header.targets.is_empty() || header.native.is_some()
+}
+
+fn repeated(first: &Span, again: &Span) -> Diagnostic {
+    RULE.says(format!("this paragraph is also in {}", first.file))
+        .at(again)
+        .also(first, "first written here")
+        .hint("move it into a partial, and `kf:include` that in both")
 }

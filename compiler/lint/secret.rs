@@ -1,88 +1,101 @@
+//! Finds keys and tokens in the formats that common providers use.
+
 use std::sync::OnceLock;
 
 use memchr::memmem;
 use regex::bytes::{Regex, RegexBuilder};
 
-use crate::diagnostic::{Diagnostic, Level, Rule};
+use super::stage::{Lint, LintCheck};
+use crate::diagnostic::{Diagnostic, Diagnostics, Level, Rule};
 use crate::text::Text;
 
-pub static RULE: Rule = Rule {
+pub static LINT: Lint = Lint { rules: &[&RULE], checks: &[LintCheck::Text(check)] };
+
+static RULE: Rule = Rule {
     name: "secret",
     level: Level::Warn,
     summary: "A source holds what looks like a real key or token",
-    explanation: "Whatever is in a source is copied to every target, committed, and sent to a model. \
-        Revoke the key, and refer to it as `${NAME}` from the environment. kfc knows the common \
-        providers' formats, passes over placeholders and low-entropy examples, and does not print \
-        what it finds. Set `lints: {secret: deny}` to stop the build instead.",
+    explanation: "Whatever is in a source is copied to every target, committed, and sent to a \
+        model. Revoke the key, and write `${NAME}` so that it is read from the environment. kfc \
+        recognises the formats of common providers, ignores placeholders and examples that are \
+        not random enough to be real, and never prints the key. To make this stop the build, set \
+        `lints: {secret: deny}`.",
 };
 
-struct Format {
+const MOST_FINDINGS_PER_FORMAT: usize = 5;
+
+struct KeyFormat {
     what: &'static str,
-    /// Text that every match holds. The pattern is compiled only once this is found.
+    /// Text that every match holds. Compiling a pattern is slow, so it waits until this is found.
     keyword: &'static str,
+    /// Its group `key` is the random part.
     pattern: &'static str,
-    compiled: OnceLock<Option<Regex>>,
+    compiled: OnceLock<Regex>,
 }
 
-const fn format(what: &'static str, keyword: &'static str, pattern: &'static str) -> Format {
-    Format { what, keyword, pattern, compiled: OnceLock::new() }
+const fn key_format(what: &'static str, keyword: &'static str, pattern: &'static str) -> KeyFormat {
+    KeyFormat { what, keyword, pattern, compiled: OnceLock::new() }
 }
 
-static FORMATS: [Format; 12] = [
-    format(
+static FORMATS: [KeyFormat; 12] = [
+    key_format(
         "a private key",
         "PRIVATE KEY",
         r"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----\s+(?<key>[A-Za-z0-9+/]{40,})",
     ),
-    format("an AWS access key", "AKIA", r"\bAKIA(?<key>[A-Z0-9]{16})\b"),
-    format("a GitHub token", "gh", r"\bgh[pousr]_(?<key>[A-Za-z0-9]{36,})"),
-    format("a GitHub token", "github_pat_", r"\bgithub_pat_(?<key>\w{50,})"),
-    format("a GitLab token", "glpat-", r"\bglpat-(?<key>[\w-]{20,})"),
-    format("a model provider's API key", "sk-", r"\bsk-(?<key>[\w-]*[A-Za-z0-9]{20}[\w-]*)"),
-    format("a Stripe key", "k_live_", r"\b[sr]k_live_(?<key>[A-Za-z0-9]{20,})"),
-    format("a Slack token", "xox", r"\bxox[abprs]-(?<key>[A-Za-z0-9-]{20,})"),
-    format("a Google API key", "AIza", r"\bAIza(?<key>[\w-]{35})"),
-    format("an npm token", "npm_", r"\bnpm_(?<key>[A-Za-z0-9]{36})\b"),
-    format("a Hugging Face token", "hf_", r"\bhf_(?<key>[A-Za-z0-9]{34,})\b"),
-    format("a password in a URL", "://", r"://[\w.-]+:(?<key>[^\s@/:$<{*]{12,})@"),
+    key_format("an AWS access key", "AKIA", r"\bAKIA(?<key>[A-Z0-9]{16})\b"),
+    key_format("a GitHub token", "gh", r"\bgh[pousr]_(?<key>[A-Za-z0-9]{36,})"),
+    key_format("a GitHub token", "github_pat_", r"\bgithub_pat_(?<key>\w{50,})"),
+    key_format("a GitLab token", "glpat-", r"\bglpat-(?<key>[\w-]{20,})"),
+    key_format("a model provider's API key", "sk-", r"\bsk-(?<key>[\w-]*[A-Za-z0-9]{20}[\w-]*)"),
+    key_format("a Stripe key", "k_live_", r"\b[sr]k_live_(?<key>[A-Za-z0-9]{20,})"),
+    key_format("a Slack token", "xox", r"\bxox[abprs]-(?<key>[A-Za-z0-9-]{20,})"),
+    key_format("a Google API key", "AIza", r"\bAIza(?<key>[\w-]{35})"),
+    key_format("an npm token", "npm_", r"\bnpm_(?<key>[A-Za-z0-9]{36})\b"),
+    key_format("a Hugging Face token", "hf_", r"\bhf_(?<key>[A-Za-z0-9]{34,})\b"),
+    key_format("a password in a URL", "://", r"://[\w.-]+:(?<key>[^\s@/:$<{*]{12,})@"),
 ];
 
-pub fn check(text: &Text) -> Vec<Diagnostic> {
+fn check(text: &Text, diagnostics: &mut Diagnostics) {
     let bytes = text.as_str().as_bytes();
-    let mut found = Vec::new();
-    for format in
-        FORMATS.iter().filter(|format| memmem::find(bytes, format.keyword.as_bytes()).is_some())
-    {
-        let regex = format
-            .compiled
-            .get_or_init(|| RegexBuilder::new(format.pattern).unicode(false).build().ok());
-        let keys = regex
-            .iter()
-            .flat_map(|regex| regex.captures_iter(bytes))
-            .filter_map(|found| found.name("key"));
-        for key in keys.filter(|key| looks_real(key.as_bytes())).take(5) {
-            let warning =
-                RULE.says(format!("this looks like {}", format.what)).at(&text.span(key.range()));
-            found.push(
-                Diagnostic { is_private: true, ..warning }
-                    .hint("revoke it, and read it from the environment instead"),
-            );
+    for format in &FORMATS {
+        if memmem::find(bytes, format.keyword.as_bytes()).is_none() {
+            continue;
+        }
+        let keys = format.regex().captures_iter(bytes).filter_map(|found| found.name("key"));
+        for key in keys.filter(|key| looks_real(key.as_bytes())).take(MOST_FINDINGS_PER_FORMAT) {
+            let warning = RULE
+                .says(format!("this looks like {}", format.what))
+                .at(&text.span(key.range()))
+                .hint("revoke it, and read it from the environment instead");
+            diagnostics.push(Diagnostic { is_private: true, ..warning });
         }
     }
-    found
+}
+
+impl KeyFormat {
+    fn regex(&self) -> &Regex {
+        self.compiled.get_or_init(|| {
+            let regex = RegexBuilder::new(self.pattern).unicode(false).build();
+            regex.expect("a test compiles every pattern")
+        })
+    }
 }
 
 fn looks_real(key: &[u8]) -> bool {
+    const LEAST_ENTROPY: f64 = 3.0;
     const PLACEHOLDERS: [&str; 8] =
         ["example", "xxxx", "your", "placeholder", "dummy", "password", "changeme", "redacted"];
     let lower = String::from_utf8_lossy(key).to_lowercase();
-    !PLACEHOLDERS.iter().any(|word| lower.contains(word)) && entropy(key) >= 3.0
+    !PLACEHOLDERS.iter().any(|word| lower.contains(word)) && entropy(key) >= LEAST_ENTROPY
 }
 
-/// In bits for each byte.
+/// Shannon entropy, in bits per byte.
 fn entropy(bytes: &[u8]) -> f64 {
     let mut counts = [0_u32; 256];
-    bytes.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
+    for &byte in bytes {
+        counts[usize::from(byte)] += 1;
+    }
     let shares = counts
         .iter()
         .filter(|&&count| count > 0)
@@ -115,11 +128,10 @@ mod tests {
         assert_eq!(shapes.len(), FORMATS.len());
         for (before, length, after) in shapes {
             let count = |key: &str| {
-                check(&Text::of_file(
-                    &RelPath::fixed("a"),
-                    format!("{before}{}{after}\n", &key[..length]),
-                ))
-                .len()
+                let content = format!("{before}{}{after}\n", &key[..length]);
+                let mut found = Diagnostics::default();
+                check(&Text::of_file(&RelPath::fixed("a"), content), &mut found);
+                found.iter().count()
             };
             assert_eq!((count(random), count(&"X".repeat(60))), (1, 0), "{before}");
         }

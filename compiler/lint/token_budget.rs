@@ -1,58 +1,51 @@
-use crate::diagnostic::{Diagnostic, Level, Rule, Span};
-use crate::files::RelPath;
-use crate::source::config::Config;
-use crate::source::module::Kind;
-use crate::source::target::Target;
+//! Holds each emitted file to the project's token budget, or else to the one its binding advises.
 
-pub static OVER_BUDGET: Rule = Rule {
+use super::stage::{Lint, LintCheck, OutputFile};
+use crate::diagnostic::{Diagnostics, Level, Rule};
+
+pub static LINT: Lint =
+    Lint { rules: &[&OVER_BUDGET, &LARGE_FILE], checks: &[LintCheck::File(check)] };
+
+static OVER_BUDGET: Rule = Rule {
     name: "over-budget",
     level: Level::Deny,
     summary: "A file has more tokens than `budgets` in kf.yaml allows",
-    explanation: "A budget applies to each emitted file of its kind. Tokens are counted with OpenAI's \
-        o200k vocabulary, so for Claude and other models the count is an estimate. Shorten the text, \
-        move depth under `kf:detail` or into a document, or raise the budget.",
+    explanation: "`budgets` limits the tokens in each emitted file of a kind. Shorten the text, \
+        move details into a `kf:detail` block or a document, or raise the budget. Tokens are \
+        counted with OpenAI's o200k vocabulary, so for Claude and other models the count is an \
+        estimate.",
 };
 
-pub static LARGE_FILE: Rule = Rule {
+static LARGE_FILE: Rule = Rule {
     name: "large-file",
     level: Level::Warn,
     summary: "A file has more tokens than its platform's binding advises",
-    explanation: "Always-on text is paid for in every request, and crowds out the task. Move what is \
-        needed only sometimes into skills or documents, or set your own limit under `budgets`.",
+    explanation: "A long file leaves less of the context for the task, and an always-on file is \
+        sent with every request. Move what is only sometimes needed into skills or documents, or \
+        set a limit of your own under `budgets` in kf.yaml.",
 };
 
-pub struct File<'a> {
-    pub path: &'a RelPath,
-    pub kind: Kind,
-    pub bytes: usize,
-    /// Its largest source.
-    pub span: &'a Span,
-}
+fn check(file: &OutputFile<'_>, diagnostics: &mut Diagnostics) {
+    let OutputFile { config, target, path, kind, .. } = file;
+    let configured = config.budgets.get(kind);
+    let advised = target.binding.budgets.get(kind).copied();
+    let Some(budget) = configured.map(|budget| budget.value).or(advised) else { return };
 
-pub fn check(
-    file: &File<'_>,
-    config: &Config,
-    target: &Target,
-    count: impl FnOnce() -> usize,
-) -> Option<Diagnostic> {
-    let own = config.budgets.get(&file.kind);
-    let budget = own
-        .map(|budget| budget.value)
-        .or_else(|| target.binding.budgets.get(&file.kind).copied())?;
     // No token is shorter than a byte, which settles most files without the tokenizer.
-    let tokens = (file.bytes > budget).then(count).filter(|&tokens| tokens > budget)?;
-    let message = format!(
-        "{} has an estimated {tokens} tokens, and the budget for {} is {budget}",
-        file.path, file.kind
-    );
-    let diagnostic = match own {
-        Some(own) => OVER_BUDGET.says(message).also(&own.span, "the budget"),
+    if file.bytes <= budget {
+        return;
+    }
+    let tokens = (file.count_tokens)();
+    if tokens <= budget {
+        return;
+    }
+
+    let message =
+        format!("{path} has an estimated {tokens} tokens, and the budget for {kind} is {budget}");
+    let finding = match configured {
+        Some(budget) => OVER_BUDGET.says(message).also(&budget.span, "the budget"),
         None => LARGE_FILE.says(message),
     };
-    Some(
-        diagnostic
-            .at(file.span)
-            .hint("shorten it, or move part of it into a skill or document")
-            .for_target(&target.name),
-    )
+    let hint = "shorten it, or move part of it into a skill or document";
+    diagnostics.push(finding.at(file.span).hint(hint).for_target(&target.name));
 }

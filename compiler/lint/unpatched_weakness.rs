@@ -1,22 +1,40 @@
-use std::collections::BTreeSet;
-use std::sync::Arc;
+//! Finds a weakness in one of the project's profiles that has no effect on the output.
 
-use crate::diagnostic::{Diagnostic, Level, Rule};
+use std::collections::BTreeSet;
+
+use super::stage::{AllSources, Lint, LintCheck};
+use crate::diagnostic::{Diagnostics, Level, Rule};
 use crate::source::module::Module;
 use crate::source::module::document::{self, Guard, Part};
-use crate::source::profile::{Profile, Standing};
-use crate::text::yaml::Spanned;
+use crate::source::profile::Standing;
 
-pub static RULE: Rule = Rule {
+pub static LINT: Lint = Lint { rules: &[&RULE], checks: &[LintCheck::AllSources(check)] };
+
+static RULE: Rule = Rule {
     name: "unpatched-weakness",
     level: Level::Warn,
     summary: "A profile names a weakness that no module patches",
-    explanation: "A weakness changes the output only through `kf:patch` blocks of its name, so this one \
-        does nothing. Write a patch, or remove the weakness. Only the project's own profiles are \
-        looked at, and only by `kfc check`.",
+    explanation: "A weakness changes the output only by turning on the `kf:patch` blocks that \
+        have its name. No module has such a block, so this weakness does nothing. Write a patch, \
+        or remove the weakness from the profile. The rule looks at the project's own profiles, \
+        and not the built-in ones. Only `kfc check` runs it.",
 };
 
-pub fn check(profiles: &[Arc<Profile>], modules: &[&Module]) -> Vec<Diagnostic> {
+fn check(sources: &AllSources<'_>, diagnostics: &mut Diagnostics) {
+    let patched = patched_weaknesses(sources.modules);
+    for claim in sources.own_profiles.iter().flat_map(|profile| &profile.weaknesses) {
+        let name = &claim.name;
+        if matches!(claim.status, Standing::Inherited) || patched.contains(name.as_str()) {
+            continue;
+        }
+        let warning = RULE.says(format!("no module patches `{name}`")).at(&name.span);
+        diagnostics.push(warning.hint(format!(
+            "add a `<!-- kf:patch {name} -->` block where it matters, or remove the weakness"
+        )));
+    }
+}
+
+fn patched_weaknesses(modules: &[&Module]) -> BTreeSet<String> {
     let mut patched = BTreeSet::new();
     for module in modules {
         for part in document::walk(&module.body.unexpanded()) {
@@ -27,15 +45,5 @@ pub fn check(profiles: &[Arc<Profile>], modules: &[&Module]) -> Vec<Diagnostic> 
             }
         }
     }
-    let claims = profiles.iter().flat_map(|profile| &profile.weaknesses);
-    let unpatched = claims.filter(|claim| {
-        !matches!(claim.status, Standing::Inherited) && !patched.contains(claim.name.as_str())
-    });
-    let report = |name: &Spanned<String>| {
-        let warning = RULE.says(format!("no module patches `{name}`")).at(&name.span);
-        warning.hint(format!(
-            "add a `<!-- kf:patch {name} -->` block where it matters, or remove the weakness"
-        ))
-    };
-    unpatched.map(|claim| report(&claim.name)).collect()
+    patched
 }

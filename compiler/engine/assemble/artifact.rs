@@ -60,6 +60,15 @@ impl Artifact<'_> {
         }
     }
 
+    pub fn is_instructions(&self) -> bool {
+        self.kind == Some(Kind::Instructions)
+    }
+
+    /// Whether it holds the text of modules and stays kfc's, which a scaffold does not.
+    pub fn is_from_modules(&self) -> bool {
+        self.kind.is_some_and(|kind| kind != Kind::Scaffold)
+    }
+
     pub fn is_copy(&self) -> bool {
         matches!(self.content, Content::Copy { .. })
     }

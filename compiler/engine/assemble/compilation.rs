@@ -15,6 +15,7 @@ use crate::engine::ownership::history::History;
 use crate::engine::plan::WantedEntry;
 use crate::files::{FileError, RelPath};
 use crate::passes::select::{Placement, TargetSet};
+use crate::source::target_id::TargetId;
 use crate::text::Text;
 
 /// What one output folder should hold.
@@ -27,6 +28,11 @@ pub struct Compilation<'s> {
     pub entries: Vec<WantedEntry>,
     /// The files and folders that kfc's block in `.gitignore` is to list.
     pub(in crate::engine) kept_out_of_git: BTreeSet<RelPath>,
+}
+
+pub struct PlacedUnit<'a> {
+    pub placement: &'a Placement,
+    pub unit: &'a Unit,
 }
 
 /// A unit that was compiled, and not taken from the cache.
@@ -57,6 +63,14 @@ impl<'s> Compilation<'s> {
             output: &placement.path,
             why: &unit.why,
         })
+    }
+
+    pub(in crate::engine) fn placed_units(&self) -> impl Iterator<Item = PlacedUnit<'_>> {
+        self.placed().map(|(_, placement, unit)| PlacedUnit { placement, unit })
+    }
+
+    pub fn artifacts_of(&self, target: TargetId) -> impl Iterator<Item = &Artifact<'s>> {
+        self.artifacts.iter().filter(move |artifact| artifact.targets.contains(target))
     }
 
     pub fn artifact(&self, path: &RelPath) -> Option<&Artifact<'s>> {

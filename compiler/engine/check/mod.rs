@@ -1,4 +1,6 @@
-//! The findings that need more than one module. Nothing here changes a file.
+//! The findings that need more than one module, and the calls of the lints that do.
+//!
+//! It only reports. It never changes a file, or what a build is to write.
 
 pub mod audit;
 pub mod output;

@@ -1,194 +1,187 @@
-//! What can be judged only once all that a folder should hold is known.
+//! The checks that can run only once everything that a folder should hold is known.
 
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use crate::diagnostic::{Diagnostics, Span, rules};
+use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::engine::assemble::{Artifact, Compilation, Content};
+use crate::engine::graph::layout::FolderLayout;
 use crate::engine::plan::link_as_text;
 use crate::files::{RelPath, fold_case};
-use crate::lint::{client_limit, listing_budget, loaded_twice, token_budget};
-use crate::passes::select;
-use crate::source::binding::{Capability, Limits};
+use crate::lint::{
+    self, EmittedInstructions, FolderOutput, ListedModule, OutputFile, TargetOutput,
+};
+use crate::passes::select::output_for;
+use crate::source::binding::Capability;
 use crate::source::module::Kind;
 use crate::source::target::Target;
 use crate::source::target_id::TargetId;
 
 pub fn run(compilation: &Compilation<'_>, diagnostics: &mut Diagnostics) {
-    let site = &compilation.site;
-    one_model_for_each_file(compilation, diagnostics);
-    one_source_for_each_path(compilation, diagnostics);
-    loaded_twice::check_modules(&site.candidates, &site.targets, &site.layout, diagnostics);
-    diagnostics.extend(loaded_twice::check_instructions(
-        &site.candidates,
-        &site.targets,
-        &site.layout,
-    ));
-    diagnostics.extend(
-        site.surroundings.links.flattened.iter().map(|path| link_as_text(&site.folder, path)),
-    );
-    let is_always_on = |file: &RelPath| {
-        site.layout.all.iter().any(|placement| {
-            placement.is_combined && site.candidates[placement.module].file.entry.path == *file
-        })
-    };
-    let instructions =
-        compilation.artifacts.iter().find(|artifact| artifact.kind == Some(Kind::Instructions));
-    diagnostics.extend(instructions.into_iter().flat_map(|file| {
-        loaded_twice::check_includes(&file.path, &file.sources, &file.record.included, is_always_on)
-    }));
-    for (index, target) in TargetId::enumerate(&site.targets).filter(|(_, target)| target.wanted) {
-        listing(compilation, index, diagnostics);
-        let uploads = compilation.artifacts.iter().filter(|artifact| {
-            artifact.targets.contains(index) && artifact.kind != Some(Kind::Instructions)
-        });
-        diagnostics.extend(client_limit::check_count(|| uploads.count(), target));
-        let refused = site
-            .session
-            .project
-            .inventory
-            .shipped
-            .iter()
-            .filter(|file| target.has_pack(file.pack) && !site.receivers(file).contains(index));
-        for file in refused.filter(|_| target.binding.can.contains(&Capability::Files)) {
-            let warning = rules::UNSUPPORTED.says(format!(
-                "{} refuses {}, so it is left out",
-                target.binding.title, file.lands
-            ));
-            diagnostics.push(
-                warning
-                    .at(&Span::whole(&file.entry.path))
-                    .hint("move it to another folder")
-                    .for_target(&target.name),
-            );
-        }
-        for artifact in
-            compilation.artifacts.iter().filter(|artifact| artifact.targets.contains(index))
-        {
-            sizes(compilation, artifact, target, diagnostics);
+    let layout = &compilation.site;
+    check_one_model_per_file(compilation, diagnostics);
+    check_one_source_per_path(compilation, diagnostics);
+    lint_folder(compilation, diagnostics);
+    for path in &layout.surroundings.links.flattened {
+        diagnostics.push(link_as_text(&layout.folder, path));
+    }
+
+    for (id, target) in TargetId::enumerate(&layout.targets).filter(|(_, target)| target.wanted) {
+        lint_target(compilation, id, diagnostics);
+        check_refused_files(layout, id, diagnostics);
+        for artifact in compilation.artifacts_of(id) {
+            lint_file(compilation, artifact, target, diagnostics);
         }
     }
 }
 
-fn one_model_for_each_file(compilation: &Compilation<'_>, diagnostics: &mut Diagnostics) {
-    let mut judged = BTreeSet::new();
-    let specialised = compilation
-        .artifacts
-        .iter()
-        .filter(|artifact| artifact.kind.is_some_and(|kind| kind != Kind::Scaffold));
-    for artifact in specialised.filter(|artifact| judged.insert(artifact.targets)) {
-        let mut readers = compilation.site.members(artifact.targets);
-        let Some(first) = readers.next() else { continue };
-        let Some(other) = readers.find(|other| other.profile.id != first.profile.id) else {
+/// A module's text is specialised for one model, so all the readers of a file must have that one.
+fn check_one_model_per_file(compilation: &Compilation<'_>, diagnostics: &mut Diagnostics) {
+    let mut checked = BTreeSet::new();
+    for artifact in compilation.artifacts.iter().filter(|artifact| artifact.is_from_modules()) {
+        // One error is enough for each set of readers.
+        if !checked.insert(artifact.targets) {
             continue;
-        };
-        let message = format!(
-            "{} would be built for two models: {} for `{}`, and {} for `{}`",
-            artifact.path, first.profile.id, first.name, other.profile.id, other.name,
-        );
-        let hint = if first.name == other.name {
-            "put `{model}` in the output folder's name"
-        } else {
-            "give them one model, or give one an `output` of its own"
-        };
-        diagnostics.push(
-            rules::CONFLICT
-                .says(message)
-                .at_some(other.span.as_ref().or(first.span.as_ref()))
-                .hint(hint),
-        );
+        }
+        let mut readers = compilation.site.members(artifact.targets);
+        if let Some(first) = readers.next()
+            && let Some(other) = readers.find(|other| other.profile.id != first.profile.id)
+        {
+            diagnostics.push(two_models(&artifact.path, first, other));
+        }
     }
 }
 
-/// Paths that differ only in case are one file on macOS and Windows.
-fn one_source_for_each_path(compilation: &Compilation<'_>, diagnostics: &mut Diagnostics) {
-    let settings: HashMap<&RelPath, &Span> =
-        compilation.entries.iter().map(|wanted| (&wanted.entry.file, &wanted.entry.span)).collect();
-    let files = || {
-        compilation
-            .artifacts
-            .iter()
-            .map(|artifact| (&artifact.path, &artifact.span))
-            .chain(settings.iter().map(|(path, span)| (*path, *span)))
+fn two_models(path: &RelPath, first: &Target, other: &Target) -> Diagnostic {
+    let message = format!(
+        "{path} would be built for two models: {} for `{}`, and {} for `{}`",
+        first.profile.id, first.name, other.profile.id, other.name,
+    );
+    let hint = if first.name == other.name {
+        "put `{model}` in the output folder's name"
+    } else {
+        "give them one model, or give one an `output` of its own"
     };
+    rules::CONFLICT.says(message).at_some(other.span.as_ref().or(first.span.as_ref())).hint(hint)
+}
+
+fn check_one_source_per_path(compilation: &Compilation<'_>, diagnostics: &mut Diagnostics) {
+    // A settings file has many entries, and counts once.
+    let entries = compilation.entries.iter().map(|wanted| &wanted.entry);
+    let settings: HashMap<&RelPath, &Span> = entries.map(|it| (&it.file, &it.span)).collect();
+    let files = || {
+        let whole = compilation.artifacts.iter().map(|artifact| (&artifact.path, &artifact.span));
+        whole.chain(settings.iter().map(|(path, span)| (*path, *span)))
+    };
+
+    // Paths that differ only in case are one file on macOS and Windows.
     let mut taken =
         HashMap::with_capacity_and_hasher(compilation.artifacts.len(), Default::default());
-    let mut clash = |path: &str, first: &Span, second: &Span| {
-        let error =
-            rules::CONFLICT.says(format!("{} and {} both land at {path}", first.file, second.file));
-        diagnostics.push(error.at(second).also(first, "the other one").hint("rename one of them"));
-    };
     for (path, span) in files() {
         if let Some(first) = taken.insert(fold_case(path.as_str()), span) {
-            clash(path.as_str(), first, span);
+            diagnostics.push(clash(path.as_str(), first, span));
         }
     }
+
+    // A file also clashes with a folder that another file needs.
     for (path, span) in files() {
         let folded = fold_case(path.as_str());
-        let mut folders = folded.match_indices('/').map(|(end, _)| &folded[..end]);
-        if let Some((folder, file)) = folders.find_map(|folder| Some((folder, taken.get(folder)?)))
-        {
-            clash(folder, file, span);
+        for (end, _) in folded.match_indices('/') {
+            let folder = &folded[..end];
+            if let Some(file) = taken.get(folder) {
+                diagnostics.push(clash(folder, file, span));
+                break;
+            }
         }
     }
 }
 
-fn listing(compilation: &Compilation<'_>, index: TargetId, diagnostics: &mut Diagnostics) {
-    let target = compilation.site.targets[index];
-    if target.binding.listing_budget.is_none() {
-        return;
-    }
-    let own = compilation.placed().filter(|(_, placement, unit)| {
-        placement.owners.contains(index) && unit.compiled.listing_cost > 0
-    });
-    let listed = own.filter_map(|(_, placement, unit)| {
-        let header = compilation.site.candidates[placement.module].header;
-        select::output_for(target, placement.role)?
-            .listed
-            .then_some((unit.compiled.listing_cost, &header.span))
-    });
-    diagnostics.extend(listing_budget::check(target, &listed.collect::<Vec<_>>()));
+fn clash(path: &str, first: &Span, second: &Span) -> Diagnostic {
+    rules::CONFLICT
+        .says(format!("{} and {} both land at {path}", first.file, second.file))
+        .at(second)
+        .also(first, "the other one")
+        .hint("rename one of them")
 }
 
-fn sizes(
+/// A platform that takes the files under `files/` may still refuse some of its folders.
+fn check_refused_files(layout: &FolderLayout<'_>, id: TargetId, diagnostics: &mut Diagnostics) {
+    let target = layout.targets[id];
+    if !target.binding.can.contains(&Capability::Files) {
+        return;
+    }
+    for file in &layout.session.project.inventory.shipped {
+        if target.has_pack(file.pack) && !layout.receivers(file).contains(id) {
+            let warning = rules::UNSUPPORTED
+                .says(format!("{} refuses {}, so it is left out", target.binding.title, file.lands))
+                .at(&Span::whole(&file.entry.path))
+                .hint("move it to another folder");
+            diagnostics.push(warning.for_target(&target.name));
+        }
+    }
+}
+
+fn lint_folder(compilation: &Compilation<'_>, diagnostics: &mut Diagnostics) {
+    let layout = &compilation.site;
+    let instructions = compilation.artifacts.iter().find(|artifact| artifact.is_instructions());
+    let folder = FolderOutput {
+        candidates: &layout.candidates,
+        targets: &layout.targets,
+        placements: &layout.layout,
+        instructions: instructions.map(|file| EmittedInstructions {
+            path: &file.path,
+            sources: &file.sources,
+            included: &file.record.included,
+        }),
+    };
+    lint::check_folder(&folder, diagnostics);
+}
+
+fn lint_target(compilation: &Compilation<'_>, id: TargetId, diagnostics: &mut Diagnostics) {
+    let layout = &compilation.site;
+    let target = layout.targets[id];
+    let mut listed = Vec::new();
+    for placed in compilation.placed_units() {
+        let cost = placed.unit.compiled.listing_cost;
+        if cost > 0
+            && placed.placement.owners.contains(id)
+            && output_for(target, placed.placement.role).is_some_and(|output| output.listed)
+        {
+            let span = &layout.candidates[placed.placement.module].header.span;
+            listed.push(ListedModule { cost, span });
+        }
+    }
+    let file_count = compilation.artifacts_of(id).filter(|file| !file.is_instructions()).count();
+    lint::check_target(&TargetOutput { target, file_count, listed: &listed }, diagnostics);
+}
+
+fn lint_file(
     compilation: &Compilation<'_>,
     artifact: &Artifact<'_>,
     target: &Target,
     diagnostics: &mut Diagnostics,
 ) {
-    // Of several equal instruction files, a client is held to the one that is its own.
-    let is_a_copy = |kind| {
-        kind == Kind::Instructions
-            && target.binding.instructions().is_some_and(|own| own.name() != artifact.path.name())
+    let Some(kind) = artifact.kind else { return };
+    // Of several equal instruction files, a client is held only to the one that is its own.
+    if kind == Kind::Instructions
+        && target.binding.instructions().is_some_and(|own| own.name() != artifact.path.name())
+    {
+        return;
+    }
+    let file = OutputFile {
+        config: &compilation.site.session.project.config,
+        target,
+        path: &artifact.path,
+        kind,
+        bytes: artifact.size,
+        span: &artifact.span,
+        combined_text: match &artifact.content {
+            Content::Text(text) => Some(text),
+            _ => None,
+        },
+        count_tokens: &|| compilation.tokens(artifact),
+        bytes_of: &|path| compilation.artifact(path).map(|other| other.size),
     };
-    let Some(kind) = artifact.kind.filter(|&kind| !is_a_copy(kind)) else { return };
-    let (path, span) = (&artifact.path, &artifact.span);
-    let file = token_budget::File { path, kind, bytes: artifact.size, span };
-    diagnostics.extend(token_budget::check(
-        &file,
-        &compilation.site.session.project.config,
-        target,
-        || compilation.tokens(artifact),
-    ));
-
-    // A file of one module has had its length checked with its unit.
-    let Content::Text(text) = &artifact.content else { return };
-    let output = target
-        .binding
-        .outputs
-        .iter()
-        .find(|(role, output)| role.kind() == kind && output.is_combined());
-    let limits = output.map_or_else(Limits::default, |(_, output)| output.limits);
-    diagnostics.extend(client_limit::check_characters(path, text.as_str(), target, limits, span));
-    let above = path.ancestors().map(|folder| folder.parent().child(path.name()));
-    let above = above.filter_map(|path| Some(compilation.artifact(&path)?.size)).sum();
-    diagnostics.extend(client_limit::check_total_bytes(
-        path,
-        artifact.size,
-        above,
-        target,
-        limits,
-        span,
-    ));
+    lint::check_file(&file, diagnostics);
 }

@@ -31,7 +31,7 @@ pub struct Scanned {
     pub setting: Digest,
     header: Header,
     /// The names under `kf.platforms`.
-    pub platforms: Vec<(String, Span)>,
+    pub platforms: Vec<lint::PlatformName>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -241,9 +241,7 @@ impl Item {
         if file.in_place.is_some() {
             diagnostics = keep_with_its_client(&mut module.header, diagnostics);
         }
-        if module.header.native.is_none() {
-            diagnostics.extend(lint::missing_description::check(&module));
-        }
+        lint::check_module(&module, &mut diagnostics);
         let scanned = Arc::new(Scanned {
             digest,
             setting: setting(&module.header),
@@ -252,7 +250,10 @@ impl Item {
                 .platforms
                 .pairs()
                 .iter()
-                .map(|(name, _)| (name.value.clone(), name.span.clone()))
+                .map(|(name, _)| lint::PlatformName {
+                    name: name.value.clone(),
+                    span: name.span.clone(),
+                })
                 .collect(),
             diagnostics: diagnostics.into_vec(),
         });

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result, rules};
 use crate::emit::module::{Rendered, render, render_as_written};
 use crate::files::encoding::Saved;
 use crate::files::{Digest, Fingerprint, RelPath};
-use crate::lint::{client_expansion, client_limit, listing_budget};
+use crate::lint::{self, RenderedModule, client_expansion, listing_budget};
 use crate::passes::select::PlacementForm;
 use crate::passes::{self, Record};
 use crate::text::Text;
@@ -115,17 +115,16 @@ impl Unit {
         let passes::PassContext { provenance: record, mut diagnostics, .. } = unit;
 
         for &(target, output) in owners.iter().filter(|_| placement.form != PlacementForm::Listed) {
-            diagnostics.extend(client_limit::check_keys(&keys, target, output.limits));
-            diagnostics.extend(client_expansion::check(module, &body, target, output));
-            if !placement.is_combined {
-                diagnostics.extend(client_limit::check_characters(
-                    &placement.path,
-                    text.as_str(),
-                    target,
-                    output.limits,
-                    &module.header.span,
-                ));
-            }
+            let rendered = RenderedModule {
+                module,
+                placement,
+                target,
+                output,
+                keys: &keys,
+                body: &body,
+                text: &text,
+            };
+            lint::check_rendered(&rendered, &mut diagnostics);
         }
         if native.is_some() {
             diagnostics = diagnostics.into_iter().map(soften).collect();
