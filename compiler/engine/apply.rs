@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::ownership::backup::Backup;
+use super::ownership::folder::LocalRecord;
 use super::ownership::history::History;
-use super::ownership::ledger::{IGNORED, JOURNAL, LAST, Ledger};
+use super::ownership::ledger::Ledger;
 use super::ownership::manifest::{self, Manifest};
 use super::plan::Payload;
 use super::{Action, Build, Change, Compilation, Plan, bytes_after};
@@ -46,7 +47,7 @@ fn apply(
     local: Option<&Path>,
     backup: &mut Backup<'_>,
 ) -> Result<()> {
-    let journal = local.map(|local| plan.folder.local_file(local, JOURNAL));
+    let journal = local.map(|local| plan.folder.local_file(local, LocalRecord::Journal));
     let (site, dir) = (&compilation.site, &plan.folder.dir);
     let interrupted = &site.ledger.journal;
     for path in interrupted
@@ -95,14 +96,25 @@ fn remember(plan: &Plan, ledger: &Ledger, local: &Path) -> io::Result<()> {
     let ignored = plan.ignored.to_bytes();
     if ignored != ledger.ignored.to_bytes() {
         history.add(&plan.ignored, &ledger.ignored)?;
-        atomic::write(&plan.folder.local_file(local, IGNORED), &ignored, Mode::Plain)?;
+        atomic::write(
+            &plan.folder.local_file(local, LocalRecord::IgnoredOutput),
+            &ignored,
+            Mode::Plain,
+        )?;
     }
-    if plan.manifest_change.is_some() || (ledger.has_moved && ledger.digest.is_some()) {
+    if plan.manifest_change.is_some()
+        || (ledger.manifest_changed_elsewhere && ledger.manifest_hash.is_some())
+    {
         // A manifest that came through git lists what is not yet in the log.
-        let logged = if ledger.has_moved { &Manifest::default() } else { &ledger.owned };
+        let logged =
+            if ledger.manifest_changed_elsewhere { &Manifest::default() } else { &ledger.owned };
         history.add(&plan.manifest, logged)?;
         let last = fs::read(plan.folder.dir.join(manifest::FILE)).unwrap_or_default();
-        atomic::write(&plan.folder.local_file(local, LAST), &last, Mode::Plain)?;
+        atomic::write(
+            &plan.folder.local_file(local, LocalRecord::LastManifest),
+            &last,
+            Mode::Plain,
+        )?;
     }
     Ok(())
 }

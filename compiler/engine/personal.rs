@@ -7,7 +7,8 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::ownership::ledger::{IGNORED, Ledger};
+use super::ownership::folder::LocalRecord;
+use super::ownership::ledger::Ledger;
 use super::{Access, Build, Folder, Outcome, Session, Writing};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::files::atomic::{self, Mode};
@@ -17,7 +18,7 @@ use crate::source::target::Request;
 
 /// Whether there is a personal layer to build, or the output of one to remove.
 pub fn is_needed(root: &Path, request: &Request) -> bool {
-    let list = Folder::personal(root).local_file(&root.join(LOCAL_DIR), IGNORED);
+    let list = Folder::personal(root).local_file(&root.join(LOCAL_DIR), LocalRecord::IgnoredOutput);
     let is_here = request.output.is_none() && request.model.is_none() && !request.golden;
     is_here && (root.join(LOCAL_FILE).exists() || list.exists())
 }
@@ -68,7 +69,10 @@ pub fn build(
         && !found.has_errors()
         && plans.iter().all(|plan| plan.ignored.is_empty())
     {
-        fs::remove_file(Folder::personal(root).local_file(&session.local_dir(), IGNORED)).ok();
+        fs::remove_file(
+            Folder::personal(root).local_file(&session.local_dir(), LocalRecord::IgnoredOutput),
+        )
+        .ok();
     }
     Ok((outcome, found.into_iter().map(with_own_hint).collect()))
 }

@@ -1,6 +1,6 @@
-//! All that kfc has ever written in a folder, by which stale output is told from a hand edit.
+//! The hashes of all that kfc has ever written in a folder, which tell old output from a hand edit.
 //!
-//! A manifest cannot tell them apart, since git may move it and the output separately.
+//! The manifest is not enough for that, since git can move it and the output to different commits.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -9,16 +9,18 @@ use std::sync::OnceLock;
 
 use foldhash::HashSet;
 
-use super::folder::Folder;
+use super::folder::{Folder, LocalRecord};
 use super::manifest::{self, Manifest};
 use crate::files::Digest;
 use crate::files::atomic::{self, Mode};
 use crate::process::git;
 
-/// Once this machine's log is larger, its older half goes. It then still has some 60,000 hashes.
-const LOG_BYTES: usize = 4 << 20;
+/// A larger log loses its older half, which leaves some 60,000 hashes.
+const MAX_LOG_BYTES: u64 = 4 << 20;
+const HASH_HEX_DIGITS: usize = 32;
 
-/// Each of its two sources is read only when it is needed, so a build with no doubt starts no git.
+/// This machine's log, and every committed version of the manifest. Both are read lazily, so a
+/// build that finds nothing unexpected never starts git.
 pub struct History<'a> {
     folder: &'a Folder,
     log: PathBuf,
@@ -27,45 +29,59 @@ pub struct History<'a> {
 }
 
 impl<'a> History<'a> {
-    pub fn new(folder: &'a Folder, local: &Path) -> Self {
+    pub fn new(folder: &'a Folder, local_dir: &Path) -> Self {
         Self {
             folder,
-            log: folder.local_file(local, "written").with_extension("log"),
+            log: folder.local_file(local_dir, LocalRecord::WrittenLog),
             on_this_machine: OnceLock::new(),
             in_commits: OnceLock::new(),
         }
     }
 
-    /// Whether a file or an entry with this hash was ever kfc's.
+    /// Whether kfc ever wrote a file or a settings entry with this hash.
     pub fn holds(&self, hash: Digest) -> bool {
-        let logged = || hashes_in(&fs::read(&self.log).unwrap_or_default());
-        // Without git, or outside a repository, there are no commits to have any.
-        let committed =
-            || hashes_in(&git::patches(&self.folder.dir, manifest::FILE).unwrap_or_default());
-        self.on_this_machine.get_or_init(logged).contains(&hash)
-            || self.in_commits.get_or_init(committed).contains(&hash)
+        self.logged().contains(&hash) || self.committed().contains(&hash)
     }
 
-    /// Logs what `now` lists and `before` does not.
-    pub fn add(&self, now: &Manifest, before: &Manifest) -> io::Result<()> {
-        let known: HashSet<_> = before.hashes().collect();
+    /// Logs the hashes that `now` lists and `already_logged` does not.
+    pub fn add(&self, now: &Manifest, already_logged: &Manifest) -> io::Result<()> {
+        let known: HashSet<_> = already_logged.hashes().collect();
         let new = now.hashes().filter(|hash| !known.contains(hash));
         let lines: String = new.map(|hash| format!("\"{hash}\"\n")).collect();
+
+        // Appending would follow a link, which may have come with a clone and lead anywhere.
         if self.log.is_symlink() {
             fs::remove_file(&self.log)?;
         }
         let mut log = File::options().append(true).create(true).open(&self.log)?;
         log.write_all(lines.as_bytes())?;
-        if log.metadata()?.len() > LOG_BYTES as u64 {
+
+        if log.metadata()?.len() > MAX_LOG_BYTES {
             let all = fs::read(&self.log)?;
             atomic::write(&self.log, &all[all.len() / 2..], Mode::Plain)?;
         }
         Ok(())
     }
+
+    /// A fresh clone has no log. A missing hash is safe: the file is then taken for a hand edit.
+    fn logged(&self) -> &HashSet<Digest> {
+        self.on_this_machine.get_or_init(|| hashes_in(&fs::read(&self.log).unwrap_or_default()))
+    }
+
+    /// Empty without git, or outside a repository.
+    fn committed(&self) -> &HashSet<Digest> {
+        self.in_commits.get_or_init(|| {
+            hashes_in(&git::patches(&self.folder.dir, manifest::FILE).unwrap_or_default())
+        })
+    }
 }
 
-/// Every string that is a hash. That holds for a patch, and however a formatter has laid it out.
+/// Every quoted string that is a hash. Nothing is parsed, so this reads the log, a patch, and a
+/// manifest that a formatter has laid out anew.
 fn hashes_in(bytes: &[u8]) -> HashSet<Digest> {
-    let strings = bytes.split(|&byte| byte == b'"').filter(|string| string.len() == 32);
-    strings.filter_map(|string| Digest::from_hex(str::from_utf8(string).ok()?)).collect()
+    bytes
+        .split(|&byte| byte == b'"')
+        .filter(|string| string.len() == HASH_HEX_DIGITS)
+        .filter_map(|string| Digest::from_hex(str::from_utf8(string).ok()?))
+        .collect()
 }

@@ -1,144 +1,142 @@
-//! What kfc owns in a folder: by its manifest, by both sides of a manifest that a merge has left
-//! in conflict, by the list of output that git ignores, and by the journal of a build that did not
-//! finish.
+//! Gathers what kfc owns in a folder, from the manifest and from this machine's own records.
 
 use std::fs;
 use std::path::Path;
 
+use jsonc_parser::cst::CstRootNode;
 use serde_json::Value as Json;
 
 use super::conflict;
-use super::folder::Folder;
-use super::manifest::{self, FileRecord, Manifest, hash_of_entry};
+use super::folder::{Folder, LocalRecord};
+use super::manifest::{self, EntryRecord, FileRecord, Manifest, hash_of_entry};
 use crate::diagnostic::{Diagnostic, Result, rules};
 use crate::files::{Digest, Fingerprint, Ignored, LOCAL_DIR, RelPath, encoding};
 use crate::source::native::Generated;
 
-/// The kinds of this machine's records of a folder.
-pub const JOURNAL: &str = "journal";
-pub const IGNORED: &str = "ignored";
-/// A copy of the manifest as the last build here left it.
-pub const LAST: &str = "last";
-
+/// What kfc owns in one folder, and the state in which its manifest was found.
 #[derive(Default)]
 pub struct Ledger {
-    /// Sorted. It may hold several records for one path.
+    /// The manifest, `journal` and `ignored` together, sorted. After a merge or a crash it can
+    /// hold several records for one path.
     pub owned: Manifest,
-    /// What an unfinished build meant to write. It is part of `owned` too.
+    /// What a build that did not finish meant to write.
     pub journal: Manifest,
-    /// The output that git ignores, which this machine alone lists. It is part of `owned` too.
+    /// The output that git ignores, which only this machine lists.
     pub ignored: Manifest,
-    /// What kfc has written there for one person. It is no source, and no part of `owned`.
+    /// What the personal build wrote in the same folder. It is no part of `owned`, and is kept
+    /// here so that its files are not taken for sources.
     pub personal: Option<Box<Self>>,
-    /// Of the manifest file, if there is one.
-    pub digest: Option<Digest>,
-    /// The manifest is not as the last build on this machine left it.
-    pub has_moved: bool,
-    pub was_merged: bool,
+    /// The hash of the manifest file, if there is one.
+    pub manifest_hash: Option<Digest>,
+    /// The manifest is not as the last build on this machine left it, as after a pull.
+    pub manifest_changed_elsewhere: bool,
+    /// The manifest has conflict markers. `owned` then holds the records of both sides.
+    pub manifest_in_conflict: bool,
     /// Why the manifest could not be read.
-    pub fault: Option<Diagnostic>,
+    pub manifest_error: Option<Diagnostic>,
 }
 
 impl Ledger {
-    pub fn load(folder: &Folder, local: &Path) -> Self {
+    /// `local_dir` is the project's `.kf/`.
+    pub fn load(folder: &Folder, local_dir: &Path) -> Self {
         let mut ledger = Self::default();
         if !folder.is_personal {
-            ledger.fault = ledger.read_manifest(folder).err();
+            ledger.manifest_error = ledger.read_manifest(folder).err();
         }
         if folder.is_projects_own() && !folder.is_personal {
-            ledger.personal = Some(Box::new(Self::load(&Folder::personal(&folder.dir), local)));
+            let personal = Self::load(&Folder::personal(&folder.dir), local_dir);
+            ledger.personal = Some(Box::new(personal));
         }
-        ledger.journal = read_local(&folder.local_file(local, JOURNAL));
-        ledger.ignored = read_local(&folder.local_file(local, IGNORED));
+
+        let file_of = |record| folder.local_file(local_dir, record);
+        ledger.journal = read_local_record(&file_of(LocalRecord::Journal));
+        ledger.ignored = read_local_record(&file_of(LocalRecord::IgnoredOutput));
         ledger.owned.absorb(ledger.ignored.clone());
         ledger.owned.absorb(ledger.journal.clone());
         ledger.owned.sort();
-        let last = fs::read(folder.local_file(local, LAST)).unwrap_or_default();
-        ledger.has_moved = ledger.digest != Some(Digest::of(&last));
-        if ledger.has_moved && !folder.is_personal {
-            ledger.recover(folder, serde_json::from_slice(&last).unwrap_or_default());
+
+        // There is no last manifest before the first build here, and then nothing to recover.
+        let last = fs::read(file_of(LocalRecord::LastManifest)).unwrap_or_default();
+        ledger.manifest_changed_elsewhere = ledger.manifest_hash != Some(Digest::of(&last));
+        if ledger.manifest_changed_elsewhere && !folder.is_personal {
+            ledger.recover_untracked(folder, serde_json::from_slice(&last).unwrap_or_default());
         }
         ledger
     }
 
-    /// git can take the manifest to another commit, and leave behind output that it did not track.
-    /// Such a file is still kfc's, for as long as it is just as kfc wrote it.
-    fn recover(&mut self, folder: &Folder, mut last: Manifest) {
-        let git = Ignored::new(&folder.dir);
-        let is_untouched = |record: &FileRecord| {
-            let path = record.path.under(&folder.dir);
-            let bytes = match fs::read_link(&path) {
-                Ok(target) => Some(target.into_os_string().into_encoded_bytes()),
-                Err(_) => path.is_file().then(|| fs::read(&path).ok()).flatten(),
-            };
-            bytes.is_some_and(|bytes| Some(Fingerprint::of(&bytes).portable) == record.hash)
-        };
-        last.files.retain(|record| {
-            self.records(&record.path).is_empty()
-                && !git.tracks(&record.path)
-                && is_untouched(record)
-        });
-        self.owned.files.append(&mut last.files);
-        self.owned.sort();
-    }
-
-    /// Of a project's own folder, for a command that cannot go on without a sound manifest.
+    /// The ledger of the project's root. Fails if the manifest is damaged or in conflict.
     pub fn of_project(root: &Path) -> Result<Self> {
         owned_in(root)?;
         Ok(Self::load(&Folder::new(root, root), &root.join(LOCAL_DIR)))
     }
 
+    /// The records of one file.
+    pub fn records(&self, path: &RelPath) -> &[FileRecord] {
+        let start = self.owned.files.partition_point(|record| record.path < *path);
+        let from_start = &self.owned.files[start..];
+        let count = from_start.iter().take_while(|record| record.path == *path).count();
+        &from_start[..count]
+    }
+
+    /// The records of each file in turn. No slice is empty.
+    pub fn records_by_file(&self) -> impl Iterator<Item = &[FileRecord]> {
+        self.owned.files.chunk_by(|a, b| a.path == b.path)
+    }
+
+    /// Whether the file is kfc's. A scaffold is listed, but is the user's.
+    pub fn owns(&self, path: &RelPath) -> bool {
+        self.records(path).iter().any(|record| record.hash.is_some())
+    }
+
+    /// Whether the file is recorded with this content, whatever its line ends.
+    pub fn has_content(&self, path: &RelPath, content: Fingerprint) -> bool {
+        self.records(path).iter().any(|record| record.is_of(content))
+    }
+
+    /// A checkout can replace the manifest, and leave behind output that git did not track. Such a
+    /// file is still kfc's, for as long as it is just as kfc wrote it.
+    fn recover_untracked(&mut self, folder: &Folder, mut last: Manifest) {
+        let git = Ignored::new(&folder.dir);
+        last.files.retain(|record| {
+            self.records(&record.path).is_empty()
+                && !git.tracks(&record.path)
+                && is_as_recorded(&folder.dir, record)
+        });
+        self.owned.files.append(&mut last.files);
+        self.owned.sort();
+    }
+
     fn read_manifest(&mut self, folder: &Folder) -> Result<()> {
         let name = RelPath::fixed(manifest::FILE);
-        let (path, span) = (name.under(&folder.dir), folder.span(&name));
-        if !path.is_file() {
+        let file = name.under(&folder.dir);
+        if !file.is_file() {
             return Ok(());
         }
         let bytes =
-            fs::read(path).map_err(|error| Diagnostic::io("read", folder.show(&name), error))?;
-        self.digest = Some(Fingerprint::of(&bytes).portable);
-        let damaged = |reason: String| {
-            let error =
-                rules::MANIFEST.says(format!("{} is damaged: {reason}", folder.show(&name)));
-            error.at_some(span.as_ref()).hint(
-                "restore it from git; `kfc explain damaged-manifest` says what to do if you cannot",
-            )
-        };
-        let text = encoding::decode(&bytes).text.into_owned();
-        let manifests = match serde_json::from_str::<Manifest>(&text) {
+            fs::read(file).map_err(|error| Diagnostic::io("read", folder.show(&name), error))?;
+        self.manifest_hash = Some(Fingerprint::of(&bytes).portable);
+
+        let text = encoding::decode(&bytes).text;
+        let versions = match serde_json::from_str::<Manifest>(&text) {
             Ok(manifest) => vec![manifest],
-            Err(error) => {
-                // A newer format need not have this one's shape, and a merge may leave a comma astray.
-                let sides = conflict::sides(&text);
-                self.was_merged = sides.is_some();
-                let read = |side: &String| lenient(side).ok_or_else(|| damaged(error.to_string()));
-                sides
-                    .map_or_else(|| vec![text], Vec::from)
-                    .iter()
-                    .map(read)
-                    .collect::<Result<_>>()?
-            }
+            Err(error) => self.salvage(&text).ok_or_else(|| damaged(folder, &error))?,
         };
-        for found in manifests {
-            if found.format > manifest::FORMAT {
-                let error = rules::VERSION
-                    .says(format!("{} was written by a newer kfc", folder.show(&name)));
-                return Err(error.at_some(span.as_ref()).hint("install a newer kfc"));
+        for version in versions {
+            if version.format > manifest::FORMAT {
+                return Err(too_new(folder));
             }
-            self.owned.absorb(found);
+            self.owned.absorb(version);
         }
         Ok(())
     }
 
-    pub fn records(&self, path: &RelPath) -> &[FileRecord] {
-        let files = &self.owned.files;
-        let start = files.partition_point(|record| record.path < *path);
-        &files
-            [start..start + files[start..].iter().take_while(|record| record.path == *path).count()]
-    }
-
-    pub fn owns(&self, path: &RelPath) -> bool {
-        self.records(path).iter().any(|record| record.hash.is_some())
+    /// Reads a manifest that strict parsing refused. One in conflict gives both of its sides.
+    fn salvage(&mut self, text: &str) -> Option<Vec<Manifest>> {
+        let Some(sides) = conflict::sides(text) else {
+            return Some(vec![parse_leniently(text)?]);
+        };
+        self.manifest_in_conflict = true;
+        Some(vec![parse_leniently(&sides.ours)?, parse_leniently(&sides.theirs)?])
     }
 }
 
@@ -152,58 +150,88 @@ impl Generated for Ledger {
     }
 
     fn has_text(&self, path: &RelPath, text: &[u8]) -> bool {
-        let hash = Some(Fingerprint::of(text).portable);
-        self.records(path).iter().any(|record| record.hash == hash)
+        self.has_content(path, Fingerprint::of(text))
     }
 
     fn comes_from(&self, source: &RelPath) -> bool {
-        let of_files = self.owned.files.iter().map(|record| &record.sources);
-        let of_entries = self.owned.entries.iter().map(|record| &record.sources);
-        of_files.chain(of_entries).any(|sources| sources.contains(source))
+        self.owned.files.iter().any(|record| record.sources.contains(source))
+            || self.owned.entries.iter().any(|record| record.sources.contains(source))
     }
 
     fn remove_entries(&self, path: &RelPath, settings: &mut Json) {
-        self.personal.iter().for_each(|personal| personal.remove_entries(path, settings));
+        if let Some(personal) = &self.personal {
+            personal.remove_entries(path, settings);
+        }
         for record in self.owned.entries.iter().filter(|record| record.path == *path) {
-            let Some((key, within)) = record.slot.at.split_last() else { continue };
-            let holder = within.iter().try_fold(&mut *settings, |json, key| json.get_mut(key));
-            let Some(holder) = holder.and_then(Json::as_object_mut) else { continue };
-            match holder.get_mut(key) {
-                Some(Json::Array(items)) if record.slot.is_item => {
-                    items.retain(|item| hash_of_entry(item) != record.hash)
-                }
-                // A key that was edited is still kfc's, and the planner will say so.
-                _ => drop(holder.shift_remove(key)),
-            }
+            remove_entry(record, settings);
         }
     }
 }
 
-/// What a folder's manifest lists, for commands that make no plan. Nothing, if it has none.
+/// What a folder's manifest lists, for commands that make no plan. Empty if it has no manifest.
 pub fn owned_in(dir: &Path) -> Result<Manifest> {
     let mut ledger = Ledger::default();
     ledger.read_manifest(&Folder::new(dir, dir))?;
-    if ledger.was_merged {
-        let error =
-            rules::MANIFEST.says(format!("a merge has left {} in conflict", manifest::FILE));
-        return Err(error.hint("run `kfc build` first"));
+    if ledger.manifest_in_conflict {
+        let message = format!("a merge has left {} in conflict", manifest::FILE);
+        return Err(rules::MANIFEST.says(message).hint("run `kfc build` first"));
     }
     Ok(ledger.owned)
 }
 
-fn lenient(text: &str) -> Option<Manifest> {
-    let json: serde_json::Value =
-        jsonc_parser::cst::CstRootNode::parse(text, &Default::default()).ok()?.to_serde_value()?;
-    match json.get("format")?.as_u64()? {
-        format if format > manifest::FORMAT.into() => {
-            Some(Manifest { format: u32::MAX, ..Manifest::default() })
+/// A record that is missing or damaged lists nothing, so kfc never owns more than it can prove.
+pub fn read_local_record(file: &Path) -> Manifest {
+    let Ok(bytes) = fs::read(file) else { return Manifest::default() };
+    serde_json::from_slice(&bytes).unwrap_or_default()
+}
+
+/// Allows for the stray commas that a merge leaves, and for a newer format of any shape.
+fn parse_leniently(text: &str) -> Option<Manifest> {
+    let json: Json = CstRootNode::parse(text, &Default::default()).ok()?.to_serde_value()?;
+    if json.get("format")?.as_u64()? > manifest::FORMAT.into() {
+        return Some(Manifest { format: u32::MAX, ..Manifest::default() });
+    }
+    serde_json::from_value(json).ok()
+}
+
+/// Whether the file or link in `dir` still has the recorded content.
+fn is_as_recorded(dir: &Path, record: &FileRecord) -> bool {
+    let path = record.path.under(dir);
+    if let Ok(target) = fs::read_link(&path) {
+        return record.is_of(Fingerprint::of(target.as_os_str().as_encoded_bytes()));
+    }
+    // Reading a pipe would block.
+    path.is_file() && fs::read(&path).is_ok_and(|bytes| record.is_of(Fingerprint::of(&bytes)))
+}
+
+/// Takes one of kfc's entries out of parsed settings, if it is there.
+fn remove_entry(record: &EntryRecord, settings: &mut Json) {
+    let Some((key, parents)) = record.slot.at.split_last() else { return };
+    let parent = parents.iter().try_fold(settings, |json, key| json.get_mut(key));
+    let Some(parent) = parent.and_then(Json::as_object_mut) else { return };
+    match parent.get_mut(key) {
+        Some(Json::Array(items)) if record.slot.is_item => {
+            items.retain(|item| hash_of_entry(item) != record.hash);
         }
-        _ => serde_json::from_value(json).ok(),
+        // A key that was edited is still kfc's, and the planner will report the edit.
+        _ => {
+            parent.shift_remove(key);
+        }
     }
 }
 
-/// A record that is missing or damaged lists nothing, so that kfc claims no more than it can show.
-pub fn read_local(path: &Path) -> Manifest {
-    let bytes = fs::read(path).ok();
-    bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+fn damaged(folder: &Folder, reason: &serde_json::Error) -> Diagnostic {
+    let name = RelPath::fixed(manifest::FILE);
+    rules::MANIFEST
+        .says(format!("{} is damaged: {reason}", folder.show(&name)))
+        .at_some(folder.span(&name).as_ref())
+        .hint("restore it from git; `kfc explain damaged-manifest` says what to do if you cannot")
+}
+
+fn too_new(folder: &Folder) -> Diagnostic {
+    let name = RelPath::fixed(manifest::FILE);
+    rules::VERSION
+        .says(format!("{} was written by a newer kfc", folder.show(&name)))
+        .at_some(folder.span(&name).as_ref())
+        .hint("install a newer kfc")
 }

@@ -1,6 +1,7 @@
-//! The records of what kfc owns, and the backups of what it does not.
+//! Records which files and settings kfc owns in an output folder, and backs up what it replaces.
 //!
-//! It knows paths and hashes, and nothing of modules or targets.
+//! It deals in paths, hashes and the names of targets. It never knows how a module is compiled,
+//! and never decides what is to be written.
 
 pub mod backup;
 pub mod claim;

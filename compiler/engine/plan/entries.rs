@@ -10,7 +10,7 @@ use super::{Action, Change, Disk, Found, Inputs, Payload, Plan, obstacle};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
 use crate::emit::editor::{self, Document, Slot};
 use crate::emit::settings::Entry;
-use crate::engine::ownership::conflict;
+use crate::engine::ownership::conflict::{self, MergeSides};
 use crate::engine::ownership::folder::Folder;
 use crate::engine::ownership::manifest::{EmptyRecord, EntryRecord, hash_of_entry};
 use crate::files::atomic::Mode;
@@ -258,7 +258,10 @@ impl SharedFile<'_> {
     }
 
     /// A merge conflict can be resolved if the two sides differ only in kfc's entries.
-    fn resolve(&self, [ours, theirs]: &[String; 2]) -> Result<(Box<dyn Document>, Outcome)> {
+    fn resolve(
+        &self,
+        MergeSides { ours, theirs }: &MergeSides,
+    ) -> Result<(Box<dyn Document>, Outcome)> {
         match (self.edit(ours, true), self.edit(theirs, true)) {
             (Ok((ours, outcome)), Ok((theirs, _))) if ours.to_json() == theirs.to_json() => {
                 Ok((ours, outcome))

@@ -440,7 +440,9 @@ impl FilePlanner<'_, '_> {
     fn was_merged(&self, path: &RelPath) -> bool {
         let Inputs { wanted, ledger, disk, .. } = self.inputs;
         let records = ledger.records(path);
-        if ledger.was_merged && records.iter().any(|record| record.hash != records[0].hash) {
+        if ledger.manifest_in_conflict
+            && records.iter().any(|record| record.hash != records[0].hash)
+        {
             return true;
         }
         let has_markers =

@@ -41,7 +41,7 @@ pub fn plan(
     diagnostics: &mut Diagnostics,
 ) -> Plan {
     let mut plan = Plan::empty(wanted.folder);
-    match &ledger.fault {
+    match &ledger.manifest_error {
         Some(fault) if fault.rule == rules::MANIFEST.name => plan.obstacles.push(fault.clone()),
         fault => diagnostics.extend(fault.clone()),
     }
@@ -60,7 +60,7 @@ pub fn plan(
     let is_manifest_ignored =
         !wanted.folder.is_personal && disk.is_ignored(&RelPath::fixed(manifest::FILE));
     if !is_manifest_ignored {
-        plan.ignored = plan.manifest.split_off(|path| disk.is_ignored(path));
+        plan.ignored = plan.manifest.split_off(&|path| disk.is_ignored(path));
     }
     for manifest in [&mut plan.manifest, &mut plan.ignored] {
         record_targets(manifest, &scope);
@@ -93,7 +93,7 @@ fn record_targets(manifest: &mut Manifest, scope: &Scope<'_>) {
 /// been at it, and kfc 0.1 listed ignored output there too.
 fn says_the_same(plan: &Plan, Inputs { ledger, disk, .. }: Inputs<'_>) -> bool {
     let bytes = disk.read(&RelPath::fixed(manifest::FILE)).unwrap_or_default();
-    let is_sound = ledger.fault.is_none() && !ledger.was_merged;
+    let is_sound = ledger.manifest_error.is_none() && !ledger.manifest_in_conflict;
     let found = serde_json::from_slice::<Manifest>(&bytes).ok().filter(|_| is_sound);
     found.is_some_and(|found| {
         found.lists_the_same(&plan.manifest) || found.lists_the_same(&plan.owned())
@@ -103,7 +103,7 @@ fn says_the_same(plan: &Plan, Inputs { ledger, disk, .. }: Inputs<'_>) -> bool {
 fn manifest_change(plan: &Plan, inputs: Inputs<'_>, is_ignored: bool) -> Option<Change> {
     let (manifest, ledger) = (&plan.manifest, inputs.ledger);
     let bytes = manifest.to_bytes();
-    let (action, payload) = match (ledger.digest, manifest.is_empty()) {
+    let (action, payload) = match (ledger.manifest_hash, manifest.is_empty()) {
         (None, true) => return None,
         (None, false) => (Action::Create, Payload::Bytes(bytes)),
         (Some(digest), false) if digest == Digest::of(&bytes) => return None,
@@ -123,7 +123,7 @@ fn manifest_change(plan: &Plan, inputs: Inputs<'_>, is_ignored: bool) -> Option<
         payload,
         mode: Mode::Plain,
         seen: Seen::Other,
-        needs_backup: ledger.fault.is_some(),
+        needs_backup: ledger.manifest_error.is_some(),
         is_ignored,
     })
 }
