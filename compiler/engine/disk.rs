@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind};
 
 use super::Folder;
 use super::ownership::history::History;
-use super::plan::{Disk, Found};
+use super::plan::{Disk, OnDisk};
 use crate::files::{Digest, Ignored, RelPath, Stamp, Stamps, real_path};
 use crate::text::limits::FILE_BYTES;
 
@@ -21,25 +21,25 @@ pub struct OutputDisk<'a> {
 }
 
 impl Disk for OutputDisk<'_> {
-    fn observe(&self, path: &RelPath) -> io::Result<Found> {
+    fn observe(&self, path: &RelPath) -> io::Result<OnDisk> {
         let on_disk = path.under(&self.folder.dir);
         let metadata = match fs::symlink_metadata(&on_disk) {
             Ok(metadata) => metadata,
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
-                return Ok(Found::Nothing);
+                return Ok(OnDisk::Nothing);
             }
             Err(error) => return Err(error),
         };
         Ok(match metadata.file_type() {
-            kind if kind.is_dir() => Found::Folder,
-            kind if kind.is_symlink() => Found::Link(fs::read_link(&on_disk)?),
-            kind if !kind.is_file() || metadata.len() > FILE_BYTES => Found::Other,
+            kind if kind.is_dir() => OnDisk::Folder,
+            kind if kind.is_symlink() => OnDisk::Link(fs::read_link(&on_disk)?),
+            kind if !kind.is_file() || metadata.len() > FILE_BYTES => OnDisk::Other,
             _ => {
                 let key = self.folder.key.join(path);
                 let stamp = Stamp::of(&metadata);
-                Found::File(match self.stamps.recall(&key, &stamp) {
+                OnDisk::File(match self.stamps.recall(&key, &stamp) {
                     Some(identity) => identity,
                     None => self.stamps.identify(&key, &stamp, &fs::read(&on_disk)?),
                 })
@@ -60,7 +60,7 @@ impl Disk for OutputDisk<'_> {
         RelPath::below(&self.folder.dir, &real_path(&path.under(&self.folder.dir)))
     }
 
-    fn once_held(&self, hash: Digest) -> bool {
+    fn ever_wrote(&self, hash: Digest) -> bool {
         self.history.holds(hash)
     }
 

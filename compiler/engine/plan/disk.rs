@@ -9,7 +9,7 @@ use crate::files::{Digest, Identity, RelPath};
 /// A view of one output folder. Paths start from that folder.
 pub trait Disk: Sync {
     /// What is at `path`. A link at the end of the path is not followed.
-    fn observe(&self, path: &RelPath) -> io::Result<Found>;
+    fn observe(&self, path: &RelPath) -> io::Result<OnDisk>;
     fn read(&self, path: &RelPath) -> io::Result<Vec<u8>>;
     /// What a folder holds, under the names that it lists.
     fn list(&self, folder: &RelPath) -> Vec<RelPath>;
@@ -18,10 +18,10 @@ pub trait Disk: Sync {
     /// Whether git ignores this file and does not track it, so that a clone lacks it.
     fn is_ignored(&self, path: &RelPath) -> bool;
     /// Whether kfc ever wrote something with this hash here. It may be slow to answer.
-    fn once_held(&self, hash: Digest) -> bool;
+    fn ever_wrote(&self, hash: Digest) -> bool;
 }
 
-pub enum Found {
+pub enum OnDisk {
     Nothing,
     File(Identity),
     /// A file that is too large to be one of kfc's, or a device or pipe.
@@ -30,7 +30,7 @@ pub enum Found {
     Folder,
 }
 
-impl Found {
+impl OnDisk {
     /// What must still be there when the plan is carried out.
     pub fn seen(&self) -> Seen {
         match self {

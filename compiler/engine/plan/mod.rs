@@ -3,16 +3,14 @@
 //! It is a function of the wanted files, the ledger and a view of the disk. It never touches a
 //! file itself, and knows nothing of modules or of the session.
 
-mod blocks;
 mod change;
 mod disk;
-mod entries;
 mod files;
-mod guard;
+mod inputs;
 mod obstacle;
-mod reconcile;
+mod path_checker;
 mod scope;
-mod style;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod wanted;
@@ -25,12 +23,13 @@ use crate::engine::ownership::manifest::{self, Manifest};
 use crate::files::atomic::Mode;
 use crate::files::replace::Seen;
 use crate::files::{Digest, RelPath};
-pub use blocks::{Margin, Marked};
 pub use change::{Action, Change, Payload, Plan};
-pub use disk::{Disk, Found};
-use guard::Guard;
+pub use disk::{Disk, OnDisk};
+pub use files::{Margin, Marked};
+use inputs::PlanInputs;
 pub use obstacle::link_as_text;
-use scope::Scope;
+use path_checker::PathChecker;
+use scope::TargetScope;
 pub use wanted::{Retire, Shape, Wanted, WantedEntry, WantedFile};
 
 /// What even `--force` cannot pass goes to `diagnostics`.
@@ -51,11 +50,11 @@ pub fn plan(
     {
         plan.obstacles.push(obstacle::another_projects(wanted.folder, other));
     }
-    let scope = Scope { wanted, recorded: &ledger.owned.targets };
-    let inputs = Inputs { wanted, ledger, disk, scope: &scope };
-    let mut guard = Guard::new(wanted, disk);
+    let scope = TargetScope { wanted, recorded: &ledger.owned.targets };
+    let inputs = PlanInputs { wanted, ledger, disk, scope: &scope };
+    let mut guard = PathChecker::new(wanted, disk);
     files::plan(inputs, &mut guard, &mut plan, diagnostics);
-    entries::plan(inputs, &mut guard, &mut plan, diagnostics);
+    settings::plan(inputs, &mut guard, &mut plan, diagnostics);
     plan.changes.sort_by(|a, b| a.path.cmp(&b.path));
     let is_manifest_ignored =
         !wanted.folder.is_personal && disk.is_ignored(&RelPath::fixed(manifest::FILE));
@@ -70,17 +69,8 @@ pub fn plan(
     plan
 }
 
-/// All that a plan is made from.
-#[derive(Clone, Copy)]
-struct Inputs<'a> {
-    wanted: &'a Wanted<'a>,
-    ledger: &'a Ledger,
-    disk: &'a dyn Disk,
-    scope: &'a Scope<'a>,
-}
-
 /// Lists the targets that own something.
-fn record_targets(manifest: &mut Manifest, scope: &Scope<'_>) {
+fn record_targets(manifest: &mut Manifest, scope: &TargetScope<'_>) {
     let of_files = manifest.files.iter().flat_map(|file| &file.targets);
     let of_entries = manifest.entries.iter().flat_map(|entry| &entry.targets);
     let owners: BTreeSet<&String> = of_files.chain(of_entries).collect();
@@ -91,7 +81,7 @@ fn record_targets(manifest: &mut Manifest, scope: &Scope<'_>) {
 
 /// Whether the manifest on the disk lists the same, though in other bytes. A formatter may have
 /// been at it, and kfc 0.1 listed ignored output there too.
-fn says_the_same(plan: &Plan, Inputs { ledger, disk, .. }: Inputs<'_>) -> bool {
+fn says_the_same(plan: &Plan, PlanInputs { ledger, disk, .. }: PlanInputs<'_>) -> bool {
     let bytes = disk.read(&RelPath::fixed(manifest::FILE)).unwrap_or_default();
     let is_sound = ledger.manifest_error.is_none() && !ledger.manifest_in_conflict;
     let found = serde_json::from_slice::<Manifest>(&bytes).ok().filter(|_| is_sound);
@@ -100,7 +90,7 @@ fn says_the_same(plan: &Plan, Inputs { ledger, disk, .. }: Inputs<'_>) -> bool {
     })
 }
 
-fn manifest_change(plan: &Plan, inputs: Inputs<'_>, is_ignored: bool) -> Option<Change> {
+fn manifest_change(plan: &Plan, inputs: PlanInputs<'_>, is_ignored: bool) -> Option<Change> {
     let (manifest, ledger) = (&plan.manifest, inputs.ledger);
     let bytes = manifest.to_bytes();
     let (action, payload) = match (ledger.manifest_hash, manifest.is_empty()) {

@@ -5,13 +5,13 @@ use crate::engine::ownership::manifest::TargetRecord;
 use crate::passes::select::TargetSet;
 use crate::source::target_id::TargetId;
 
-pub struct Scope<'a> {
+pub struct TargetScope<'a> {
     pub wanted: &'a Wanted<'a>,
     /// The targets that the manifest lists.
     pub recorded: &'a [TargetRecord],
 }
 
-impl Scope<'_> {
+impl TargetScope<'_> {
     /// Whether what the manifest says of this target is superseded.
     pub fn replaces(&self, name: &str) -> bool {
         if let Some(id) = self.position(name) {

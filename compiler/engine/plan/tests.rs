@@ -29,15 +29,15 @@ struct Fake {
 }
 
 impl Disk for Fake {
-    fn observe(&self, path: &RelPath) -> io::Result<Found> {
+    fn observe(&self, path: &RelPath) -> io::Result<OnDisk> {
         Ok(match (self.files.get(path), self.links.get(path)) {
-            (Some(text), _) => Found::File(Identity {
+            (Some(text), _) => OnDisk::File(Identity {
                 fingerprint: Fingerprint::of(text.as_bytes()),
                 executable: false,
             }),
-            (_, Some(target)) => Found::Link(target.into()),
-            _ if self.list(path).is_empty() => Found::Nothing,
-            _ => Found::Folder,
+            (_, Some(target)) => OnDisk::Link(target.into()),
+            _ if self.list(path).is_empty() => OnDisk::Nothing,
+            _ => OnDisk::Folder,
         })
     }
 
@@ -55,7 +55,7 @@ impl Disk for Fake {
         self.links.get(path).map_or(Some(path.clone()), |target| RelPath::new(target))
     }
 
-    fn once_held(&self, hash: Digest) -> bool {
+    fn ever_wrote(&self, hash: Digest) -> bool {
         hash == Digest::of("from another branch")
     }
 

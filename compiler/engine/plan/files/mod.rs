@@ -1,29 +1,32 @@
 //! The plan for the files that kfc owns whole.
 
+mod blocks;
+mod style;
+
 use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::blocks::Marked;
-use super::guard::Guard;
-use super::obstacle::{self, Fate};
-use super::{Action, Change, Found, Inputs, Payload, Plan, Shape, WantedFile, style};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::engine::ownership::conflict;
 use crate::engine::ownership::manifest::FileRecord;
+use crate::engine::plan::obstacle::{self, Fate};
+use crate::engine::plan::path_checker::PathChecker;
+use crate::engine::plan::{Action, Change, OnDisk, Payload, Plan, PlanInputs, Shape, WantedFile};
 use crate::files::atomic::Mode;
 use crate::files::{Digest, Fingerprint, Identity, RelPath, fold_case};
 use crate::source::binding::has_banner;
 use crate::text::unstyled::Unstyled;
+pub use blocks::{Margin, Marked};
 
 pub fn plan(
-    inputs: Inputs<'_>,
-    guard: &mut Guard<'_>,
+    inputs: PlanInputs<'_>,
+    guard: &mut PathChecker<'_>,
     plan: &mut Plan,
     diagnostics: &mut Diagnostics,
 ) {
-    let Inputs { wanted, ledger, .. } = inputs;
+    let PlanInputs { wanted, ledger, .. } = inputs;
     let mut planner =
         FilePlanner { inputs, guard, plan, removed: HashSet::default(), moved: HashMap::default() };
     // Removals come first, since they may clear the way for a wanted file.
@@ -42,13 +45,13 @@ pub fn plan(
         else {
             continue;
         };
-        if let (Shape::Link(_), Found::File(_)) = (file.shape, &found)
+        if let (Shape::Link(_), OnDisk::File(_)) = (file.shape, &found)
             && planner.is_current(file, &found)
         {
             diagnostics.push(obstacle::link_as_text(wanted.folder, file.path));
         }
         let was_link = || ledger.records(file.path).iter().any(|record| record.link.is_some());
-        if matches!((file.shape, &found), (Shape::Text { .. }, Found::File(_)))
+        if matches!((file.shape, &found), (Shape::Text { .. }, OnDisk::File(_)))
             && was_link()
             && !planner.is_current(file, &found)
         {
@@ -74,15 +77,15 @@ pub fn plan(
 /// All that can be learned of a wanted file without the rest of the plan.
 struct Sighting<'a> {
     file: &'a WantedFile<'a>,
-    found: Found,
+    found: OnDisk,
     /// What the manifest is to say of it.
     record: FileRecord,
     is_restyled: bool,
 }
 
 impl<'a> Sighting<'a> {
-    fn of(inputs: Inputs<'a>, file: &'a WantedFile<'a>) -> Result<Self> {
-        let found = observe(inputs, file.path)?;
+    fn of(inputs: PlanInputs<'a>, file: &'a WantedFile<'a>) -> Result<Self> {
+        let found = inputs.observe(file.path)?;
         let restyled = style::restyled(inputs, file, &found);
         let mut record = record(inputs, file);
         match restyled {
@@ -104,8 +107,8 @@ enum Overwrite {
 }
 
 struct FilePlanner<'a, 'g> {
-    inputs: Inputs<'a>,
-    guard: &'a mut Guard<'g>,
+    inputs: PlanInputs<'a>,
+    guard: &'a mut PathChecker<'g>,
     plan: &'a mut Plan,
     /// In lower case.
     removed: HashSet<String>,
@@ -116,7 +119,7 @@ struct FilePlanner<'a, 'g> {
 impl FilePlanner<'_, '_> {
     /// A file that the manifest lists and this plan does not write: another target's, or an orphan.
     fn unwanted(&mut self, records: &[FileRecord], file: Option<&WantedFile<'_>>) -> Result<()> {
-        let Inputs { wanted, ledger, scope, .. } = self.inputs;
+        let PlanInputs { wanted, ledger, scope, .. } = self.inputs;
         let path = &records[0].path;
         let mut targets = scope.survivors(records.iter().flat_map(|record| &record.targets));
         if let Some(file) = file
@@ -141,11 +144,11 @@ impl FilePlanner<'_, '_> {
             return Err(obstacle::became_the_source(wanted.folder, path, stub));
         }
         self.guard.check(path)?;
-        let found = observe(self.inputs, path)?;
-        if matches!(found, Found::Link(_)) {
+        let found = self.inputs.observe(path)?;
+        if matches!(found, OnDisk::Link(_)) {
             self.guard.take_as_removed(path);
         }
-        if matches!(found, Found::Nothing | Found::Folder) {
+        if matches!(found, OnDisk::Nothing | OnDisk::Folder) {
             self.plan.vanished.push(path.clone());
             return Ok(());
         }
@@ -178,10 +181,10 @@ impl FilePlanner<'_, '_> {
     /// Whether someone has put a link on the way to an orphan, so that its path now leads to a file
     /// that must stay. The record is then forgotten, and nothing is removed.
     fn leads_to_live_file(&mut self, records: &[FileRecord]) -> bool {
-        let Inputs { wanted, disk, .. } = self.inputs;
+        let PlanInputs { wanted, disk, .. } = self.inputs;
         let record = &records[0];
         let is_own_link = || match disk.observe(&record.path) {
-            Ok(Found::Link(target)) => {
+            Ok(OnDisk::Link(target)) => {
                 records.iter().any(|record| record.link.as_deref() == target.to_str())
             }
             _ => false,
@@ -201,19 +204,19 @@ impl FilePlanner<'_, '_> {
     }
 
     /// Something that git ignores is one person's own, and is not given up for another client's.
-    fn gives_way(&self, file: &WantedFile<'_>, found: &Found) -> bool {
-        let Inputs { ledger, disk, .. } = self.inputs;
+    fn gives_way(&self, file: &WantedFile<'_>, found: &OnDisk) -> bool {
+        let PlanInputs { ledger, disk, .. } = self.inputs;
         if !file.yields || ledger.owns(file.path) {
             return false;
         }
         let is_personal_link = |folder: RelPath| {
             disk.is_ignored(&folder)
                 && !ledger.owns(&folder)
-                && matches!(disk.observe(&folder), Ok(Found::Link(_)))
+                && matches!(disk.observe(&folder), Ok(OnDisk::Link(_)))
         };
         let is_in_the_way = match found {
-            Found::Nothing => false,
-            Found::Folder => !self.holds_only_orphans(file.path),
+            OnDisk::Nothing => false,
+            OnDisk::Folder => !self.holds_only_orphans(file.path),
             _ => !self.is_current(file, found),
         };
         (is_in_the_way && disk.is_ignored(file.path)) || file.path.ancestors().any(is_personal_link)
@@ -221,14 +224,14 @@ impl FilePlanner<'_, '_> {
 
     /// A merge or a crash can leave several records of one file.
     fn record_on_disk<'r>(&self, records: &'r [FileRecord]) -> &'r FileRecord {
-        let is_on_disk = |record: &&FileRecord| match observe(self.inputs, &record.path) {
-            Ok(Found::File(found)) => Some(found.fingerprint.portable) == record.hash,
+        let is_on_disk = |record: &&FileRecord| match self.inputs.observe(&record.path) {
+            Ok(OnDisk::File(found)) => Some(found.fingerprint.portable) == record.hash,
             _ => false,
         };
         records[1..].iter().find(is_on_disk).unwrap_or(&records[0])
     }
 
-    fn wanted(&mut self, file: &WantedFile<'_>, mut found: Found) -> Result<()> {
+    fn wanted(&mut self, file: &WantedFile<'_>, mut found: OnDisk) -> Result<()> {
         let (folder, path) = (self.inputs.wanted.folder, file.path);
         if self.inputs.wanted.in_place.contains(path) {
             return Err(obstacle::over_a_source(folder, file));
@@ -238,7 +241,7 @@ impl FilePlanner<'_, '_> {
         let is_behind_removed_link =
             !self.removed.is_empty() && path.ancestors().any(|folder| self.is_removed(&folder));
         if is_renamed || is_behind_removed_link {
-            found = Found::Nothing;
+            found = OnDisk::Nothing;
         }
         let is_current = self.is_current(file, &found);
         let is_recorded = !self.inputs.ledger.records(path).is_empty();
@@ -259,12 +262,12 @@ impl FilePlanner<'_, '_> {
             return Ok(());
         }
         let (action, overwrite) = match &found {
-            Found::Folder if !self.holds_only_orphans(path) => {
+            OnDisk::Folder if !self.holds_only_orphans(path) => {
                 let what = "a folder, and kfc needs a file there";
                 return Err(obstacle::wrong_kind(folder, path, what));
             }
-            Found::Nothing | Found::Folder => (Action::Create, Overwrite::Safe),
-            Found::File(found) if found.fingerprint.portable == file.fingerprint.portable => {
+            OnDisk::Nothing | OnDisk::Folder => (Action::Create, Overwrite::Safe),
+            OnDisk::File(found) if found.fingerprint.portable == file.fingerprint.portable => {
                 (Action::Update, Overwrite::Safe)
             }
             _ => (Action::Update, self.overwrite(path, &found, Fate::Replaced)),
@@ -291,10 +294,10 @@ impl FilePlanner<'_, '_> {
     }
 
     /// Plans a file in which other tools have blocks, if the rest is kfc's. Says whether it did.
-    fn keep_foreign_blocks(&mut self, file: &WantedFile<'_>, found: &Found) -> Result<bool> {
+    fn keep_foreign_blocks(&mut self, file: &WantedFile<'_>, found: &OnDisk) -> Result<bool> {
         let is_text = matches!(file.shape, Shape::Text { .. });
         if !is_text
-            || !matches!(found, Found::File(found) if !self.is_recorded(file.path, found.fingerprint))
+            || !matches!(found, OnDisk::File(found) if !self.is_recorded(file.path, found.fingerprint))
         {
             return Ok(false);
         }
@@ -324,8 +327,8 @@ impl FilePlanner<'_, '_> {
     }
 
     /// The file, if it is kfc's or is `wanted` but for other tools' blocks.
-    fn marked(&self, path: &RelPath, wanted: &str, found: &Found) -> Option<Marked> {
-        if !matches!(found, Found::File(found) if !self.is_recorded(path, found.fingerprint)) {
+    fn marked(&self, path: &RelPath, wanted: &str, found: &OnDisk) -> Option<Marked> {
+        if !matches!(found, OnDisk::File(found) if !self.is_recorded(path, found.fingerprint)) {
             return None;
         }
         let text = String::from_utf8(self.inputs.disk.read(path).ok()?).ok()?;
@@ -337,7 +340,7 @@ impl FilePlanner<'_, '_> {
         let is_older_or_restyled = |own: &str| {
             let unstyled = Unstyled::of(path, own.as_bytes());
             unstyled.is_some_and(|own| style::was_written(self.inputs, path, own))
-                || self.inputs.disk.once_held(Fingerprint::of(own.as_bytes()).portable)
+                || self.inputs.disk.ever_wrote(Fingerprint::of(own.as_bytes()).portable)
         };
         Marked::find(&text, wanted, is_known)
             .or_else(|| Marked::find(&text, wanted, is_older_or_restyled))
@@ -346,7 +349,7 @@ impl FilePlanner<'_, '_> {
     fn update(
         &self,
         path: &RelPath,
-        found: &Found,
+        found: &OnDisk,
         sources: Vec<RelPath>,
         marked: &Marked,
         wanted: &str,
@@ -374,32 +377,32 @@ impl FilePlanner<'_, '_> {
     fn was_written(&self, path: &RelPath, found: Fingerprint) -> bool {
         let unstyled = style::of_found(self.inputs, path, found);
         unstyled.is_some_and(|found| style::was_written(self.inputs, path, found))
-            || self.inputs.disk.once_held(found.portable)
+            || self.inputs.disk.ever_wrote(found.portable)
     }
 
-    fn is_current(&self, file: &WantedFile<'_>, found: &Found) -> bool {
+    fn is_current(&self, file: &WantedFile<'_>, found: &OnDisk) -> bool {
         let ledger = self.inputs.ledger;
         match (file.shape, found) {
             // One that the user has deleted stays deleted, unless a crash kept it from being written.
-            (Shape::Scaffold, Found::Nothing) => {
+            (Shape::Scaffold, OnDisk::Nothing) => {
                 ledger.records(file.path).iter().any(|record| record.hash.is_none())
                     && ledger.journal.files.iter().all(|record| record.path != *file.path)
             }
             (Shape::Scaffold, _) => true,
-            (Shape::Copy { executable }, Found::File(found)) => {
+            (Shape::Copy { executable }, OnDisk::File(found)) => {
                 *found == Identity { fingerprint: file.fingerprint, executable }
             }
-            (Shape::Link(wanted), Found::Link(found)) => found == Path::new(wanted),
+            (Shape::Link(wanted), OnDisk::Link(found)) => found == Path::new(wanted),
             // Where git cannot make a link, it writes the target into a file.
-            (Shape::Text { .. } | Shape::Link(_), Found::File(found)) => {
+            (Shape::Text { .. } | Shape::Link(_), OnDisk::File(found)) => {
                 found.fingerprint.portable == file.fingerprint.portable
             }
             _ => false,
         }
     }
 
-    fn overwrite(&self, path: &RelPath, found: &Found, fate: Fate) -> Overwrite {
-        let Inputs { wanted, ledger, disk, .. } = self.inputs;
+    fn overwrite(&self, path: &RelPath, found: &OnDisk, fate: Fate) -> Overwrite {
+        let PlanInputs { wanted, ledger, disk, .. } = self.inputs;
         let is_own_link = |target: &Path| {
             ledger
                 .records(path)
@@ -408,19 +411,19 @@ impl FilePlanner<'_, '_> {
         };
         let shown = wanted.folder.show(path);
         let obstacle = match found {
-            Found::File(found) if self.is_recorded(path, found.fingerprint) => {
+            OnDisk::File(found) if self.is_recorded(path, found.fingerprint) => {
                 return Overwrite::Safe;
             }
-            Found::Link(target) if is_own_link(target) => return Overwrite::Safe,
-            Found::File(_) if ledger.owns(path) && self.was_merged(path) => {
+            OnDisk::Link(target) if is_own_link(target) => return Overwrite::Safe,
+            OnDisk::File(_) if ledger.owns(path) && self.was_merged(path) => {
                 return Overwrite::Backup;
             }
-            Found::File(found) if self.was_written(path, found.fingerprint) => {
+            OnDisk::File(found) if self.was_written(path, found.fingerprint) => {
                 return Overwrite::Backup;
             }
-            Found::Link(target) => obstacle::link(&shown, target),
+            OnDisk::Link(target) => obstacle::link(&shown, target),
             _ if ledger.owns(path) => obstacle::edited(&shown, fate),
-            Found::File(_) if disk.read(path).is_ok_and(|bytes| has_banner(&bytes)) => {
+            OnDisk::File(_) if disk.read(path).is_ok_and(|bytes| has_banner(&bytes)) => {
                 obstacle::unlisted(&shown)
             }
             _ => obstacle::not_written_by_kfc(&shown, fate),
@@ -438,7 +441,7 @@ impl FilePlanner<'_, '_> {
 
     /// git either left markers in the file, or joined two versions of it that the manifest could not join.
     fn was_merged(&self, path: &RelPath) -> bool {
-        let Inputs { wanted, ledger, disk, .. } = self.inputs;
+        let PlanInputs { wanted, ledger, disk, .. } = self.inputs;
         let records = ledger.records(path);
         if ledger.manifest_in_conflict
             && records.iter().any(|record| record.hash != records[0].hash)
@@ -463,13 +466,13 @@ impl FilePlanner<'_, '_> {
 
     fn holds_only_orphans(&self, folder: &RelPath) -> bool {
         self.inputs.disk.list(folder).iter().all(|path| match self.inputs.disk.observe(path) {
-            Ok(Found::Folder) => self.holds_only_orphans(path),
+            Ok(OnDisk::Folder) => self.holds_only_orphans(path),
             _ => self.is_removed(path),
         })
     }
 }
 
-fn record(Inputs { ledger, scope, .. }: Inputs<'_>, file: &WantedFile<'_>) -> FileRecord {
+fn record(PlanInputs { ledger, scope, .. }: PlanInputs<'_>, file: &WantedFile<'_>) -> FileRecord {
     let before = ledger.records(file.path).iter().flat_map(|record| &record.targets);
     FileRecord {
         path: file.path.clone(),
@@ -481,8 +484,4 @@ fn record(Inputs { ledger, scope, .. }: Inputs<'_>, file: &WantedFile<'_>) -> Fi
         patched: file.record.patched.clone(),
         stripped: file.record.stripped.clone(),
     }
-}
-
-fn observe(Inputs { wanted, disk, .. }: Inputs<'_>, path: &RelPath) -> Result<Found> {
-    disk.observe(path).map_err(|error| Diagnostic::io("read", wanted.folder.show(path), error))
 }

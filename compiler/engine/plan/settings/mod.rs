@@ -1,29 +1,31 @@
 //! The plan for the settings files that kfc shares with the user.
 
+mod reconcile;
+
 use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use super::guard::Guard;
-use super::reconcile::{Outcome, hash_in, is_empty, reconcile};
-use super::{Action, Change, Disk, Found, Inputs, Payload, Plan, obstacle};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
 use crate::emit::editor::{self, Document, Slot};
 use crate::emit::settings::Entry;
 use crate::engine::ownership::conflict::{self, MergeSides};
 use crate::engine::ownership::folder::Folder;
 use crate::engine::ownership::manifest::{EmptyRecord, EntryRecord, hash_of_entry};
+use crate::engine::plan::path_checker::PathChecker;
+use crate::engine::plan::{Action, Change, Disk, OnDisk, Payload, Plan, PlanInputs, obstacle};
 use crate::files::atomic::Mode;
 use crate::files::encoding::{self, Decoded};
 use crate::files::replace::Seen;
 use crate::files::{Digest, FileError, RelPath};
 use crate::text::limits::TEXT_BYTES;
+use reconcile::{Outcome, hash_in, is_empty, reconcile};
 
 const BOM: &str = "\u{feff}";
 
 pub fn plan(
-    inputs: Inputs<'_>,
-    guard: &mut Guard<'_>,
+    inputs: PlanInputs<'_>,
+    guard: &mut PathChecker<'_>,
     plan: &mut Plan,
     diagnostics: &mut Diagnostics,
 ) {
@@ -41,11 +43,11 @@ pub fn plan(
 /// Gives notes on what gave way.
 fn plan_file(
     path: &RelPath,
-    inputs: Inputs<'_>,
-    guard: &mut Guard<'_>,
+    inputs: PlanInputs<'_>,
+    guard: &mut PathChecker<'_>,
     plan: &mut Plan,
 ) -> Result<Vec<Diagnostic>> {
-    let Inputs { wanted, ledger, disk, scope } = inputs;
+    let PlanInputs { wanted, ledger, disk, scope } = inputs;
     let entries: Vec<_> = (wanted.entries.iter())
         .filter(|it| it.entry.file == *path && wanted.builds(it.targets))
         .collect();
@@ -81,7 +83,7 @@ fn plan_file(
         notes.extend(
             kept.map(|slot| obstacle::gives_way(folder, path, &format!("`{slot}` in {shown}"))),
         );
-        for super::WantedEntry { entry, targets } in
+        for crate::engine::plan::WantedEntry { entry, targets } in
             outcome.owned.iter().map(|&index| entries[index])
         {
             let before = owners_before.remove(&Key::of_entry(entry)).unwrap_or_default();
@@ -129,7 +131,7 @@ struct SharedFile<'a> {
 }
 
 impl SharedFile<'_> {
-    fn plan(&self, plan: &mut Plan, guard: &mut Guard<'_>) -> Result<Outcome> {
+    fn plan(&self, plan: &mut Plan, guard: &mut PathChecker<'_>) -> Result<Outcome> {
         if let Some(file) = guard.check(self.path)? {
             return Err(obstacle::file_for_folder(self.folder, &file));
         }
@@ -162,7 +164,7 @@ impl SharedFile<'_> {
             .drain(..)
             .map(|(slot, was_owned)| self.obstacle(&slot, was_owned))
             .collect();
-        if let Ok(Found::Link(target)) = self.disk.observe(self.path) {
+        if let Ok(OnDisk::Link(target)) = self.disk.observe(self.path) {
             seen = Seen::Other;
             obstacles.push(obstacle::link(&self.folder.show(self.path), &target));
         }
@@ -195,9 +197,9 @@ impl SharedFile<'_> {
         Ok(outcome)
     }
 
-    fn is_editable(&self, guard: &mut Guard<'_>) -> bool {
+    fn is_editable(&self, guard: &mut PathChecker<'_>) -> bool {
         matches!(guard.check(self.path), Ok(None))
-            && !matches!(self.disk.observe(self.path), Ok(Found::Link(_)))
+            && !matches!(self.disk.observe(self.path), Ok(OnDisk::Link(_)))
             && self.read().is_ok_and(|bytes| {
                 let bytes = bytes.unwrap_or_default();
                 let decoded = encoding::decode(&bytes);
@@ -214,8 +216,8 @@ impl SharedFile<'_> {
         })?;
         let bytes = match self.disk.observe(&real).map_err(unreadable)? {
             // A link that is still there once links are followed leads nowhere.
-            Found::Nothing | Found::Link(_) => return Ok(None),
-            Found::File(_) => self.disk.read(&real).map_err(unreadable)?,
+            OnDisk::Nothing | OnDisk::Link(_) => return Ok(None),
+            OnDisk::File(_) => self.disk.read(&real).map_err(unreadable)?,
             _ => return Err(obstacle::wrong_kind(self.folder, self.path, "not a settings file")),
         };
         if bytes.len() as u64 > TEXT_BYTES {
@@ -227,7 +229,7 @@ impl SharedFile<'_> {
     fn edit(&self, text: &str, exists: bool) -> Result<(Box<dyn Document>, Outcome)> {
         let attempt = |text: &str, wanted: &[&Entry], found_empty: &BTreeSet<Vec<String>>| {
             let mut document = self.parse(text)?;
-            let was_kfcs = |hash| self.disk.once_held(hash);
+            let was_kfcs = |hash| self.disk.ever_wrote(hash);
             let outcome = reconcile(&mut *document, &self.owned, wanted, found_empty, &was_kfcs)
                 .map_err(|slot| {
                     let error = rules::CONFLICT.says(format!(

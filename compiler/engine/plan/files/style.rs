@@ -1,17 +1,17 @@
 //! Output that a formatter has only restyled is neither stale nor edited.
 
-use super::{Found, Inputs, Shape, WantedFile};
 use crate::engine::ownership::manifest::FileRecord;
+use crate::engine::plan::{OnDisk, PlanInputs, Shape, WantedFile};
 use crate::files::{Digest, Fingerprint, RelPath};
 use crate::text::unstyled::Unstyled;
 
 /// The record of a file that may stay as it is, though it is not in the bytes that kfc wrote.
 pub fn restyled<'a>(
-    inputs: Inputs<'a>,
+    inputs: PlanInputs<'a>,
     file: &WantedFile<'_>,
-    found: &Found,
+    found: &OnDisk,
 ) -> Option<&'a FileRecord> {
-    let Found::File(on_disk) = found else { return None };
+    let OnDisk::File(on_disk) = found else { return None };
     let records = inputs.ledger.records(file.path);
     let has_hash = |record: &FileRecord, of: Fingerprint| record.hash == Some(of.portable);
     let has_mode = match file.shape {
@@ -38,14 +38,14 @@ pub fn restyled<'a>(
 }
 
 /// Whether what is on the disk is some output of kfc's, restyled.
-pub fn was_written(inputs: Inputs<'_>, path: &RelPath, found: Unstyled) -> bool {
+pub fn was_written(inputs: PlanInputs<'_>, path: &RelPath, found: Unstyled) -> bool {
     let records = inputs.ledger.records(path);
     records.iter().any(|record| record.unstyled == Some(found.loose))
-        || (!records.is_empty() && inputs.disk.once_held(found.loose))
+        || (!records.is_empty() && inputs.disk.ever_wrote(found.loose))
 }
 
 /// For the manifest. It is worked out once for each text, and taken from the last record after that.
-pub fn digest(inputs: Inputs<'_>, file: &WantedFile<'_>) -> Option<Digest> {
+pub fn digest(inputs: PlanInputs<'_>, file: &WantedFile<'_>) -> Option<Digest> {
     let mut records = inputs.ledger.records(file.path).iter();
     match records.rfind(|record| record.hash == Some(file.fingerprint.portable)) {
         Some(record) => record.unstyled,
@@ -53,7 +53,7 @@ pub fn digest(inputs: Inputs<'_>, file: &WantedFile<'_>) -> Option<Digest> {
     }
 }
 
-pub fn of_found(inputs: Inputs<'_>, path: &RelPath, found: Fingerprint) -> Option<Unstyled> {
+pub fn of_found(inputs: PlanInputs<'_>, path: &RelPath, found: Fingerprint) -> Option<Unstyled> {
     if !Unstyled::applies_to(path) {
         return None;
     }
@@ -65,7 +65,7 @@ pub fn of_found(inputs: Inputs<'_>, path: &RelPath, found: Fingerprint) -> Optio
     remembered(inputs, found.exact, || Unstyled::of(path, &bytes))
 }
 
-fn of_wanted(inputs: Inputs<'_>, file: &WantedFile<'_>) -> Option<Unstyled> {
+fn of_wanted(inputs: PlanInputs<'_>, file: &WantedFile<'_>) -> Option<Unstyled> {
     let is_content = matches!(file.shape, Shape::Text { .. } | Shape::Copy { .. });
     if !is_content || !Unstyled::applies_to(file.path) {
         return None;
@@ -74,7 +74,7 @@ fn of_wanted(inputs: Inputs<'_>, file: &WantedFile<'_>) -> Option<Unstyled> {
 }
 
 fn remembered(
-    inputs: Inputs<'_>,
+    inputs: PlanInputs<'_>,
     exact: Digest,
     work_out: impl FnOnce() -> Option<Unstyled>,
 ) -> Option<Unstyled> {

@@ -2,12 +2,12 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Disk, Found, Wanted};
+use super::{Disk, OnDisk, Wanted};
 use crate::diagnostic::{Diagnostic, Result, rules};
 use crate::engine::ownership::manifest;
 use crate::files::{LOCAL_DIR, RelPath, fold_case};
 
-pub struct Guard<'a> {
+pub struct PathChecker<'a> {
     wanted: &'a Wanted<'a>,
     disk: &'a dyn Disk,
     /// The sources that lie in the output folder, in lower case.
@@ -34,7 +34,7 @@ enum State {
     Outside,
 }
 
-impl<'a> Guard<'a> {
+impl<'a> PathChecker<'a> {
     pub fn new(wanted: &'a Wanted<'a>, disk: &'a dyn Disk) -> Self {
         let sources = wanted.sources.iter().map(folded).collect();
         Self { wanted, disk, sources, folders: HashMap::default(), reached: HashSet::default() }
@@ -105,19 +105,19 @@ impl<'a> Guard<'a> {
         let mut resolved = Resolved { real: parent.real.child(path.name()), ..parent };
         if resolved.state == State::Folder {
             resolved.state = match self.disk.observe(&resolved.real) {
-                Err(_) | Ok(Found::Nothing) => State::Missing,
-                Ok(Found::Folder) => State::Folder,
-                Ok(Found::Link(_)) => {
+                Err(_) | Ok(OnDisk::Nothing) => State::Missing,
+                Ok(OnDisk::Folder) => State::Folder,
+                Ok(OnDisk::Link(_)) => {
                     resolved.link.get_or_insert_with(|| path.clone());
                     match self.disk.resolve(&resolved.real) {
-                        Some(real) if matches!(self.disk.observe(&real), Ok(Found::Folder)) => {
+                        Some(real) if matches!(self.disk.observe(&real), Ok(OnDisk::Folder)) => {
                             resolved.real = real;
                             State::Folder
                         }
                         _ => State::Outside,
                     }
                 }
-                Ok(Found::File(_) | Found::Other) => State::Blocked(path.clone()),
+                Ok(OnDisk::File(_) | OnDisk::Other) => State::Blocked(path.clone()),
             };
         }
         self.folders.insert(path.clone(), resolved.clone());
