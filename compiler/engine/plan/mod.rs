@@ -48,7 +48,7 @@ pub fn plan(
     if let Some(other) =
         ledger.owned.project.as_ref().filter(|_| plan.manifest.project != ledger.owned.project)
     {
-        plan.obstacles.push(obstacle::another_projects(wanted.folder, other));
+        plan.obstacles.push(obstacle::installed_by_another_project(wanted.folder, other));
     }
     let scope = TargetScope { wanted, recorded: &ledger.owned.targets };
     let inputs = PlanInputs { wanted, ledger, disk, scope: &scope };

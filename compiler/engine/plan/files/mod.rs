@@ -58,11 +58,7 @@ pub fn plan(
             diagnostics.push(obstacle::still_a_link_to_git(wanted.folder, file.path));
         }
         if planner.gives_way(file, &found) {
-            diagnostics.push(obstacle::gives_way(
-                wanted.folder,
-                file.path,
-                &wanted.folder.show(file.path),
-            ));
+            diagnostics.push(obstacle::yields_to_file(wanted.folder, file.path));
             continue;
         }
         planner.plan.manifest.files.push(record);
@@ -263,8 +259,7 @@ impl FilePlanner<'_, '_> {
         }
         let (action, overwrite) = match &found {
             OnDisk::Folder if !self.holds_only_orphans(path) => {
-                let what = "a folder, and kfc needs a file there";
-                return Err(obstacle::wrong_kind(folder, path, what));
+                return Err(obstacle::folder_for_file(folder, path));
             }
             OnDisk::Nothing | OnDisk::Folder => (Action::Create, Overwrite::Safe),
             OnDisk::File(found) if found.fingerprint.portable == file.fingerprint.portable => {
@@ -409,7 +404,6 @@ impl FilePlanner<'_, '_> {
                 .iter()
                 .any(|record| record.link.as_deref().map(Path::new) == Some(target))
         };
-        let shown = wanted.folder.show(path);
         let obstacle = match found {
             OnDisk::File(found) if self.is_recorded(path, found.fingerprint) => {
                 return Overwrite::Safe;
@@ -421,14 +415,14 @@ impl FilePlanner<'_, '_> {
             OnDisk::File(found) if self.was_written(path, found.fingerprint) => {
                 return Overwrite::Backup;
             }
-            OnDisk::Link(target) => obstacle::link(&shown, target),
-            _ if ledger.owns(path) => obstacle::edited(&shown, fate),
+            OnDisk::Link(target) => obstacle::link(wanted.folder, path, target),
+            _ if ledger.owns(path) => obstacle::edited(wanted.folder, path, fate),
             OnDisk::File(_) if disk.read(path).is_ok_and(|bytes| has_banner(&bytes)) => {
-                obstacle::unlisted(&shown)
+                obstacle::unlisted(wanted.folder, path)
             }
-            _ => obstacle::not_written_by_kfc(&shown, fate),
+            _ => obstacle::not_written_by_kfc(wanted.folder, path, fate),
         };
-        Overwrite::Blocked(obstacle.at_some(wanted.folder.span(path).as_ref()))
+        Overwrite::Blocked(obstacle)
     }
 
     fn push(&mut self, mut change: Change, overwrite: Overwrite) {

@@ -1,255 +1,386 @@
-//! Brings kfc's entries in one settings file up to date, and leaves all else as it is.
+//! Brings kfc's entries in one parsed settings file up to date, and leaves all else as it is.
+//!
+//! This is a three-way merge between what the file holds, what the manifest says that kfc wrote,
+//! and what the build wants. A value is kfc's only if its hash is on record, so a value that the
+//! user had first stays the user's even when the build wants the same.
 
 use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
+use indexmap::IndexSet;
 use serde_json::Value as Json;
 
 use crate::emit::editor::{Document, Slot, get, ignore};
-use crate::emit::settings::Entry;
 use crate::engine::ownership::manifest::{EntryRecord, hash_of_entry};
+use crate::engine::plan::wanted::WantedEntry;
 use crate::files::{Digest, RelPath};
 use crate::text::marked;
 use crate::text::unstyled::Unstyled;
 
+/// The maps and lists that the user had left empty, each as the keys that lead to it.
+pub type EmptyContainers = BTreeSet<Vec<String>>;
+
+/// The two sides of the merge that do not come from the file itself.
+#[derive(Clone, Copy)]
+pub struct EntryUpdate<'a, 'w> {
+    pub recorded: &'a [&'a EntryRecord],
+    pub wanted: &'a [&'w WantedEntry],
+    pub found_empty: &'a EmptyContainers,
+    /// Whether kfc ever wrote a value with this hash. It may be slow to answer.
+    pub ever_wrote: &'a dyn Fn(Digest) -> bool,
+}
+
+/// What [`reconcile`] did to a file.
 #[derive(Default)]
-pub struct Outcome {
+pub struct Reconciled<'w> {
     pub is_changed: bool,
-    /// An older entry of kfc's was found, which git must have brought back.
-    pub was_stale: bool,
-    /// Nothing is left that anyone would miss.
-    pub is_void: bool,
-    /// The wanted entries that kfc owns. One that the user had first is not among them.
-    pub owned: Vec<usize>,
-    pub found_empty: BTreeSet<Vec<String>>,
-    /// Values that are not kfc's to change, each with whether kfc once wrote that slot.
-    pub overwritten: Vec<(Slot, bool)>,
+    /// The file held an entry from an older build, which git must have brought back.
+    pub had_old_entry: bool,
+    /// Nothing is left that anyone would miss, so the file can be deleted.
+    pub is_left_empty: bool,
+    /// The wanted entries that are now kfc's. One that the user had first is not among them.
+    pub owned: Vec<&'w WantedEntry>,
+    pub found_empty: EmptyContainers,
+    /// The user's values that were changed. The result may be saved only with `--force`.
+    pub overwritten: Vec<Overwritten>,
     /// The slots in which an entry gave way to what the user has.
-    pub kept: Vec<Slot>,
+    pub yielded: Vec<Slot>,
 }
 
-/// Fails with the slot that a value of another type is in the way of.
-pub fn reconcile(
+#[derive(Debug, PartialEq)]
+pub enum Overwritten {
+    /// kfc wrote this slot, and the user has changed it since.
+    HandEdit(Slot),
+    /// kfc never wrote this slot.
+    UsersValue(Slot),
+}
+
+/// A slot cannot be edited because a value of another type is in its way.
+#[derive(Debug)]
+pub struct WrongType(pub Slot);
+
+/// Edits `document` so that kfc's entries in it are the wanted ones.
+pub fn reconcile<'w>(
     document: &mut dyn Document,
-    owned: &[&EntryRecord],
-    wanted: &[&Entry],
-    found_empty: &BTreeSet<Vec<String>>,
-    was_kfcs: &dyn Fn(Digest) -> bool,
-) -> Result<Outcome, Slot> {
+    update: EntryUpdate<'_, 'w>,
+) -> Result<Reconciled<'w>, WrongType> {
     let before = document.to_json();
-    let mut editor = Editor {
-        document,
-        before: &before,
-        was_kfcs,
-        outcome: Outcome { found_empty: found_empty.clone(), ..Outcome::default() },
-    };
-    let slots: indexmap::IndexSet<&Slot> = wanted
-        .iter()
-        .map(|entry| &entry.slot)
-        .chain(owned.iter().map(|record| &record.slot))
-        .collect();
+    let result = Reconciled { found_empty: update.found_empty.clone(), ..Reconciled::default() };
+    let mut reconciler =
+        Reconciler { document, before: &before, ever_wrote: update.ever_wrote, result };
+
+    // In the order of the wanted entries, which is the order in which new keys are written.
+    let wanted_slots = update.wanted.iter().map(|wanted| &wanted.entry.slot);
+    let recorded_slots = update.recorded.iter().map(|record| &record.slot);
+    let slots: IndexSet<&Slot> = wanted_slots.chain(recorded_slots).collect();
     for &slot in &slots {
-        let owned: Vec<_> = owned.iter().copied().filter(|record| record.slot == *slot).collect();
-        let yields = wanted.iter().all(|entry| entry.slot != *slot || entry.yields);
-        if yields && owned.is_empty() && is_users(&before, slot) {
-            editor.outcome.kept.push(slot.clone());
-            continue;
+        reconciler.update_slot(&SlotUpdate::of(slot, update))?;
+    }
+
+    if reconciler.result.is_changed {
+        for slot in slots {
+            reconciler.remove_empty_containers(slot);
         }
-        let wanted: Vec<_> = wanted
-            .iter()
-            .enumerate()
-            .filter(|(_, entry)| entry.slot == *slot)
-            .map(|(index, entry)| (index, &entry.value))
-            .collect();
-        let edited = if slot.is_item {
-            editor.list(slot, &owned, &wanted)
-        } else {
-            editor.key(slot, &owned, wanted.first().copied())
-        };
-        edited.ok_or_else(|| slot.clone())?;
     }
-    if editor.outcome.is_changed {
-        slots.iter().for_each(|slot| editor.prune(slot));
-    }
-    Ok(editor.outcome)
+    Ok(reconciler.result)
 }
 
-/// The hash to record for a value. That of kfc's block in a Markdown file leaves out its style.
-pub fn hash_in(slot: &Slot, value: &Json) -> Digest {
+/// The hash by which the manifest knows a value in this slot.
+pub fn hash_to_record(slot: &Slot, value: &Json) -> Digest {
+    // Branches add to kfc's block in `.gitignore` side by side, and whatever list of paths git
+    // merges from that is still kfc's. So all such lists have one hash.
     let is_only_paths = |rules: &str| rules.lines().all(|rule| rule.starts_with('/'));
-    // Branches add to this list side by side, and whatever git makes of that is still kfc's.
     if slot.at == [ignore::KEY] && value.as_str().is_some_and(is_only_paths) {
         return Digest::of(ignore::KEY);
     }
-    block(slot, value).map_or_else(|| hash_of_entry(value), |text| text.loose)
+    // A formatter may restyle kfc's block in a Markdown file, and that is no edit.
+    match as_markdown_block(slot, value) {
+        Some(block) => block.loose,
+        None => hash_of_entry(value),
+    }
 }
 
-fn block(slot: &Slot, value: &Json) -> Option<Unstyled> {
-    let text = value.as_str().filter(|_| slot.at == [marked::OWN])?;
-    Unstyled::of(&RelPath::fixed("block.md"), text.as_bytes())
+pub fn is_empty_container(json: &Json) -> bool {
+    match json {
+        Json::Object(map) => map.is_empty(),
+        Json::Array(items) => items.is_empty(),
+        _ => false,
+    }
 }
 
-/// Whether the user has a value in the slot, or one of another type on the way to it.
-fn is_users(file: &Json, slot: &Slot) -> bool {
-    let is_blocked = (0..slot.at.len())
-        .any(|depth| get(file, &slot.at[..depth]).is_some_and(|found| !found.is_object()));
-    is_blocked || get(file, &slot.at).is_some_and(|found| !(slot.is_item && found.is_array()))
+/// The part of an [`EntryUpdate`] that concerns one key or one list.
+struct SlotUpdate<'a, 'w> {
+    slot: &'a Slot,
+    recorded: HashSet<Digest>,
+    wanted: Vec<&'w WantedEntry>,
 }
 
-struct Editor<'a> {
-    document: &'a mut dyn Document,
-    before: &'a Json,
-    /// Whether kfc ever wrote a value with this hash.
-    was_kfcs: &'a dyn Fn(Digest) -> bool,
-    outcome: Outcome,
-}
-
-impl Editor<'_> {
-    fn key(
-        &mut self,
-        slot: &Slot,
-        owned: &[&EntryRecord],
-        wanted: Option<(usize, &Json)>,
-    ) -> Option<()> {
-        let found = get(self.before, &slot.at);
-        let says = |value: Option<&Json>| block(slot, value?).map(|text| text.strict);
-        let value = wanted.map(|(_, value)| value);
-        if found == value || says(found).is_some_and(|found| Some(found) == says(value)) {
-            self.outcome.owned.extend(wanted.filter(|_| !owned.is_empty()).map(|(index, _)| index));
-            return Some(());
+impl<'a, 'w> SlotUpdate<'a, 'w> {
+    fn of(slot: &'a Slot, update: EntryUpdate<'_, 'w>) -> Self {
+        let recorded = update.recorded.iter().filter(|record| record.slot == *slot);
+        let wanted = update.wanted.iter().filter(|wanted| wanted.entry.slot == *slot);
+        Self {
+            slot,
+            recorded: recorded.map(|record| record.hash).collect(),
+            wanted: wanted.copied().collect(),
         }
-        let hash = found.map(|found| hash_in(slot, found));
-        if let Some(hash) = hash.filter(|hash| owned.iter().all(|record| record.hash != *hash)) {
-            if !owned.is_empty() && (self.was_kfcs)(hash) {
-                self.outcome.was_stale = true;
-            } else {
-                self.outcome.overwritten.push((slot.clone(), !owned.is_empty()));
-            }
-        }
-        self.outcome.is_changed = true;
-        let Some((index, value)) = wanted else { return self.document.remove(&slot.at) };
-        self.note_empty(slot);
-        self.outcome.owned.push(index);
-        self.document.set(&slot.at, value)
     }
 
-    fn list(
-        &mut self,
-        slot: &Slot,
-        owned: &[&EntryRecord],
-        wanted: &[(usize, &Json)],
-    ) -> Option<()> {
-        let items =
-            get(self.before, &slot.at).and_then(Json::as_array).map_or(&[][..], Vec::as_slice);
-        let ours = self.own_positions(slot, items, owned, wanted);
-        let all: HashSet<&Json> = items.iter().collect();
-        let own: HashSet<&Json> = ours.iter().map(|&position| &items[position]).collect();
-        let is_users = |value: &Json| all.contains(value) && !own.contains(value);
-        let wanted: Vec<_> = wanted.iter().filter(|(_, value)| !is_users(value)).collect();
-        self.outcome.owned.extend(wanted.iter().map(|(index, _)| index));
+    fn is_recorded(&self) -> bool {
+        !self.recorded.is_empty()
+    }
+}
 
-        // Items are kept while they are in the order of a clean build, or else while moving them
-        // could lose a comment.
-        let in_order = ours
-            .iter()
-            .zip(&wanted)
-            .take_while(|(position, (_, value))| items[**position] == **value)
-            .count();
-        let has_comments = self.document.has_comments(&slot.at);
-        let values: HashSet<&Json> = wanted.iter().map(|(_, value)| *value).collect();
-        let stays = |(rank, position): &(usize, &usize)| {
-            *rank < in_order || (has_comments && values.contains(&items[**position]))
-        };
-        let (staying, going): (Vec<_>, Vec<_>) = ours.iter().enumerate().partition(stays);
-        let staying: HashSet<&Json> =
-            staying.iter().map(|(_, position)| &items[**position]).collect();
-        let values = wanted.iter().map(|(_, value)| *value);
-        let missing: Vec<_> = values.filter(|value| !staying.contains(value)).collect();
-        if !missing.is_empty() {
-            self.outcome.is_changed = true;
-            self.note_empty(slot);
-            self.document.extend(&slot.at, &missing)?;
+struct Reconciler<'a, 'w> {
+    document: &'a mut dyn Document,
+    /// The document before any edit. Every decision about ownership is taken from this.
+    before: &'a Json,
+    ever_wrote: &'a dyn Fn(Digest) -> bool,
+    result: Reconciled<'w>,
+}
+
+impl<'w> Reconciler<'_, 'w> {
+    fn update_slot(&mut self, update: &SlotUpdate<'_, 'w>) -> Result<(), WrongType> {
+        let slot = update.slot;
+        let may_yield =
+            !update.is_recorded() && update.wanted.iter().all(|wanted| wanted.entry.yields);
+        if may_yield && is_occupied(self.before, slot) {
+            self.result.yielded.push(slot.clone());
+            return Ok(());
         }
-        // One by one, each removal would walk the whole list.
-        if missing.is_empty() && going.len() == items.len() && going.len() > 1 && !has_comments {
-            self.outcome.is_changed = true;
+        let edited = if slot.is_item { self.update_list(update) } else { self.update_key(update) };
+        edited.ok_or_else(|| WrongType(slot.clone()))
+    }
+
+    /// Sets or removes a key. Like the document's edits, it gives `None` for a wrong type.
+    fn update_key(&mut self, update: &SlotUpdate<'_, 'w>) -> Option<()> {
+        let slot = update.slot;
+        let found = get(self.before, &slot.at);
+        let wanted = update.wanted.first().copied();
+        if is_same_value(slot, found, wanted.map(|wanted| &wanted.entry.value)) {
+            // If the user had this value first, it must outlive the source that now asks for it.
+            if update.is_recorded() {
+                self.result.owned.extend(wanted);
+            }
+            return Some(());
+        }
+
+        if let Some(found) = found {
+            self.note_replaced_value(update, found);
+        }
+        self.result.is_changed = true;
+        let Some(wanted) = wanted else { return self.document.remove(&slot.at) };
+        self.note_empty_containers(slot);
+        self.result.owned.push(wanted);
+        self.document.set(&slot.at, &wanted.entry.value)
+    }
+
+    /// Works out whose value is about to be replaced or removed.
+    fn note_replaced_value(&mut self, update: &SlotUpdate<'_, '_>, found: &Json) {
+        let hash = hash_to_record(update.slot, found);
+        if update.recorded.contains(&hash) {
+            return;
+        }
+        if !update.is_recorded() {
+            self.result.overwritten.push(Overwritten::UsersValue(update.slot.clone()));
+        } else if (self.ever_wrote)(hash) {
+            self.result.had_old_entry = true;
+        } else {
+            self.result.overwritten.push(Overwritten::HandEdit(update.slot.clone()));
+        }
+    }
+
+    /// Adds and removes kfc's items in a list that may hold the user's too.
+    fn update_list(&mut self, update: &SlotUpdate<'_, 'w>) -> Option<()> {
+        let slot = update.slot;
+        let items = match get(self.before, &slot.at) {
+            Some(Json::Array(items)) => items.as_slice(),
+            _ => &[],
+        };
+        let own = self.find_own_items(update, items);
+        let wanted = without_users_items(&update.wanted, items, &own);
+        self.result.owned.extend(&wanted);
+
+        let values: Vec<_> = wanted.iter().map(|wanted| &wanted.entry.value).collect();
+        let has_comments = self.document.has_comments(&slot.at);
+        let edit = if has_comments {
+            ListEdit::keeping_places(items, &own, &values)
+        } else {
+            ListEdit::restoring_order(items, &own, &values)
+        };
+        if edit.append.is_empty() && edit.remove.is_empty() {
+            return Some(());
+        }
+        self.result.is_changed = true;
+
+        // A shortcut for a list that is cleared: each single removal would walk all of it.
+        let is_cleared = edit.append.is_empty() && edit.remove.len() == items.len();
+        if is_cleared && items.len() > 1 && !has_comments {
             return self.document.set(&slot.at, &Json::Array(Vec::new()));
         }
-        // Last, because a list that is emptied on the way loses its layout.
-        for (_, &position) in going.into_iter().rev() {
-            self.outcome.is_changed = true;
+        // Append first, because a list that is empty for a moment loses its layout.
+        if !edit.append.is_empty() {
+            self.note_empty_containers(slot);
+            self.document.extend(&slot.at, &edit.append)?;
+        }
+        for &position in edit.remove.iter().rev() {
             self.document.remove_item(&slot.at, position)?;
         }
         Some(())
     }
 
-    /// Where in a list kfc's items are: those on record, older ones, and hooks that were edited.
-    fn own_positions(
-        &mut self,
-        slot: &Slot,
-        items: &[Json],
-        owned: &[&EntryRecord],
-        wanted: &[(usize, &Json)],
-    ) -> BTreeSet<usize> {
-        // Of two equal items, the later is kfc's.
+    /// The positions of kfc's items: those on record, older ones, and hooks that were edited.
+    fn find_own_items(&mut self, update: &SlotUpdate<'_, '_>, items: &[Json]) -> BTreeSet<usize> {
+        // kfc appends, so of two equal items the later is its own. The map keeps the later.
         let positions: HashMap<Digest, usize> = items.iter().map(hash_of_entry).zip(0..).collect();
-        let recorded: HashSet<Digest> = owned.iter().map(|record| record.hash).collect();
-        let mut ours: BTreeSet<usize> =
-            recorded.iter().filter_map(|hash| positions.get(hash).copied()).collect();
-        if ours.len() == recorded.len() {
-            return ours;
+        let mut own: BTreeSet<usize> =
+            update.recorded.iter().filter_map(|hash| positions.get(hash).copied()).collect();
+        if own.len() == update.recorded.len() {
+            return own;
         }
 
-        // Something on record is missing, so the file may be from another commit.
+        // An item on record is missing, so the file may come from another commit.
         for (hash, &position) in &positions {
-            if !recorded.contains(hash) && (self.was_kfcs)(*hash) {
-                self.outcome.was_stale = true;
-                ours.insert(position);
+            if !update.recorded.contains(hash) && (self.ever_wrote)(*hash) {
+                self.result.had_old_entry = true;
+                own.insert(position);
             }
         }
-        // A hook that is gone, where another now has its command and more, was edited and not deleted.
-        let is_gone = |hash: Digest| recorded.contains(&hash) && !positions.contains_key(&hash);
-        let gone = wanted.iter().filter(|(_, value)| is_gone(hash_of_entry(value)));
-        for before in gone.filter_map(|(_, value)| command(value)) {
-            let has_it = |item: &Json| command(item).is_some_and(|now| now.contains(before));
-            let is_edited = items.iter().position(has_it).is_some_and(|at| ours.insert(at));
-            if is_edited && !self.outcome.overwritten.contains(&(slot.clone(), true)) {
-                self.outcome.overwritten.push((slot.clone(), true));
+
+        // Or the item is a hook that the user has edited. Adding it again would run it twice.
+        let mut has_edited_hook = false;
+        for wanted in &update.wanted {
+            let hash = hash_of_entry(&wanted.entry.value);
+            let is_missing = update.recorded.contains(&hash) && !positions.contains_key(&hash);
+            if is_missing && let Some(position) = find_edited_hook(&wanted.entry.value, items) {
+                has_edited_hook |= own.insert(position);
             }
         }
-        ours
+        if has_edited_hook {
+            self.result.overwritten.push(Overwritten::HandEdit(update.slot.clone()));
+        }
+        own
     }
 
-    fn note_empty(&mut self, slot: &Slot) {
-        let empty = containers(slot)
-            .filter(|at| !at.is_empty() && get(self.before, at).is_some_and(is_empty));
-        self.outcome.found_empty.extend(empty.map(Vec::from));
+    /// Remembers the user's empty maps and lists around a slot, before an entry fills them.
+    fn note_empty_containers(&mut self, slot: &Slot) {
+        // Whether the file itself was empty is for the caller to say, which knows if it exists.
+        for at in containers(slot).filter(|at| !at.is_empty()) {
+            if get(self.before, at).is_some_and(is_empty_container) {
+                self.result.found_empty.insert(at.to_vec());
+            }
+        }
     }
 
     /// Removes the maps and lists that were there only to hold the slot.
-    fn prune(&mut self, slot: &Slot) {
+    fn remove_empty_containers(&mut self, slot: &Slot) {
         for at in containers(slot) {
-            let is_needless = get(&self.document.to_json(), at).is_some_and(is_empty)
-                && !self.outcome.found_empty.contains(at)
+            let is_needless = get(&self.document.to_json(), at).is_some_and(is_empty_container)
+                && !self.result.found_empty.contains(at)
                 && !self.document.has_comments(at);
-            if is_needless && at.is_empty() {
-                self.outcome.is_void = true;
-            } else if is_needless {
+            if !is_needless {
+                continue;
+            }
+            if at.is_empty() {
+                self.result.is_left_empty = true;
+            } else {
+                // The container was just found, so no other type can be in the way.
                 self.document.remove(at);
             }
         }
     }
 }
 
-fn command(hook: &Json) -> Option<&str> {
+/// How to get from kfc's items in a list to the wanted ones.
+struct ListEdit<'w> {
+    /// Positions in the list, in ascending order.
+    remove: Vec<usize>,
+    append: Vec<&'w Json>,
+}
+
+impl<'w> ListEdit<'w> {
+    /// Leaves kfc's items in the order that a clean build gives, so that the output does not depend
+    /// on the builds before it. Items stay up to the first that is out of place.
+    fn restoring_order(items: &[Json], own: &BTreeSet<usize>, wanted: &[&'w Json]) -> Self {
+        let pairs = own.iter().zip(wanted);
+        let in_order = pairs.take_while(|&(&position, &value)| items[position] == *value).count();
+        let staying: HashSet<&Json> = wanted[..in_order].iter().copied().collect();
+        Self {
+            remove: own.iter().copied().skip(in_order).collect(),
+            append: wanted.iter().copied().filter(|value| !staying.contains(value)).collect(),
+        }
+    }
+
+    /// Moves no item that is still wanted, since the comment beside it would be lost.
+    fn keeping_places(items: &[Json], own: &BTreeSet<usize>, wanted: &[&'w Json]) -> Self {
+        let still_wanted: HashSet<&Json> = wanted.iter().copied().collect();
+        let present: HashSet<&Json> = own.iter().map(|&position| &items[position]).collect();
+        Self {
+            remove: own.iter().copied().filter(|&at| !still_wanted.contains(&items[at])).collect(),
+            append: wanted.iter().copied().filter(|value| !present.contains(value)).collect(),
+        }
+    }
+}
+
+/// Leaves out the entries that the user has listed too. Those are neither added nor claimed.
+fn without_users_items<'w>(
+    wanted: &[&'w WantedEntry],
+    items: &[Json],
+    own: &BTreeSet<usize>,
+) -> Vec<&'w WantedEntry> {
+    let mut users: HashSet<&Json> = items.iter().collect();
+    for &position in own {
+        users.remove(&items[position]);
+    }
+    wanted.iter().copied().filter(|wanted| !users.contains(&wanted.entry.value)).collect()
+}
+
+/// The first hook whose command contains that of `hook`, as it does once a flag has been added.
+fn find_edited_hook(hook: &Json, items: &[Json]) -> Option<usize> {
+    let original = hook_command(hook)?;
+    items.iter().position(|item| hook_command(item).is_some_and(|now| now.contains(original)))
+}
+
+/// Some clients nest a hook's command under a matcher, and others do not.
+fn hook_command(hook: &Json) -> Option<&str> {
     hook.pointer("/hooks/0/command").or(hook.get("command"))?.as_str()
+}
+
+/// Whether a key already holds what is wanted. `None` stands for no value at all.
+fn is_same_value(slot: &Slot, found: Option<&Json>, wanted: Option<&Json>) -> bool {
+    if found == wanted {
+        return true;
+    }
+    let unstyled = |value: Option<&Json>| as_markdown_block(slot, value?);
+    match (unstyled(found), unstyled(wanted)) {
+        (Some(found), Some(wanted)) => found.strict == wanted.strict,
+        _ => false,
+    }
+}
+
+/// `None` unless the slot is kfc's marked block in a Markdown file.
+fn as_markdown_block(slot: &Slot, value: &Json) -> Option<Unstyled> {
+    if slot.at != [marked::OWN] {
+        return None;
+    }
+    Unstyled::of(&RelPath::fixed("block.md"), value.as_str()?.as_bytes())
+}
+
+/// Whether an entry cannot go into the slot without replacing something.
+fn is_occupied(file: &Json, slot: &Slot) -> bool {
+    let mut parents = (0..slot.at.len()).filter_map(|depth| get(file, &slot.at[..depth]));
+    if parents.any(|parent| !parent.is_object()) {
+        return true;
+    }
+    match get(file, &slot.at) {
+        None => false,
+        Some(Json::Array(_)) => !slot.is_item,
+        Some(_) => true,
+    }
 }
 
 /// The maps and lists that hold a slot, from the innermost to the whole file.
 fn containers(slot: &Slot) -> impl Iterator<Item = &[String]> {
-    (0..slot.at.len() + usize::from(slot.is_item)).rev().map(|depth| &slot.at[..depth])
-}
-
-pub fn is_empty(json: &Json) -> bool {
-    json.as_object().is_some_and(|map| map.is_empty()) || json.as_array().is_some_and(Vec::is_empty)
+    let count = slot.at.len() + usize::from(slot.is_item);
+    (0..count).rev().map(|depth| &slot.at[..depth])
 }
