@@ -1,4 +1,6 @@
-//! What the planner gives back.
+//! The planner's result: the changes to one folder, and what kfc will own there afterwards.
+
+use std::fmt;
 
 use serde::Serialize;
 
@@ -11,18 +13,19 @@ use crate::files::replace::Seen;
 
 pub struct Plan {
     pub folder: Folder,
-    /// By path.
+    /// Sorted by path.
     pub changes: Vec<Change>,
+    /// The number of files that are up to date.
     pub unchanged: usize,
     /// What stops the build, unless it is forced.
     pub obstacles: Vec<Diagnostic>,
     /// The change to the manifest itself, which is made last.
     pub manifest_change: Option<Change>,
-    /// What kfc will own, in every clone.
+    /// What kfc will own in every clone.
     pub manifest: Manifest,
     /// What it will own on this machine alone, because git ignores it.
     pub ignored: Manifest,
-    /// Files that kfc owned and that are gone already, though their folders may not be.
+    /// Files that kfc was to remove and that are gone already. They may have left empty folders.
     pub vanished: Vec<RelPath>,
 }
 
@@ -32,6 +35,7 @@ pub struct Change {
     pub sources: Vec<RelPath>,
     pub payload: Payload,
     pub mode: Mode,
+    /// What the planner found there. The change is not made if the file has been saved since.
     pub seen: Seen,
     /// What is there now is not as kfc left it.
     pub needs_backup: bool,
@@ -50,19 +54,35 @@ pub enum Action {
 /// What a changed file will hold.
 pub enum Payload {
     Nothing,
-    /// The wanted file of that path. It is made as it is written, so a plan stays small.
+    /// The wanted file at that path. Its bytes are fetched as it is written, so a plan stays small.
     Wanted,
     Bytes(Vec<u8>),
+    /// A link to this target.
     Link(String),
 }
 
+/// Whether what is at a path may be replaced or removed.
+pub enum Overwrite {
+    /// It is as kfc left it.
+    Safe,
+    /// It is kfc's, but not as the ledger has it: it is merged, older or restyled.
+    Backup,
+    /// It is someone's work. Only `--force` replaces it, with a backup.
+    Blocked(Diagnostic),
+}
+
 impl Plan {
-    /// All that kfc will own.
+    /// All that kfc will own, whether or not git ignores it.
     pub fn owned(&self) -> Manifest {
         let mut owned = self.manifest.clone();
         owned.absorb(self.ignored.clone());
         owned.sort();
         owned
+    }
+
+    /// Also true if nothing changes. The manifest itself is not counted.
+    pub fn changes_only_ignored_files(&self) -> bool {
+        self.changes.iter().all(|change| change.is_ignored)
     }
 
     pub(super) fn empty(folder: &Folder) -> Self {
@@ -77,10 +97,19 @@ impl Plan {
             vanished: Vec::new(),
         }
     }
+
+    /// Adds a change, with the backup and the obstacle that `overwrite` calls for.
+    pub(super) fn add(&mut self, mut change: Change, overwrite: Overwrite) {
+        change.needs_backup = !matches!(overwrite, Overwrite::Safe);
+        if let Overwrite::Blocked(obstacle) = overwrite {
+            self.obstacles.push(obstacle);
+        }
+        self.changes.push(change);
+    }
 }
 
-impl std::fmt::Display for Action {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
 }

@@ -11,7 +11,7 @@ pub trait Disk: Sync {
     /// What is at `path`. A link at the end of the path is not followed.
     fn observe(&self, path: &RelPath) -> io::Result<OnDisk>;
     fn read(&self, path: &RelPath) -> io::Result<Vec<u8>>;
-    /// What a folder holds, under the names that it lists.
+    /// What a folder holds, spelled as on the disk. Empty if it cannot be read.
     fn list(&self, folder: &RelPath) -> Vec<RelPath>;
     /// Where `path` really is once links are followed. `None` if that is outside the folder.
     fn resolve(&self, path: &RelPath) -> Option<RelPath>;
@@ -21,6 +21,7 @@ pub trait Disk: Sync {
     fn ever_wrote(&self, hash: Digest) -> bool;
 }
 
+/// What is at a path.
 pub enum OnDisk {
     Nothing,
     File(Identity),

@@ -7,12 +7,13 @@ use std::path::Path;
 use serde_json::json;
 
 use super::*;
+
 use crate::diagnostic::{Diagnostic, Span};
 use crate::emit::editor::Slot;
 use crate::emit::settings::Entry;
 use crate::engine::ownership::folder::Folder;
-use crate::engine::ownership::manifest::TargetRecord;
-use crate::files::{Fingerprint, Identity};
+use crate::engine::ownership::manifest::{Manifest, TargetRecord};
+use crate::files::{Digest, Fingerprint, Identity, RelPath};
 use crate::passes::Record;
 use crate::passes::select::TargetSet;
 use crate::source::target_id::TargetId;
@@ -21,14 +22,14 @@ const SETTINGS: &str = "settings.json";
 
 /// A folder, and what kfc owns in it.
 #[derive(Default)]
-struct Fake {
+struct FakeDisk {
     files: BTreeMap<RelPath, String>,
     /// Each with where it leads from the top of the folder.
     links: BTreeMap<RelPath, &'static str>,
     owned: Manifest,
 }
 
-impl Disk for Fake {
+impl Disk for FakeDisk {
     fn observe(&self, path: &RelPath) -> io::Result<OnDisk> {
         Ok(match (self.files.get(path), self.links.get(path)) {
             (Some(text), _) => OnDisk::File(Identity {
@@ -64,7 +65,7 @@ impl Disk for Fake {
     }
 }
 
-impl Fake {
+impl FakeDisk {
     fn put(&mut self, path: &'static str, text: &str) -> &mut Self {
         self.files.insert(RelPath::fixed(path), text.into());
         self
@@ -74,8 +75,8 @@ impl Fake {
         &self.files[&RelPath::fixed(path)]
     }
 
-    /// Plans for these files, in order of path, and these keys of the settings file. Carries the plan
-    /// out if nothing forbids that, and describes its changes and then its findings.
+    /// Plans these files and these keys of the settings file, and carries the plan out if nothing
+    /// forbids that. Describes its changes, and then its findings.
     fn build(&mut self, files: &[(&'static str, &str)], keys: &[&str]) -> Vec<String> {
         let texts: BTreeMap<_, _> =
             files.iter().map(|(path, text)| (RelPath::fixed(path), *text)).collect();
@@ -114,7 +115,7 @@ impl Fake {
         let entry = |key: &&str| {
             let slot = Slot::key(&[], key);
             let entry = Entry::new(&RelPath::fixed(SETTINGS), slot, json!(1), &Span::default());
-            super::WantedEntry { entry, targets }
+            WantedEntry { entry, targets }
         };
         let wanted = Wanted {
             folder: &Folder::new(Path::new("/project"), Path::new("/project")),
@@ -150,7 +151,7 @@ const NOTHING: [&str; 0] = [];
 
 #[test]
 fn a_file_is_created_updated_and_removed_as_its_source_is() {
-    let mut disk = Fake::default();
+    let mut disk = FakeDisk::default();
     assert_eq!(disk.build(&[("a.md", "one")], &[]), ["create a.md"]);
     assert_eq!(disk.build(&[("a.md", "one")], &[]), NOTHING);
     assert_eq!(disk.build(&[("a.md", "two")], &[]), ["update a.md"]);
@@ -160,7 +161,7 @@ fn a_file_is_created_updated_and_removed_as_its_source_is() {
 
 #[test]
 fn a_hand_edit_stops_both_an_update_and_a_removal() {
-    let mut disk = Fake::default();
+    let mut disk = FakeDisk::default();
     disk.build(&[("a.md", "one")], &[]);
     disk.put("a.md", "mine");
     assert_eq!(
@@ -172,7 +173,7 @@ fn a_hand_edit_stops_both_an_update_and_a_removal() {
 
 #[test]
 fn a_strangers_file_is_taken_over_only_if_it_is_already_right() {
-    let mut disk = Fake::default();
+    let mut disk = FakeDisk::default();
     disk.put("a.md", "one\r\n");
     assert_eq!(disk.build(&[("a.md", "two\n")], &[]), ["update a.md, with a backup", "not-owned"]);
     assert_eq!(disk.build(&[("a.md", "one\n")], &[]), NOTHING);
@@ -180,8 +181,35 @@ fn a_strangers_file_is_taken_over_only_if_it_is_already_right() {
 }
 
 #[test]
+fn output_from_another_branch_is_backed_up_and_replaced() {
+    let mut disk = FakeDisk::default();
+    disk.build(&[("a.md", "one")], &[]);
+    disk.put("a.md", "from another branch");
+    assert_eq!(disk.build(&[("a.md", "one")], &[]), ["update a.md, with a backup"]);
+}
+
+#[test]
+fn restyled_output_stays_until_its_source_changes() {
+    let mut disk = FakeDisk::default();
+    disk.build(&[("a.md", "* *one*\n")], &[]);
+    disk.put("a.md", "- _one_\n");
+    assert_eq!(disk.build(&[("a.md", "* *one*\n")], &[]), NOTHING);
+    assert_eq!(disk.build(&[("a.md", "* *two*\n")], &[]), ["update a.md, with a backup"]);
+}
+
+#[test]
+fn another_tools_block_outlives_the_file() {
+    const BLOCK: &str = "<!-- BEGIN:x -->\nTheirs.\n<!-- END:x -->\n";
+    let mut disk = FakeDisk::default();
+    disk.build(&[("a.md", "One.\n")], &[]);
+    disk.put("a.md", &format!("One.\n{BLOCK}"));
+    assert_eq!(disk.build(&[], &[]), ["update a.md"]);
+    assert_eq!(disk.text("a.md"), BLOCK);
+}
+
+#[test]
 fn what_a_merge_left_is_backed_up_and_replaced() {
-    let mut disk = Fake::default();
+    let mut disk = FakeDisk::default();
     disk.build(&[("a.md", "one\n")], &[]);
     disk.put("a.md", "<<<<<<< ours\ntwo\n=======\nthree\n>>>>>>> theirs\n");
     assert_eq!(disk.build(&[("a.md", "four\n")], &[]), ["update a.md, with a backup"]);
@@ -189,7 +217,7 @@ fn what_a_merge_left_is_backed_up_and_replaced() {
 
 #[test]
 fn a_folder_gives_way_to_a_file_only_if_all_in_it_is_going() {
-    let mut disk = Fake::default();
+    let mut disk = FakeDisk::default();
     disk.build(&[("a/b.md", "one")], &[]);
     disk.put("a/mine.md", "mine");
     assert_eq!(disk.build(&[("a", "one")], &[]), ["remove a/b.md", "not-owned"]);
@@ -202,7 +230,7 @@ fn no_link_leads_a_write_into_the_sources_or_out_of_the_folder() {
     for (target, expected) in
         [("modules", "unsafe-path"), ("../away", "unsafe-path"), ("docs", "create out/a.md")]
     {
-        let mut disk = Fake::default();
+        let mut disk = FakeDisk::default();
         disk.put("modules/m.md", "").put("docs/d.md", "");
         disk.links.insert(RelPath::fixed("out"), target);
         assert_eq!(disk.build(&[("out/a.md", "one")], &[]), [expected], "{target}");
@@ -212,7 +240,7 @@ fn no_link_leads_a_write_into_the_sources_or_out_of_the_folder() {
 #[test]
 fn an_entry_comes_and_goes_without_touching_the_users() {
     const MINE: &str = "{\n  // Why.\n  \"mine\": true\n}\n";
-    let mut disk = Fake::default();
+    let mut disk = FakeDisk::default();
     disk.put(SETTINGS, MINE);
     assert_eq!(disk.build(&[], &["key"]), ["update settings.json"]);
     assert!(disk.text(SETTINGS).contains("\"key\": 1"));
@@ -224,7 +252,7 @@ fn an_entry_comes_and_goes_without_touching_the_users() {
 #[test]
 fn what_git_ignores_is_recorded_apart() {
     let texts = ["a.md", "ignored.md"].map(|path| (RelPath::fixed(path), "one"));
-    let (plan, _) = Fake::default().plan(&texts.into(), &[]);
+    let (plan, _) = FakeDisk::default().plan(&texts.into(), &[]);
     let paths = |manifest: Manifest| manifest.files.into_iter().map(|file| file.path.to_string());
     assert!(paths(plan.manifest).eq(["a.md"]));
     assert!(paths(plan.ignored).eq(["ignored.md"]));

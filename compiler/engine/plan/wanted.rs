@@ -15,23 +15,23 @@ use crate::text::unstyled::Unstyled;
 
 pub struct Wanted<'a> {
     pub folder: &'a Folder,
-    /// The targets that share the folder, by name. A [`TargetSet`] counts in these.
+    /// The targets that share the folder, sorted by name. A [`TargetSet`] indexes this list.
     pub targets: Vec<TargetRecord>,
     /// Those that are being built. The others only share files with them.
     pub built: TargetSet,
     pub retire: Retire<'a>,
-    /// The project, if the folder is the user's home, which other projects may install into too.
+    /// The project's root, if this is `kfc build --user` into the home folder.
     pub installer: Option<&'a Path>,
-    /// By path.
+    /// Sorted by path.
     pub files: Vec<WantedFile<'a>>,
     pub entries: &'a [WantedEntry],
     /// The files and folders that hold sources. Nothing in them is written or removed.
     pub sources: Vec<RelPath>,
-    /// The sources in place. Entries may be added to them, and they are never replaced or removed.
+    /// The clients' own files that are sources. They may get entries, but are never replaced.
     pub in_place: &'a HashSet<RelPath>,
-    /// Whether a source in place has its client load another file, as with `@AGENTS.md`.
+    /// Whether the first file, a source in place, imports the second, as with `@AGENTS.md`.
     pub imports: &'a (dyn Fn(&RelPath, &RelPath) -> bool + Sync),
-    /// What files say apart from their style, by their exact hashes, so that none is parsed twice.
+    /// A cache from a file's exact hash to what it says apart from its style.
     pub styles: &'a Memo<Digest, Option<Unstyled>>,
     /// Makes a wanted file's bytes, for the few decisions that a hash cannot settle.
     pub content: &'a (dyn Fn(&RelPath) -> Result<Vec<u8>> + Sync),
@@ -43,6 +43,7 @@ pub struct WantedEntry {
     pub targets: TargetSet,
 }
 
+/// A file that kfc is to own whole.
 pub struct WantedFile<'a> {
     pub path: &'a RelPath,
     pub fingerprint: Fingerprint,
@@ -54,6 +55,7 @@ pub struct WantedFile<'a> {
     pub record: &'a Record,
 }
 
+/// What kind of file is wanted, which decides when the one on the disk counts as up to date.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shape<'a> {
     /// Any line ends and any mode will do, since git may have changed both.
@@ -62,17 +64,17 @@ pub enum Shape<'a> {
     Copy { executable: bool },
     /// It is written once, and is the user's from then on.
     Scaffold,
-    /// With its target as it is written, which is what its fingerprint is of.
+    /// A link to this target. The fingerprint is that of the target's path.
     Link(&'a str),
 }
 
-/// Whose files go, besides those that the targets being built no longer produce.
+/// Which targets lose their files, of those that the manifest lists and the folder no longer has.
 #[derive(Clone, Copy)]
 pub enum Retire<'a> {
     Nobody,
-    /// The targets that kf.yaml once put in this folder, and no longer does.
+    /// Those that came from kf.yaml. One that was only named on the command line stays.
     Unconfigured,
-    /// Every target that is not planned here.
+    /// All of them.
     Absent,
     Named(&'a [String]),
 }
@@ -88,11 +90,17 @@ impl<'a> Wanted<'a> {
         !(targets & self.built).is_empty()
     }
 
-    /// Sorted, and each once.
+    /// Sorted, and each once: a target that is built for several models has one name.
     pub fn names(&self, targets: TargetSet) -> Vec<String> {
         let mut names: Vec<_> = targets.ids().map(|id| self.targets[id].name.clone()).collect();
         names.dedup();
         names
+    }
+}
+
+impl Shape<'_> {
+    pub fn is_executable(self) -> bool {
+        matches!(self, Self::Text { executable: true } | Self::Copy { executable: true })
     }
 }
 

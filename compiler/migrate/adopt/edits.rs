@@ -103,7 +103,7 @@ fn own_part(
 ) -> Option<String> {
     let wanted = compilation.bytes(artifact).ok().filter(|_| !artifact.is_copy())?;
     let (found, wanted) = (str::from_utf8(bytes).ok()?, str::from_utf8(&wanted).ok()?);
-    let marked = Marked::find(found, wanted, |own| is_untouched(own.as_bytes()));
+    let marked = Marked::find(found, wanted, &|own| is_untouched(own.as_bytes()));
     Some(marked.or_else(|| Marked::split(found, wanted, Margin::Before))?.own)
 }
 

@@ -1,87 +1,97 @@
-//! Output that a formatter has only restyled is neither stale nor edited.
+//! Recognises output that a formatter has only restyled, which is neither stale nor edited.
 
 use crate::engine::ownership::manifest::FileRecord;
-use crate::engine::plan::{OnDisk, PlanInputs, Shape, WantedFile};
+use crate::engine::plan::disk::OnDisk;
+use crate::engine::plan::inputs::PlanInputs;
+use crate::engine::plan::wanted::{Shape, WantedFile};
 use crate::files::{Digest, Fingerprint, RelPath};
 use crate::text::unstyled::Unstyled;
 
-/// The record of a file that may stay as it is, though it is not in the bytes that kfc wrote.
-pub fn restyled<'a>(
+/// The file's record, if it is not in the bytes that kfc wrote and yet says what is wanted.
+pub fn record_if_restyled<'a>(
     inputs: PlanInputs<'a>,
     file: &WantedFile<'_>,
     found: &OnDisk,
 ) -> Option<&'a FileRecord> {
-    let OnDisk::File(on_disk) = found else { return None };
-    let records = inputs.ledger.records(file.path);
-    let has_hash = |record: &FileRecord, of: Fingerprint| record.hash == Some(of.portable);
-    let has_mode = match file.shape {
+    let OnDisk::File(found) = found else { return None };
+    let may_stay = match file.shape {
         Shape::Text { .. } => true,
-        Shape::Copy { executable } => executable == on_disk.executable,
+        Shape::Copy { executable } => executable == found.executable,
         Shape::Scaffold | Shape::Link(_) => false,
     };
-    if !has_mode
-        || records.is_empty()
-        || records.iter().any(|record| has_hash(record, on_disk.fingerprint))
-    {
+    let records = inputs.ledger.records(file.path);
+    let is_untouched = records.iter().any(|record| record.is_of(found.fingerprint));
+    if !may_stay || records.is_empty() || is_untouched {
         return None;
     }
-    let found = of_found(inputs, file.path, on_disk.fingerprint)?;
-    let wanted = remembered(inputs, file.fingerprint.exact, || of_wanted(inputs, file))?;
-    match records.iter().find(|record| has_hash(record, file.fingerprint)) {
-        Some(record) => (found.loose == wanted.loose).then_some(record),
-        // The source has changed. Unless the formatter did that too, a comma in its code may be meant.
-        None if found.strict == wanted.strict => {
-            records.iter().find(|record| record.unstyled == Some(wanted.loose))
-        }
-        None => None,
+
+    let found = of_disk(inputs, file.path, found.fingerprint)?;
+    let wanted = cached(inputs, file.fingerprint.exact, &|| of_wanted(inputs, file))?;
+    if let Some(record) = records.iter().find(|record| record.is_of(file.fingerprint)) {
+        // The source is as it was, so the difference is all the formatter's, or else an edit.
+        return (found.loose == wanted.loose).then_some(record);
     }
+
+    // The source has changed, and even a comma in its code may be meant. The file stays only if
+    // the formatter has been over both, so that their code is still the same to the letter.
+    if found.strict != wanted.strict {
+        return None;
+    }
+    records.iter().find(|record| record.unstyled == Some(wanted.loose))
 }
 
-/// Whether what is on the disk is some output of kfc's, restyled.
+/// Whether kfc once wrote something at `path` that says the same as `found`.
 pub fn was_written(inputs: PlanInputs<'_>, path: &RelPath, found: Unstyled) -> bool {
     let records = inputs.ledger.records(path);
     records.iter().any(|record| record.unstyled == Some(found.loose))
         || (!records.is_empty() && inputs.disk.ever_wrote(found.loose))
 }
 
-/// For the manifest. It is worked out once for each text, and taken from the last record after that.
-pub fn digest(inputs: PlanInputs<'_>, file: &WantedFile<'_>) -> Option<Digest> {
+/// The manifest's `unstyled` hash. It takes a parse, so an unchanged file keeps its old one.
+pub fn hash_to_record(inputs: PlanInputs<'_>, file: &WantedFile<'_>) -> Option<Digest> {
     let mut records = inputs.ledger.records(file.path).iter();
-    match records.rfind(|record| record.hash == Some(file.fingerprint.portable)) {
+    match records.rfind(|record| record.is_of(file.fingerprint)) {
         Some(record) => record.unstyled,
         None => of_wanted(inputs, file).map(|unstyled| unstyled.loose),
     }
 }
 
-pub fn of_found(inputs: PlanInputs<'_>, path: &RelPath, found: Fingerprint) -> Option<Unstyled> {
+/// What the file at `path` says, which was observed to hold `content`.
+pub fn of_disk(inputs: PlanInputs<'_>, path: &RelPath, content: Fingerprint) -> Option<Unstyled> {
     if !Unstyled::applies_to(path) {
         return None;
     }
-    if let Some(known) = inputs.wanted.styles.get(&found.exact) {
+    if let Some(known) = inputs.wanted.styles.get(&content.exact) {
         return *known;
     }
-    // It may have been saved again since it was seen.
-    let bytes = inputs.disk.read(path).ok().filter(|bytes| Digest::of(bytes) == found.exact)?;
-    remembered(inputs, found.exact, || Unstyled::of(path, &bytes))
+    // It may have been removed or saved since, and the cache must not learn the wrong text.
+    let bytes = inputs.disk.read(path).ok()?;
+    if Digest::of(&bytes) != content.exact {
+        return None;
+    }
+    cached(inputs, content.exact, &|| Unstyled::of(path, &bytes))
 }
 
 fn of_wanted(inputs: PlanInputs<'_>, file: &WantedFile<'_>) -> Option<Unstyled> {
-    let is_content = matches!(file.shape, Shape::Text { .. } | Shape::Copy { .. });
-    if !is_content || !Unstyled::applies_to(file.path) {
+    let has_content = matches!(file.shape, Shape::Text { .. } | Shape::Copy { .. });
+    if !has_content || !Unstyled::applies_to(file.path) {
         return None;
     }
-    Unstyled::of(file.path, &(inputs.wanted.content)(file.path).ok()?)
+    // A source that cannot be read is reported when the file comes to be written.
+    let bytes = (inputs.wanted.content)(file.path).ok()?;
+    Unstyled::of(file.path, &bytes)
 }
 
-fn remembered(
+fn cached(
     inputs: PlanInputs<'_>,
     exact: Digest,
-    work_out: impl FnOnce() -> Option<Unstyled>,
+    parse: &dyn Fn() -> Option<Unstyled>,
 ) -> Option<Unstyled> {
-    let known = inputs.wanted.styles;
-    known.get(&exact).copied().unwrap_or_else(|| {
-        let unstyled = work_out();
-        known.learn(exact, unstyled);
-        unstyled
-    })
+    let cache = inputs.wanted.styles;
+    if let Some(known) = cache.get(&exact) {
+        return *known;
+    }
+    let unstyled = parse();
+    cache.learn(exact, unstyled);
+    unstyled
 }
