@@ -7,10 +7,10 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::ownership::folder::LocalRecord;
-use super::ownership::ledger::Ledger;
-use super::{Access, Build, Folder, Outcome, Session, Writing};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
+use crate::engine::ownership::folder::LocalRecord;
+use crate::engine::ownership::ledger::Ledger;
+use crate::engine::{Access, Build, Folder, Outcome, Session, Writing};
 use crate::files::atomic::{self, Mode};
 use crate::files::{Digest, LOCAL_DIR, RelPath, ignore_block};
 use crate::source::config::LOCAL_FILE;
@@ -84,7 +84,7 @@ impl Build<'_> {
         let teams =
             team.compilations.iter().find(|compilation| compilation.site.folder.is_projects_own());
         for compilation in &mut self.compilations {
-            self.found.extend(super::assemble::keep_personal(compilation, teams));
+            self.found.extend(crate::engine::assemble::keep_personal(compilation, teams));
             let site = &mut compilation.site;
             site.folder = Folder::personal(root);
             site.ledger = Arc::new(Ledger::load(&site.folder, &self.session.local_dir()));
