@@ -1,49 +1,59 @@
-//! The real disk, as the planner sees it.
+//! Answers the planner's questions from the real disk.
 
 use std::collections::BTreeSet;
-use std::fs;
+use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
 
-use super::Folder;
+use super::ownership::folder::Folder;
 use super::ownership::history::History;
 use super::plan::{Disk, OnDisk};
-use crate::files::{Digest, Ignored, RelPath, Stamp, Stamps, real_path};
+use crate::files::{Digest, Identity, Ignored, RelPath, Stamp, Stamps, real_path};
 use crate::text::limits::FILE_BYTES;
 
 pub struct OutputDisk<'a> {
     pub folder: &'a Folder,
-    /// So that a file that has not changed is not read.
+    /// The cache of hashes by size and time, so that a file that has not changed is not read.
     pub stamps: &'a Stamps,
-    /// Without kfc's own block, which `kept_out_of_git` is about to replace.
+    /// git's ignore rules without kfc's own block, which this build may be about to rewrite.
     pub ignored: &'a Ignored,
+    /// The files and folders that kfc's block will list after this build.
     pub kept_out_of_git: &'a BTreeSet<RelPath>,
     pub history: History<'a>,
 }
 
+impl OutputDisk<'_> {
+    fn identify(&self, path: &RelPath, metadata: &Metadata) -> io::Result<Identity> {
+        let key = self.folder.key.join(path);
+        let stamp = Stamp::of(metadata);
+        match self.stamps.recall(&key, &stamp) {
+            Some(identity) => Ok(identity),
+            None => Ok(self.stamps.identify(&key, &stamp, &self.read(path)?)),
+        }
+    }
+
+    fn is_in_own_block(&self, path: &RelPath) -> bool {
+        let listed = self.kept_out_of_git;
+        !listed.is_empty()
+            && (listed.contains(path) || path.ancestors().any(|folder| listed.contains(&folder)))
+    }
+}
+
 impl Disk for OutputDisk<'_> {
     fn observe(&self, path: &RelPath) -> io::Result<OnDisk> {
-        let on_disk = path.under(&self.folder.dir);
-        let metadata = match fs::symlink_metadata(&on_disk) {
+        let absolute = path.under(&self.folder.dir);
+        let metadata = match fs::symlink_metadata(&absolute) {
             Ok(metadata) => metadata,
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                return Ok(OnDisk::Nothing);
-            }
+            Err(error) if is_absent(&error) => return Ok(OnDisk::Nothing),
             Err(error) => return Err(error),
         };
-        Ok(match metadata.file_type() {
-            kind if kind.is_dir() => OnDisk::Folder,
-            kind if kind.is_symlink() => OnDisk::Link(fs::read_link(&on_disk)?),
-            kind if !kind.is_file() || metadata.len() > FILE_BYTES => OnDisk::Other,
-            _ => {
-                let key = self.folder.key.join(path);
-                let stamp = Stamp::of(&metadata);
-                OnDisk::File(match self.stamps.recall(&key, &stamp) {
-                    Some(identity) => identity,
-                    None => self.stamps.identify(&key, &stamp, &fs::read(&on_disk)?),
-                })
-            }
+        Ok(if metadata.is_dir() {
+            OnDisk::Folder
+        } else if metadata.is_symlink() {
+            OnDisk::Link(fs::read_link(&absolute)?)
+        } else if metadata.is_file() && metadata.len() <= FILE_BYTES {
+            OnDisk::File(self.identify(path, &metadata)?)
+        } else {
+            OnDisk::Other
         })
     }
 
@@ -52,8 +62,8 @@ impl Disk for OutputDisk<'_> {
     }
 
     fn list(&self, folder: &RelPath) -> Vec<RelPath> {
-        let entries = fs::read_dir(folder.under(&self.folder.dir)).into_iter().flatten().flatten();
-        entries.map(|entry| folder.child(&entry.file_name().to_string_lossy())).collect()
+        let Ok(entries) = fs::read_dir(folder.under(&self.folder.dir)) else { return Vec::new() };
+        entries.flatten().map(|entry| folder.child(&entry.file_name().to_string_lossy())).collect()
     }
 
     fn resolve(&self, path: &RelPath) -> Option<RelPath> {
@@ -65,14 +75,16 @@ impl Disk for OutputDisk<'_> {
     }
 
     fn is_ignored(&self, path: &RelPath) -> bool {
-        let Some(in_project) = self.folder.inside.as_ref().map(|folder| folder.join(path)) else {
-            return false;
-        };
-        let listed = self.kept_out_of_git;
-        let is_listed = !listed.is_empty()
-            && (listed.contains(path) || path.ancestors().any(|folder| listed.contains(&folder)));
+        let Some(inside) = &self.folder.inside else { return false };
+        let in_project = inside.join(path);
+        // The personal build lists all of its output in `.git/info/exclude`.
         self.folder.is_personal
             || self.ignored.file(&in_project)
-            || (is_listed && !self.ignored.tracks(&in_project))
+            || (self.is_in_own_block(path) && !self.ignored.tracks(&in_project))
     }
+}
+
+/// A path is also absent if a file stands where one of its folders should be.
+fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
