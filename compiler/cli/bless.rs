@@ -1,10 +1,11 @@
-use super::build::Job;
+//! `kfc bless`.
+
+use super::build::BuildCommand;
 use super::options::Output;
 use super::{Context, Status};
-use crate::engine::Writing;
+use crate::engine::{BuildOptions, Writing};
 use crate::source::target::Request;
 
-/// Approve the current output as golden, for `kfc diff --golden` to compare with
 #[derive(clap::Args)]
 pub struct Args {
     /// A target or platform [default: those under `golden` in kf.yaml, or else all targets]
@@ -18,7 +19,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
     // To approve is to replace what was approved before, however it got there.
     let writing = Writing { force: true, dry_run: false };
     let request = Request { targets: args.targets.clone(), golden: true, ..Request::default() };
-    Job { writing, verb: "Blessed", format: args.output.format, ..Job::default() }
-        .run(context, &request)
-        .0
+    let command = BuildCommand {
+        options: BuildOptions { writing, ..BuildOptions::default() },
+        verb: "Blessed",
+        format: args.output.format,
+        ..BuildCommand::default()
+    };
+    command.run(context, &request)
 }

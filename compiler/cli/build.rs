@@ -1,24 +1,28 @@
+//! `kfc build`, and the printing that `clean` and `bless` share with it.
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use serde::Serialize;
 
 use super::options::{Format, Output, Selection};
 use super::print::progress::Bar;
 use super::print::{self, BOLD, DIM, Report, counted};
 use super::{Context, Status, diff};
 use crate::diagnostic::{Diagnostics, listed};
-use crate::engine::watch::{Watch, wait_for_git};
-use crate::engine::{Access, Action, Outcome, Progress, Session, Writing, personal};
-use crate::inspect;
-use crate::source::config;
+use crate::engine::{
+    Action, BuildKind, BuildOptions, FinishedBuild, Outcome, Progress, Session, Writing,
+    build_project, watch_project,
+};
+use crate::inspect::diff::{FileDiff, of_plans};
 use crate::source::project::Project;
 use crate::source::target::Request;
 
-/// Compile the sources and write each target's files
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     selection: Selection,
-    /// Build every target in kf.yaml, as is the default
+    /// Build every target in kf.yaml (the default)
     #[arg(long, conflicts_with = "targets")]
     all: bool,
     /// Say what would change, and write nothing
@@ -46,176 +50,163 @@ pub struct Args {
     output: Output,
 }
 
-/// How a command that writes should go about it, and what it should say.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Job {
-    pub writing: Writing,
-    /// The word with which its last line starts.
-    pub verb: &'static str,
-    pub format: Format,
-    pub diff: bool,
-    pub why: bool,
-    /// It will be run again when an input changes.
-    pub is_repeated: bool,
-    pub fails_on_change: bool,
-    pub is_cleaning: bool,
-}
-
 pub(super) fn run(args: &Args, context: &Context) -> Status {
-    let writing = Writing { dry_run: args.dry_run || args.check_divergence, force: args.force };
-    let job = Job {
-        writing,
+    let command = BuildCommand {
+        options: BuildOptions {
+            kind: BuildKind::Build,
+            writing: Writing { dry_run: args.dry_run || args.check_divergence, force: args.force },
+            team_only: args.check_divergence,
+            is_repeated: args.watch,
+        },
         verb: "Built",
         format: args.output.format,
-        diff: args.diff,
-        why: args.why,
-        is_repeated: args.watch,
+        shows_diffs: args.diff,
+        shows_why: args.why,
         fails_on_change: args.check_divergence,
-        is_cleaning: false,
     };
     let request = args.selection.request(context);
-    if !args.watch {
-        return job.run(context, &request).0;
-    }
-    let mut inputs = match Project::find(&context.dir) {
-        Ok(root) => vec![root.join(config::FILE)],
-        Err(error) => return context.fail(error, job.format),
-    };
-    // The first build is watched too, so the inputs have to be known before it.
-    if let Ok(session) = context.open(&request, Access::Read) {
-        session.compile();
-        inputs = session.inputs();
-    }
-    loop {
-        let watch = match Watch::new(&inputs) {
-            Ok(watch) => watch,
-            Err(error) => return context.fail(error, job.format),
-        };
-        wait_for_git(&context.dir, || print::note("Waiting for git to finish."));
-        match job.run(context, &request).1 {
-            Some(now) if now.iter().any(|input| !inputs.contains(input)) => inputs.extend(now),
-            _ => watch.wait(),
-        }
-    }
+    if args.watch { command.watch(context, &request) } else { command.run(context, &request) }
 }
 
-impl Job {
-    /// Also gives the inputs of a repeated job, if the project could be loaded.
-    pub(super) fn run(
-        self,
-        context: &Context,
-        request: &Request,
-    ) -> (Status, Option<Vec<PathBuf>>) {
-        let progress = Arc::<Progress>::default();
-        let bar = Bar::follow(progress.clone());
-        let access = if self.writing.dry_run { Access::Read } else { Access::Write };
-        let mut personal = Default::default();
-        let open = |root: PathBuf| {
-            // First, since the team's build has to see what git ignores once that one is done.
-            if personal::is_needed(&root, request) && !self.fails_on_change {
-                personal = personal::build(&root, request, self.writing, self.is_cleaning)
-                    .unwrap_or_else(|errors| (Outcome::default(), errors));
-            }
-            Session::open(&root, request, access, progress)
-        };
-        let session = match Project::find(&context.dir).map_err(Diagnostics::from).and_then(open) {
-            Ok(session) => session,
-            Err(diagnostics) => return (context.fail(diagnostics, self.format), None),
-        };
-        let build = if self.is_cleaning { session.compile_nothing() } else { session.compile() };
-        let (plans, mut diagnostics) = build.plan();
-        let diffs = self
-            .diff
-            .then(|| diagnostics.ok_or_report(inspect::diff::of_plans(&build, &plans, false)))
-            .flatten();
-        let mut outcome = build.carry_out(&plans, self.writing, &mut diagnostics);
-        outcome.add(personal.0);
-        diagnostics.extend(personal.1);
-        drop(bar);
+/// A build, and what to say about it.
+#[derive(Default)]
+pub(super) struct BuildCommand {
+    pub options: BuildOptions,
+    /// The word with which the summary starts.
+    pub verb: &'static str,
+    pub format: Format,
+    pub shows_diffs: bool,
+    pub shows_why: bool,
+    pub fails_on_change: bool,
+}
 
-        let floor = if self.fails_on_change && !outcome.changes.is_empty() {
-            Status::Findings
-        } else {
-            Status::Success
-        };
-        let mut report = Report::new(Some(&session.project.tree), diagnostics).with_status(floor);
-        let status =
-            report.finish(self.format, Printed { outcome: &outcome, diffs: diffs.as_deref() });
-        if self.format == Format::Text {
-            diffs.iter().flatten().for_each(diff::print_file);
-            self.print(&outcome, &report, session.project.tree.root());
-        }
-        let inputs = self.is_repeated.then(|| session.inputs());
-        if !self.is_repeated {
-            // The process is about to end, which frees thousands of allocations faster than dropping them.
-            std::mem::forget(plans);
-            std::mem::forget(build);
-            std::mem::forget(session);
-        }
-        (status, inputs)
+struct PrintedBuild {
+    status: Status,
+    /// `None` if the project could not be loaded.
+    session: Option<Session>,
+}
+
+#[derive(Serialize)]
+struct BuildJson<'a> {
+    #[serde(flatten)]
+    outcome: &'a Outcome,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diffs: Option<&'a [FileDiff]>,
+}
+
+impl BuildCommand {
+    pub(super) fn run(&self, context: &Context, request: &Request) -> Status {
+        let PrintedBuild { status, session } = self.build_and_print(context, request);
+        // The end of the process frees thousands of allocations faster than dropping them would.
+        std::mem::forget(session);
+        status
     }
 
-    fn print(self, outcome: &Outcome, report: &Report<'_>, root: &Path) {
-        if report.errors() > 0 {
-            let state = if outcome.began_writing {
-                "the next build will carry on from here"
-            } else {
-                "nothing was changed"
-            };
-            return print::note(format_args!(
-                "{BOLD}Stopped{BOLD:#} with {}; {state}",
-                counted(report.errors(), "error")
-            ));
+    fn watch(&self, context: &Context, request: &Request) -> Status {
+        let build = || self.build_and_print(context, request).session;
+        let on_git_wait = || print::note("Waiting for git to finish.");
+        let Err(error) = watch_project(&context.dir, request, &build, &on_git_wait);
+        context.fail(error, self.format)
+    }
+
+    fn build_and_print(&self, context: &Context, request: &Request) -> PrintedBuild {
+        let mut diffs = None;
+        let FinishedBuild { session, outcome, diagnostics } = match self
+            .build(context, request, &mut diffs)
+        {
+            Ok(finished) => finished,
+            Err(errors) => {
+                return PrintedBuild { status: context.fail(errors, self.format), session: None };
+            }
+        };
+
+        let tree = &session.project.tree;
+        let mut report = Report::new(Some(tree), diagnostics);
+        if self.fails_on_change && !outcome.changes.is_empty() {
+            report = report.with_status(Status::Findings);
         }
-        if self.why {
+        let json = BuildJson { outcome: &outcome, diffs: diffs.as_deref() };
+        let status = report.finish(self.format, json);
+        if self.format == Format::Text {
+            diffs.iter().flatten().for_each(diff::print_file);
+            self.print_text(&outcome, &report, tree.root());
+        }
+        PrintedBuild { status, session: Some(session) }
+    }
+
+    /// Builds behind a progress bar, and fills in `diffs` if they are to be shown.
+    fn build(
+        &self,
+        context: &Context,
+        request: &Request,
+        diffs: &mut Option<Vec<FileDiff>>,
+    ) -> Result<FinishedBuild, Diagnostics> {
+        let root = Project::find(&context.dir)?;
+        let progress = Arc::new(Progress::default());
+        let _bar = Bar::follow(progress.clone());
+        build_project(&root, request, self.options, progress, &mut |build, plans, diagnostics| {
+            if self.shows_diffs {
+                *diffs = diagnostics.ok_or_report(of_plans(build, plans, false));
+            }
+        })
+    }
+
+    fn print_text(&self, outcome: &Outcome, report: &Report<'_>, root: &Path) {
+        if report.errors() > 0 {
+            print_stopped(outcome, report.errors());
+            return;
+        }
+        if self.shows_why {
             for unit in &outcome.compiled {
+                let why = unit.why.join("; ");
                 print::line(format_args!(
-                    "compiled {} for {}{DIM}: {}{DIM:#}",
-                    unit.source,
-                    unit.output,
-                    unit.why.join("; ")
+                    "compiled {} for {}{DIM}: {why}{DIM:#}",
+                    unit.source, unit.output
                 ));
             }
         }
-        if self.why || self.writing.dry_run {
+        if self.shows_why || self.is_dry_run() {
             for change in &outcome.changes {
                 print::line(format_args!("{} {}", change.action, change.path));
             }
         }
         if let Some(backups) = &outcome.backups {
-            print::note(format_args!(
-                "What was replaced is kept in {}",
-                backups.strip_prefix(root).unwrap_or(backups).display()
-            ));
+            let shown = backups.strip_prefix(root).unwrap_or(backups).display();
+            print::note(format_args!("What was replaced is kept in {shown}"));
         }
-        let removed =
-            outcome.changes.iter().filter(|change| change.action == Action::Remove).count();
-        let (written, gone) =
-            if self.writing.dry_run { ("to write", "to remove") } else { ("written", "removed") };
-        let mut counts = format!(
-            "{} {written}, {removed} {gone}, {} unchanged",
-            outcome.changes.len() - removed,
-            outcome.unchanged
-        );
-        if self.why {
-            counts += &format!(
-                "; {} parsed, {} compiled",
-                counted(outcome.parsed.len(), "module"),
-                outcome.compiled.len()
-            );
+        self.print_summary(outcome, report.warnings());
+    }
+
+    fn print_summary(&self, outcome: &Outcome, warnings: usize) {
+        let Outcome { changes, unchanged, .. } = outcome;
+        let removed = changes.iter().filter(|change| change.action == Action::Remove).count();
+        let written = changes.len() - removed;
+        let mut counts = if self.is_dry_run() {
+            format!("{written} to write, {removed} to remove, {unchanged} unchanged")
+        } else {
+            format!("{written} written, {removed} removed, {unchanged} unchanged")
+        };
+        if self.shows_why {
+            let parsed = counted(outcome.parsed.len(), "module");
+            counts += &format!("; {parsed} parsed, {} compiled", outcome.compiled.len());
         }
-        if report.warnings() > 0 {
-            counts += &format!("; {}", counted(report.warnings(), "warning"));
+        if warnings > 0 {
+            counts += &format!("; {}", counted(warnings, "warning"));
         }
-        let verb = if self.writing.dry_run { "Dry run of" } else { self.verb };
+        let verb = if self.is_dry_run() { "Dry run of" } else { self.verb };
         print::line(format_args!("{BOLD}{verb}{BOLD:#} {}: {counts}", listed(&outcome.targets)));
+    }
+
+    fn is_dry_run(&self) -> bool {
+        self.options.writing.dry_run
     }
 }
 
-#[derive(serde::Serialize)]
-struct Printed<'a> {
-    #[serde(flatten)]
-    outcome: &'a Outcome,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    diffs: Option<&'a [inspect::diff::FileDiff]>,
+fn print_stopped(outcome: &Outcome, errors: usize) {
+    let state = if outcome.began_writing {
+        "the next build will carry on from here"
+    } else {
+        "nothing was changed"
+    };
+    print::note(format_args!("{BOLD}Stopped{BOLD:#} with {}; {state}", counted(errors, "error")));
 }

@@ -1,14 +1,15 @@
+//! `kfc clean`.
+
 use std::path::PathBuf;
 
-use super::build::Job;
+use super::build::BuildCommand;
 use super::options::{Output, Selection};
 use super::{Context, Status};
-use crate::engine::Writing;
+use crate::engine::{BuildKind, BuildOptions, Writing};
 
-/// Remove the files and settings that kfc wrote, and its cache
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only this target's [default: all]
+    /// Remove only this target's files [default: all targets]
     #[arg(long = "target", short, value_name = "TARGET", value_delimiter = ',')]
     targets: Vec<String>,
     /// Clean this output folder instead of kf.yaml's
@@ -36,12 +37,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
         set: Vec::new(),
     };
     let writing = Writing { dry_run: args.dry_run, force: args.force };
-    let job = Job {
-        writing,
+    let command = BuildCommand {
+        options: BuildOptions { kind: BuildKind::Clean, writing, ..BuildOptions::default() },
         verb: "Cleaned",
-        is_cleaning: true,
         format: args.output.format,
-        ..Job::default()
+        ..BuildCommand::default()
     };
-    job.run(context, &selection.request(context)).0
+    command.run(context, &selection.request(context))
 }

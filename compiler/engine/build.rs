@@ -1,151 +1,181 @@
-//! What a session has compiled, and the way from there to its plans.
+//! A compiled project, which can be planned and then written.
 
-use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-use foldhash::HashSet;
-
-use super::Session;
-use super::assemble::{Artifact, Compilation};
-use super::disk::OutputDisk;
-use super::ownership::manifest::TargetRecord;
-use super::plan::{self, Change, Payload, Plan, Retire, Wanted};
-use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result, rules};
+use super::assemble::Compilation;
+use super::check::validation;
+use super::graph::context::BuildContext;
+use super::outcome::{Outcome, Writing};
+use super::plan::{Plan, Retire};
+use super::{apply, folders, planning};
+use crate::diagnostic::{Diagnostic, Diagnostics, Level};
 use crate::files::RelPath;
+use crate::source::validation::Validation;
 
 /// What every output folder should hold.
 pub struct Build<'s> {
-    pub(super) session: &'s Session,
+    pub(super) context: BuildContext<'s>,
+    /// One for each output folder.
     pub compilations: Vec<Compilation<'s>>,
+    /// What loading and compiling found, before the project's `lints` are applied.
     pub(super) found: Vec<Diagnostic>,
-    /// The targets to clean; all of them, if it is empty.
-    pub(super) cleaning: Option<Vec<String>>,
+    pub(super) goal: BuildGoal,
+}
+
+/// To clean is to build nothing, and so to find that all of a target's files are orphans.
+#[derive(PartialEq, Eq)]
+pub(super) enum BuildGoal {
+    Build,
+    CleanAll,
+    CleanTargets(Vec<String>),
+}
+
+pub struct Planned {
+    /// One for each compilation, or else none at all.
+    pub plans: Vec<Plan>,
+    /// All that loading, compiling and planning found, but for the plans' obstacles.
+    pub diagnostics: Diagnostics,
 }
 
 impl<'s> Build<'s> {
-    pub(super) fn is_cleaning(&self) -> bool {
-        self.cleaning.is_some()
-    }
-
+    /// What loading and compiling found.
     pub fn diagnostics(&self) -> Diagnostics {
-        self.session.settle(self.found.iter().cloned().collect())
+        self.context.apply_lint_levels(self.found.iter().cloned().collect())
     }
 
-    /// The plans, and all that was found on the way to them. With an error there are no plans,
-    /// since they would remove the output of whatever could not be compiled.
-    pub fn plan(&self) -> (Vec<Plan>, Diagnostics) {
+    /// After an error there are no plans: they would remove the output of what failed to compile.
+    pub fn make_plans(&self) -> Planned {
         let diagnostics = self.diagnostics();
         if diagnostics.has_errors() {
-            return (Vec::new(), diagnostics);
+            return Planned { plans: Vec::new(), diagnostics };
         }
-        let (plans, diagnostics) = self.plan_despite(diagnostics);
-        (if diagnostics.has_errors() { Vec::new() } else { plans }, diagnostics)
+        let mut planned = self.plan_each_folder(diagnostics);
+        if planned.diagnostics.has_errors() {
+            planned.plans.clear();
+        }
+        planned
     }
 
-    /// As [`Self::plan`], past the errors that `lints` could lift. These plans are only to be read.
-    pub fn plan_for_trial(&self) -> (Vec<Plan>, Diagnostics) {
+    /// Plans despite the errors that `lints` could turn off. These plans must not be carried out.
+    pub fn make_trial_plans(&self) -> Planned {
         let diagnostics = self.diagnostics();
         if diagnostics.iter().any(|found| found.level == Level::Error) {
-            return (Vec::new(), diagnostics);
+            return Planned { plans: Vec::new(), diagnostics };
         }
-        self.plan_despite(diagnostics)
+        self.plan_each_folder(diagnostics)
     }
 
-    fn plan_despite(&self, mut diagnostics: Diagnostics) -> (Vec<Plan>, Diagnostics) {
-        let request = &self.session.request;
-        let retire = match &self.cleaning {
-            Some(names) if names.is_empty() => Retire::Absent,
-            Some(names) => Retire::Named(names),
-            None if !request.targets.is_empty() => Retire::Nobody,
-            None if request.output.is_some() => Retire::Absent,
-            None => Retire::Unconfigured,
-        };
-        let plans: Option<_> = self
-            .compilations
-            .iter()
-            .map(|compilation| plan_folder(compilation, retire, &mut diagnostics))
-            .collect();
-        (plans.unwrap_or_default(), self.session.settle(diagnostics))
+    pub fn plan(&self) -> (Vec<Plan>, Diagnostics) {
+        let Planned { plans, diagnostics } = self.make_plans();
+        (plans, diagnostics)
     }
 
-    /// Each plan, with what it was made from.
+    pub fn plan_for_trial(&self) -> (Vec<Plan>, Diagnostics) {
+        let Planned { plans, diagnostics } = self.make_trial_plans();
+        (plans, diagnostics)
+    }
+
+    /// Pairs each plan with the compilation that it was made from.
     pub fn with<'a>(
         &'a self,
         plans: &'a [Plan],
     ) -> impl Iterator<Item = (&'a Compilation<'s>, &'a Plan)> {
         self.compilations.iter().zip(plans)
     }
-}
 
-/// What a changed file will hold.
-pub fn bytes_after<'a>(
-    compilation: &'a Compilation<'_>,
-    change: &'a Change,
-) -> Result<Cow<'a, [u8]>> {
-    match &change.payload {
-        Payload::Nothing => Ok(Cow::Borrowed(&[])),
-        Payload::Wanted => compilation.bytes_at(&change.path),
-        Payload::Bytes(bytes) => Ok(bytes.into()),
-        Payload::Link(target) => Ok(target.as_bytes().into()),
+    /// Writes only if `diagnostics` has no error, and the plans have no obstacle or are forced.
+    pub fn carry_out(
+        &self,
+        plans: &[Plan],
+        writing: Writing,
+        diagnostics: &mut Diagnostics,
+    ) -> Outcome {
+        if !writing.force {
+            diagnostics.extend(plans.iter().flat_map(|plan| plan.obstacles.clone()));
+        }
+        let mut outcome = Outcome {
+            targets: self.target_names(),
+            dry_run: writing.dry_run,
+            ..Outcome::default()
+        };
+        if diagnostics.has_errors() {
+            // What did compile need not be compiled again once the error is mended.
+            self.save_cache();
+            return outcome;
+        }
+
+        if !writing.dry_run {
+            outcome.began_writing = true;
+            let (applied, ()) = rayon::join(
+                || apply::run(self.context, &self.compilations, plans),
+                || self.save_or_remove_cache(),
+            );
+            outcome.backups = diagnostics.ok_or_report(applied).flatten();
+        }
+        for (compilation, plan) in self.with(plans) {
+            outcome.add_folder(compilation, plan);
+        }
+        outcome.parsed = self.context.catalogue.parsed().cloned().collect();
+        outcome
     }
-}
 
-fn plan_folder(
-    compilation: &Compilation<'_>,
-    retire: Retire<'_>,
-    diagnostics: &mut Diagnostics,
-) -> Option<Plan> {
-    let site = &compilation.site;
-    let targets = site.targets.iter().map(|target| TargetRecord {
-        name: target.name.clone(),
-        platform: target.binding.name.clone(),
-        model: target.profile.id.value.clone(),
-        unlisted: !target.configured,
-    });
-    let wanted = Wanted {
-        folder: &site.folder,
-        targets: targets.collect(),
-        built: site.matching(|target| target.wanted),
-        retire,
-        installer: site.session.request.user.then(|| site.session.project.tree.root()),
-        files: compilation.artifacts.iter().map(Artifact::wanted).collect(),
-        entries: &compilation.entries,
-        sources: diagnostics.ok_or_report(sources_within(compilation))?,
-        in_place: if site.folder.is_projects_own() {
-            &site.session.project.in_place.files
+    /// For each target being built, the text of the files that `source` has a part in.
+    pub fn emitted_from(&self, source: &RelPath) -> BTreeMap<&str, String> {
+        validation::emitted_from(self.context.project, &self.compilations, source)
+    }
+
+    /// Holds the output to one of the checks under `wiki/validation/`.
+    pub fn validate(&self, check: &Validation) -> Vec<Diagnostic> {
+        validation::validate(self.context.project, &self.compilations, check)
+    }
+
+    fn plan_each_folder(&self, mut diagnostics: Diagnostics) -> Planned {
+        let retire = self.targets_to_retire();
+        let mut plans = Vec::new();
+        for compilation in &self.compilations {
+            match planning::plan_folder(compilation, retire, &mut diagnostics) {
+                Ok(plan) => plans.push(plan),
+                Err(error) => {
+                    diagnostics.push(error);
+                    plans.clear();
+                    break;
+                }
+            }
+        }
+        Planned { plans, diagnostics: self.context.apply_lint_levels(diagnostics) }
+    }
+
+    fn targets_to_retire(&self) -> Retire<'_> {
+        let request = self.context.request;
+        match &self.goal {
+            BuildGoal::CleanAll => Retire::Absent,
+            BuildGoal::CleanTargets(names) => Retire::Named(names),
+            // `--target` says nothing about the other targets.
+            BuildGoal::Build if !request.targets.is_empty() => Retire::Nobody,
+            // A folder given with `--output` is to hold the targets of kf.yaml and no others.
+            BuildGoal::Build if request.output.is_some() => Retire::Absent,
+            BuildGoal::Build => Retire::Unconfigured,
+        }
+    }
+
+    /// Each once, though a target may be built for several models.
+    fn target_names(&self) -> Vec<String> {
+        let wanted = self.context.project.targets.iter().filter(|target| target.wanted);
+        let mut names: Vec<_> = wanted.map(|target| target.name.clone()).collect();
+        names.dedup();
+        names
+    }
+
+    fn save_or_remove_cache(&self) {
+        if self.goal == BuildGoal::Build {
+            self.save_cache();
         } else {
-            &HashSet::default()
-        },
-        imports: &|source, path| {
-            let bases = site.layout.instructions.files.iter().filter_map(|file| file.base);
-            let mut natives = bases.filter_map(|base| site.candidates[base].native());
-            natives.any(|native| native.homes.contains(source) && native.imports.contains(path))
-        },
-        styles: &site.session.cache.styles,
-        content: &|path| compilation.bytes_at(path).map(Cow::into_owned),
-    };
-    let disk = OutputDisk {
-        folder: &site.folder,
-        stamps: &site.session.cache.stamps,
-        ignored: site.session.ignored_by_people,
-        kept_out_of_git: &compilation.kept_out_of_git,
-        history: compilation.history(),
-    };
-    Some(plan::plan(&wanted, &site.ledger, &disk, diagnostics))
-}
-
-/// The sources that lie in the output folder. Fails if the folder itself lies among them.
-fn sources_within(compilation: &Compilation<'_>) -> Result<Vec<RelPath>> {
-    let (project, folder) = (&compilation.site.session.project, &compilation.site.folder);
-    let included = compilation.artifacts.iter().flat_map(|artifact| &artifact.record.included);
-    let included: HashSet<_> =
-        included.filter(|path| !path.is_within(&project.modules_folder())).collect();
-    let mut sources = project.source_paths();
-    sources.extend(included.into_iter().map(|path| project.tree.on_disk(path)));
-    if sources.iter().any(|source| folder.dir.starts_with(source)) {
-        let shown = folder.show(&RelPath::default());
-        let error =
-            rules::UNSAFE_PATH.says(format!("the output folder {shown} is among the sources"));
-        return Err(error.hint("choose an `output` outside them"));
+            self.context.remove_cache();
+        }
     }
-    Ok(sources.iter().filter_map(|source| RelPath::below(&folder.dir, source)).collect())
+
+    fn save_cache(&self) {
+        self.context.save_cache();
+        folders::remember(self.context);
+    }
 }

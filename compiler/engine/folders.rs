@@ -1,88 +1,128 @@
-//! The output folders that a request touches, and those that targets have left behind.
+//! Finds the output folders that a build touches, with those that no target uses any more.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::{Folder, Session, manifest, owned_in};
-use crate::files::RelPath;
+use super::graph::context::BuildContext;
+use super::ownership::folder::Folder;
+use super::ownership::ledger::owned_in;
+use super::ownership::manifest;
 use crate::files::atomic::{self, Mode};
+use crate::files::{LOCAL_DIR, RelPath};
 use crate::source::config;
-use crate::source::target::{Request, Target};
+use crate::source::project::Project;
+use crate::source::target::Target;
 
-/// In `.kf/`: the folders below the project's that were last built, one to a line.
+/// The file in `.kf/` that lists the output folders below the project's root, one to a line.
 const REMEMBERED: &str = "outputs";
+/// The folder in which a target that is not built into the root gets a folder of its own.
+const BUNDLES: &str = "targets";
 
-impl Session {
-    /// Each with all the targets that share it.
-    pub(super) fn folders(&self) -> Vec<(Folder, Vec<&Target>)> {
-        let mut folders: BTreeMap<PathBuf, Vec<&Target>> = BTreeMap::new();
-        for target in &self.project.targets {
-            folders.entry(target.output.clone()).or_default().push(target);
-        }
-        folders.retain(|_, targets| targets.iter().any(|target| target.wanted));
-        if self.request.personal {
-            folders.entry(self.project.tree.root().to_owned()).or_default();
-        } else if self.request.is_plain() {
-            for dir in self.folders_left_behind() {
-                folders.entry(dir).or_default();
-            }
-        }
-        let root = self.project.tree.root();
-        folders.into_iter().map(|(dir, targets)| (Folder::new(root, &dir), targets)).collect()
+pub struct FolderTargets<'s> {
+    pub folder: Folder,
+    /// All that share the folder, even if they are not being built. None, if it is to be emptied.
+    pub targets: Vec<&'s Target>,
+}
+
+/// The folders to compile and plan, sorted.
+pub fn to_build(context: BuildContext<'_>) -> Vec<FolderTargets<'_>> {
+    let BuildContext { project, request, .. } = context;
+    let root = project.tree.root();
+    let mut folders: BTreeMap<PathBuf, Vec<&Target>> = BTreeMap::new();
+    for target in &project.targets {
+        folders.entry(target.output.clone()).or_default().push(target);
     }
+    folders.retain(|_, targets| targets.iter().any(|target| target.wanted));
 
-    /// So that the output can be found again once kf.yaml names another folder.
-    pub(super) fn remember_folders(&self) {
-        let Request { output: None, model: None, golden: false, personal: false, .. } =
-            self.request
-        else {
-            return;
-        };
-        let root = self.project.tree.root();
-        let listed = self
-            .project
-            .targets
-            .iter()
-            .filter(|target| self.project.config.targets.contains_key(&*target.name));
-        let dirs: BTreeSet<_> =
-            listed.map(|target| target.output.clone()).chain(self.folders_left_behind()).collect();
-        let inside = dirs.iter().filter_map(|dir| RelPath::below(root, dir));
-        let list: String =
-            inside.filter(|path| !path.is_root()).map(|path| format!("{path}\n")).collect();
-        if list != self.remembered() {
-            atomic::write(&self.local_dir().join(REMEMBERED), list.as_bytes(), Mode::Plain).ok();
+    // A folder without targets is planned too, so that its old output is removed.
+    if request.personal {
+        folders.entry(root.to_owned()).or_default();
+    } else if request.is_plain() {
+        for dir in abandoned(project) {
+            folders.entry(dir).or_default();
         }
     }
+    let folders = folders.into_iter();
+    folders
+        .map(|(dir, targets)| FolderTargets { folder: Folder::new(root, &dir), targets })
+        .collect()
+}
 
-    fn remembered(&self) -> String {
-        let file = Some(self.local_dir().join(REMEMBERED)).filter(|file| file.is_file());
-        file.and_then(|file| fs::read_to_string(file).ok()).unwrap_or_default()
+/// Notes kf.yaml's output folders, so that their files can be found once it names others.
+pub fn remember(context: BuildContext<'_>) {
+    let BuildContext { project, request, .. } = context;
+    let uses_kf_yamls_folders =
+        request.output.is_none() && request.model.is_none() && !request.golden && !request.personal;
+    if !context.can_write_locally() || !uses_kf_yamls_folders {
+        return;
     }
 
-    /// Of the usual places and the remembered ones. A link, a copy or another project is not among them.
-    fn folders_left_behind(&self) -> Vec<PathBuf> {
-        let (tree, bundles) = (&self.project.tree, RelPath::fixed("targets"));
-        let left_behind = |path: &RelPath| {
-            let dir = path.under(tree.root());
-            let is_left = self.project.targets.iter().all(|target| target.output != dir)
-                && dir.join(manifest::FILE).is_file()
-                && tree.writable(path).is_ok_and(|real| real == dir)
-                && (path.is_root() || !dir.join(config::FILE).exists());
-            is_left.then_some(dir)
-        };
-        let is_named_for_its_target = |dir: &PathBuf| {
-            owned_in(dir)
-                .is_ok_and(|owned| owned.targets.iter().any(|target| dir.ends_with(&target.name)))
-        };
-        let names = fs::read_dir(bundles.under(tree.root())).into_iter().flatten().flatten();
-        let usual =
-            names.filter_map(|entry| left_behind(&bundles.child(entry.file_name().to_str()?)));
-        let remembered = self.remembered();
-        let known = remembered.lines().filter_map(RelPath::new).chain([RelPath::default()]);
-        known
-            .filter_map(|path| left_behind(&path))
-            .chain(usual.filter(is_named_for_its_target))
-            .collect()
+    let is_configured = |target: &&Target| project.config.targets.contains_key(&*target.name);
+    let in_use = project.targets.iter().filter(is_configured).map(|target| target.output.clone());
+    let dirs: BTreeSet<_> = in_use.chain(abandoned(project)).collect();
+    let list: String = dirs
+        .iter()
+        .filter_map(|dir| RelPath::below(project.tree.root(), dir))
+        .filter(|path| !path.is_root())
+        .map(|path| format!("{path}\n"))
+        .collect();
+    if list != remembered(project) {
+        // Without the list, the output in a renamed folder stays. That is no reason to fail.
+        atomic::write(&list_file(project), list.as_bytes(), Mode::Plain).ok();
     }
+}
+
+fn list_file(project: &Project) -> PathBuf {
+    project.tree.root().join(LOCAL_DIR).join(REMEMBERED)
+}
+
+/// Empty if there is no list that can be read.
+fn remembered(project: &Project) -> String {
+    let file = list_file(project);
+    // Reading a pipe would block.
+    if !file.is_file() {
+        return String::new();
+    }
+    fs::read_to_string(file).unwrap_or_default()
+}
+
+/// The folders that hold kfc's output, though no target is built there any more.
+fn abandoned(project: &Project) -> Vec<PathBuf> {
+    let root = project.tree.root();
+    let mut paths: Vec<_> = remembered(project).lines().filter_map(RelPath::new).collect();
+    paths.push(RelPath::default());
+    paths.retain(|path| is_abandoned(project, path));
+
+    // A clone has no list, so the default places are searched too. A folder there that is not named
+    // for its target was chosen with `--output`, and stays.
+    paths.extend(
+        bundle_folders(root).filter(|path| {
+            is_abandoned(project, path) && is_named_for_its_target(&path.under(root))
+        }),
+    );
+    paths.iter().map(|path| path.under(root)).collect()
+}
+
+/// Whatever is in `targets/`, which need not exist.
+fn bundle_folders(root: &Path) -> impl Iterator<Item = RelPath> {
+    let bundles = RelPath::fixed(BUNDLES);
+    let entries = fs::read_dir(bundles.under(root)).into_iter().flatten().flatten();
+    entries.filter_map(move |entry| Some(bundles.child(entry.file_name().to_str()?)))
+}
+
+fn is_abandoned(project: &Project, path: &RelPath) -> bool {
+    let dir = path.under(project.tree.root());
+    let is_in_use = project.targets.iter().any(|target| target.output == dir);
+    if is_in_use || !dir.join(manifest::FILE).is_file() {
+        return false;
+    }
+    // A link may lead to a folder that is in use, and a nested project has its own builds.
+    let is_reached_directly = project.tree.writable(path).is_ok_and(|real| real == dir);
+    let is_another_project = !path.is_root() && dir.join(config::FILE).exists();
+    is_reached_directly && !is_another_project
+}
+
+fn is_named_for_its_target(dir: &Path) -> bool {
+    owned_in(dir).is_ok_and(|owned| owned.targets.iter().any(|target| dir.ends_with(&target.name)))
 }

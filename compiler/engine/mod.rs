@@ -1,8 +1,11 @@
-//! The engine: the dependency graph and its cache, the plan, ownership, and the writes.
+//! Turns a project's sources into output on the disk: it compiles, plans and writes.
 //!
-//! A [`Session`] loads the project and scans its modules. [`Session::compile`] gives a [`Build`]:
-//! what each output folder should hold, and a [`Plan`] for getting there. `build`, `check` and
-//! `diff` all read that one plan; only `build` goes on to [carry it out](Build::carry_out).
+//! A [`Session`] loads the project and scans its modules. [`Session::compile`] gives a [`Build`],
+//! which knows what each output folder should hold and makes a [`Plan`] for getting there. `build`,
+//! `check` and `diff` all read that one plan; only `build` goes on to
+//! [carry it out](Build::carry_out). Start reading at [`build_project`].
+//!
+//! The engine never prints, and never knows a platform by name.
 
 mod apply;
 mod assemble;
@@ -15,12 +18,18 @@ mod graph;
 mod outcome;
 mod ownership;
 mod plan;
+mod planning;
 mod progress;
 mod session;
 
+pub use apply::bytes_after;
 pub use assemble::{Artifact, Compilation, SettingsText};
-pub use build::{Build, bytes_after};
-pub use driver::{personal, watch};
+#[allow(unused_imports)]
+pub use build::{Build, Planned};
+pub use driver::{
+    BuildKind, BuildOptions, CheckOutcome, FinishedBuild, build_project, check_project,
+    watch_project,
+};
 pub use outcome::{Outcome, Writing};
 pub use ownership::backup::back_up;
 pub use ownership::claim::claim;

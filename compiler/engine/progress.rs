@@ -1,9 +1,8 @@
-//! How far a build has got, for whoever cares to look.
+//! Counts the steps of a build, for a progress bar on another thread.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// Counts steps: a module scanned, a unit compiled, a file written. The total grows as the build
-/// learns what there is to do.
+/// A step is a module scanned, a unit compiled or a file written.
 #[derive(Default)]
 pub struct Progress {
     done: AtomicU64,
@@ -19,8 +18,17 @@ impl Progress {
         self.done.fetch_add(1, Relaxed);
     }
 
+    pub fn done(&self) -> u64 {
+        self.done.load(Relaxed)
+    }
+
+    /// It grows as the build learns what there is to do.
+    pub fn total(&self) -> u64 {
+        self.total.load(Relaxed)
+    }
+
     /// The steps done, and those known of.
     pub fn position(&self) -> (u64, u64) {
-        (self.done.load(Relaxed), self.total.load(Relaxed))
+        (self.done(), self.total())
     }
 }

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::assemble::runtime::Runtime;
+use super::build::BuildGoal;
+use super::folders::{self, FolderTargets};
 use super::graph::cache::Cache;
 use super::graph::catalogue::Catalogue;
 use super::graph::context::BuildContext;
@@ -160,7 +162,7 @@ impl Session {
     pub fn compile(&self) -> Build<'_> {
         let mut found: Diagnostics = self.found.iter().cloned().collect();
         let mut compilations = Vec::new();
-        for (folder, targets) in self.folders() {
+        for FolderTargets { folder, targets } in folders::to_build(self.context()) {
             let mut compilation = assemble::run(
                 FolderLayout::new(self.context(), folder, targets, &mut found),
                 &mut found,
@@ -173,31 +175,38 @@ impl Session {
         found.extend(
             self.catalogue.plain_files().into_iter().flat_map(|(_, diagnostics)| diagnostics),
         );
-        Build { session: self, compilations, found: found.into_vec(), cleaning: None }
+        Build {
+            context: self.context(),
+            compilations,
+            found: found.into_vec(),
+            goal: BuildGoal::Build,
+        }
     }
 
     /// A build of nothing, whose plan removes all that kfc owns. Broken modules do not hinder it.
     pub fn compile_nothing(&self) -> Build<'_> {
         let ignored = &mut Diagnostics::default();
-        let compile = |(folder, _)| {
+        let compile = |FolderTargets { folder, .. }| {
             assemble::run(
                 FolderLayout::new(self.context(), folder, Vec::new(), ignored),
                 &mut Diagnostics::default(),
             )
         };
-        let named = self
-            .project
-            .targets
-            .iter()
-            .filter(|target| target.wanted && !self.request.targets.is_empty());
+        let wanted = self.project.targets.iter().filter(|target| target.wanted);
+        let names: Vec<_> = wanted.map(|target| target.name.clone()).collect();
+        let goal = if self.request.targets.is_empty() || names.is_empty() {
+            BuildGoal::CleanAll
+        } else {
+            BuildGoal::CleanTargets(names)
+        };
         let is_about_the_request = |diagnostic: &&Diagnostic| {
             diagnostic.span.as_ref().is_none_or(|span| span.file.as_str() == config::FILE)
         };
         Build {
-            session: self,
-            compilations: self.folders().into_iter().map(compile).collect(),
+            context: self.context(),
+            compilations: folders::to_build(self.context()).into_iter().map(compile).collect(),
             found: self.found.iter().filter(is_about_the_request).cloned().collect(),
-            cleaning: Some(named.map(|target| target.name.clone()).collect()),
+            goal,
         }
     }
 
@@ -257,24 +266,5 @@ impl Session {
             ignored_by_people: &self.ignored_by_people,
             holds_lock: self.lock.is_some(),
         }
-    }
-
-    pub(super) fn save_cache(&self) {
-        self.context().save_cache();
-        if self.can_write_locally() {
-            self.remember_folders();
-        }
-    }
-
-    pub(super) fn remove_cache(&self) {
-        self.context().remove_cache();
-    }
-
-    pub(super) fn local_dir(&self) -> PathBuf {
-        self.project.tree.root().join(LOCAL_DIR)
-    }
-
-    pub(super) fn can_write_locally(&self) -> bool {
-        self.lock.is_some()
     }
 }

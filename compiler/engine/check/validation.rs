@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, listed, rules};
-use crate::engine::{Build, Compilation};
+use crate::engine::Compilation;
 use crate::files::RelPath;
 use crate::source::project::Project;
 use crate::source::validation::Validation;
@@ -72,14 +72,4 @@ pub fn validate(
         })
     };
     demands.filter_map(failure).collect()
-}
-
-impl Build<'_> {
-    pub fn emitted_from(&self, source: &RelPath) -> BTreeMap<&str, String> {
-        emitted_from(&self.session.project, &self.compilations, source)
-    }
-
-    pub fn validate(&self, check: &Validation) -> Vec<Diagnostic> {
-        validate(&self.session.project, &self.compilations, check)
-    }
 }

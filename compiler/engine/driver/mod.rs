@@ -2,5 +2,13 @@
 //!
 //! It never prints or reads arguments: the caller gets the results, and is called back for news.
 
-pub mod personal;
-pub mod watch;
+mod build;
+mod check;
+mod options;
+mod personal;
+mod watch;
+
+pub use build::{FinishedBuild, build_project};
+pub use check::{CheckOutcome, check_project};
+pub use options::{BuildKind, BuildOptions};
+pub use watch::watch_project;

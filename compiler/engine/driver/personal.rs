@@ -1,124 +1,145 @@
-//! The personal layer: kf.local.yaml and `local/`.
+//! Builds the personal layer: kf.local.yaml and `local/`.
 //!
-//! The team's build never reads them, so nothing personal can reach its files or its manifest. A
-//! second build does, and writes only what the first lacks, where git tracks nothing.
+//! The team's build never reads them, so nothing personal can reach its files or its manifest. This
+//! second build does, and writes only what the first lacks, in files that git does not track.
 
+use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::options::{BuildKind, BuildOptions};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
-use crate::engine::ownership::folder::LocalRecord;
+use crate::engine::assemble;
+use crate::engine::build::{Build, Planned};
+use crate::engine::outcome::Outcome;
+use crate::engine::ownership::folder::{Folder, LocalRecord};
 use crate::engine::ownership::ledger::Ledger;
-use crate::engine::{Access, Build, Folder, Outcome, Session, Writing};
+use crate::engine::ownership::manifest::Manifest;
+use crate::engine::session::{Access, Session};
 use crate::files::atomic::{self, Mode};
 use crate::files::{Digest, LOCAL_DIR, RelPath, ignore_block};
 use crate::source::config::LOCAL_FILE;
+use crate::source::project::Project;
 use crate::source::target::Request;
 
-/// Whether there is a personal layer to build, or the output of one to remove.
-pub fn is_needed(root: &Path, request: &Request) -> bool {
-    let list = Folder::personal(root).local_file(&root.join(LOCAL_DIR), LocalRecord::IgnoredOutput);
-    let is_here = request.output.is_none() && request.model.is_none() && !request.golden;
-    is_here && (root.join(LOCAL_FILE).exists() || list.exists())
+#[derive(Default)]
+pub struct PersonalBuild {
+    pub outcome: Outcome,
+    /// Without those that the team's build will report anyway.
+    pub diagnostics: Diagnostics,
 }
 
-/// Builds or cleans one person's files. What the team's build will report anyway is left out.
-pub fn build(
+/// Builds or cleans one person's files, if there are any.
+pub fn build(root: &Path, request: &Request, options: BuildOptions) -> PersonalBuild {
+    if !is_needed(root, request) {
+        return PersonalBuild::default();
+    }
+    open_and_build(root, request, options)
+        .unwrap_or_else(|diagnostics| PersonalBuild { outcome: Outcome::default(), diagnostics })
+}
+
+/// Whether there is a personal layer to build, or the output of one to remove.
+fn is_needed(root: &Path, request: &Request) -> bool {
+    let is_for_this_checkout =
+        request.output.is_none() && request.model.is_none() && !request.golden;
+    is_for_this_checkout && (root.join(LOCAL_FILE).exists() || output_list(root).exists())
+}
+
+fn open_and_build(
     root: &Path,
     request: &Request,
-    writing: Writing,
-    is_cleaning: bool,
-) -> Result<(Outcome, Diagnostics), Diagnostics> {
-    let access = if writing.dry_run { Access::Read } else { Access::Write };
-    let session = Session::open(
-        root,
-        &Request { personal: true, ..request.clone() },
-        access,
-        Arc::default(),
-    )?;
-    let is_ending = is_cleaning || !session.project.has_personal_layer();
-    let team = Session::open(
-        root,
-        &Request { targets: Vec::new(), ..request.clone() },
-        Access::Read,
-        Arc::default(),
-    )?;
-    let teams = team.compile();
-    let known = teams.diagnostics().into_vec();
-    if !is_ending && known.iter().any(Diagnostic::is_error) {
-        return Ok(Default::default());
+    options: BuildOptions,
+) -> Result<PersonalBuild, Diagnostics> {
+    let personal_request = Request { personal: true, ..request.clone() };
+    let session = Session::open(root, &personal_request, options.access(), Arc::default())?;
+    let is_removal = options.kind == BuildKind::Clean || !session.project.has_personal_layer();
+
+    // All of the team's targets, since a file of any of them is off limits.
+    let team_request = Request { targets: Vec::new(), ..request.clone() };
+    let team_session = Session::open(root, &team_request, Access::Read, Arc::default())?;
+    let team = team_session.compile();
+    let team_diagnostics = team.diagnostics().into_vec();
+    if !is_removal && team_diagnostics.iter().any(Diagnostic::is_error) {
+        // What the team's build lacks is unknown. It runs next, and reports its errors itself.
+        return Ok(PersonalBuild::default());
     }
 
-    let mut build = if is_ending { session.compile_nothing() } else { session.compile() };
-    build.keep_personal(&teams);
-    let (plans, found) = build.plan();
-    let mut found: Diagnostics = found.into_iter().filter(|found| !known.contains(found)).collect();
-    if let Some(plan) = plans.first().filter(|_| !writing.dry_run) {
-        // First, so that no kill can leave a personal file where `git add` would take it.
-        let owned = plan.owned();
-        let outputs = owned
-            .files
-            .iter()
-            .map(|file| &file.path)
-            .chain(owned.entries.iter().map(|entry| &entry.path));
-        found.ok_or_report(exclude(&session, outputs));
-    }
-    let outcome = build.carry_out(&plans, writing, &mut found);
-    if outcome.began_writing
-        && !found.has_errors()
-        && plans.iter().all(|plan| plan.ignored.is_empty())
+    let mut build = if is_removal { session.compile_nothing() } else { session.compile() };
+    subtract_team_build(&mut build, &team);
+    let Planned { plans, diagnostics } = build.make_plans();
+    let mut diagnostics: Diagnostics =
+        diagnostics.into_iter().filter(|found| !team_diagnostics.contains(found)).collect();
+
+    // Before any write, so that no kill can leave a personal file where `git add` would take it.
+    if !options.writing.dry_run
+        && let Some(plan) = plans.first()
     {
-        fs::remove_file(
-            Folder::personal(root).local_file(&session.local_dir(), LocalRecord::IgnoredOutput),
-        )
-        .ok();
+        diagnostics.ok_or_report(exclude_from_git(&session.project, &plan.owned()));
     }
-    Ok((outcome, found.into_iter().map(with_own_hint).collect()))
+    let outcome = build.carry_out(&plans, options.writing, &mut diagnostics);
+
+    let owns_nothing = plans.iter().all(|plan| plan.ignored.is_empty());
+    if outcome.began_writing && !diagnostics.has_errors() && owns_nothing {
+        // The list is empty, or was never made. If it stays, it costs only a needless build.
+        fs::remove_file(output_list(root)).ok();
+    }
+    let diagnostics = diagnostics.into_iter().map(with_personal_hint).collect();
+    Ok(PersonalBuild { outcome, diagnostics })
 }
 
-impl Build<'_> {
-    fn keep_personal(&mut self, team: &Build<'_>) {
-        let root = self.session.project.tree.root();
-        self.compilations.retain(|compilation| compilation.site.folder.is_projects_own());
-        let teams =
-            team.compilations.iter().find(|compilation| compilation.site.folder.is_projects_own());
-        for compilation in &mut self.compilations {
-            self.found.extend(crate::engine::assemble::keep_personal(compilation, teams));
-            let site = &mut compilation.site;
-            site.folder = Folder::personal(root);
-            site.ledger = Arc::new(Ledger::load(&site.folder, &self.session.local_dir()));
-        }
+/// The record of the personal output, which takes the place of a manifest.
+fn output_list(root: &Path) -> PathBuf {
+    Folder::personal(root).local_file(&root.join(LOCAL_DIR), LocalRecord::IgnoredOutput)
+}
+
+/// Leaves in `build` only what the team's build lacks, to be planned against the personal ledger.
+fn subtract_team_build(build: &mut Build<'_>, team: &Build<'_>) {
+    let context = build.context;
+    let team = team.compilations.iter().find(|team| team.site.folder.is_projects_own());
+    build.compilations.retain(|compilation| compilation.site.folder.is_projects_own());
+    for compilation in &mut build.compilations {
+        build.found.extend(assemble::keep_personal(compilation, team));
+        let layout = &mut compilation.site;
+        layout.folder = Folder::personal(context.project.tree.root());
+        layout.ledger = Arc::new(Ledger::load(&layout.folder, &context.local_dir()));
     }
 }
 
 /// Lists the personal layer and its output in `.git/info/exclude`.
-fn exclude<'a>(session: &Session, outputs: impl Iterator<Item = &'a RelPath>) -> Result<()> {
-    let project = &session.project;
-    let Some((file, prefix)) = project.tree.ignored.exclude_file() else { return Ok(()) };
-    let mut paths: std::collections::BTreeSet<_> = outputs.cloned().collect();
+fn exclude_from_git(project: &Project, output: &Manifest) -> Result<()> {
+    let Some(exclude) = project.tree.ignored.info_exclude() else { return Ok(()) };
+    let mut paths: BTreeSet<_> = output.paths().cloned().collect();
     if project.has_personal_layer() {
         paths.extend([RelPath::fixed(LOCAL_FILE), project.local_folder()]);
     }
-    let rules: String = paths.iter().map(|path| ignore_block::rule(&prefix.join(path))).collect();
-    // Worktrees, and the projects of one repository, all share this file.
-    let name = format!("kfc-{}", Digest::of(project.tree.root().as_os_str().as_encoded_bytes()));
-    let old = match fs::read_to_string(&file) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
-        other => other.map_err(|error| Diagnostic::io("read", file.display(), error))?,
+    let rules: String =
+        paths.iter().map(|path| ignore_block::rule(&exclude.project.join(path))).collect();
+
+    let file = &exclude.path;
+    let old = match fs::read_to_string(file) {
+        Ok(text) => text,
+        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+        Err(error) => return Err(Diagnostic::io("read", file.display(), error)),
     };
-    let new = ignore_block::with(&old, &name, &rules);
+    // Worktrees, and the projects of one repository, share this file, so each has its own block.
+    let block = format!("kfc-{}", Digest::of(project.tree.root().as_os_str().as_encoded_bytes()));
+    let new = ignore_block::with(&old, &block, &rules);
     if new == old {
         return Ok(());
     }
-    atomic::write(&file, new.as_bytes(), Mode::Kept)
+    atomic::write(file, new.as_bytes(), Mode::Kept)
         .map_err(|error| Diagnostic::io("write", file.display(), error))
 }
 
-/// `adopt` and `import` work on what the team shares.
-fn with_own_hint(found: Diagnostic) -> Diagnostic {
-    if found.rule != rules::EDITED_OUTPUT.name && found.rule != rules::NOT_OWNED.name {
-        return found;
+/// The usual hints name `adopt` and `import`, which work only on what the team shares.
+fn with_personal_hint(diagnostic: Diagnostic) -> Diagnostic {
+    if diagnostic.rule != rules::EDITED_OUTPUT.name && diagnostic.rule != rules::NOT_OWNED.name {
+        return diagnostic;
     }
-    found.hint(format!("move what is yours to `local/` or {LOCAL_FILE}, and then build with `--force`, which keeps a backup"))
+    diagnostic.hint(format!(
+        "move what is yours to `local/` or {LOCAL_FILE}, \
+         and then build with `--force`, which keeps a backup"
+    ))
 }
