@@ -1,47 +1,95 @@
 //! Changes the text of a YAML file to say something new, and keeps its comments and layout.
 
 use serde_json::Value as Json;
-use yaml_edit::{Document, Mapping, YamlFile};
+use yaml_edit::{Document, Mapping, Sequence, YamlFile, YamlNode};
 
 use super::spelling::{block, flow};
 use crate::source::settings::Keys;
 
+/// Makes `text`, which says `old`, say `new`. No key is ever removed. `None` if the editor cannot
+/// handle the text.
 pub fn edit(text: &str, old: &Json, new: &Json) -> Option<String> {
-    let (changed, added): (Keys, Keys) = (new.as_object()?.clone().into_iter())
-        .filter(|(key, value)| old.get(key) != Some(value))
-        .partition(|(key, _)| old.get(key).is_some());
-    let mut text = text.to_owned();
-    if !changed.is_empty() {
-        let file: YamlFile = text.parse().ok()?;
-        edit_map(&file.document()?.as_mapping()?, old, &changed)?;
-        text = file.to_string();
+    let mut changed = Keys::new();
+    let mut appended = String::new();
+    for (key, value) in new.as_object()? {
+        match old.get(key) {
+            None => appended += &block(key, value),
+            Some(before) if before != value => {
+                changed.insert(key.clone(), value.clone());
+            }
+            Some(_) => {}
+        }
     }
-    text.extend(added.iter().map(|(key, value)| block(key, value)));
-    Some(text)
+    if changed.is_empty() {
+        return Some(format!("{text}{appended}"));
+    }
+
+    let file: YamlFile = text.parse().ok()?;
+    edit_map(&file.document()?.as_mapping()?, old, &changed)?;
+    Some(format!("{file}{appended}"))
 }
 
 fn edit_map(map: &Mapping, old: &Json, new: &Keys) -> Option<()> {
-    let node = |value: &Json| {
-        let holder: Document = format!("value: {}", flow(value)).parse().ok()?;
-        holder.get("value")
-    };
-    for (key, value) in new.iter().filter(|(key, value)| old.get(key) != Some(value)) {
+    for (key, value) in new {
         let key = key.as_str();
-        match (&old[key], value, map.get_mapping(key), map.get_sequence(key)) {
-            (before, Json::Object(keys), Some(inner), _) => edit_map(&inner, before, keys)?,
-            (Json::Array(before), Json::Array(items), _, Some(list)) => {
-                // What stays keeps its comments, as far as it also keeps its order.
-                let mut wanted = items.iter().peekable();
-                let going: Vec<_> = (0..before.len())
-                    .filter(|&at| wanted.next_if_eq(&&before[at]).is_none())
-                    .collect();
-                for item in wanted {
-                    list.push(node(item)?);
-                }
-                going.into_iter().rev().for_each(|at| drop(list.remove(at)));
-            }
-            _ => map.set(key, node(value)?),
+        if old.get(key) == Some(value) {
+            continue;
+        }
+        if let Json::Object(keys) = value
+            && let Some(inner) = map.get_mapping(key)
+        {
+            edit_map(&inner, &old[key], keys)?;
+        } else if let Json::Array(before) = &old[key]
+            && let Json::Array(after) = value
+            && let Some(list) = map.get_sequence(key)
+        {
+            edit_list(&list, before, after)?;
+        } else {
+            map.set(key, node(value)?);
         }
     }
     Some(())
+}
+
+/// The items that keep their order stay, with their comments. The rest of `new` is appended.
+fn edit_list(list: &Sequence, old: &[Json], new: &[Json]) -> Option<()> {
+    let mut wanted = new.iter().peekable();
+    let mut unwanted = Vec::new();
+    for (position, item) in old.iter().enumerate() {
+        if wanted.next_if_eq(&item).is_none() {
+            unwanted.push(position);
+        }
+    }
+    for item in wanted {
+        list.push(node(item)?);
+    }
+    // From the end, so that a removal does not shift the positions that are still to come.
+    for position in unwanted.into_iter().rev() {
+        list.remove(position);
+    }
+    Some(())
+}
+
+/// The editor makes nodes only by parsing, so the value is put in a document and taken out again.
+fn node(value: &Json) -> Option<YamlNode> {
+    let holder: Document = format!("value: {}", flow(value)).parse().ok()?;
+    holder.get("value")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn comments_outlive_changes_to_a_list_and_a_new_key() {
+        let text = "# Ours.\nsources:\n  - a.md # Why.\n  - b.md\n";
+        let old = json!({"sources": ["a.md", "b.md"]});
+        let new = json!({"sources": ["a.md", "c.md"], "links": true});
+        assert_eq!(
+            edit(text, &old, &new).as_deref(),
+            Some("# Ours.\nsources:\n  - a.md # Why.\n  - c.md\nlinks: true\n")
+        );
+    }
 }

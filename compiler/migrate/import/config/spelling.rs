@@ -5,26 +5,30 @@ use serde_json::{Value as Json, json};
 use crate::diagnostic::Span;
 use crate::text::yaml::{self, Node};
 
-/// A top-level key, on lines of its own.
+/// A top-level key and its value, in block style.
 pub fn block(key: &str, value: &Json) -> String {
-    yaml::document(Node::from_json(json!({ key: value }), &Span::default()).pairs()).as_str().into()
+    let map = Node::from_json(json!({ key: value }), &Span::default());
+    yaml::document(map.pairs()).as_str().into()
 }
 
-/// A value on one line.
+/// A value on one line, in flow style.
 pub fn flow(value: &Json) -> String {
-    let word = |text: &str| match text.contains([',', '[', ']', '{', '}']) {
-        true => yaml::quoted(text),
-        false => yaml::scalar(text),
-    };
     match value {
-        Json::String(text) => word(text),
+        Json::String(text) => flow_scalar(text),
         Json::Array(items) => {
-            format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", "))
+            let items: Vec<_> = items.iter().map(flow).collect();
+            format!("[{}]", items.join(", "))
         }
         Json::Object(keys) => {
-            let pairs = keys.iter().map(|(key, value)| format!("{}: {}", word(key), flow(value)));
+            let pairs =
+                keys.iter().map(|(key, value)| format!("{}: {}", flow_scalar(key), flow(value)));
             format!("{{{}}}", pairs.collect::<Vec<_>>().join(", "))
         }
         other => other.to_string(),
     }
+}
+
+/// Within brackets, some characters need quotes that elsewhere do not.
+fn flow_scalar(text: &str) -> String {
+    if text.contains([',', '[', ']', '{', '}']) { yaml::quoted(text) } else { yaml::scalar(text) }
 }
