@@ -12,6 +12,7 @@ mod kf_key;
 mod left_behind;
 mod options;
 mod proposal;
+mod read;
 mod report;
 mod settings;
 mod survey;
@@ -48,11 +49,11 @@ pub fn import(
             .says("`--in-place` leaves files where they are, so it takes no other folder");
         return Err(error.hint("run it in that folder, or leave out `--in-place`").into());
     }
-    let survey = if foreign::is_knowledgeforge(&source) {
+    let survey = if foreign::owns_whole_folder(&source) {
         // That tree's own CLAUDE.md is about working on it, and is no part of what it builds.
         ClientSurvey::empty(&source, &destination)?
     } else {
-        ClientSurvey::of(&source, &destination, options, &[foreign::PLUGIN_MANIFEST])?
+        ClientSurvey::of(&source, &destination, options, &foreign::marker_files())?
     };
     let foreign = foreign::read(&survey, options);
     let is_repeated =

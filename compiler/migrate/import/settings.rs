@@ -50,7 +50,7 @@ impl SettingGroup<'_> {
                     config.entry(item.section.key()).or_insert(json!({}))[&item.name] = plain
                 }
                 Section::Hooks | Section::Permissions => {
-                    push(config, item.section.key(), &item.name, &plain)
+                    add_to_list(config, item.section, &item.name, &plain)
                 }
             }
         }
@@ -88,8 +88,8 @@ pub fn rest_of(file: &SettingsFile, settings: &[SettingGroup<'_>]) -> Option<Fil
 }
 
 /// Adds a hook or a permission to a list in kf.yaml, unless the list has it in some spelling.
-pub fn push(config: &mut Keys, section: &str, key: &str, item: &Json) {
-    let list = &mut config.entry(section).or_insert(json!({}))[key];
+pub fn add_to_list(config: &mut Keys, section: Section, key: &str, item: &Json) {
+    let list = &mut config.entry(section.key()).or_insert(json!({}))[key];
     let Some(items) = list.as_array_mut() else {
         *list = json!([item]);
         return;

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::kf_key::{own_key_at, with_options};
+use super::kf_key::{add_kf_options, has_kf_key};
 use super::survey::ClientSurvey;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::engine::{Margin, Marked};
@@ -156,7 +156,7 @@ impl ModuleCopy {
         }
         let files =
             self.files.iter().map(|(name, file)| (self.path.parent().child(name), file.clone()));
-        files.chain([(self.path.clone(), File::plain(with_options(&text, &options)))])
+        files.chain([(self.path.clone(), File::plain(add_kf_options(&text, &options)))])
     }
 
     /// The paths of its files, from `modules/`.
@@ -176,7 +176,7 @@ impl ModuleCopy {
 
     /// Whether its author has already written it as a module, whose `kf` key is never emitted.
     pub fn has_options(&self) -> bool {
-        own_key_at(&String::from_utf8_lossy(&self.text)).is_some()
+        has_kf_key(&String::from_utf8_lossy(&self.text))
     }
 
     /// What `sources` would call it.

@@ -37,8 +37,8 @@ pub struct ClientSurvey<'t> {
     pub targets: IndexSet<String>,
     /// Some client gets a module through a link.
     pub has_links: bool,
-    /// The manifests of plugins.
-    pub plugins: Vec<RelPath>,
+    /// Where the marker files of foreign formats were found.
+    pub marker_files: Vec<RelPath>,
     pub left: Vec<LeftBehind>,
 }
 
@@ -54,7 +54,7 @@ impl<'t> ClientSurvey<'t> {
             in_place: InPlace::default(),
             targets: IndexSet::new(),
             has_links: false,
-            plugins: Vec::new(),
+            marker_files: Vec::new(),
             left: Vec::new(),
         })
     }
@@ -174,7 +174,7 @@ impl<'t> ClientSurvey<'t> {
                     "it looks like a fixture or a template; `--only` takes it in",
                 ));
             } else if markers.iter().any(|marker| path.as_str().ends_with(marker)) {
-                self.plugins.push(path);
+                self.marker_files.push(path);
             } else if !self.tree.ignored.file(&path) && !is_in_skill() {
                 found.push(path);
             }

@@ -210,7 +210,9 @@ impl TrialRound<'_, '_> {
         let is_settings = span.file.as_str() == config::FILE
             || self.proposal.survey.clients.of_settings(&span.file).is_some();
         let took_back = inside_root
-            .is_some_and(|path| self.proposal.foreign.give_up(&path, &reason))
+            .and_then(|path| self.proposal.foreign.take_module(&path))
+            .inspect(|module| self.proposal.foreign.leave_until_fixed(&module.origin, &reason))
+            .is_some()
             || (is_settings && self.keep_all_settings())
             || (error.rule == rules::NOT_OWNED.name && !is_settings && self.make_way(&span.file));
         self.took_back |= took_back;
