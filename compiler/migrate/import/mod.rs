@@ -1,8 +1,15 @@
-//! Takes in an existing set-up. It never changes a file of that set-up.
+//! `kfc import`: makes kfc sources of a repository's existing agent files.
 //!
-//! An import [surveys](survey) the clients' files through the bindings, makes a [`ImportProposal`], and
-//! [tries](trial) the first build in memory. Whatever that build would not give back as it is stays
-//! where it is, as a source in place. Only then is anything [written](write).
+//! An import has four steps:
+//!
+//! 1. It [surveys](survey) the clients' own files through their bindings, and reads any
+//!    [foreign] format that no binding describes.
+//! 2. It makes a [proposal]: the modules to write, and what to put in kf.yaml.
+//! 3. It [tries](trial) the first build in memory. A file that the build would not reproduce stays
+//!    where it is, listed under `sources`, and the build is tried again.
+//! 4. It [writes](write) what is left of the proposal.
+//!
+//! It never changes a file that it imports.
 
 mod config;
 mod copies;
@@ -24,60 +31,75 @@ use std::path::Path;
 use crate::diagnostic::{Diagnostic, Diagnostics, rules};
 use crate::files::Tree;
 use crate::source::project::{Project, ProjectLock};
+pub use copies::Drift;
 use destination::ImportDestination;
-use left_behind::LeftBehind;
-pub use options::ImportOptions;
+use foreign::ForeignSetup;
+pub use left_behind::LeftBehind;
+pub use options::{ImportOptions, parse_globs};
 use proposal::ImportProposal;
 pub use report::ImportReport;
 use survey::ClientSurvey;
 
-/// `here` is in the project to import into, or is the folder in which to start one.
+/// Imports into the project at or above `here`, or starts one in `here`. The files to import are in
+/// `source`, or else in that project's own folder.
 pub fn import(
-    source: &Path,
+    source: Option<&Path>,
     here: &Path,
     options: &ImportOptions,
 ) -> Result<ImportReport, Diagnostics> {
-    let source = std::fs::read_dir(source).and_then(|_| Tree::new(source)).map_err(|error| {
-        rules::USAGE
-            .says(format!("cannot open {}: {error}", source.display()))
-            .hint("name a folder")
-    })?;
-    let destination =
-        ImportDestination::open(&Project::find(here).unwrap_or_else(|_| here.to_owned()))?;
-    if options.in_place && source.root() != destination.tree.root() {
+    let project = Project::find(here).unwrap_or_else(|_| here.to_owned());
+    let source = open_source(source.unwrap_or(&project))?;
+    let destination = ImportDestination::open(&project)?;
+    if options.in_place && !destination.is_at(&source) {
         let error = rules::USAGE
-            .says("`--in-place` leaves files where they are, so it takes no other folder");
+            .says("`--in-place` leaves files where they are, so it cannot import another folder");
         return Err(error.hint("run it in that folder, or leave out `--in-place`").into());
     }
+
     let survey = if foreign::owns_whole_folder(&source) {
-        // That tree's own CLAUDE.md is about working on it, and is no part of what it builds.
         ClientSurvey::empty(&source, &destination)?
     } else {
         ClientSurvey::of(&source, &destination, options, &foreign::marker_files())?
     };
     let foreign = foreign::read(&survey, options);
-    let is_repeated =
-        !survey.generated.owned.is_empty() && source.root() == destination.tree.root();
-    if survey.is_empty() && foreign.is_empty() && (destination.is_new() || !is_repeated) {
-        return Err(nothing_to_import(&source, survey.left.iter().chain(&foreign.left)).into());
-    }
+    require_something_to_import(&survey, &foreign, &destination)?;
+
     let mut proposal = ImportProposal::new(&survey, foreign, &destination, options);
-    let outcome = trial::settle(&mut proposal, &destination)?;
+    let tested = trial::settle(&mut proposal, &destination)?;
     if !options.dry_run {
         let _lock = ProjectLock::acquire(destination.tree.root())?;
-        write::write(&outcome, &destination.tree)?;
+        write::write(&tested, &destination.tree)?;
     }
-    Ok(report::report(proposal, outcome))
+    Ok(report::report(proposal, tested))
 }
 
-fn nothing_to_import<'a>(
-    source: &Tree,
-    mut left: impl Iterator<Item = &'a LeftBehind>,
-) -> Diagnostic {
-    let error = rules::MISSING_FILE
-        .says(format!("there is nothing to import in {}", source.root().display()));
-    error.hint(match left.next() {
-        Some(LeftBehind { path, reason }) => format!("{path}: {reason}"),
-        None => "name the folder that holds CLAUDE.md, AGENTS.md, .claude/, .cursor/, a plugin or the like".into(),
+fn open_source(folder: &Path) -> Result<Tree, Diagnostic> {
+    // A tree can be opened on a file, or on a folder that cannot be listed.
+    std::fs::read_dir(folder).and_then(|_| Tree::new(folder)).map_err(|error| {
+        rules::USAGE
+            .says(format!("cannot open {}: {error}", folder.display()))
+            .hint("name a folder")
     })
+}
+
+/// Finding nothing is an error, unless the files are kfc's already: an import can be run twice.
+fn require_something_to_import(
+    survey: &ClientSurvey<'_>,
+    foreign: &ForeignSetup<'_>,
+    destination: &ImportDestination,
+) -> Result<(), Diagnostic> {
+    let is_repeated = !destination.is_new()
+        && destination.is_at(survey.tree)
+        && !survey.generated.owned.is_empty();
+    if !survey.is_empty() || !foreign.is_empty() || is_repeated {
+        return Ok(());
+    }
+    let hint = match survey.left.iter().chain(&foreign.left).next() {
+        Some(LeftBehind { path, reason }) => format!("{path}: {reason}"),
+        None => "name the folder that holds CLAUDE.md, AGENTS.md, .claude/, .cursor/, a plugin or \
+                 the like"
+            .into(),
+    };
+    let folder = survey.tree.root().display();
+    Err(rules::MISSING_FILE.says(format!("there is nothing to import in {folder}")).hint(hint))
 }

@@ -16,7 +16,6 @@ use super::settings::{SettingGroup, rest_of, settings};
 use super::survey::ClientSurvey;
 use crate::engine::manifest::{EmptyRecord, FileRecord, Manifest};
 use crate::files::{File, Fingerprint, RelPath};
-use crate::source::discover::MODULES;
 use crate::source::native::Installed;
 use crate::source::settings::Keys;
 use crate::source::starter;
@@ -93,7 +92,7 @@ impl<'a> ImportProposal<'a> {
     }
 
     pub fn modules_folder(&self) -> RelPath {
-        self.destination.root.child(MODULES)
+        self.destination.modules_folder()
     }
 
     fn keep_what_git_would_ignore(&mut self) {
@@ -177,15 +176,13 @@ impl<'a> ImportProposal<'a> {
             self.survey.modules.iter().filter(|module| staying.contains(&module.entry.path));
         let seen_at = modules.filter_map(|module| Some(&module.in_place.as_ref()?.seen_at));
         seen_at
-            .map(
-                |path| {
-                    if path.name() == "SKILL.md" {
-                        path.parent()
-                    } else {
-                        self.survey.name_for(path)
-                    }
-                },
-            )
+            .map(|path| {
+                if path.name() == "SKILL.md" {
+                    path.parent()
+                } else {
+                    self.survey.name_in_sources(path)
+                }
+            })
             .collect()
     }
 

@@ -1,39 +1,39 @@
-//! Finds a repository's own set-up, by asking each binding where its client keeps things.
+//! Finds a repository's own agent files, by asking each binding where its client keeps them.
+//!
+//! It never knows a client or a foreign format by name, and never decides what is copied.
 
+mod roots;
 mod samples;
 
-use std::cmp::Reverse;
-use std::sync::Arc;
-
 use foldhash::HashSet;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
 use super::destination::ImportDestination;
 use super::left_behind::LeftBehind;
 use super::options::ImportOptions;
 use crate::diagnostic::{Diagnostics, Result, Span};
 use crate::engine::Ledger;
-use crate::files::{RelPath, Tree, files_below};
-use crate::source::binding::{Binding, has_banner};
+use crate::files::{RelPath, Tree};
+use crate::source::binding::Binding;
 use crate::source::discover::ModuleFile;
 use crate::source::module::Kind;
 use crate::source::native::{Clients, Generated, InPlace};
-use crate::source::target::negation;
-use crate::text::limits::TEXT_BYTES;
 use crate::text::yaml::Spanned;
-use samples::is_sample;
+use roots::{RootSearch, is_committable};
 
+/// The clients' own files in the folder that is imported.
 pub struct ClientSurvey<'t> {
     pub tree: &'t Tree,
     pub clients: Clients,
+    /// What kfc has written in this folder already. None of it is imported.
     pub generated: Ledger,
-    /// The files and folders that hold the set-up, in the order in which `sources` would list them.
+    /// The files and folders that hold what is imported, in the order for `sources`.
     pub roots: Vec<RelPath>,
-    /// The modules within those that are not to be taken in.
+    /// The modules within the roots that the user has excluded.
     pub excluded: Vec<RelPath>,
     pub modules: Vec<ModuleFile>,
     pub in_place: InPlace,
-    /// The clients that have files here.
+    /// The targets for the clients that have files here.
     pub targets: IndexSet<String>,
     /// Some client gets a module through a link.
     pub has_links: bool,
@@ -42,7 +42,15 @@ pub struct ClientSurvey<'t> {
     pub left: Vec<LeftBehind>,
 }
 
+/// The paths and the bindings through which some imported module or setting is loaded.
+#[derive(Default)]
+struct InUse {
+    paths: HashSet<RelPath>,
+    bindings: HashSet<String>,
+}
+
 impl<'t> ClientSurvey<'t> {
+    /// A survey that has found nothing.
     pub fn empty(tree: &'t Tree, destination: &ImportDestination) -> Result<Self> {
         Ok(Self {
             tree,
@@ -59,6 +67,7 @@ impl<'t> ClientSurvey<'t> {
         })
     }
 
+    /// It also looks for `markers` in every folder, so that the repository is walked only once.
     pub fn of(
         tree: &'t Tree,
         destination: &ImportDestination,
@@ -66,28 +75,32 @@ impl<'t> ClientSurvey<'t> {
         markers: &[&str],
     ) -> Result<Self> {
         let mut survey = Self::empty(tree, destination)?;
-        let is_same_folder = tree.root() == destination.tree.root();
-        let refused: Vec<_> = (destination.sources().into_iter().map(negation))
-            .filter_map(|(is_excluded, path)| {
-                RelPath::new(path).filter(|_| is_excluded && is_same_folder)
-            })
-            .collect();
-        let admits = |path: &RelPath| {
-            options.admits(path) && !refused.iter().any(|left| path.is_within(left))
+        let search = RootSearch {
+            tree,
+            clients: &survey.clients,
+            generated: &survey.generated,
+            only: &options.only,
+            markers,
+            is_new_project: destination.is_new(),
         };
+        let found = search.run();
+        survey.marker_files = found.marker_files;
+        survey.left = found.left;
+        let modules = survey.read_roots(&found.roots);
 
-        let roots = survey.find_roots(options, markers, destination.is_new());
-        let listed: Vec<_> =
-            roots.iter().map(|root| Spanned::new(root.to_string(), &Span::default())).collect();
-        let mut notes = Diagnostics::default();
-        (survey.in_place, survey.modules) =
-            InPlace::read(&listed, tree, &survey.clients, &survey.generated, &mut notes);
-        for note in notes {
-            let path = note.span.map(|span| span.file).filter(|path| !path.is_root());
-            survey.left.extend(path.map(|path| LeftBehind { path, reason: note.message }));
-        }
-        survey.choose(&roots, &admits);
-        survey.note_unreadable();
+        // What kf.yaml excludes says nothing about another folder.
+        let excluded =
+            if destination.is_at(tree) { destination.excluded_sources() } else { Vec::new() };
+        let admits = |path: &RelPath| {
+            options.admits(path) && !excluded.iter().any(|excluded| path.is_within(excluded))
+        };
+        let mut in_use = InUse::default();
+        survey.admit_modules(modules, &admits, &mut in_use);
+        survey.admit_settings(&found.roots, &admits, &mut in_use);
+
+        survey.targets = survey.targets_for(&in_use);
+        survey.roots = survey.roots_to_list(&found.roots, &in_use);
+        survey.note_client_only_files();
         Ok(survey)
     }
 
@@ -95,211 +108,141 @@ impl<'t> ClientSurvey<'t> {
         self.modules.is_empty() && self.in_place.settings.is_empty()
     }
 
-    /// Every client's place that exists: instructions, then folders, then settings.
-    fn find_roots(
-        &mut self,
-        options: &ImportOptions,
-        markers: &[&str],
-        is_new: bool,
-    ) -> Vec<RelPath> {
-        let bindings = self.clients.all().to_vec();
-        let places = || bindings.iter().flat_map(|binding| binding.own_places());
-        // The more clients own a file, the more it was written for all of them.
-        let mut instructions: IndexMap<RelPath, usize> = IndexMap::new();
-        for place in places().filter(|place| place.is_one_file() && self.is_file(&place.pattern)) {
-            *instructions.entry(place.pattern.clone()).or_default() += 1;
-        }
-        let size = |path: &RelPath| {
-            self.tree.find(path).ok().and_then(|entry| entry.stamp).map_or(0, |stamp| stamp.size)
+    /// The name under which `sources` lists `path`. A link to instructions is listed as the file
+    /// that it leads to, provided that this would be read as instructions for the same folder.
+    pub fn name_in_sources(&self, path: &RelPath) -> RelPath {
+        let link = self.clients.spot(path).filter(|spot| spot.place.kind == Kind::Instructions);
+        let (Some(link), Some(real)) = (link, self.in_place.links.resolve(path)) else {
+            return path.clone();
         };
-        let largest = instructions.keys().map(size).max().unwrap_or(0);
-        let names: Vec<_> = instructions.keys().cloned().collect();
-        // A file that is far shorter than another most likely just points to it.
-        instructions.sort_by_cached_key(|path, owners| {
-            (self.is_pointer(path, &names), size(path) < largest / 4, Reverse(*owners))
-        });
-
-        let mut roots: IndexSet<RelPath> = instructions.into_keys().collect();
-        let names: HashSet<_> =
-            places().filter(|place| place.nests()).map(|place| place.pattern.as_str()).collect();
-        roots.extend(self.find_below(&names, markers, options));
-        let folders = places().filter(|place| !place.is_one_file()).map(|place| place.root());
-        roots.extend(folders.filter(|folder| self.is_there(folder)));
-        let settings = bindings.iter().flat_map(|binding| binding.all_settings_files());
-        roots.extend(settings.filter(|file| self.is_file(file)).cloned());
-
-        if is_new {
-            self.note_ignored();
-        }
-
-        let tree = self.tree;
-        let has_banner = |path: &RelPath| {
-            tree.find(path)
-                .and_then(|entry| tree.read(&entry, TEXT_BYTES))
-                .is_ok_and(|bytes| has_banner(&bytes))
+        let is_read_alike = match self.clients.spot(&real) {
+            Some(spot) => spot.place.kind == Kind::Instructions && spot.scope == link.scope,
+            // Markdown at the top, such as CONTRIBUTING.md, is read as instructions for everything.
+            None => link.scope.is_root() && real.has_extension("md") && real.parent().is_root(),
         };
-        roots.retain(|path| !self.generated.covers(path));
-        for path in roots.extract_if(.., |path| !is_new && has_banner(path)) {
-            self.left
-                .push(LeftBehind::new(&path, "kfc generated it from the sources that are here"));
-        }
-        roots.into_iter().collect()
+        if is_read_alike { real } else { path.clone() }
     }
 
-    /// Whether a file is a line or two that name one of the others.
-    fn is_pointer(&self, path: &RelPath, others: &[RelPath]) -> bool {
-        const LARGEST: u64 = 300;
-        let bytes = self.tree.find(path).and_then(|entry| self.tree.read(&entry, LARGEST));
-        let text = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default());
-        others.iter().any(|other| other.name() != path.name() && text.contains(other.name()))
-    }
+    /// Reads the roots just as a build reads `sources`, and gives their modules.
+    fn read_roots(&mut self, roots: &[RelPath]) -> Vec<ModuleFile> {
+        let listed: Vec<_> =
+            roots.iter().map(|root| Spanned::new(root.to_string(), &Span::default())).collect();
+        let mut notes = Diagnostics::default();
+        let (in_place, modules) =
+            InPlace::read(&listed, self.tree, &self.clients, &self.generated, &mut notes);
+        self.in_place = in_place;
 
-    /// The instructions for single folders. It also notes the plugins, and other projects' set-ups.
-    fn find_below(
-        &mut self,
-        names: &HashSet<&str>,
-        markers: &[&str],
-        options: &ImportOptions,
-    ) -> Vec<RelPath> {
-        let wanted: Vec<_> = names.iter().copied().chain(markers.iter().copied()).collect();
-        let mut found = Vec::new();
-        for path in
-            files_below(self.tree.root(), &wanted, &|folder| !self.tree.ignored.folder(folder))
-        {
-            let is_in_skill =
-                || path.ancestors().any(|folder| self.tree.exists(&folder.child("SKILL.md")));
-            if is_sample(&path) && !options.only.names(&path) {
-                self.left.push(LeftBehind::new(
-                    &path,
-                    "it looks like a fixture or a template; `--only` takes it in",
-                ));
-            } else if markers.iter().any(|marker| path.as_str().ends_with(marker)) {
-                self.marker_files.push(path);
-            } else if !self.tree.ignored.file(&path) && !is_in_skill() {
-                found.push(path);
+        // A note without a file is about the list itself, which the user did not write.
+        for note in notes {
+            if let Some(span) = note.span
+                && !span.file.is_root()
+            {
+                self.left.push(LeftBehind { path: span.file, reason: note.message });
             }
         }
-        found
+        modules
     }
 
-    /// Keeps the modules and settings that are let in, and the roots that hold any.
-    fn choose(&mut self, roots: &[RelPath], admits: &dyn Fn(&RelPath) -> bool) {
-        let mut used = HashSet::default();
-        let mut owners: Vec<Arc<Binding>> = Vec::new();
-        for module in std::mem::take(&mut self.modules) {
+    /// Keeps each module that is admitted under any of its names, which links may give it.
+    fn admit_modules(
+        &mut self,
+        modules: Vec<ModuleFile>,
+        admits: &dyn Fn(&RelPath) -> bool,
+        in_use: &mut InUse,
+    ) {
+        for module in modules {
+            let Some(source) = &module.in_place else { continue };
             let names = self.in_place.links.names(&module.entry.path);
-            let Some(seen_at) = module.in_place.as_ref().map(|source| &source.seen_at) else {
-                continue;
-            };
             if !names.iter().any(admits) {
-                self.excluded.push(if module.implied == Some(Kind::Skill) {
-                    seen_at.parent()
-                } else {
-                    seen_at.clone()
-                });
+                let is_skill = module.implied == Some(Kind::Skill);
+                let path = &source.seen_at;
+                self.excluded.push(if is_skill { path.parent() } else { path.clone() });
                 continue;
             }
-            for name in &names {
-                let Some(spot) = self.clients.spot(name) else { continue };
-                self.has_links |= *name != module.entry.path;
-                used.extend(name.ancestors().chain([name.clone()]));
-                owners.extend(
-                    owners
-                        .iter()
-                        .all(|owner| owner.name != spot.binding.name)
-                        .then_some(spot.binding),
-                );
+            for name in names {
+                let Some(spot) = self.clients.spot(&name) else { continue };
+                self.has_links |= name != module.entry.path;
+                in_use.bindings.insert(spot.binding.name.clone());
+                in_use.paths.extend(name.ancestors());
+                in_use.paths.insert(name);
             }
             self.modules.push(module);
         }
+    }
+
+    fn admit_settings(
+        &mut self,
+        roots: &[RelPath],
+        admits: &dyn Fn(&RelPath) -> bool,
+        in_use: &mut InUse,
+    ) {
         self.in_place.settings.retain(|file| admits(&file.path));
-        for root in roots.iter().filter(|root| admits(root)) {
-            let Some(binding) = self.clients.of_settings(root) else { continue };
-            let real = self.in_place.links.resolve(root);
-            let file = self.in_place.settings.iter().find(|file| Some(&file.path) == real.as_ref());
-            let is_kfcs = |path: &RelPath| {
-                self.generated.owned.entries.iter().any(|entry| entry.path == *path)
-            };
-            if file.is_some_and(|file| !file.items.is_empty() || !is_kfcs(&file.path)) {
-                used.insert(root.clone());
-                owners.push(binding.clone());
+        for root in roots {
+            if admits(root)
+                && let Some(binding) = self.clients.of_settings(root)
+                && self.is_users_settings_file(root)
+            {
+                in_use.bindings.insert(binding.name.clone());
+                in_use.paths.insert(root.clone());
             }
         }
-        let target =
-            |binding: &Arc<Binding>| binding.import.target.clone().unwrap_or(binding.name.clone());
-        let in_order = self
-            .clients
-            .all()
-            .iter()
-            .filter(|binding| owners.iter().any(|owner| owner.name == binding.name));
-        self.targets = in_order.map(target).collect();
-        self.targets.sort();
-        let named: IndexSet<_> = roots
-            .iter()
-            .filter(|root| used.contains(*root))
-            .map(|root| self.name_for(root))
-            .collect();
-        let is_covered = |root: &RelPath| root.ancestors().any(|folder| named.contains(&folder));
-        self.roots = named.iter().filter(|root| !is_covered(root)).cloned().collect();
     }
 
-    /// A link to instructions is listed as the file that it leads to, unless that would be read otherwise.
-    pub fn name_for(&self, root: &RelPath) -> RelPath {
-        let scope = |path: &RelPath| {
-            self.clients.spot(path).map(|spot| (spot.place.kind == Kind::Instructions, spot.scope))
+    /// Whether the file was read, and is not one in which kfc wrote every entry.
+    fn is_users_settings_file(&self, path: &RelPath) -> bool {
+        let Some(real) = self.in_place.links.resolve(path) else { return false };
+        let Some(file) = self.in_place.settings.iter().find(|file| file.path == real) else {
+            return false;
         };
-        let real = self.in_place.links.resolve(root).unwrap_or_else(|| root.clone());
-        let is_plain = || real.has_extension("md") && real.parent().is_root();
-        match (scope(root), scope(&real)) {
-            (Some(link @ (true, _)), Some(target)) if link == target => real,
-            (Some((true, scope)), None) if scope.is_root() && is_plain() => real,
-            _ => root.clone(),
-        }
+        let has_kfcs_entries = self.generated.owned.entries.iter().any(|entry| entry.path == real);
+        !file.items.is_empty() || !has_kfcs_entries
     }
 
-    fn note_ignored(&mut self) {
-        let mut paths = IndexSet::new();
+    fn targets_for(&self, in_use: &InUse) -> IndexSet<String> {
+        let mut targets = IndexSet::new();
         for binding in self.clients.all() {
-            paths.extend(binding.own_places().map(|place| place.root()));
-            paths.extend(binding.all_settings_files().cloned());
+            if in_use.bindings.contains(&binding.name) {
+                targets.insert(target_for(binding).to_owned());
+            }
         }
-        paths.retain(|path| self.tree.exists(path) && !self.is_there(path));
-        let left =
-            paths.iter().map(|path| LeftBehind::new(path, "git ignores it, so it is one person's"));
-        self.left.extend(left);
+        targets.sort();
+        targets
     }
 
-    fn note_unreadable(&mut self) {
+    /// The roots that are in use, without those that lie within another.
+    fn roots_to_list(&self, roots: &[RelPath], in_use: &InUse) -> Vec<RelPath> {
+        let used = roots.iter().filter(|root| in_use.paths.contains(*root));
+        let named: IndexSet<_> = used.map(|root| self.name_in_sources(root)).collect();
+        let is_covered = |root: &RelPath| root.ancestors().any(|folder| named.contains(&folder));
+        named.iter().filter(|root| !is_covered(root)).cloned().collect()
+    }
+
+    /// Tells the user of the files that a binding knows of, but cannot read.
+    fn note_client_only_files(&mut self) {
+        const REASON: &str = "only its own client understands it, and it goes on working there";
         for binding in self.clients.all() {
             for path in &binding.import.leaves {
-                let is_users = |entry: &RelPath| {
-                    !self.generated.covers(entry)
-                        && !binding.all_settings_files().any(|file| file == entry)
-                };
-                let mut files = self.tree.walk(path).into_iter().flatten().map(|entry| entry.path);
-                if self.is_there(path)
-                    && (self.tree.find(path).is_ok() || files.any(|file| is_users(&file)))
-                {
-                    self.left.push(LeftBehind::new(
-                        path,
-                        "it is in that client's own terms, and goes on working there",
-                    ));
+                if self.holds_users_files(path, binding) {
+                    self.left.push(LeftBehind::new(path, REASON));
                 }
             }
         }
     }
 
-    /// A link counts even if it leads nowhere. What git ignores is one person's, and does not.
-    fn is_there(&self, path: &RelPath) -> bool {
-        let on_disk = self.tree.on_disk(path);
-        match on_disk.symlink_metadata() {
-            Ok(found) if found.is_dir() => !self.tree.ignored.folder(path),
-            Ok(_) => !self.tree.ignored.file(path),
-            Err(_) => false,
+    /// Whether `path` is a file, or a folder with more in it than kfc's output and settings.
+    fn holds_users_files(&self, path: &RelPath, binding: &Binding) -> bool {
+        if !is_committable(self.tree, path) {
+            return false;
         }
+        let is_users = |file: &RelPath| {
+            !self.generated.covers(file) && !binding.all_settings_files().any(|own| own == file)
+        };
+        self.tree.find(path).is_ok()
+            || self.tree.walk(path).into_iter().flatten().any(|entry| is_users(&entry.path))
     }
+}
 
-    fn is_file(&self, path: &RelPath) -> bool {
-        self.is_there(path) && !self.tree.on_disk(path).is_dir()
-    }
+/// The target that a repository is given for having this binding's files.
+pub fn target_for(binding: &Binding) -> &str {
+    binding.import.target.as_ref().unwrap_or(&binding.name)
 }
