@@ -65,12 +65,12 @@ pub fn import(
     require_something_to_import(&survey, &foreign, &destination)?;
 
     let mut proposal = ImportProposal::new(&survey, foreign, &destination, options);
-    let tested = trial::settle(&mut proposal, &destination)?;
+    let tested = trial::revise_until_harmless(&mut proposal)?;
     if !options.dry_run {
         let _lock = ProjectLock::acquire(destination.tree.root())?;
         write::write(&tested, &destination.tree)?;
     }
-    Ok(report::report(proposal, tested))
+    Ok(ImportReport::new(proposal, tested))
 }
 
 fn open_source(folder: &Path) -> Result<Tree, Diagnostic> {

@@ -12,12 +12,13 @@ use crate::source::config;
 
 #[derive(Serialize)]
 pub struct ImportReport {
+    /// How many modules were imported, as copies or in place.
     pub modules: usize,
     pub targets: Vec<String>,
     pub written: Vec<RelPath>,
-    /// The originals that are kfc's from now on.
+    /// The originals that are kfc's output from now on.
     pub owned: Vec<RelPath>,
-    /// What is read where it is.
+    /// What is listed under `sources` in kf.yaml, to be read where it is.
     pub sources: Vec<String>,
     /// The files that the first build will create.
     pub adds: Vec<String>,
@@ -27,36 +28,51 @@ pub struct ImportReport {
     pub not_carried: Vec<LeftBehind>,
 }
 
-pub fn report(proposal: ImportProposal<'_>, outcome: TestedImport) -> ImportReport {
-    let destination = proposal.destination;
-    let targets = proposal.target_names();
-    let mut not_carried = proposal.left();
-    for client in proposal.survey.targets.iter().filter(|client| !targets.contains(client)) {
-        let reason =
-            format!("`targets` lacks {client}, so it is given nothing of the other clients'");
-        not_carried.push(LeftBehind::new(&RelPath::fixed(config::FILE), reason));
+impl ImportReport {
+    pub(super) fn new(proposal: ImportProposal<'_>, tested: TestedImport) -> Self {
+        let targets = proposal.target_names();
+        let mut not_carried = own_files_that_git_ignores(&proposal);
+        not_carried.extend(proposal.left_behind());
+        not_carried.extend(clients_without_a_target(&proposal, &targets));
+
+        let mut written: Vec<_> = tested.drafts.keys().cloned().collect();
+        if tested.config.is_some() {
+            written.push(RelPath::fixed(config::FILE));
+        }
+        Self {
+            modules: proposal.module_count(),
+            targets,
+            written,
+            owned: tested.claimed.files.into_iter().map(|record| record.path).collect(),
+            sources: proposal.sources(),
+            adds: tested.created,
+            extends: tested.extended,
+            drift: proposal.drift,
+            not_carried,
+        }
     }
-    let own_files = [config::FILE, manifest::FILE].map(RelPath::fixed);
-    for path in own_files.iter().filter(|path| destination.tree.ignored.file(path)) {
-        not_carried.insert(
-            0,
-            LeftBehind::new(
-                path,
-                format!("git ignores it; commit it with `git add --force {path}`"),
-            ),
-        );
+}
+
+/// Without these files, a clone of the repository could not build.
+fn own_files_that_git_ignores(proposal: &ImportProposal<'_>) -> Vec<LeftBehind> {
+    let mut left = Vec::new();
+    for path in [RelPath::fixed(manifest::FILE), RelPath::fixed(config::FILE)] {
+        if proposal.destination.tree.ignored.file(&path) {
+            let reason = format!("git ignores it; commit it with `git add --force {path}`");
+            left.push(LeftBehind::new(&path, reason));
+        }
     }
-    let config = outcome.config.as_ref().map(|_| RelPath::fixed(config::FILE));
-    let in_place = if proposal.is_in_place { proposal.survey.modules.len() } else { 0 };
-    ImportReport {
-        modules: in_place + proposal.copies.len() + proposal.foreign.module_count(),
-        targets,
-        written: outcome.drafts.keys().cloned().chain(config).collect(),
-        owned: outcome.claimed.files.into_iter().map(|record| record.path).collect(),
-        sources: proposal.sources(),
-        adds: outcome.created,
-        extends: outcome.extended,
-        drift: proposal.drift,
-        not_carried,
-    }
+    left
+}
+
+/// The clients that have files here, but are not among the targets of an existing project.
+fn clients_without_a_target(proposal: &ImportProposal<'_>, targets: &[String]) -> Vec<LeftBehind> {
+    let missing = proposal.survey.targets.iter().filter(|client| !targets.contains(client));
+    missing
+        .map(|client| {
+            let reason =
+                format!("`targets` lacks {client}; add it, to give it the other clients' files");
+            LeftBehind::new(&RelPath::fixed(config::FILE), reason)
+        })
+        .collect()
 }

@@ -1,4 +1,4 @@
-//! Which of the clients' servers, hooks and permissions move to kf.yaml.
+//! Decides which of the clients' servers, hooks and permissions can move to kf.yaml.
 
 use indexmap::IndexMap;
 use serde_json::{Value as Json, json};
@@ -9,112 +9,149 @@ use crate::files::{File, RelPath};
 use crate::source::native::{Item, Section, SettingsFile};
 use crate::source::settings::Keys;
 
-/// What all the clients have under one name. It moves whole, or stays whole.
+/// What all the clients have for one server, for one hook event, or as permissions. A group moves
+/// to kf.yaml whole, or stays whole in the clients' files.
 pub struct SettingGroup<'a> {
-    pub items: Vec<(&'a SettingsFile, &'a Item)>,
+    /// In the order of their files, and never empty.
+    pub items: Vec<ItemInFile<'a>>,
     pub stays: bool,
 }
 
-pub fn settings(files: &[SettingsFile]) -> Vec<SettingGroup<'_>> {
+/// One server, one group of hooks or one permission, and the settings file that it is in.
+pub struct ItemInFile<'a> {
+    pub path: &'a RelPath,
+    pub item: &'a Item,
+}
+
+pub fn group_settings(files: &[SettingsFile]) -> Vec<SettingGroup<'_>> {
     let mut by_name: IndexMap<_, Vec<_>> = IndexMap::new();
-    for (file, item) in
-        files.iter().flat_map(|file| file.items.iter().map(move |item| (file, item)))
-    {
-        by_name.entry(item.rival_name()).or_default().push((file, item));
+    for file in files {
+        for item in &file.items {
+            by_name
+                .entry(item.rival_name())
+                .or_default()
+                .push(ItemInFile { path: &file.path, item });
+        }
     }
-    let setting = |items: Vec<(&'_ SettingsFile, &'_ Item)>| {
-        let plain_in = |path: &RelPath| {
-            let own = items.iter().filter(|(file, _)| file.path == *path);
-            own.map(|(_, item)| item.plain.as_ref().map(|plain| plain.to_json()))
-                .collect::<Vec<_>>()
-        };
-        // kf.yaml says one thing to every client, so it cannot hold what they disagree on.
-        let first = plain_in(&items[0].0.path);
-        let mut paths: Vec<_> = items.iter().map(|(file, _)| &file.path).collect();
-        paths.dedup();
-        first.contains(&None) || paths.into_iter().any(|path| plain_in(path) != first)
+    by_name.into_values().map(|items| SettingGroup { stays: !can_move(&items), items }).collect()
+}
+
+/// kf.yaml says one thing to every client. So it can hold a group only if each item can be put in
+/// its terms, and every file has the same items.
+fn can_move(items: &[ItemInFile<'_>]) -> bool {
+    let items_in = |path: &RelPath| -> Vec<_> {
+        items.iter().filter(|found| found.path == path).map(ItemInFile::for_config).collect()
     };
-    by_name
-        .into_values()
-        .map(|items| SettingGroup { stays: setting(items.clone()), items })
-        .collect()
+    let mut paths: Vec<_> = items.iter().map(|found| found.path).collect();
+    paths.dedup();
+    let first = items_in(paths[0]);
+    !first.contains(&None) && paths[1..].iter().all(|path| items_in(path) == first)
 }
 
 impl SettingGroup<'_> {
+    /// Adds the group to the keys of kf.yaml. Its files all agree, so the first speaks for them.
     pub fn add_to(&self, config: &mut Keys) {
-        let first = &self.items[0].0.path;
-        for (_, item) in self.items.iter().filter(|(file, _)| file.path == *first) {
-            let Some(plain) = item.plain.as_ref().map(|plain| plain.to_json()) else { continue };
-            match item.section {
-                Section::Servers => {
-                    config.entry(item.section.key()).or_insert(json!({}))[&item.name] = plain
-                }
+        let first_file = self.items[0].path;
+        for found in self.items.iter().filter(|found| found.path == first_file) {
+            let Some(value) = found.for_config() else { continue };
+            let Item { section, name, .. } = found.item;
+            match section {
+                Section::Servers => config.entry(section.key()).or_insert(json!({}))[name] = value,
                 Section::Hooks | Section::Permissions => {
-                    add_to_list(config, item.section, &item.name, &plain)
+                    add_to_list(config, *section, name, &value)
                 }
             }
         }
     }
 
-    /// The records that make its entries kfc's.
+    /// The manifest records that make the group's entries kfc's.
     pub fn records(&self, target: &str) -> impl Iterator<Item = EntryRecord> {
-        self.items.iter().map(move |(file, item)| EntryRecord {
-            path: file.path.clone(),
-            slot: slot(item),
-            hash: hash_of_entry(&item.written),
+        self.items.iter().map(move |found| EntryRecord {
+            path: found.path.clone(),
+            slot: found.slot(),
+            hash: hash_of_entry(&found.item.written),
             targets: vec![target.into()],
             sources: Vec::new(),
         })
     }
 }
 
-pub fn slot(item: &Item) -> Slot {
-    let is_item = item.section != Section::Servers && !item.name.is_empty();
-    Slot { at: item.at.clone(), is_item }
+impl ItemInFile<'_> {
+    pub fn slot(&self) -> Slot {
+        let is_item = self.item.section != Section::Servers && !self.item.name.is_empty();
+        Slot { at: self.item.at.clone(), is_item }
+    }
+
+    /// The item as kf.yaml would have it. `None` if only its own client understands it.
+    fn for_config(&self) -> Option<Json> {
+        self.item.plain.as_ref().map(|plain| plain.to_json())
+    }
 }
 
-/// For an import from another folder: a file with only those of its entries that stay.
-pub fn rest_of(file: &SettingsFile, settings: &[SettingGroup<'_>]) -> Option<File> {
-    let mut document = editor::parse(&file.path, "").ok()?;
-    let staying =
-        settings.iter().filter(|setting| setting.stays).flat_map(|setting| &setting.items);
-    for (_, item) in staying.filter(|(other, _)| other.path == file.path) {
-        match slot(item) {
-            Slot { at, is_item: true } => document.push(&at, &item.written),
-            Slot { at, is_item: false } => document.set(&at, &item.written),
-        }?;
+/// A new settings file at `path` that holds only `items`. `None` if its format cannot hold them.
+pub fn file_with_only(path: &RelPath, items: &[&ItemInFile<'_>]) -> Option<File> {
+    let mut document = editor::parse(path, "").ok()?;
+    for found in items {
+        let slot = found.slot();
+        if slot.is_item {
+            document.push(&slot.at, &found.item.written)?;
+        } else {
+            document.set(&slot.at, &found.item.written)?;
+        }
     }
     Some(File::plain(document.text()))
 }
 
-/// Adds a hook or a permission to a list in kf.yaml, unless the list has it in some spelling.
+/// Adds a hook or a permission to a list in kf.yaml. If the list has it in another spelling, the
+/// new one replaces that: a client's own is added after a sync tool's, and its file must not change.
 pub fn add_to_list(config: &mut Keys, section: Section, key: &str, item: &Json) {
     let list = &mut config.entry(section.key()).or_insert(json!({}))[key];
     let Some(items) = list.as_array_mut() else {
         *list = json!([item]);
         return;
     };
-    match items.iter_mut().find(|known| meaning(known) == meaning(item)) {
-        // A client's own spelling wins over a sync tool's, so that its file stays as it is.
+    let meaning = normalised(item);
+    match items.iter_mut().find(|known| normalised(known) == meaning) {
         Some(known) => *known = item.clone(),
         None => items.push(item.clone()),
     }
 }
 
-/// A hook without the ways in which tools spell it, so that its copies do not each run.
-fn meaning(item: &Json) -> Vec<Json> {
+/// The handlers of a hook in one spelling, so that two tools' copies of it compare equal.
+fn normalised(item: &Json) -> Vec<Json> {
     let handlers = item["hooks"].as_array().map_or(std::slice::from_ref(item), Vec::as_slice);
-    let plain = |mut handler: Json| {
-        if let Some(command) = handler["command"].as_str() {
-            let roots = ["\"$CLAUDE_PROJECT_DIR\"/", "$CLAUDE_PROJECT_DIR/", "./"];
-            let bare = roots.iter().find_map(|root| command.strip_prefix(root)).unwrap_or(command);
-            handler["command"] = bare.into();
-            handler["type"] = "command".into();
+    handlers.iter().map(|handler| normalised_handler(handler, &item["matcher"])).collect()
+}
+
+fn normalised_handler(handler: &Json, matcher: &Json) -> Json {
+    const PROJECT_FOLDER: [&str; 3] = ["\"$CLAUDE_PROJECT_DIR\"/", "$CLAUDE_PROJECT_DIR/", "./"];
+    let mut normalised = handler.clone();
+    if let Some(command) = handler["command"].as_str() {
+        let relative = PROJECT_FOLDER.iter().find_map(|prefix| command.strip_prefix(prefix));
+        normalised["command"] = relative.unwrap_or(command).into();
+        normalised["type"] = "command".into();
+    }
+    if handler.is_object() {
+        normalised["matcher"] = matcher.clone();
+    }
+    normalised
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hook_in_a_second_spelling_replaces_the_first() {
+        let short = json!({"command": "./lint.sh"});
+        let long =
+            json!({"hooks": [{"type": "command", "command": "$CLAUDE_PROJECT_DIR/lint.sh"}]});
+        let for_edits = json!({"matcher": "Edit", "command": "lint.sh"});
+
+        let mut config = Keys::new();
+        for hook in [&short, &long, &for_edits] {
+            add_to_list(&mut config, Section::Hooks, "Stop", hook);
         }
-        if handler.is_object() {
-            handler["matcher"] = item["matcher"].clone();
-        }
-        handler
-    };
-    handlers.iter().cloned().map(plain).collect()
+        assert_eq!(config["hooks"]["Stop"], json!([long, for_edits]));
+    }
 }

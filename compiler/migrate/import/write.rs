@@ -13,21 +13,19 @@ use crate::source::config;
 ///
 /// kf.yaml comes first, since it fixes the folder of the modules. The claim comes last: until the
 /// modules are there, a build would take the originals for orphans and remove them.
-pub fn write(outcome: &TestedImport, tree: &Tree) -> Result<()> {
-    let put = |path: &RelPath, bytes: &[u8], mode| {
-        let on_disk = tree.writable(path).map_err(|error| Diagnostic::unreadable(path, error))?;
-        atomic::write(&on_disk, bytes, mode).map_err(|error| Diagnostic::io("write", path, error))
-    };
-    if let Some(bytes) = &outcome.config {
-        put(&RelPath::fixed(config::FILE), bytes, Mode::Kept)?;
+pub fn write(import: &TestedImport, tree: &Tree) -> Result<()> {
+    if let Some(bytes) = &import.config {
+        write_file(tree, &RelPath::fixed(config::FILE), bytes, Mode::Kept)?;
     }
-    outcome.drafts.par_iter().try_for_each(|(path, file)| {
-        put(path, &file.bytes, if file.executable { Mode::Executable } else { Mode::Plain })
+    import.drafts.par_iter().try_for_each(|(path, file)| {
+        let mode = if file.executable { Mode::Executable } else { Mode::Plain };
+        write_file(tree, path, &file.bytes, mode)
     })?;
-    // The others come back in the same bytes, from their modules.
-    let claimed = outcome.claimed.files.iter().map(|record| record.path.clone());
-    let changing: Vec<_> =
-        claimed.filter(|path| outcome.extended.contains(&path.to_string())).collect();
-    back_up(tree.root(), &changing)?;
-    claim(tree.root(), &Folder::new(tree.root(), tree.root()), outcome.claimed.clone())
+    back_up(tree.root(), &import.to_back_up)?;
+    claim(tree.root(), &Folder::new(tree.root(), tree.root()), import.claimed.clone())
+}
+
+fn write_file(tree: &Tree, path: &RelPath, bytes: &[u8], mode: Mode) -> Result<()> {
+    let on_disk = tree.writable(path).map_err(|error| Diagnostic::unreadable(path, error))?;
+    atomic::write(&on_disk, bytes, mode).map_err(|error| Diagnostic::io("write", path, error))
 }

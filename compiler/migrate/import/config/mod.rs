@@ -15,19 +15,20 @@ use crate::source::config;
 
 pub fn config_text(proposal: &ImportProposal<'_>) -> Result<String> {
     match &proposal.destination.existing {
-        Some(old) => extend::extended(old, proposal),
+        Some(existing) => extend::extended_text(existing, proposal),
         None => Ok(new::new_text(proposal)),
     }
 }
 
-/// In the encoding and line ends that it had. `None` if there is no change.
+/// kf.yaml in the encoding and line ends that it had. `None` if it needs no change.
 pub fn config_bytes(proposal: &ImportProposal<'_>) -> Result<Option<Vec<u8>>> {
     let text = config_text(proposal)?;
-    if proposal.destination.existing.as_ref().is_some_and(|old| old.text == text) {
+    let Some(existing) = &proposal.destination.existing else { return Ok(Some(text.into())) };
+    if existing.text == text {
         return Ok(None);
     }
-    let before =
-        std::fs::read(proposal.destination.tree.root().join(config::FILE)).unwrap_or_default();
-    let bytes = encode_like(&before, &text);
-    bytes.map(Some).ok_or_else(|| Diagnostic::not_unicode(&RelPath::fixed(config::FILE)))
+    let file = RelPath::fixed(config::FILE);
+    let before = std::fs::read(proposal.destination.tree.on_disk(&file))
+        .map_err(|error| Diagnostic::io("read", &file, error))?;
+    encode_like(&before, &text).map(Some).ok_or_else(|| Diagnostic::not_unicode(&file))
 }
