@@ -4,8 +4,8 @@ pub mod atomic;
 pub mod builtin;
 mod digest;
 pub mod encoding;
+mod git_view;
 pub mod ignore_block;
-mod ignored;
 mod links;
 pub mod local;
 mod memo;
@@ -17,7 +17,7 @@ mod tree;
 
 pub use builtin::builtin_root;
 pub use digest::{Digest, Fingerprint};
-pub use ignored::Ignored;
+pub use git_view::Ignored;
 pub use links::Links;
 pub use memo::Memo;
 pub use nested::files_below;
