@@ -1,4 +1,4 @@
-//! What git ignores and does not track, found without starting git.
+//! Finds what git ignores and what it tracks, by reading its files instead of running it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,36 +6,16 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
 use gix_index::hash::Kind;
+use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 
 use super::{RelPath, encoding, ignore_block};
 
-/// The ignore rules of the repository that holds a project. Without one, nothing is ignored.
+/// How git sees a project's files. Outside a repository, nothing is ignored or tracked.
 pub struct Ignored {
     project: PathBuf,
-    /// Whether kfc's own block in a `.gitignore` counts.
-    heeds_own_block: bool,
+    own_block: OwnBlock,
     repository: OnceLock<Option<Repository>>,
-}
-
-struct Repository {
-    top: PathBuf,
-    git_dir: PathBuf,
-    heeds_own_block: bool,
-    /// The project's folder, from the top.
-    prefix: RelPath,
-    folders: RwLock<HashMap<RelPath, Arc<Folder>>>,
-    /// Read only once a rule matches, since it may be large.
-    index: OnceLock<Option<gix_index::File>>,
-}
-
-/// The rules that hold in one folder.
-#[derive(Default)]
-struct Folder {
-    /// Nothing in an ignored folder can be let back in.
-    is_ignored: bool,
-    /// From the weakest to the strongest.
-    rules: Vec<Arc<Gitignore>>,
 }
 
 /// `.git/info/exclude`, which holds the ignore rules of one clone.
@@ -46,64 +26,99 @@ pub struct ExcludeFile<'a> {
     pub project: &'a RelPath,
 }
 
+/// Whether the rules that kfc itself wrote into a `.gitignore` count.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum OwnBlock {
+    Applied,
+    Skipped,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum PathKind {
+    File,
+    Folder,
+}
+
+/// The repository that holds a project. Its methods take paths from the top of the work tree.
+struct Repository {
+    top: PathBuf,
+    git_dir: PathBuf,
+    own_block: OwnBlock,
+    /// The project's folder, from the top.
+    prefix: RelPath,
+    rules_by_folder: RwLock<HashMap<RelPath, Arc<FolderRules>>>,
+    /// Read on first use, since it may be large.
+    index: OnceLock<Option<gix_index::File>>,
+}
+
+/// The ignore rules that apply inside one folder.
+enum FolderRules {
+    /// The folder itself is ignored, and no rule can bring back anything inside it.
+    AllIgnored,
+    /// One for each file of rules, from the lowest precedence to the highest.
+    Files(Vec<Arc<Gitignore>>),
+}
+
 impl Ignored {
-    #[allow(dead_code)]
-    pub fn info_exclude(&self) -> Option<ExcludeFile<'_>> {
-        self.exclude_file().map(|(path, project)| ExcludeFile { path, project })
-    }
-
     pub fn new(project: &Path) -> Self {
-        Self { project: project.to_owned(), heeds_own_block: true, repository: OnceLock::new() }
+        Self {
+            project: project.to_owned(),
+            own_block: OwnBlock::Applied,
+            repository: OnceLock::new(),
+        }
     }
 
-    /// The rules that people wrote, for a build that is about to write kfc's anew.
+    /// Applies only the rules that people wrote, for a build that is about to rewrite kfc's own.
     pub fn without_own_block(project: &Path) -> Self {
-        Self { heeds_own_block: false, ..Self::new(project) }
+        Self { own_block: OwnBlock::Skipped, ..Self::new(project) }
     }
 
-    /// The file of this clone's own ignore rules, and the project's path as those rules spell it.
-    pub fn exclude_file(&self) -> Option<(PathBuf, &RelPath)> {
-        self.repository().map(|repository| (repository.exclude_file(), &repository.prefix))
-    }
-
-    /// Whether git is in the middle of changing the work tree, or of a series of commits.
-    pub fn is_git_busy(&self) -> bool {
-        const SIGNS: [&str; 4] = ["index.lock", "rebase-merge", "rebase-apply", "sequencer"];
-        self.repository().is_some_and(|repository| {
-            SIGNS.iter().any(|name| repository.git_dir.join(name).exists())
-        })
-    }
-
-    /// Whether a clone would lack this file of the project's, even after `git add --all`.
+    /// Whether git ignores this file and does not track it, so that no clone will have it.
     pub fn file(&self, path: &RelPath) -> bool {
-        self.holds(path, false)
+        self.ignores(path, PathKind::File)
     }
 
-    /// Whether a clone would lack all that is in this folder.
+    /// Whether git ignores this folder and tracks nothing in it.
     pub fn folder(&self, path: &RelPath) -> bool {
-        self.holds(path, true)
+        self.ignores(path, PathKind::Folder)
     }
 
     /// Whether git tracks this file, or anything in this folder.
     pub fn tracks(&self, path: &RelPath) -> bool {
-        self.repository().is_some_and(|repository| repository.tracks(&repository.prefix.join(path)))
+        let Some(repository) = self.repository() else { return false };
+        repository.tracks(&repository.prefix.join(path))
+    }
+
+    /// Whether git is in the middle of changing the work tree, or of a series of commits.
+    pub fn is_git_busy(&self) -> bool {
+        const MARKERS: [&str; 4] = ["index.lock", "rebase-merge", "rebase-apply", "sequencer"];
+        let Some(repository) = self.repository() else { return false };
+        MARKERS.iter().any(|name| repository.git_dir.join(name).exists())
+    }
+
+    #[allow(dead_code)]
+    pub fn info_exclude(&self) -> Option<ExcludeFile<'_>> {
+        let repository = self.repository()?;
+        Some(ExcludeFile { path: repository.exclude_file(), project: &repository.prefix })
+    }
+
+    #[allow(dead_code)]
+    pub fn exclude_file(&self) -> Option<(PathBuf, &RelPath)> {
+        self.info_exclude().map(|file| (file.path, file.project))
+    }
+
+    fn ignores(&self, path: &RelPath, kind: PathKind) -> bool {
+        let Some(repository) = self.repository() else { return false };
+        repository.ignores(&repository.prefix.join(path), kind)
     }
 
     fn repository(&self) -> Option<&Repository> {
-        self.repository
-            .get_or_init(|| Repository::above(&self.project, self.heeds_own_block))
-            .as_ref()
-    }
-
-    fn holds(&self, path: &RelPath, is_folder: bool) -> bool {
-        let Some(repository) = self.repository() else { return false };
-        let path = repository.prefix.join(path);
-        repository.matches(&path, is_folder) && !repository.tracks(&path)
+        self.repository.get_or_init(|| Repository::around(&self.project, self.own_block)).as_ref()
     }
 }
 
 impl Repository {
-    fn above(project: &Path, heeds_own_block: bool) -> Option<Self> {
+    fn around(project: &Path, own_block: OwnBlock) -> Option<Self> {
         let top = project.ancestors().find(|folder| folder.join(".git").exists())?;
         let dot_git = top.join(".git");
         // In a worktree or a submodule, `.git` is a file that names the real folder.
@@ -114,80 +129,152 @@ impl Repository {
         let repository = Self {
             top: top.to_owned(),
             git_dir,
-            heeds_own_block,
+            own_block,
             prefix: RelPath::below(top, project)?,
-            folders: RwLock::default(),
+            rules_by_folder: RwLock::default(),
             index: OnceLock::new(),
         };
+
         // A project that is ignored whole, as in a scratch folder, is no part of the repository.
-        let is_apart = !repository.prefix.is_root()
-            && repository.matches(&repository.prefix, true)
-            && !repository.tracks(&repository.prefix);
-        (!is_apart).then_some(repository)
+        let prefix = &repository.prefix;
+        if !prefix.is_root() && repository.ignores(prefix, PathKind::Folder) {
+            return None;
+        }
+        Some(repository)
     }
 
-    fn matches(&self, path: &RelPath, is_folder: bool) -> bool {
-        let folder = self.folder(&path.parent());
-        if folder.is_ignored || folder.rules.is_empty() {
-            return folder.is_ignored;
+    /// Rules have no effect on what is already tracked.
+    fn ignores(&self, path: &RelPath, kind: PathKind) -> bool {
+        self.rules_match(path, kind) && !self.tracks(path)
+    }
+
+    fn rules_match(&self, path: &RelPath, kind: PathKind) -> bool {
+        let rules = self.rules_in(&path.parent());
+        let FolderRules::Files(files) = &*rules else { return true };
+        if files.is_empty() {
+            return false;
         }
+
         let on_disk = path.under(&self.top);
-        let mut answers = folder.rules.iter().rev().map(|rules| rules.matched(&on_disk, is_folder));
-        answers.find(|answer| !answer.is_none()).is_some_and(|answer| answer.is_ignore())
-    }
-
-    fn folder(&self, path: &RelPath) -> Arc<Folder> {
-        if let Some(known) = self.folders.read().unwrap_or_else(PoisonError::into_inner).get(path) {
-            return known.clone();
+        for file in files.iter().rev() {
+            match file.matched(&on_disk, kind == PathKind::Folder) {
+                Match::Ignore(_) => return true,
+                Match::Whitelist(_) => return false,
+                Match::None => {}
+            }
         }
-        let folder = Arc::new(self.read_folder(path));
-        let mut folders = self.folders.write().unwrap_or_else(PoisonError::into_inner);
-        folders.entry(path.clone()).or_insert(folder).clone()
+        false
     }
 
-    fn read_folder(&self, path: &RelPath) -> Folder {
-        let mut rules = if path.is_root() {
-            let files = gitconfig_excludes_path().into_iter().chain([self.exclude_file()]);
-            files.filter_map(|file| read_rules(&self.top, &file, true)).collect()
-        } else if self.matches(path, true) {
-            return Folder { is_ignored: true, ..Folder::default() };
+    fn rules_in(&self, folder: &RelPath) -> Arc<FolderRules> {
+        let known = self.rules_by_folder.read().unwrap_or_else(PoisonError::into_inner);
+        if let Some(rules) = known.get(folder) {
+            return rules.clone();
+        }
+        // Loading asks for the parent's rules, so the lock must be free meanwhile.
+        drop(known);
+
+        let rules = Arc::new(self.load_rules_in(folder));
+        let mut known = self.rules_by_folder.write().unwrap_or_else(PoisonError::into_inner);
+        known.entry(folder.clone()).or_insert(rules).clone()
+    }
+
+    fn load_rules_in(&self, folder: &RelPath) -> FolderRules {
+        let mut files = if folder.is_root() {
+            self.rules_outside_the_work_tree()
         } else {
-            self.folder(&path.parent()).rules.clone()
+            match &*self.rules_in(&folder.parent()) {
+                FolderRules::Files(inherited) if !self.rules_match(folder, PathKind::Folder) => {
+                    inherited.clone()
+                }
+                _ => return FolderRules::AllIgnored,
+            }
         };
-        let dir = path.under(&self.top);
-        rules.extend(read_rules(&dir, &dir.join(".gitignore"), self.heeds_own_block));
-        Folder { is_ignored: false, rules }
+        let on_disk = folder.under(&self.top);
+        files.extend(read_rules(&on_disk, &on_disk.join(".gitignore"), self.own_block));
+        FolderRules::Files(files)
     }
 
-    /// All of a repository's worktrees share one.
+    /// The user's global rules, and then this clone's.
+    fn rules_outside_the_work_tree(&self) -> Vec<Arc<Gitignore>> {
+        let files = gitconfig_excludes_path().into_iter().chain([self.exclude_file()]);
+        files.filter_map(|file| read_rules(&self.top, &file, OwnBlock::Applied)).collect()
+    }
+
     fn exclude_file(&self) -> PathBuf {
+        // Worktrees share the main one's file. Only they have a `commondir`, which leads there.
         let common = fs::read_to_string(self.git_dir.join("commondir")).unwrap_or_default();
         self.git_dir.join(common.trim()).join("info/exclude")
     }
 
     /// Whether the index holds this file, or anything in this folder.
     fn tracks(&self, path: &RelPath) -> bool {
+        let Some(index) = self.index.get_or_init(|| self.read_index()) else { return false };
+        let path = path.as_str().into();
+        index.entry_index_by_path(path).is_ok() || index.path_is_directory(path)
+    }
+
+    /// A new repository has no index.
+    fn read_index(&self) -> Option<gix_index::File> {
         let file = self.git_dir.join("index");
-        // Only the right kind of hash gives an index whose checksum holds.
+        // The index does not say which hash it uses, but its checksum holds only with that one.
         let open = |kind| gix_index::File::at(&file, kind, false, Default::default()).ok();
-        let index = self.index.get_or_init(|| open(Kind::Sha1).or_else(|| open(Kind::Sha256)));
-        index.as_ref().is_some_and(|index| {
-            let path = path.as_str().into();
-            index.entry_index_by_path(path).is_ok() || index.path_is_directory(path)
-        })
+        open(Kind::Sha1).or_else(|| open(Kind::Sha256))
     }
 }
 
-/// As in git, a file that cannot be read has no rules, and a line that is no pattern matches nothing.
-fn read_rules(folder: &Path, file: &Path, heeds_own_block: bool) -> Option<Arc<Gitignore>> {
-    let bytes = file.is_file().then(|| fs::read(file).ok())??;
-    let mut builder = GitignoreBuilder::new(folder);
+/// As in git, an unreadable file has no rules, and a line that is no pattern matches nothing.
+fn read_rules(folder: &Path, file: &Path, own_block: OwnBlock) -> Option<Arc<Gitignore>> {
+    // Reading a named pipe would block.
+    if !file.is_file() {
+        return None;
+    }
+    let bytes = fs::read(file).ok()?;
     let mut text = encoding::decode(&bytes).text;
-    if !heeds_own_block {
+    if own_block == OwnBlock::Skipped {
         text = ignore_block::with(&text, ignore_block::OWN, "").into();
     }
+
+    let mut builder = GitignoreBuilder::new(folder);
     for line in text.lines() {
         builder.add_line(None, line).ok();
     }
     builder.build().ok().filter(|rules| !rules.is_empty()).map(Arc::new)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn repository(files: &[(&str, &str)]) -> tempfile::TempDir {
+        let top = tempfile::tempdir().unwrap();
+        fs::create_dir(top.path().join(".git")).unwrap();
+        for (path, text) in files {
+            let path = top.path().join(path);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        top
+    }
+
+    #[test]
+    fn a_deeper_rule_wins_unless_its_whole_folder_is_ignored() {
+        let top = repository(&[
+            (".gitignore", "*.draft\nclosed/\n"),
+            ("open/.gitignore", "!kept.draft\n"),
+            ("closed/.gitignore", "!kept.draft\n"),
+        ]);
+        let git = Ignored::new(top.path());
+        assert!(git.file(&RelPath::fixed("open/other.draft")));
+        assert!(!git.file(&RelPath::fixed("open/kept.draft")));
+        assert!(git.file(&RelPath::fixed("closed/kept.draft")));
+    }
+
+    #[test]
+    fn kfcs_own_rules_can_be_skipped() {
+        let top = repository(&[(".gitignore", "# BEGIN:kfc\n/built\n# END:kfc\n")]);
+        let built = RelPath::fixed("built");
+        assert!(Ignored::new(top.path()).file(&built));
+        assert!(!Ignored::without_own_block(top.path()).file(&built));
+    }
 }

@@ -1,4 +1,6 @@
 //! File access: paths that cannot escape, content hashes, text decoding and atomic writes.
+//!
+//! This is the lowest layer. It must never know what a file means, or how a fault is reported.
 
 pub mod atomic;
 pub mod builtin;
@@ -19,12 +21,10 @@ pub use builtin::builtin_root;
 pub use digest::{Digest, Fingerprint};
 pub use git_view::Ignored;
 pub use links::Links;
+pub use local::LOCAL_DIR;
 pub use memo::Memo;
 pub use nested::files_below;
 pub use path::{RelPath, fold_case, home, normalise, real_path};
 pub use stamp::{Identity, Stamp, Stamps};
 #[allow(unused_imports)]
 pub use tree::{Drafts, Entry, File, FileError, HasPath, Tree, Unreadable};
-
-/// Where machine-local files are kept, under the project's folder.
-pub const LOCAL_DIR: &str = ".kf";
