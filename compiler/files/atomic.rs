@@ -5,15 +5,20 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-/// The permissions of a written file. But for `Private`, it keeps who may read and write it.
+use super::Digest;
+
+/// The permissions of a written file.
+///
+/// Unless it is `Private`, a file inherits the owner and the read and write bits of the one that
+/// it replaces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     Plain,
     Executable,
-    /// For the user's eyes alone.
+    /// Only its owner may read it.
     Private,
-    /// Those of the file that it replaces. That is a user's, and cannot be built again, so the new
-    /// one is on the disk before it takes its place.
+    /// For a user's own file: it inherits every bit. It cannot be built again, so the new bytes
+    /// are also flushed to the disk before they replace the old.
     Kept,
 }
 
@@ -26,44 +31,56 @@ pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<()> {
     fs::rename(staging, path).inspect_err(|_| discard_staging(path))
 }
 
-/// Writes what is to replace `path` beside it.
+/// Writes the staging file that is to replace `path`, and returns where it is.
 pub(super) fn stage(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<PathBuf> {
     let staging = staging_path(path);
-    let mut file = create(&staging, mode).or_else(|error| {
-        match (error.kind(), path.parent()) {
-            (ErrorKind::NotFound, Some(folder)) => fs::create_dir_all(folder)?,
-            (ErrorKind::AlreadyExists, _) => fs::remove_file(&staging)?,
-            _ => return Err(error),
-        }
-        create(&staging, mode)
-    })?;
-    let mut finish = || {
-        if let Ok(old) = fs::symlink_metadata(path)
-            && old.is_file()
-            && mode != Mode::Private
-        {
-            inherit(&file, &old, mode)?;
-        }
-        file.write_all(bytes)?;
-        if mode == Mode::Kept {
-            file.sync_all()?;
-        }
-        Ok(())
-    };
-    finish().map(|()| staging).inspect_err(|_: &io::Error| discard_staging(path))
+    let file = create_staging(&staging, mode)?;
+    fill_staging(file, path, bytes, mode).inspect_err(|_| discard_staging(path))?;
+    Ok(staging)
 }
 
-/// Gives a file the owner and permissions of the one that it replaces, but for the right to run it.
+/// Tries first and prepares only after a failure, which saves two system calls on most files.
+fn create_staging(staging: &Path, mode: Mode) -> io::Result<File> {
+    let error = match create_new(staging, mode) {
+        Ok(file) => return Ok(file),
+        Err(error) => error,
+    };
+    match (error.kind(), staging.parent()) {
+        (ErrorKind::NotFound, Some(folder)) => fs::create_dir_all(folder)?,
+        // An interrupted run left it.
+        (ErrorKind::AlreadyExists, _) => fs::remove_file(staging)?,
+        _ => return Err(error),
+    }
+    create_new(staging, mode)
+}
+
+fn fill_staging(mut file: File, replaced: &Path, bytes: &[u8], mode: Mode) -> io::Result<()> {
+    if let Ok(old) = fs::symlink_metadata(replaced)
+        && old.is_file()
+        && mode != Mode::Private
+    {
+        inherit(&file, &old, mode)?;
+    }
+    file.write_all(bytes)?;
+    if mode == Mode::Kept {
+        file.sync_all()?;
+    }
+    Ok(())
+}
+
+/// Gives a file the owner and permissions of the `old` one. `mode` decides the executable bits.
 #[cfg(unix)]
 fn inherit(file: &File, old: &fs::Metadata, mode: Mode) -> io::Result<()> {
     use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
-    // Only root may give a file away, but anyone may keep a group that they are in.
+    // Only root may give a file away, but anyone may keep a group that they are in. If both
+    // fail, the file belongs to whoever runs kfc, as a new one would.
     if fchown(file, Some(old.uid()), Some(old.gid())).is_err() {
         fchown(file, None, Some(old.gid())).ok();
     }
     let bits = match mode {
         Mode::Plain => old.mode() & 0o666,
-        Mode::Executable => old.mode() & 0o777 | (old.mode() & 0o444) >> 2,
+        // Whoever may read it may run it.
+        Mode::Executable => (old.mode() & 0o777) | ((old.mode() & 0o444) >> 2),
         Mode::Kept | Mode::Private => old.mode(),
     };
     file.set_permissions(fs::Permissions::from_mode(bits))
@@ -74,19 +91,23 @@ fn inherit(file: &File, old: &fs::Metadata, _: Mode) -> io::Result<()> {
     file.set_permissions(old.permissions())
 }
 
-/// Replaces `path` with a link to `target`, which starts from the link's folder.
+/// Replaces `path` with a symbolic link to `target`, which is relative to the link's folder.
 pub fn link(path: &Path, target: &str) -> io::Result<()> {
-    let (folder, staging) = (path.parent().unwrap_or(path), staging_path(path));
+    let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
     discard_staging(path);
+
+    let staging = staging_path(path);
     #[cfg(unix)]
     std::os::unix::fs::symlink(target, &staging)?;
     #[cfg(windows)]
-    match target.replace('/', "\\") {
-        target if folder.join(&target).is_dir() => {
-            std::os::windows::fs::symlink_dir(target, &staging)?
+    {
+        let target = target.replace('/', "\\");
+        if folder.join(&target).is_dir() {
+            std::os::windows::fs::symlink_dir(target, &staging)?;
+        } else {
+            std::os::windows::fs::symlink_file(target, &staging)?;
         }
-        target => std::os::windows::fs::symlink_file(target, &staging)?,
     }
     fs::rename(&staging, path).inspect_err(|_| discard_staging(path))
 }
@@ -99,37 +120,38 @@ pub fn remove(path: &Path) -> io::Result<()> {
     }
 }
 
-/// Removes what an interrupted [`write`] to `path` left behind.
+/// Removes what an interrupted [`write()`] to `path` left behind. Usually there is nothing.
 pub fn discard_staging(path: &Path) {
     fs::remove_file(staging_path(path)).ok();
 }
 
+/// `.NAME.kf-tmp`, beside the file, since a rename cannot cross file systems.
 pub(super) fn staging_path(path: &Path) -> PathBuf {
-    // A name near the system's limit has no room for a suffix.
-    const LONGEST: usize = 200;
-    let mut name = OsString::from(".");
-    match path.file_name().unwrap_or_default() {
-        long if long.len() > LONGEST => {
-            name.push(super::Digest::of(long.as_encoded_bytes()).to_string())
-        }
-        short => name.push(short),
+    const MAX_NAME_BYTES: usize = 200;
+    let name = path.file_name().unwrap_or_default();
+    let mut staging = OsString::from(".");
+    if name.len() > MAX_NAME_BYTES {
+        // A name near the system's limit has no room for a suffix.
+        staging.push(Digest::of(name.as_encoded_bytes()).to_string());
+    } else {
+        staging.push(name);
     }
-    name.push(".kf-tmp");
-    path.with_file_name(name)
+    staging.push(".kf-tmp");
+    path.with_file_name(staging)
 }
 
-fn create(path: &Path, mode: Mode) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(
-        &mut options,
-        match mode {
-            Mode::Executable => 0o777,
-            Mode::Private => 0o600,
-            Mode::Plain | Mode::Kept => 0o666,
-        },
-    );
-    #[cfg(not(unix))]
-    let _ = mode;
-    options.write(true).create_new(true).open(path)
+#[cfg(unix)]
+fn create_new(path: &Path, mode: Mode) -> io::Result<File> {
+    use std::os::unix::fs::OpenOptionsExt;
+    let bits = match mode {
+        Mode::Executable => 0o777,
+        Mode::Private => 0o600,
+        Mode::Plain | Mode::Kept => 0o666,
+    };
+    OpenOptions::new().write(true).create_new(true).mode(bits).open(path)
+}
+
+#[cfg(not(unix))]
+fn create_new(path: &Path, _: Mode) -> io::Result<File> {
+    OpenOptions::new().write(true).create_new(true).open(path)
 }

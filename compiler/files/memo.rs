@@ -1,4 +1,4 @@
-//! A table that outlives a run: what the last run knew, and what this one has learned.
+//! A cache table that is stored between runs.
 
 use std::hash::Hash;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -8,25 +8,34 @@ use foldhash::{HashMap, HashSet};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// Lookups see only the last run, so they take no lock.
+/// The rows that the last run stored, and those that this run adds for the next.
+///
+/// A lookup sees only the stored rows. Those never change, so it takes no lock.
 pub struct Memo<K, V> {
-    known: HashMap<K, (V, AtomicBool)>,
+    stored: HashMap<K, StoredRow<V>>,
     learned: Mutex<Vec<(K, V)>>,
+}
+
+struct StoredRow<V> {
+    value: V,
+    /// Whether this run has looked it up.
+    is_used: AtomicBool,
 }
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
-        Self { known: HashMap::default(), learned: Mutex::default() }
+        Self { stored: HashMap::default(), learned: Mutex::default() }
     }
 }
 
 impl<K: Eq + Hash, V> Memo<K, V> {
     pub fn get(&self, key: &K) -> Option<&V> {
-        let (value, used) = self.known.get(key)?;
-        used.store(true, Relaxed);
-        Some(value)
+        let row = self.stored.get(key)?;
+        row.is_used.store(true, Relaxed);
+        Some(&row.value)
     }
 
+    /// Adds or replaces a row, for the next run to find.
     pub fn learn(&self, key: K, value: V) {
         self.learned().push((key, value));
     }
@@ -35,11 +44,7 @@ impl<K: Eq + Hash, V> Memo<K, V> {
         !self.learned().is_empty()
     }
 
-    fn learned(&self) -> MutexGuard<'_, Vec<(K, V)>> {
-        self.learned.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// With `prune`, entries that this run never asked for are left out.
+    /// With `prune`, the stored rows that this run never looked up are left out.
     pub fn encode(&self, prune: bool) -> Vec<u8>
     where
         K: Serialize,
@@ -47,10 +52,18 @@ impl<K: Eq + Hash, V> Memo<K, V> {
     {
         let learned = self.learned();
         let replaced: HashSet<&K> = learned.iter().map(|(key, _)| key).collect();
-        let kept = (self.known.iter())
-            .filter(|(key, (_, used))| (!prune || used.load(Relaxed)) && !replaced.contains(key))
-            .map(|(key, (value, _))| (key, value));
-        let rows: Vec<_> = kept.chain(learned.iter().map(|(key, value)| (key, value))).collect();
+
+        let mut rows = Vec::with_capacity(self.stored.len() + learned.len());
+        for (key, row) in &self.stored {
+            let is_pruned = prune && !row.is_used.load(Relaxed);
+            if !is_pruned && !replaced.contains(key) {
+                rows.push((key, &row.value));
+            }
+        }
+        for (key, value) in learned.iter() {
+            rows.push((key, value));
+        }
+        // No bytes decode as an empty table, which costs the next run only time.
         postcard::to_stdvec(&rows).unwrap_or_default()
     }
 
@@ -61,7 +74,14 @@ impl<K: Eq + Hash, V> Memo<K, V> {
     {
         let mut decoder = postcard::Deserializer::from_bytes(bytes);
         let rows = Vec::<(K, V)>::deserialize(&mut decoder).unwrap_or_default();
-        let known = rows.into_iter().map(|(key, value)| (key, (value, false.into()))).collect();
-        Self { known, learned: Mutex::default() }
+        let stored = rows
+            .into_iter()
+            .map(|(key, value)| (key, StoredRow { value, is_used: AtomicBool::new(false) }))
+            .collect();
+        Self { stored, learned: Mutex::default() }
+    }
+
+    fn learned(&self) -> MutexGuard<'_, Vec<(K, V)>> {
+        self.learned.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

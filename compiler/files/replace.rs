@@ -1,7 +1,7 @@
 //! Replaces or removes a file only if it is still as it was seen, so that no one's save is lost.
 //!
-//! A look just before the rename would leave a gap. So the old file is swapped out whole, kept, and
-//! looked at once more afterwards.
+//! A check just before the rename would still miss a save that lands between the two. So the old
+//! file is swapped out, kept aside, and checked once more before it is deleted.
 
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -18,19 +18,20 @@ pub enum Seen {
     Nothing,
     /// With the hash of its exact bytes.
     File(Digest),
-    /// A link, or a file of kfc's alone. It is replaced unseen.
+    /// A link, or a file that only kfc writes. It is replaced without a check.
     Other,
 }
 
+/// What came of a write or a removal.
 pub enum Replaced {
     Done,
-    /// It is done once [`Displaced::settle`] agrees.
+    /// The old file is set aside. The caller must delete it or restore it.
     Displaced(Displaced),
-    /// Someone has saved the file since it was seen, and it is left as it is.
+    /// Someone has saved the file since it was seen, so it is left as it is.
     Refused,
 }
 
-/// A file that has been taken from its place.
+/// An old file that has been moved out of its place, and not yet deleted.
 pub struct Displaced {
     home: PathBuf,
     /// Where it is now.
@@ -40,28 +41,40 @@ pub struct Displaced {
 
 pub fn write(path: &Path, bytes: &[u8], mode: Mode, seen: Seen) -> io::Result<Replaced> {
     let staging = atomic::stage(path, bytes, mode)?;
-    let replaced = match seen {
-        Seen::Other => fs::rename(&staging, path).map(|()| Replaced::Done),
-        Seen::Nothing => match rename_if_free(&staging, path) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(Replaced::Refused),
-            other => other.map(|()| Replaced::Done),
-        },
-        Seen::File(seen) if !holds(path, seen) => Ok(Replaced::Refused),
-        Seen::File(seen) => match swap(&staging, path) {
-            Ok(()) => return Ok(displaced(path, staging, seen)),
-            // Not every system can swap. The look above then has to do.
-            Err(_) => fs::rename(&staging, path).map(|()| Replaced::Done),
-        },
-    };
-    if !matches!(replaced, Ok(Replaced::Done)) {
+    let replaced = move_into_place(staging, path, seen);
+    if matches!(replaced, Ok(Replaced::Refused) | Err(_)) {
         atomic::discard_staging(path);
     }
     replaced
 }
 
+fn move_into_place(staging: PathBuf, path: &Path, seen: Seen) -> io::Result<Replaced> {
+    match seen {
+        Seen::Other => fs::rename(&staging, path)?,
+        Seen::Nothing => match rename_if_free(&staging, path) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => return Ok(Replaced::Refused),
+            other => other?,
+        },
+        Seen::File(seen) => {
+            if !has_digest(path, seen) {
+                return Ok(Replaced::Refused);
+            }
+            if swap(&staging, path).is_ok() {
+                return Ok(displaced(path, staging, seen));
+            }
+            // Not every system can swap two files. There the check above has to be enough.
+            fs::rename(&staging, path)?;
+        }
+    }
+    Ok(Replaced::Done)
+}
+
 pub fn remove(path: &Path, seen: Seen) -> io::Result<Replaced> {
-    let Seen::File(seen) = seen else { return atomic::remove(path).map(|()| Replaced::Done) };
-    if !holds(path, seen) {
+    let Seen::File(seen) = seen else {
+        atomic::remove(path)?;
+        return Ok(Replaced::Done);
+    };
+    if !has_digest(path, seen) {
         return Ok(Replaced::Refused);
     }
     let aside = atomic::staging_path(path);
@@ -70,17 +83,18 @@ pub fn remove(path: &Path, seen: Seen) -> io::Result<Replaced> {
 }
 
 impl Displaced {
-    /// Deletes the file, unless a save reached it in the last moment. Says whether it did.
+    /// Deletes the old file, unless a save reached it at the last moment. True if it was deleted.
     pub fn settle(&self) -> io::Result<bool> {
-        let is_as_seen = holds(&self.aside, self.seen);
-        if is_as_seen {
+        let is_unchanged = has_digest(&self.aside, self.seen);
+        if is_unchanged {
             fs::remove_file(&self.aside)?;
         }
-        Ok(is_as_seen)
+        Ok(is_unchanged)
     }
 
-    /// Puts the file back. Whatever was in its place is then [`Self::aside`].
+    /// Puts the old file back. Whatever had taken its place is then at [`Self::aside`].
     pub fn restore(&self) -> io::Result<()> {
+        // After a removal there is nothing to swap with.
         swap(&self.aside, &self.home).or_else(|_| rename_if_free(&self.aside, &self.home))
     }
 }
@@ -89,10 +103,11 @@ fn displaced(home: &Path, aside: PathBuf, seen: Digest) -> Replaced {
     Replaced::Displaced(Displaced { home: home.to_owned(), aside, seen })
 }
 
-fn holds(path: &Path, seen: Digest) -> bool {
-    fs::read(path).is_ok_and(|bytes| Digest::of(bytes) == seen)
+fn has_digest(path: &Path, digest: Digest) -> bool {
+    fs::read(path).is_ok_and(|bytes| Digest::of(bytes) == digest)
 }
 
+/// Exchanges two files in one step.
 #[cfg(any(target_os = "linux", target_vendor = "apple"))]
 fn swap(one: &Path, other: &Path) -> io::Result<()> {
     use rustix::fs::{CWD, RenameFlags, renameat_with};
@@ -104,15 +119,15 @@ fn swap(_: &Path, _: &Path) -> io::Result<()> {
     Err(ErrorKind::Unsupported.into())
 }
 
+/// Renames a file, but fails with `AlreadyExists` rather than replace another.
 fn rename_if_free(from: &Path, to: &Path) -> io::Result<()> {
     #[cfg(any(target_os = "linux", target_vendor = "apple"))]
     {
         use rustix::fs::{CWD, RenameFlags, renameat_with};
+        use rustix::io::Errno;
         match renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE) {
-            // This file system does not know the flag.
-            Err(
-                rustix::io::Errno::INVAL | rustix::io::Errno::NOSYS | rustix::io::Errno::NOTSUP,
-            ) => {}
+            // This file system does not know the flag, so it takes two steps.
+            Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => {}
             other => return Ok(other?),
         }
     }
@@ -143,7 +158,7 @@ mod tests {
 
     #[cfg(any(target_os = "linux", target_vendor = "apple"))]
     #[test]
-    fn a_save_that_lands_after_the_last_look_is_put_back() {
+    fn a_save_that_lands_after_the_check_is_put_back() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("file");
         fs::write(&path, "old").unwrap();

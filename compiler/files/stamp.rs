@@ -1,4 +1,4 @@
-//! git's guarded stat shortcut: a file's metadata stands in for its content, when that is safe.
+//! Skips reading a file whose metadata shows that it has not changed, as git's index does.
 
 use std::fs::Metadata;
 
@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Fingerprint, Memo, RelPath};
 
+/// In nanoseconds.
 const SECOND: i64 = 1_000_000_000;
 
 /// The metadata that changes whenever a file does. Times are in nanoseconds.
@@ -35,9 +36,12 @@ impl Stamp {
 
     #[cfg(not(unix))]
     pub fn of(metadata: &Metadata) -> Self {
-        let age =
-            metadata.modified().ok().and_then(|t| t.duration_since(std::time::UNIX_EPOCH).ok());
-        let modified = age.and_then(|age| age.as_nanos().try_into().ok()).unwrap_or(i64::MAX);
+        let nanos = || {
+            let age = metadata.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+            age.as_nanos().try_into().ok()
+        };
+        // A time in the far future keeps the stamp from being trusted.
+        let modified = nanos().unwrap_or(i64::MAX);
         Self { size: metadata.len(), modified, changed: modified, ..Self::default() }
     }
 
@@ -47,6 +51,8 @@ impl Stamp {
     }
 
     /// Whether a later write to the file is sure to leave a different stamp.
+    ///
+    /// It is not if the file last changed within the clock's current tick.
     fn settled_before(&self, now: &Self) -> bool {
         // Whole seconds suggest a file system with a coarse clock; FAT's ticks every two.
         let tick = if self.changed % SECOND == 0 { 2 * SECOND } else { 0 };
@@ -64,23 +70,36 @@ pub struct Identity {
 /// The fingerprints of files that have not changed since they were last read.
 #[derive(Default)]
 pub struct Stamps {
-    pub memo: Memo<RelPath, (Stamp, Fingerprint)>,
-    /// A file touched as this run began: the time by the file system's own clock.
+    pub memo: Memo<RelPath, StampedFingerprint>,
+    /// The stamp of a file touched as this run began: the time by the file system's own clock.
     pub start: Stamp,
 }
 
+/// A file's fingerprint, and the stamp that it had when it was read.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct StampedFingerprint {
+    stamp: Stamp,
+    fingerprint: Fingerprint,
+}
+
 impl Stamps {
+    /// Identifies a file without reading it, if an earlier run saw it with the same stamp.
     pub fn recall(&self, key: &RelPath, stamp: &Stamp) -> Option<Identity> {
-        let (known, fingerprint) = self.memo.get(key)?;
-        (known == stamp)
-            .then_some(Identity { fingerprint: *fingerprint, executable: stamp.executable })
+        let known = self.memo.get(key)?;
+        if known.stamp != *stamp {
+            return None;
+        }
+        Some(Identity { fingerprint: known.fingerprint, executable: stamp.executable })
     }
 
-    /// Identifies `bytes`, which were read after `stamp` was taken.
+    /// Identifies a file by its `bytes`, and remembers the answer if the stamp can be trusted.
+    ///
+    /// `stamp` must be taken before the bytes are read, or a write in between would go unseen.
     pub fn identify(&self, key: &RelPath, stamp: &Stamp, bytes: &[u8]) -> Identity {
         let fingerprint = Fingerprint::of(bytes);
-        if stamp.settled_before(&self.start) && self.memo.get(key) != Some(&(*stamp, fingerprint)) {
-            self.memo.learn(key.clone(), (*stamp, fingerprint));
+        let row = StampedFingerprint { stamp: *stamp, fingerprint };
+        if stamp.settled_before(&self.start) && self.memo.get(key) != Some(&row) {
+            self.memo.learn(key.clone(), row);
         }
         Identity { fingerprint, executable: stamp.executable }
     }
