@@ -4,6 +4,7 @@ use super::RelPath;
 
 const ROOT: &str = "@builtin";
 
+/// Each file's bytes by its path below [`ROOT`]. `embed.rs` writes this table.
 static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/builtin.rs"));
 
 /// The folder under which a [`Tree`](super::Tree) shows the built-in files.
@@ -11,6 +12,7 @@ pub fn builtin_root() -> RelPath {
     RelPath::fixed(ROOT)
 }
 
+/// Whether `path` lies in that folder. It need not exist.
 pub fn holds(path: &RelPath) -> bool {
     path.parts().next() == Some(ROOT)
 }
@@ -20,13 +22,13 @@ pub fn read(path: &RelPath) -> Option<&'static [u8]> {
     FILES.iter().find(|(name, _)| *name == wanted).map(|(_, bytes)| *bytes)
 }
 
-/// The built-in file that has exactly these bytes, whatever the checkout's line ends.
+/// The built-in file that has these bytes, with or without the CRs that a checkout may add.
 pub fn find(bytes: &[u8]) -> Option<RelPath> {
-    let without_returns =
-        |bytes: &'_ [u8]| bytes.iter().copied().filter(|&byte| byte != b'\r').collect::<Vec<_>>();
-    let is_same =
-        |own: &[u8]| own == bytes || (bytes.contains(&b'\r') && own == without_returns(bytes));
-    FILES.iter().find(|(_, own)| is_same(own)).map(|(name, _)| builtin_root().child(name))
+    let has_returns = bytes.contains(&b'\r');
+    let without_returns = || bytes.iter().filter(|&&byte| byte != b'\r');
+    let is_same = |own: &[u8]| own == bytes || (has_returns && without_returns().eq(own));
+    let (name, _) = FILES.iter().find(|(_, own)| is_same(own))?;
+    Some(builtin_root().child(name))
 }
 
 pub fn files_under(folder: &RelPath) -> impl Iterator<Item = RelPath> + '_ {

@@ -1,39 +1,60 @@
-//! A search of a repository for files that clients read in any folder.
+//! Searches a repository for the files that clients read in any folder, such as AGENTS.md.
 
-use std::fs;
+use std::fs::{self, DirEntry};
 use std::path::Path;
 
 use super::RelPath;
 
-/// The files at any of `names` from each of a repository's own folders, but for the root. Hidden
-/// folders, dependencies, build output, other repositories and what `enters` refuses are passed over.
+const MAX_DEPTH: usize = 8;
+/// Folders of dependencies and of build output.
+const SKIPPED: [&str; 7] =
+    ["node_modules", "vendor", "target", "targets", "golden", "dist", "venv"];
+
+/// Every file `FOLDER/NAME`, sorted, for each of `names` and each folder below `root`.
+///
+/// The search skips hidden folders, dependencies, build output, nested repositories, and the
+/// folders that `enters` refuses.
 pub fn files_below(root: &Path, names: &[&str], enters: &dyn Fn(&RelPath) -> bool) -> Vec<RelPath> {
-    const DEEPEST: usize = 8;
-    const SKIPPED: [&str; 7] =
-        ["node_modules", "vendor", "target", "targets", "golden", "dist", "venv"];
-    let (mut found, mut folders) = (Vec::new(), vec![RelPath::default()]);
-    while let Some(folder) = folders.pop() {
-        let entries: Vec<_> =
-            fs::read_dir(folder.under(root)).into_iter().flatten().flatten().collect();
-        // The listing has a name's real letter case, which a look at one path would not show.
-        let lists = |name: &str| entries.iter().any(|entry| entry.file_name() == name);
+    let mut found = Vec::new();
+    let mut pending = vec![RelPath::default()];
+    while let Some(folder) = pending.pop() {
+        // A client could not read such a folder either.
+        let Ok(listing) = fs::read_dir(folder.under(root)) else { continue };
+        let listing: Vec<DirEntry> = listing.flatten().collect();
+
         if !folder.is_root() {
-            if lists(".git") {
+            if lists(&listing, ".git") {
                 continue;
             }
-            let listed = names.iter().filter(|name| name.split('/').next().is_some_and(lists));
-            found.extend(
-                listed.map(|name| folder.child(name)).filter(|file| file.under(root).is_file()),
-            );
+            // The listing has a name's real letter case, which `is_file` alone would not check.
+            let listed = names.iter().filter(|name| lists(&listing, name));
+            let files = listed.map(|name| folder.child(name));
+            found.extend(files.filter(|file| file.under(root).is_file()));
         }
-        let below =
-            entries.iter().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-        let children = below
-            .filter_map(|entry| entry.file_name().into_string().ok())
-            .filter(|name| !name.starts_with('.') && !SKIPPED.contains(&name.as_str()))
-            .map(|name| folder.child(&name));
-        folders.extend(children.filter(|child| child.parts().count() <= DEEPEST && enters(child)));
+
+        for name in listing.iter().filter_map(searched_folder) {
+            let child = folder.child(&name);
+            if child.parts().count() <= MAX_DEPTH && enters(&child) {
+                pending.push(child);
+            }
+        }
     }
     found.sort();
     found
+}
+
+/// Whether the first part of `path` is in the listing.
+fn lists(listing: &[DirEntry], path: &str) -> bool {
+    let first = path.split_once('/').map_or(path, |(first, _)| first);
+    listing.iter().any(|entry| entry.file_name() == first)
+}
+
+/// The entry's name, if it is a folder that the search goes into.
+fn searched_folder(entry: &DirEntry) -> Option<String> {
+    if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+        return None;
+    }
+    let name = entry.file_name().into_string().ok()?;
+    let is_skipped = name.starts_with('.') || SKIPPED.contains(&name.as_str());
+    if is_skipped { None } else { Some(name) }
 }

@@ -8,6 +8,9 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+/// People may type either, on any system.
+const SEPARATORS: [char; 2] = ['/', '\\'];
+
 /// A path below some root, separated by `/`, with no `.` or `..` in it. Empty is the root itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[schemars(inline)]
@@ -19,7 +22,7 @@ impl RelPath {
         Self::default().resolve(typed)
     }
 
-    /// A path that the program spells out itself.
+    /// A literal in kfc's own code. It is not checked.
     pub fn fixed(path: &'static str) -> Self {
         Self(path.into())
     }
@@ -31,20 +34,22 @@ impl RelPath {
 
     /// Where `typed` leads from this folder. `None` if it is absolute or climbs out of the root.
     pub fn resolve(&self, typed: &str) -> Option<Self> {
-        // Windows reads `a/C:x` as a path on another drive.
-        let mut parts = typed.split(['/', '\\']);
-        let has_drive = if cfg!(windows) { parts.any(is_drive) } else { is_drive(typed) };
-        if has_drive || typed.starts_with(['/', '\\']) || typed.contains('\0') {
+        if is_absolute(typed) || typed.contains('\0') {
             return None;
         }
-        if !typed.contains('\\') && typed.split('/').all(|part| !matches!(part, "" | "." | "..")) {
+        // Most paths need no clean-up, and so no list of parts.
+        if is_clean(typed) {
             return Some(self.child(typed));
         }
+
         let mut parts: Vec<&str> = self.parts().collect();
-        for part in typed.split(['/', '\\']) {
+        for part in typed.split(SEPARATORS) {
             match part {
                 "" | "." => {}
-                ".." => drop(parts.pop()?),
+                ".." => {
+                    parts.pop()?;
+                }
+                // `./C:x` would come out as `C:x`.
                 _ if parts.is_empty() && is_drive(part) => return None,
                 _ => parts.push(part),
             }
@@ -52,7 +57,7 @@ impl RelPath {
         Some(Self(parts.join("/").into()))
     }
 
-    /// Appends a name that is known to be plain, such as one from a folder listing.
+    /// Appends a name without checking it. It must hold no `..`, as one from a folder listing.
     pub fn child(&self, name: &str) -> Self {
         match (self.as_str(), name) {
             ("", only) | (only, "") => Self(only.into()),
@@ -76,6 +81,7 @@ impl RelPath {
         self.0.split('/').filter(|part| !part.is_empty())
     }
 
+    /// The root is its own parent.
     pub fn parent(&self) -> Self {
         Self(self.0.rsplit_once('/').map_or("", |(parent, _)| parent).into())
     }
@@ -85,26 +91,28 @@ impl RelPath {
         self.0.rmatch_indices('/').map(|(slash, _)| Self(self.0[..slash].into()))
     }
 
+    /// The last part.
     pub fn name(&self) -> &str {
         self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
     }
 
+    /// The last part, without its extension.
     pub fn stem(&self) -> &str {
         self.name().rsplit_once('.').map_or(self.name(), |(stem, _)| stem)
     }
 
+    /// Letter case does not count.
     pub fn has_extension(&self, wanted: &str) -> bool {
         self.name().rsplit_once('.').is_some_and(|(_, found)| found.eq_ignore_ascii_case(wanted))
     }
 
     /// What follows `folder`, if this path is that folder or lies below it.
     pub fn after(&self, folder: &Self) -> Option<&str> {
-        match self.0.strip_prefix(folder.as_str())? {
-            rest if rest.is_empty() || folder.is_root() => Some(rest),
-            rest => rest.strip_prefix('/'),
-        }
+        let rest = self.0.strip_prefix(folder.as_str())?;
+        if rest.is_empty() || folder.is_root() { Some(rest) } else { rest.strip_prefix('/') }
     }
 
+    /// Whether this path is `folder` or lies below it.
     pub fn is_within(&self, folder: &Self) -> bool {
         self.after(folder).is_some()
     }
@@ -117,6 +125,7 @@ impl RelPath {
         if link.is_empty() { ".".into() } else { link }
     }
 
+    /// This path on the disk, given where its root is.
     pub fn under(&self, root: &Path) -> PathBuf {
         let mut path = PathBuf::with_capacity(root.as_os_str().len() + self.0.len() + 1);
         path.push(root);
@@ -133,23 +142,38 @@ impl fmt::Display for RelPath {
 
 impl<'de> Deserialize<'de> for RelPath {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-        impl de::Visitor<'_> for Visitor {
-            type Value = RelPath;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a relative path")
-            }
-
-            fn visit_str<E: de::Error>(self, typed: &str) -> Result<RelPath, E> {
-                RelPath::new(typed)
-                    .ok_or_else(|| E::custom(format!("the path `{typed}` leads out of its folder")))
-            }
-        }
-        deserializer.deserialize_str(Visitor)
+        deserializer.deserialize_str(RelPathVisitor)
     }
 }
 
+struct RelPathVisitor;
+
+impl de::Visitor<'_> for RelPathVisitor {
+    type Value = RelPath;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a relative path")
+    }
+
+    fn visit_str<E: de::Error>(self, typed: &str) -> Result<RelPath, E> {
+        RelPath::new(typed)
+            .ok_or_else(|| E::custom(format!("the path `{typed}` leads out of its folder")))
+    }
+}
+
+fn is_absolute(typed: &str) -> bool {
+    // Windows reads even `a/C:x` as a path on another drive.
+    let has_drive =
+        if cfg!(windows) { typed.split(SEPARATORS).any(is_drive) } else { is_drive(typed) };
+    has_drive || typed.starts_with(SEPARATORS)
+}
+
+/// Whether `typed` already has the form that a [`RelPath`] keeps.
+fn is_clean(typed: &str) -> bool {
+    !typed.contains('\\') && typed.split('/').all(|part| !matches!(part, "" | "." | ".."))
+}
+
+/// Whether Windows would read `name` as starting with a drive, such as `C:`.
 pub(super) fn is_drive(name: &str) -> bool {
     name.as_bytes().get(1) == Some(&b':')
 }
@@ -166,7 +190,9 @@ pub fn normalise(path: &Path) -> PathBuf {
     for component in path.components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir => drop(clean.pop()),
+            Component::ParentDir => {
+                clean.pop();
+            }
             other => clean.push(other),
         }
     }
@@ -175,11 +201,14 @@ pub fn normalise(path: &Path) -> PathBuf {
 
 /// An absolute path with links resolved as far as it exists.
 pub fn real_path(path: &Path) -> PathBuf {
-    let resolve = |existing: &Path| {
-        let rest = path.strip_prefix(existing).ok()?;
-        Some(normalise(&dunce::canonicalize(existing).ok()?.join(rest)))
-    };
-    path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
+    for ancestor in path.ancestors() {
+        if let Ok(real) = dunce::canonicalize(ancestor)
+            && let Ok(rest) = path.strip_prefix(ancestor)
+        {
+            return normalise(&real.join(rest));
+        }
+    }
+    path.to_owned()
 }
 
 /// The user's home folder, with links resolved.
@@ -202,8 +231,10 @@ mod tests {
     #[test]
     fn a_link_resolves_to_what_it_was_made_for() {
         let paths = ["", "a", "a/b", "a/b/c.md", "ab/c", "x/y/z"].map(RelPath::fixed);
-        for (from, to) in paths.iter().flat_map(|from| paths.iter().map(move |to| (from, to))) {
-            assert_eq!(from.resolve(&to.seen_from(from)).as_ref(), Some(to));
+        for from in &paths {
+            for to in &paths {
+                assert_eq!(from.resolve(&to.seen_from(from)).as_ref(), Some(to));
+            }
         }
     }
 
