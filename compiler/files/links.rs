@@ -1,4 +1,4 @@
-//! The links that people have put among their clients' files.
+//! Follows the symbolic links that people have put among their clients' files.
 
 use std::fs;
 use std::path::Path;
@@ -7,18 +7,23 @@ use foldhash::HashMap;
 
 use super::{Entry, RelPath};
 
-/// As on Linux, a path that needs more steps than this is taken for a loop.
-const MOST_STEPS: usize = 40;
-/// In bytes. A larger file is not taken for a link that has become text.
-const LONGEST_PATH: u64 = 300;
+/// As on Linux, a path that passes through more links than this is taken for a loop.
+const MAX_HOPS: usize = 40;
+/// A larger file is never taken for a flattened link.
+const MAX_FLATTENED_BYTES: u64 = 300;
 
-/// Links within one folder. It learns of them from the disk, and then answers without it.
+/// The links within one root folder.
+///
+/// The `follow` methods read the disk and record the links that they meet. The others answer from
+/// that record alone, so pure code can use them.
 #[derive(Clone, Debug, Default)]
 pub struct Links {
-    /// From each link to where it leads in one step. `None` if that is out of the folder.
+    /// From each link to where it leads in one hop. `None` if that is out of the root.
     targets: HashMap<RelPath, Option<RelPath>>,
+    /// The reverse: from each target to the links that name it.
     leading_to: HashMap<RelPath, Vec<RelPath>>,
-    /// Those that are text files holding their target, as git leaves them where it cannot make links.
+    /// The links that are really text files holding their target. git checks a link out that way
+    /// where it cannot make one.
     pub flattened: Vec<RelPath>,
 }
 
@@ -27,42 +32,45 @@ impl Links {
         self.targets.is_empty()
     }
 
+    /// Whether `path` itself is a recorded link.
     pub fn contains(&self, path: &RelPath) -> bool {
         self.targets.contains_key(path)
     }
 
-    /// Learns of every link on the way to `path`, and gives where it really is.
+    /// As [`Self::resolve`], but first records every link on the way from the disk.
     pub fn follow(&mut self, root: &Path, path: &RelPath) -> Option<RelPath> {
         let mut path = path.clone();
-        for _ in 0..MOST_STEPS {
-            let is_link = |step: &RelPath| self.contains(step) || self.look_at(root, step);
-            let Some(link) = steps(&path).into_iter().find(is_link) else { return Some(path) };
-            path = self.through(&link, &path)?;
+        for _ in 0..MAX_HOPS {
+            let is_link = |step: &RelPath| self.contains(step) || self.record_if_link(root, step);
+            let Some(link) = prefixes(&path).into_iter().find(is_link) else { return Some(path) };
+            path = self.hop(&link, &path)?;
         }
         None
     }
 
-    /// As [`Self::follow`] for a file that a walk has found, which only a small one needs.
+    /// As [`Self::follow`], for a file from a walk whose symbolic links are recorded already.
+    ///
+    /// It could still be a flattened link, but only if it is small, so no other file is read.
     pub fn follow_if_small(&mut self, root: &Path, entry: &Entry) -> Option<RelPath> {
         let real = self.resolve(&entry.path)?;
-        if entry.stamp.is_some_and(|stamp| stamp.size <= LONGEST_PATH) && self.look_at(root, &real)
-        {
+        let is_small = entry.stamp.is_some_and(|stamp| stamp.size <= MAX_FLATTENED_BYTES);
+        if is_small && self.record_if_link(root, &real) {
             return self.follow(root, &real);
         }
         Some(real)
     }
 
-    /// Where `path` really is. `None` if a link on the way loops or leaves the folder.
+    /// Where `path` really is. `None` if a link on the way loops or leaves the root.
     pub fn resolve(&self, path: &RelPath) -> Option<RelPath> {
         let mut path = path.clone();
         if self.is_empty() {
             return Some(path);
         }
-        for _ in 0..MOST_STEPS {
-            let Some(link) = steps(&path).into_iter().find(|step| self.contains(step)) else {
+        for _ in 0..MAX_HOPS {
+            let Some(link) = prefixes(&path).into_iter().find(|step| self.contains(step)) else {
                 return Some(path);
             };
-            path = self.through(&link, &path)?;
+            path = self.hop(&link, &path)?;
         }
         None
     }
@@ -70,73 +78,94 @@ impl Links {
     /// Every path that leads to the file at `real`, itself first.
     pub fn names(&self, real: &RelPath) -> Vec<RelPath> {
         let mut names = vec![real.clone()];
+        if self.is_empty() {
+            return names;
+        }
+
+        // Breadth first: each name that is found may be behind further links.
         let mut next = 0;
-        while let Some(name) = names.get(next).cloned().filter(|_| !self.is_empty()) {
-            for target in steps(&name) {
+        while let Some(name) = names.get(next).cloned() {
+            for target in prefixes(&name) {
                 let links = self.leading_to.get(&target).into_iter().flatten();
                 names.extend(links.filter_map(|link| Some(link.child(name.after(&target)?))));
             }
-            names.truncate(MOST_STEPS);
+            // A link to a folder that holds it gives names without end.
+            names.truncate(MAX_HOPS);
             next += 1;
         }
         names
     }
 
-    /// Forgets the links that `test` holds for, given each one's path and target.
-    pub fn forget(&mut self, test: impl Fn(&RelPath, &RelPath) -> bool) {
-        let kept = std::mem::take(&mut self.targets);
+    /// Removes the links for which `is_unwanted(link, target)` is true.
+    pub fn forget(&mut self, is_unwanted: impl Fn(&RelPath, &RelPath) -> bool) {
         self.leading_to.clear();
-        for (link, target) in kept {
-            if !target.as_ref().is_some_and(|target| test(&link, target)) {
-                self.add(link, target);
+        for (link, target) in std::mem::take(&mut self.targets) {
+            if !target.as_ref().is_some_and(|target| is_unwanted(&link, target)) {
+                self.record(link, target);
             }
         }
-        self.leading_to.values_mut().for_each(|links| links.sort());
+        // They came back in the hash map's order, which differs from run to run.
+        for links in self.leading_to.values_mut() {
+            links.sort();
+        }
     }
 
-    fn add(&mut self, link: RelPath, target: Option<RelPath>) {
+    /// `path`, with the `link` at its start replaced by that link's target.
+    fn hop(&self, link: &RelPath, path: &RelPath) -> Option<RelPath> {
+        let target = self.targets.get(link)?.as_ref()?;
+        Some(target.child(path.after(link)?))
+    }
+
+    /// Looks at `path` on the disk, and says whether it is a link.
+    fn record_if_link(&mut self, root: &Path, path: &RelPath) -> bool {
+        let Ok(metadata) = fs::symlink_metadata(path.under(root)) else { return false };
+        if metadata.is_symlink() {
+            self.record(path.clone(), symlink_target(root, path));
+            return true;
+        }
+        if !metadata.is_file() || metadata.len() > MAX_FLATTENED_BYTES {
+            return false;
+        }
+        if let Some(target) = flattened_target(root, path) {
+            self.flattened.push(path.clone());
+            self.record(path.clone(), Some(target));
+        }
+        self.contains(path)
+    }
+
+    fn record(&mut self, link: RelPath, target: Option<RelPath>) {
         if let Some(target) = &target {
             self.leading_to.entry(target.clone()).or_default().push(link.clone());
         }
         self.targets.insert(link, target);
     }
-
-    fn through(&self, link: &RelPath, path: &RelPath) -> Option<RelPath> {
-        Some(self.targets.get(link)?.as_ref()?.child(path.after(link)?))
-    }
-
-    /// Whether `path` is a link.
-    fn look_at(&mut self, root: &Path, path: &RelPath) -> bool {
-        let on_disk = path.under(root);
-        let Ok(found) = fs::symlink_metadata(&on_disk) else { return false };
-        if found.is_symlink() {
-            let written = fs::read_link(&on_disk).unwrap_or_default();
-            let relative = || path.parent().resolve(written.to_str()?);
-            self.add(path.clone(), RelPath::below(root, &written).or_else(relative));
-            return true;
-        }
-        if !found.is_file() || found.len() > LONGEST_PATH {
-            return false;
-        }
-        // People end a file with a line break, and git does not add one to a link's target.
-        let text = fs::read_to_string(&on_disk).unwrap_or_default();
-        let is_path = !text.is_empty() && !text.contains(['\n', '\r']);
-        let target = path.parent().resolve(&text).filter(|target| {
-            is_path && target != path && !target.is_root() && target.under(root).exists()
-        });
-        if target.is_some() {
-            self.flattened.push(path.clone());
-            self.add(path.clone(), target);
-        }
-        self.contains(path)
-    }
 }
 
-/// The folders on the way to `path`, outermost first, and then the path itself.
-fn steps(path: &RelPath) -> Vec<RelPath> {
-    let mut steps: Vec<_> = [path.clone()].into_iter().chain(path.ancestors()).collect();
-    steps.reverse();
-    steps
+/// Where a symbolic link leads, if that is within the root.
+fn symlink_target(root: &Path, link: &RelPath) -> Option<RelPath> {
+    // This fails only if the link has been removed since it was seen a moment ago.
+    let written = fs::read_link(link.under(root)).unwrap_or_default();
+    RelPath::below(root, &written).or_else(|| link.parent().resolve(written.to_str()?))
+}
+
+/// Where a file leads, if it holds nothing but the path of another that exists.
+fn flattened_target(root: &Path, file: &RelPath) -> Option<RelPath> {
+    let text = fs::read_to_string(file.under(root)).ok()?;
+    // People end a file with a line break, and git does not add one to a link's target.
+    if text.is_empty() || text.contains(['\n', '\r']) {
+        return None;
+    }
+    let target = file.parent().resolve(&text)?;
+    let is_another_path = target != *file && !target.is_root() && target.under(root).exists();
+    is_another_path.then_some(target)
+}
+
+/// For `a/b/c`: `a`, `a/b` and `a/b/c`.
+fn prefixes(path: &RelPath) -> Vec<RelPath> {
+    let mut prefixes = vec![path.clone()];
+    prefixes.extend(path.ancestors());
+    prefixes.reverse();
+    prefixes
 }
 
 #[cfg(test)]
@@ -146,7 +175,7 @@ mod tests {
     fn links(pairs: &[(&'static str, &'static str)]) -> Links {
         let mut links = Links::default();
         for (link, target) in pairs {
-            links.add(RelPath::fixed(link), RelPath::new(target));
+            links.record(RelPath::fixed(link), RelPath::new(target));
         }
         links
     }
@@ -164,6 +193,6 @@ mod tests {
         let links = links(&[("a", "b"), ("b", "a"), ("out", "../x"), ("c/d", "c")]);
         assert_eq!(links.resolve(&RelPath::fixed("a/x")), None);
         assert_eq!(links.resolve(&RelPath::fixed("out")), None);
-        assert_eq!(links.names(&RelPath::fixed("c/x")).len(), MOST_STEPS);
+        assert_eq!(links.names(&RelPath::fixed("c/x")).len(), MAX_HOPS);
     }
 }

@@ -1,6 +1,7 @@
-//! The one way to the sources: the project's folder, outside packs and the built-in files.
+//! Reads sources from the project's folder, from packs outside it, and from the built-in files.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::fs::{self, DirEntry};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -12,23 +13,33 @@ use super::path::is_drive;
 use super::{Ignored, LOCAL_DIR, RelPath, Stamp, builtin, normalise, real_path};
 
 /// Reads files by project-relative path, and never one that lies outside the project.
+///
+/// The built-in files appear under `@builtin`, and each mounted folder under `@NAME`.
 pub struct Tree {
     root: PathBuf,
-    /// Folders elsewhere that kf.yaml names, and the paths at which they appear.
-    mounts: Vec<(RelPath, PathBuf)>,
-    /// The paths that have led through a link, each with its real place.
-    linked: Mutex<Vec<(RelPath, PathBuf)>>,
+    mounts: Vec<Mount>,
+    /// Each path that has led through a link so far.
+    linked: Mutex<Vec<LinkedPath>>,
+    /// The target of each broken link that has been met so far.
     dangling: Arc<Mutex<Vec<PathBuf>>>,
     pub ignored: Arc<Ignored>,
-    /// These count as written, over whatever is on the disk.
+    /// These are read as if they had been written, in place of whatever is on the disk.
     pub drafts: Drafts,
-    /// These count as there, though they cannot be read. A partial copy of a commit lacks them.
+    /// Paths that a partial copy of a commit lacks. They count as existing, but cannot be read.
     pub left_out: Arc<BTreeSet<RelPath>>,
 }
 
-/// Files that a command is about to write, so that it can try them first.
+/// A folder outside the project that kf.yaml names.
+struct Mount {
+    /// Where it appears in the tree.
+    at: RelPath,
+    real: PathBuf,
+}
+
+/// Files that a command is about to write, held in memory so that it can try them first.
 pub type Drafts = Arc<BTreeMap<RelPath, File>>;
 
+/// The content of a file that is not yet written.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct File {
     pub bytes: Vec<u8>,
@@ -43,6 +54,14 @@ pub struct Entry {
     pub stamp: Option<Stamp>,
 }
 
+/// A path that has led through a link.
+#[derive(Clone)]
+pub struct LinkedPath {
+    pub path: RelPath,
+    pub real: PathBuf,
+}
+
+/// Why a path in the tree cannot be read.
 #[derive(Debug)]
 pub enum FileError {
     Missing,
@@ -57,19 +76,7 @@ pub enum FileError {
     Io(io::Error),
 }
 
-impl From<io::Error> for FileError {
-    fn from(error: io::Error) -> Self {
-        match error.kind() {
-            ErrorKind::NotFound | ErrorKind::NotADirectory => Self::Missing,
-            _ => Self::Io(error),
-        }
-    }
-}
-
-type Found = Result<Entry, (RelPath, FileError)>;
-
 /// A file or folder that a walk met and could not read.
-#[allow(dead_code)]
 #[derive(Debug)]
 pub struct Unreadable {
     pub path: RelPath,
@@ -87,99 +94,84 @@ impl HasPath for (RelPath, FileError) {
     }
 }
 
-/// A path that has led through a link.
-#[allow(dead_code)]
-#[derive(Clone)]
-pub struct LinkedPath {
-    pub path: RelPath,
-    pub real: PathBuf,
-}
+type WalkItem = Result<Entry, Unreadable>;
 
 impl Tree {
     pub fn new(root: &Path) -> io::Result<Self> {
         let root = dunce::canonicalize(root)?;
         Ok(Self {
             ignored: Arc::new(Ignored::new(&root)),
-            drafts: Drafts::default(),
-            dangling: Arc::default(),
-            left_out: Arc::default(),
             root,
             mounts: Vec::new(),
             linked: Mutex::default(),
+            dangling: Arc::default(),
+            drafts: Drafts::default(),
+            left_out: Arc::default(),
         })
+    }
+
+    /// A copy that has no mounts, and has not yet followed any link.
+    pub fn afresh(&self) -> Self {
+        Self {
+            root: self.root.clone(),
+            mounts: Vec::new(),
+            linked: Mutex::default(),
+            dangling: self.dangling.clone(),
+            ignored: self.ignored.clone(),
+            drafts: self.drafts.clone(),
+            left_out: self.left_out.clone(),
+        }
     }
 
     pub fn root(&self) -> &Path {
         &self.root
     }
 
-    /// Makes `folder` reachable, and returns its path in the tree.
+    /// Makes `folder` readable through the tree, and returns the path at which it appears.
     pub fn mount(&mut self, folder: &Path) -> io::Result<RelPath> {
         let real = dunce::canonicalize(self.root.join(folder))?;
+        // Fetched packs lie inside the project, but under `.kf`, which is otherwise closed.
         if let Some(inside) = RelPath::below(&self.root, &real)
-            .filter(|inside| inside.parts().next() != Some(LOCAL_DIR))
+            && inside.parts().next() != Some(LOCAL_DIR)
         {
             return Ok(inside);
         }
-        if let Some((at, _)) = self.mounts.iter().find(|(_, mounted)| *mounted == real) {
-            return Ok(at.clone());
+        if let Some(mount) = self.mounts.iter().find(|mount| mount.real == real) {
+            return Ok(mount.at.clone());
         }
+
         let mut name = format!("@{}", real.file_name().unwrap_or_default().to_string_lossy());
+        // Two packs may have folders of the same name.
         while self.is_mounted(&RelPath::default().child(&name)) {
             name.push('+');
         }
         let at = RelPath::default().child(&name);
-        self.mounts.push((at.clone(), real));
+        self.mounts.push(Mount { at: at.clone(), real });
         Ok(at)
     }
 
     /// Whether `path` is built in or belongs to an outside pack.
     pub fn is_mounted(&self, path: &RelPath) -> bool {
-        builtin::holds(path) || self.mounts.iter().any(|(at, _)| path.is_within(at))
+        builtin::holds(path) || self.mounts.iter().any(|mount| path.is_within(&mount.at))
     }
 
+    /// Where `path` is on the disk. Links are neither resolved nor checked.
     pub fn on_disk(&self, path: &RelPath) -> PathBuf {
-        match self.mounts.iter().find_map(|(at, real)| Some(real.join(path.after(at)?))) {
-            Some(mounted) => mounted,
-            None => path.under(&self.root),
+        for mount in &self.mounts {
+            if let Some(rest) = path.after(&mount.at) {
+                return mount.real.join(rest);
+            }
         }
+        path.under(&self.root)
     }
 
-    /// The project's own folder, with no memory of the links that this tree has followed.
-    pub fn afresh(&self) -> Self {
-        Self {
-            root: self.root.clone(),
-            mounts: Vec::new(),
-            linked: Mutex::default(),
-            ignored: self.ignored.clone(),
-            drafts: self.drafts.clone(),
-            dangling: self.dangling.clone(),
-            left_out: self.left_out.clone(),
-        }
+    /// Where to write the file `path`, provided that no link on the way leaves the project.
+    pub fn writable(&self, path: &RelPath) -> Result<PathBuf, FileError> {
+        let real = real_path(&path.under(&self.root));
+        if real.starts_with(&self.root) { Ok(real) } else { Err(FileError::Outside) }
     }
 
-    #[allow(dead_code)]
-    pub fn linked_paths(&self) -> Vec<LinkedPath> {
-        self.linked().into_iter().map(|(path, real)| LinkedPath { path, real }).collect()
-    }
-
-    /// The file at `path`, or else every file under it.
-    #[allow(dead_code)]
-    pub fn entries_at(&self, path: &RelPath) -> Vec<Result<Entry, Unreadable>> {
-        match self.find(path) {
-            Ok(entry) => vec![Ok(entry)],
-            Err(_) => self
-                .walk(path)
-                .into_iter()
-                .map(|found| found.map_err(|(path, error)| Unreadable { path, error }))
-                .collect(),
-        }
-    }
-
-    pub fn linked(&self) -> Vec<(RelPath, PathBuf)> {
-        self.linked.lock().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
+    /// Whether there is a file or a folder at `path`.
     pub fn exists(&self, path: &RelPath) -> bool {
         if builtin::holds(path) {
             return builtin::files_under(path).next().is_some();
@@ -189,27 +181,23 @@ impl Tree {
             || self.on_disk(path).exists()
     }
 
+    /// The file at `path`. A folder counts as missing.
     pub fn find(&self, path: &RelPath) -> Result<Entry, FileError> {
         if builtin::holds(path) {
             builtin::read(path).ok_or(FileError::Missing)?;
             return Ok(Entry { path: path.clone(), stamp: None });
         }
-        if let Some(file) = self.drafts.get(path) {
-            return Ok(file.entry(path));
+        if let Some(draft) = self.drafts.get(path) {
+            return Ok(draft.entry(path));
         }
-        let metadata = fs::metadata(self.confine(path)?)?;
+        let metadata = fs::metadata(self.resolve_inside(path)?)?;
         if !metadata.is_file() {
             return Err(FileError::Missing);
         }
         Ok(Entry { path: path.clone(), stamp: Some(Stamp::of(&metadata)) })
     }
 
-    /// Where to create a file, provided that its links lead nowhere out of the project.
-    pub fn writable(&self, path: &RelPath) -> Result<PathBuf, FileError> {
-        let real = real_path(&path.under(&self.root));
-        if real.starts_with(&self.root) { Ok(real) } else { Err(FileError::Outside) }
-    }
-
+    /// Reads a file of at most `limit` bytes.
     pub fn read(&self, entry: &Entry, limit: u64) -> Result<Vec<u8>, FileError> {
         let Some(stamp) = entry.stamp else {
             return builtin::read(&entry.path).map(Vec::from).ok_or(FileError::Missing);
@@ -217,132 +205,174 @@ impl Tree {
         if stamp.size > limit {
             return Err(FileError::TooLarge(limit));
         }
-        if let Some(file) = self.drafts.get(&entry.path) {
-            return Ok(file.bytes.clone());
+        if let Some(draft) = self.drafts.get(&entry.path) {
+            return Ok(draft.bytes.clone());
         }
+        // The spare byte lets `read_to_end` find the end without growing the buffer.
         let mut bytes = Vec::with_capacity(stamp.size as usize + 1);
         fs::File::open(self.on_disk(&entry.path))?.take(limit).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
-    /// Every file under `folder` but editor litter, each folder's by name. A missing folder is empty.
-    pub fn walk(&self, folder: &RelPath) -> Vec<Found> {
-        if builtin::holds(folder) {
-            return builtin::files_under(folder)
-                .map(|path| Ok(Entry { path, stamp: None }))
-                .collect();
+    /// The file at `path`, or else every file under it.
+    #[allow(dead_code)]
+    pub fn entries_at(&self, path: &RelPath) -> Vec<WalkItem> {
+        match self.find(path) {
+            Ok(entry) => vec![Ok(entry)],
+            Err(_) => self.walk_items(path),
         }
-        let mut found = match self.confine(folder) {
-            Ok(real) => self.walk_below(folder, &real, &[]),
+    }
+
+    pub fn walk(&self, folder: &RelPath) -> Vec<Result<Entry, (RelPath, FileError)>> {
+        let items = self.walk_items(folder).into_iter();
+        items.map(|item| item.map_err(|Unreadable { path, error }| (path, error))).collect()
+    }
+
+    /// Every file under `folder` but editors' litter, depth first and by name.
+    ///
+    /// A missing folder counts as empty.
+    fn walk_items(&self, folder: &RelPath) -> Vec<WalkItem> {
+        if builtin::holds(folder) {
+            let paths = builtin::files_under(folder);
+            return paths.map(|path| Ok(Entry { path, stamp: None })).collect();
+        }
+
+        let mut items = match self.resolve_inside(folder) {
+            Ok(real) => self.walk_folder(folder, &real, &[]),
             Err(FileError::Missing) => Vec::new(),
-            Err(error) => vec![Err((folder.clone(), error))],
+            Err(error) => unreadable(folder, error),
         };
         if self.drafts_under(folder).next().is_some() {
-            found.retain(|found| !self.drafts.contains_key(path_of(found)));
-            found.extend(self.drafts_under(folder).map(Ok));
-            found.sort_by(|a, b| path_of(a).parts().cmp(path_of(b).parts()));
+            items.retain(|item| !self.drafts.contains_key(path_of(item)));
+            items.extend(self.drafts_under(folder).map(Ok));
+            items.sort_by(|a, b| path_of(a).parts().cmp(path_of(b).parts()));
         }
-        found
+        items
     }
 
-    fn drafts_under(&self, path: &RelPath) -> impl Iterator<Item = Entry> {
-        let from_here = self.drafts.range(path.clone()..);
-        let near = from_here.take_while(|(draft, _)| draft.as_str().starts_with(path.as_str()));
-        near.filter(|(draft, _)| draft.is_within(path)).map(|(draft, file)| file.entry(draft))
+    /// Each path that has led through a link so far.
+    pub fn linked_paths(&self) -> Vec<LinkedPath> {
+        self.linked.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// `followed` holds the folders from which links were followed to get here.
-    fn walk_below(&self, folder: &RelPath, real: &Path, followed: &[&Path]) -> Vec<Found> {
-        let mut children = match fs::read_dir(real).and_then(Iterator::collect::<Result<Vec<_>, _>>)
-        {
+    #[allow(dead_code)]
+    pub fn linked(&self) -> Vec<(RelPath, PathBuf)> {
+        self.linked_paths().into_iter().map(|linked| (linked.path, linked.real)).collect()
+    }
+
+    /// The target of each broken link that has been met so far.
+    pub fn dangling(&self) -> Vec<PathBuf> {
+        self.dangling.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn drafts_under(&self, folder: &RelPath) -> impl Iterator<Item = Entry> {
+        // Paths sort as strings, so `a-b` falls between `a` and `a/b` and has to be filtered out.
+        self.drafts
+            .range(folder.clone()..)
+            .take_while(|(path, _)| path.as_str().starts_with(folder.as_str()))
+            .filter(|(path, _)| path.is_within(folder))
+            .map(|(path, draft)| draft.entry(path))
+    }
+
+    /// `real` is where `folder` is on the disk. `link_folders` holds the folder of each link that
+    /// was followed to get there, so that a loop can be seen.
+    fn walk_folder(&self, folder: &RelPath, real: &Path, link_folders: &[&Path]) -> Vec<WalkItem> {
+        // Most folders hold one skill, which is too little work to share among threads.
+        const MIN_PARALLEL_CHILDREN: usize = 16;
+
+        let children = match sorted_children(real) {
             Ok(children) => children,
-            Err(error) => return vec![Err((folder.clone(), error.into()))],
+            Err(error) => return unreadable(folder, error.into()),
         };
-        children.sort_by_cached_key(DirEntry::file_name);
         let visit = |child: &DirEntry| {
             let name = child.file_name();
             let path = folder.child(&name.to_string_lossy());
             if is_litter(path.name()) {
                 return Vec::new();
             }
-            if name.to_str().is_none_or(|name| name.contains(['\\', '\n']) || is_drive(name)) {
-                return vec![Err((path, FileError::BadName))];
+            if !is_portable(&name) {
+                return unreadable(&path, FileError::BadName);
             }
-            self.visit(&path, child, real, followed)
-                .unwrap_or_else(|error| vec![Err((path, error))])
+            self.walk_child(&path, child, real, link_folders)
+                .unwrap_or_else(|error| unreadable(&path, error))
         };
-        // Most folders hold one skill, which is not worth a task of its own.
-        if children.len() < 16 {
-            return children.iter().flat_map(visit).collect();
+        if children.len() < MIN_PARALLEL_CHILDREN {
+            children.iter().flat_map(visit).collect()
+        } else {
+            children.par_iter().flat_map_iter(visit).collect()
         }
-        children.par_iter().flat_map_iter(visit).collect()
     }
 
-    fn visit(
+    fn walk_child(
         &self,
         path: &RelPath,
         child: &DirEntry,
-        here: &Path,
-        followed: &[&Path],
-    ) -> Result<Vec<Found>, FileError> {
+        real_parent: &Path,
+        link_folders: &[&Path],
+    ) -> Result<Vec<WalkItem>, FileError> {
         let kind = child.file_type()?;
         if kind.is_dir() {
-            return Ok(self.walk_below(path, &child.path(), followed));
+            Ok(self.walk_folder(path, &child.path(), link_folders))
+        } else if kind.is_file() {
+            let stamp = Stamp::of(&child.metadata()?);
+            Ok(vec![Ok(Entry { path: path.clone(), stamp: Some(stamp) })])
+        } else if kind.is_symlink() {
+            self.walk_link(path, &[link_folders, &[real_parent]].concat())
+        } else {
+            // A pipe, a socket or a device.
+            Ok(Vec::new())
         }
-        if kind.is_file() {
-            return Ok(vec![Ok(Entry {
-                path: path.clone(),
-                stamp: Some(Stamp::of(&child.metadata()?)),
-            })]);
-        }
-        if !kind.is_symlink() {
-            return Ok(Vec::new());
-        }
-        let real = self.confine(path)?;
+    }
+
+    fn walk_link(
+        &self,
+        link: &RelPath,
+        link_folders: &[&Path],
+    ) -> Result<Vec<WalkItem>, FileError> {
+        let real = self.resolve_inside(link)?;
         if !real.is_dir() {
-            return Ok(vec![Ok(self.find(path)?)]);
+            return Ok(vec![Ok(self.find(link)?)]);
         }
-        let followed = [followed, &[here]].concat();
-        if followed.iter().any(|folder| folder.starts_with(&real)) {
+        if link_folders.iter().any(|folder| folder.starts_with(&real)) {
             return Err(FileError::Loop);
         }
-        Ok(self.walk_below(path, &real, &followed))
-    }
-
-    fn note_dangling(&self, path: &Path) {
-        if let (Ok(target), Some(folder)) = (fs::read_link(path), path.parent()) {
-            let target = normalise(&folder.join(target));
-            self.dangling.lock().unwrap_or_else(PoisonError::into_inner).push(target);
-        }
-    }
-
-    /// Where the links lead that have so far led to nothing.
-    pub fn dangling(&self) -> Vec<PathBuf> {
-        self.dangling.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        Ok(self.walk_folder(link, &real, link_folders))
     }
 
     /// Where `path` really is, once links are resolved, provided that is still in the tree.
-    fn confine(&self, path: &RelPath) -> Result<PathBuf, FileError> {
+    fn resolve_inside(&self, path: &RelPath) -> Result<PathBuf, FileError> {
         let named = self.on_disk(path);
-        let real = dunce::canonicalize(&named).inspect_err(|_| self.note_dangling(&named))?;
-        let mut roots = self.mounts.iter().map(|(_, real)| real).chain([&self.root]);
-        let inside =
-            roots.find_map(|root| real.strip_prefix(root).ok()).ok_or(FileError::Outside)?;
+        let real = dunce::canonicalize(&named).inspect_err(|_| self.record_if_dangling(&named))?;
+
+        // Mounts come first, since a fetched pack also lies under the project's `.kf`.
+        let mut roots = self.mounts.iter().map(|mount| &mount.real).chain([&self.root]);
+        let Some(inside) = roots.find_map(|root| real.strip_prefix(root).ok()) else {
+            return Err(FileError::Outside);
+        };
         // These two hold credentials and transcripts, and are no part of what was cloned.
         if inside.iter().any(|part| part.eq_ignore_ascii_case(".git") || part == LOCAL_DIR) {
             return Err(FileError::Outside);
         }
+
         if real != named {
-            self.linked
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .push((path.clone(), real.clone()));
+            let linked = LinkedPath { path: path.clone(), real: real.clone() };
+            self.linked.lock().unwrap_or_else(PoisonError::into_inner).push(linked);
         }
         Ok(real)
+    }
+
+    fn record_if_dangling(&self, path: &Path) {
+        if let Ok(target) = fs::read_link(path)
+            && let Some(folder) = path.parent()
+        {
+            let target = normalise(&folder.join(target));
+            self.dangling.lock().unwrap_or_else(PoisonError::into_inner).push(target);
+        }
     }
 }
 
 impl File {
+    /// A file that is not executable.
     pub fn plain(bytes: impl Into<Vec<u8>>) -> Self {
         Self { bytes: bytes.into(), executable: false }
     }
@@ -353,11 +383,35 @@ impl File {
     }
 }
 
-fn path_of(found: &Found) -> &RelPath {
-    match found {
-        Ok(entry) => &entry.path,
-        Err((path, _)) => path,
+impl From<io::Error> for FileError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory => Self::Missing,
+            _ => Self::Io(error),
+        }
     }
+}
+
+fn unreadable(path: &RelPath, error: FileError) -> Vec<WalkItem> {
+    vec![Err(Unreadable { path: path.clone(), error })]
+}
+
+fn path_of(item: &WalkItem) -> &RelPath {
+    match item {
+        Ok(entry) => &entry.path,
+        Err(unreadable) => &unreadable.path,
+    }
+}
+
+fn sorted_children(folder: &Path) -> io::Result<Vec<DirEntry>> {
+    let mut children = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
+    children.sort_by_cached_key(DirEntry::file_name);
+    Ok(children)
+}
+
+/// Whether a name can go into a manifest and mean the same on every system.
+fn is_portable(name: &OsStr) -> bool {
+    name.to_str().is_some_and(|name| !name.contains(['\\', '\n']) && !is_drive(name))
 }
 
 /// What editors, file managers and tools leave beside the files that people write.
