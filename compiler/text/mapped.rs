@@ -1,20 +1,22 @@
 //! Text that remembers where each of its bytes came from.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
-use serde::Serialize;
-
-use super::limits;
+use super::{Step, limits};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
-use crate::files::{RelPath, Tree, encoding};
+use crate::files::encoding::{self, NotText};
+use crate::files::{RelPath, Tree};
 
+/// A string with a source map, which slicing and joining preserve.
 #[derive(Clone, Debug, Default)]
 pub struct Text {
     content: String,
-    /// In order; each runs to the start of the next.
+    /// In order. Each runs to the start of the next.
     pieces: Vec<Piece>,
 }
 
+/// A run of bytes that have one origin.
 #[derive(Clone, Debug)]
 struct Piece {
     start: usize,
@@ -24,102 +26,62 @@ struct Piece {
 #[derive(Clone, Debug, Default)]
 pub struct Origin {
     pub span: Span,
-    /// The text is a copy of the span, rather than something made from it.
-    verbatim: bool,
+    /// The text is a byte-for-byte copy of the span, so a part of it maps to a part of the span.
+    is_verbatim: bool,
     pub steps: Vec<Step>,
 }
 
-/// What a pass did to a piece of text.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Step {
-    pub pass: &'static str,
-    pub note: String,
-    #[serde(skip)]
-    pub author: Author,
-}
-
-/// Whose words a step put into the text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Author {
-    Source,
-    /// A platform binding's, so the text has no line in any module.
-    #[allow(dead_code)]
-    Binding,
-}
-
 /// New text for a range of a [`Text`].
-#[allow(dead_code)]
 pub struct Splice {
     pub range: Range<usize>,
     pub text: String,
 }
 
 impl Splice {
-    #[allow(dead_code)]
     pub fn new(range: Range<usize>, text: impl Into<String>) -> Self {
         Self { range, text: text.into() }
     }
 }
 
-impl Step {
-    pub fn new(pass: &'static str, note: impl Into<String>) -> Self {
-        Self { pass, note: note.into(), author: Author::Source }
-    }
-
-    #[allow(dead_code)]
-    pub fn of_binding(pass: &'static str, note: &str) -> Self {
-        Self { pass, note: note.to_owned(), author: Author::Binding }
-    }
-}
-
-impl std::fmt::Display for Step {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        if self.note.is_empty() {
-            f.write_str(self.pass)
-        } else {
-            write!(f, "{} ({})", self.pass, self.note)
-        }
-    }
-}
-
 impl Text {
+    /// Reads and decodes a source.
     pub fn read(tree: &Tree, path: &RelPath, diagnostics: &mut Diagnostics) -> Result<Self> {
-        let bytes = tree.find(path).and_then(|entry| tree.read(&entry, limits::TEXT_BYTES));
-        Self::decode(path, bytes.map_err(|error| Diagnostic::unreadable(path, error))?, diagnostics)
+        Self::decode(path, read_bytes(tree, path)?, diagnostics)
     }
 
+    /// Decodes a source, with a warning if its encoding had to be guessed.
     pub fn decode(path: &RelPath, bytes: Vec<u8>, diagnostics: &mut Diagnostics) -> Result<Self> {
-        let decoded = encoding::decode_source(bytes).map_err(|line| {
-            let message = format!("line {line} of {path} is not valid text");
-            rules::ENCODING.says(message).at(&Span::whole(path)).hint("save the file as UTF-8")
+        let decoded = encoding::decode_source(bytes).map_err(|NotText { line }| {
+            rules::ENCODING
+                .says(format!("line {line} of {path} is not valid text"))
+                .at(&Span::whole(path))
+                .hint("save the file as UTF-8")
         })?;
         if decoded.is_legacy {
-            let first = decoded.text.char_indices().find(|(_, letter)| !letter.is_ascii());
-            let range = first.map_or(0..0, |(at, letter)| at..at + letter.len_utf8());
-            let warning =
-                rules::LEGACY_ENCODING.says("this is not UTF-8, and was read as Windows-1252");
-            diagnostics.push(warning.at(&Span::new(path, range)).hint("save the file as UTF-8"));
+            diagnostics.push(legacy_encoding(path, &decoded.text));
         }
         Ok(Self::of_file(path, decoded.text))
     }
 
-    /// Reads a file that is no source, such as a client's settings or a table. Nothing is guessed.
+    /// Reads a file that is not a source, such as a client's settings. No encoding is guessed.
     pub fn read_plain(tree: &Tree, path: &RelPath) -> Result<Self> {
-        let bytes = tree.find(path).and_then(|entry| tree.read(&entry, limits::TEXT_BYTES));
-        let bytes = bytes.map_err(|error| Diagnostic::unreadable(path, error))?;
+        let bytes = read_bytes(tree, path)?;
         Ok(Self::of_file(path, encoding::decode(&bytes).lines()))
     }
 
+    /// The whole content of the file at `path`.
     pub fn of_file(path: &RelPath, content: String) -> Self {
-        let origin =
-            Origin { span: Span::new(path, 0..content.len()), verbatim: true, steps: Vec::new() };
-        Self { content, pieces: vec![Piece { start: 0, origin }] }
+        let span = Span::new(path, 0..content.len());
+        Self::of_origin(content, Origin { span, is_verbatim: true, steps: Vec::new() })
     }
 
     /// Text that was made from `span`, not copied from it.
     pub fn derived(content: impl Into<String>, span: &Span) -> Self {
-        let origin = Origin { span: span.clone(), ..Origin::default() };
-        Self { content: content.into(), pieces: vec![Piece { start: 0, origin }] }
+        Self::of_origin(content.into(), Origin::derived(span))
+    }
+
+    fn of_origin(content: String, origin: Origin) -> Self {
+        Self { content, pieces: vec![Piece { start: 0, origin }] }
     }
 
     pub fn as_str(&self) -> &str {
@@ -147,13 +109,12 @@ impl Text {
     pub fn push_slice(&mut self, other: &Self, range: Range<usize>) {
         let base = self.len();
         self.content.push_str(&other.content[range.clone()]);
-        let moved = other
-            .origins(range.clone())
-            .map(|(start, origin)| Piece { start: base + start - range.start, origin });
-        self.pieces.extend(moved);
+        for Piece { start, origin } in other.pieces_in(range.clone()) {
+            self.pieces.push(Piece { start: base + start - range.start, origin });
+        }
     }
 
-    /// Appends white space or punctuation, which counts as part of what it follows.
+    /// Appends white space or punctuation, which takes the origin of the text before it.
     pub fn push_glue(&mut self, glue: &str) {
         self.content.push_str(glue);
     }
@@ -170,6 +131,7 @@ impl Text {
         self.end_line();
     }
 
+    /// Appends a line break, unless the text is empty or ends with one.
     pub fn end_line(&mut self) {
         if !self.is_empty() && !self.content.ends_with('\n') {
             self.push_glue("\n");
@@ -184,11 +146,14 @@ impl Text {
         }
     }
 
+    /// Without blank lines at the end, and with a final newline. The last line keeps its spaces.
     pub fn trimmed_end(mut self) -> Self {
-        let last = self.content.trim_end().len();
-        let line_end =
-            self.content[last..].find('\n').map_or(self.len(), |newline| last + newline + 1);
-        let end = if last == 0 { 0 } else { line_end };
+        let visible_end = self.content.trim_end().len();
+        let end = match self.content[visible_end..].find('\n') {
+            _ if visible_end == 0 => 0,
+            Some(newline) => visible_end + newline + 1,
+            None => self.len(),
+        };
         self.content.truncate(end);
         self.pieces.retain(|piece| piece.start < end);
         self.end_line();
@@ -201,7 +166,7 @@ impl Text {
         lines.take_while(|line| line.trim().is_empty()).map(str::len).sum()
     }
 
-    /// Records that a pass had a hand in all of this text.
+    /// Records that all of this text went through `step`.
     pub fn mark(&mut self, step: &Step) {
         for piece in &mut self.pieces {
             piece.origin.steps.push(step.clone());
@@ -213,78 +178,111 @@ impl Text {
         self
     }
 
-    /// The source of `range`, or of its first piece if it has several.
-    pub fn span(&self, range: Range<usize>) -> Span {
-        let at_least_a_byte = range.start..range.end.max(range.start + 1);
-        self.origins(at_least_a_byte).next().map(|(_, origin)| origin.span).unwrap_or_default()
+    /// New text that inherits the origin of `range`, so that it can stand in for it.
+    pub fn replacing(&self, range: Range<usize>, content: impl Into<String>) -> Self {
+        Self::of_origin(content.into(), Origin { is_verbatim: false, ..self.origin_of(range) })
     }
 
-    /// Text that stands in for `range`, and keeps its history.
-    pub fn replacing(&self, range: Range<usize>, content: impl Into<String>) -> Self {
-        let origin = self.origins(range).next().map(|(_, origin)| origin).unwrap_or_default();
-        let origin = Origin { verbatim: false, ..origin };
-        Self { content: content.into(), pieces: vec![Piece { start: 0, origin }] }
+    /// Applies the splices as steps of `pass`.
+    ///
+    /// Of two that overlap, only the one that starts first is applied, or else the longer.
+    pub fn spliced(self, mut splices: Vec<Splice>, pass: &'static str) -> Self {
+        if splices.is_empty() {
+            return self;
+        }
+        splices.sort_by_key(|splice| (splice.range.start, Reverse(splice.range.end)));
+
+        let mut result = Self::default();
+        let mut copied_to = 0;
+        for Splice { range, text } in splices {
+            if range.start < copied_to {
+                continue;
+            }
+            result.push_slice(&self, copied_to..range.start);
+            copied_to = range.end;
+            let step = Step::new(pass, format!("from {}", &self.content[range.clone()]));
+            result.push(&self.replacing(range, text).marked(&step));
+        }
+        result.push_slice(&self, copied_to..self.len());
+        result
     }
 
     #[allow(dead_code)]
-    pub fn spliced(self, splices: Vec<Splice>, pass: &'static str) -> Self {
-        self.edited(splices.into_iter().map(|splice| (splice.range, splice.text)).collect(), pass)
+    pub fn edited(self, edits: Vec<(Range<usize>, String)>, pass: &'static str) -> Self {
+        self.spliced(
+            edits.into_iter().map(|(range, text)| Splice::new(range, text)).collect(),
+            pass,
+        )
+    }
+
+    #[allow(dead_code)]
+    pub fn origins(&self, range: Range<usize>) -> impl Iterator<Item = (usize, Origin)> + '_ {
+        self.pieces_in(range).map(|piece| (piece.start, piece.origin))
+    }
+
+    /// Where `range` was written. If it has several origins, this is the first.
+    pub fn span(&self, range: Range<usize>) -> Span {
+        let at_least_a_byte = range.start..range.end.max(range.start + 1);
+        self.origin_of(at_least_a_byte).span
     }
 
     /// What the passes did to the text in `range`.
     #[allow(dead_code)]
     pub fn steps_in(&self, range: Range<usize>) -> impl Iterator<Item = Step> + '_ {
-        self.origins(range).flat_map(|(_, origin)| origin.steps)
+        self.pieces_in(range).flat_map(|piece| piece.origin.steps)
     }
 
-    /// With each range replaced by a pass. Of two that overlap, the earlier and then the longer wins.
-    pub fn edited(self, mut edits: Vec<(Range<usize>, String)>, pass: &'static str) -> Self {
-        if edits.is_empty() {
-            return self;
-        }
-        edits.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
-        let (mut edited, mut done) = (Self::default(), 0);
-        for (range, replacement) in edits {
-            if range.start >= done {
-                edited.push_slice(&self, done..range.start);
-                let step = Step::new(pass, format!("from {}", &self.content[range.clone()]));
-                done = range.end;
-                edited.push(&self.replacing(range, replacement).marked(&step));
-            }
-        }
-        edited.push_slice(&self, done..self.len());
-        edited
+    /// That of the first piece in `range`. An empty range has none, and gets one in no file.
+    fn origin_of(&self, range: Range<usize>) -> Origin {
+        self.pieces_in(range).next().map(|piece| piece.origin).unwrap_or_default()
     }
 
-    /// The origins of the pieces in `range`, cut to it, each with its offset in this text.
-    pub fn origins(&self, range: Range<usize>) -> impl Iterator<Item = (usize, Origin)> + '_ {
-        let first =
-            self.pieces.partition_point(|piece| piece.start <= range.start).saturating_sub(1);
+    /// The pieces that overlap `range`, cut to it.
+    fn pieces_in(&self, range: Range<usize>) -> impl Iterator<Item = Piece> + '_ {
+        let after_first = self.pieces.partition_point(|piece| piece.start <= range.start);
         let end = if range.is_empty() { 0 } else { range.end };
-        self.pieces[first..].iter().take_while(move |piece| piece.start < end).map(move |piece| {
-            let start = piece.start.max(range.start);
-            let mut origin = piece.origin.clone();
-            if let (true, Some(source)) = (origin.verbatim, &mut origin.span.range) {
-                let at = |offset: usize| (source.start + offset - piece.start).min(source.end);
-                *source = at(start)..at(range.end);
-            }
-            (start, origin)
-        })
+        self.pieces[after_first.saturating_sub(1)..]
+            .iter()
+            .take_while(move |piece| piece.start < end)
+            .map(move |piece| piece.cut_to(&range))
     }
 }
 
-/// The lines of `text`, each with its offset and its line break.
-pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    text.split_inclusive('\n').scan(0, |offset, line| {
-        let start = *offset;
-        *offset += line.len();
-        Some((start, line))
-    })
+impl Piece {
+    fn cut_to(&self, range: &Range<usize>) -> Self {
+        let start = self.start.max(range.start);
+        let mut origin = self.origin.clone();
+        if origin.is_verbatim
+            && let Some(source) = &mut origin.span.range
+        {
+            // Glue, or a range that goes on into the next piece, runs past the source's end.
+            let in_source = |offset: usize| (source.start + offset - self.start).min(source.end);
+            *source = in_source(start)..in_source(range.end);
+        }
+        Self { start, origin }
+    }
 }
 
-/// On one line, with one space between words.
-pub fn squeezed(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+impl Origin {
+    fn derived(span: &Span) -> Self {
+        Self { span: span.clone(), is_verbatim: false, steps: Vec::new() }
+    }
+}
+
+fn read_bytes(tree: &Tree, path: &RelPath) -> Result<Vec<u8>> {
+    tree.find(path)
+        .and_then(|entry| tree.read(&entry, limits::TEXT_BYTES))
+        .map_err(|error| Diagnostic::unreadable(path, error))
+}
+
+/// Points at the first letter that the guess may have got wrong.
+fn legacy_encoding(path: &RelPath, text: &str) -> Diagnostic {
+    let first = text.char_indices().find(|(_, letter)| !letter.is_ascii());
+    let range = first.map_or(0..0, |(start, letter)| start..start + letter.len_utf8());
+    rules::LEGACY_ENCODING
+        .says("this is not UTF-8, and was read as Windows-1252")
+        .at(&Span::new(path, range))
+        .hint("save the file as UTF-8")
 }
 
 #[cfg(test)]
@@ -293,12 +291,24 @@ mod tests {
 
     #[test]
     fn a_byte_is_traced_through_slicing_and_joining() {
-        let (a, b) = (RelPath::fixed("a"), RelPath::fixed("b"));
+        let a = RelPath::fixed("a");
+        let b = RelPath::fixed("b");
         let mut text = Text::of_file(&a, "\n\none two\n".into()).trimmed();
         text.push_paragraph(&Text::of_file(&b, "three four\n".into()).slice(6..11));
         let text = text.slice(4..text.len());
         assert_eq!(text.as_str(), "two\n\nfour\n");
         assert_eq!(text.span(0..3), Span::new(&a, 6..9));
         assert_eq!(text.span(6..8), Span::new(&b, 7..9));
+    }
+
+    #[test]
+    fn spliced_text_points_at_what_it_replaced() {
+        let file = RelPath::fixed("a");
+        let splices = vec![Splice::new(4..5, "overlapped"), Splice::new(4..7, "2")];
+        let text = Text::of_file(&file, "one two three".into()).spliced(splices, "replace");
+        assert_eq!(text.as_str(), "one 2 three");
+        assert_eq!(text.span(4..5), Span::new(&file, 4..7));
+        assert_eq!(text.span(6..11), Span::new(&file, 8..13));
+        assert!(text.steps_in(0..11).eq([Step::new("replace", "from two")]));
     }
 }

@@ -1,4 +1,6 @@
-//! Text and its formats: YAML, JSON, TOML, front matter, Markdown and Jinja.
+//! Reads and writes text and its formats: YAML, JSON, TOML, front matter, Markdown and Jinja.
+//!
+//! It must never know what a module, a target or a platform is.
 
 mod filters;
 pub mod front_matter;
@@ -8,11 +10,14 @@ pub mod limits;
 mod mapped;
 pub mod markdown;
 pub mod marked;
-mod slug;
+mod plain;
+mod step;
 pub mod toml;
 pub mod unstyled;
 pub mod yaml;
 
 #[allow(unused_imports)]
-pub use mapped::{Author, Splice, Step, Text, lines, squeezed};
-pub use slug::slug;
+pub use mapped::{Splice, Text};
+pub use plain::{lines, slug, squeezed};
+#[allow(unused_imports)]
+pub use step::{Author, Step};
