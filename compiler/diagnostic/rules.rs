@@ -1,7 +1,9 @@
-//! The faults that the compiler itself meets. Lints keep their rules beside their checks.
+//! Lists every rule that is not a lint, with its entry in the manual.
 
+pub use super::fault::{ENCODING, IO, LIMIT, MISSING_FILE, UNSAFE_PATH, VERSION};
 use super::{Level, Rule};
 
+/// Each entry reads `CONSTANT = Level "name": "Summary" "Explanation";`. See [`Rule`].
 macro_rules! rules {
     ($($id:ident = $level:ident $name:literal: $summary:literal $explanation:literal;)*) => {
         $(pub static $id: Rule = Rule {
@@ -11,7 +13,9 @@ macro_rules! rules {
             explanation: $explanation,
         };)*
 
-        pub static ALL: &[&Rule] = &[$(&$id),*];
+        /// Without the lints, which keep their rules beside their checks.
+        pub static ALL: &[&Rule] =
+            &[&ENCODING, &IO, &LIMIT, &MISSING_FILE, &UNSAFE_PATH, &VERSION, $(&$id),*];
     };
 }
 
@@ -23,17 +27,6 @@ rules! {
     NO_PROJECT = Error "no-project": "There is no kf.yaml here or above"
         "kfc finds its project by walking up from the working folder. Run `kfc init` to start \
          one, or point to it with `-C DIR`.";
-
-    IO = Error "io": "A file cannot be read or written"
-        "The system refused a read or a write. No file is left half written, and the next build \
-         carries on where this one stopped.";
-
-    MISSING_FILE = Error "missing-file": "A file that is named does not exist"
-        "An include, a template, a list of examples or a symbolic link points at nothing.";
-
-    ENCODING = Error "encoding": "A source is not text"
-        "Sources may be UTF-8 or UTF-16, with any line ends. This one holds bytes that are \
-         neither, so kfc cannot tell what was meant. Save it as UTF-8.";
 
     LEGACY_ENCODING = Warn "legacy-encoding": "A source is not Unicode, so its letters were guessed"
         "The file was read as Windows-1252, which is right for most Western European text and \
@@ -55,19 +48,6 @@ rules! {
         "Names are checked where they are used, so that a slip cannot switch text off in silence. \
          `kfc list` shows what exists. Flags are declared under `flags` in kf.yaml, and traits \
          in `taxonomy/`.";
-
-    VERSION = Error "wrong-version": "The project needs another version of kfc"
-        "A file states a `format` that is newer than this kfc reads, or `requires` in kf.yaml \
-         leaves this version out. Install the version that the project asks for.";
-
-    UNSAFE_PATH = Error "unsafe-path": "A path or link leads where kfc must not go"
-        "kfc reads only inside the project, so that a cloned repository cannot pull in private \
-         files. It writes only inside an output folder, and never into the sources, `.git` or \
-         `.kf`. Links are resolved before either is decided.";
-
-    LIMIT = Error "limit": "An input is past one of kfc's limits"
-        "The limits on file size, YAML depth and aliases, nesting, includes, expansion and \
-         template steps are far above real use. They turn a runaway input into a quick error.";
 
     CYCLE = Error "cycle": "Files include or extend each other in a circle"
         "The message shows the circle. Move what the files share into one that refers to neither.";
