@@ -20,231 +20,327 @@ macro_rules! rules {
 }
 
 rules! {
-    USAGE = Error "usage": "The command line asks for something that does not exist"
-        "A target, model, flag, file or rule named on the command line is unknown, or two options \
-         cannot be used together. kfc exits with status 2 and changes nothing.";
+    // The command line
 
-    NO_PROJECT = Error "no-project": "There is no kf.yaml here or above"
-        "kfc finds its project by walking up from the working folder. Run `kfc init` to start \
-         one, or point to it with `-C DIR`.";
+    USAGE = Error "usage":
+        "The command line is not valid"
+        "It names a target, model, flag, file or rule that does not exist, or gives two options \
+         that cannot be used together. kfc exits with status 2 and changes nothing.";
 
-    LEGACY_ENCODING = Warn "legacy-encoding": "A source is not Unicode, so its letters were guessed"
-        "The file was read as Windows-1252, which is right for most Western European text and \
-         wrong for the rest. Save it as UTF-8.";
+    NO_PROJECT = Error "no-project":
+        "There is no kf.yaml in this folder or any above it"
+        "kfc finds its project by walking up from the working folder. Run `kfc init` to start a \
+         project, or point to one with `-C DIR`.";
 
-    SYNTAX = Error "syntax": "YAML, JSON or TOML does not parse"
-        "kfc reads the top level of front matter leniently, but everything else must be valid. \
-         A settings file that does not parse is never changed.";
+    // Reading sources
 
-    UNKNOWN_KEY = Error "unknown-key": "A key that kfc does not know"
-        "In kf.yaml, packs, profiles, bindings, the taxonomy and under `kf:`, a misspelt key \
-         would silently do nothing, so it is an error. Keys at the top of a module's front \
-         matter belong to the clients, and are passed on.";
+    LEGACY_ENCODING = Warn "legacy-encoding":
+        "A source is not Unicode, so its encoding was guessed"
+        "The file was read as Windows-1252. That is right for most Western European text, and \
+         garbles other languages. Save it as UTF-8.";
 
-    INVALID_VALUE = Error "invalid-value": "A value is missing or has the wrong form"
+    SYNTAX = Error "syntax":
+        "YAML, JSON or TOML does not parse"
+        "kfc forgives common mistakes in the top-level keys of front matter, such as missing \
+         quotes. Everything else must be valid. kfc never changes a settings file that does not \
+         parse.";
+
+    UNKNOWN_KEY = Error "unknown-key":
+        "A file has a key that kfc does not know"
+        "A misspelt key would silently do nothing, so an unknown one is an error in kf.yaml, \
+         packs, profiles, bindings, the taxonomy and under `kf:`. The other top-level keys of a \
+         module's front matter are not checked: they belong to the clients, and are passed on.";
+
+    INVALID_VALUE = Error "invalid-value":
+        "A value is missing or has the wrong form"
         "The message says what was expected.";
 
-    UNKNOWN_NAME = Error "unknown-name": "A target, model, pack, trait, flag or rule that does not exist"
-        "Names are checked where they are used, so that a slip cannot switch text off in silence. \
-         `kfc list` shows what exists. Flags are declared under `flags` in kf.yaml, and traits \
-         in `taxonomy/`.";
+    UNKNOWN_NAME = Error "unknown-name":
+        "A target, model, pack, trait, flag or rule does not exist"
+        "kfc checks each name where it is used, so that a typo cannot silently drop text from the \
+         output. `kfc list` shows the names that exist. Flags are declared under `flags` in \
+         kf.yaml, and traits in `taxonomy/`.";
 
-    CYCLE = Error "cycle": "Files include or extend each other in a circle"
-        "The message shows the circle. Move what the files share into one that refers to neither.";
+    CYCLE = Error "cycle":
+        "Files include or extend each other in a cycle"
+        "The message shows the cycle. Move what the files share into a new file that refers to \
+         none of them.";
 
-    DIRECTIVE = Error "invalid-directive": "A `kf:` directive is malformed"
+    DIRECTIVE = Error "invalid-directive":
+        "A `kf:` directive is malformed"
         "A directive is an HTML comment alone on its line. `kf:if`, `kf:patch`, `kf:scaffold` and \
-         `kf:detail` open a block that `kf:end` closes. To show one as text, put it in a code span.";
+         `kf:detail` each open a block, which `kf:end` must close. To show a directive as text, \
+         put it in a code span.";
 
-    TEMPLATE = Error "invalid-template": "A condition or template cannot be evaluated"
-        "Conditions, and modules with `template: true`, are minijinja. An undefined name is an \
-         error. To keep `{{ }}` as text in a template, wrap it in `{% raw %}` and `{% endraw %}`.";
+    TEMPLATE = Error "invalid-template":
+        "A condition or template cannot be evaluated"
+        "Conditions, and modules with `template: true`, are written in Jinja, as minijinja reads \
+         it. Using an undefined name is an error. To keep `{{ }}` as text in a template, put it \
+         between `{% raw %}` and `{% endraw %}`.";
 
-    OPPOSITE_TRAITS = Error "opposite-traits": "A profile has two weaknesses that exclude each other"
-        "Their patches would pull the model both ways. Remove one; if it is inherited, name it \
-         under `without`.";
+    OPPOSITE_TRAITS = Error "opposite-traits":
+        "A profile has two weaknesses that contradict each other"
+        "Their patches would give the model opposite instructions. Remove one of them. If it is \
+         inherited, list it under `without`.";
 
-    ROUTER_ONLY = Error "router-only": "The model is only fit to route"
-        "Its profile gives `router` as its only role, so no instructions are built for it. \
-         Choose another model, or extend the profile with more roles.";
+    ROUTER_ONLY = Error "router-only":
+        "The model can only be used as a router"
+        "Its profile lists `router` as its only role, so kfc builds no instructions for it. Choose \
+         another model, or extend the profile with more roles.";
 
-    DUPLICATE_MODULE = Error "duplicate-module": "Two modules have one kind and name, or one id"
-        "Names are compared without regard to letter case, as macOS and Windows do. Rename one. \
-         To replace a pack's module with your own, give yours `kf: {overrides: true}`.";
+    DUPLICATE_MODULE = Error "duplicate-module":
+        "Two modules have the same kind and name, or the same id"
+        "Names that differ only in letter case count as the same, because macOS and Windows treat \
+         file names that way. Rename one module. To replace a pack's module with your own, give \
+         yours `kf: {overrides: true}`.";
 
-    CONFLICT = Error "conflict": "Two sources or targets want different things in one place"
-        "Targets that share an output folder share the files that they all read, such as \
-         AGENTS.md. Such a file can have only one model, and one value for each flag that it \
-         uses. Make the targets agree, or give one an `output` of its own.";
+    STRAY_SETTINGS = Warn "stray-settings":
+        "A plugin's hooks or servers are under `modules/`, where they do nothing"
+        "A plugin's `hooks/hooks.json` and `.mcp.json` are not modules, so kfc does not build \
+         them. Move their content under `hooks` and `mcp` in kf.yaml.";
 
-    SHARED_CONDITION = Warn "shared-condition": "Text for one target lands in a file that others read too"
-        "A file that several clients read holds what they have in common, so a condition that \
-         is true for only some of them counts as false, and instructions whose `targets` name \
-         only some reach them all. Test a capability such as `can.hooks` \
-         instead, or give the target an `output` of its own.";
+    STRAY_SOURCE = Warn "stray-source":
+        "Something that looks like a source is where kfc does not read it"
+        "Modules go under `modules/`. If kf.yaml names a `root`, then `modules/`, \
+         `model-profiles/` and `platform-bindings/` all go under that folder.";
 
-    DEAD_LINK = Warn "dead-link": "A Markdown link leads nowhere, or out of the project"
+    PACK_LOCK = Error "pack-lock":
+        "A pack from git is not fetched, or does not match kf.lock"
+        "A build never uses the network. Run `kfc fetch` to get each pack at its pinned commit and \
+         check its hash, or `kfc fetch --update` to pin the commit that its `rev` names now.";
+
+    // Compiling
+
+    CONFLICT = Error "conflict":
+        "Two sources or targets want different content in one place"
+        "Targets that share an output folder also share any file that they all read, such as \
+         AGENTS.md. That file is built once, so those targets must agree on the model, and on each \
+         flag that the file uses. Make them agree, or give one target an `output` of its own.";
+
+    SHARED_CONDITION = Warn "shared-condition":
+        "Text for one target lands in a file that other targets read too"
+        "A file that several clients read is the same for all of them. So a condition that is true \
+         for only some counts as false, and instructions whose `targets` list only some still \
+         reach them all. Test a capability such as `can.hooks` instead, or give the target an \
+         `output` of its own.";
+
+    DEAD_LINK = Warn "dead-link":
+        "A Markdown link leads nowhere, or out of the project"
         "kfc rewrites relative links so that they still work where the text lands. It cannot do \
          that for this one, and leaves it as it is.";
 
-    DEAD_REFERENCE = Deny "dead-reference": "`[[M12]]` or `loads` names no module"
-        "A reference names a module by its `id` or its name. The module must be in the project \
-         or in one of the target's packs.";
+    DEAD_REFERENCE = Deny "dead-reference":
+        "A reference such as `[[M12]]`, or an item of `loads`, names no module"
+        "A reference gives a module's `id` or its name. The module must be in the project, or in \
+         one of the target's packs.";
 
-    UNSUPPORTED = Warn "unsupported": "A platform has no place for something"
+    UNSUPPORTED = Warn "unsupported":
+        "A platform does not support something in the sources"
         "The module, tool, hook, permission or server is left out of this target. Limit a module \
-         with `kf: {targets: [...]}`, or allow this rule for the target.";
+         to other targets with `kf: {targets: [...]}`, or allow this rule for the target.";
 
-    UNSUPPORTED_KEY = Warn "unsupported-key": "A platform has no place for a key of the front matter"
-        "The module is emitted without it. Set the key to `null` for that platform under \
-         `kf.platforms`, or allow this rule for the target.";
+    UNSUPPORTED_KEY = Warn "unsupported-key":
+        "A platform does not support a key in the front matter"
+        "The module is emitted without that key. To silence this, set the key to `null` for that \
+         platform under `kf.platforms`, or allow this rule for the target.";
 
-    LOST_GUARD = Deny "lost-guard": "A restriction would not be enforced on a target"
-        "A deny rule, a hook that can block, or a limit on an agent's tools has no counterpart \
-         on this platform, so the agent would run with more freedom than was written. If that \
-         is acceptable, say so with `lints: {lost-guard: allow}`, under the target or for all.";
+    LOST_GUARD = Deny "lost-guard":
+        "A restriction would not be enforced on a target"
+        "This platform has no equivalent of a deny rule, a blocking hook or a limit on an agent's \
+         tools, so the agent would have more freedom than the sources give it. If that is \
+         acceptable, write `lints: {lost-guard: allow}` under the target, or at the top of kf.yaml \
+         for all targets.";
 
-    UNKNOWN_HOOK_EVENT = Deny "unknown-hook-event": "A hook is registered for an event that kfc does not know"
-        "Clients skip a misspelt event without a word. Events take Claude Code's names. If this \
-         one is newer than kfc, allow the rule and the hook is passed on as written.";
+    UNKNOWN_HOOK_EVENT = Deny "unknown-hook-event":
+        "A hook is registered for an event that kfc does not know"
+        "Clients silently skip a hook whose event is misspelt. Use Claude Code's names for events. \
+         If the event is newer than this kfc, allow this rule, and the hook is passed on as \
+         written.";
 
-    STRAY_SETTINGS = Warn "stray-settings": "Hooks or servers sit among the modules, where they do nothing"
-        "A plugin's `hooks/hooks.json` and `.mcp.json` are not modules. Move their content under \
-         `hooks` and `mcp` in kf.yaml.";
+    IDLE_GUARD = Deny "idle-guard":
+        "A deny rule or a hook's matcher can never match"
+        "Clients silently ignore it, so it restricts nothing. Write a rule as `Tool` or \
+         `Tool(pattern)`, and use Claude Code's names for tools, in its letter case: `Bash`, not \
+         `bash`.";
 
-    STRAY_SOURCE = Warn "stray-source": "What looks like a source is where kfc does not read it"
-        "Modules go under `modules/`, and that folder, `model-profiles/` and `platform-bindings/` \
-         go under the `root` that kf.yaml names.";
+    // The clients' own files
 
-    IDLE_GUARD = Deny "idle-guard": "A deny rule or a hook's matcher can match nothing"
-        "Clients pass over it without a word. A rule is `Tool` or `Tool(pattern)`, and tools have \
-         Claude Code's names, in its letter case: `Bash`, not `bash`.";
+    MISSING_SOURCE = Note "missing-source":
+        "A path under `sources` does not exist"
+        "The path is missing, or is a link to something that this clone lacks. The build goes on \
+         without it. If it is gone for good, remove it from `sources`.";
 
-    NOT_OWNED = Error "not-owned": "A file or setting that kfc did not write is in the way"
-        "kfc changes only what its manifest lists, so the build stops before any write. Take the \
-         file in with `kfc import`, or replace it with `kfc build --force`, which keeps a copy \
-         under `.kf/backups/`.";
+    NOT_SHARED = Note "not-shared":
+        "Something that one client has is not given to another"
+        "kfc gives a client only what it lacks, and only where that harms no other client. It \
+         holds a thing back if the client has its own of that name, if some client would then load \
+         it twice, if giving it would mean changing a source file, or if it would lose a \
+         restriction in translation. The message says which.";
 
-    EDITED_OUTPUT = Error "edited-output": "A generated file or setting was edited by hand"
-        "Building would lose the edit, so the build stops before any write. `kfc diff` shows it. \
-         Carry it back to its source with `kfc adopt`, or discard it with `kfc build --force`, \
-         which keeps a copy under `.kf/backups/`.";
+    UNMANAGED = Note "unmanaged":
+        "One client has a skill, rule or server that the others lack"
+        "Someone added it beside kfc's output. It is not a module and is not listed under \
+         `sources`, so it works only in its own client. Run `kfc import` again to share it.";
 
-    MISSING_SOURCE = Note "missing-source": "A path under `sources` is not there"
-        "It does not exist, or it is a link to something that this clone lacks. The rest is built \
-         without it. If it is gone for good, take it out of `sources`.";
+    LINK_AS_TEXT = Warn "link-as-text":
+        "This checkout has a text file where the repository has a link"
+        "Where git cannot make symbolic links, as on Windows by default, it checks each one out as \
+         a small file that holds the target's path. A client then reads only that path, not the \
+         target. kfc treats the file as a link, and does not change it. To get a real link, turn \
+         on Developer Mode, run `git config core.symlinks true`, and check the file out again.";
 
-    NOT_SHARED = Note "not-shared": "A client is not given something that another client has"
-        "kfc adds only what a client lacks, and only where that harms no other. It leaves a thing \
-         out if the client has its own of that name, if some client would then load it twice, if it \
-         could arrive only through a file that is a source, or if it would lose a restriction on \
-         the way. The message says which.";
+    CANNOT_IMPORT = Error "cannot-import":
+        "The first build after an import would fail"
+        "`kfc import` tries that build in memory, and writes nothing unless it succeeds. The \
+         errors printed above this one come from that trial. Fix them, or leave their files out \
+         with `--exclude`.";
 
-    UNMANAGED = Note "unmanaged": "One client has a skill, rule or server that the others lack"
-        "It was added beside kfc's output, and is neither a module nor under `sources`. It goes on \
-         working for its own client. Run `kfc import` again to share it.";
+    // Writing output
 
-    LINK_AS_TEXT = Warn "link-as-text": "This checkout has a text file where the repository has a link"
-        "Where git cannot make links, as on Windows by default, it writes each link's target into a \
-         small file, and a client then reads only that path. kfc treats the file as the link that \
-         it stands for, and changes nothing. Turn on Developer Mode, run \
-         `git config core.symlinks true`, and check the file out again.";
+    NOT_OWNED = Error "not-owned":
+        "A file or setting that kfc did not write is in the way"
+        "kfc changes only what its manifest lists, so the build stops before it writes anything. \
+         Run `kfc import` to take the file in as a source, or `kfc build --force` to replace it \
+         and keep a copy under `.kf/backups/`.";
 
-    STALE_OUTPUT = Error "stale-output": "The output is not what the sources compile to"
-        "`kfc check` found files that `kfc build` would write or remove. Build, and commit the result.";
+    EDITED_OUTPUT = Error "edited-output":
+        "A generated file or setting was edited by hand"
+        "Building would lose the edit, so the build stops before it writes anything. `kfc diff` \
+         shows the edit. Run `kfc adopt` to move it into the source, or `kfc build --force` to \
+         discard it and keep a copy under `.kf/backups/`.";
 
-    CANNOT_ADOPT = Error "cannot-adopt": "A hand edit cannot be carried back to its source"
-        "`kfc adopt` moves an edit only where each line that it touches is an exact copy of a line of \
-         the project's own, and the sources have not changed since the build. Otherwise it changes nothing.";
+    STALE_OUTPUT = Error "stale-output":
+        "The output does not match the sources"
+        "`kfc check` found files that `kfc build` would write or remove. Run `kfc build`, and \
+         commit the result.";
 
-    CANNOT_IMPORT = Error "cannot-import": "The first build after an import would fail"
-        "`kfc import` tries that build in memory, and writes nothing unless it would succeed. The \
-         errors above this one are that build's. Mend them, or leave their files out with `--exclude`.";
+    CANNOT_ADOPT = Error "cannot-adopt":
+        "A hand edit cannot be moved into its source"
+        "`kfc adopt` needs two things: every edited line must have been copied verbatim from one \
+         of the project's own sources, and the sources must not have changed since the build. \
+         Otherwise it changes nothing. Make the edit in the source by hand, then run \
+         `kfc build --force`.";
 
-    PACK_LOCK = Error "pack-lock": "A pack from git is not fetched, or is not what kf.lock pins"
-        "A build never uses the network. `kfc fetch` gets each pack at its pinned commit and checks its \
-         hash, and `kfc fetch --update` moves the pins.";
+    MANIFEST = Error "damaged-manifest":
+        "`.kf-manifest.json` cannot be read"
+        "Without the manifest, kfc cannot tell its files from yours. Restore it from git if you \
+         can. If you delete it instead, the next build takes over each file that already has the \
+         right content, and reports the others. The hooks, permissions and servers already in \
+         settings files then count as yours.";
 
-    WIKI_REFUSED = Error "wiki-refused": "`kfc wiki add` will not file this finding"
-        "The wiki is for findings that can be relied on. An entry needs a title, a domain and a topic. \
-         It must be terminal: no open questions, no TODO, no state but `terminal`. And its \
-         `source_fingerprint` must be new, so that one source is not filed twice.";
+    // The wiki, plans and contracts
 
-    MISSPELT_KEY = Warn "misspelt-key": "A key is passed over, and is close to one that kfc reads"
-        "Contracts and plans may hold keys of their own, so an unknown one is no error. But a slip \
-         such as `forbidden_pattern` would switch a check off in silence.";
+    WIKI_REFUSED = Error "wiki-refused":
+        "`kfc wiki add` refuses this finding"
+        "The wiki holds only findings that can be relied on. An entry needs a title, a domain and \
+         a topic. It must be finished: no open questions, no TODO, and no `state` other than \
+         `terminal`. Its `source_fingerprint` must be new, so that the same source is not filed \
+         twice.";
 
-    INVALID_PLAN = Error "invalid-plan": "A plan is not fit to run"
-        "Each acceptance criterion must be covered by exactly one phase, each phase needs a test, \
-         dependencies must form no cycle, and the phases of a parallel group must be independent and \
-         change different files.";
+    MISSPELT_KEY = Warn "misspelt-key":
+        "An ignored key looks like a typo for one that kfc reads"
+        "Contracts and plans may have extra keys, so an unknown one is not an error. But a typo \
+         such as `forbidden_pattern` for `forbidden_patterns` would silently switch a check off.";
 
-    INVALID_TASK = Error "invalid-task": "A task in `.forge/tasks.md` cannot be trusted"
-        "A task cites requirements that FORGE_SPEC.md defines. Only one is IN_PROGRESS, and one that \
-         is DONE has evidence whose last line is not a failure.";
+    INVALID_PLAN = Error "invalid-plan":
+        "A plan cannot be run as it is written"
+        "Each acceptance criterion must be covered by exactly one phase, and each phase needs a \
+         test. Dependencies must not form a cycle. The phases of a parallel group must not depend \
+         on each other, or change the same file.";
 
-    OUT_OF_TURN = Error "out-of-turn": "A run is asked to skip one of its gates"
-        "A draft plan is not run, a phase does not start before those that it depends on are done, and \
-         it is not done until its latest test is green. People can overrule this by editing the files.";
+    INVALID_TASK = Error "invalid-task":
+        "A task in `.forge/tasks.md` is not valid"
+        "Each task must cite requirements that FORGE_SPEC.md defines. At most one task may be \
+         IN_PROGRESS. A task that is DONE needs evidence, and the last line of that evidence must \
+         not be a failure.";
 
-    CONTRACT_EXAMPLE = Warn "contract-example": "A contract's rule gets its own example wrong"
-        "Its patterns do not catch `example_violation`, or they catch `example_compliant`, so the rule \
-         does not check what its author meant.";
+    OUT_OF_TURN = Error "out-of-turn":
+        "A step of a plan is asked for too early"
+        "A plan cannot run while it is a draft. A phase cannot start until those that it depends \
+         on are done, and cannot be marked done until its latest test passes. A person can \
+         override this by editing the files.";
 
-    IDLE_RULE = Warn "idle-rule": "No file is in the scope of a contract's rule"
-        "So the rule checks nothing. That is right for code that has yet to be written, and otherwise a slip in a glob.";
+    CONTRACT_EXAMPLE = Warn "contract-example":
+        "A contract's rule gets its own example wrong"
+        "The rule's patterns miss its `example_violation`, or flag its `example_compliant`, so it \
+         does not check what its author meant. Correct the patterns or the example.";
 
-    STALE_DEFERRAL = Warn "stale-deferral": "A deferral has run out, or names no rule"
-        "It no longer applies, so the rule is enforced again. Remove it from `.specflow/deferrals.yml`, \
-         or give it a later `until`.";
+    IDLE_RULE = Warn "idle-rule":
+        "No file is in the scope of a contract's rule"
+        "The rule checks nothing. That is expected if the code has yet to be written. Otherwise, \
+         look for a typo in the rule's globs.";
 
-    ORPHAN_TEST = Warn "orphan-test": "A test matches no contract"
-        "Tests and contracts are paired by name, or by a contract's `test_hooks`. This concerns \
-         `tests/**/*.test.*`, and tests under a `contracts` or `e2e` folder, in a project that has contracts.";
+    STALE_DEFERRAL = Warn "stale-deferral":
+        "A deferral has expired, or names no rule"
+        "The deferral has no effect, so its rule is enforced. Remove it from \
+         `.specflow/deferrals.yml`, correct the rule's id, or give it a later `until`.";
 
-    ORPHAN_CONTRACT = Warn "orphan-contract": "A contract has no test"
-        "No test has its name, and no file that its `test_hooks` names exists.";
+    ORPHAN_TEST = Warn "orphan-test":
+        "A test matches no contract"
+        "A test belongs to the contract that has its name, or that lists it under `test_hooks`. In \
+         a project with contracts, kfc expects one for each `tests/**/*.test.*` file, and for each \
+         test under a `contracts` or `e2e` folder.";
 
-    UNCOMPILED_JOURNEY = Warn "uncompiled-journey": "A journey in a CSV has no contract, or no test stub"
-        "Until it has both, nothing checks it. The kf-contract-generator agent writes them.";
+    ORPHAN_CONTRACT = Warn "orphan-contract":
+        "A contract has no test"
+        "No test has the contract's name, and none of the files under its `test_hooks` exists. \
+         Write the test, or list an existing one there.";
 
-    STORE = Error "unusable-store": "A database cannot be used"
-        "It cannot be reached or opened, it is damaged, or it belongs to another program. kfc has not \
-         changed it.";
+    UNCOMPILED_JOURNEY = Warn "uncompiled-journey":
+        "A journey in a CSV file has no contract, or no test stub"
+        "Nothing checks a journey until it has both. The kf-contract-generator agent writes them.";
 
-    ENDPOINT = Error "no-endpoint": "No usable model endpoint is configured"
-        "`run`, `serve`, `research analyze` and the judged evals need an OpenAI-compatible endpoint. Set \
-         `KF_BASE_URL`, or `api.base_url` in kf.yaml. A key comes only from `KF_API_KEY`.";
+    // Calling models
 
-    PROVIDER = Error "provider-failure": "No model gave an answer"
-        "The first choice and each of its fallbacks failed, after the retries that the `provider_failure` \
-         reaction allows. A refused key or an empty account ends the attempt at once.";
+    STORE = Error "unusable-store":
+        "A database cannot be used"
+        "The database cannot be reached or opened, is damaged, or belongs to another program. kfc \
+         has not changed it.";
 
-    COST_LIMIT = Error "cost-limit": "The next request could pass the budget"
-        "A request is sent only if the most that it could cost still fits: a token for each of its bytes, \
-         and `max_tokens` in reply. The steps so far are reported.";
+    ENDPOINT = Error "no-endpoint":
+        "No usable model endpoint is configured"
+        "`kfc run`, `kfc serve`, `kfc research analyze` and the judged evals need an \
+         OpenAI-compatible endpoint. Set `KF_BASE_URL`, or `api.base_url` in kf.yaml. The API key \
+         is read only from `KF_API_KEY`.";
 
-    NO_JUDGE = Error "no-judge": "There is no judge from another family than the author's"
-        "A model rates its own family's work too highly, so kfc will not let it judge that work. Give \
-         `api.models.judge` a model of another family.";
+    PROVIDER = Error "provider-failure":
+        "No model gave an answer"
+        "The chosen model and all its fallbacks failed, even after the retries set by the \
+         `provider_failure` reaction. If the provider rejects the key or the account has no \
+         credit, kfc stops at once.";
 
-    UNUSABLE_REPLY = Error "unusable-reply": "A model's reply cannot be read as what was asked for"
-        "It was asked again, as the `unusable_reply` reaction allows. kfc repairs and coerces what it can, \
-         but never makes up a verdict, and uses no file from a reply that names a forbidden path.";
+    COST_LIMIT = Error "cost-limit":
+        "The next request could exceed the budget"
+        "kfc sends a request only if its worst-case cost fits in what is left of the budget. That \
+         cost assumes one token for each byte of the request, and a reply of `max_tokens`. The \
+         steps that did finish are reported. Raise `api.budget`, or lower `api.max_tokens`.";
 
-    INVALID_PROPOSAL = Error "invalid-proposal": "A research proposal cannot be written or applied"
-        "Each change quotes its document word for word, and edits one place in one of the project's own \
-         modules, wiki entries or profiles. Approved changes must not overlap. Nothing has been changed.";
+    NO_JUDGE = Error "no-judge":
+        "Every available judge is from the same model family as the author"
+        "A model overrates work from its own family, so kfc does not let it judge that work. Set \
+         `api.models.judge` to a model from another family.";
 
-    STALE_PROPOSAL = Error "stale-proposal": "A file has changed since a change to it was proposed"
-        "What was reviewed is no longer what would happen, so nothing is applied. Analyze the document again.";
+    UNUSABLE_REPLY = Error "unusable-reply":
+        "A model's reply is not in the form that was asked for"
+        "kfc repairs what it can, and asks again as often as the `unusable_reply` reaction allows. \
+         It never makes up a verdict, and if a reply names a forbidden path, none of that reply's \
+         files is used.";
 
-    FAILED_CHECK = Deny "failed-check": "A check under `wiki/validation/` does not hold"
-        "Text that an earlier change added is no longer emitted, or text that it removed is back. If that \
-         is meant, delete the check.";
+    // Research
 
-    MANIFEST = Error "damaged-manifest": "`.kf-manifest.json` cannot be read"
-        "Without it kfc cannot tell its files from yours. Restore it from git. If you delete it \
-         instead, the next build takes over the files that are already right and names the rest, \
-         but the hooks, permissions and servers in settings files count as yours from then on.";
+    INVALID_PROPOSAL = Error "invalid-proposal":
+        "A research proposal cannot be written or applied"
+        "Each change must quote its document word for word, and edit one place in one of the \
+         project's own modules, wiki entries or profiles. Approved changes must not overlap. No \
+         file has been changed.";
+
+    STALE_PROPOSAL = Error "stale-proposal":
+        "A file has changed since an edit to it was proposed"
+        "The result would differ from what was reviewed, so nothing is applied. Run \
+         `kfc research analyze` on the document again.";
+
+    FAILED_CHECK = Deny "failed-check":
+        "A check under `wiki/validation/` fails"
+        "Text that an applied change added is no longer in the output, or text that it removed is \
+         back. If you meant that, delete the check.";
 }
