@@ -1,7 +1,7 @@
-//! The little that kfc asks of git.
+//! Runs git, to read a repository's history and to fetch packs.
 
 use std::collections::BTreeSet;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::files::RelPath;
 
-/// A file that differs from the last commit.
+/// A file that differs from a commit, with the number of lines that it has gained and lost.
 #[derive(Serialize)]
 pub struct Changed {
     pub file: String,
@@ -19,51 +19,58 @@ pub struct Changed {
     pub untracked: bool,
 }
 
-/// The short name of the commit that is checked out.
+/// Some or all of a commit's files, in a scratch folder.
+pub struct Export {
+    /// The copy of the folder that was asked for.
+    pub root: PathBuf,
+    /// The files that were not copied, and their folders, relative to `root`.
+    pub left_out: BTreeSet<RelPath>,
+}
+
+/// The short name of the commit that is checked out. `None` if there is none, or no repository.
 pub fn head(dir: &Path) -> Option<String> {
-    run(git(dir).args(["rev-parse", "--short", "--verify", "--quiet", "HEAD"])).ok()
+    stdout_text(git(dir).args(["rev-parse", "--short", "--verify", "--quiet", "HEAD"])).ok()
 }
 
+/// Whether anything in `dir` is uncommitted, apart from the paths in `except`.
 pub fn has_changes(dir: &Path, except: &[&str]) -> bool {
-    let except = except.iter().map(|path| format!(":!{path}"));
-    run(git(dir).args(["--no-optional-locks", "status", "--porcelain", "--", "."]).args(except))
-        .is_ok_and(|status| !status.is_empty())
+    let mut status = git(dir);
+    status.args(["--no-optional-locks", "status", "--porcelain", "--", "."]);
+    status.args(except.iter().map(|path| format!(":!{path}")));
+    stdout_text(&mut status).is_ok_and(|status| !status.is_empty())
 }
 
-/// A file, from `dir`, as a commit has it.
+/// A file's content at a revision. `path` is relative to `dir`.
 pub fn show(dir: &Path, revision: &str, path: &RelPath) -> io::Result<Vec<u8>> {
-    output(git(dir).args(["cat-file", "--end-of-options", "blob", &format!("{revision}:./{path}")]))
+    let object = format!("{revision}:./{path}");
+    stdout_bytes(git(dir).args(["cat-file", "--end-of-options", "blob", &object]))
 }
 
 /// The lines that a file in `dir` has gained and lost, on every branch and in every stash.
+///
+/// If git fails part way, as it may in a partial clone, what it had printed is still returned.
 pub fn patches(dir: &Path, file: &str) -> io::Result<Vec<u8>> {
-    const MOST_COMMITS: &str = "--max-count=2000";
+    const MAX_COMMITS: &str = "--max-count=2000";
     let mut log = git(dir);
     // In a partial clone, git would otherwise go to the network for each old version.
     log.env("GIT_NO_LAZY_FETCH", "1")
-        .args(["--no-optional-locks", "log", "--all", "--reflog", "--full-history", MOST_COMMITS])
+        .args(["--no-optional-locks", "log", "--all", "--reflog", "--full-history", MAX_COMMITS])
         .args(["--format=", "--patch", "-m", "--root", "--unified=0", "--text", "--no-color"])
         .args(["--no-ext-diff", "--no-textconv", "--no-show-signature", "--", file]);
     Ok(log.output()?.stdout)
 }
 
-/// What has changed at or under `path` since a commit, or else the last one, by paths from `dir`.
+/// The files at or under `path` that differ from the revision `since`, or else from HEAD.
+///
+/// All paths are relative to `dir`.
 pub fn changes(dir: &Path, since: Option<&str>, path: &RelPath) -> io::Result<Vec<Changed>> {
-    const LARGEST_COUNTED: u64 = 1 << 20;
-    let ask = |words: &[&str]| {
-        run(git(dir).args(["--no-optional-locks", "--literal-pathspecs"]).args(words).args([
-            "-z",
-            "--",
-            &path.to_string(),
-        ]))
+    let untracked = list_under(dir, path, &["ls-files", "--others", "--exclude-standard"])?;
+    let base = match since {
+        Some(revision) => resolve_commit(dir, revision)?,
+        // Before the first commit, all that is staged counts as new.
+        None => head(dir).unwrap_or_else(|| "--cached".into()),
     };
-    let untracked = ask(&["ls-files", "--others", "--exclude-standard"])?;
-    let base = since
-        .map(|revision| commit(dir, revision))
-        .transpose()?
-        .or_else(|| head(dir))
-        .unwrap_or("--cached".into());
-    let counted = ask(&[
+    let diff = [
         "diff",
         "--numstat",
         "--relative",
@@ -71,111 +78,139 @@ pub fn changes(dir: &Path, since: Option<&str>, path: &RelPath) -> io::Result<Ve
         "--no-ext-diff",
         "--no-textconv",
         &base,
-    ])?;
-    let tracked = counted.split_terminator('\0').filter_map(|record| {
-        let (added, rest) = record.split_once('\t')?;
-        let (removed, file) = rest.split_once('\t')?;
-        Some(Changed {
-            file: file.into(),
-            added: added.parse().unwrap_or(0),
-            removed: removed.parse().unwrap_or(0),
-            untracked: false,
-        })
-    });
-    let new = untracked.split_terminator('\0').map(|file| {
-        let is_small = dir
-            .join(file)
-            .symlink_metadata()
-            .is_ok_and(|found| found.is_file() && found.len() <= LARGEST_COUNTED);
-        let text = is_small
-            .then(|| std::fs::read_to_string(dir.join(file)).ok())
-            .flatten()
-            .unwrap_or_default();
-        Changed { file: file.into(), added: text.lines().count(), removed: 0, untracked: true }
-    });
-    Ok(tracked.chain(new).collect())
+    ];
+    let tracked = list_under(dir, path, &diff)?;
+
+    let mut changes: Vec<_> = tracked.split_terminator('\0').filter_map(parse_numstat).collect();
+    changes.extend(untracked.split_terminator('\0').map(|file| untracked_change(dir, file)));
+    Ok(changes)
 }
 
-/// Some or all of a commit's files, in a scratch folder.
-pub struct Export {
-    /// What corresponds to the folder that was asked about.
-    pub root: PathBuf,
-    /// The files and folders in that which were left out, by their paths from it.
-    pub left_out: BTreeSet<RelPath>,
+/// Runs a subcommand on `path`, and has it end each record with a NUL.
+fn list_under(dir: &Path, path: &RelPath, subcommand: &[&str]) -> io::Result<String> {
+    let mut list = git(dir);
+    list.args(["--no-optional-locks", "--literal-pathspecs"]).args(subcommand);
+    stdout_text(list.args(["-z", "--", &path.to_string()]))
 }
 
-/// Writes a commit's files under `scratch`: all, or those in `dir` that are `wanted`.
+/// Reads `ADDED<tab>REMOVED<tab>FILE`. A binary file has `-` for both numbers.
+fn parse_numstat(record: &str) -> Option<Changed> {
+    let (added, rest) = record.split_once('\t')?;
+    let (removed, file) = rest.split_once('\t')?;
+    Some(Changed {
+        file: file.into(),
+        added: added.parse().unwrap_or(0),
+        removed: removed.parse().unwrap_or(0),
+        untracked: false,
+    })
+}
+
+/// All its lines count as added. A large or binary file counts as having none.
+fn untracked_change(dir: &Path, file: &str) -> Changed {
+    const MAX_COUNTED_BYTES: u64 = 1 << 20;
+    let path = dir.join(file);
+    let is_small = path
+        .symlink_metadata()
+        .is_ok_and(|metadata| metadata.is_file() && metadata.len() <= MAX_COUNTED_BYTES);
+    let added =
+        if is_small { fs::read_to_string(path).map_or(0, |text| text.lines().count()) } else { 0 };
+    Changed { file: file.into(), added, removed: 0, untracked: true }
+}
+
+/// Writes a revision's files under `scratch`: all of them, or those in `dir` that are `wanted`.
 pub fn export(
     dir: &Path,
     revision: &str,
     scratch: &Path,
     wanted: Option<&dyn Fn(&RelPath) -> bool>,
 ) -> io::Result<Export> {
-    let commit = commit(dir, revision)?;
-    let (top, prefix) = (
-        run(git(dir).args(["rev-parse", "--show-toplevel"]))?,
-        run(git(dir).args(["rev-parse", "--show-prefix"]))?,
-    );
-    let (files, mut left_out) = (scratch.join("files"), BTreeSet::new());
-    let mut chosen = None;
+    let commit = resolve_commit(dir, revision)?;
+    let top = stdout_text(git(dir).args(["rev-parse", "--show-toplevel"]))?;
+    let prefix = stdout_text(git(dir).args(["rev-parse", "--show-prefix"]))?;
+
+    let mut left_out = BTreeSet::new();
+    let mut path_list = None;
     if let Some(wanted) = wanted {
         let mut list = String::new();
-        let all = output(git(dir).args(["ls-tree", "-r", "-z", "--name-only", &commit]))?;
-        for path in String::from_utf8_lossy(&all).split_terminator('\0').filter_map(RelPath::new) {
+        for path in files_in_commit(dir, &commit)? {
             if wanted(&path) {
                 list += &format!("{prefix}{path}\0");
             } else {
-                left_out.extend(path.ancestors().chain([path.clone()]));
+                left_out.extend(path.ancestors());
+                left_out.insert(path);
             }
         }
-        std::fs::write(scratch.join("list"), list)?;
-        chosen = Some(File::open(scratch.join("list"))?);
+        let list_file = scratch.join("list");
+        fs::write(&list_file, list)?;
+        path_list = Some(File::open(list_file)?);
     }
-    check_out(Path::new(&top), &commit, &scratch.join("index"), &files, chosen)?;
+
+    let files = scratch.join("files");
+    check_out(Path::new(&top), &commit, scratch, &files, path_list)?;
     Ok(Export { root: files.join(prefix), left_out })
 }
 
-/// Fetches one revision, writes its files to `files`, and gives its commit.
+/// Those under `dir`, relative to it.
+fn files_in_commit(dir: &Path, commit: &str) -> io::Result<Vec<RelPath>> {
+    let names = stdout_bytes(git(dir).args(["ls-tree", "-r", "-z", "--name-only", commit]))?;
+    Ok(String::from_utf8_lossy(&names).split_terminator('\0').filter_map(RelPath::new).collect())
+}
+
+/// Clones `url` into `scratch`, writes one revision's files to `destination`, and gives its commit.
+///
+/// A relative `url` starts from `project`.
 pub fn fetch(
     project: &Path,
     url: &str,
     revision: &str,
     scratch: &Path,
-    files: &Path,
+    destination: &Path,
 ) -> io::Result<String> {
     let repository = scratch.join("repository");
-    // `ext::` would run a command that a cloned kf.yaml names.
-    run(git(project)
-        .args(["-c", "protocol.ext.allow=never", "clone", "--quiet", "--bare", "--", url])
-        .arg(&repository))?;
-    let commit = commit(&repository, revision)?;
-    check_out(&repository, &commit, &scratch.join("index"), files, None)?;
+    let mut clone = git(project);
+    // An `ext::` URL would run a command that a cloned kf.yaml names.
+    clone.args(["-c", "protocol.ext.allow=never"]);
+    stdout_bytes(clone.args(["clone", "--quiet", "--bare", "--", url]).arg(&repository))?;
+
+    let commit = resolve_commit(&repository, revision)?;
+    check_out(&repository, &commit, scratch, destination, None)?;
     Ok(commit)
 }
 
-/// Through an index of its own, so that the repository's is not touched. `chosen` lists the paths
-/// to write, if not all are wanted.
+/// Writes a commit's files to `destination`: all of them, or those that `path_list` names.
+///
+/// It keeps its own index in `scratch`, so that the repository's is not touched.
 fn check_out(
     repository: &Path,
     commit: &str,
-    index: &Path,
-    files: &Path,
-    chosen: Option<File>,
+    scratch: &Path,
+    destination: &Path,
+    path_list: Option<File>,
 ) -> io::Result<()> {
-    std::fs::create_dir_all(files)?;
-    let with_index = || {
+    fs::create_dir_all(destination)?;
+    let scratch_git = || {
         let mut git = git(repository);
-        git.env("GIT_INDEX_FILE", index)
+        // The bytes must be the same on every system, since a pack is pinned by their hash.
+        git.env("GIT_INDEX_FILE", scratch.join("index"))
             .args(["-c", "core.autocrlf=false", "-c", "core.eol=lf", "--work-tree"])
-            .arg(files);
+            .arg(destination);
         git
     };
-    run(with_index().args(["read-tree", commit]))?;
-    match chosen {
-        Some(list) => run(with_index().args(["checkout-index", "-z", "--stdin"]).stdin(list))?,
-        None => run(with_index().args(["checkout-index", "--all"]))?,
+
+    stdout_bytes(scratch_git().args(["read-tree", commit]))?;
+    let mut checkout = scratch_git();
+    match path_list {
+        Some(list) => checkout.args(["checkout-index", "-z", "--stdin"]).stdin(list),
+        None => checkout.args(["checkout-index", "--all"]),
     };
+    stdout_bytes(&mut checkout)?;
     Ok(())
+}
+
+/// The full hash of the commit that `revision` names.
+fn resolve_commit(dir: &Path, revision: &str) -> io::Result<String> {
+    let commit = format!("{revision}^{{commit}}");
+    stdout_text(git(dir).args(["rev-parse", "--verify", "--end-of-options", &commit]))
 }
 
 fn git(dir: &Path) -> Command {
@@ -189,20 +224,13 @@ fn git(dir: &Path) -> Command {
     git
 }
 
-fn commit(dir: &Path, revision: &str) -> io::Result<String> {
-    run(git(dir).args([
-        "rev-parse",
-        "--verify",
-        "--end-of-options",
-        &format!("{revision}^{{commit}}"),
-    ]))
+/// As [`stdout_bytes`], without white space at either end.
+fn stdout_text(git: &mut Command) -> io::Result<String> {
+    Ok(String::from_utf8_lossy(&stdout_bytes(git)?).trim().to_owned())
 }
 
-fn run(git: &mut Command) -> io::Result<String> {
-    Ok(String::from_utf8_lossy(&output(git)?).trim().to_owned())
-}
-
-fn output(git: &mut Command) -> io::Result<Vec<u8>> {
+/// Runs git. If it fails, what it printed to stderr becomes the error.
+fn stdout_bytes(git: &mut Command) -> io::Result<Vec<u8>> {
     let output = git.output()?;
     if output.status.success() {
         Ok(output.stdout)

@@ -1,6 +1,9 @@
 //! Runs other programs: git, and the tools that a project names.
+//!
+//! It must never know why a program is run, nor judge a tool's output.
 
 pub mod git;
 mod run;
+mod signals;
 
 pub use run::{Exit, Finished, run, shell};

@@ -1,21 +1,18 @@
 //! Runs another program under a time limit, and leaves none of its processes behind.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek};
 use std::process::{Child, Command, Stdio};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
-use signal_hook::consts as signal;
+use super::signals::SignalDelay;
 
-#[cfg(unix)]
-const ENDINGS: &[i32] = &[signal::SIGHUP, signal::SIGINT, signal::SIGQUIT, signal::SIGTERM];
-#[cfg(not(unix))]
-const ENDINGS: &[i32] = &[signal::SIGINT, signal::SIGTERM];
-const MOST_OUTPUT: u64 = 64 << 20;
+/// For each of stdout and stderr.
+const MAX_OUTPUT_BYTES: u64 = 64 << 20;
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
+/// How a program ended, and what it printed.
 pub struct Finished {
     pub exit: Exit,
     pub stdout: String,
@@ -25,14 +22,18 @@ pub struct Finished {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
     Code(i32),
+    /// A signal ended it, or kfc did after receiving one.
     Killed,
+    /// kfc ended it after this long.
     TimedOut(Duration),
+    /// It printed more than kfc keeps.
     Flooded,
 }
 
-/// A line for the system's shell.
+/// A command that runs `line` in the system's shell.
 pub fn shell(line: &str) -> Command {
     let mut command = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
+    // cmd does not understand the quoting that `arg` would add.
     #[cfg(windows)]
     std::os::windows::process::CommandExt::raw_arg(command.arg("/C"), line);
     #[cfg(not(windows))]
@@ -40,51 +41,69 @@ pub fn shell(line: &str) -> Command {
     command
 }
 
-pub fn run(mut command: Command, limit: Duration) -> io::Result<Finished> {
+/// Runs `command` with no input, and captures its output.
+pub fn run(mut command: Command, time_limit: Duration) -> io::Result<Finished> {
     // Files, since a pipe would stay open for as long as any stray grandchild lives.
-    let mut outputs = [tempfile::tempfile()?, tempfile::tempfile()?];
-    command.stdin(Stdio::null()).stdout(outputs[0].try_clone()?).stderr(outputs[1].try_clone()?);
+    let stdout = tempfile::tempfile()?;
+    let stderr = tempfile::tempfile()?;
+    command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     command.env("NO_COLOR", "1");
+    // In a group of its own, it can be killed along with all that it starts.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
 
-    let _supervising = Supervising::begin();
+    let delay = SignalDelay::begin();
     let mut child = command.spawn()?;
-    let exit = wait(&mut child, &outputs, limit);
-    end(&mut child);
-    let [stdout, stderr] = outputs.each_mut().map(read);
-    Ok(Finished { exit: exit?, stdout: stdout?, stderr: stderr? })
+    let exit = wait(&mut child, &[&stdout, &stderr], time_limit, &delay);
+    kill(&mut child);
+    Ok(Finished { exit: exit?, stdout: read_output(stdout)?, stderr: read_output(stderr)? })
 }
 
-fn wait(child: &mut Child, outputs: &[File], limit: Duration) -> io::Result<Exit> {
+/// Waits until the child exits, or until there is a reason to kill it.
+fn wait(
+    child: &mut Child,
+    outputs: &[&File],
+    time_limit: Duration,
+    delay: &SignalDelay,
+) -> io::Result<Exit> {
     let started = Instant::now();
-    let is_flooded = |file: &File| file.metadata().is_ok_and(|file| file.len() > MOST_OUTPUT);
     loop {
-        match child.try_wait()? {
-            _ if outputs.iter().any(is_flooded) => return Ok(Exit::Flooded),
-            Some(status) => return Ok(status.code().map_or(Exit::Killed, Exit::Code)),
-            None if SIGNALS.caught.load(SeqCst) != 0 => return Ok(Exit::Killed),
-            None if started.elapsed() > limit => return Ok(Exit::TimedOut(limit)),
-            None => thread::sleep(Duration::from_millis(5)),
+        let status = child.try_wait()?;
+        // This counts even after an exit, since the output would be read only in part.
+        if outputs.iter().any(|output| is_too_large(output)) {
+            return Ok(Exit::Flooded);
         }
+        if let Some(status) = status {
+            return Ok(status.code().map_or(Exit::Killed, Exit::Code));
+        }
+        if delay.has_pending_signal() {
+            return Ok(Exit::Killed);
+        }
+        if started.elapsed() > time_limit {
+            return Ok(Exit::TimedOut(time_limit));
+        }
+        thread::sleep(POLL_INTERVAL);
     }
 }
 
-/// Ends the child and, on Unix, whatever it started.
-fn end(child: &mut Child) {
+fn is_too_large(output: &File) -> bool {
+    output.metadata().is_ok_and(|metadata| metadata.len() > MAX_OUTPUT_BYTES)
+}
+
+/// Ends the child and, on Unix, whatever it started. Usually all have exited, and this fails.
+fn kill(child: &mut Child) {
     #[cfg(unix)]
-    rustix::process::kill_process_group(
-        rustix::process::Pid::from_child(child),
-        rustix::process::Signal::KILL,
-    )
-    .ok();
+    {
+        use rustix::process::{Pid, Signal, kill_process_group};
+        kill_process_group(Pid::from_child(child), Signal::KILL).ok();
+    }
     child.kill().and_then(|()| child.wait()).ok();
 }
 
-fn read(file: &mut File) -> io::Result<String> {
+fn read_output(mut file: File) -> io::Result<String> {
     let mut bytes = Vec::new();
-    file.seek(SeekFrom::Start(0))?;
-    file.take(MOST_OUTPUT).read_to_end(&mut bytes)?;
+    file.rewind()?;
+    file.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
@@ -93,16 +112,18 @@ impl Finished {
         self.exit == Exit::Code(0)
     }
 
-    /// The last lines of what it printed, which is where programs say what went wrong.
-    pub fn tail(&self, most: usize) -> String {
+    /// The last `count` lines that are not blank, which is where programs say what went wrong.
+    pub fn tail(&self, count: usize) -> String {
+        const MAX_LINE_BYTES: usize = 500;
         let lines = self.stdout.lines().chain(self.stderr.lines());
-        let mut last: Vec<_> =
-            lines.rev().filter(|line| !line.trim().is_empty()).take(most).collect();
+        let mut last: Vec<&str> = lines
+            .rev()
+            .filter(|line| !line.trim().is_empty())
+            .take(count)
+            .map(|line| &line[..line.floor_char_boundary(MAX_LINE_BYTES)])
+            .collect();
         last.reverse();
-        last.iter()
-            .map(|line| &line[..line.floor_char_boundary(500)])
-            .collect::<Vec<_>>()
-            .join("\n")
+        last.join("\n")
     }
 }
 
@@ -112,47 +133,7 @@ impl fmt::Display for Exit {
             Self::Code(code) => write!(f, "exit {code}"),
             Self::Killed => f.write_str("killed by a signal"),
             Self::TimedOut(limit) => write!(f, "timed out after {} s", limit.as_secs()),
-            Self::Flooded => write!(f, "stopped after {} MiB of output", MOST_OUTPUT >> 20),
-        }
-    }
-}
-
-/// A child in a group of its own does not hear Ctrl-C. So while any runs, kfc holds the signal back
-/// until it has ended them all.
-struct Supervising;
-
-#[derive(Default)]
-struct Signals {
-    children: Mutex<usize>,
-    is_idle: Arc<AtomicBool>,
-    caught: Arc<AtomicUsize>,
-}
-
-static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
-    let signals = Signals::default();
-    for &signal in ENDINGS {
-        signal_hook::flag::register_conditional_default(signal, signals.is_idle.clone()).ok();
-        signal_hook::flag::register_usize(signal, signals.caught.clone(), signal as usize).ok();
-    }
-    signals
-});
-
-impl Supervising {
-    fn begin() -> Self {
-        let mut children = SIGNALS.children.lock().unwrap_or_else(PoisonError::into_inner);
-        *children += 1;
-        SIGNALS.is_idle.store(false, SeqCst);
-        Self
-    }
-}
-
-impl Drop for Supervising {
-    fn drop(&mut self) {
-        let mut children = SIGNALS.children.lock().unwrap_or_else(PoisonError::into_inner);
-        *children -= 1;
-        SIGNALS.is_idle.store(*children == 0, SeqCst);
-        if let (0, signal @ 1..) = (*children, SIGNALS.caught.load(SeqCst)) {
-            signal_hook::low_level::emulate_default_handler(signal as i32).ok();
+            Self::Flooded => write!(f, "stopped after {} MiB of output", MAX_OUTPUT_BYTES >> 20),
         }
     }
 }
