@@ -1,94 +1,117 @@
-//! Fetches the packs that come from git. Nothing else in the compiler uses the network.
+//! Fetches the packs that come from git, which is the only step of compiling that uses the network.
 
-use std::fs;
 use std::path::Path;
+use std::{fs, io};
 
-use super::lock::{self, Lock, Pin, hash_of};
-use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
-use crate::files::atomic::{self, Mode};
+use super::lock::{self, PACKS_FOLDER, PackLockFile, Pin, content_hash};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::files::{Tree, local};
 use crate::process::git;
 use crate::source::config::Config;
 use crate::source::project::ProjectLock;
-use crate::text::yaml::{self, FORMAT, Node};
 
-/// A pack that is pinned is fetched at its pinned commit, unless `update` moves the pin.
-pub fn fetch(root: &Path, update: bool) -> Result<Vec<Pin>, Diagnostics> {
-    let tree = Tree::new(root).map_err(|error| Diagnostic::io("open", root.display(), error))?;
-    let mut diagnostics = Diagnostics::default();
-    let Some(config) =
-        Config::load(&tree, None, &mut diagnostics).filter(|_| !diagnostics.has_errors())
-    else {
-        return Err(diagnostics);
-    };
-    let _lock = ProjectLock::acquire(root)?;
-    let (old, mut new) = (Lock::load(&tree)?, Lock::default());
-    for pack in config
-        .packs
-        .iter()
-        .chain(config.targets.values().flat_map(|target| target.packs.iter().flatten()))
-    {
-        if let (Some(git), Some(rev)) = (&pack.git, &pack.rev)
-            && new.pin(git, rev).is_none()
-        {
-            new.packs.push(
-                fetch_one(tree.root(), git, rev, old.pin(git, rev).filter(|_| !update))
-                    .map_err(|error| error.at(&pack.span))?,
-            );
+/// What to do with a pack that kf.lock already pins.
+#[derive(Clone, Copy)]
+pub enum Pins {
+    /// Fetch the pinned commit.
+    Keep,
+    /// Fetch what its `rev` names now, and pin that.
+    Update,
+}
+
+/// Fetches each git pack that kf.yaml names, and makes kf.lock list exactly those.
+pub fn fetch(project: &Path, pins: Pins) -> Result<Vec<Pin>, Diagnostics> {
+    let tree =
+        Tree::new(project).map_err(|error| Diagnostic::io("open", project.display(), error))?;
+    let config = load_config(&tree)?;
+    let _lock = ProjectLock::acquire(project)?;
+    let old = PackLockFile::load(&tree)?;
+
+    let mut new = PackLockFile::default();
+    let target_packs = config.targets.values().flat_map(|target| target.packs.iter().flatten());
+    for pack in config.packs.iter().chain(target_packs) {
+        // A git pack without a `rev` is reported by the build.
+        let (Some(url), Some(rev)) = (&pack.git, &pack.rev) else { continue };
+        if new.pin(url, rev).is_some() {
+            continue;
         }
+        let pinned = match pins {
+            Pins::Keep => old.pin(url, rev),
+            Pins::Update => None,
+        };
+        let pin =
+            fetch_pack(tree.root(), url, rev, pinned).map_err(|error| error.at(&pack.span))?;
+        new.packs.push(pin);
     }
+
     if new.packs != old.packs {
-        let file = Node::from_json(
-            serde_json::json!({"format": FORMAT, "packs": new.packs}),
-            &Span::default(),
-        );
-        let text = format!(
-            "# Written by `kfc fetch`. Commit it.\n{}",
-            yaml::document(file.pairs()).as_str()
-        );
-        atomic::write(&root.join(lock::FILE), text.as_bytes(), Mode::Plain)
-            .map_err(|error| Diagnostic::io("write", lock::FILE, error))?;
+        new.save(project)?;
     }
     Ok(new.packs)
 }
 
-/// What kf.lock pinned at another commit, which `diff --base` needs in order to compile it.
-pub fn fetch_for_commit(root: &Path, revision: &str) -> Result<Vec<Pin>, Diagnostics> {
-    let fail = |error| Diagnostic::io("read", revision, error);
-    let scratch = tempfile::tempdir().map_err(fail)?;
-    let then = git::export(root, revision, scratch.path(), None).map_err(fail)?.root;
-    let lock = Tree::new(&then).map_or(Ok(Lock::default()), |tree| Lock::load(&tree))?;
-    lock.packs.iter().map(|pin| Ok(fetch_one(root, &pin.git, &pin.rev, Some(pin))?)).collect()
+/// Fetches what kf.lock pinned at another commit, so that `kfc diff --base` can compile it.
+pub fn fetch_for_commit(project: &Path, revision: &str) -> Result<Vec<Pin>, Diagnostics> {
+    let cannot_read = |error| Diagnostic::io("read", revision, error);
+    let scratch = tempfile::tempdir().map_err(cannot_read)?;
+    let export = git::export(project, revision, scratch.path(), None).map_err(cannot_read)?;
+    // The project's folder may not have existed at that commit.
+    let Ok(tree) = Tree::new(&export.root) else { return Ok(Vec::new()) };
+
+    let mut pins = Vec::new();
+    for pin in &PackLockFile::load(&tree)?.packs {
+        pins.push(fetch_pack(project, &pin.git, &pin.rev, Some(pin))?);
+    }
+    Ok(pins)
 }
 
-fn fetch_one(root: &Path, url: &str, rev: &str, pinned: Option<&Pin>) -> Result<Pin> {
-    if let Some(pin) = pinned.filter(|pin| hash_of(&pin.folder(root)) == Some(pin.hash)) {
+/// Only kf.yaml is loaded, since the whole project cannot be until its packs are fetched.
+fn load_config(tree: &Tree) -> Result<Config, Diagnostics> {
+    let mut diagnostics = Diagnostics::default();
+    match Config::load(tree, None, &mut diagnostics) {
+        Some(config) if !diagnostics.has_errors() => Ok(config),
+        _ => Err(diagnostics),
+    }
+}
+
+/// Fetches the `pinned` commit, or `rev` if there is no pin. An intact copy is not fetched again.
+fn fetch_pack(project: &Path, url: &str, rev: &str, pinned: Option<&Pin>) -> Result<Pin> {
+    if let Some(pin) = pinned
+        && content_hash(&pin.folder(project)) == Some(pin.hash)
+    {
         return Ok(pin.clone());
     }
-    let fail = |error| {
+
+    let cannot_fetch = |error| {
         Diagnostic::io("fetch", url, error)
             .hint("check the URL and `rev`, and that git can reach it")
     };
-    let packs =
-        local::dir(root).and_then(|local| local::folder(&local.join("packs"))).map_err(fail)?;
-    let scratch = tempfile::tempdir_in(packs).map_err(fail)?;
+    let scratch = scratch_folder(project).map_err(cannot_fetch)?;
     let files = scratch.path().join("files");
+    let revision = pinned.map_or(rev, |pin| &pin.commit);
     let commit =
-        git::fetch(root, url, pinned.map_or(rev, |pin| &pin.commit), scratch.path(), &files)
-            .map_err(fail)?;
-    let pin =
-        Pin { git: url.into(), rev: rev.into(), commit, hash: hash_of(&files).unwrap_or_default() };
+        git::fetch(project, url, revision, scratch.path(), &files).map_err(cannot_fetch)?;
+
+    let hash = content_hash(&files).unwrap_or_default();
+    let pin = Pin { git: url.into(), rev: rev.into(), commit, hash };
     if pinned.is_some_and(|pinned| *pinned != pin) {
-        let error = rules::PACK_LOCK.says(format!(
-            "what {url} has at {} does not match {}",
-            pin.commit,
-            lock::FILE
-        ));
-        return Err(error.hint("if you trust the change, run `kfc fetch --update`"));
+        return Err(rules::PACK_LOCK
+            .says(format!("what {url} has at {} does not match {}", pin.commit, lock::FILE))
+            .hint("if you trust the change, run `kfc fetch --update`"));
     }
-    let folder = pin.folder(root);
-    local::folder(folder.parent().unwrap_or(&folder)).map_err(fail)?;
-    fs::remove_dir_all(&folder).ok();
-    fs::rename(files, &folder).map_err(fail)?;
+    move_into_place(&files, &pin.folder(project)).map_err(cannot_fetch)?;
     Ok(pin)
+}
+
+/// Beside the fetched packs, since a rename cannot cross file systems.
+fn scratch_folder(project: &Path) -> io::Result<tempfile::TempDir> {
+    let packs = local::folder(&local::dir(project)?.join(PACKS_FOLDER))?;
+    tempfile::tempdir_in(packs)
+}
+
+fn move_into_place(files: &Path, folder: &Path) -> io::Result<()> {
+    local::folder(folder.parent().unwrap_or(folder))?;
+    // Usually there is no old copy. If one cannot be removed, the rename fails.
+    fs::remove_dir_all(folder).ok();
+    fs::rename(files, folder)
 }

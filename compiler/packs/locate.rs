@@ -1,14 +1,15 @@
 //! Finds the folder of a pack that is named by a git URL, a path or a name.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::lock;
+use super::lock::{self, PackLockFile, content_hash};
 use crate::diagnostic::{Diagnostics, Result, Span, rules, suggest};
 use crate::files::{RelPath, Tree};
 use crate::source::config::PackRef;
 use crate::source::pack::{FILE, Pack, PackLocator};
 use crate::text::yaml::{Short, Spanned};
 
+/// Finds packs among what is on the disk already. It never fetches one.
 pub struct Locator<'a> {
     /// The project whose `.kf/packs` holds the fetched packs, if not the one being loaded.
     pub fetched_in: Option<&'a Path>,
@@ -44,7 +45,7 @@ impl Locator<'_> {
         wanted: &Spanned<Short<PackRef>>,
     ) -> Result<RelPath> {
         let project = self.fetched_in.unwrap_or(tree.root());
-        let repository = lock::fetched(tree, project, wanted, url, &wanted.span)?;
+        let repository = fetched_copy(tree, project, url, wanted)?;
         if let Ok(top) = tree.mount(&repository)
             && let Some(inside) = RelPath::new(wanted.path.as_deref().unwrap_or_default())
             && tree.exists(&top.join(&inside).child(FILE))
@@ -52,10 +53,42 @@ impl Locator<'_> {
             return Ok(top.join(&inside));
         }
         Err(rules::MISSING_FILE
-            .says(format!("there is no {FILE} there in {url}"))
+            .says(format!("there is no {FILE} in that folder of {url}"))
             .at(&wanted.span)
-            .hint("name its folder with `path`"))
+            .hint("set `path` to the pack's folder within the repository"))
     }
+}
+
+/// The folder that holds a git pack, provided that its content is what kf.lock pins.
+fn fetched_copy(
+    tree: &Tree,
+    project: &Path,
+    url: &str,
+    wanted: &Spanned<Short<PackRef>>,
+) -> Result<PathBuf> {
+    let Some(rev) = &wanted.rev else {
+        return Err(rules::INVALID_VALUE
+            .says("a pack from git needs a `rev`")
+            .at(&wanted.span)
+            .hint("add a tag, branch or commit"));
+    };
+    let needs_fetch =
+        |message: String| rules::PACK_LOCK.says(message).at(&wanted.span).hint("run `kfc fetch`");
+
+    let lock_file = PackLockFile::load(tree)?;
+    let Some(pin) = lock_file.pin(url, rev) else {
+        return Err(needs_fetch(format!("{} does not pin {url} at `{rev}`", lock::FILE)));
+    };
+    let folder = pin.folder(project);
+    let Some(hash) = content_hash(&folder) else {
+        return Err(needs_fetch(format!("{url} has not been fetched")));
+    };
+    if hash != pin.hash {
+        let message =
+            format!("the fetched copy of {url} does not match its hash in {}", lock::FILE);
+        return Err(needs_fetch(message));
+    }
+    Ok(folder)
 }
 
 fn at_path(tree: &mut Tree, path: &str, span: &Span) -> Result<RelPath> {
@@ -64,7 +97,7 @@ fn at_path(tree: &mut Tree, path: &str, span: &Span) -> Result<RelPath> {
         _ => Err(rules::MISSING_FILE
             .says(format!("there is no {FILE} in `{path}`"))
             .at(span)
-            .hint("a pack's path starts from the folder of kf.yaml")),
+            .hint("give the pack's folder, relative to kf.yaml")),
     }
 }
 

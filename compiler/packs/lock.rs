@@ -1,23 +1,27 @@
-//! kf.lock: the commit and content of each pack that comes from git.
+//! Reads and writes kf.lock, which pins the commit and the content of each pack from git.
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span};
+use crate::files::atomic::{self, Mode};
 use crate::files::{Digest, LOCAL_DIR, RelPath, Tree};
-use crate::source::config::PackRef;
 use crate::text::limits::FILE_BYTES;
-use crate::text::yaml;
+use crate::text::yaml::{self, FORMAT, Node};
 
 pub const FILE: &str = "kf.lock";
+/// Where fetched packs are kept, under `.kf`.
+pub const PACKS_FOLDER: &str = "packs";
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Lock {
+pub struct PackLockFile {
     pub packs: Vec<Pin>,
 }
 
+/// What one `git` and `rev` of kf.yaml stood for when the pack was fetched.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Pin {
     pub git: String,
@@ -27,67 +31,72 @@ pub struct Pin {
     pub hash: Digest,
 }
 
-impl Lock {
+impl PackLockFile {
+    /// A project without the file pins nothing.
     pub fn load(tree: &Tree) -> Result<Self> {
-        let (path, mut diagnostics) = (RelPath::fixed(FILE), Diagnostics::default());
-        let lock =
-            if tree.exists(&path) { yaml::read_typed(tree, &path, &mut diagnostics) } else { None };
-        diagnostics.into_iter().find(Diagnostic::is_error).map_or(Ok(lock.unwrap_or_default()), Err)
+        let path = RelPath::fixed(FILE);
+        if !tree.exists(&path) {
+            return Ok(Self::default());
+        }
+        let mut diagnostics = Diagnostics::default();
+        let lock = yaml::read_typed(tree, &path, &mut diagnostics);
+        // kfc writes this file itself, so its first error is enough.
+        match diagnostics.into_iter().find(Diagnostic::is_error) {
+            Some(error) => Err(error),
+            None => Ok(lock.unwrap_or_default()),
+        }
     }
 
-    pub fn pin(&self, git: &str, rev: &str) -> Option<&Pin> {
-        self.packs.iter().find(|pin| pin.git == git && pin.rev == rev)
+    pub fn save(&self, project: &Path) -> Result<()> {
+        let keys =
+            Node::from_json(json!({"format": FORMAT, "packs": self.packs}), &Span::default());
+        let keys = yaml::document(keys.pairs());
+        let text = format!("# Written by `kfc fetch`. Commit it.\n{}", keys.as_str());
+        atomic::write(&project.join(FILE), text.as_bytes(), Mode::Plain)
+            .map_err(|error| Diagnostic::io("write", FILE, error))
+    }
+
+    pub fn pin(&self, url: &str, rev: &str) -> Option<&Pin> {
+        self.packs.iter().find(|pin| pin.git == url && pin.rev == rev)
     }
 }
 
 impl Pin {
-    /// Where its files are kept. The last name is the one that messages and manifests show.
+    /// Where the pack's files are kept: `.kf/packs/HASH/NAME`. Messages and manifests show NAME.
     pub fn folder(&self, project: &Path) -> PathBuf {
-        let name = self
-            .git
-            .trim_end_matches(['/', '\\'])
-            .trim_end_matches(".git")
-            .rsplit(['/', '\\', ':'])
-            .next()
-            .unwrap_or_default();
-        let name = if name.contains(char::is_alphanumeric) { name } else { "pack" };
-        project.join(LOCAL_DIR).join("packs").join(self.hash.to_string()).join(name)
+        let packs = project.join(LOCAL_DIR).join(PACKS_FOLDER);
+        packs.join(self.hash.to_string()).join(repository_name(&self.git))
     }
 }
 
-/// `None` if the folder cannot be read.
-pub fn hash_of(folder: &Path) -> Option<Digest> {
-    let tree = Tree::new(folder).ok()?;
-    let files = tree.walk(&RelPath::default()).into_iter().flatten();
-    let digests =
-        files.map(|entry| Some((Digest::of(tree.read(&entry, FILE_BYTES).ok()?), entry.path)));
-    Some(Digest::of_value(&digests.collect::<Option<Vec<_>>>()?))
+/// The last part of a git URL, without `.git`.
+fn repository_name(url: &str) -> &str {
+    let path = url.trim_end_matches(['/', '\\']).trim_end_matches(".git");
+    let name = path.rsplit_once(['/', '\\', ':']).map_or(path, |(_, name)| name);
+    // A URL such as `..` gives no name that is fit for a folder.
+    if name.contains(char::is_alphanumeric) { name } else { "pack" }
 }
 
-/// The fetched copy of a git pack, if it is the one that the lock names. No network is used.
-pub fn fetched(
-    tree: &Tree,
-    project: &Path,
-    pack: &PackRef,
-    git: &str,
-    span: &Span,
-) -> Result<PathBuf> {
-    let error = |message: String| rules::PACK_LOCK.says(message).at(span).hint("run `kfc fetch`");
-    let rev = pack.rev.as_ref().ok_or_else(|| {
-        rules::INVALID_VALUE
-            .says("a pack from git needs a `rev`")
-            .at(span)
-            .hint("add a tag, branch or commit")
-    })?;
-    let lock = Lock::load(tree)?;
-    let pin =
-        lock.pin(git, rev).ok_or_else(|| error(format!("{FILE} does not pin {git} at `{rev}`")))?;
-    let folder = pin.folder(project);
-    match hash_of(&folder) {
-        None => Err(error(format!("{git} has not been fetched"))),
-        Some(hash) if hash != pin.hash => {
-            Err(error(format!("the fetched copy of {git} does not match its hash in {FILE}")))
-        }
-        Some(_) => Ok(folder),
+/// The hash that a [`Pin`] records. `None` if the folder, or a file in it, cannot be read.
+pub fn content_hash(folder: &Path) -> Option<Digest> {
+    let tree = Tree::new(folder).ok()?;
+    let mut files = Vec::new();
+    // What a walk refuses, such as a link that leads out, is never built and so is not hashed.
+    for entry in tree.walk(&RelPath::default()).into_iter().flatten() {
+        let bytes = tree.read(&entry, FILE_BYTES).ok()?;
+        files.push((Digest::of(bytes), entry.path));
+    }
+    Some(Digest::of_value(&files))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pack_is_named_after_its_repository() {
+        assert_eq!(repository_name("https://example.com/team/rules.git/"), "rules");
+        assert_eq!(repository_name("git@example.com:rules"), "rules");
+        assert_eq!(repository_name("../.."), "pack");
     }
 }

@@ -1,8 +1,11 @@
-//! Finds, pins and fetches packs. It never reads their modules, and only `fetch` uses the network.
+//! Finds, pins and fetches packs.
+//!
+//! It must never read a pack's modules, and only `fetch.rs` may use the network.
 
 mod fetch;
 mod locate;
 mod lock;
 
-pub use fetch::{fetch, fetch_for_commit};
+pub use fetch::{Pins, fetch, fetch_for_commit};
 pub use locate::Locator;
+pub use lock::Pin;
