@@ -1,4 +1,4 @@
-//! Field types that ask the reader for more than a value.
+//! Wrappers for a field, which record its span or let it be written in short.
 
 use std::borrow::{Borrow, Cow};
 use std::fmt;
@@ -7,11 +7,13 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::de::{Deserializer, Error, SeqAccess, Visitor};
+use serde::de::{Deserializer, Error, MapAccess, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::diagnostic::Span;
 
+// serde has no way to ask a deserializer for something special. So each wrapper poses as a newtype
+// struct with one of these names, and kfc's deserializer looks out for them.
 pub(super) const SPANNED: &str = "$spanned";
 pub(super) const SHORT: &str = "$short";
 
@@ -89,30 +91,43 @@ impl<T: Serialize> Serialize for Spanned<T> {
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Spanned<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct SpanThenValue<T>(PhantomData<T>);
-        impl<'de, T: Deserialize<'de>> Visitor<'de> for SpanThenValue<T> {
-            type Value = Spanned<T>;
+        deserializer.deserialize_newtype_struct(SPANNED, SpannedVisitor(PhantomData))
+    }
+}
 
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a value read from YAML")
-            }
+/// Expects a map of one entry, from the span to the value.
+struct SpannedVisitor<T>(PhantomData<T>);
 
-            fn visit_seq<A: SeqAccess<'de>>(self, mut both: A) -> Result<Self::Value, A::Error> {
-                let short = || A::Error::invalid_length(0, &self);
-                let span = both.next_element()?.ok_or_else(short)?;
-                Ok(Spanned { value: both.next_element()?.ok_or_else(short)?, span })
-            }
-        }
-        deserializer.deserialize_newtype_struct(SPANNED, SpanThenValue(PhantomData))
+impl<'de, T: Deserialize<'de>> Visitor<'de> for SpannedVisitor<T> {
+    type Value = Spanned<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a value read from YAML")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entry: A) -> Result<Self::Value, A::Error> {
+        let Some(span) = entry.next_key()? else { return Err(A::Error::invalid_length(0, &self)) };
+        Ok(Spanned { value: entry.next_value()?, span })
     }
 }
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Short<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        #[serde(rename = "$short")]
-        struct Marked<T>(T);
-        Marked::deserialize(deserializer).map(|Marked(value)| Self(value))
+        deserializer.deserialize_newtype_struct(SHORT, ShortVisitor(PhantomData))
+    }
+}
+
+struct ShortVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for ShortVisitor<T> {
+    type Value = Short<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a value read from YAML")
+    }
+
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<Short<T>, D::Error> {
+        T::deserialize(inner).map(Short)
     }
 }
 
