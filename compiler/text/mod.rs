@@ -2,7 +2,6 @@
 //!
 //! It must never know what a module, a target or a platform is.
 
-mod filters;
 pub mod front_matter;
 pub mod jinja;
 pub mod json;
