@@ -1,5 +1,6 @@
-//! What is code, a heading or a link, as CommonMark decides it.
+//! Finds the code, headings and links in Markdown, as CommonMark defines them.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
@@ -8,36 +9,50 @@ fn parser(text: &str) -> Parser<'_> {
     Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES)
 }
 
-/// The code blocks and code spans of a text.
+/// Where the events are that are `wanted`, in order.
+fn ranges_of(text: &str, wanted: fn(&Event<'_>) -> bool) -> Vec<Range<usize>> {
+    let events = parser(text).into_offset_iter();
+    events.filter(|(event, _)| wanted(event)).map(|(_, range)| range).collect()
+}
+
+/// Whether one of `ranges`, which are in order and do not overlap, contains `offset`.
+fn any_contains(ranges: &[Range<usize>], offset: usize) -> bool {
+    let next = ranges.partition_point(|range| range.end <= offset);
+    ranges.get(next).is_some_and(|range| range.contains(&offset))
+}
+
+/// Where the code blocks and code spans of a text are.
 pub struct Code(Vec<Range<usize>>);
 
 impl Code {
     pub fn of(text: &str) -> Self {
-        let events = parser(text).into_offset_iter();
-        let code = events
-            .filter(|(event, _)| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))));
-        Self(code.map(|(_, range)| range).collect())
+        Self(ranges_of(text, |event| {
+            matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_)))
+        }))
     }
 
+    /// Whether the byte at `offset` is in code.
     pub fn holds(&self, offset: usize) -> bool {
-        let next = self.0.partition_point(|range| range.end <= offset);
-        self.0.get(next).is_some_and(|range| range.contains(&offset))
+        any_contains(&self.0, offset)
     }
 }
 
+/// A fenced code block.
 pub struct Fenced {
+    /// With its fences.
     pub range: Range<usize>,
-    /// What follows the opening fence.
+    /// What follows the opening fence on its line, such as the language.
     pub info: String,
     pub code: String,
 }
 
 pub fn fenced(text: &str) -> Vec<Fenced> {
-    let (mut blocks, mut open) = (Vec::new(), None);
+    let mut blocks = Vec::new();
+    let mut open = None;
     for (event, range) in parser(text).into_offset_iter() {
         match (event, &mut open) {
             (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))), _) => {
-                open = Some(Fenced { range, info: info.to_string(), code: String::new() })
+                open = Some(Fenced { range, info: info.to_string(), code: String::new() });
             }
             (Event::Text(code), Some(block)) => block.code.push_str(&code),
             (Event::End(TagEnd::CodeBlock), _) => blocks.extend(open.take()),
@@ -49,6 +64,7 @@ pub fn fenced(text: &str) -> Vec<Fenced> {
 
 pub struct Heading {
     pub level: usize,
+    /// Without markup.
     pub title: String,
     /// The offset of the line on which it starts.
     pub start: usize,
@@ -64,7 +80,7 @@ pub fn headings(text: &str) -> Vec<Heading> {
                 open = Some(Heading { level: level as usize, title: String::new(), start });
             }
             (Event::Text(words) | Event::Code(words), Some(heading)) => {
-                heading.title.push_str(&words)
+                heading.title.push_str(&words);
             }
             (Event::End(TagEnd::Heading(_)), _) => headings.extend(open.take()),
             _ => {}
@@ -81,131 +97,166 @@ pub fn anchor(title: &str) -> String {
 
 /// The words of a text, without its code blocks and markup.
 pub fn prose(text: &str) -> String {
-    let (mut prose, mut is_code) = (String::new(), false);
+    let mut prose = String::new();
+    let mut is_in_code_block = false;
     for event in parser(text) {
         match event {
-            Event::Start(Tag::CodeBlock(_)) | Event::End(TagEnd::CodeBlock) => is_code = !is_code,
-            Event::Text(words) | Event::Code(words) if !is_code => prose.extend([&*words, " "]),
+            Event::Start(Tag::CodeBlock(_)) => is_in_code_block = true,
+            Event::End(TagEnd::CodeBlock) => is_in_code_block = false,
+            Event::Text(words) | Event::Code(words) if !is_in_code_block => {
+                prose.push_str(&words);
+                prose.push(' ');
+            }
             _ => {}
         }
     }
     prose
 }
 
-/// Where the comments are that start a block.
+/// Where the HTML blocks are that start with a comment.
 pub fn comment_blocks(text: &str) -> Vec<Range<usize>> {
-    let blocks = parser(text)
-        .into_offset_iter()
-        .filter(|(event, _)| matches!(event, Event::Start(Tag::HtmlBlock)));
-    blocks.map(|(_, range)| range).filter(|range| text[range.clone()].starts_with("<!--")).collect()
+    let mut blocks = ranges_of(text, |event| matches!(event, Event::Start(Tag::HtmlBlock)));
+    blocks.retain(|block| text[block.clone()].starts_with("<!--"));
+    blocks
 }
 
 /// Where the paragraphs of a text are.
 pub fn paragraphs(text: &str) -> Vec<Range<usize>> {
-    let events = parser(text).into_offset_iter();
-    events
-        .filter(|(event, _)| matches!(event, Event::Start(Tag::Paragraph)))
-        .map(|(_, range)| range)
-        .collect()
+    ranges_of(text, |event| matches!(event, Event::Start(Tag::Paragraph)))
 }
 
-/// Where the paths are that follow an `@`, which some clients load along with the text.
+/// Where the path of each `@path` is. Some clients load that file along with the text.
 pub fn imports(text: &str) -> Vec<Range<usize>> {
-    let starts_a_word = |at: &usize| {
-        text[..*at].chars().next_back().is_none_or(|before| before.is_whitespace() || before == '*')
-    };
-    let signs: Vec<_> = memchr::memchr_iter(b'@', text.as_bytes()).filter(starts_a_word).collect();
-    if signs.is_empty() {
-        return Vec::new();
+    // Most texts have no `@`, and then need not be parsed.
+    let code = LazyCell::new(|| Code::of(text));
+    let comments = LazyCell::new(|| comment_blocks(text));
+
+    let mut paths = Vec::new();
+    for sign in memchr::memchr_iter(b'@', text.as_bytes()) {
+        // This tells `@path` and `**@path**` from an e-mail address.
+        let before = text[..sign].chars().next_back();
+        let starts_word = before.is_none_or(|c| c.is_whitespace() || c == '*');
+        if !starts_word || code.holds(sign) || any_contains(&comments, sign) {
+            continue;
+        }
+        let start = sign + 1;
+        let rest = &text[start..];
+        let length =
+            rest.find(|c: char| c.is_whitespace() || c == '#' || c == '*').unwrap_or(rest.len());
+        if length > 0 {
+            paths.push(start..start + length);
+        }
     }
-    let (code, comments) = (Code::of(text), Code(comment_blocks(text)));
-    let path = |at: usize| {
-        let rest = &text[at + 1..];
-        let end = rest.find(|c: char| c.is_whitespace() || c == '#' || c == '*');
-        at + 1..at + 1 + end.unwrap_or(rest.len())
-    };
-    let in_prose = signs.into_iter().filter(|&at| !code.holds(at) && !comments.holds(at));
-    in_prose.map(path).filter(|path| !path.is_empty()).collect()
+    paths
 }
 
 /// `[[name]]` or `[[name|label]]`.
 pub struct Reference<'a> {
     pub name: &'a str,
     pub label: Option<&'a str>,
+    /// With its brackets.
     pub range: Range<usize>,
 }
 
+/// The references that are not in code.
 pub fn references(text: &str) -> Vec<Reference<'_>> {
-    let mut code = None;
-    let reference = |start: usize| {
-        let rest = &text[start + 2..];
-        let inside = &rest[..rest.find(['[', ']', '\n'])?];
-        let range = start..start + inside.len() + 4;
-        // In a table the bar is written `\|`.
-        let (name, label) = inside
-            .split_once('|')
-            .map_or((inside, None), |(name, label)| (name.trim_end_matches('\\'), Some(label)));
-        let is_closed =
-            rest[inside.len()..].starts_with("]]") && !text[range.end..].starts_with('(');
-        let is_plain = !name.is_empty()
-            && !name.contains(char::is_whitespace)
-            && !text[..start].ends_with('\\');
-        (is_closed && is_plain && !code.get_or_insert_with(|| Code::of(text)).holds(start))
-            .then_some(Reference { name, label, range })
-    };
-    memchr::memmem::find_iter(text.as_bytes(), "[[").filter_map(reference).collect()
+    let code = LazyCell::new(|| Code::of(text));
+    memchr::memmem::find_iter(text.as_bytes(), "[[")
+        .filter_map(|start| reference_at(text, start))
+        .filter(|reference| !code.holds(reference.range.start))
+        .collect()
 }
 
-/// Where a link, image or link definition leads.
+/// Reads what follows the `[[` at `start`.
+fn reference_at(text: &str, start: usize) -> Option<Reference<'_>> {
+    let rest = &text[start + "[[".len()..];
+    let (inside, rest) = rest.split_at(rest.find(['[', ']', '\n'])?);
+    let after = rest.strip_prefix("]]")?;
+    // `\[[a]]` is escaped, and `[[1]](url)` is an ordinary link.
+    if text[..start].ends_with('\\') || after.starts_with('(') {
+        return None;
+    }
+
+    let (name, label) = match inside.split_once('|') {
+        // In a table the bar is written `\|`.
+        Some((name, label)) => (name.trim_end_matches('\\'), Some(label)),
+        None => (inside, None),
+    };
+    // `[[ -f x ]]` is shell.
+    if name.is_empty() || name.contains(char::is_whitespace) {
+        return None;
+    }
+    Some(Reference { name, label, range: start..text.len() - after.len() })
+}
+
+/// Where a link, an image or a link definition leads.
 pub struct Destination {
     /// With escapes resolved.
     pub url: String,
-    /// The destination as it is written, without angle brackets.
+    /// Where the URL is written, without any angle brackets around it.
     pub range: Range<usize>,
 }
 
+/// What stands before the URL in `[label](url)`.
+const INLINE_OPENER: &str = "](";
+/// What stands before the URL in `[label]: url`.
+const DEFINITION_OPENER: &str = "]:";
+
+/// The destinations, in the order in which they are written.
+///
+/// The parser gives the range of a whole link but not of its URL, so that is found in the text.
 pub fn destinations(text: &str) -> Vec<Destination> {
     let mut found = Vec::new();
-    if !text.contains("](") && !text.contains("]:") {
+    if !text.contains(INLINE_OPENER) && !text.contains(DEFINITION_OPENER) {
         return found;
     }
+
     let mut events = parser(text).into_offset_iter();
-    let mut open = Vec::new();
-    // Where the last thing inside a link's label ended; the `](` that counts comes after it.
-    let mut cursor = 0;
+    // An image can be inside a link.
+    let mut open_links = Vec::new();
+    // A label may itself hold `](`, in code or in an image, so the search starts where it ends.
+    let mut label_end = 0;
     for (event, range) in events.by_ref() {
         match event {
             Event::Start(
                 Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. },
             ) => {
-                open.push((link_type, dest_url));
-                cursor = range.start;
-                continue;
+                open_links.push((link_type, dest_url));
+                label_end = range.start;
             }
             Event::End(TagEnd::Link | TagEnd::Image) => {
-                if let Some((LinkType::Inline, url)) = open.pop() {
-                    found.extend(destination(text, cursor..range.end, "](", &url));
+                if let Some((LinkType::Inline, url)) = open_links.pop() {
+                    found.extend(locate_url(text, label_end..range.end, INLINE_OPENER, &url));
                 }
+                label_end = range.end;
             }
-            _ => {}
+            _ => label_end = range.end,
         }
-        cursor = range.end;
     }
-    let definitions = events.reference_definitions().iter();
-    found.extend(
-        definitions.filter_map(|(_, link)| destination(text, link.span.clone(), "]:", &link.dest)),
-    );
+
+    for (_, definition) in events.reference_definitions().iter() {
+        found.extend(locate_url(
+            text,
+            definition.span.clone(),
+            DEFINITION_OPENER,
+            &definition.dest,
+        ));
+    }
     found.sort_by_key(|destination| destination.range.start);
     found
 }
 
-fn destination(text: &str, within: Range<usize>, opener: &str, url: &str) -> Option<Destination> {
-    let rest = text.get(within.clone())?.split_once(opener)?.1.trim_start();
+/// Finds where `url` is written, after the first `opener` that is `within` a link.
+fn locate_url(text: &str, within: Range<usize>, opener: &str, url: &str) -> Option<Destination> {
+    let (_, rest) = text.get(within.clone())?.split_once(opener)?;
+    let rest = rest.trim_start();
     let start = within.end - rest.len();
+
     let range = if let Some(bracketed) = rest.strip_prefix('<') {
         start + 1..start + 1 + bracketed.find('>')?
     } else {
-        let rest = if opener == "](" { rest.strip_suffix(')')? } else { rest };
+        let rest = if opener == INLINE_OPENER { rest.strip_suffix(')')? } else { rest };
+        // A title may follow.
         start..start + rest.find(char::is_whitespace).unwrap_or(rest.len())
     };
     Some(Destination { url: url.into(), range })
@@ -217,9 +268,25 @@ mod tests {
 
     #[test]
     fn destinations_are_found_where_they_are_written() {
-        let text = "[a](one.md \"t\") [`](x)`](<two words.md>) [![i](three.png)](four(1).md) `[n](no.md)`\n\n[r]: five.md\n";
+        let text = "[a](one.md \"t\") [`](x)`](<two words.md>) [![i](three.png)](four(1).md) \
+            `[n](no.md)`\n\n[r]: five.md\n";
         let written: Vec<_> =
             destinations(text).into_iter().map(|link| &text[link.range]).collect();
         assert_eq!(written, ["one.md", "two words.md", "three.png", "four(1).md", "five.md"]);
+    }
+
+    #[test]
+    fn only_a_name_in_double_brackets_is_a_reference() {
+        let text = r"[[a]] [[b\|label]] `[[code]]` [[ -f x ]] [[1]](url) \[[escaped]]";
+        let written: Vec<_> =
+            references(text).into_iter().map(|found| &text[found.range]).collect();
+        assert_eq!(written, ["[[a]]", r"[[b\|label]]"]);
+    }
+
+    #[test]
+    fn an_import_starts_a_word_in_prose() {
+        let text = "@a.md#top **@b.md** me@example.com ` @code` @\n\n<!-- @comment -->\n";
+        let paths: Vec<_> = imports(text).into_iter().map(|path| &text[path]).collect();
+        assert_eq!(paths, ["a.md", "b.md"]);
     }
 }

@@ -1,5 +1,6 @@
-//! Blocks that a tool has marked as its own in a Markdown file.
+//! Finds the blocks that a tool has marked as its own in a Markdown file.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::lines;
@@ -8,40 +9,57 @@ use super::markdown::Code;
 /// The name of kfc's own block.
 pub const OWN: &str = "kfc";
 
+/// The lines between two comments such as `<!-- BEGIN:name -->` and `<!-- END:name -->`.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Block {
-    /// In lower case.
+    /// In lower case, with hyphens between its words.
     pub name: String,
-    /// With the lines that mark it.
+    /// With the two lines that mark it.
     pub outer: Range<usize>,
+    /// Without them.
     pub inner: Range<usize>,
 }
 
-#[derive(PartialEq, Eq)]
-enum Edge {
+struct BlockMarker {
+    edge: MarkerEdge,
+    name: String,
+    line: Range<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum MarkerEdge {
     Begin,
     End,
 }
 
 /// The outermost blocks, in order. A marker stands alone on its line, and not in code.
 pub fn blocks(text: &str) -> Vec<Block> {
-    let mut code = None;
+    // Most files have no marker, and then need not be parsed.
+    let code = LazyCell::new(|| Code::of(text));
+    let markers = lines(text).filter_map(|(start, line)| read_marker(line, start));
+
     let mut blocks: Vec<Block> = Vec::new();
-    let mut open: Vec<(String, Range<usize>)> = Vec::new();
-    for (start, line) in lines(text) {
-        let Some((edge, name)) = marker(line) else { continue };
-        if code.get_or_insert_with(|| Code::of(text)).holds(start) {
+    let mut open: Vec<BlockMarker> = Vec::new();
+    for marker in markers.filter(|marker| !code.holds(marker.line.start)) {
+        if marker.edge == MarkerEdge::Begin {
+            open.push(marker);
             continue;
         }
-        let end = start + line.len();
-        if edge == Edge::Begin {
-            open.push((name, start..end));
-        } else if let Some(depth) = open.iter().rposition(|(begun, _)| begun.starts_with(&name)) {
-            let first_line = open[depth].1.clone();
-            open.truncate(depth);
-            blocks.truncate(blocks.partition_point(|inner| inner.outer.start < first_line.start));
-            blocks.push(Block { name, outer: first_line.start..end, inner: first_line.end..start });
-        }
+        // An opening marker may go on after the name, with a version or a hash.
+        let Some(depth) = open.iter().rposition(|begin| begin.name.starts_with(&marker.name))
+        else {
+            continue;
+        };
+        let begin = open[depth].line.clone();
+
+        // Whatever began inside this block, closed or not, is only a part of it.
+        open.truncate(depth);
+        blocks.truncate(blocks.partition_point(|block| block.outer.start < begin.start));
+        blocks.push(Block {
+            name: marker.name,
+            outer: begin.start..marker.line.end,
+            inner: begin.end..marker.line.start,
+        });
     }
     blocks
 }
@@ -51,26 +69,29 @@ pub fn own_block(text: &str) -> Option<Range<usize>> {
     blocks(text).into_iter().find(|block| block.name == OWN).map(|block| block.inner)
 }
 
-/// Reads `BEGIN:name`, `name:start`, `END NAME`, `name-end` and their like. An opening marker may
-/// go on, with a version or a hash.
-fn marker(line: &str) -> Option<(Edge, String)> {
-    let comment =
-        line.trim_start_matches('\u{feff}').trim().strip_prefix("<!--")?.strip_suffix("-->")?;
-    let comment = comment.to_lowercase();
-    let mut words: Vec<_> =
+/// Reads a comment that says `BEGIN:name`, `name:start`, `END NAME`, `name-end` or the like.
+fn read_marker(line: &str, start: usize) -> Option<BlockMarker> {
+    let trimmed = line.trim_start_matches('\u{feff}').trim();
+    let comment = trimmed.strip_prefix("<!--")?.strip_suffix("-->")?.to_lowercase();
+    let words: Vec<&str> =
         comment.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let edge_of = |word: &str| match word {
-        "begin" | "start" => Some(Edge::Begin),
-        "end" => Some(Edge::End),
-        _ => None,
-    };
-    let position = words.iter().position(|word| edge_of(word).is_some())?;
-    let edge = edge_of(words.remove(position))?;
-    if position > 0 {
-        words.truncate(position);
-    }
+
+    let (position, edge) =
+        words.iter().enumerate().find_map(|(index, word)| Some((index, edge_of(word)?)))?;
+    let name = if position == 0 { &words[1..] } else { &words[..position] };
     // `kf:end` is one of kfc's directives.
-    (!words.is_empty() && words != ["kf"]).then(|| (edge, words.join("-")))
+    if name.is_empty() || name == ["kf"] {
+        return None;
+    }
+    Some(BlockMarker { edge, name: name.join("-"), line: start..start + line.len() })
+}
+
+fn edge_of(word: &str) -> Option<MarkerEdge> {
+    match word {
+        "begin" | "start" => Some(MarkerEdge::Begin),
+        "end" => Some(MarkerEdge::End),
+        _ => None,
+    }
 }
 
 #[cfg(test)]

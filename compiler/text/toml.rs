@@ -1,7 +1,7 @@
-//! TOML, read as the JSON that it stands for.
+//! Parses TOML, and converts it to JSON so that settings in both formats can be compared.
 
 use serde_json::Value as Json;
-use toml_edit::{DocumentMut, Item, TomlError, Value};
+use toml_edit::{DocumentMut, Item, Table, TomlError, Value};
 
 use super::json::SyntaxError;
 
@@ -16,11 +16,13 @@ pub fn to_json(item: &Item) -> Json {
     match item {
         Item::None => Json::Null,
         Item::Value(value) => value_to_json(value),
-        Item::Table(table) => table.iter().map(|(key, item)| (key, to_json(item))).collect(),
-        Item::ArrayOfTables(tables) => {
-            tables.iter().map(|table| to_json(&Item::Table(table.clone()))).collect()
-        }
+        Item::Table(table) => table_to_json(table),
+        Item::ArrayOfTables(tables) => tables.iter().map(table_to_json).collect(),
     }
+}
+
+fn table_to_json(table: &Table) -> Json {
+    table.iter().map(|(key, item)| (key, to_json(item))).collect()
 }
 
 fn value_to_json(value: &Value) -> Json {

@@ -1,4 +1,6 @@
-//! What a file says, apart from all that a formatter may change.
+//! Hashes what a file says, leaving out all that a formatter such as Prettier may change.
+//!
+//! This is how a build tells output that was only reformatted from output that someone edited.
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 use serde::{Deserialize, Serialize};
@@ -10,14 +12,15 @@ use crate::files::{Digest, RelPath, encoding};
 /// Two files with an equal digest are the same but for their style.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Unstyled {
-    /// Code counts without white space, quotes, commas and semicolons.
+    /// Code counts without its white space, quotes, commas and semicolons.
     pub loose: Digest,
-    /// Code counts as it is written, for when its source has changed and any of those may matter.
+    /// Code counts exactly. This is for when the source has changed, perhaps in just those.
     pub strict: Digest,
 }
 
+/// The kinds of file that formatters are known to touch.
 #[derive(Clone, Copy)]
-enum Format {
+enum Syntax {
     Markdown,
     Json,
     Yaml,
@@ -27,139 +30,155 @@ enum Format {
 impl Unstyled {
     /// Whether formatters are known to touch such a file.
     pub fn applies_to(path: &RelPath) -> bool {
-        Format::of(path).is_some()
+        Syntax::of(path).is_some()
     }
 
     /// `None` for any other file, and for one that does not parse.
     pub fn of(path: &RelPath, bytes: &[u8]) -> Option<Self> {
-        let (format, decoded) = (Format::of(path)?, encoding::decode(bytes));
+        let syntax = Syntax::of(path)?;
+        let decoded = encoding::decode(bytes);
         if decoded.is_damaged {
             return None;
         }
+
         let text = Text::of_file(path, decoded.text.replace("\r\n", "\n"));
-        let mut reading = Reading::default();
-        match format {
-            Format::Markdown => reading.markdown(&text),
-            Format::Json => reading.data(json::parse(text.as_str()).ok()?.to_serde_value()?),
-            Format::Yaml => reading.data(yaml::parse(&text).ok()?.to_json()),
-            // Prettier also adds and drops parentheses.
-            Format::Code => {
-                let strict = Digest::of(text.as_str());
-                reading.code = text.as_str().replace(['(', ')'], "");
-                return Some(Self { strict, ..reading.finish() });
+        let mut form = CanonicalForm::default();
+        match syntax {
+            Syntax::Markdown => form.push_markdown(&text),
+            Syntax::Json => form.push_data(&json::parse(text.as_str()).ok()?.to_serde_value()?),
+            Syntax::Yaml => form.push_data(&yaml::parse(&text).ok()?.to_json()),
+            Syntax::Code => {
+                // Prettier also adds and drops parentheses.
+                form.code = text.as_str().replace(['(', ')'], "");
+                return Some(Self { strict: Digest::of(text.as_str()), ..form.into_digests() });
             }
         }
-        Some(reading.finish())
+        Some(form.into_digests())
     }
 }
 
-impl Format {
+impl Syntax {
     fn of(path: &RelPath) -> Option<Self> {
-        Some(match path.name().rsplit_once('.')?.1 {
-            "md" | "mdc" | "markdown" => Self::Markdown,
-            "json" | "jsonc" => Self::Json,
-            "yaml" | "yml" => Self::Yaml,
-            "js" | "mjs" | "cjs" | "jsx" | "ts" | "tsx" | "css" => Self::Code,
-            _ => return None,
-        })
+        let (_, extension) = path.name().rsplit_once('.')?;
+        match extension {
+            "md" | "mdc" | "markdown" => Some(Self::Markdown),
+            "json" | "jsonc" => Some(Self::Json),
+            "yaml" | "yml" => Some(Self::Yaml),
+            "js" | "mjs" | "cjs" | "jsx" | "ts" | "tsx" | "css" => Some(Self::Code),
+            _ => None,
+        }
     }
 }
 
-/// Parts a piece of structure from the words around it.
-const MARK: char = '\0';
+// Control characters stand for structure, since no words can be mistaken for them.
+const BOUNDARY: char = '\0';
+const EMPHASIS: char = '\u{1}';
+const STRONG: char = '\u{2}';
 
+/// A file's content, spelt in one way however the file was styled.
 #[derive(Default)]
-struct Reading {
+struct CanonicalForm {
     /// The words and the structure, with single spaces.
     prose: String,
+    /// All the code, as it is written.
     code: String,
 }
 
-impl Reading {
-    fn markdown(&mut self, text: &Text) {
-        let fence = find_fence(text).ok().flatten().filter(|fence| fence.outer.start == 0);
-        let body = fence.as_ref().map_or(0, |fence| fence.outer.end);
-        if let Some(keys) = fence.map(|fence| text.slice(fence.inner)) {
-            match yaml::parse(&keys) {
-                Ok(keys) => self.data(keys.to_json()),
-                Err(_) => self.words(keys.as_str()),
-            }
-        }
+impl CanonicalForm {
+    fn push_markdown(&mut self, text: &Text) {
+        let body = self.push_front_matter(text);
         let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
-        let mut is_in_code = false;
-        for event in Parser::new_ext(&text.as_str()[body..], options) {
+        let mut is_in_code_block = false;
+        for event in Parser::new_ext(body, options) {
             match event {
                 Event::Start(Tag::CodeBlock(kind)) => {
-                    is_in_code = true;
-                    self.mark("code");
+                    is_in_code_block = true;
+                    self.push_structure("code");
                     if let CodeBlockKind::Fenced(language) = kind {
-                        self.words(&language);
+                        self.push_words(&language);
                     }
                 }
                 Event::End(TagEnd::CodeBlock) => {
-                    is_in_code = false;
-                    self.code.push(MARK);
-                    self.part();
+                    is_in_code_block = false;
+                    self.code.push(BOUNDARY);
+                    self.push_boundary();
                 }
-                Event::Text(code) if is_in_code => self.code += &code,
-                other => self.event(other),
+                Event::Text(code) if is_in_code_block => self.code.push_str(&code),
+                other => self.push_event(other),
             }
         }
     }
 
-    fn event(&mut self, event: Event<'_>) {
+    /// Returns the body. To a formatter, front matter is only what starts at the first byte.
+    fn push_front_matter<'a>(&mut self, text: &'a Text) -> &'a str {
+        let fence = match find_fence(text) {
+            Ok(Some(fence)) if fence.outer.start == 0 => fence,
+            _ => return text.as_str(),
+        };
+        let keys = text.slice(fence.inner);
+        match yaml::parse(&keys) {
+            Ok(keys) => self.push_data(&keys.to_json()),
+            Err(_) => self.push_words(keys.as_str()),
+        }
+        &text.as_str()[fence.outer.end..]
+    }
+
+    fn push_event(&mut self, event: Event<'_>) {
         match event {
             Event::Text(words) | Event::Html(words) | Event::InlineHtml(words) => {
-                self.words(&words)
+                self.push_words(&words);
             }
-            Event::SoftBreak => self.words(" "),
+            Event::SoftBreak => self.push_words(" "),
             // Whether a list's items are paragraphs depends only on the empty lines between them.
             Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph | TagEnd::Item) => {
-                self.part()
+                self.push_boundary();
             }
             // markdownlint puts a bare address between angle brackets.
             Event::Start(Tag::Link { link_type: LinkType::Autolink | LinkType::Email, .. })
             | Event::End(TagEnd::Link) => {}
             Event::Start(Tag::Link { dest_url, title, .. }) => {
-                self.prose += &format!("[{dest_url} {title}]");
+                self.prose.push_str(&format!("[{dest_url} {title}]"));
             }
-            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => self.prose += "\u{1}",
-            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) => self.prose += "\u{2}",
-            Event::Code(code) => self.words(&format!("`{code}`")),
-            other => self.mark(&format!("{other:?}")),
+            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => self.prose.push(EMPHASIS),
+            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) => self.prose.push(STRONG),
+            Event::Code(code) => self.push_words(&format!("`{code}`")),
+            other => self.push_structure(&format!("{other:?}")),
         }
     }
 
-    fn data(&mut self, data: serde_json::Value) {
-        self.mark(&data.to_string());
+    fn push_data(&mut self, data: &serde_json::Value) {
+        self.push_structure(&data.to_string());
     }
 
-    fn words(&mut self, words: &str) {
+    /// Each run of white space becomes one space, or none after a boundary.
+    fn push_words(&mut self, words: &str) {
         for (index, word) in words.split([' ', '\t', '\n']).enumerate() {
-            if index > 0 && !self.prose.ends_with([' ', MARK]) {
+            if index > 0 && !self.prose.ends_with([' ', BOUNDARY]) {
                 self.prose.push(' ');
             }
-            self.prose += word;
+            self.prose.push_str(word);
         }
     }
 
-    fn mark(&mut self, structure: &str) {
-        self.part();
-        self.prose += structure;
-        self.part();
+    fn push_structure(&mut self, structure: &str) {
+        self.push_boundary();
+        self.prose.push_str(structure);
+        self.push_boundary();
     }
 
-    fn part(&mut self) {
-        self.prose.truncate(self.prose.trim_end_matches([' ', MARK]).len());
-        self.prose.push(MARK);
+    /// It takes the place of any spaces or boundary just before it.
+    fn push_boundary(&mut self) {
+        self.prose.truncate(self.prose.trim_end_matches([' ', BOUNDARY]).len());
+        self.prose.push(BOUNDARY);
     }
 
-    fn finish(mut self) -> Unstyled {
+    fn into_digests(mut self) -> Unstyled {
         let prose = Digest::of(&self.prose);
-        let with = |code: &str| Digest::combine([prose, Digest::of(code)].into_iter());
-        let strict = with(&self.code);
-        self.code.retain(|letter| !letter.is_whitespace() && !"\"',;".contains(letter));
-        Unstyled { loose: with(&self.code), strict }
+        let with_prose = |code: &str| Digest::combine([prose, Digest::of(code)].into_iter());
+
+        let strict = with_prose(&self.code);
+        self.code.retain(|c| !c.is_whitespace() && !matches!(c, '"' | '\'' | ',' | ';'));
+        Unstyled { loose: with_prose(&self.code), strict }
     }
 }
 
@@ -207,7 +226,8 @@ mod tests {
 
     #[test]
     fn restyled_code_is_equal_only_loosely() {
-        let (before, after) = (of("```js\nf( 'a' )\n```"), of("```js\nf(\"a\");\n```"));
+        let before = of("```js\nf( 'a' )\n```");
+        let after = of("```js\nf(\"a\");\n```");
         assert_eq!(before.loose, after.loose);
         assert_ne!(before.strict, after.strict);
     }
