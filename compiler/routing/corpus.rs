@@ -10,7 +10,7 @@ use crate::text::Text;
 
 /// What one module says about the prompts that should be routed to it. The examples of always-on
 /// instructions are prompts that need no mode, and teach the router when to stay silent.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Lesson {
     pub name: String,
     pub kind: Kind,

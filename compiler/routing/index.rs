@@ -14,7 +14,7 @@ pub const CORPUS_FILE: &str = "routes.jsonl";
 /// The file beside the index that describes the modules to a model.
 pub const SUMMARY_FILE: &str = "module-index.txt";
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Index {
     pub format: u32,
@@ -29,7 +29,7 @@ pub struct Index {
 }
 
 /// A skill, a mode or a document, as the index lists it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Listed {
     pub name: String,
     pub kind: Kind,

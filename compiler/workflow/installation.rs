@@ -10,7 +10,7 @@ use crate::files::{RelPath, home, real_path};
 use crate::routing::index::{FORMAT, Index};
 
 /// A client that runs kfc's hooks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum HookClient {
     #[default]
