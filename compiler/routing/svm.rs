@@ -8,7 +8,7 @@
 //! The weights are always a sum of the examples' rows, each times that example's *influence*:
 //! added for a yes, and subtracted for a no. Training visits the examples one at a time. One that
 //! scores too poorly gains influence, and one that scores better than it needs to loses some.
-//! Most end with none; those that keep some are the support vectors.
+//! The examples that end with some influence are the support vectors.
 //!
 //! In the literature this is dual coordinate descent with squared hinge loss (Hsieh and others,
 //! 2008), and the influences are the dual variables. The crates that offer it need dense vectors
