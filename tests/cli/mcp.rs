@@ -8,28 +8,38 @@ use serde_json::{Value, json};
 use crate::contracts::found;
 use crate::space::{Space, column};
 
-struct Client(Child, Lines<BufReader<ChildStdout>>);
+struct McpClient {
+    server: Child,
+    replies: Lines<BufReader<ChildStdout>>,
+}
 
-impl Client {
+impl McpClient {
     fn start(space: &Space) -> Self {
-        let mut child =
+        let mut server =
             space.command("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let replies = BufReader::new(child.stdout.take().unwrap()).lines();
-        let mut client = Self(child, replies);
-        client.ask("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}));
+        let replies = BufReader::new(server.stdout.take().unwrap()).lines();
+        let mut client = Self { server, replies };
+        let handshake = json!({
+            "protocolVersion": "2025-06-18",
+            "capabilities": {},
+            "clientInfo": {"name": "test", "version": "1"},
+        });
+        client.ask("initialize", handshake);
         client.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         client
     }
 
     fn send(&mut self, message: &Value) {
-        writeln!(self.0.stdin.as_ref().unwrap(), "{message}").unwrap();
+        writeln!(self.server.stdin.as_ref().unwrap(), "{message}").unwrap();
     }
 
     fn ask(&mut self, method: &str, params: Value) -> Value {
         self.send(&json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}));
-        serde_json::from_str::<Value>(&self.1.next().unwrap().unwrap()).unwrap()["result"].take()
+        let reply = self.replies.next().unwrap().unwrap();
+        serde_json::from_str::<Value>(&reply).unwrap()["result"].take()
     }
 
+    /// Calls a tool, and returns its text or its error.
     fn call(&mut self, name: &str, arguments: Value) -> Result<String, String> {
         let result = self.ask("tools/call", json!({"name": name, "arguments": arguments}));
         let text = result["content"][0]["text"].as_str().unwrap().to_owned();
@@ -41,16 +51,17 @@ impl Client {
     }
 }
 
-impl Drop for Client {
+impl Drop for McpClient {
     fn drop(&mut self) {
-        self.0.stdin.take();
-        assert!(self.0.wait().unwrap().success() || std::thread::panicking());
+        // Closing its stdin is what ends the server.
+        self.server.stdin.take();
+        assert!(self.server.wait().unwrap().success() || std::thread::panicking());
     }
 }
 
 #[test]
 fn the_tools_are_described() {
-    let tools = Client::start(&Space::empty()).ask("tools/list", json!({}));
+    let tools = McpClient::start(&Space::empty()).ask("tools/list", json!({}));
     insta::assert_snapshot!(
         tools["tools"]
             .as_array()
@@ -64,13 +75,14 @@ fn the_tools_are_described() {
 #[test]
 fn the_schema_and_the_examples_agree_with_the_parser() {
     let space = Space::empty();
-    let mut client = Client::start(&space);
+    let mut client = McpClient::start(&space);
     let schema = space.ok("schema contract").json();
     let types = schema["definitions"].as_object().unwrap().values().chain([&schema]);
     let parsed: std::collections::BTreeSet<_> = types
         .filter_map(|each| each["properties"].as_object())
         .flat_map(|keys| keys.keys().cloned())
         .collect();
+    // The manual has a table row for each field that the parser knows.
     let fields = client.call("get_schema", json!({"section": "fields"})).unwrap();
     let documented = fields
         .lines()
@@ -85,8 +97,8 @@ fn the_schema_and_the_examples_agree_with_the_parser() {
         );
     }
     assert_eq!(found(&space, "--only contracts"), [""; 0]);
-    let own = client.json("query_graph", json!({"sql": "SELECT count(*) FROM nodes WHERE kind = 'contract' AND NOT data ->> 'default'"}));
-    assert_eq!(own["rows"], json!([[4]]));
+    let count_own = "SELECT count(*) FROM nodes WHERE kind = 'contract' AND NOT data ->> 'default'";
+    assert_eq!(client.json("query_graph", json!({"sql": count_own}))["rows"], json!([[4]]));
     assert!(client.call("get_example", json!({"type": "poem"})).unwrap_err().contains("feature"));
 }
 
@@ -98,15 +110,15 @@ fn the_graph_answers_and_cannot_be_changed_or_exhausted() {
         "docs/contracts/a.yml",
         "rules: [{id: A-1, scope: 'src/*.ts', suggestion: Do less.}, {id: A-2, scope: lib}]",
     );
-    let mut client = Client::start(&space);
+    let mut client = McpClient::start(&space);
     for outcome in ["pass", "pass", "pass", "fail"] {
-        client.call("observe", json!({"rule": "A-1", "fix": "Split it", "agent": "kf-heal-loop", "outcome": outcome})).unwrap();
+        let report =
+            json!({"rule": "A-1", "fix": "Split it", "agent": "kf-heal-loop", "outcome": outcome});
+        client.call("observe", report).unwrap();
     }
     let suggestion = client.json("get_fix_suggestion", json!({"rule": "A-1"}));
-    assert_eq!(
-        (&suggestion["advice"], &suggestion["fixes"][0]["learned"]),
-        (&json!("Do less."), &json!(true))
-    );
+    assert_eq!(suggestion["advice"], "Do less.");
+    assert_eq!(suggestion["fixes"][0]["learned"], true);
 
     let mut query = |sql: &str| {
         client
@@ -117,7 +129,8 @@ fn the_graph_answers_and_cannot_be_changed_or_exhausted() {
         query("SELECT name FROM nodes WHERE in_scope(data, 'src/x.ts')").unwrap()["rows"],
         json!([["A-1"]])
     );
-    let fixers = "SELECT name, data ->> 'success_rate' FROM nodes JOIN edges ON source = id WHERE target = 'rule:A-1' AND edges.kind = 'fixed'";
+    let fixers = "SELECT name, data ->> 'success_rate' FROM nodes JOIN edges ON source = id \
+                  WHERE target = 'rule:A-1' AND edges.kind = 'fixed'";
     assert_eq!(query(fixers).unwrap()["rows"], json!([["kf-heal-loop", 0.75]]));
     assert!(
         query("SELECT target FROM edges WHERE source = 'agent:kf-sprint-executor'")
@@ -125,6 +138,7 @@ fn the_graph_answers_and_cannot_be_changed_or_exhausted() {
             .to_string()
             .contains("kf-heal-loop")
     );
+
     let endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)";
     assert_eq!(query(&format!("{endless} SELECT i FROM n")).unwrap()["truncated"], true);
     let counting = format!("{endless} SELECT count(*) FROM n");
@@ -151,7 +165,7 @@ fn verify_recall_route_the_wiki_and_prompts_give_real_results() {
         .write("a.mjs", "import './gone.js'\n")
         .write("wiki/agents/otters.md", "# Otters\nThey hold hands.\n")
         .skill("tidy", "Tidy up.");
-    let mut client = Client::start(&space);
+    let mut client = McpClient::start(&space);
     assert!(
         client.call("verify", json!({})).unwrap().contains("a.mjs:1:9 [imports broken-import]")
     );
@@ -179,8 +193,6 @@ fn verify_recall_route_the_wiki_and_prompts_give_real_results() {
     );
     let prompt =
         client.ask("prompts/get", json!({"name": "tidy", "arguments": {"request": "the shed"}}));
-    assert_eq!(
-        [0, 1].map(|index| &prompt["messages"][index]["content"]["text"]),
-        ["Tidy up.\n", "the shed"]
-    );
+    assert_eq!(prompt["messages"][0]["content"]["text"], "Tidy up.\n");
+    assert_eq!(prompt["messages"][1]["content"]["text"], "the shed");
 }

@@ -17,6 +17,7 @@ fn the_model_that_passes_similar_tasks_is_recommended() {
     let space = Space::empty();
     assert_eq!(recall(&space, "fix the login")["recommendation"], Value::Null);
     assert!(!space.has(".kf"));
+
     for outcome in ["pass", "pass", "pass", "escalate"] {
         observe(
             &space,
@@ -26,15 +27,24 @@ fn the_model_that_passes_similar_tasks_is_recommended() {
         observe(&space, "draw a chart", "--model painter --outcome pass");
     }
     observe(&space, "fix login'); DROP TABLE observations; --", "--model lucky --outcome pass");
+    // The second report on this task replaces the first.
     observe(&space, "fix the login", "--model large --outcome pass --task-id t1");
     observe(&space, "fix the login", "--model large --outcome fail --task-id t1");
+
     let found = recall(&space, "fix the login");
     assert_eq!(
         found["recommendation"],
-        json!({"model": "small", "mode": "artifact", "observations": 4, "pass_rate": 0.75, "confidence": 0.667})
+        json!({
+            "model": "small",
+            "mode": "artifact",
+            "observations": 4,
+            "pass_rate": 0.75,
+            "confidence": 0.667,
+        })
     );
     assert_eq!(column(&found["candidates"], "model"), ["small", "lucky", "large"]);
 
+    // A year later, its results count for little.
     let store = rusqlite::Connection::open(space.path(".kf/memory.db")).unwrap();
     store
         .execute("UPDATE observations SET time = time - 365 * 86400 WHERE model = 'small'", [])

@@ -30,10 +30,10 @@ fn with_skills(config: &str) -> Space {
 fn route_works_without_a_project() {
     let space = Space::empty();
     let route = route(&space, "What's the default port for MySQL?");
-    assert_eq!(
-        [&route["mode"], &route["decision"], &route["load"], &route["speaks"]],
-        [&Value::Null, &json!("reckoning"), &json!([]), &json!(false)]
-    );
+    assert_eq!(route["mode"], Value::Null);
+    assert_eq!(route["decision"], "reckoning");
+    assert_eq!(route["load"], json!([]));
+    assert_eq!(route["speaks"], false);
     assert!(space.files().is_empty() && !space.has(".kf"));
 }
 
@@ -47,27 +47,32 @@ fn a_users_own_skills_are_suggested_with_no_pack() {
 
     space.write("kf.yaml", "targets: [claude-code]\nroute: true").ok("build");
     assert_eq!(space.json(".claude/settings.json")["hooks"].as_object().unwrap().len(), 1);
-    Space::piped(
-        space.command("hook route"),
-        r#"{"prompt": "draft the changelog for this release"}"#,
-    )
-    .says("[KF-ROUTE: skill=release-notes]");
-    assert_eq!(
-        space.edit("modules/terraform/SKILL.md", "Plan", "Check").build()["parsed"],
-        json!(["modules/terraform/SKILL.md"])
-    );
+    let payload = r#"{"prompt": "draft the changelog for this release"}"#;
+    Space::piped(space.command("hook route"), payload).says("[KF-ROUTE: skill=release-notes]");
+
+    // The corpus is rebuilt without parsing the skills that did not change.
+    let rebuilt = space.edit("modules/terraform/SKILL.md", "Plan", "Check").build();
+    assert_eq!(rebuilt["parsed"], json!(["modules/terraform/SKILL.md"]));
 }
 
 #[test]
 fn a_users_own_mode_is_routed_to_beside_the_packs() {
     let space = with_skills("targets: [claude-code]\npacks: [reasoning]");
-    space.write("modules/translator.md", "---\ndescription: Localises text.\nkf: {kind: mode, examples: t.yaml, loads: [M15]}\n---\n");
-    space.write("modules/t.yaml", "- translate this into French\n- {prompts: [how do you say it in German], decision: evaluative}");
-    let own = route(&space, "translate the footer into German");
-    assert_eq!(
-        [&own["mode"], &own["load"], &own["speaks"]],
-        [&json!("translator"), &json!(["M15"]), &json!(true)]
+    space.write(
+        "modules/translator.md",
+        "---\ndescription: Localises text.\n\
+         kf: {kind: mode, examples: t.yaml, loads: [M15]}\n---\n",
     );
+    space.write(
+        "modules/t.yaml",
+        "- translate this into French\n\
+         - {prompts: [how do you say it in German], decision: evaluative}",
+    );
+
+    let own = route(&space, "translate the footer into German");
+    assert_eq!(own["mode"], "translator");
+    assert_eq!(own["load"], json!(["M15"]));
+    assert_eq!(own["speaks"], true);
     assert_eq!(route(&space, "why does the terraform apply keep failing")["mode"], "debugger");
     space.remove("modules/t.yaml").refuses("build", "missing-file");
 }
@@ -82,7 +87,8 @@ fn the_router_meets_its_targets_on_prompts_that_it_has_not_seen() {
             .output();
         Run::from(output.unwrap()).exits(0).json()
     };
-    let (plain, hard) = (scores("routing_test_suite.yaml"), scores("routing_hard_split.yaml"));
+    let plain = scores("routing_test_suite.yaml");
+    let hard = scores("routing_hard_split.yaml");
     let floors = [
         (&plain, "mode_accuracy", 0.9),
         (&plain, "cross_cutting_recall", 0.85),
@@ -99,8 +105,11 @@ fn the_router_meets_its_targets_on_prompts_that_it_has_not_seen() {
 #[test]
 fn a_suite_is_scored_as_it_is_labelled() {
     let space = with_skills("targets: [claude-code]\npacks: [reasoning]");
-    let tests = "tests:\n  - {id: 1, prompt: why is the build failing, expected_mode: debugger}\n  - {prompt: why is it crashing, expected_mode: critic, expected_cross_cutting: [M99]}\n  \
-        - {prompt: thanks, expected_mode: null, expected_decision: reckoning}\n  - {prompt: apply the terraform plan, expected_skill: terraform}\n";
+    let tests = "tests:
+        - {id: 1, prompt: why is the build failing, expected_mode: debugger}
+        - {prompt: why is it crashing, expected_mode: critic, expected_cross_cutting: [M99]}
+        - {prompt: thanks, expected_mode: null, expected_decision: reckoning}
+        - {prompt: apply the terraform plan, expected_skill: terraform}\n";
     insta::assert_snapshot!(
         space.write("suite.yaml", tests).ok("eval routing suite.yaml --misses").stdout
     );

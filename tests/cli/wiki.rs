@@ -1,12 +1,13 @@
 //! `kfc wiki`.
 
 use insta::assert_snapshot;
+use serde_json::json;
 
 use crate::space::{Space, column};
 
 const ADD: &str = "wiki add draft.md --domain tooling --topic build";
 
-fn entry(space: &Space, name: &str, front: &str, body: &str) {
+fn write_entry(space: &Space, name: &str, front: &str, body: &str) {
     space.write(
         &format!("wiki/agents/{name}.md"),
         format!("---\ntitle: {name}\n{front}\n---\n{body}\n"),
@@ -16,11 +17,13 @@ fn entry(space: &Space, name: &str, front: &str, body: &str) {
 #[test]
 fn an_added_entry_is_filed_and_compiled() {
     let space = Space::claude();
-    space.write("draft.md", "---\ncreated: 2026-01-02\ntags: cache, ci\nticket: 7\n---\n# Cache: keys #1\n\nHash the lock file, not `TODO`.\n");
-    space.edit(
+    let known_tag = &space.ok("wiki vocabulary --format json").json()["tags"][0];
+    space.write(
         "draft.md",
-        "cache, ci",
-        &space.ok("wiki vocabulary --format json").json()["tags"][0].to_string(),
+        format!(
+            "---\ncreated: 2026-01-02\ntags: {known_tag}\nticket: 7\n---\n\
+             # Cache: keys #1\n\nHash the lock file, not `TODO`.\n"
+        ),
     );
     space
         .ok(&format!("{ADD} --source run-41 --grounding 0.9"))
@@ -33,7 +36,7 @@ fn an_added_entry_is_filed_and_compiled() {
 }
 
 #[test]
-fn a_foreign_word_a_repeat_and_an_unfinished_finding_are_refused() {
+fn an_unknown_word_a_repeat_and_an_unfinished_finding_are_refused() {
     let space = Space::claude();
     space.write("draft.md", "# Title\n\nA finding.\n").ok(ADD);
     space
@@ -62,22 +65,29 @@ fn a_foreign_word_a_repeat_and_an_unfinished_finding_are_refused() {
 #[test]
 fn search_ranks_entries_then_transcripts_and_flags_what_has_aged() {
     let space = Space::claude();
-    entry(&space, "caching", "created: 2001-01-01", "A content-hash cache.");
-    entry(
+    write_entry(&space, "caching", "created: 2001-01-01", "A content-hash cache.");
+    write_entry(
         &space,
         "hooks",
         "created: 2001-01-01\nverified: 2999-01-01\ntags: [ci]",
         "Hooks are not cached, and much else is said here besides.",
     );
-    entry(&space, "other", "", "Nothing of interest.");
-    let said = r#"{"type":"user","message":{"role":"user","content":[{"type":"text","text":"never cache secrets"},{"type":"tool_result","content":"zebra"}]}}"#;
-    space.write(".kf/transcripts/a.jsonl", format!("{{}}\n{said}\n"));
+    write_entry(&space, "other", "", "Nothing of interest.");
+    let content = json!([
+        {"type": "text", "text": "never cache secrets"},
+        {"type": "tool_result", "content": "zebra"},
+    ]);
+    let record = json!({"type": "user", "message": {"role": "user", "content": content}});
+    space.write(".kf/transcripts/a.jsonl", format!("{{}}\n{record}\n"));
+
     let results = &space.ok("wiki search caches --format json").json()["results"];
     assert_eq!(
         column(results, "path"),
         ["wiki/agents/caching.md", "wiki/agents/hooks.md", ".kf/transcripts/a.jsonl"]
     );
     assert_eq!([&results[0]["stale"], &results[1]["stale"]], [true, false]);
+
+    // The operators of SQLite's query language are searched for as plain words.
     space.ok("wiki search content-hash \"AND( NEAR*").says("stale: ");
     assert_eq!(
         space.ok("wiki search cache --transcripts").stdout,
@@ -87,32 +97,38 @@ fn search_ranks_entries_then_transcripts_and_flags_what_has_aged() {
         column(&space.ok("wiki search cache --tag ci --format json").json()["results"], "title"),
         ["hooks"]
     );
+
+    // A tool's output is not searched.
     assert_eq!(space.ok("wiki search zebra").stdout, "");
 }
 
 #[test]
 fn health_reports_stale_orphaned_and_near_duplicate_entries() {
-    let (space, text) =
-        (Space::claude(), "The hook must exit with zero or else the client drops the prompt");
-    entry(
+    let space = Space::claude();
+    let text = "The hook must exit with zero or else the client drops the prompt";
+    write_entry(
         &space,
         "a",
         "created: 2999/1/1\nrelated_entries: [agents/b]",
         &format!("{text} entirely."),
     );
-    entry(&space, "b", "created: 2999-01-01T10:00:00Z", "Something different.");
+    write_entry(&space, "b", "created: 2999-01-01T10:00:00Z", "Something different.");
     space.ok("wiki health").says("0 problems");
-    entry(&space, "c", "created: 2001-01-01\nrelated_entries: gone", &format!("{text} at once."));
-    entry(&space, "d", "created: 01/02/2024", "See [b](b.md).");
+
+    write_entry(
+        &space,
+        "c",
+        "created: 2001-01-01\nrelated_entries: gone",
+        &format!("{text} at once."),
+    );
+    write_entry(&space, "d", "created: 01/02/2024", "See [b](b.md).");
     let health = space.kfc("wiki health --format json").exits(1).json();
     assert_eq!(column(&health["stale"], "title"), ["c"]);
-    assert_eq!(
-        [&health["orphaned"], &health["undated"]].map(ToString::to_string),
-        [r#"["wiki/agents/c.md"]"#, r#"["wiki/agents/d.md"]"#]
-    );
+    assert_eq!(health["orphaned"], json!(["wiki/agents/c.md"]));
+    assert_eq!(health["undated"], json!(["wiki/agents/d.md"]));
     assert_eq!(
         health["near_duplicates"][0]["paths"],
-        serde_json::json!(["wiki/agents/a.md", "wiki/agents/c.md"])
+        json!(["wiki/agents/a.md", "wiki/agents/c.md"])
     );
     assert_eq!(column(&health["dead_relations"], "related"), ["gone"]);
 }
