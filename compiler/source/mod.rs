@@ -7,6 +7,7 @@ pub mod contract;
 pub mod discover;
 mod extends;
 pub mod globs;
+mod kind;
 pub mod module;
 pub mod native;
 pub mod pack;

@@ -1,8 +1,9 @@
 //! What a module is called.
 
-use super::{Implied, Kind};
+use super::implied::Implied;
 use crate::diagnostic::{Diagnostics, Span, rules};
 use crate::files::RelPath;
+use crate::source::kind::Kind;
 use crate::text::slug;
 use crate::text::yaml::{Node, Spanned};
 

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Activation, Kind, Role};
 use crate::diagnostic::{Result, Span, rules};
 use crate::files::RelPath;
+use crate::source::kind::{Activation, Kind, Role};
 use crate::source::settings::Keys;
 use crate::text::yaml::{Short, Spanned};
 

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use super::document::{self, Part};
-use super::native::{self, Native, Written};
-use super::{Body, Header, Implied, Kind, Module, Options, Role, items, kind, name};
+use super::implied::Implied;
+use super::keys::tidy;
+use super::native::{self, Native};
+use super::{Body, Header, Kind, Module, Options, Role, Written, name, role};
 use crate::diagnostic::{Diagnostics, rules};
 use crate::files::RelPath;
 use crate::files::encoding::Saved;
@@ -12,9 +14,6 @@ use crate::source::discover::ModuleFile;
 use crate::source::native::Spot;
 use crate::text::yaml::{self, Node, Spanned, Value};
 use crate::text::{Text, front_matter, slug};
-
-/// The keys that hold tool names, as a list or as one string.
-const TOOL_KEYS: [&str; 2] = ["tools", "disallowedTools"];
 
 /// Reads as much as it can; what it cannot is in `diagnostics`. `spot_at` says which client loads a path.
 pub fn parse(
@@ -37,7 +36,7 @@ pub fn parse(
     if let Some(spot) = parts.spot.as_ref().filter(|spot| spot.place.kind == Kind::Rule) {
         native::read_activation(spot, &mut parts.keys, &mut parts.options, diagnostics);
     }
-    let role = kind::role(&implied, &mut parts.keys, &parts.options, diagnostics);
+    let role = role::role(&implied, &mut parts.keys, &parts.options, diagnostics);
     let Spanned { value: name, span } = name::name(&implied, role.kind(), &parts.keys, diagnostics);
     let place = diagnostics.ok_or_report(parts.options.place(role, &span)).unwrap_or_default();
     let mut header = Header {
@@ -198,35 +197,4 @@ impl Parts {
 fn title(keys: &Node, body: &Text, name: &str) -> String {
     let heading = body.as_str().lines().next().and_then(|line| line.strip_prefix("# "));
     keys.get("title").and_then(Node::text).or(heading).unwrap_or(name).trim().into()
-}
-
-/// Gives the keys that kfc translates one form each.
-fn tidy(keys: &mut Node, diagnostics: &mut Diagnostics) {
-    let Value::Map(pairs) = &mut keys.value else { return };
-    for (key, node) in pairs.iter_mut() {
-        match key.as_str() {
-            "description" | "when_to_use" => {
-                if matches!(node.value, Value::Map(_)) {
-                    let error =
-                        rules::INVALID_VALUE.says(format!("`{key}` is not text")).at(&key.span);
-                    diagnostics.push(error.hint("put it in quotes"));
-                }
-                let words: Vec<_> = node
-                    .items()
-                    .iter()
-                    .filter_map(Node::text)
-                    .flat_map(str::split_whitespace)
-                    .collect();
-                node.value =
-                    if words.is_empty() { Value::Null } else { Value::String(words.join(" ")) };
-            }
-            key if TOOL_KEYS.contains(&key)
-                && !matches!(node.value, Value::Map(_) | Value::Null) =>
-            {
-                *node = Node::strings(items(node), &node.span);
-            }
-            _ => {}
-        }
-    }
-    pairs.retain(|(_, node)| !matches!(node.value, Value::Null));
 }

@@ -1,110 +1,11 @@
-//! What a module is, and how that is inferred when it does not say.
+//! Infers a module's role from its location and its front matter.
 
-use std::fmt;
-
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::{GLOB_KEYS, Implied, Options, items};
+use super::implied::Implied;
+use super::keys::{GLOB_KEYS, items};
+use super::options::Options;
 use crate::diagnostic::{Diagnostics, rules};
+use crate::source::kind::{Activation, Kind, Role};
 use crate::text::yaml::{self, Node, Spanned, Value};
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    Instructions,
-    Rule,
-    Skill,
-    Mode,
-    Agent,
-    Command,
-    Doc,
-    Reference,
-    Wiki,
-    Partial,
-    Scaffold,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Activation {
-    Always,
-    /// When a file that matches one of its globs is in play.
-    Paths,
-    /// When the model judges, from the description, that it applies.
-    Model,
-    /// When the user asks for it.
-    Manual,
-}
-
-/// A kind, with rules told apart by their activation: what a binding finds a place for.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum Role {
-    Instructions,
-    AlwaysRule,
-    PathRule,
-    ModelRule,
-    ManualRule,
-    Skill,
-    Mode,
-    Agent,
-    Command,
-    Doc,
-    Reference,
-    Wiki,
-    Partial,
-    Scaffold,
-}
-
-impl Kind {
-    pub fn of_folder(name: &str) -> Option<Self> {
-        let folders = [
-            ("agents", Self::Agent),
-            ("commands", Self::Command),
-            ("docs", Self::Doc),
-            ("rules", Self::Rule),
-        ];
-        folders
-            .into_iter()
-            .find(|(folder, _)| folder.eq_ignore_ascii_case(name))
-            .map(|(_, kind)| kind)
-    }
-}
-
-impl Role {
-    pub fn kind(self) -> Kind {
-        match self {
-            Self::Instructions => Kind::Instructions,
-            Self::AlwaysRule | Self::PathRule | Self::ModelRule | Self::ManualRule => Kind::Rule,
-            Self::Skill => Kind::Skill,
-            Self::Mode => Kind::Mode,
-            Self::Agent => Kind::Agent,
-            Self::Command => Kind::Command,
-            Self::Doc => Kind::Doc,
-            Self::Reference => Kind::Reference,
-            Self::Wiki => Kind::Wiki,
-            Self::Partial => Kind::Partial,
-            Self::Scaffold => Kind::Scaffold,
-        }
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
-impl fmt::Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
 
 /// Decides the role, and replaces the keys that the clients use for activation with `paths`.
 pub(super) fn role(
