@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::diagnostic::{Diagnostics, Level, Result, rules};
 use crate::files::{RelPath, Tree};
-use crate::source::module::Kind;
+use crate::source::kind::Kind;
 use crate::source::settings::{Hooks, Keys, Permissions, Servers, Settings};
 use crate::source::{api, runtime, verify};
 use crate::text::Text;

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::{Diagnostics, Span, rules};
 use crate::files::{Entry, RelPath, Tree};
-use crate::source::module::Kind;
+use crate::source::kind::Kind;
 use crate::source::{pack, validation};
 
 pub const MODULES: &str = "modules";

@@ -8,6 +8,7 @@ pub mod discover;
 mod extends;
 pub mod globs;
 mod kind;
+mod library;
 pub mod module;
 pub mod native;
 pub mod pack;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::client::Setting;
 use crate::files::RelPath;
-use crate::source::module::Kind;
+use crate::source::kind::Kind;
 use crate::text::jinja::Expression;
 use crate::text::yaml::Spanned;
 

@@ -4,15 +4,14 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Binding, Mapping};
-use crate::diagnostic::{Diagnostics, Result, Span, rules, suggest};
-use crate::files::{RelPath, Tree};
-use crate::source::module::Role;
+use super::Mapping;
+use crate::files::RelPath;
+use crate::source::kind::Role;
 use crate::text::Text;
-use crate::text::jinja::{Expression, Template};
-use crate::text::yaml::{Node, Spanned};
+use crate::text::jinja::Expression;
+use crate::text::yaml::Spanned;
 
-const PLACEHOLDERS: [&str; 4] = ["{name}", "{slug}", "{label}", "{model}"];
+pub(super) const PLACEHOLDERS: [&str; 4] = ["{name}", "{slug}", "{label}", "{model}"];
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -34,7 +33,7 @@ pub struct Output {
     /// Keep `kf:detail` blocks.
     pub full: bool,
     /// A template that wraps `{{ body }}`, by its path from the binding.
-    template: Option<Spanned<RelPath>>,
+    pub(super) template: Option<Spanned<RelPath>>,
     pub front_matter: Mapping,
     /// How the model learns of a file that the client does not load by itself.
     pub index: Option<Index>,
@@ -117,64 +116,4 @@ impl Output {
             .as_ref()
             .is_some_and(|path| PLACEHOLDERS[..3].iter().all(|name| !path.as_str().contains(name)))
     }
-
-    /// Checks what types cannot, and reads the template.
-    pub(super) fn complete(
-        &mut self,
-        tree: &Tree,
-        role: Role,
-        binding: &Span,
-        diagnostics: &mut Diagnostics,
-    ) {
-        if self.path.as_ref().is_none_or(|path| path.is_root()) && self.omit.is_none() {
-            let error = rules::INVALID_VALUE
-                .says(format!("the output for `{role}` has no `path`"))
-                .at(binding);
-            diagnostics
-                .push(error.hint("add `path`, or `like` another role, or `omit` it with a reason"));
-        }
-        for pattern in self.path.iter().chain(&self.files) {
-            let rest = PLACEHOLDERS
-                .iter()
-                .fold(pattern.to_string(), |rest, known| rest.replace(known, ""));
-            if rest.contains(['{', '}']) {
-                let error = rules::INVALID_VALUE
-                    .says(format!("`{pattern}` has an unknown placeholder"))
-                    .at(&pattern.span);
-                diagnostics.push(error.hint(format!("use {}", PLACEHOLDERS.join(", "))));
-            }
-        }
-        let Some(name) = &self.template else { return };
-        let text = Binding::companion(tree, name, diagnostics);
-        self.wrapper = diagnostics.ok_or_report(text.and_then(|text| {
-            Template::lenient(&text)?;
-            Ok(text)
-        }));
-    }
-}
-
-/// Lays each output that says `like` over a copy of the one that it names.
-pub(super) fn resolve_likeness(outputs: &mut Node) -> Result<()> {
-    let written = outputs.clone();
-    for (_, output) in outputs.pairs_mut() {
-        let mut seen = Vec::new();
-        while let Some(like) = output.remove("like").filter(|like| like.text().is_some()) {
-            let name = like.text().unwrap_or_default().to_owned();
-            let mut base = written.get(&name).cloned().ok_or_else(|| {
-                let error = rules::UNKNOWN_NAME
-                    .says(format!("this binding has no output `{name}`"))
-                    .at(&like.span);
-                error.hint(suggest(&name, written.pairs().iter().map(|(role, _)| role)))
-            })?;
-            if seen.contains(&name) {
-                let error = rules::CYCLE
-                    .says(format!("these are like each other: {} → {name}", seen.join(" → ")));
-                return Err(error.at(&like.span).hint("give one of them a `path` instead"));
-            }
-            seen.push(name);
-            base.overlay(std::mem::take(output));
-            *output = base;
-        }
-    }
-    Ok(())
 }

@@ -1,8 +1,10 @@
 //! The places from which a client loads modules.
 
-use super::{Binding, Format};
+use std::collections::BTreeMap;
+
+use super::{Format, Output, Read};
 use crate::files::RelPath;
-use crate::source::module::{Kind, Role};
+use crate::source::kind::{Kind, Role};
 
 /// One of a binding's paths, such as `.claude/skills/{slug}/SKILL.md`.
 #[derive(Clone, Debug)]
@@ -30,7 +32,7 @@ struct Gap {
 
 impl Place {
     /// The places that the client loads by itself, its outputs first.
-    pub(super) fn all_of(binding: &Binding) -> Vec<Self> {
+    pub(super) fn all_of(outputs: &BTreeMap<Role, Output>, reads: &[Read]) -> Vec<Self> {
         // Several roles may share a path, and the first of them says what the client takes it for.
         const ROLES: [Role; 8] = [
             Role::Instructions,
@@ -44,7 +46,7 @@ impl Place {
         ];
         let mut places: Vec<Self> = Vec::new();
         for role in ROLES {
-            if let Some(output) = binding.outputs.get(&role)
+            if let Some(output) = outputs.get(&role)
                 && let Some(path) = &output.path
                 && output.index.is_none()
                 && output.omit.is_none()
@@ -53,7 +55,7 @@ impl Place {
                 places.push(Self { format: output.format, ..Self::new(path, role.kind()) });
             }
         }
-        for read in &binding.reads {
+        for read in reads {
             places.extend(read.role.map(|role| Self {
                 is_own: read.own,
                 once: read.once,

@@ -10,8 +10,8 @@ use super::{Body, Header, Kind, Module, Options, Role, Written, name, role};
 use crate::diagnostic::{Diagnostics, rules};
 use crate::files::RelPath;
 use crate::files::encoding::Saved;
+use crate::source::binding::Spot;
 use crate::source::discover::ModuleFile;
-use crate::source::native::Spot;
 use crate::text::yaml::{self, Node, Spanned, Value};
 use crate::text::{Text, front_matter, slug};
 

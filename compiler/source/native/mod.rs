@@ -9,7 +9,8 @@ mod settings;
 mod sources;
 mod surroundings;
 
-pub use clients::{Clients, Spot};
+pub use super::binding::Spot;
+pub use clients::Clients;
 pub use installers::Installed;
 pub use named::{named_files, named_instructions};
 pub use settings::{Item, Section, SettingsFile, read_json, settings_for};

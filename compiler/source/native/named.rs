@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use super::read_json;
 use crate::files::{RelPath, Tree};
 use crate::source::binding::Binding;
-use crate::source::module::Kind;
+use crate::source::kind::Kind;
 use crate::text::slug;
 
 /// Paths and globs, from the top of the project.

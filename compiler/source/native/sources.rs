@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::{Entry, FileError, Links, RelPath, Tree};
 use crate::source::binding::has_banner;
 use crate::source::discover::{Inventory, ModuleFile, SourceInPlace, without_extension};
-use crate::source::module::Kind;
+use crate::source::kind::Kind;
 use crate::source::target::negation;
 use crate::text::markdown;
 use crate::text::yaml::Spanned;

@@ -1,12 +1,12 @@
 //! A project: everything but the modules' text, loaded and checked.
 
-mod library;
 mod locking;
 mod strays;
 mod targets;
 
 use std::path::{Path, PathBuf};
 
+pub use super::library::Library;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::files::{Entry, RelPath, Tree};
 use crate::source::config::{self, Config};
@@ -16,7 +16,6 @@ use crate::source::pack::{self, Pack, PackLocator};
 use crate::source::settings::Settings;
 use crate::source::target::{Request, Target};
 use crate::source::{binding, profile, taxonomy};
-pub use library::Library;
 pub use locking::ProjectLock;
 
 pub const GOLDEN: &str = "golden";

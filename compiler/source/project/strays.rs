@@ -5,7 +5,7 @@ use std::fs;
 use crate::diagnostic::{Diagnostic, Span, rules};
 use crate::files::{RelPath, Tree};
 use crate::source::discover::{MODULES, is_module};
-use crate::source::module::Kind;
+use crate::source::kind::Kind;
 use crate::source::starter::USUAL_ROOT;
 use crate::source::{binding, config, profile};
 use crate::text::yaml::Spanned;

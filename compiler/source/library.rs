@@ -72,7 +72,7 @@ impl Library {
         diagnostics: &mut Diagnostics,
     ) -> Option<Arc<Binding>> {
         self.bindings.get(tree, name, at, diagnostics, |path, lineage, diagnostics| {
-            Binding::read(tree, path, lineage, self.for_user, diagnostics)
+            binding::read(tree, path, lineage, self.for_user, diagnostics)
         })
     }
 
