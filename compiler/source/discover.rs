@@ -5,12 +5,13 @@ use foldhash::{HashMap, HashSet};
 use crate::diagnostic::{Diagnostics, Span, rules};
 use crate::files::{Entry, RelPath, Tree};
 use crate::source::kind::Kind;
-use crate::source::{pack, validation};
+use crate::source::pack;
 
 pub const MODULES: &str = "modules";
 /// One person's modules.
 pub const LOCAL: &str = "local";
 pub const WIKI: &str = "wiki";
+pub const VALIDATION: &str = "validation";
 
 /// An index into the project's packs.
 pub type PackId = usize;
@@ -121,7 +122,7 @@ impl Inventory {
     pub fn add_wiki(&mut self, base: &RelPath, entries: Vec<Entry>) {
         for entry in entries {
             let inside = entry.path.after(base).unwrap_or_default();
-            let is_check = inside.split('/').next() == Some(validation::FOLDER);
+            let is_check = inside.split('/').next() == Some(VALIDATION);
             if is_module(&entry.path)
                 && !is_check
                 && !inside.split('/').any(|part| part.starts_with('.'))
@@ -253,4 +254,24 @@ pub fn without_extension(name: &str) -> &str {
         .iter()
         .find_map(|second| stem.strip_suffix(second))
         .unwrap_or(stem)
+}
+
+impl ModuleFile {
+    pub(super) fn in_place(
+        entry: Entry,
+        implied: Option<Kind>,
+        name: String,
+        seen_at: &RelPath,
+        rank: usize,
+    ) -> Self {
+        Self {
+            entry,
+            pack: None,
+            base: RelPath::default(),
+            implied,
+            name,
+            files: Vec::new(),
+            in_place: Some(SourceInPlace { seen_at: seen_at.clone(), rank }),
+        }
+    }
 }

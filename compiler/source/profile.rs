@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostics, Span, rules, suggest};
 use crate::files::RelPath;
+pub use crate::source::taxonomy::Role;
 use crate::source::taxonomy::{Taxonomy, TraitKind};
 use crate::text::yaml::{self, Node, Short, Spanned};
 
@@ -76,18 +77,6 @@ pub struct Cost {
     pub output: f64,
     /// Where the prices were read.
     pub source: Option<String>,
-}
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Role {
-    #[serde(alias = "intent_router_only")]
-    Router,
-    Workhorse,
-    Frontier,
-    Judge,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, JsonSchema)]

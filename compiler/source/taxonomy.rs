@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules, suggest};
 use crate::files::{RelPath, Tree, builtin_root};
-use crate::source::profile::Role;
 use crate::source::runtime::Reactions;
 use crate::text::yaml::{self, Short};
 
@@ -47,6 +47,18 @@ pub struct Domain {
 pub enum TraitKind {
     Weakness,
     Strength,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    #[serde(alias = "intent_router_only")]
+    Router,
+    Workhorse,
+    Frontier,
+    Judge,
 }
 
 impl Taxonomy {

@@ -4,12 +4,10 @@ use serde::Deserialize;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::RelPath;
-use crate::source::discover::WIKI;
+use crate::source::discover::{VALIDATION, WIKI};
 use crate::source::project::Project;
 use crate::text::yaml::{self, Spanned};
 use crate::text::{Text, front_matter};
-
-pub const FOLDER: &str = "validation";
 
 /// A check's front matter.
 #[derive(Deserialize)]
@@ -26,7 +24,7 @@ pub struct Validation {
 }
 
 pub fn folder(project: &Project) -> RelPath {
-    project.config.root.child(WIKI).child(FOLDER)
+    project.config.root.child(WIKI).child(VALIDATION)
 }
 
 /// Each with its path.

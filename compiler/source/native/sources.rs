@@ -1,34 +1,16 @@
 //! What is under `sources` in kf.yaml.
 
 use foldhash::{HashMap, HashSet};
-use serde_json::Value as Json;
 
-use super::{Clients, SettingsFile};
+use super::{Clients, Generated, SettingsFile};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::{Entry, FileError, Links, RelPath, Tree};
 use crate::source::binding::has_banner;
-use crate::source::discover::{Inventory, ModuleFile, SourceInPlace, without_extension};
+use crate::source::discover::{Inventory, ModuleFile, without_extension};
 use crate::source::kind::Kind;
 use crate::source::target::negation;
 use crate::text::markdown;
 use crate::text::yaml::Spanned;
-
-/// What kfc has written in the project's folder, which is never a source.
-pub trait Generated {
-    fn has_file(&self, path: &RelPath) -> bool;
-    fn has_link(&self, path: &RelPath) -> bool;
-    /// Whether kfc wrote just this there.
-    fn has_text(&self, path: &RelPath, text: &[u8]) -> bool;
-    /// Whether anything was made from this source.
-    fn comes_from(&self, source: &RelPath) -> bool;
-    /// Takes kfc's entries out of a settings file.
-    fn remove_entries(&self, path: &RelPath, settings: &mut Json);
-
-    /// Whether kfc wrote this file, or a link on the way to it.
-    fn covers(&self, path: &RelPath) -> bool {
-        self.has_file(path) || path.ancestors().any(|folder| self.has_link(&folder))
-    }
-}
 
 /// The sources in place, but for the modules, which join the inventory.
 #[derive(Default)]
@@ -339,26 +321,6 @@ impl Reader<'_> {
     fn real(&self, entry: &Entry) -> Entry {
         let path = self.found.links.resolve(&entry.path).unwrap_or_else(|| entry.path.clone());
         Entry { path, stamp: entry.stamp }
-    }
-}
-
-impl ModuleFile {
-    fn in_place(
-        entry: Entry,
-        implied: Option<Kind>,
-        name: String,
-        seen_at: &RelPath,
-        rank: usize,
-    ) -> Self {
-        Self {
-            entry,
-            pack: None,
-            base: RelPath::default(),
-            implied,
-            name,
-            files: Vec::new(),
-            in_place: Some(SourceInPlace { seen_at: seen_at.clone(), rank }),
-        }
     }
 }
 
