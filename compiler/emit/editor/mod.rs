@@ -1,59 +1,20 @@
 //! Edits to a settings file that people also write in. All that is not edited keeps its bytes.
 
 mod block;
+mod document;
 pub mod ignore;
 mod json;
+mod slot;
 mod toml;
 
-use std::fmt;
 use std::ops::RangeInclusive;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::files::RelPath;
 pub use crate::text::json::SyntaxError;
-
-/// A place in a settings file: the value of a key, or an item of the list that is.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Slot {
-    pub at: Vec<String>,
-    #[serde(default, rename = "item", skip_serializing_if = "std::ops::Not::not")]
-    pub is_item: bool,
-}
-
-impl Slot {
-    pub fn key(within: &[String], key: &str) -> Self {
-        Self { at: [within, &[key.to_owned()]].concat(), is_item: false }
-    }
-
-    pub fn item(within: &[String], list: &str) -> Self {
-        Self { is_item: true, ..Self::key(within, list) }
-    }
-}
-
-impl fmt::Display for Slot {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.at.join("."))
-    }
-}
-
-/// A parsed file. An edit returns `None` if something of another type is in its way.
-pub trait Document {
-    fn to_json(&self) -> Json;
-    /// Sets a key, creating the maps that lead to it.
-    fn set(&mut self, at: &[String], value: &Json) -> Option<()>;
-    /// Appends to a list, creating it and the maps that lead to it.
-    fn push(&mut self, at: &[String], value: &Json) -> Option<()>;
-    fn extend(&mut self, at: &[String], values: &[&Json]) -> Option<()> {
-        values.iter().try_for_each(|value| self.push(at, value))
-    }
-    fn remove(&mut self, at: &[String]) -> Option<()>;
-    fn remove_item(&mut self, at: &[String], index: usize) -> Option<()>;
-    /// Whether a comment would be lost along with what is at `at`.
-    fn has_comments(&self, at: &[String]) -> bool;
-    fn text(&self) -> String;
-}
+pub use document::Document;
+pub use slot::Slot;
 
 /// `text` has no byte-order mark. Empty text is an empty map.
 pub fn parse(path: &RelPath, text: &str) -> Result<Box<dyn Document>, SyntaxError> {

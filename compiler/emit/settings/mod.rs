@@ -1,7 +1,9 @@
 //! Servers, hooks and permissions, as entries in a platform's settings files.
 
+mod entry;
 mod hooks;
 mod permissions;
+mod rule;
 
 use foldhash::HashSet;
 use minijinja::Value;
@@ -16,36 +18,8 @@ use crate::source::binding::{Constant, Mapping};
 use crate::source::runtime::Features;
 use crate::source::settings::{Server, Settings};
 use crate::source::target::Target;
-use crate::text::Text;
 use crate::text::yaml::{Node, Spanned};
-
-/// One thing that kfc puts in a file that it shares with the user.
-#[derive(Clone, Debug)]
-pub struct Entry {
-    pub file: RelPath,
-    pub slot: Slot,
-    pub value: Json,
-    pub span: Span,
-    /// It is one of the user's or a pack's hooks, which a client may also run from another's file.
-    pub is_hook: bool,
-    /// It is passed on from another client, and gives way to whatever the user has in its place.
-    pub yields: bool,
-}
-
-/// Two entries with one place cannot both be in the file.
-#[derive(PartialEq, Eq, Hash)]
-pub struct Place {
-    file: RelPath,
-    slot: Slot,
-    item: Option<Json>,
-}
-
-#[derive(Default)]
-pub struct Emitted {
-    pub entries: Vec<Entry>,
-    /// The permissions, on a platform that keeps them in a file of their own.
-    pub file: Option<(RelPath, Text)>,
-}
+pub use entry::{Emitted, Entry, Place};
 
 /// What one target gets. A later server or setting replaces an earlier one of its name.
 pub fn emit(
@@ -168,16 +142,5 @@ impl Emitter<'_> {
         );
         let cause = format!("the settings of {name}");
         self.diagnostics.push(diagnostic.hint(hint).at(span).because(cause).for_target(name));
-    }
-}
-
-impl Entry {
-    pub fn new(file: &RelPath, slot: Slot, value: Json, span: &Span) -> Self {
-        Self { file: file.clone(), slot, value, span: span.clone(), is_hook: false, yields: false }
-    }
-
-    pub fn place(&self) -> Place {
-        let item = self.slot.is_item.then(|| self.value.clone());
-        Place { file: self.file.clone(), slot: self.slot.clone(), item }
     }
 }

@@ -1,0 +1,20 @@
+//! The edits that every format of settings file supports.
+
+use serde_json::Value as Json;
+
+/// A parsed file. An edit returns `None` if something of another type is in its way.
+pub trait Document {
+    fn to_json(&self) -> Json;
+    /// Sets a key, creating the maps that lead to it.
+    fn set(&mut self, at: &[String], value: &Json) -> Option<()>;
+    /// Appends to a list, creating it and the maps that lead to it.
+    fn push(&mut self, at: &[String], value: &Json) -> Option<()>;
+    fn extend(&mut self, at: &[String], values: &[&Json]) -> Option<()> {
+        values.iter().try_for_each(|value| self.push(at, value))
+    }
+    fn remove(&mut self, at: &[String]) -> Option<()>;
+    fn remove_item(&mut self, at: &[String], index: usize) -> Option<()>;
+    /// Whether a comment would be lost along with what is at `at`.
+    fn has_comments(&self, at: &[String]) -> bool;
+    fn text(&self) -> String;
+}
