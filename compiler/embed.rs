@@ -1,47 +1,70 @@
-//! The build script: embeds the built-in data folders and the tokenizer's vocabulary, and gives this compiler an identity.
+//! The build script: embeds the built-in data and the tokenizer's vocabulary in the binary.
 
+use std::error::Error;
 use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+/// The folders whose files are embedded.
 const EMBEDDED: [&str; 5] = ["evals", "model-profiles", "modules", "platform-bindings", "taxonomy"];
+/// What else decides how this compiler behaves.
 const CODE: [&str; 2] = ["compiler", "Cargo.lock"];
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mut identity = blake3::Hasher::new();
-    let mut table = String::from("&[\n");
-    for name in EMBEDDED.iter().chain(&CODE) {
-        instruct(&format!("rerun-if-changed={name}"));
-        for path in files_under(name)? {
-            identity.update(path.as_bytes()).update(&fs::read(&path)?);
-            if EMBEDDED.contains(name) {
-                let file = format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?})");
-                writeln!(table, "    ({path:?}, include_bytes!({file})),")?;
-            }
-        }
-    }
-    table.push(']');
+fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    fs::write(out.join("builtin.rs"), table)?;
+    for path in EMBEDDED.iter().chain(&CODE) {
+        instruct(&format!("rerun-if-changed={path}"));
+    }
+    fs::write(out.join("builtin.rs"), builtin_table()?)?;
     write_vocabulary(&out)?;
-    // A version number would let a cache outlive an unreleased change to the compiler.
-    instruct(&format!("rustc-env=KFC_IDENTITY={}", identity.finalize()));
+    instruct(&format!("rustc-env=KFC_IDENTITY={}", identity()?));
     Ok(())
 }
 
-/// In the form that `emit/tokens.rs` reads.
-fn write_vocabulary(out: &Path) -> Result<(), Box<dyn std::error::Error>> {
-    // It is slow to make, and changes only when this script is compiled again.
+/// Rust source for a slice with the path and the bytes of each embedded file.
+fn builtin_table() -> Result<String, Box<dyn Error>> {
+    let mut table = String::from("&[\n");
+    for folder in EMBEDDED {
+        for path in files_under(folder)? {
+            let file = format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?})");
+            writeln!(table, "    ({path:?}, include_bytes!({file})),")?;
+        }
+    }
+    table.push(']');
+    Ok(table)
+}
+
+/// A hash of the compiler's code and data, to which its caches are tied. With only a version
+/// number, a cache would outlive an unreleased change.
+fn identity() -> io::Result<blake3::Hash> {
+    let mut hasher = blake3::Hasher::new();
+    for root in EMBEDDED.iter().chain(&CODE) {
+        for path in files_under(root)? {
+            hasher.update(path.as_bytes()).update(&fs::read(&path)?);
+        }
+    }
+    Ok(hasher.finalize())
+}
+
+/// Writes the vocabulary in the form that `emit/tokens.rs` reads.
+fn write_vocabulary(out: &Path) -> Result<(), Box<dyn Error>> {
+    // It is slow to make, and can change only when this script is compiled again. The pattern is
+    // written last, so its presence shows that the rest is complete.
     let pattern = out.join("tokens.pattern");
-    let modified = |path: &Path| fs::metadata(path)?.modified();
-    if modified(&pattern).ok() > Some(modified(&env::current_exe()?)?) {
+    let compiled_at = fs::metadata(env::current_exe()?)?.modified()?;
+    let written_at = fs::metadata(&pattern).and_then(|file| file.modified());
+    if written_at.is_ok_and(|written_at| written_at > compiled_at) {
         return Ok(());
     }
+
+    // Ranks have no gaps, so the first that does not decode ends the vocabulary.
     let tokenizer = tiktoken_rs::o200k_base()?;
     let mut tokens: Vec<_> =
         (0_u32..).map_while(|rank| Some((tokenizer.decode_bytes(&[rank]).ok()?, rank))).collect();
     tokens.sort();
-    let (mut bytes, mut index) = (Vec::new(), Vec::new());
+
+    let mut bytes = Vec::new();
+    let mut index = Vec::new();
     for (token, rank) in tokens {
         index.extend(&u32::try_from(bytes.len())?.to_le_bytes()[..3]);
         index.push(u8::try_from(token.len())?);
@@ -50,21 +73,24 @@ fn write_vocabulary(out: &Path) -> Result<(), Box<dyn std::error::Error>> {
     }
     fs::write(out.join("tokens.bytes"), bytes)?;
     fs::write(out.join("tokens.index"), index)?;
-    Ok(fs::write(pattern, tiktoken_rs::O200K_BASE_PAT_STR)?)
+    fs::write(pattern, tiktoken_rs::O200K_BASE_PAT_STR)?;
+    Ok(())
 }
 
-/// Every file at or under `path` that is not hidden, sorted. A hidden folder is one to ship.
+/// The files at or under `path`, sorted. Hidden files are left out, but hidden folders are not,
+/// since a pack may ship one.
 fn files_under(path: &str) -> io::Result<Vec<String>> {
+    if !Path::new(path).exists() {
+        return Ok(Vec::new());
+    }
     if !Path::new(path).is_dir() {
-        return Ok(Path::new(path).exists().then(|| path.to_owned()).into_iter().collect());
+        return Ok(vec![path.to_owned()]);
     }
     let mut files = Vec::new();
     for entry in fs::read_dir(path)? {
         let entry = entry?;
-        if let Some(name) = entry
-            .file_name()
-            .to_str()
-            .filter(|name| !name.starts_with('.') || entry.path().is_dir())
+        if let Some(name) = entry.file_name().to_str()
+            && (!name.starts_with('.') || entry.path().is_dir())
         {
             files.extend(files_under(&format!("{path}/{name}"))?);
         }

@@ -1,23 +1,29 @@
-//! Token counts, by OpenAI's o200k vocabulary. For any other maker's model they are estimates.
+//! Counts tokens with OpenAI's o200k vocabulary, which is an estimate for other makers' models.
 //!
-//! `tiktoken-rs` takes 0.2 s and 50 MiB to load, which is more than a whole build. So the build script
-//! lays its vocabulary out to be searched where it lies, and a test holds the counts to that crate's.
+//! `tiktoken-rs` takes 0.2 s and 50 MiB to load, which is more than a whole build. So the build
+//! script embeds the vocabulary as a sorted table that is searched in place, and a test checks the
+//! counts against that crate's.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// The tokens' bytes, end to end in sorted order.
+/// The bytes of all tokens, end to end in sorted order.
 static BYTES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tokens.bytes"));
-/// For each token, where it starts in [`BYTES`], its length and its rank: 3, 1 and 4 bytes.
-static INDEX: &[[u8; 8]] = include_bytes!(concat!(env!("OUT_DIR"), "/tokens.index")).as_chunks().0;
-/// No token spans two of these pieces.
+
+/// A record for each token, in the same order.
+static RECORDS: &[TokenRecord] =
+    include_bytes!(concat!(env!("OUT_DIR"), "/tokens.index")).as_chunks().0;
+
+/// Where a token starts in [`BYTES`], its length and its rank: 3, 1 and 4 bytes, little-endian.
+type TokenRecord = [u8; 8];
+
+/// Splits text into pieces, such as words, that no token spans.
 #[expect(clippy::unwrap_used, reason = "the pattern is a constant")]
 static PIECE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        &include_str!(concat!(env!("OUT_DIR"), "/tokens.pattern")).replace(r"|\s+(?!\S)", ""),
-    )
-    .unwrap()
+    let pattern = include_str!(concat!(env!("OUT_DIR"), "/tokens.pattern"));
+    // The regex crate has no look-ahead. `next_piece` does the work of this alternative.
+    Regex::new(&pattern.replace(r"|\s+(?!\S)", "")).unwrap()
 });
 
 /// Merging is quadratic, so a longer piece is counted in parts.
@@ -25,48 +31,69 @@ const LONGEST_PIECE: usize = 256;
 
 pub fn count(mut text: &str) -> usize {
     let mut count = 0;
-    while let Some(found) = PIECE.find(text) {
-        let mut piece = &text[..found.end()];
-        // What the pattern's look-ahead did: the last of several spaces goes with the next word.
-        if piece.len() < text.len()
-            && piece.trim_start().is_empty()
-            && !piece.ends_with(['\r', '\n'])
-        {
-            piece =
-                &piece[..piece.char_indices().skip(1).last().map_or(piece.len(), |(last, _)| last)];
-        }
+    while let Some(piece) = next_piece(text) {
         count += piece.as_bytes().chunks(LONGEST_PIECE).map(count_piece).sum::<usize>();
         text = &text[piece.len()..];
     }
     count
 }
 
-/// Byte-pair encoding: the neighbours that make the lowest-ranked token are merged, until none make one.
+fn next_piece(text: &str) -> Option<&str> {
+    let piece = &text[..PIECE.find(text)?.end()];
+    let is_space_before_word =
+        piece.len() < text.len() && piece.trim_start().is_empty() && !piece.ends_with(['\r', '\n']);
+    // The last of several spaces belongs to the word that follows.
+    if is_space_before_word
+        && let Some((last, _)) = piece.char_indices().next_back()
+        && last > 0
+    {
+        return Some(&piece[..last]);
+    }
+    Some(piece)
+}
+
+/// Byte-pair encoding. Each byte starts as a part of its own. The two neighbouring parts that form
+/// the token of lowest rank are merged, again and again, until no two form a token.
 fn count_piece(piece: &[u8]) -> usize {
     if rank(piece).is_some() {
         return 1;
     }
+    // Part `i` is `piece[starts[i]..starts[i + 1]]`. `ranks[i]` is its rank when joined to the next
+    // part.
     let mut starts: Vec<usize> = (0..=piece.len()).collect();
-    let pair =
-        |starts: &[usize], first: usize| rank(&piece[starts[first]..*starts.get(first + 2)?]);
-    let mut ranks: Vec<_> = (0..piece.len()).map(|first| pair(&starts, first)).collect();
-    while let Some((_, first)) =
-        ranks.iter().enumerate().filter_map(|(first, rank)| Some(((*rank)?, first))).min()
-    {
-        starts.remove(first + 1);
-        ranks.remove(first + 1);
-        (first.saturating_sub(1)..=first)
-            .for_each(|changed| ranks[changed] = pair(&starts, changed));
+    let mut ranks: Vec<_> = (0..piece.len()).map(|part| pair_rank(piece, &starts, part)).collect();
+    while let Some(part) = lowest(&ranks) {
+        starts.remove(part + 1);
+        ranks.remove(part + 1);
+        ranks[part] = pair_rank(piece, &starts, part);
+        if part > 0 {
+            ranks[part - 1] = pair_rank(piece, &starts, part - 1);
+        }
     }
     ranks.len()
 }
 
+/// The rank of the token that a part forms with the next one, if they form one.
+fn pair_rank(piece: &[u8], starts: &[usize], part: usize) -> Option<u32> {
+    let end = *starts.get(part + 2)?;
+    rank(&piece[starts[part]..end])
+}
+
+/// The position of the lowest rank; the first, if several are equal.
+fn lowest(ranks: &[Option<u32>]) -> Option<usize> {
+    let ranked = ranks.iter().enumerate().filter_map(|(part, rank)| Some(((*rank)?, part)));
+    ranked.min().map(|(_, part)| part)
+}
+
 fn rank(bytes: &[u8]) -> Option<u32> {
-    let token = |&[a, b, c, length, ..]: &[u8; 8]| {
-        &BYTES[u32::from_le_bytes([a, b, c, 0]) as usize..][..length.into()]
-    };
-    let [.., a, b, c, d] = INDEX[INDEX.binary_search_by_key(&bytes, token).ok()?];
+    let position = RECORDS.binary_search_by(|record| token_bytes(record).cmp(bytes)).ok()?;
+    let [.., a, b, c, d] = RECORDS[position];
     Some(u32::from_le_bytes([a, b, c, d]))
+}
+
+fn token_bytes(&[a, b, c, length, ..]: &TokenRecord) -> &'static [u8] {
+    let start = u32::from_le_bytes([a, b, c, 0]) as usize;
+    &BYTES[start..start + usize::from(length)]
 }
 
 #[cfg(test)]
