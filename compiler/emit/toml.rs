@@ -1,4 +1,4 @@
-//! TOML values and files.
+//! Writes TOML values and files.
 
 use serde_json::Value as Json;
 use toml_edit::{InlineTable, Key, Value};
@@ -6,7 +6,8 @@ use toml_edit::{InlineTable, Key, Value};
 use crate::text::Text;
 use crate::text::yaml::Pair;
 
-/// A file of top-level keys. Where a value is the body, each of its lines keeps its origin.
+/// A file of top-level keys. A value that is the body is written as a literal string, with no
+/// escapes, so that each of its lines can still be traced to its source.
 pub fn document(keys: &[Pair], body: &Text) -> Text {
     let mut text = Text::default();
     for (key, node) in keys {
@@ -26,20 +27,21 @@ fn fits_literal_string(text: &str) -> bool {
     !text.contains("'''") && !text.contains(|c: char| c.is_control() && c != '\n' && c != '\t')
 }
 
-/// `None` for null, which TOML does not have.
+/// Converts JSON to TOML. TOML has no null, so that gives `None` and is left out of containers.
 pub fn value(json: &Json) -> Option<Value> {
-    Some(match json {
-        Json::Null => return None,
-        Json::Bool(flag) => (*flag).into(),
-        Json::Number(number) => {
-            number.as_i64().map(Value::from).or(number.as_f64().map(Value::from))?
+    match json {
+        Json::Null => None,
+        Json::Bool(flag) => Some((*flag).into()),
+        Json::Number(number) => match number.as_i64() {
+            Some(integer) => Some(integer.into()),
+            None => number.as_f64().map(Value::from),
+        },
+        Json::String(text) => Some(text.into()),
+        Json::Array(items) => Some(items.iter().filter_map(value).collect()),
+        Json::Object(pairs) => {
+            let table: InlineTable =
+                pairs.iter().filter_map(|(key, item)| Some((key, value(item)?))).collect();
+            Some(table.into())
         }
-        Json::String(text) => text.into(),
-        Json::Array(items) => items.iter().filter_map(value).collect(),
-        Json::Object(pairs) => pairs
-            .iter()
-            .filter_map(|(key, item)| Some((key, value(item)?)))
-            .collect::<InlineTable>()
-            .into(),
-    })
+    }
 }

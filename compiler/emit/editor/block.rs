@@ -1,4 +1,4 @@
-//! kfc's marked block in a Markdown file, as a settings file with one key.
+//! Treats kfc's marked block in a Markdown file as a settings file with one key.
 
 use std::ops::Range;
 
@@ -20,6 +20,7 @@ impl MarkedFile {
         marked::own_block(&self.text)
     }
 
+    /// Replaces the block's content, in the line ends that the file uses.
     fn fill(&mut self, content: &str) -> Option<()> {
         let block = self.block()?;
         let line_end = if self.text[..block.start].ends_with("\r\n") { "\r\n" } else { "\n" };
@@ -54,7 +55,8 @@ impl Document for MarkedFile {
         None
     }
 
-    /// All around the block is the user's, so the file is never empty.
+    /// The text around the block is the user's. Counting it as a comment keeps the file from being
+    /// deleted as empty.
     fn has_comments(&self, _: &[String]) -> bool {
         true
     }

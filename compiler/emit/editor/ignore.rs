@@ -1,4 +1,4 @@
-//! kfc's marked block in `.gitignore`, as a settings file with one key.
+//! Treats kfc's marked block in `.gitignore` as a settings file with one key.
 
 use serde_json::{Value as Json, json};
 
@@ -6,18 +6,28 @@ use super::Document;
 use crate::files::ignore_block::{self, OWN};
 
 pub const FILE: &str = ".gitignore";
+/// The key whose value is the content of the block.
 pub const KEY: &str = "ignored";
 
-pub struct IgnoreFile(pub String);
+pub struct IgnoreFile {
+    text: String,
+}
+
+impl IgnoreFile {
+    pub fn new(text: &str) -> Self {
+        Self { text: text.into() }
+    }
+}
 
 impl Document for IgnoreFile {
     fn to_json(&self) -> Json {
         let mut file = json!({});
-        if let Some(rules) = ignore_block::read(&self.0, OWN) {
+        if let Some(rules) = ignore_block::read(&self.text, OWN) {
             file[KEY] = rules.into();
         }
-        // So that two sides of a merge are equal only if people's own lines are.
-        let rest = ignore_block::with(&self.0, OWN, "");
+        // The lines outside the block are included, so that two sides of a merge conflict compare
+        // equal only if the users' own lines do.
+        let rest = ignore_block::with(&self.text, OWN, "");
         if !rest.trim().is_empty() {
             file["rest"] = rest.into();
         }
@@ -25,7 +35,7 @@ impl Document for IgnoreFile {
     }
 
     fn set(&mut self, _: &[String], value: &Json) -> Option<()> {
-        self.0 = ignore_block::with(&self.0, OWN, value.as_str()?);
+        self.text = ignore_block::with(&self.text, OWN, value.as_str()?);
         Some(())
     }
 
@@ -46,6 +56,6 @@ impl Document for IgnoreFile {
     }
 
     fn text(&self) -> String {
-        self.0.clone()
+        self.text.clone()
     }
 }

@@ -1,4 +1,4 @@
-//! JSON with comments.
+//! Edits JSON that may have comments in it.
 
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::{Value as Json, json};
@@ -6,28 +6,35 @@ use serde_json::{Value as Json, json};
 use super::{Document, SyntaxError};
 use crate::text::json;
 
-pub struct Jsonc(CstRootNode);
+pub struct JsonFile {
+    root: CstRootNode,
+}
 
-impl Jsonc {
+impl JsonFile {
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
-        json::parse(text).map(Self)
+        Ok(Self { root: json::parse(text)? })
     }
 
-    fn object(&self, at: &[String]) -> Option<CstObject> {
-        at.iter().try_fold(self.0.object_value()?, |object, key| match property(&object, key) {
-            Some(found) => found.object_value(),
-            None => object.append(key, CstInputValue::Object(Vec::new())).object_value(),
-        })
+    /// The object at `at`, which is created if it is missing.
+    fn ensure_object(&self, at: &[String]) -> Option<CstObject> {
+        let mut object = self.root.object_value()?;
+        for key in at {
+            let property = match property(&object, key) {
+                Some(found) => found,
+                None => object.append(key, CstInputValue::Object(Vec::new())),
+            };
+            object = property.object_value()?;
+        }
+        Some(object)
     }
 
     fn find(&self, at: &[String]) -> Option<CstObjectProp> {
         let (last, within) = at.split_last()?;
-        property(
-            &within.iter().try_fold(self.0.object_value()?, |object, key| {
-                property(&object, key)?.object_value()
-            })?,
-            last,
-        )
+        let mut object = self.root.object_value()?;
+        for key in within {
+            object = property(&object, key)?.object_value()?;
+        }
+        property(&object, last)
     }
 }
 
@@ -39,17 +46,17 @@ fn property(object: &CstObject, key: &str) -> Option<CstObjectProp> {
         .rfind(|property| property.decoded_name().as_deref() == Some(key))
 }
 
-impl Document for Jsonc {
+impl Document for JsonFile {
     fn to_json(&self) -> Json {
-        self.0.to_serde_value().unwrap_or_default()
+        self.root.to_serde_value().unwrap_or_default()
     }
 
     fn set(&mut self, at: &[String], value: &Json) -> Option<()> {
         let (key, within) = at.split_last()?;
-        let object = self.object(within)?;
+        let object = self.ensure_object(within)?;
         match property(&object, key) {
-            Some(old) => old.set_value(input(value)),
-            None => drop(object.append(key, input(value))),
+            Some(old) => old.set_value(to_input(value)),
+            None => drop(object.append(key, to_input(value))),
         }
         Some(())
     }
@@ -59,19 +66,19 @@ impl Document for Jsonc {
             self.set(at, &Json::Array(Vec::new()))?;
             self.find(at)?.array_value()?.ensure_multiline();
         }
-        self.find(at)?.array_value()?.append(input(value));
+        self.find(at)?.array_value()?.append(to_input(value));
         Some(())
     }
 
     /// Each append walks the whole list, so a new list of several strings is made in one piece.
     fn extend(&mut self, at: &[String], values: &[&Json]) -> Option<()> {
-        if self.find(at).is_none()
-            && values.len() > 1
-            && values.iter().all(|value| value.is_string())
-        {
-            // The library puts a list on several lines only if it holds another, so one is lent to it.
-            let lent = json!([0]);
-            self.set(at, &values.iter().copied().chain([&lent]).cloned().collect())?;
+        let is_new = self.find(at).is_none();
+        if is_new && values.len() > 1 && values.iter().all(|value| value.is_string()) {
+            // The library spreads a new list over several lines only if it holds another list, so
+            // add one and take it out again.
+            let mut items: Vec<Json> = values.iter().copied().cloned().collect();
+            items.push(json!([0]));
+            self.set(at, &Json::Array(items))?;
             return self.remove_item(at, values.len());
         }
         values.iter().try_for_each(|value| self.push(at, value))
@@ -86,31 +93,33 @@ impl Document for Jsonc {
     }
 
     fn has_comments(&self, at: &[String]) -> bool {
-        fn any(node: &CstNode) -> bool {
-            node.is_comment() || node.children().iter().any(any)
-        }
         let children = if at.is_empty() {
-            Some(self.0.children())
+            self.root.children()
         } else {
-            self.find(at).map(|found| found.children())
+            let Some(property) = self.find(at) else { return false };
+            property.children()
         };
-        children.unwrap_or_default().iter().any(any)
+        children.iter().any(holds_comment)
     }
 
     fn text(&self) -> String {
-        self.0.to_string()
+        self.root.to_string()
     }
 }
 
-fn input(json: &Json) -> CstInputValue {
+fn holds_comment(node: &CstNode) -> bool {
+    node.is_comment() || node.children().iter().any(holds_comment)
+}
+
+fn to_input(json: &Json) -> CstInputValue {
     match json {
         Json::Null => CstInputValue::Null,
         Json::Bool(flag) => CstInputValue::Bool(*flag),
         Json::Number(number) => CstInputValue::Number(number.to_string()),
         Json::String(text) => CstInputValue::String(text.clone()),
-        Json::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Json::Array(items) => CstInputValue::Array(items.iter().map(to_input).collect()),
         Json::Object(pairs) => CstInputValue::Object(
-            pairs.iter().map(|(key, value)| (key.clone(), input(value))).collect(),
+            pairs.iter().map(|(key, value)| (key.clone(), to_input(value))).collect(),
         ),
     }
 }

@@ -4,10 +4,12 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// A place in a settings file: the value of a key, or an item of the list that is.
+/// Where an entry goes in a settings file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Slot {
+    /// The keys that lead to it, from the top of the file.
     pub at: Vec<String>,
+    /// It is one item of the list at `at`, and not the whole value.
     #[serde(default, rename = "item", skip_serializing_if = "std::ops::Not::not")]
     pub is_item: bool,
 }

@@ -1,144 +1,81 @@
-//! TOML.
+//! Edits TOML, and keeps the comments that `toml_edit` would lose or move.
 
 use serde_json::Value as Json;
-use toml_edit::{Array, DocumentMut, Item, RawString, Table, Value};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, RawString, Table, Value};
+use toml_parser::lexer::TokenKind;
 
 use super::{Document, SyntaxError};
 use crate::emit::toml::value;
-use crate::text::toml::to_json;
+use crate::text::toml::{self, to_json};
 
-pub struct Toml {
+pub struct TomlFile {
     document: DocumentMut,
-    /// toml_edit writes LF, whatever it read.
-    crlf: bool,
-    /// Comments at the end of the file, which toml_edit would move below a table that is added.
+    /// What follows the last value. `toml_edit` would move these comments below a new table.
     trailing: String,
+    /// `toml_edit` writes LF, whatever it read.
+    is_crlf: bool,
     lacks_final_newline: bool,
 }
 
-impl Toml {
+impl TomlFile {
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
-        let document = crate::text::toml::parse(text)?;
+        let document = toml::parse(text)?;
         Ok(Self {
             trailing: document.trailing().as_str().unwrap_or_default().into(),
             document,
-            crlf: text.contains("\r\n"),
+            is_crlf: text.contains("\r\n"),
             lacks_final_newline: !text.is_empty() && !text.ends_with('\n'),
         })
     }
 
     fn find(&mut self, at: &[String]) -> Option<&mut Item> {
-        at.iter().try_fold(self.document.as_item_mut(), |item, key| {
-            item.as_table_like_mut()?.get_mut(key)
-        })
-    }
-
-    fn table(&mut self, at: &[String]) -> Option<&mut Item> {
-        at.iter().try_fold(self.document.as_item_mut(), |item, key| {
-            let mut headless = Table::new();
-            headless.set_implicit(true);
-            let new = if item.is_table() {
-                Item::Table(headless)
-            } else {
-                Item::Value(Value::InlineTable(Default::default()))
-            };
-            Some(item.as_table_like_mut()?.entry(key).or_insert(new))
-        })
-    }
-}
-
-/// Gives `new` what people have written beside the keys of `old`. The comments of a key that is
-/// gone move to the next key, or else to the last.
-fn keep_comments(old: &Table, new: &mut Table) {
-    let comments = |raw: Option<&RawString>| {
-        raw.and_then(RawString::as_str)
-            .filter(|text| text.contains('#'))
-            .unwrap_or_default()
-            .to_owned()
-    };
-    let mut homeless = String::new();
-    for (name, item) in old {
-        let above = comments(old.key(name).and_then(|key| key.leaf_decor().prefix()));
-        let beside = comments(item.as_value().and_then(|value| value.decor().suffix()));
-        homeless += &above;
-        let is_equal = new.get(name).is_some_and(|now| to_json(now) == to_json(item));
-        let Some((mut key, now)) = new.get_key_value_mut(name) else {
-            homeless += &comment_lines(&item.to_string());
-            continue;
-        };
-        match (item, &mut *now) {
-            _ if is_equal => *now = item.clone(),
-            (Item::Value(before), Item::Value(value)) => {
-                homeless += &comment_lines(before.clone().decorated("", "").to_string().as_str());
-                value.decor_mut().set_suffix(beside);
-            }
-            _ => homeless += &comment_lines(&item.to_string()),
+        let mut item = self.document.as_item_mut();
+        for key in at {
+            item = item.as_table_like_mut()?.get_mut(key)?;
         }
-        if now.is_value() {
-            key.leaf_decor_mut().set_prefix(std::mem::take(&mut homeless));
-        }
-    }
-    if let Some((mut key, _)) = new.iter_mut().filter(|(_, item)| item.is_value()).last() {
-        let above = homeless + &comments(key.leaf_decor().prefix());
-        key.leaf_decor_mut().set_prefix(above);
+        Some(item)
     }
 }
 
-/// The comments within a value, each on a line of its own.
-fn comment_lines(value: &str) -> String {
-    let source = toml_parser::Source::new(value);
-    let comments =
-        source.lex().filter(|token| token.kind() == toml_parser::lexer::TokenKind::Comment);
-    comments
-        .map(|token| format!("{}\n", &value[token.span().start()..token.span().end()]))
-        .collect()
-}
-
-impl Document for Toml {
+impl Document for TomlFile {
     fn to_json(&self) -> Json {
         to_json(self.document.as_item())
     }
 
     fn set(&mut self, at: &[String], json: &Json) -> Option<()> {
         let (key, within) = at.split_last()?;
-        let trailing = self.trailing.clone();
-        let parent = self.table(within)?;
-        let takes_header = parent.as_table().is_some_and(|table| !table.is_dotted());
+        let parent = ensure_table(&mut self.document, within)?;
+        // A `[header]` cannot stand inside an inline table or among dotted keys.
+        let allows_header = parent.as_table().is_some_and(|table| !table.is_dotted());
         let mut new = match value(json)? {
-            Value::InlineTable(table) if takes_header => Item::Table(table.into_table()),
+            Value::InlineTable(table) if allows_header => Item::Table(table.into_table()),
             value => Item::Value(value),
         };
+
         let parent = parent.as_table_like_mut()?;
-        let mut took_trailing = false;
         match (parent.get(key), &mut new) {
             (Some(Item::Table(old)), Item::Table(new)) => {
-                keep_comments(old, new);
+                carry_comments(old, new);
                 *new.decor_mut() = old.decor().clone();
                 new.set_position(old.position());
             }
             (Some(Item::Value(old)), Item::Value(new)) => *new.decor_mut() = old.decor().clone(),
-            (None, Item::Table(new)) if trailing.contains('#') => {
-                new.decor_mut().set_prefix(format!("{}\n\n", trailing.trim_end()));
-                took_trailing = true;
+            // The comments that ended the file stay where they were, above the new table.
+            (None, Item::Table(new)) if self.trailing.contains('#') => {
+                new.decor_mut().set_prefix(format!("{}\n\n", self.trailing.trim_end()));
+                self.trailing.clear();
             }
             _ => {}
         }
         parent.insert(key, new);
-        if took_trailing {
-            self.trailing.clear();
-        }
         Some(())
     }
 
     fn push(&mut self, at: &[String], json: &Json) -> Option<()> {
         let (key, within) = at.split_last()?;
-        match (
-            self.table(within)?
-                .as_table_like_mut()?
-                .entry(key)
-                .or_insert(Item::Value(Array::new().into())),
-            value(json)?,
-        ) {
+        let parent = ensure_table(&mut self.document, within)?.as_table_like_mut()?;
+        let list = parent.entry(key).or_insert(Item::Value(Array::new().into()));
+        match (list, value(json)?) {
             (Item::Value(Value::Array(list)), value) => list.push(value),
             (Item::ArrayOfTables(list), Value::InlineTable(table)) => list.push(table.into_table()),
             _ => return None,
@@ -149,11 +86,13 @@ impl Document for Toml {
     fn remove(&mut self, at: &[String]) -> Option<()> {
         let (key, within) = at.split_last()?;
         let removed = self.find(within)?.as_table_like_mut()?.remove(key)?;
-        // toml_edit counts the comments above a header as the table's, but kfc wrote none.
-        let above =
-            removed.as_table().and_then(|table| table.decor().prefix()).and_then(RawString::as_str);
-        if let Some(comments) = above.filter(|above| above.contains('#')) {
-            self.trailing.insert_str(0, &format!("{}\n", comments.trim_end()));
+        // `toml_edit` removes the comments above a header with the table. kfc writes no comments,
+        // so they are the user's, and must stay.
+        if let Some(table) = removed.as_table() {
+            let above = comments_in(table.decor().prefix());
+            if !above.is_empty() {
+                self.trailing.insert_str(0, &format!("{}\n", above.trim_end()));
+            }
         }
         Some(())
     }
@@ -168,9 +107,11 @@ impl Document for Toml {
     }
 
     fn has_comments(&self, at: &[String]) -> bool {
+        if at.is_empty() {
+            return !comment_lines(&self.text()).is_empty();
+        }
         let found = at.iter().try_fold(self.document.as_item(), |item, key| item.get(key));
-        let text = if at.is_empty() { Some(self.text()) } else { found.map(Item::to_string) };
-        text.is_some_and(|text| !comment_lines(&text).is_empty())
+        found.is_some_and(|item| !comment_lines(&item.to_string()).is_empty())
     }
 
     fn text(&self) -> String {
@@ -180,6 +121,76 @@ impl Document for Toml {
         if self.lacks_final_newline && text.ends_with('\n') {
             text.pop();
         }
-        if self.crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }
+        if self.is_crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }
     }
+}
+
+/// The item at `at`. Missing tables are created on the way, in the style of their parents.
+fn ensure_table<'d>(document: &'d mut DocumentMut, at: &[String]) -> Option<&'d mut Item> {
+    let mut item = document.as_item_mut();
+    for key in at {
+        let new = if item.is_table() {
+            // An implicit table gets no header while it holds only other tables.
+            let mut table = Table::new();
+            table.set_implicit(true);
+            Item::Table(table)
+        } else {
+            Item::Value(Value::InlineTable(InlineTable::new()))
+        };
+        item = item.as_table_like_mut()?.entry(key).or_insert(new);
+    }
+    Some(item)
+}
+
+/// Copies the user's comments from a table to the one that replaces it. The comments of a key that
+/// is gone move above the next key, or else above the last.
+fn carry_comments(old: &Table, new: &mut Table) {
+    // Comment lines that are waiting for a key to stand above.
+    let mut pending = String::new();
+    for (name, old_item) in old {
+        pending += comments_in(old.key(name).and_then(|key| key.leaf_decor().prefix()));
+        let Some((mut key, new_item)) = new.get_key_value_mut(name) else {
+            pending += &comment_lines(&old_item.to_string());
+            continue;
+        };
+
+        if to_json(new_item) == to_json(old_item) {
+            *new_item = old_item.clone();
+        } else if let (Item::Value(old_value), Item::Value(new_value)) = (old_item, &mut *new_item)
+        {
+            // A comment after the value stays there. Those inside it, as in a list, move above.
+            new_value.decor_mut().set_suffix(comments_in(old_value.decor().suffix()));
+            pending += &comment_lines(&old_value.clone().decorated("", "").to_string());
+        } else {
+            pending += &comment_lines(&old_item.to_string());
+        }
+        if new_item.is_value() {
+            key.leaf_decor_mut().set_prefix(std::mem::take(&mut pending));
+        }
+    }
+
+    if let Some((mut last, _)) = new.iter_mut().filter(|(_, item)| item.is_value()).last() {
+        pending += comments_in(last.leaf_decor().prefix());
+        last.leaf_decor_mut().set_prefix(pending);
+    }
+}
+
+/// The text around a key or value, if it has a comment in it. Mere white space gives nothing.
+fn comments_in(decor: Option<&RawString>) -> &str {
+    match decor.and_then(RawString::as_str) {
+        Some(text) if text.contains('#') => text,
+        _ => "",
+    }
+}
+
+/// The comments in a piece of TOML, each on a line of its own.
+fn comment_lines(toml: &str) -> String {
+    let mut lines = String::new();
+    for token in toml_parser::Source::new(toml).lex() {
+        if token.kind() == TokenKind::Comment {
+            lines += &toml[token.span().start()..token.span().end()];
+            lines.push('\n');
+        }
+    }
+    lines
 }
