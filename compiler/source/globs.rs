@@ -1,14 +1,16 @@
-//! Which of a workspace's files a rule or a tool applies to.
+//! Matches a workspace's files against the globs that a rule or a tool applies to.
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 
-use crate::diagnostic::{Result, rules};
+use super::negation::Negatable;
+use crate::diagnostic::{Diagnostic, Result, rules};
 use crate::files::RelPath;
-use crate::source::target::negation;
 use crate::text::front_matter::split_list;
 use crate::text::yaml::Spanned;
 
-/// Globs from the top of the workspace. A folder stands for all in it, and `!` leaves out.
+const WILDCARDS: [char; 6] = ['*', '?', '[', ']', '{', '}'];
+
+/// Globs from the top of the workspace. A folder stands for everything in it, and `!` excludes.
 #[derive(Clone, Debug, Default)]
 pub struct FileGlobs {
     included: GlobSet,
@@ -16,46 +18,50 @@ pub struct FileGlobs {
 }
 
 impl FileGlobs {
-    pub fn new(globs: &[Spanned<String>]) -> Result<Self> {
-        let invalid = |error: globset::Error| {
-            rules::INVALID_VALUE
-                .says(error.to_string())
-                .hint("write a glob such as `src/**/*.{ts,tsx}`")
-        };
-        let mut sets = [GlobSetBuilder::new(), GlobSetBuilder::new()];
-        for (written, glob) in globs
-            .iter()
-            .flat_map(|written| split_list(written).into_iter().map(move |glob| (written, glob)))
-        {
-            let (is_excluded, glob) = negation(glob);
-            let glob = tidy(glob);
-            for glob in [format!("{glob}/**"), glob] {
-                let glob =
-                    GlobBuilder::new(&glob).literal_separator(true).empty_alternates(true).build();
-                sets[usize::from(is_excluded)]
-                    .add(glob.map_err(|error| invalid(error).at(&written.span))?);
+    /// Each of `lists` is one glob, or several separated by commas.
+    pub fn new(lists: &[Spanned<String>]) -> Result<Self> {
+        let mut included = GlobSetBuilder::new();
+        let mut excluded = GlobSetBuilder::new();
+        for list in lists {
+            for written in split_list(list) {
+                let Negatable { is_negated, text } = Negatable::parse(written);
+                let set = if is_negated { &mut excluded } else { &mut included };
+                let itself = normalise(text);
+                let contents = format!("{itself}/**");
+                for glob in [contents, itself] {
+                    set.add(compile(&glob).map_err(|error| invalid(&error).at(&list.span))?);
+                }
             }
         }
-        let [included, excluded] = sets.map(|set| {
-            set.build()
-                .map_err(|error| invalid(error).at_some(globs.first().map(|glob| &glob.span)))
-        });
-        Ok(Self { included: included?, excluded: excluded? })
+
+        let first_span = lists.first().map(|list| &list.span);
+        Ok(Self {
+            included: included.build().map_err(|error| invalid(&error).at_some(first_span))?,
+            excluded: excluded.build().map_err(|error| invalid(&error).at_some(first_span))?,
+        })
     }
 
-    /// With no glob that includes, every file starts out included.
+    /// Whether `file` is in scope. With no glob that includes, every file starts out included.
     pub fn holds(&self, file: &RelPath) -> bool {
         (self.included.is_empty() || self.included.is_match(file.as_str()))
             && !self.excluded.is_match(file.as_str())
     }
 
-    /// As [`Self::holds`], but an empty list holds nothing.
+    /// As [`Self::holds`], but some glob must include the file.
     pub fn names(&self, file: &RelPath) -> bool {
         !self.included.is_empty() && self.holds(file)
     }
 }
 
-fn tidy(glob: &str) -> String {
+fn compile(glob: &str) -> Result<Glob, globset::Error> {
+    GlobBuilder::new(glob).literal_separator(true).empty_alternates(true).build()
+}
+
+fn invalid(error: &globset::Error) -> Diagnostic {
+    rules::INVALID_VALUE.says(error.to_string()).hint("write a glob such as `src/**/*.{ts,tsx}`")
+}
+
+fn normalise(glob: &str) -> String {
     // Without a slash, backslashes are Windows's separators and not escapes.
     let glob = if glob.contains('/') { glob.into() } else { glob.replace('\\', "/") };
     match glob.trim_start_matches("./").trim_matches('/') {
@@ -64,31 +70,57 @@ fn tidy(glob: &str) -> String {
     }
 }
 
-/// Whether some file could match both. It errs towards yes, and ignores case as some systems do.
+/// Whether some file could match both globs. When in doubt it says yes. It ignores letter case, as
+/// some file systems do.
 pub fn may_overlap(one: &str, other: &str) -> bool {
-    const WILD: [char; 6] = ['*', '?', '[', ']', '{', '}'];
-    let (one, other) = (tidy(one).to_lowercase(), tidy(other).to_lowercase());
-    let ends = |part: &'_ str| {
-        Some((part[..part.find(WILD)?].to_owned(), part[part.rfind(WILD)? + 1..].to_owned()))
-    };
-    let fits = |(start, end): &(String, String), name: &str| {
-        name.starts_with(start) && name.ends_with(end)
-    };
-    let may_agree = |(one, other): (&str, &str)| match (ends(one), ends(other)) {
-        (None, None) => one == other,
-        (Some(glob), None) => fits(&glob, other),
-        (None, Some(glob)) => fits(&glob, one),
-        (Some(a), Some(b)) => {
-            (a.0.starts_with(&b.0) || b.0.starts_with(&a.0))
-                && (a.1.ends_with(&b.1) || b.1.ends_with(&a.1))
+    let one = normalise(one).to_lowercase();
+    let other = normalise(other).to_lowercase();
+    // If one glob ends first, it names a folder that may hold the other.
+    for (one, other) in one.split('/').zip(other.split('/')) {
+        if may_span_folders(one) || may_span_folders(other) {
+            return true;
         }
-    };
-    let spans_folders =
-        |part: &str| part.contains("**") || part.matches('{').count() != part.matches('}').count();
-    one.split('/')
-        .zip(other.split('/'))
-        .take_while(|(one, other)| !spans_folders(one) && !spans_folders(other))
-        .all(may_agree)
+        if !parts_may_overlap(one, other) {
+            return false;
+        }
+    }
+    true
+}
+
+/// After `**`, or a brace that closes in a later part, the parts of two globs no longer line up.
+fn may_span_folders(part: &str) -> bool {
+    part.contains("**") || part.matches('{').count() != part.matches('}').count()
+}
+
+fn parts_may_overlap(one: &str, other: &str) -> bool {
+    match (LiteralEnds::of(one), LiteralEnds::of(other)) {
+        (None, None) => one == other,
+        (Some(ends), None) => ends.fit(other),
+        (None, Some(ends)) => ends.fit(one),
+        (Some(one), Some(other)) => {
+            (one.prefix.starts_with(other.prefix) || other.prefix.starts_with(one.prefix))
+                && (one.suffix.ends_with(other.suffix) || other.suffix.ends_with(one.suffix))
+        }
+    }
+}
+
+/// The text before the first wildcard and after the last, in one part of a glob.
+struct LiteralEnds<'a> {
+    prefix: &'a str,
+    suffix: &'a str,
+}
+
+impl<'a> LiteralEnds<'a> {
+    /// `None` if the part has no wildcard.
+    fn of(part: &'a str) -> Option<Self> {
+        let first = part.find(WILDCARDS)?;
+        let last = part.rfind(WILDCARDS)?;
+        Some(Self { prefix: &part[..first], suffix: &part[last + 1..] })
+    }
+
+    fn fit(&self, name: &str) -> bool {
+        name.starts_with(self.prefix) && name.ends_with(self.suffix)
+    }
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ mod kind;
 mod library;
 pub mod module;
 pub mod native;
+pub mod negation;
 pub mod pack;
 pub mod profile;
 pub mod project;
