@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::runtime::Reactions;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules, suggest};
 use crate::files::{RelPath, Tree, builtin_root};
-use crate::source::runtime::Reactions;
 use crate::text::yaml::{self, Short};
 
 pub const FOLDER: &str = "taxonomy";
 
-/// Any file in `taxonomy/` may hold any of these keys.
+/// All the files in `taxonomy/`, merged. Any of them may hold any of these keys.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Taxonomy {
@@ -24,16 +24,18 @@ pub struct Taxonomy {
     pub reactions: Reactions,
 }
 
+/// A weakness, a strength or a decision type.
 #[derive(Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Term {
     pub description: String,
     /// A weakness that no model can have along with this one.
     pub opposite: Option<String>,
-    /// For a decision type, the models that it deserves; `workhorse` if absent.
+    /// For a decision type, the tier of the models that handle it. Defaults to `workhorse`.
     pub tier: Option<Role>,
 }
 
+/// A subject area of the wiki.
 #[derive(Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Domain {
@@ -43,16 +45,19 @@ pub struct Domain {
     pub topics: BTreeSet<String>,
 }
 
+/// A trait is something that a model is notably bad or good at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum TraitKind {
     Weakness,
     Strength,
 }
 
+/// The kind of work that a model is given.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "Role")]
 pub enum Role {
     #[serde(alias = "intent_router_only")]
     Router,
@@ -67,12 +72,15 @@ impl Taxonomy {
         let mut taxonomy = Self::default();
         for root in [&builtin_root(), root] {
             for path in yaml::files_in(tree, &root.child(FOLDER), diagnostics) {
-                taxonomy.add(yaml::read_typed(tree, &path, diagnostics).unwrap_or_default());
+                if let Some(file) = yaml::read_typed(tree, &path, diagnostics) {
+                    taxonomy.add(file);
+                }
             }
         }
         taxonomy
     }
 
+    /// A term replaces an earlier one of its name, but a domain is merged with it.
     fn add(&mut self, more: Self) {
         self.weaknesses.extend(more.weaknesses);
         self.strengths.extend(more.strengths);
@@ -94,6 +102,7 @@ impl Taxonomy {
         }
     }
 
+    /// An error at `span`, unless there is a trait of this kind and name.
     pub fn check_trait(&self, kind: TraitKind, name: &str, span: &Span) -> Result<(), Diagnostic> {
         if self.traits(kind).contains_key(name) {
             return Ok(());
@@ -113,9 +122,12 @@ impl Taxonomy {
             .hint(hint))
     }
 
+    /// Whether either weakness names the other as its opposite.
     pub fn are_opposites(&self, a: &str, b: &str) -> bool {
-        let opposes =
-            |a, b| self.weaknesses.get(a).is_some_and(|term| term.opposite.as_deref() == Some(b));
-        opposes(a, b) || opposes(b, a)
+        self.opposite_of(a) == Some(b) || self.opposite_of(b) == Some(a)
+    }
+
+    fn opposite_of(&self, weakness: &str) -> Option<&str> {
+        self.weaknesses.get(weakness)?.opposite.as_deref()
     }
 }

@@ -1,24 +1,31 @@
-//! Which models do each tier's work.
+//! Decides which models do each tier's work, from `api.models` in kf.yaml and the profiles.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::api::{ModelRef, ModelRouter};
+use super::profile::{Availability, Cost, GENERIC, Profile};
+use super::project::Project;
+use super::taxonomy::Role;
 use crate::diagnostic::{Diagnostics, Span, rules};
-use crate::source::api::{ModelRef, ModelRouter};
-use crate::source::profile::{Availability, Cost, GENERIC, Profile, Role};
-use crate::source::project::Project;
 
-const MOST_FALLBACKS: usize = 3;
+const MAX_FALLBACKS: usize = 3;
 const DEFAULT_DEADLINE_MS: u32 = 800;
-/// Clients give a hook ten seconds.
-const LONGEST_DEADLINE_MS: u32 = 8_000;
+/// Clients give one of kfc's hooks ten seconds in all.
+const MAX_DEADLINE_MS: u32 = 8_000;
 
+/// The tiers in the order in which one stands in for a tier that kf.yaml leaves out.
+const STAND_IN_ORDER: [Role; 4] = [Role::Workhorse, Role::Frontier, Role::Router, Role::Judge];
+
+/// A model that can be called.
 #[derive(Clone, Debug)]
 pub struct Model {
+    /// What the endpoint calls it.
     pub name: String,
     pub openrouter_name: Option<String>,
     /// The profile for which its prompts are compiled.
     pub profile: String,
+    /// Models of one family share their blind spots, so they do not judge each other.
     pub family: String,
     pub cost: Option<Cost>,
 }
@@ -27,65 +34,34 @@ pub struct Model {
 pub struct ModelTiers(BTreeMap<Role, Vec<Model>>);
 
 impl ModelTiers {
-    /// `author` does all the work but the judging, if it is given.
+    /// If `author` names a model, that one does all the work except the judging.
     pub fn of(project: &Project, author: Option<&str>, diagnostics: &mut Diagnostics) -> Self {
-        let mut tiers = BTreeMap::new();
-        for (role, stated) in
-            project.config.api.models.iter().filter(|(_, stated)| !stated.is_empty())
-        {
-            if let Some(extra) = stated.get(1 + MOST_FALLBACKS) {
-                let error =
-                    rules::LIMIT.says(format!("a tier may have {MOST_FALLBACKS} fallbacks"));
-                diagnostics.push(error.at(&extra.span).hint("keep those that you trust most"));
-            }
-            tiers.insert(
-                *role,
-                stated
-                    .iter()
-                    .map(|each| model(project, each, Some(&each.span), diagnostics))
-                    .collect::<Vec<_>>(),
-            );
-        }
-        let chosen = author.map(|name| {
-            model(
-                project,
-                &ModelRef { name: name.into(), ..ModelRef::default() },
-                None,
-                diagnostics,
-            )
+        let stated = stated_tiers(project, diagnostics);
+        let author = author.map(|name| {
+            let reference = ModelRef { name: name.into(), ..ModelRef::default() };
+            resolve(project, &reference, None, diagnostics)
         });
-        // An endpoint whose models had to be named will not have the usual ones. OpenRouter's names have a slash.
-        let local = chosen
-            .clone()
-            .filter(|model| model.openrouter_name.is_none() && !model.name.contains('/'));
-        let named: Vec<Model> = tiers.values().flatten().cloned().collect();
-        let usual = [Role::Workhorse, Role::Frontier, Role::Router, Role::Judge]
-            .iter()
-            .find_map(|role| tiers.get(role))
-            .cloned()
-            .or(local.map(|model| vec![model]));
-        for role in [Role::Router, Role::Workhorse, Role::Frontier, Role::Judge] {
-            let tier = tiers.entry(role).or_insert_with(|| match &usual {
-                Some(_) if role == Role::Judge => named.clone(),
-                Some(usual) => usual.clone(),
-                None => defaults(project, role),
-            });
-            if let Some(chosen) = chosen.clone().filter(|_| role != Role::Judge) {
-                *tier = vec![chosen];
-            }
+
+        let mut tiers = BTreeMap::new();
+        for role in STAND_IN_ORDER {
+            let models = if let Some(author) = &author
+                && role != Role::Judge
+            {
+                vec![author.clone()]
+            } else if let Some(models) = stated.get(&role) {
+                models.clone()
+            } else {
+                unstated_tier(project, role, &stated, author.as_ref())
+            };
+            tiers.insert(role, models);
         }
         Self(tiers)
     }
 
-    /// A tier's models, but for those of the families to avoid.
+    /// A tier's models, except those of the `avoided` families.
     pub fn tier(&self, role: Role, avoided: &[String]) -> Vec<&Model> {
-        let models = self
-            .0
-            .get(&role)
-            .into_iter()
-            .flatten()
-            .filter(|model| !avoided.contains(&model.family));
-        models.take(1 + MOST_FALLBACKS).collect()
+        let models = self.0.get(&role).into_iter().flatten();
+        models.filter(|model| !avoided.contains(&model.family)).take(1 + MAX_FALLBACKS).collect()
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Model> {
@@ -93,98 +69,152 @@ impl ModelTiers {
     }
 }
 
-/// What the routing hook needs to ask a model, if it is to.
+/// What the routing hook needs in order to ask a model. `None` if kf.yaml does not want it to.
 pub fn model_router(project: &Project, diagnostics: &mut Diagnostics) -> Option<ModelRouter> {
-    let options = &project.config.api;
-    let router = options.router.as_ref()?;
+    let api = &project.config.api;
+    let router = api.router.as_ref()?;
     let tiers = ModelTiers::of(project, router.model.as_deref(), diagnostics);
     let model = *tiers.tier(Role::Router, &[]).first()?;
     Some(ModelRouter {
-        base_url: options.base_url.as_ref().map(ToString::to_string),
-        provider: options.provider,
+        base_url: api.base_url.as_ref().map(ToString::to_string),
+        provider: api.provider,
         model: model.name.clone(),
         openrouter_model: model.openrouter_name.clone(),
-        deadline_ms: router.deadline_ms.unwrap_or(DEFAULT_DEADLINE_MS).min(LONGEST_DEADLINE_MS),
+        deadline_ms: router.deadline_ms.unwrap_or(DEFAULT_DEADLINE_MS).min(MAX_DEADLINE_MS),
     })
 }
 
-/// One current model of each family: those that have the fewest other roles first, then the cheapest.
-fn defaults(project: &Project, role: Role) -> Vec<Model> {
-    let mut fit: Vec<_> = profiles(project)
-        .filter(|profile| {
-            profile.metadata.status == Some(Availability::Current) && profile.roles.contains(&role)
-        })
-        .collect();
-    let price =
-        |profile: &Profile| profile.cost.as_ref().map_or(f64::MAX, |cost| cost.input + cost.output);
-    fit.sort_by(|a, b| a.roles.len().cmp(&b.roles.len()).then(price(a).total_cmp(&price(b))));
-    let mut families = std::collections::BTreeSet::new();
-    fit.iter()
-        .map(|profile| Model::of(profile))
-        .filter(|model| families.insert(model.family.clone()))
-        .collect()
+/// The tiers for which `api.models` names any model.
+fn stated_tiers(project: &Project, diagnostics: &mut Diagnostics) -> BTreeMap<Role, Vec<Model>> {
+    let mut tiers: BTreeMap<Role, Vec<Model>> = BTreeMap::new();
+    for (&role, references) in &project.config.api.models {
+        if let Some(surplus) = references.get(1 + MAX_FALLBACKS) {
+            let error = rules::LIMIT
+                .says(format!("a tier can have at most {MAX_FALLBACKS} fallbacks"))
+                .at(&surplus.span);
+            diagnostics.push(error.hint("keep those that you trust most"));
+        }
+        for reference in references {
+            let model = resolve(project, reference, Some(&reference.span), diagnostics);
+            tiers.entry(role).or_default().push(model);
+        }
+    }
+    tiers
 }
 
-fn profiles(project: &Project) -> impl Iterator<Item = Arc<Profile>> {
+/// The models for a tier that `api.models` leaves out.
+fn unstated_tier(
+    project: &Project,
+    role: Role,
+    stated: &BTreeMap<Role, Vec<Model>>,
+    author: Option<&Model>,
+) -> Vec<Model> {
+    // An endpoint whose models had to be named is unlikely to have the default ones.
+    if stated.is_empty() && !author.is_some_and(Model::is_local) {
+        return default_tier(project, role);
+    }
+    // Any named model may judge, since the author's own family is left out later.
+    if role == Role::Judge {
+        return stated.values().flatten().cloned().collect();
+    }
+    STAND_IN_ORDER.iter().find_map(|role| stated.get(role)).cloned().unwrap_or_default()
+}
+
+/// One current model of each family. Specialists come first, and then the cheapest.
+fn default_tier(project: &Project, role: Role) -> Vec<Model> {
+    let is_candidate = |profile: &Arc<Profile>| {
+        profile.metadata.status == Some(Availability::Current) && profile.roles.contains(&role)
+    };
+    let mut candidates: Vec<_> = usable_profiles(project).filter(is_candidate).collect();
+    candidates
+        .sort_by(|a, b| a.roles.len().cmp(&b.roles.len()).then(price(a).total_cmp(&price(b))));
+
+    let mut families = BTreeSet::new();
+    let models = candidates.iter().map(|profile| Model::of_profile(profile));
+    models.filter(|model| families.insert(model.family.clone())).collect()
+}
+
+/// For sorting. A model with no known price comes last.
+fn price(profile: &Profile) -> f64 {
+    profile.cost.as_ref().map_or(f64::MAX, |cost| cost.input + cost.output)
+}
+
+fn usable_profiles(project: &Project) -> impl Iterator<Item = Arc<Profile>> {
     let names = project.library.profile_names().into_iter();
     names.filter_map(|name| {
         project.library.profile(&project.tree, name, None, &mut Diagnostics::default())
     })
 }
 
-fn model(
+/// The model that a reference means. What the reference states overrides what a profile does.
+fn resolve(
     project: &Project,
-    stated: &ModelRef,
+    reference: &ModelRef,
     at: Option<&Span>,
     diagnostics: &mut Diagnostics,
 ) -> Model {
-    let is_named = |profile: &Arc<Profile>| {
-        profile
-            .metadata
-            .aliases
-            .iter()
-            .chain([&profile.id.value])
-            .chain(&profile.metadata.openrouter)
-            .any(|name| *name == stated.name)
+    let profile = usable_profiles(project).find(|profile| is_called(profile, &reference.name));
+    let mut model = match profile {
+        Some(profile) => Model::of_profile(&profile),
+        None => Model::without_profile(&reference.name),
     };
-    let known = profiles(project).find(is_named).map(|profile| Model::of(&profile));
-    let lent = stated
-        .profile
-        .as_ref()
-        .and_then(|name| project.library.profile(&project.tree, name, at, diagnostics))
-        .map(|profile| Model::of(&profile).profile);
-    let model = known.unwrap_or_else(|| Model {
-        name: stated.name.clone(),
-        openrouter_name: None,
-        profile: GENERIC.into(),
-        family: family_of(&stated.name),
-        cost: None,
-    });
-    Model {
-        profile: lent.unwrap_or(model.profile),
-        family: stated.family.as_ref().map_or(model.family, |family| family.to_lowercase()),
-        cost: stated.cost.clone().or(model.cost),
-        ..model
+    if let Some(name) = &reference.profile
+        && let Some(profile) = project.library.profile(&project.tree, name, at, diagnostics)
+    {
+        model.profile = prompt_profile(&profile);
     }
+    if let Some(family) = &reference.family {
+        model.family = family.to_lowercase();
+    }
+    if let Some(cost) = &reference.cost {
+        model.cost = Some(cost.clone());
+    }
+    model
+}
+
+fn is_called(profile: &Profile, name: &str) -> bool {
+    profile.id.value == name
+        || profile.metadata.aliases.iter().any(|alias| alias == name)
+        || profile.metadata.openrouter.as_deref() == Some(name)
+}
+
+/// The id to compile prompts for. Nothing can be built for a profile that only routes.
+fn prompt_profile(profile: &Profile) -> String {
+    if profile.is_router_only() { GENERIC.into() } else { profile.id.to_string() }
 }
 
 impl Model {
-    fn of(profile: &Profile) -> Self {
+    fn of_profile(profile: &Profile) -> Self {
+        let family = match &profile.metadata.family {
+            Some(family) => family.to_lowercase(),
+            None => family_of(&profile.id),
+        };
         Self {
             name: profile.id.to_string(),
             openrouter_name: profile.metadata.openrouter.clone(),
-            profile: if profile.is_router_only() { GENERIC.into() } else { profile.id.to_string() },
-            family: profile
-                .metadata
-                .family
-                .as_ref()
-                .map_or_else(|| family_of(&profile.id), |family| family.to_lowercase()),
+            profile: prompt_profile(profile),
+            family,
             cost: profile.cost.clone(),
         }
     }
+
+    fn without_profile(name: &str) -> Self {
+        Self {
+            name: name.into(),
+            openrouter_name: None,
+            profile: GENERIC.into(),
+            family: family_of(name),
+            cost: None,
+        }
+    }
+
+    /// Whether it seems not to be one of OpenRouter's, whose names all have a slash.
+    fn is_local(&self) -> bool {
+        self.openrouter_name.is_none() && !self.name.contains('/')
+    }
 }
 
-/// The letters that a model's own name starts with: `qwen` for `alibaba/Qwen3-8B:free`.
+/// Guesses a model's family from the letters that its name starts with.
 pub fn family_of(name: &str) -> String {
     let own = name.rsplit(['/', '\\']).next().unwrap_or(name).to_lowercase();
     match own.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default() {
@@ -192,5 +222,17 @@ pub fn family_of(name: &str) -> String {
         "o" | "chatgpt" | "codex" => "gpt".into(),
         "gemma" => "gemini".into(),
         letters => letters.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_family_is_guessed_from_the_name_without_its_maker_or_version() {
+        assert_eq!(family_of("alibaba/Qwen3-8B:free"), "qwen");
+        assert_eq!(family_of("o3-mini"), "gpt");
+        assert_eq!(family_of("7b-base"), "7b-base");
     }
 }
