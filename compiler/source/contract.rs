@@ -1,4 +1,4 @@
-//! Contracts in Specflow's format, and the deferral of their rules.
+//! The formats of Specflow's contracts, and of the file that defers their rules.
 
 use std::fmt;
 
@@ -14,34 +14,39 @@ use crate::text::yaml::{self, Node, Short, Spanned, Value};
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ContractFile {
-    pub contract_meta: Meta,
-    /// In place of `contract_meta`, for a journey.
-    pub journey_meta: Meta,
-    pub llm_policy: Policy,
-    pub rules: Rules,
+    pub contract_meta: ContractMeta,
+    /// Used instead of `contract_meta` in a file that describes a journey.
+    pub journey_meta: ContractMeta,
+    pub llm_policy: ContractPolicy,
+    pub rules: ContractRules,
     pub test_hooks: TestHooks,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Meta {
+#[schemars(rename = "Meta")]
+pub struct ContractMeta {
     pub id: Option<String>,
     pub version: Option<String>,
+    /// The ids of the requirements that the contract covers.
     pub covers_reqs: Vec<String>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Policy {
+#[schemars(rename = "Policy")]
+pub struct ContractPolicy {
     /// `false` turns the contract off.
     pub enforce: Option<bool>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Rules {
+#[schemars(rename = "Rules")]
+pub struct ContractRules {
+    /// Rules that must hold.
     pub non_negotiable: Vec<RuleFile>,
-    /// These only ever advise.
+    /// Rules that only advise. They never fail a check.
     pub soft: Vec<RuleFile>,
 }
 
@@ -49,7 +54,7 @@ pub struct Rules {
 pub struct RuleFile {
     pub id: Spanned<String>,
     pub title: Option<String>,
-    /// Globs; `!` leaves out. Every file if absent.
+    /// Globs of the files that the rule applies to. `!` excludes. Defaults to every file.
     #[serde(default)]
     pub scope: Vec<Spanned<String>>,
     pub severity: Option<Severity>,
@@ -70,10 +75,10 @@ pub struct Behavior {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct PatternFile {
-    /// A JavaScript regex literal.
+    /// A JavaScript regular expression literal, such as `/eval\(/i`.
     pub pattern: Spanned<String>,
     pub message: Option<String>,
-    /// A required pattern must be in each file in scope, and not merely in one.
+    /// For a required pattern: every file in scope must have it, and not just one.
     #[serde(default)]
     pub every_file: bool,
 }
@@ -81,9 +86,10 @@ pub struct PatternFile {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct AutoFix {
-    /// `replace_with`, `remove_pattern` and `add_import` are applied. Any other is advice.
+    /// kfc can apply `replace_with`, `remove_pattern` and `add_import`. Any other strategy is only
+    /// shown as advice.
     pub strategy: Option<String>,
-    /// Text, or a regex literal.
+    /// What to find: plain text, or a regular expression literal.
     pub find: Option<Spanned<String>>,
     pub replace: Option<String>,
     pub import_line: Option<String>,
@@ -108,6 +114,7 @@ pub struct TestHook {
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "Severity")]
 pub enum Severity {
     #[serde(alias = "critical", alias = "high", alias = "fatal")]
     Error,
@@ -137,8 +144,9 @@ pub struct DeferralFile {
 impl ContractFile {
     pub fn parse(text: &Text, diagnostics: &mut Diagnostics) -> Option<Self> {
         let mut file = diagnostics.ok_or_report(yaml::parse(text))?;
-        if let Some(rules) =
-            file.get_mut("rules").filter(|rules| matches!(rules.value, Value::List(_)))
+        // A plain list of rules is short for `non_negotiable`.
+        if let Some(rules) = file.get_mut("rules")
+            && matches!(rules.value, Value::List(_))
         {
             let key = Spanned::new("non_negotiable".to_owned(), &rules.span);
             *rules = Node::new(Value::Map(vec![(key, rules.clone())]), &rules.span);
@@ -148,6 +156,7 @@ impl ContractFile {
 }
 
 impl Severity {
+    /// The severity with this name or alias, in any letter case.
     pub fn named(name: &str) -> Option<Self> {
         serde_json::from_value(name.to_lowercase().into()).ok()
     }

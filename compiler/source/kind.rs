@@ -1,10 +1,11 @@
-//! What a module is, and how that is inferred when it does not say.
+//! The kinds of module, and the roles in which a binding gives them a place.
 
 use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// What a module is.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
@@ -27,15 +28,16 @@ pub enum Kind {
 #[serde(rename_all = "lowercase")]
 pub enum Activation {
     Always,
-    /// When a file that matches one of its globs is in play.
+    /// When the model works on a file that matches one of the rule's globs.
     Paths,
-    /// When the model judges, from the description, that it applies.
+    /// When the model decides, from the description, that the rule applies.
     Model,
     /// When the user asks for it.
     Manual,
 }
 
-/// A kind, with rules told apart by their activation: what a binding finds a place for.
+/// A module's kind, except that rules are split by their activation. A binding has an output for
+/// each role.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
@@ -58,6 +60,7 @@ pub enum Role {
 }
 
 impl Kind {
+    /// The kind of the modules in a folder with this name.
     pub fn of_folder(name: &str) -> Option<Self> {
         let folders = [
             ("agents", Self::Agent),

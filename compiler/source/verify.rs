@@ -1,4 +1,4 @@
-//! `verify`, in kf.yaml: which tools `kfc verify` runs, and on what.
+//! The key `verify` in kf.yaml.
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -6,47 +6,52 @@ use serde::Deserialize;
 
 use crate::text::yaml::Spanned;
 
+/// Which tools `kfc verify` runs, and on which files.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields, rename = "Verify")]
 pub struct Options {
-    /// For each tool, in seconds.
+    /// How long each tool can run, in seconds.
     pub timeout: Option<u64>,
-    /// Globs of files to leave alone.
+    /// Globs of the files not to check.
     pub exclude: Vec<Spanned<String>>,
-    /// Checks not to run.
+    /// The names of the checks not to run.
     pub skip: Vec<Spanned<String>>,
     /// `false` turns off the built-in security rules.
     pub default_rules: Option<bool>,
-    /// More tools. One with a built-in tool's name replaces it.
+    /// More tools to run, by name. One that has a built-in tool's name replaces it.
     pub tools: IndexMap<Spanned<String>, Tool>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-#[schemars(deny_unknown_fields)]
+#[schemars(deny_unknown_fields, rename = "Tool")]
 pub struct Tool {
-    /// The program and its arguments. `{files}` stands for the files, and `{project}` for the project's file.
+    /// The program and its arguments. `{files}` stands for the files to check, and `{project}` for
+    /// the file that matched `projects`.
     pub command: Spanned<Vec<String>>,
-    /// It runs only if there is a file that matches. Always, if absent.
+    /// Globs. The tool runs only if a file to check matches one. By default it always runs.
     #[serde(default)]
     pub files: Vec<Spanned<String>>,
-    /// It runs once beside each file that matches, and not without one.
+    /// Globs of project files, such as `Cargo.toml`. The tool runs once in the folder of each, and
+    /// not at all if there is none.
     #[serde(default)]
     pub projects: Vec<Spanned<String>>,
-    /// One run covers the projects that lie within another.
+    /// A run in one project also covers the projects nested in it.
     #[serde(default)]
     pub recursive: bool,
     #[serde(default)]
     pub output: Output,
-    /// For `lines`: a regex with the groups `file`, `line` and `message`, and maybe `column`, `severity` and `rule`.
+    /// For the output `lines`: a regular expression with the named groups `file`, `line` and
+    /// `message`, and optionally `column`, `severity` and `rule`.
     pub pattern: Option<Spanned<String>>,
 }
 
-/// How a tool reports.
+/// The format in which a tool prints its findings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "Output")]
 pub enum Output {
-    /// `file:line:column: message`, or as `pattern` says.
+    /// One on each line, as `file:line:column: message` or as `pattern` says.
     #[default]
     Lines,
     Ruff,

@@ -1,11 +1,11 @@
-//! What the front matter of a wiki entry says.
+//! Reads how a wiki entry is classified, from its front matter.
 
 use serde::Serialize;
 
-use crate::source::module::items;
+use super::module::items;
 use crate::text::yaml::Node;
 
-/// Where an entry is filed.
+/// An entry's domain, topic and tags, in lower case.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Filing {
     pub domain: Option<String>,

@@ -10,12 +10,13 @@ use crate::files::{LOCAL_DIR, Stamp, local};
 /// Held by a command that changes sources, output or manifests. Dropping it releases the lock.
 pub struct ProjectLock {
     _file: File,
-    /// The time by the file system's own clock, which may differ from the system's.
+    /// When it was taken, by the file system's clock, which may differ from the system's.
     pub taken_at: Stamp,
 }
 
 impl ProjectLock {
-    /// Waits for the lock. A read-only project has none, and can still be built into another folder.
+    /// Waits for the lock. A read-only project gives `None`: nothing can change it, and it can
+    /// still be built into another folder.
     pub fn acquire(root: &Path) -> Result<Option<Self>> {
         match Self::lock_and_stamp(root) {
             Ok(lock) => Ok(Some(lock)),
