@@ -1,4 +1,4 @@
-//! What follows a module's front matter.
+//! The part of a module that follows its front matter.
 
 use std::borrow::Cow;
 
@@ -8,15 +8,16 @@ use crate::text::{Text, front_matter};
 
 #[derive(Debug)]
 pub enum Body {
+    /// It is no template, so its directives are parsed once for all targets.
     Literal(Document),
-    /// It can be parsed only once it has been expanded for a target.
+    /// Its directives can be parsed only after it has been expanded for a target.
     Template(Text),
 }
 
 impl Body {
     /// The body of a file that is included but is not a module.
     pub fn of_plain_file(text: Text, diagnostics: &mut Diagnostics) -> Self {
-        let (_, body) = front_matter::split(&text, diagnostics);
+        let body = front_matter::parse(&text, diagnostics).body;
         Self::Literal(document::parse(&body, diagnostics))
     }
 
@@ -24,6 +25,8 @@ impl Body {
     pub fn unexpanded(&self) -> Cow<'_, Document> {
         match self {
             Self::Literal(document) => Cow::Borrowed(document),
+            // A template's directives need to be valid only once it is expanded, and are checked
+            // then.
             Self::Template(text) => Cow::Owned(document::parse(text, &mut Diagnostics::default())),
         }
     }
@@ -31,18 +34,20 @@ impl Body {
     /// The text of every branch.
     pub fn texts(&self) -> Vec<&Text> {
         match self {
-            Self::Literal(document) => document::walk(document)
-                .filter_map(|part| if let Part::Text(text) = part { Some(text) } else { None })
-                .collect(),
+            Self::Literal(document) => document::walk(document).filter_map(Part::as_text).collect(),
             Self::Template(text) => vec![text],
         }
     }
 
+    /// The path in each `kf:include`, in every branch.
     pub fn includes(&self) -> Vec<String> {
-        let path = |part: &Part| {
-            if let Part::Include(include) = part { Some(include.path.clone()) } else { None }
-        };
-        document::walk(&self.unexpanded()).filter_map(path).collect()
+        let mut paths = Vec::new();
+        for part in document::walk(&self.unexpanded()) {
+            if let Part::Include(include) = part {
+                paths.push(include.path.clone());
+            }
+        }
+        paths
     }
 }
 
@@ -50,7 +55,5 @@ impl Body {
 pub fn may_hold_directives(text: &str) -> bool {
     let mut comments = text.split("<!--").skip(1);
     text.contains("[[")
-        || comments.any(|comment| {
-            comment.trim_start().get(..3).is_some_and(|start| start.eq_ignore_ascii_case("kf:"))
-        })
+        || comments.any(|comment| document::after_prefix(comment.trim_start()).is_some())
 }

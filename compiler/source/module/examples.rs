@@ -1,4 +1,4 @@
-//! A module's example prompts.
+//! Parses the file of example prompts that a module names in `kf.examples`.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,36 +9,37 @@ use crate::text::yaml::{self, Short};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Example {
     pub prompt: String,
+    /// Its decision type, by a name from the taxonomy.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub decision: Option<String>,
-    /// The documents that it needs. `None` if it does not say.
+    /// The documents that it needs. `None` means unknown, while an empty list means none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub load: Option<Vec<String>>,
 }
 
 /// Prompts that share their labels.
 #[derive(Deserialize)]
-struct Group {
+struct PromptGroup {
     #[serde(rename = "prompt", alias = "prompts")]
     prompts: Vec<String>,
     decision: Option<String>,
     load: Option<Vec<String>>,
 }
 
-/// A list, by itself or under `examples`, of prompts or of groups of them.
+/// The file is a list of prompts or of groups, either at the top level or under `examples`.
 pub fn parse(text: &Text, diagnostics: &mut Diagnostics) -> Vec<Example> {
-    let Some(mut file) = diagnostics.ok_or_report(yaml::parse(text).and_then(yaml::without_format))
-    else {
+    let file = yaml::parse(text).and_then(yaml::without_format);
+    let Some(mut file) = diagnostics.ok_or_report(file) else { return Vec::new() };
+    let list = file.remove("examples").unwrap_or(file);
+    let Some(groups) = yaml::typed::<Vec<Short<PromptGroup>>>(list, diagnostics) else {
         return Vec::new();
     };
-    let list = file.remove("examples").unwrap_or(file);
-    let groups: Vec<Short<Group>> = yaml::typed(list, diagnostics).unwrap_or_default();
-    let examples = |Short(group): Short<Group>| {
-        group.prompts.into_iter().map(move |prompt| Example {
-            prompt,
-            decision: group.decision.clone(),
-            load: group.load.clone(),
-        })
-    };
-    groups.into_iter().flat_map(examples).collect()
+
+    let mut examples = Vec::new();
+    for Short(PromptGroup { prompts, decision, load }) in groups {
+        for prompt in prompts {
+            examples.push(Example { prompt, decision: decision.clone(), load: load.clone() });
+        }
+    }
+    examples
 }
