@@ -83,7 +83,9 @@ pub fn render(
     // Front matter that needs no translation keeps its bytes.
     let written = module.written.as_ref().filter(|written| {
         let data = keys.iter().map(|(key, node)| (key.as_str(), node.to_json())).collect();
-        output.format == Format::Markdown && !output.is_combined() && written.says(&data)
+        output.format == Format::Markdown
+            && !output.is_combined()
+            && written.has_front_matter(&data)
     });
     let text = match (written, output.format) {
         (Some(written), _) => written.around(&body),

@@ -5,8 +5,8 @@
 mod body;
 pub mod document;
 pub mod examples;
-mod implied;
 mod keys;
+mod location;
 mod name;
 mod native;
 mod options;
@@ -22,5 +22,6 @@ pub use name::unprefixed;
 pub use native::Native;
 pub use options::{Check, Options};
 pub use parse::parse;
-pub use parsed::{Header, Module};
+#[allow(unused_imports)]
+pub use parsed::{Header, Module, TargetName};
 pub use written::Written;

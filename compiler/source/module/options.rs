@@ -1,86 +1,101 @@
-//! kfc's own keys, under `kf:`.
+//! kfc's own keys, which are under `kf` in a module's front matter.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::diagnostic::{Result, Span, rules};
+use crate::diagnostic::{Diagnostic, Result, Span, rules};
 use crate::files::RelPath;
 use crate::source::kind::{Activation, Kind, Role};
 use crate::source::settings::Keys;
 use crate::text::yaml::{Short, Spanned};
 
+/// Options for kfc itself. They are never emitted.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
-#[schemars(deny_unknown_fields)]
+#[schemars(deny_unknown_fields, rename = "Options")]
 pub struct Options {
-    /// Inferred from the module's place and keys if absent.
+    /// What the module is. By default, this is inferred from its folder and its keys.
     pub kind: Option<Kind>,
-    /// What `[[ID]]` and `loads` call it.
+    /// A short name by which `[[ID]]` and `loads` can refer to the module.
     pub id: Option<String>,
+    /// The module's own version.
     pub version: Option<String>,
-    /// Never emitted.
+    /// Notes on the module's history, in any form.
     pub changelog: serde_json::Value,
-    /// When a rule applies.
+    /// When a rule applies. By default, this is inferred from its keys.
     pub activation: Option<Spanned<Activation>>,
-    /// Its place among the modules that share a file, lowest first.
+    /// The module's position among those that share an output file, lowest first.
     pub order: i32,
-    /// The targets or platforms that get it; `!` leaves out. All if absent.
+    /// The targets or platforms that get the module. `!` excludes. Defaults to all.
     pub targets: Vec<Spanned<String>>,
-    /// Keys for one platform or target alone.
+    /// Maps a platform or target to front-matter keys that it alone gets.
     pub platforms: BTreeMap<String, Keys>,
-    /// The modules that a mode brings in with it.
+    /// For a mode, the modules to load along with it.
     pub loads: Vec<Spanned<String>>,
-    /// Phrases that should lead here.
+    /// Phrases in a prompt that should be routed to this module.
     pub triggers: Vec<String>,
-    /// A file of prompts that should lead here.
+    /// A file of example prompts that should be routed to this module.
     pub examples: Option<Spanned<String>>,
-    /// What a mode's final answer must hold.
+    /// For a mode, what its final answer must contain.
     pub checklist: Vec<Short<Check>>,
-    /// Expand `{{ }}` and `{% %}` in the body.
+    /// Expand `{{ }}` and `{% %}` in the body, as a Jinja template.
     pub template: bool,
     /// Replace a pack's module of the same kind and name.
     pub overrides: bool,
-    /// The name of its file or folder in the output, if that is not its own name.
+    /// The name of the module's file or folder in the output. Defaults to the module's name.
     pub file: Option<RelPath>,
-    /// Where a scaffold lands.
+    /// For a scaffold, its output path.
     pub path: Option<Spanned<RelPath>>,
-    /// The folder to which instructions apply; they land in a file of their own there.
+    /// For instructions, the folder to which they apply. They are written to a file in it.
     pub scope: Option<Spanned<RelPath>>,
-    /// The client's files that it was imported from. It is read in that client's format, and goes
-    /// back to each of them as it is written.
+    /// The client's files that the module was imported from. It is read in that client's format,
+    /// and is written back to each of them unchanged.
     pub from: Vec<Spanned<RelPath>>,
-    /// Take the body as text, with no directives or references in it.
+    /// Treat the body as plain text, with no directives or references in it.
     pub literal: bool,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
-#[schemars(deny_unknown_fields)]
+#[schemars(deny_unknown_fields, rename = "Check")]
 pub struct Check {
+    /// What the answer must contain.
     pub item: String,
-    /// Phrases, any one of which shows that the item is there. The item's own words if absent.
+    /// Phrases, any one of which shows that the answer has the item. Defaults to the item's words.
     #[serde(default)]
     pub any: Vec<String>,
 }
 
 impl Options {
-    /// Where a scaffold lands, or the folder to which instructions apply.
+    /// A scaffold's `path` or the `scope` of instructions. For anything else, the project's root.
     pub(super) fn place(&self, role: Role, module: &Span) -> Result<RelPath> {
-        match (role, &self.path, &self.scope) {
-            (Role::Scaffold, Some(place), None) if !place.is_root() => Ok(place.value.clone()),
-            (Role::Scaffold, _, None) => Err(rules::INVALID_VALUE
-                .says("a scaffold needs a `path`")
-                .at(module)
-                .hint("say where it lands, as in `kf: {kind: scaffold, path: NOTES.md}`")),
-            (Role::Instructions, None, Some(place)) => Ok(place.value.clone()),
-            (_, None, None) => Ok(RelPath::default()),
-            (Role::Scaffold, _, Some(key)) | (_, Some(key), _) | (_, _, Some(key)) => {
-                Err(rules::INVALID_VALUE
-                    .says(format!("this has no effect on a module of kind `{}`", role.kind()))
-                    .at(&key.span)
-                    .hint("`path` is for scaffolds, and `scope` for instructions"))
+        if role == Role::Scaffold {
+            if let Some(scope) = &self.scope {
+                return Err(misplaced(scope, role));
             }
+            return match &self.path {
+                Some(path) if !path.is_root() => Ok(path.value.clone()),
+                _ => Err(rules::INVALID_VALUE
+                    .says("a scaffold needs a `path`")
+                    .at(module)
+                    .hint("give its output path, as in `kf: {kind: scaffold, path: NOTES.md}`")),
+            };
+        }
+        if let Some(path) = &self.path {
+            return Err(misplaced(path, role));
+        }
+        match &self.scope {
+            Some(scope) if role == Role::Instructions => Ok(scope.value.clone()),
+            Some(scope) => Err(misplaced(scope, role)),
+            None => Ok(RelPath::default()),
         }
     }
+}
+
+fn misplaced(value: &Spanned<RelPath>, role: Role) -> Diagnostic {
+    rules::INVALID_VALUE
+        .says(format!("this has no effect on a module of kind `{}`", role.kind()))
+        .at(&value.span)
+        .hint("`path` is for scaffolds, and `scope` for instructions")
 }

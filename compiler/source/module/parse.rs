@@ -1,21 +1,24 @@
-//! From a file's text to a module.
+//! Turns a file's text into a module.
 
 use std::sync::Arc;
 
 use super::document::{self, Part};
-use super::implied::Implied;
-use super::keys::tidy;
-use super::native::{self, Native};
-use super::{Body, Header, Kind, Module, Options, Role, Written, name, role};
-use crate::diagnostic::{Diagnostics, rules};
+use super::location::ModuleLocation;
+use super::native::{self, Native, NativeSource};
+use super::parsed::TargetName;
+use super::{Body, Header, Module, Options, Written, keys, name, role};
+use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::RelPath;
 use crate::files::encoding::Saved;
 use crate::source::binding::Spot;
 use crate::source::discover::ModuleFile;
-use crate::text::yaml::{self, Node, Spanned, Value};
-use crate::text::{Text, front_matter, slug};
+use crate::source::kind::Kind;
+use crate::text::front_matter::{self, KeysAndBody};
+use crate::text::yaml::{self, Node, Pair, Spanned, Value};
+use crate::text::{Text, slug};
 
-/// Reads as much as it can; what it cannot is in `diagnostics`. `spot_at` says which client loads a path.
+/// Reads as much of a module as it can, and reports the rest. `spot_at` says which client, if any,
+/// loads a given path.
 pub fn parse(
     file: &ModuleFile,
     text: Text,
@@ -24,177 +27,191 @@ pub fn parse(
     diagnostics: &mut Diagnostics,
 ) -> Module {
     let mut parts = match &file.in_place {
-        Some(source) => Parts::in_place(file, text, spot_at(&source.seen_at), diagnostics),
-        None => Parts::among_modules(text, spot_at, diagnostics),
+        Some(source) => split_in_place(file, text, spot_at(&source.seen_at), diagnostics),
+        None => split_module(&text, spot_at, diagnostics),
     };
-    let implied = match &parts.spot {
-        Some(spot) => {
-            Implied { path: &file.entry.path, kind: Some(spot.place.kind), name: &spot.name }
-        }
-        None => Implied { path: &file.entry.path, kind: file.implied, name: &file.name },
-    };
-    if let Some(spot) = parts.spot.as_ref().filter(|spot| spot.place.kind == Kind::Rule) {
-        native::read_activation(spot, &mut parts.keys, &mut parts.options, diagnostics);
+    let mut header = read_header(file, &mut parts, diagnostics);
+    complete_native(&mut header, &mut parts, saved);
+
+    let ModuleParts { mut keys, platforms, options, body, native } = parts;
+    keys::normalise(&mut keys, diagnostics);
+    let body = Arc::new(parse_body(body, &options, diagnostics));
+    Module { header, keys, platforms, options, body, written: native.map(|source| source.written) }
+}
+
+/// A file, taken apart but not yet interpreted.
+struct ModuleParts {
+    /// The front matter, without `kf`.
+    keys: Node,
+    /// `kf.platforms`, with its spans.
+    platforms: Node,
+    options: Options,
+    body: Text,
+    /// Present if it is a client's own file, or a copy of one.
+    native: Option<NativeSource>,
+}
+
+impl ModuleParts {
+    fn new(mut keys: Node, body: Text, diagnostics: &mut Diagnostics) -> Self {
+        diagnostics.extend(unindented_options(&keys));
+        let kf = keys.remove("kf").unwrap_or_default();
+        let platforms = kf.get("platforms").cloned().unwrap_or_default();
+        // A fault has been reported, and the defaults let the rest of the module be checked.
+        let options = yaml::typed(kf, diagnostics).unwrap_or_default();
+        Self { keys, platforms, options, body, native: None }
     }
-    let role = role::role(&implied, &mut parts.keys, &parts.options, diagnostics);
-    let Spanned { value: name, span } = name::name(&implied, role.kind(), &parts.keys, diagnostics);
-    let place = diagnostics.ok_or_report(parts.options.place(role, &span)).unwrap_or_default();
-    let mut header = Header {
+}
+
+/// Catches keys that were meant to be under `kf:`, but are not indented, or not with plain spaces.
+fn unindented_options(keys: &Node) -> Option<Diagnostic> {
+    let pairs = keys.pairs();
+    let empty =
+        pairs.iter().position(|(key, node)| key.value == "kf" && node.items().is_empty())?;
+    let (next, _) = pairs.get(empty + 1)?;
+    let error = rules::SYNTAX
+        .says(format!("`kf:` is empty, so `{}` is not one of its keys", next.trim()))
+        .at(&next.span);
+    Some(error.hint("indent it with plain spaces, or remove `kf:`"))
+}
+
+/// Splits a file under `modules/`. With `kf.from`, it is a copy of a client's own file.
+fn split_module(
+    text: &Text,
+    spot_at: &dyn Fn(&RelPath) -> Option<Spot>,
+    diagnostics: &mut Diagnostics,
+) -> ModuleParts {
+    let KeysAndBody { keys, body } = front_matter::parse(text, diagnostics);
+    let parts = ModuleParts::new(keys, body, diagnostics);
+    let Some(origin) = parts.options.from.first() else { return parts };
+    let Some(spot) = spot_at(origin).filter(Spot::is_markdown) else {
+        let error = rules::INVALID_VALUE
+            .says(format!("no client loads a module from {origin}"))
+            .at(&origin.span);
+        diagnostics.push(error.hint("correct `from`, or remove it and let kfc choose the place"));
+        return parts;
+    };
+
+    let split = Written::split_markdown(text);
+    let homes = parts.options.from.iter().map(|path| path.value.clone()).collect();
+    let source = NativeSource { homes, spot: Some(spot), written: split.written };
+    ModuleParts { body: split.body, native: Some(source), ..parts }
+}
+
+/// Splits a file that is listed under `sources`.
+fn split_in_place(
+    file: &ModuleFile,
+    text: Text,
+    spot: Option<Spot>,
+    diagnostics: &mut Diagnostics,
+) -> ModuleParts {
+    let split = match spot.as_ref().and_then(Spot::body_key) {
+        // A file that does not parse is reported, and goes on as an empty module.
+        Some(key) => diagnostics.ok_or_report(Written::split_toml(&text, key)).unwrap_or_default(),
+        None => {
+            let text = native::without_own_block(text);
+            let mut split = Written::split_markdown(&text);
+            split.keys = front_matter::parse(&text, diagnostics).keys;
+            split
+        }
+    };
+    let mut parts = ModuleParts::new(split.keys, split.body, diagnostics);
+    // Its own client reads the file as it is, so directives would work only for the others.
+    parts.options.literal = true;
+    let homes = vec![file.entry.path.clone()];
+    parts.native = Some(NativeSource { homes, spot, written: split.written });
+    parts
+}
+
+/// Works out the role and the name. The keys that state a rule's activation are consumed.
+fn read_header(
+    file: &ModuleFile,
+    parts: &mut ModuleParts,
+    diagnostics: &mut Diagnostics,
+) -> Header {
+    let ModuleParts { keys, options, body, native, .. } = parts;
+    let path = &file.entry.path;
+    let mut location = ModuleLocation { path, kind: file.implied, name: &file.name };
+    if let Some(NativeSource { spot: Some(spot), .. }) = native {
+        location = ModuleLocation { path, kind: Some(spot.place.kind), name: &spot.name };
+        if spot.place.kind == Kind::Rule {
+            native::translate_activation(&spot.binding.import, keys, options, diagnostics);
+        }
+    }
+
+    let role = role::infer(&location, keys, options, diagnostics);
+    let Spanned { value: name, span } = name::infer(&location, role.kind(), keys, diagnostics);
+    let place = diagnostics.ok_or_report(options.place(role, &span)).unwrap_or_default();
+    let file_name = options.file.as_ref().filter(|file| !file.is_root());
+    let target_names: Vec<_> = (options.targets.iter())
+        .map(|name| TargetName { name: name.value.clone(), span: name.span.clone() })
+        .collect();
+    Header {
         role,
-        title: title(&parts.keys, &parts.body, &name),
+        title: title(keys, body, &name),
         name,
         span,
-        id: parts.options.id.clone(),
-        file: parts
-            .options
-            .file
-            .as_ref()
-            .filter(|file| !file.is_root())
-            .map(|file| file.name().into()),
-        order: parts.options.order,
-        targets: (parts.options.targets.iter())
-            .map(|name| (name.value.clone(), name.span.clone()))
-            .collect(),
-        overrides: parts.options.overrides,
+        id: options.id.clone(),
+        file: file_name.map(|file| file.name().into()),
+        order: options.order,
+        targets: target_names.iter().map(|each| (each.name.clone(), each.span.clone())).collect(),
+        target_names,
+        overrides: options.overrides,
         place,
         native: None,
-    };
-    if parts.written.is_some() {
-        parts.describe_native(&mut header, saved);
     }
-    tidy(&mut parts.keys, diagnostics);
+}
 
-    let Parts { keys, platforms, options, body, written, .. } = parts;
-    let body = if options.literal {
+fn title(keys: &Node, body: &Text, name: &str) -> String {
+    let stated = keys.get("title").and_then(Node::text);
+    let heading = body.as_str().lines().next().and_then(|line| line.strip_prefix("# "));
+    stated.or(heading).unwrap_or(name).trim().into()
+}
+
+/// For a client's own file: completes the header, and keeps that client's keys from the others.
+fn complete_native(header: &mut Header, parts: &mut ModuleParts, saved: Saved) {
+    let Some(source) = &mut parts.native else { return };
+    let kind = header.role.kind();
+    let mut native = Native::new(source, header.role, &parts.keys, &parts.body, saved);
+    if kind == Kind::Instructions {
+        // No client reads front matter in its instructions.
+        parts.keys.value = Value::Map(Vec::new());
+    }
+
+    let client_keys = match &source.spot {
+        Some(spot) => native::take_client_keys(spot, &mut parts.keys),
+        None => Vec::new(),
+    };
+    native.stays = native::reason_not_to_share(source, kind, &parts.keys, &client_keys);
+    header.native = Some(Box::new(native));
+
+    let Some(spot) = &source.spot else { return };
+    header.place = spot.scope.clone();
+    // Other files may refer to a skill by its folder, and to an agent by its file, so those stay.
+    if matches!(kind, Kind::Skill | Kind::Agent) && header.file.is_none() {
+        header.file = spot.name.rsplit('/').next().map(slug).filter(|name| !name.is_empty());
+    }
+    // A rule's own keys say when it applies, and its role has taken that over.
+    if kind != Kind::Rule && !client_keys.is_empty() {
+        add_platform_keys(&mut parts.platforms, &spot.binding.name, client_keys, &header.span);
+    }
+    source.written.placeholders = spot.placeholders();
+}
+
+/// Puts `keys` under `kf.platforms.PLATFORM`. What the module itself states there wins.
+fn add_platform_keys(platforms: &mut Node, platform: &str, keys: Vec<Pair>, span: &Span) {
+    let pair = (Spanned::new(platform.into(), span), Node::new(Value::Map(keys), span));
+    let stated = std::mem::replace(platforms, Node::new(Value::Map(vec![pair]), span));
+    if !stated.pairs().is_empty() {
+        platforms.overlay(stated);
+    }
+}
+
+fn parse_body(body: Text, options: &Options, diagnostics: &mut Diagnostics) -> Body {
+    if options.literal {
         Body::Literal(vec![Part::Text(body)])
     } else if options.template {
         Body::Template(body)
     } else {
         Body::Literal(document::parse(&body, diagnostics))
-    };
-    Module { header, keys, platforms, options, body: Arc::new(body), written }
-}
-
-/// A file, taken apart.
-struct Parts {
-    keys: Node,
-    platforms: Node,
-    options: Options,
-    body: Text,
-    /// These three are for a client's own file.
-    homes: Vec<RelPath>,
-    spot: Option<Spot>,
-    written: Option<Written>,
-}
-
-impl Parts {
-    fn new(mut keys: Node, body: Text, diagnostics: &mut Diagnostics) -> Self {
-        let is_empty_own_key =
-            |pairs: &&[yaml::Pair]| pairs[0].0.value == "kf" && pairs[0].1.items().is_empty();
-        if let Some([_, (next, _)]) = keys.pairs().windows(2).find(is_empty_own_key) {
-            let error = rules::SYNTAX
-                .says(format!("`kf:` is empty, so `{}` is not one of its keys", next.trim()));
-            diagnostics
-                .push(error.at(&next.span).hint("indent it with plain spaces, or remove `kf:`"));
-        }
-        let own = keys.remove("kf").unwrap_or_default();
-        let platforms = own.get("platforms").cloned().unwrap_or_default();
-        let options = yaml::typed(own, diagnostics).unwrap_or_default();
-        Self { keys, platforms, options, body, homes: Vec::new(), spot: None, written: None }
     }
-
-    fn among_modules(
-        text: Text,
-        spot_at: &dyn Fn(&RelPath) -> Option<Spot>,
-        diagnostics: &mut Diagnostics,
-    ) -> Self {
-        let (keys, body) = front_matter::split(&text, diagnostics);
-        let mut parts = Self::new(keys, body, diagnostics);
-        let Some(first) = parts.options.from.first() else { return parts };
-        parts.spot = spot_at(first).filter(Spot::is_markdown);
-        if parts.spot.is_none() {
-            diagnostics.push(native::no_such_place(first, &first.span));
-            return parts;
-        }
-        let (written, body) = Written::of_markdown(&text);
-        let homes = parts.options.from.iter().map(|path| path.value.clone()).collect();
-        Self { body, homes, written: Some(written), ..parts }
-    }
-
-    fn in_place(
-        file: &ModuleFile,
-        text: Text,
-        spot: Option<Spot>,
-        diagnostics: &mut Diagnostics,
-    ) -> Self {
-        let (written, keys, body) = match spot.as_ref().and_then(Spot::body_key) {
-            Some(key) => diagnostics.ok_or_report(Written::of_toml(&text, key)).unwrap_or_default(),
-            None => {
-                let text = native::without_own_block(text);
-                let (written, body) = Written::of_markdown(&text);
-                (written, front_matter::split(&text, diagnostics).0, body)
-            }
-        };
-        let mut parts = Self::new(keys, body, diagnostics);
-        // Its own client reads it raw, so directives could not mean the same to the others.
-        parts.options.literal = true;
-        Self { homes: vec![file.entry.path.clone()], spot, written: Some(written), ..parts }
-    }
-
-    /// Completes the header of a client's own file, and keeps that client's keys for it alone.
-    fn describe_native(&mut self, header: &mut Header, saved: Saved) {
-        let (kind, spot) = (header.role.kind(), self.spot.as_ref());
-        // A rule for every file is as good as always on, and may well repeat the instructions.
-        let globs = self.keys.get("paths").map(Node::items).unwrap_or_default();
-        let is_for_all = globs.iter().any(|glob| matches!(glob.text(), Some("**" | "**/*")));
-        let role = if header.role == Role::PathRule && is_for_all {
-            Role::AlwaysRule
-        } else {
-            header.role
-        };
-        let mut native = Native::new(self.homes.clone(), spot, role, &self.body, saved);
-        if kind == Kind::Instructions {
-            // No client reads keys there.
-            self.keys.value = Value::Map(Vec::new());
-        }
-        if let Some(spot) = spot {
-            header.place = spot.scope.clone();
-            // Others may refer to a skill by its folder, and to an agent by its file.
-            if matches!(kind, Kind::Skill | Kind::Agent) && header.file.is_none() {
-                header.file =
-                    spot.name.rsplit('/').next().map(slug).filter(|name| !name.is_empty());
-            }
-            let own = native::take_own_keys(spot, &mut self.keys);
-            let restriction =
-                own.iter().find(|(key, _)| spot.binding.import.restrictions.contains(key));
-            if let Some((key, _)) = restriction.filter(|_| kind == Kind::Agent) {
-                native.stays = Some(format!("its `{key}` cannot be carried to another client"));
-            }
-            if kind != Kind::Rule && !own.is_empty() {
-                let name = Spanned::new(spot.binding.name.clone(), &header.span);
-                let own = Node::new(Value::Map(own), &header.span);
-                let mut platforms = Node::new(Value::Map(vec![(name, own)]), &header.span);
-                if !self.platforms.pairs().is_empty() {
-                    platforms.overlay(std::mem::take(&mut self.platforms));
-                }
-                self.platforms = platforms;
-            }
-            if let Some(written) = &mut self.written {
-                written.placeholders = spot.placeholders();
-            }
-        }
-        if kind == Kind::Agent && self.keys.get("description").is_none() {
-            native.stays = Some("it has no description, so it may not be an agent at all".into());
-        }
-        // People do write a `/readme` command, but a README.md is about its folder.
-        if self.homes.iter().any(|home| home.stem() == "README") {
-            native.stays = Some("it is about the folder that it is in".into());
-        }
-        header.native = Some(Box::new(native));
-    }
-}
-
-fn title(keys: &Node, body: &Text, name: &str) -> String {
-    let heading = body.as_str().lines().next().and_then(|line| line.strip_prefix("# "));
-    keys.get("title").and_then(Node::text).or(heading).unwrap_or(name).trim().into()
 }

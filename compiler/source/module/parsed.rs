@@ -10,35 +10,49 @@ use crate::files::RelPath;
 use crate::source::kind::Role;
 use crate::text::yaml::{Node, Spanned};
 
-/// What other modules and the layout need to know of a module. The cache keeps it, so that an
-/// unchanged module is not even read.
+/// What other modules and the layout need to know of a module. It is cached, so that a build need
+/// not even read a module that has not changed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Header {
     pub role: Role,
     pub name: String,
     /// Where the name is written, or else the start of the file.
     pub span: Span,
+    /// What `[[ID]]` refers to it by.
     pub id: Option<String>,
     /// The name of its file or folder in the output, if that is not `name`.
     pub file: Option<String>,
-    /// The opening heading, or else the name.
+    /// The key `title`, or else the opening heading, or else the name.
     pub title: String,
+    /// Its position among the modules that share a file, lowest first.
     pub order: i32,
     pub targets: Vec<(String, Span)>,
+    /// The items of `kf.targets`.
+    pub target_names: Vec<TargetName>,
+    /// It replaces a pack's module of the same kind and name.
     pub overrides: bool,
-    /// Where a scaffold lands, or the folder to which instructions apply.
+    /// A scaffold's output path, or the folder to which instructions apply.
     pub place: RelPath,
     /// Present if it is a client's own file.
     pub native: Option<Box<Native>>,
 }
 
+/// The name of a target or platform, as a module writes it. Unlike a `Spanned<String>`, it keeps
+/// its span when it is cached.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TargetName {
+    pub name: String,
+    pub span: Span,
+}
+
 #[derive(Debug)]
 pub struct Module {
     pub header: Header,
-    /// The top level of the front matter, as a map. Globs are under `paths`, and lists are lists.
+    /// The front matter without `kf`. Globs are under `paths`, and tools are in real lists.
     pub keys: Node,
-    /// A map from a platform or target to the keys that it alone gets.
+    /// Maps a platform or target to the keys that it alone gets.
     pub platforms: Node,
+    /// What is under `kf` in the front matter.
     pub options: Options,
     pub body: Arc<Body>,
     /// Present if it is a client's own file.

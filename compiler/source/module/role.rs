@@ -1,26 +1,30 @@
 //! Infers a module's role from its location and its front matter.
 
-use super::implied::Implied;
+use indexmap::IndexSet;
+
 use super::keys::{GLOB_KEYS, items};
+use super::location::ModuleLocation;
 use super::options::Options;
 use crate::diagnostic::{Diagnostics, rules};
 use crate::source::kind::{Activation, Kind, Role};
 use crate::text::yaml::{self, Node, Spanned, Value};
 
-/// Decides the role, and replaces the keys that the clients use for activation with `paths`.
-pub(super) fn role(
-    file: &Implied<'_>,
+/// Decides the role. Each client has its own keys for when a rule applies; those are taken out of
+/// `keys`, and only `paths` is left in their place.
+pub(super) fn infer(
+    location: &ModuleLocation<'_>,
     keys: &mut Node,
     options: &Options,
     diagnostics: &mut Diagnostics,
 ) -> Role {
-    let has_rule_keys = GLOB_KEYS.iter().chain(&["alwaysApply"]).any(|key| keys.get(key).is_some());
-    let is_rule = has_rule_keys || options.activation.is_some();
-    let kind =
-        options.kind.or(file.kind).unwrap_or(if is_rule { Kind::Rule } else { Kind::Instructions });
+    let kind = match options.kind.or(location.kind) {
+        Some(kind) => kind,
+        None if looks_like_rule(keys, options) => Kind::Rule,
+        None => Kind::Instructions,
+    };
     let globs = take_globs(keys);
     let role = match kind {
-        Kind::Rule => match activation(file, keys, options, globs.is_some(), diagnostics) {
+        Kind::Rule => match activation(location, keys, options, globs.as_ref(), diagnostics) {
             Activation::Always => Role::AlwaysRule,
             Activation::Paths => Role::PathRule,
             Activation::Model => Role::ModelRule,
@@ -37,57 +41,124 @@ pub(super) fn role(
         Kind::Partial => Role::Partial,
         Kind::Scaffold => Role::Scaffold,
     };
-    if let (Some(globs), Value::Map(pairs)) = (globs, &mut keys.value)
-        && (kind != Kind::Rule || role == Role::PathRule)
+
+    // On a rule that is activated otherwise, globs would make some clients treat it as a path rule.
+    let keeps_globs = kind != Kind::Rule || role == Role::PathRule;
+    if keeps_globs
+        && let Some(globs) = globs
+        && let Value::Map(pairs) = &mut keys.value
     {
         pairs.push((Spanned::new("paths".into(), &globs.span), globs));
     }
     role
 }
 
-fn take_globs(keys: &mut Node) -> Option<Node> {
-    let given: Vec<Node> = GLOB_KEYS.iter().filter_map(|key| keys.remove(key)).collect();
-    let globs: indexmap::IndexSet<String> = given.iter().flat_map(items).collect();
-    given.first().filter(|_| !globs.is_empty()).map(|first| Node::strings(globs, &first.span))
+fn looks_like_rule(keys: &Node, options: &Options) -> bool {
+    options.activation.is_some()
+        || keys.get("alwaysApply").is_some()
+        || GLOB_KEYS.iter().any(|key| keys.get(key).is_some())
 }
 
+/// Removes every key that holds globs, and gives them as one list. `None` if there is no glob.
+fn take_globs(keys: &mut Node) -> Option<Node> {
+    let stated: Vec<Node> = GLOB_KEYS.iter().filter_map(|key| keys.remove(key)).collect();
+    let span = &stated.first()?.span;
+    let globs: IndexSet<String> = stated.iter().flat_map(items).collect();
+    if globs.is_empty() { None } else { Some(Node::strings(globs, span)) }
+}
+
+/// `kf.activation` decides if it is there, then `trigger`, and then Cursor's keys.
 fn activation(
-    file: &Implied<'_>,
+    location: &ModuleLocation<'_>,
     keys: &mut Node,
     options: &Options,
-    has_globs: bool,
+    globs: Option<&Node>,
     diagnostics: &mut Diagnostics,
 ) -> Activation {
-    let always =
-        keys.remove("alwaysApply").and_then(|always| always.text().and_then(yaml::as_bool));
+    let always_apply = keys.remove("alwaysApply");
+    let always_apply = always_apply.as_ref().and_then(Node::text).and_then(yaml::as_bool);
     if let Some(stated) = &options.activation {
-        if stated.value == Activation::Paths && !has_globs {
+        if stated.value == Activation::Paths && globs.is_none() {
             let error =
                 rules::INVALID_VALUE.says("this rule is activated by paths, but names none");
             diagnostics.push(error.at(&stated.span).hint("add `paths:` with one or more globs"));
         }
         return stated.value;
     }
-    // Windsurf's and Antigravity's way to say it.
-    let triggered = match keys.get("trigger").and_then(Node::text) {
-        Some("always_on") => Some(Activation::Always),
-        Some("glob") if has_globs => Some(Activation::Paths),
-        Some("model_decision") => Some(Activation::Model),
-        Some("manual") => Some(Activation::Manual),
-        _ => None,
-    };
-    if let Some(activation) = triggered {
-        keys.remove("trigger");
+    if let Some(activation) = take_trigger(keys, globs) {
         return activation;
     }
-    let is_described =
-        keys.get("description").and_then(Node::text).is_some_and(|text| !text.trim().is_empty());
-    match always {
-        Some(true) => Activation::Always,
-        _ if has_globs => Activation::Paths,
+    if always_apply == Some(true) {
+        return Activation::Always;
+    }
+    if globs.is_some() {
+        return Activation::Paths;
+    }
+
+    let description = keys.get("description").and_then(Node::text);
+    let is_described = description.is_some_and(|text| !text.trim().is_empty());
+    match always_apply {
+        Some(_) if is_described => Activation::Model,
+        Some(_) => Activation::Manual,
         // Only in Cursor's files does a description alone leave the choice to the model.
-        None if !(is_described && file.path.has_extension("mdc")) => Activation::Always,
-        _ if is_described => Activation::Model,
-        _ => Activation::Manual,
+        None if is_described && location.path.has_extension("mdc") => Activation::Model,
+        None => Activation::Always,
+    }
+}
+
+/// Reads and removes `trigger`, which Windsurf and Antigravity use. An unknown value is left.
+fn take_trigger(keys: &mut Node, globs: Option<&Node>) -> Option<Activation> {
+    let activation = match keys.get("trigger")?.text()? {
+        "always_on" => Activation::Always,
+        "glob" if globs.is_some() => Activation::Paths,
+        "model_decision" => Activation::Model,
+        "manual" => Activation::Manual,
+        _ => return None,
+    };
+    keys.remove("trigger");
+    Some(activation)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value as Json, json};
+
+    use super::*;
+    use crate::diagnostic::Span;
+    use crate::files::RelPath;
+
+    /// Checks the role of a file in `rules/`, and gives the keys that are left.
+    #[track_caller]
+    fn check(file: &'static str, keys: Json, expected: Role) -> Json {
+        let path = RelPath::fixed(file);
+        let location = ModuleLocation { path: &path, kind: Some(Kind::Rule), name: "a" };
+        let mut keys = Node::from_json(keys, &Span::default());
+        let role = infer(&location, &mut keys, &Options::default(), &mut Diagnostics::default());
+        assert_eq!(role, expected);
+        keys.to_json()
+    }
+
+    #[test]
+    fn every_clients_globs_become_paths() {
+        let left = check("a.md", json!({"globs": "*.ts, *.js", "applyTo": "*.ts"}), Role::PathRule);
+        assert_eq!(left, json!({"paths": ["*.ts", "*.js"]}));
+    }
+
+    #[test]
+    fn always_apply_wins_over_globs_and_drops_them() {
+        let left = check("a.mdc", json!({"alwaysApply": true, "globs": "*.ts"}), Role::AlwaysRule);
+        assert_eq!(left, json!({}));
+    }
+
+    #[test]
+    fn a_description_alone_leaves_the_choice_to_the_model_only_in_an_mdc_file() {
+        check("a.mdc", json!({"description": "For SQL."}), Role::ModelRule);
+        check("a.md", json!({"description": "For SQL."}), Role::AlwaysRule);
+    }
+
+    #[test]
+    fn a_rule_that_nothing_activates_is_manual() {
+        check("a.mdc", json!({"alwaysApply": false}), Role::ManualRule);
+        check("a.md", json!({"trigger": "manual"}), Role::ManualRule);
     }
 }

@@ -3,8 +3,8 @@
 use crate::files::RelPath;
 use crate::source::kind::Kind;
 
-/// What a module's place says about it.
-pub(super) struct Implied<'a> {
+/// The kind and name that a module has unless its front matter says otherwise.
+pub(super) struct ModuleLocation<'a> {
     pub path: &'a RelPath,
     pub kind: Option<Kind>,
     pub name: &'a str,
