@@ -1,7 +1,10 @@
-//! Rendering through a binding, and the writers for front matter, JSON and TOML. All pure.
+//! Renders modules and settings in the form that a platform's binding describes.
+//!
+//! Everything here turns values into text. It never reads or writes a file.
 
 pub mod combined;
 pub mod editor;
+mod lost_keys;
 pub mod module;
 pub mod settings;
 pub mod tokens;
