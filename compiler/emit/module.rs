@@ -10,7 +10,7 @@ use super::toml;
 use crate::diagnostic::{Diagnostics, Result};
 use crate::files::RelPath;
 use crate::passes::{self, Landing, PassContext, encode_link, lower, replace};
-use crate::source::binding::{Format, Index, Output};
+use crate::source::binding::{Format, Output, OutputIndex};
 use crate::source::module::{Module, Written};
 use crate::source::target::Target;
 use crate::text::jinja::Template;
@@ -272,7 +272,7 @@ fn index_entries(
 }
 
 /// The module's line in an index. It is traced to the description, which is most of its text.
-fn index_entry(module: &Module, index: &Index, context: &Value) -> Result<Text> {
+fn index_entry(module: &Module, index: &OutputIndex, context: &Value) -> Result<Text> {
     let template = Text::derived(index.entry.as_str(), &index.entry.span);
     let line = squeezed(expand(&template, context, None)?.as_str()) + "\n";
     let span = match module.description() {

@@ -1,57 +1,58 @@
-//! The taxonomy, profiles and bindings that a project can draw on. Each is read when first asked for.
+//! The taxonomy, model profiles and bindings that a project can use, built-in and its own.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::diagnostic::{Diagnostics, Span, rules, suggest};
+use super::binding::{self, Binding, InstallScope};
+use super::definition_files::{DefinitionFiles, DefinitionKind};
+use super::profile::{self, Profile};
+use super::taxonomy::Taxonomy;
+use crate::diagnostic::{Diagnostics, Span};
 use crate::files::{RelPath, Tree, builtin_root};
-use crate::source::binding::{self, Binding};
-use crate::source::extends::Shelf;
-use crate::source::profile::{self, Profile};
-use crate::source::taxonomy::Taxonomy;
-use crate::text::yaml::{self, Node};
+use crate::text::yaml::Node;
 
+static PROFILES: DefinitionKind = DefinitionKind {
+    folder: profile::FOLDER,
+    noun: "model profile",
+    aliases_at: &["metadata", "aliases"],
+};
+
+static BINDINGS: DefinitionKind =
+    DefinitionKind { folder: binding::FOLDER, noun: "platform", aliases_at: &["aliases"] };
+
+/// A profile or binding is read when it is first asked for, since a build needs few of them.
 pub struct Library {
     pub taxonomy: Taxonomy,
-    /// Bindings are read as they are for the home folder.
-    pub for_user: bool,
-    profiles: Loaded<Profile>,
-    bindings: Loaded<Binding>,
-}
-
-struct Loaded<T> {
-    shelf: Shelf,
-    values: Mutex<BTreeMap<RelPath, Option<Arc<T>>>>,
-    /// The keys under which a file lists its other names.
-    aliases_at: &'static [&'static str],
+    scope: InstallScope,
+    profiles: LazyDefinitions<Profile>,
+    bindings: LazyDefinitions<Binding>,
 }
 
 impl Library {
     pub fn load(tree: &Tree, root: &RelPath, diagnostics: &mut Diagnostics) -> Self {
-        let profiles = Shelf::list(tree, root, profile::FOLDER, "model profile", diagnostics);
-        let bindings = Shelf::list(tree, root, binding::FOLDER, "platform", diagnostics);
+        let profiles = DefinitionFiles::list(&PROFILES, tree, root, diagnostics);
+        let bindings = DefinitionFiles::list(&BINDINGS, tree, root, diagnostics);
         Self {
-            for_user: false,
             taxonomy: Taxonomy::load(tree, root, diagnostics),
-            profiles: Loaded {
-                shelf: profiles,
-                values: Mutex::default(),
-                aliases_at: &["metadata", "aliases"],
-            },
-            bindings: Loaded {
-                shelf: bindings,
-                values: Mutex::default(),
-                aliases_at: &["aliases"],
-            },
+            scope: InstallScope::Project,
+            profiles: LazyDefinitions { files: profiles, loaded: Mutex::default() },
+            bindings: LazyDefinitions { files: bindings, loaded: Mutex::default() },
         }
     }
 
-    /// For use outside a project.
+    /// The built-in files alone, for use outside a project.
     pub fn built_in(tree: &Tree) -> Self {
+        // They are compiled into the binary, and every build in the tests would report a fault.
         Self::load(tree, &builtin_root(), &mut Diagnostics::default())
     }
 
-    /// `at` is where the name is written; without it, the name came from the command line.
+    /// Chooses the scope for which bindings are read. Call it before asking for any.
+    pub(super) fn with_scope(self, scope: InstallScope) -> Self {
+        Self { scope, ..self }
+    }
+
+    /// The profile with this name or alias. `at` is where the name is written; without it, the
+    /// name came from the command line.
     pub fn profile(
         &self,
         tree: &Tree,
@@ -59,11 +60,13 @@ impl Library {
         at: Option<&Span>,
         diagnostics: &mut Diagnostics,
     ) -> Option<Arc<Profile>> {
-        self.profiles.get(tree, name, at, diagnostics, |path, lineage, diagnostics| {
+        let path = diagnostics.ok_or_report(self.profiles.files.require(tree, name, at))?;
+        self.profiles.get(tree, path, diagnostics, &|lineage, diagnostics| {
             Profile::read(path, lineage, &self.taxonomy, diagnostics)
         })
     }
 
+    /// As [`Self::profile`], for a binding.
     pub fn binding(
         &self,
         tree: &Tree,
@@ -71,82 +74,67 @@ impl Library {
         at: Option<&Span>,
         diagnostics: &mut Diagnostics,
     ) -> Option<Arc<Binding>> {
-        self.bindings.get(tree, name, at, diagnostics, |path, lineage, diagnostics| {
-            binding::read(tree, path, lineage, self.for_user, diagnostics)
+        let path = diagnostics.ok_or_report(self.bindings.files.require(tree, name, at))?;
+        self.bindings.get(tree, path, diagnostics, &|lineage, diagnostics| {
+            binding::read(tree, path, lineage, self.scope, diagnostics)
         })
     }
 
     pub fn profile_names(&self) -> Vec<&str> {
-        self.profiles.shelf.names()
+        self.profiles.files.names()
     }
 
     pub fn binding_names(&self) -> Vec<&str> {
-        self.bindings.shelf.names()
+        self.bindings.files.names()
     }
 
-    /// The binding that `name` is the name or an alias of.
+    /// The name of the binding that has this name or alias.
     pub fn platform(&self, tree: &Tree, name: &str) -> Option<&str> {
-        self.bindings.find(tree, name).map(RelPath::stem)
+        self.bindings.files.find(tree, name).map(RelPath::stem)
     }
 
-    /// Reads the project's own profiles and bindings, used or not, so that a broken one is reported.
+    /// Reads the project's own profiles, used or not, so that a broken one is reported.
     pub fn own_profiles(&self, tree: &Tree, diagnostics: &mut Diagnostics) -> Vec<Arc<Profile>> {
-        self.profiles
-            .shelf
-            .own_names()
-            .filter_map(|name| self.profile(tree, name, None, diagnostics))
-            .collect()
+        let names = self.profiles.files.own_names();
+        names.filter_map(|name| self.profile(tree, name, None, diagnostics)).collect()
     }
 
+    /// As [`Self::own_profiles`], for bindings.
     pub fn own_bindings(&self, tree: &Tree, diagnostics: &mut Diagnostics) -> Vec<Arc<Binding>> {
-        self.bindings
-            .shelf
-            .own_names()
-            .filter_map(|name| self.binding(tree, name, None, diagnostics))
-            .collect()
+        let names = self.bindings.files.own_names();
+        names.filter_map(|name| self.binding(tree, name, None, diagnostics)).collect()
     }
 }
 
-impl<T> Loaded<T> {
+struct LazyDefinitions<T> {
+    files: DefinitionFiles,
+    /// `None` stands for a file that has errors.
+    loaded: Mutex<BTreeMap<RelPath, Option<Arc<T>>>>,
+}
+
+/// Builds a value from a file and those that it extends.
+type ReadLineage<'a, T> = dyn Fn(Vec<Node>, &mut Diagnostics) -> Option<T> + 'a;
+
+impl<T> LazyDefinitions<T> {
+    /// Reads a file only once, so its faults are reported only once.
     fn get(
         &self,
         tree: &Tree,
-        name: &str,
-        at: Option<&Span>,
+        path: &RelPath,
         diagnostics: &mut Diagnostics,
-        read: impl FnOnce(&RelPath, Vec<Node>, &mut Diagnostics) -> Option<T>,
+        read: &ReadLineage<'_, T>,
     ) -> Option<Arc<T>> {
-        let Some(path) = self.find(tree, name) else {
-            let rule = if at.is_some() { &rules::UNKNOWN_NAME } else { &rules::USAGE };
-            let error = rule.says(format!("there is no {} `{name}`", self.shelf.noun)).at_some(at);
-            diagnostics.push(error.hint(suggest(name, self.shelf.names())));
-            return None;
-        };
-        let mut values = self.values.lock().unwrap_or_else(PoisonError::into_inner);
-        let load = || {
-            let mut found = Diagnostics::default();
-            let value = self
-                .shelf
-                .lineage(tree, path, &mut found)
-                .and_then(|lineage| read(path, lineage, &mut found));
-            let value = value.filter(|_| !found.has_errors());
-            diagnostics.extend(found);
-            value.map(Arc::new)
-        };
-        values.entry(path.clone()).or_insert_with(load).clone()
-    }
+        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(value) = loaded.get(path) {
+            return value.clone();
+        }
 
-    fn find(&self, tree: &Tree, name: &str) -> Option<&RelPath> {
-        let has_alias = |path: &&RelPath| {
-            let file = yaml::read(tree, path, &mut Diagnostics::default()).unwrap_or_default();
-            let aliases = self.aliases_at.iter().try_fold(&file, |node, key| node.get(key));
-            aliases.is_some_and(|aliases| {
-                aliases.items().iter().any(|alias| alias.text() == Some(name))
-            })
-        };
-        let by_alias = || {
-            self.shelf.names().into_iter().filter_map(|name| self.shelf.path(name)).find(has_alias)
-        };
-        self.shelf.path(name).or_else(by_alias)
+        let mut found = Diagnostics::default();
+        let lineage = self.files.lineage(tree, path, &mut found);
+        let value = lineage.and_then(|lineage| read(lineage, &mut found));
+        let value = if found.has_errors() { None } else { value.map(Arc::new) };
+        diagnostics.extend(found);
+        loaded.insert(path.clone(), value.clone());
+        value
     }
 }

@@ -17,9 +17,11 @@ use crate::text::{Step, Text};
 impl Emitter<'_> {
     pub(super) fn permissions(&mut self, layers: &[&Settings]) {
         let binding = &self.target.binding;
-        let as_written = binding.permissions.as_ref().filter(|table| table.text.is_none());
-        let templated =
-            binding.permissions.as_ref().and_then(|table| Some((table, table.text.as_ref()?)));
+        let as_written = binding.permissions.as_ref().filter(|table| table.template_text.is_none());
+        let templated = binding
+            .permissions
+            .as_ref()
+            .and_then(|table| Some((table, table.template_text.as_ref()?)));
         let (mut rules, mut first) = (Vec::new(), None);
         // From the weakest to the strongest, for the clients in which the last match wins.
         for (decision, is_guard) in

@@ -15,7 +15,7 @@ pub enum Capability {
     Commands,
     Subagents,
     Hooks,
-    /// kfc's own hooks can run.
+    /// The platform can run kfc's own hooks.
     Runtime,
     Mcp,
     Permissions,

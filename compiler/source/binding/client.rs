@@ -1,69 +1,69 @@
-//! Facts about the client itself: what else it loads, how it is found, and where a user's files go.
+//! What a binding says of the client itself: what else it loads, and how it behaves.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::settings::SettingAddress;
 use crate::files::RelPath;
 use crate::source::kind::Role;
 
+/// A file or pattern that the client loads, although this binding does not write there.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct Read {
-    /// Spelt as in the binding that writes it.
+    /// The path, spelt exactly as in the binding that writes it.
     pub path: RelPath,
-    /// What the client takes it for. A settings file whose hooks it runs has none.
+    /// The role in which the client loads it. Leave out for a settings file whose hooks it runs.
     #[serde(rename = "as")]
     pub role: Option<Role>,
-    /// The client skips it when this file is there.
+    /// The client skips `path` if this other file exists.
     pub unless: Option<RelPath>,
-    /// The client takes only one of two instruction files that are equal, or two skills of one name.
+    /// The client loads only one of two identical instruction files, or of two skills with the same
+    /// name.
     #[serde(default)]
     pub once: bool,
-    /// The place is this client's, so `import` and `sources` read what is there in its format.
+    /// The path belongs to this client, so `kfc import` and `sources` read it in this client's
+    /// format.
     #[serde(default)]
     pub own: bool,
 }
 
+/// How the client behaves.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct Client {
-    /// The command that starts it.
+    /// The command that starts the client.
     pub program: Option<String>,
-    /// It follows `@path` in its instructions.
+    /// The client loads the files that its instructions name with `@path`.
     pub imports: bool,
-    /// It removes comments and front matter from its instructions.
+    /// The client removes comments and front matter from its instructions.
     pub strips_comments: bool,
-    /// It lists a skill without its description.
+    /// The client lists skills without their descriptions.
     pub omits_descriptions: bool,
-    /// It leaves a skill with `disable-model-invocation` out of its listing.
+    /// The client does not list a skill that has `disable-model-invocation`.
     pub hides_manual_skills: bool,
-    /// It ignores a settings file that has a comment in it.
+    /// The client ignores a settings file that has a comment in it.
     pub strict_json: bool,
-    /// The settings in which a project names more instruction files for it, by path or glob.
-    pub names_instructions: Vec<Setting>,
-    /// From a file that a team shares to the one beside it that is one person's.
+    /// The settings in which a project can name more instruction files, by path or glob.
+    pub names_instructions: Vec<SettingAddress>,
+    /// Maps a file that the team shares to the one in which each person keeps their own additions.
     pub personal: BTreeMap<RelPath, RelPath>,
-    /// The settings file in which a project turns on Claude Code plugins, whose skills the client then has.
+    /// The settings file in which a project enables Claude Code plugins. The client loads their
+    /// skills.
     pub enables_plugins: Option<RelPath>,
-    /// From a settings file to the other names that it may have. The first that exists is used.
+    /// Maps a settings file to the other names that it can have. The first that exists is used.
     pub other_names: BTreeMap<RelPath, Vec<RelPath>>,
-    /// What a person must do before it uses all of the project's files.
+    /// The steps that a person must take before the client uses all of a project's files.
     pub trust: Vec<Trust>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
-pub struct Setting {
-    pub file: RelPath,
-    pub at: Vec<String>,
-}
-
-#[derive(Debug, Deserialize, JsonSchema)]
-#[schemars(deny_unknown_fields)]
 pub struct Trust {
+    /// What the person must do.
     pub step: String,
     /// A file under the home folder that names the project once the step is done.
     pub recorded_in: Option<RelPath>,

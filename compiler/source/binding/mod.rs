@@ -17,14 +17,15 @@ mod spot;
 mod user;
 
 pub use capability::Capability;
-pub use client::{Client, Read, Setting, Trust};
+pub use client::{Read, Trust};
 pub use definition::{Binding, FOLDER, Standing, has_banner};
 pub use import::Import;
 pub use mapping::Mapping;
 pub use names::Names;
-pub use output::{Companion, Expansion, Format, Index, Limits, Output};
+pub use output::{Expansion, Format, Limits, Output, OutputIndex};
 pub use place::Place;
 pub(super) use read::read;
 pub use runtime::RuntimeTable;
-pub use settings::{Constant, HookShape, HookTable, PermissionTable, ServerTable};
+pub use settings::{Constant, HookShape, HookTable, PermissionTable, ServerTable, SettingAddress};
 pub use spot::Spot;
+pub(super) use user::InstallScope;

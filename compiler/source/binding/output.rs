@@ -1,53 +1,68 @@
-//! Where and how the modules of one role land on a platform.
+//! What a binding says about where and how the modules of one role are written.
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Mapping;
+use super::mapping::Mapping;
 use crate::files::RelPath;
 use crate::source::kind::Role;
 use crate::text::Text;
 use crate::text::jinja::Expression;
 use crate::text::yaml::Spanned;
 
+/// All that is replaced in an output's path.
 pub(super) const PLACEHOLDERS: [&str; 4] = ["{name}", "{slug}", "{label}", "{model}"];
+/// Those that stand for a module's name.
+pub(super) const NAME_PLACEHOLDERS: [&str; 3] = ["{name}", "{slug}", "{label}"];
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct Output {
-    /// Another role, whose keys this one starts from: what stands in for a thing that the platform lacks.
+    /// Another role, whose keys this one inherits. Use it for a role that the platform lacks.
     #[serde(rename = "like")]
     _like: Option<Role>,
-    /// With `{name}`, or `{slug}` for a name without folders, each module gets a file. Without,
-    /// they share one. `{label}` is the slug without `kf-`, and `{model}` the profile's id.
+    /// The output path. With `{name}`, `{slug}` (the name without folders) or `{label}` (the slug
+    /// without `kf-`), each module gets its own file. Otherwise they are joined into one. `{model}`
+    /// is the profile's id.
     pub path: Option<Spanned<RelPath>>,
-    /// The folder for a skill's other files; the one that `path` is in, if absent.
+    /// The folder for a skill's other files. Defaults to the folder of `path`.
     pub files: Option<Spanned<RelPath>>,
-    /// Where files are few: the one file that takes the Markdown and YAML among all skills' other files.
+    /// For a platform that accepts few files: one file into which the Markdown and YAML files of
+    /// all skills are joined.
     pub joined_files: Option<RelPath>,
-    /// Why the role is left out on purpose, without a warning.
+    /// Leaves this role out without a warning. The value says why.
     pub omit: Option<String>,
     pub format: Format,
-    /// Keep `kf:detail` blocks.
+    /// Keep the `kf:detail` blocks, which are otherwise cut.
     pub full: bool,
-    /// A template that wraps `{{ body }}`, by its path from the binding.
+    /// A template that wraps `{{ body }}`, as a path from the binding's folder.
     pub(super) template: Option<Spanned<RelPath>>,
     pub front_matter: Mapping,
-    /// How the model learns of a file that the client does not load by itself.
-    pub index: Option<Index>,
-    /// The client lists its name and description, within `listing_budget`.
+    /// Lists the files in the instructions, for a client that does not load them by itself.
+    pub index: Option<OutputIndex>,
+    /// The client tells the model each file's name and description, within `listing_budget`.
     pub listed: bool,
-    /// What the client replaces in the text.
+    /// What the client expands in the text when it loads the file.
     pub expands: Vec<Expansion>,
     pub limits: Limits,
-    /// Text to replace in the body, such as a placeholder. `{folder}` is the file's own.
+    /// Maps text in the body, such as a placeholder, to its replacement. `{folder}` in a
+    /// replacement is the output file's folder.
     pub replace: IndexMap<String, String>,
-    /// Small files to write beside it.
+    /// Small files to write beside each output file.
     pub companions: Vec<Companion>,
+    /// The content of `template`.
     #[serde(skip)]
     pub wrapper: Option<Text>,
+}
+
+impl Output {
+    /// Whether its modules are joined into one file.
+    pub fn is_combined(&self) -> bool {
+        let Some(path) = &self.path else { return false };
+        !NAME_PLACEHOLDERS.iter().any(|placeholder| path.as_str().contains(placeholder))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -56,64 +71,56 @@ pub enum Format {
     /// YAML front matter, if there are keys, and then the body.
     #[default]
     Markdown,
-    /// The keys alone; an expression can use `body`.
+    /// A TOML file of the keys alone. An expression in `front_matter` can use `body`.
     Toml,
-    /// As `toml`.
+    /// A YAML file of the keys alone. An expression in `front_matter` can use `body`.
     Yaml,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct Companion {
-    /// From the file's own folder.
+    /// Its path, from the output file's folder.
     pub beside: RelPath,
-    /// An expression over the module's keys.
+    /// An expression over the module's keys. The file is written only if it is true.
     pub when: Spanned<Expression>,
+    /// Its content.
     pub text: Spanned<String>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-#[schemars(deny_unknown_fields)]
-pub struct Index {
-    /// Opens the list. Roles with the same heading share a list.
+#[schemars(deny_unknown_fields, rename = "Index")]
+pub struct OutputIndex {
+    /// The text above the list. Roles with the same heading share one list.
     pub heading: Spanned<String>,
     /// A template for one line of the list.
     pub entry: Spanned<String>,
-    /// A file of its own for the list, which is otherwise part of the instructions.
+    /// A separate file for the list. By default it is part of the instructions.
     pub file: Option<RelPath>,
-    /// What the instructions say about that file, which is `{file}`.
+    /// The text in the instructions that points to `file`. `{file}` in it is replaced.
     pub pointer: Option<Spanned<String>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Expansion {
-    /// `$0`, `$1` and so on.
+    /// `$0`, `$1` and so on become the arguments.
     NumberedArguments,
-    /// A code span after an exclamation mark, which is run.
+    /// A code span after an exclamation mark is run as a command.
     ShellCommands,
 }
 
-/// Past these, the client cuts or drops the file.
+/// The sizes beyond which the client truncates or ignores a file.
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct Limits {
-    /// In characters.
+    /// The most characters in the name.
     pub name: Option<usize>,
-    /// In characters.
+    /// The most characters in the description.
     pub description: Option<usize>,
-    /// Of the whole file.
+    /// The most characters in the whole file.
     pub characters: Option<usize>,
-    /// Of the file together with those of its name in the folders above it.
+    /// The most bytes in the file together with the files of the same name in the folders above.
     pub total_bytes: Option<usize>,
-}
-
-impl Output {
-    /// Whether its modules are joined into one file.
-    pub fn is_combined(&self) -> bool {
-        self.path
-            .as_ref()
-            .is_some_and(|path| PLACEHOLDERS[..3].iter().all(|name| !path.as_str().contains(name)))
-    }
 }

@@ -1,4 +1,4 @@
-//! How a platform calls kfc's own hooks.
+//! What a binding says about how its platform calls kfc's own hooks.
 
 use std::collections::BTreeMap;
 
@@ -12,14 +12,16 @@ use crate::text::yaml::{Short, Spanned};
 #[derive(Debug, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct RuntimeTable {
-    /// Where the runtime index lands. The router's corpus goes beside it.
+    /// The output path of the index that kfc's hooks read. The router's corpus goes beside it.
     pub index: RelPath,
-    /// A line for the shell, in which `{hook}` is replaced. It must exit with 0 even without kfc.
+    /// The shell command that runs a hook, in which `{hook}` is replaced by the hook's name. It
+    /// must exit with 0 even if kfc is not installed.
     pub command: Option<Spanned<String>>,
-    /// When each hook runs. One that is left out is not registered.
+    /// The event on which each hook runs. A hook that is not listed is not registered.
     #[serde(default)]
     pub hooks: BTreeMap<HookName, Short<Registration>>,
-    /// Files to ship with it, such as a plugin: from where each lands to its path from the binding.
+    /// Files to write along with the hooks, such as a plugin. Each key is an output path, and each
+    /// value is a template, as a path from the binding's folder.
     #[serde(default)]
     pub files: BTreeMap<RelPath, Spanned<RelPath>>,
 }
@@ -27,8 +29,8 @@ pub struct RuntimeTable {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct Registration {
-    /// By Claude Code's name for it.
+    /// The event, by Claude Code's name for it.
     pub event: Spanned<String>,
-    /// By the platform's own names for its tools.
+    /// The tools to run for, by the platform's own names for them.
     pub matcher: Option<String>,
 }

@@ -1,11 +1,11 @@
-//! Where and how servers, hooks and permissions land. A `.toml` file is TOML; any other is JSON.
+//! What a binding says about where and how servers, hooks and permissions are written.
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::Value as Json;
 
-use super::Mapping;
-use super::client::Setting;
+use super::mapping::Mapping;
 use crate::files::RelPath;
 use crate::text::Text;
 use crate::text::jinja::Expression;
@@ -14,6 +14,7 @@ use crate::text::yaml::Spanned;
 #[derive(Debug, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct ServerTable {
+    /// The settings file. It is TOML if its name ends in `.toml`, and otherwise JSON.
     pub file: RelPath,
     /// The keys that lead to the map of servers.
     pub at: Vec<String>,
@@ -23,32 +24,33 @@ pub struct ServerTable {
     pub expands_variables: bool,
     /// Other files from which the client takes servers. kfc reads them, and never writes them.
     #[serde(default)]
-    pub also_in: Vec<Setting>,
-    /// From one of the client's own servers to Claude Code's shape. If absent, the keys that all
-    /// clients have are kept.
+    pub also_in: Vec<SettingAddress>,
+    /// Translates one of the client's own servers into Claude Code's keys. By default, the keys
+    /// that all clients have in common are kept.
     pub read: Option<Mapping>,
-    /// An expression over such a server's keys and its `json`: it is switched off or limited in a
-    /// way that kfc cannot carry, and is not shared.
+    /// An expression over the keys of one of the client's own servers, and `json`, its whole text.
+    /// If it is true, the server is not shared; use it for those that are disabled or restricted.
     pub stays_if: Option<Spanned<Expression>>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct HookTable {
+    /// The settings file. It is TOML if its name ends in `.toml`, and otherwise JSON.
     pub file: RelPath,
     /// The keys that lead to the map of events.
     pub at: Vec<String>,
-    /// From Claude Code's name for an event to the platform's. If absent, all pass as they are.
+    /// Maps Claude Code's event names to the platform's. By default, every event keeps its name.
     pub events: Option<IndexMap<String, String>>,
-    /// The types of hook that the platform runs. If absent, all.
+    /// The types of hook that the platform runs. Defaults to all.
     pub types: Option<Vec<String>>,
     #[serde(default)]
     pub shape: HookShape,
-    /// Events whose entries are flat, whatever `shape` says.
+    /// Events, by the platform's names, that use the shape `flat` whatever `shape` says.
     #[serde(default)]
     pub flat_events: Vec<String>,
     pub hook: Mapping,
-    /// Settings without which the client would not run any hook.
+    /// Settings that the client needs in order to run any hook.
     #[serde(default)]
     pub needs: Vec<Constant>,
 }
@@ -56,40 +58,100 @@ pub struct HookTable {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum HookShape {
-    /// `{matcher, hooks: [...]}`.
+    /// Each event has a list of `{matcher, hooks: [...]}`.
     #[default]
     Grouped,
-    /// One entry for each hook, whose mapping can use `matcher`.
+    /// Each event has a list with one entry for each hook. The mapping can use `matcher`.
     Flat,
-    /// As `flat`, but all in the one list at `at`; the mapping can use `event`.
+    /// All hooks are in the one list at `at`. The mapping can use `event` and `matcher`.
     Listed,
+}
+
+impl HookTable {
+    /// The platform's name for one of Claude Code's events. `None` if it has no such event.
+    pub fn event_name<'a>(&'a self, event: &'a str) -> Option<&'a str> {
+        match &self.events {
+            Some(events) => events.get(event).map(String::as_str),
+            None => Some(event),
+        }
+    }
+
+    /// The reverse of [`Self::event_name`]. An event that Claude Code lacks keeps its name.
+    pub fn claude_code_event<'a>(&'a self, platform_event: &'a str) -> &'a str {
+        match self.events.iter().flatten().find(|(_, own)| *own == platform_event) {
+            Some((event, _)) => event,
+            None => platform_event,
+        }
+    }
+
+    pub fn shape_of(&self, platform_event: &str) -> HookShape {
+        let is_flat = self.flat_events.iter().any(|event| event == platform_event);
+        if is_flat { HookShape::Flat } else { self.shape }
+    }
+
+    pub fn runs_type(&self, hook_type: &str) -> bool {
+        self.types.as_ref().is_none_or(|types| types.iter().any(|known| known == hook_type))
+    }
+
+    /// Whether its events have Claude Code's names, and its entries Claude Code's shape.
+    pub fn is_like_claude_code(&self) -> bool {
+        self.shape == HookShape::Grouped
+            && self.flat_events.is_empty()
+            && self.events.iter().flatten().all(|(event, own)| event == own)
+    }
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct PermissionTable {
+    /// The file that holds the permissions.
     pub file: RelPath,
-    /// The keys that lead to the permissions. If there are none, kfc writes the whole file.
+    /// The keys that lead to the permissions. If there are none, `template` writes the whole file.
     #[serde(default)]
     pub at: Vec<String>,
-    /// Without this, rules keep Claude Code's syntax. It is given `rules` and `tools`, and gives the whole
-    /// file, or else a JSON object whose keys go at `at`.
+    /// A template over `rules` and `tools`. It writes a JSON object whose keys go at `at`, or else
+    /// the whole file. Without a template, rules keep Claude Code's syntax.
     pub template: Option<Spanned<RelPath>>,
     /// An expression over one rule: whether the template can express it.
     pub supports: Option<Spanned<Expression>>,
-    /// Settings without which the client would not apply any rule.
+    /// Settings that the client needs in order to apply any rule.
     #[serde(default)]
     pub needs: Vec<Constant>,
+    /// The content of `template`.
     #[serde(skip)]
-    pub text: Option<Text>,
+    pub template_text: Option<Text>,
 }
 
-/// A setting that does not depend on the sources.
+impl PermissionTable {
+    /// Whether kfc writes all of `file`, and not only some keys in it.
+    pub fn is_whole_file(&self) -> bool {
+        self.at.is_empty()
+    }
+}
+
+/// A setting with a fixed value.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct Constant {
     pub file: RelPath,
+    /// The keys that lead to the setting.
     pub at: Vec<String>,
-    /// The items of a list are added one by one.
-    pub value: Spanned<serde_json::Value>,
+    /// The value. If it is a list, its items are added to those that are there.
+    pub value: Spanned<Json>,
+}
+
+/// Where a setting is found.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[schemars(deny_unknown_fields, rename = "Setting")]
+pub struct SettingAddress {
+    pub file: RelPath,
+    /// The keys that lead to the setting.
+    pub at: Vec<String>,
+}
+
+impl SettingAddress {
+    /// The setting's value, given the content of its file.
+    pub fn value_in<'a>(&self, content: &'a Json) -> Option<&'a Json> {
+        self.at.iter().try_fold(content, |json, key| json.get(key))
+    }
 }

@@ -1,53 +1,68 @@
-//! A module's position in one of a client's own places.
+//! Describes one file in a client's own place, and how that client reads it.
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{Binding, Format, Output, Place};
+use super::definition::Binding;
+use super::output::{Format, Output};
+use super::place::Place;
 use crate::files::RelPath;
 use crate::source::kind::{Kind, Role};
 
-/// A module's position in one of a client's own places.
+/// A path that matches one of a client's own places.
 #[derive(Clone)]
 pub struct Spot {
     pub binding: Arc<Binding>,
     pub place: Place,
-    /// What the client calls the module.
+    /// What the client calls the module there.
     pub name: String,
-    /// The folder to which instructions apply.
+    /// For instructions, the folder to which they apply.
     pub scope: RelPath,
 }
 
 impl Spot {
+    /// `None` if `path` does not match `place`, which is one of `binding`'s.
+    pub fn at(path: &RelPath, binding: &Arc<Binding>, place: &Place) -> Option<Self> {
+        Some(Self {
+            name: place.name_at(path)?.into(),
+            scope: place.scope_at(path).unwrap_or_default(),
+            binding: binding.clone(),
+            place: place.clone(),
+        })
+    }
+
     pub fn is_markdown(&self) -> bool {
         self.place.format == Format::Markdown
     }
 
-    /// The key that holds the text, in a file that is all keys.
+    /// In a TOML file, the key that holds the text: the one that the binding would set to `body`.
     pub fn body_key(&self) -> Option<&str> {
-        let keys =
-            self.output().filter(|_| self.place.format == Format::Toml)?.front_matter.set.iter();
-        let mut holding_body = keys.filter(|(_, expression)| {
-            expression.as_ref().is_some_and(|expression| expression.reads.contains("body"))
-        });
-        holding_body.next().map(|(key, _)| key.as_str())
+        if self.place.format != Format::Toml {
+            return None;
+        }
+        self.output()?.front_matter.key_that_reads("body")
     }
 
-    /// From the client's placeholders in a command to Claude Code's.
+    /// Maps the client's placeholders to Claude Code's: the reverse of the output's `replace`.
     pub fn placeholders(&self) -> IndexMap<String, String> {
-        // Where a skill stands in for a command, plain words stand in for its placeholders.
-        let is_command = |output: &&Output| {
-            let mut commands =
-                self.binding.own_places().filter(|place| place.kind == Kind::Command);
-            commands
-                .any(|place| output.path.as_ref().is_some_and(|path| path.value == place.pattern))
-        };
-        let replaced =
-            self.output().filter(is_command).into_iter().flat_map(|output| &output.replace);
-        replaced.map(|(claudes, own)| (own.clone(), claudes.clone())).collect()
+        // A client without commands gets them as skills, with plain words for their placeholders.
+        // Those words must not be turned back into placeholders.
+        match self.output() {
+            Some(output) if self.writes_real_commands(output) => {
+                output.replace.iter().map(|(from, to)| (to.clone(), from.clone())).collect()
+            }
+            _ => IndexMap::new(),
+        }
     }
 
+    fn writes_real_commands(&self, output: &Output) -> bool {
+        let Some(path) = &output.path else { return false };
+        let mut places = self.binding.own_places();
+        places.any(|place| place.kind == Kind::Command && place.pattern == path.value)
+    }
+
+    /// The output that would write a file here. Only commands and agents vary enough to need it.
     fn output(&self) -> Option<&Output> {
         match self.place.kind {
             Kind::Command => self.binding.outputs.get(&Role::Command),

@@ -4,62 +4,91 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::json;
 
 use crate::files::RelPath;
-use crate::text::yaml::{Node, Value};
+use crate::text::yaml::{Node, Pair, Value};
 
+/// The keys of a binding whose value, if it is text, is a path in the output.
+const PATH_KEYS: [&str; 4] = ["path", "file", "files", "index"];
+
+/// Whom the output is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum InstallScope {
+    Project,
+    /// All of one user's projects, by way of the home folder.
+    User,
+}
+
+/// What changes when building for the home folder, with `--user`.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
-#[schemars(deny_unknown_fields)]
-pub struct User {
-    /// From a file or folder in a project to its place under the home folder.
+#[schemars(deny_unknown_fields, rename = "User")]
+pub struct UserScope {
+    /// Maps a file or folder in a project to its path under the home folder.
     #[serde(rename = "moves")]
     _moves: BTreeMap<RelPath, RelPath>,
-    /// Keys of the binding to lay over it.
+    /// Keys that override the rest of this binding.
     #[serde(rename = "overlay")]
     _overlay: serde_json::Value,
 }
 
-/// Turns a binding for a project into one for the home folder.
-pub(super) fn adapt_for_user(binding: &mut Node) {
-    let Some(user) = binding.get("user").cloned() else { return };
-    let moves = user.get("moves").map(Node::pairs).unwrap_or_default().iter();
-    let moves: Vec<_> = moves
-        .filter_map(|(from, to)| Some((RelPath::new(from)?, RelPath::new(to.text()?)?)))
-        .collect();
-    move_paths(binding, &moves);
-    // What a client reads of other platforms' files differs there, and each has a folder of its own.
-    binding.overlay(Node::from_json(
-        serde_json::json!({"path_prefix": "~/", "reads": []}),
-        &binding.span,
-    ));
-    user.get("overlay").into_iter().for_each(|overlay| binding.overlay(overlay.clone()));
+/// One item of `user.moves`.
+struct PathMove {
+    from: RelPath,
+    to: RelPath,
 }
 
-fn move_paths(node: &mut Node, moves: &[(RelPath, RelPath)]) {
-    let moved = |text: &str| {
-        let path = RelPath::new(text)?;
-        moves.iter().find_map(|(from, to)| Some(to.child(path.after(from)?).to_string()))
-    };
-    match &mut node.value {
-        Value::List(items) => items.iter_mut().for_each(|item| move_paths(item, moves)),
-        Value::Map(pairs) => {
-            for (key, value) in pairs.iter_mut().filter(|(key, _)| key.value != "user") {
-                if let Some(path) = value
-                    .text()
-                    .filter(|_| ["path", "file", "files", "index"].contains(&key.as_str()))
-                    .and_then(moved)
-                {
-                    value.value = Value::String(path);
-                } else if key.value == "files" {
-                    value.pairs_mut().iter_mut().for_each(|(lands, _)| {
-                        lands.value = moved(lands).unwrap_or(lands.value.clone())
-                    });
-                } else {
-                    move_paths(value, moves);
+/// Turns a binding for a project into one for the home folder, if it has a `user` key.
+pub(super) fn adapt(binding: &mut Node) {
+    let Some(user) = binding.get("user").cloned() else { return };
+    if let Some(moves) = user.get("moves") {
+        // An item that is not a pair of paths is reported later, when the binding is typed.
+        let moves: Vec<PathMove> = moves.pairs().iter().filter_map(parse_move).collect();
+        move_paths(binding, &moves);
+    }
+
+    // `reads` describes a project. In the home folder, each client has a folder to itself.
+    let defaults = json!({"path_prefix": "~/", "reads": []});
+    binding.overlay(Node::from_json(defaults, &binding.span));
+    if let Some(overlay) = user.get("overlay") {
+        binding.overlay(overlay.clone());
+    }
+}
+
+fn parse_move((from, to): &Pair) -> Option<PathMove> {
+    Some(PathMove { from: RelPath::new(from)?, to: RelPath::new(to.text()?)? })
+}
+
+fn move_paths(node: &mut Node, moves: &[PathMove]) {
+    if let Value::List(items) = &mut node.value {
+        for item in items {
+            move_paths(item, moves);
+        }
+    }
+    for (key, value) in node.pairs_mut() {
+        if key.value == "user" {
+            continue;
+        }
+        if PATH_KEYS.contains(&key.as_str())
+            && let Some(path) = value.text().and_then(|path| moved(path, moves))
+        {
+            value.value = Value::String(path);
+        } else if key.value == "files" {
+            // In a map of files the keys are output paths, and the values are templates.
+            for (output, _) in value.pairs_mut() {
+                if let Some(path) = moved(output, moves) {
+                    output.value = path;
                 }
             }
+        } else {
+            move_paths(value, moves);
         }
-        _ => {}
     }
+}
+
+/// Where the first move that covers `path` takes it.
+fn moved(path: &str, moves: &[PathMove]) -> Option<String> {
+    let path = RelPath::new(path)?;
+    moves.iter().find_map(|PathMove { from, to }| Some(to.child(path.after(from)?).to_string()))
 }

@@ -95,5 +95,5 @@ impl Clients {
 }
 
 fn sort(bindings: &mut [Arc<Binding>]) {
-    bindings.sort_by(|a, b| (a.generation, &a.name).cmp(&(b.generation, &b.name)));
+    bindings.sort_by(|a, b| (a.ancestor_count, &a.name).cmp(&(b.ancestor_count, &b.name)));
 }

@@ -7,7 +7,7 @@ use super::Generated;
 use super::settings_data::{located, parse, read_json};
 use crate::diagnostic::{Diagnostics, Result};
 use crate::files::{RelPath, Tree};
-use crate::source::binding::{Binding, HookShape, HookTable, ServerTable, Setting};
+use crate::source::binding::{Binding, HookShape, HookTable, ServerTable, SettingAddress};
 use crate::source::settings::{Keys, Server, can_block};
 use crate::text::Text;
 use crate::text::yaml::{self, Node, Spanned};
@@ -118,7 +118,7 @@ impl Item {
 
 /// What a client's settings switch off is not switched on in another.
 fn keep_what_is_off(items: &mut [Item], tree: &Tree, binding: &Binding) {
-    let value = |setting: &Setting| {
+    let value = |setting: &SettingAddress| {
         let file = read_json(tree, &setting.file).ok()?;
         setting.at.iter().try_fold(&file, |json, key| json.get(key)).cloned()
     };

@@ -96,7 +96,9 @@ impl Project {
             config,
             settings,
         };
-        project.library.for_user = request.user;
+        if request.user {
+            project.library = project.library.with_scope(binding::InstallScope::User);
+        }
         project.targets = targets::resolve(&mut project, request, locator, diagnostics);
         let used = project.targets.iter().map(|target| target.binding.clone());
         project.clients = Clients::new(&project.tree, &project.config.root, used);
