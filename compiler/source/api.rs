@@ -1,32 +1,35 @@
-//! `api`, in kf.yaml: the endpoint and the models of the commands that call one.
+//! The key `api` in kf.yaml.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::source::profile::{Cost, Role};
-use crate::source::settings::Keys;
+use super::profile::Cost;
+use super::settings::Keys;
+use super::taxonomy::Role;
 use crate::text::yaml::{Short, Spanned};
 
+/// The endpoint and the models for the commands that call a model. A build never does.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields, rename = "Api")]
-pub struct Options {
-    /// An OpenAI-compatible endpoint, up to `/chat/completions`. `KF_BASE_URL` wins over it.
+pub struct ApiOptions {
+    /// The URL of an OpenAI-compatible endpoint, without `/chat/completions`. `KF_BASE_URL`
+    /// overrides it.
     pub base_url: Option<Spanned<String>>,
-    /// Whose dialect it speaks, where its address does not show that.
+    /// Which variant of the API the endpoint has. By default, this is inferred from its URL.
     pub provider: Option<Provider>,
-    /// OpenRouter's `provider` object, such as `{sort: latency}`. No other endpoint is sent it.
+    /// OpenRouter's `provider` object, such as `{sort: latency}`. Only OpenRouter is sent it.
     pub provider_preferences: Keys,
     /// For each tier, a model and up to three fallbacks.
     pub models: BTreeMap<Role, Vec<Spanned<Short<ModelRef>>>>,
     pub budget: Budget,
-    /// For one request, in seconds.
+    /// How long to wait for one request, in seconds.
     pub timeout: Option<u32>,
     /// The most tokens in one reply.
     pub max_tokens: Option<u32>,
-    /// Let the routing hook ask a model where the offline router is unsure.
+    /// Lets the routing hook ask a model when the offline router is unsure.
     pub router: Option<Short<RouterOptions>>,
 }
 
@@ -35,26 +38,29 @@ pub struct Options {
 pub enum Provider {
     Openrouter,
     Openai,
-    /// Any other, such as Ollama, Gemini or llama.cpp.
+    /// Any other OpenAI-compatible server, such as Ollama, Gemini or llama.cpp.
     Compatible,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct ModelRef {
-    /// A profile, or the endpoint's own name for a model.
+    /// The name of a model profile, or the endpoint's own name for a model.
     pub name: String,
-    /// The profile whose prompts it gets, if `name` is not one.
+    /// The profile to compile its prompts for, if `name` is not a profile.
     pub profile: Option<String>,
+    /// Its family. Models of one family do not judge each other's work.
     pub family: Option<String>,
+    /// Its prices, if they are not the profile's.
     pub cost: Option<Cost>,
 }
 
-/// For one command, or one request to the server.
+/// The most that one command, or one request to `kfc serve`, can spend.
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
-#[schemars(deny_unknown_fields)]
+#[schemars(deny_unknown_fields, rename = "Budget")]
 pub struct Budget {
+    /// In US dollars.
     pub usd: Option<f64>,
     pub tokens: Option<u64>,
 }
@@ -63,18 +69,19 @@ pub struct Budget {
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct RouterOptions {
-    /// As a model of `models`. The first of the `router` tier if absent.
+    /// The model to ask, by a name as in `models`. Defaults to the first of the `router` tier.
     pub model: Option<String>,
+    /// How long to wait for its answer, in milliseconds. Defaults to 800, and is at most 8000.
     pub deadline_ms: Option<u32>,
 }
 
-/// The model router, as the runtime index records it.
+/// What the routing hook needs in order to ask a model. The runtime index stores it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ModelRouter {
     pub base_url: Option<String>,
     pub provider: Option<Provider>,
     pub model: String,
-    /// The model's name there, if that is another.
+    /// The model's name at OpenRouter, if it has another there.
     pub openrouter_model: Option<String>,
     pub deadline_ms: u32,
 }

@@ -41,7 +41,7 @@ pub struct PackFile {
     mcp: Servers,
     hooks: Hooks,
     permissions: Permissions,
-    runtime: runtime::Options,
+    runtime: runtime::RuntimeOptions,
 }
 
 impl Pack {

@@ -6,26 +6,26 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// `runtime`, in kf.yaml or a pack. What it leaves out is decided by the layer below.
+/// Which of kfc's own hooks to install. A key in kf.yaml overrides the same key in a pack.
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
-#[schemars(deny_unknown_fields)]
-pub struct Options {
-    /// Hold a mode's final answer to its checklist. On if there are modes.
+#[schemars(deny_unknown_fields, rename = "Options")]
+pub struct RuntimeOptions {
+    /// Check a mode's final answer against its checklist. On by default if there are modes.
     pub stop_gate: Option<bool>,
-    /// Keep the user's intent through compaction.
+    /// Remind the model of what the user asked for, after the conversation is compacted.
     pub memory: Option<bool>,
-    /// Ask for a checkpoint after this many edits without one; 0 for never.
+    /// Ask the model for a checkpoint after this many edits without one. 0 means never.
     pub nudge_after: Option<u32>,
-    /// Put the text of prompts in the local log. `KF_LOG_PROMPTS=1` does so for one person.
+    /// Write the text of prompts to the local log. `KF_LOG_PROMPTS=1` does so for one person.
     pub log_prompts: Option<bool>,
-    /// Warn when contracts, tests and journeys have come apart.
+    /// Warn when contracts, tests and journeys no longer match each other.
     pub compliance: Option<bool>,
-    /// Register `kfc mcp`, on the platforms that can run it.
+    /// Register `kfc mcp` as an MCP server, on the platforms that can run it.
     pub mcp: Option<bool>,
 }
 
-/// The options of one target, decided.
+/// One target's runtime options, with every layer and default applied.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Features {
@@ -38,6 +38,7 @@ pub struct Features {
     pub mcp: bool,
 }
 
+/// One of kfc's own hooks, as `kfc hook NAME` runs it.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
@@ -60,27 +61,35 @@ impl fmt::Display for HookName {
 }
 
 impl Features {
+    /// Applies `layers` in order, each overriding those before it. `route` is kf.yaml's key.
     pub fn decide(
         route: Option<bool>,
         has_modes: bool,
-        layers: impl Iterator<Item = Options>,
+        layers: impl Iterator<Item = RuntimeOptions>,
     ) -> Self {
-        let start =
-            Self { route: route.unwrap_or(has_modes), stop_gate: has_modes, ..Self::default() };
-        layers.fold(start, |below, layer| Self {
-            stop_gate: has_modes && layer.stop_gate.unwrap_or(below.stop_gate),
-            memory: layer.memory.unwrap_or(below.memory),
-            nudge_after: layer.nudge_after.unwrap_or(below.nudge_after),
-            log_prompts: layer.log_prompts.unwrap_or(below.log_prompts),
-            compliance: layer.compliance.unwrap_or(below.compliance),
-            mcp: layer.mcp.unwrap_or(below.mcp),
-            ..below
-        })
+        let mut features =
+            Self { route: route.unwrap_or(has_modes), stop_gate: true, ..Self::default() };
+        for layer in layers {
+            features.apply(layer);
+        }
+        // Only modes have checklists, so without them the gate would have nothing to check.
+        features.stop_gate &= has_modes;
+        features
     }
 
+    fn apply(&mut self, layer: RuntimeOptions) {
+        self.stop_gate = layer.stop_gate.unwrap_or(self.stop_gate);
+        self.memory = layer.memory.unwrap_or(self.memory);
+        self.nudge_after = layer.nudge_after.unwrap_or(self.nudge_after);
+        self.log_prompts = layer.log_prompts.unwrap_or(self.log_prompts);
+        self.compliance = layer.compliance.unwrap_or(self.compliance);
+        self.mcp = layer.mcp.unwrap_or(self.mcp);
+    }
+
+    /// Whether `hook` must be registered.
     pub fn need(self, hook: HookName) -> bool {
         match hook {
-            // It is the one hook that sees prompts, so the others depend on it.
+            // It is the only hook that sees prompts, so the stop gate and memory depend on it.
             HookName::Route => self.route || self.stop_gate || self.memory,
             HookName::EnterMode | HookName::Stop => self.stop_gate,
             HookName::Precompact | HookName::Postcompact | HookName::SessionStart => self.memory,
@@ -89,15 +98,17 @@ impl Features {
         }
     }
 
+    /// Whether any hook must be registered. Every hook but these three implies `Route`.
     pub fn any(self) -> bool {
-        [HookName::Route, HookName::EditNudge, HookName::Compliance]
-            .into_iter()
-            .any(|hook| self.need(hook))
+        self.need(HookName::Route)
+            || self.need(HookName::EditNudge)
+            || self.need(HookName::Compliance)
     }
 }
 
 pub type Reactions = BTreeMap<Trigger, Reaction>;
 
+/// A situation for which the taxonomy's `reactions` say what to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Trigger {
@@ -109,7 +120,7 @@ pub enum Trigger {
     ContextPressure,
     /// A conversation is resumed after a day or more.
     StaleState,
-    /// A request to a model fails in a way that may pass.
+    /// A request to a model fails in a way that may be temporary.
     ProviderFailure,
     /// A reply cannot be read as what was asked for.
     UnusableReply,
@@ -122,17 +133,24 @@ pub enum Trigger {
 }
 
 impl Trigger {
-    /// The rest are the chains' alone, and stay out of the runtime index.
+    /// Whether a hook reacts to it. The others arise only in chains, so the runtime index omits
+    /// them.
     pub fn concerns_hooks(self) -> bool {
-        self <= Self::StaleState
+        matches!(
+            self,
+            Self::ModeFailure | Self::UnsavedEdits | Self::ContextPressure | Self::StaleState
+        )
     }
 }
 
-/// What to say when a trigger holds, how often, and what to say after that.
+/// What to do when a trigger occurs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Reaction {
+    /// What to tell the model.
     pub respond: String,
+    /// How many times to respond before escalating.
     pub retries: u32,
+    /// What to say once the retries are used up.
     pub escalate: String,
 }

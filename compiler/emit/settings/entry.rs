@@ -7,17 +7,43 @@ use crate::emit::editor::Slot;
 use crate::files::RelPath;
 use crate::text::Text;
 
-/// One thing that kfc puts in a file that it shares with the user.
+/// All the settings of one target.
+#[derive(Default)]
+pub struct EmittedSettings {
+    pub entries: Vec<Entry>,
+    pub permissions_file: Option<PermissionsFile>,
+    pub file: Option<(RelPath, Text)>,
+}
+
+/// The permissions of a platform that keeps them in a separate file, which kfc writes whole.
+#[allow(dead_code)]
+pub struct PermissionsFile {
+    pub path: RelPath,
+    pub text: Text,
+}
+
+/// One key or list item that kfc adds to a file in which the user also writes.
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub file: RelPath,
     pub slot: Slot,
     pub value: Json,
+    /// Where its source is written.
     pub span: Span,
-    /// It is one of the user's or a pack's hooks, which a client may also run from another's file.
+    /// It is a hook from kf.yaml or a pack. A client that also runs another client's hooks must
+    /// not be given it twice.
     pub is_hook: bool,
-    /// It is passed on from another client, and gives way to whatever the user has in its place.
+    /// It was copied from another client's settings, so the user's own value takes precedence.
     pub yields: bool,
+}
+
+/// What identifies an entry. Two entries with the same identity cannot both be in the file.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Place {
+    file: RelPath,
+    slot: Slot,
+    /// A list can hold many items, so they are told apart by value.
+    item: Option<Json>,
 }
 
 impl Entry {
@@ -26,22 +52,7 @@ impl Entry {
     }
 
     pub fn place(&self) -> Place {
-        let item = self.slot.is_item.then(|| self.value.clone());
+        let item = if self.slot.is_item { Some(self.value.clone()) } else { None };
         Place { file: self.file.clone(), slot: self.slot.clone(), item }
     }
-}
-
-/// Two entries with one place cannot both be in the file.
-#[derive(PartialEq, Eq, Hash)]
-pub struct Place {
-    file: RelPath,
-    slot: Slot,
-    item: Option<Json>,
-}
-
-#[derive(Default)]
-pub struct Emitted {
-    pub entries: Vec<Entry>,
-    /// The permissions, on a platform that keeps them in a file of their own.
-    pub file: Option<(RelPath, Text)>,
 }

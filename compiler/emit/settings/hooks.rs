@@ -1,115 +1,132 @@
-//! Hooks: the user's, and kfc's own.
+//! Emits hooks: the user's, and kfc's own.
 
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
-use super::Emitter;
+use super::emitter::{Emitter, Loss};
 use crate::emit::editor::Slot;
-use crate::source::binding::{HookShape, RuntimeTable};
+use crate::source::binding::{HookShape, HookTable, RuntimeTable};
 use crate::source::runtime::Features;
-use crate::source::settings::{Hook, HookGroup, Hooks, Keys, can_block};
+use crate::source::settings::{Hook, HookGroup, Hooks, can_block};
 use crate::text::yaml::Spanned;
 
-impl Emitter<'_> {
-    pub(super) fn hooks(&mut self, hooks: &Hooks) {
-        for (event, groups) in hooks {
-            for group in groups {
-                let matcher = group
-                    .matcher
-                    .as_ref()
-                    .map(|matcher| self.target.binding.names.matcher(matcher));
-                self.group(event, &HookGroup { matcher, hooks: group.hooks.clone() });
-                let is_from_group = |span: &_| group.hooks.iter().any(|hook| hook.span == *span);
-                self.emitted
-                    .entries
-                    .iter_mut()
-                    .filter(|entry| is_from_group(&entry.span))
-                    .for_each(|entry| entry.is_hook = true);
-            }
-        }
-    }
+/// How long a client waits for one of kfc's own hooks.
+const OWN_TIMEOUT_SECONDS: u32 = 10;
 
-    /// Registers those of kfc's own hooks that are needed.
-    pub(super) fn runtime(&mut self, features: Features) {
-        const SECONDS: u32 = 10;
-        let Some(RuntimeTable { command: Some(command), hooks, .. }) = &self.target.binding.runtime
-        else {
-            return;
-        };
-        for (name, registration) in hooks.iter().filter(|(name, _)| features.need(**name)) {
-            let command = Some(command.replace("{hook}", &name.to_string()));
-            let hook = Hook {
-                kind: "command".into(),
-                command,
-                args: None,
-                timeout: Some(SECONDS),
-                other: Keys::new(),
-            };
-            let hooks = vec![Spanned::new(hook, &registration.event.span)];
-            self.group(
-                &registration.event,
-                &HookGroup { matcher: registration.matcher.clone(), hooks },
-            );
-        }
-    }
+/// Emits the hooks of kf.yaml or of one pack.
+pub(super) fn emit(emitter: &mut Emitter<'_>, hooks: &Hooks) {
+    let names = &emitter.target.binding.names;
+    for (event, groups) in hooks {
+        for group in groups {
+            let matcher = group.matcher.as_ref().map(|matcher| names.matcher(matcher));
+            emit_group(emitter, event, &HookGroup { matcher, hooks: group.hooks.clone() });
 
-    fn group(&mut self, event: &Spanned<String>, group: &HookGroup) {
-        let place = self.target.binding.hooks.as_ref().and_then(|table| match &table.events {
-            Some(events) => Some((table, events.get(event.as_str())?)),
-            None => Some((table, &event.value)),
-        });
-        let Some((table, name)) = place else {
-            return self.lose(can_block(event), &format!("`{event}` hooks"), &event.span);
-        };
-        let shape = if table.flat_events.contains(name) { HookShape::Flat } else { table.shape };
-        let takes_matcher = shape == HookShape::Grouped
-            || table.hook.set.values().flatten().any(|value| value.reads.contains("matcher"));
-        let mut hooks = Vec::new();
-        for hook in &group.hooks {
-            if table.types.as_ref().is_some_and(|types| !types.contains(&hook.kind)) {
-                self.lose(
-                    can_block(event),
-                    &format!("a `{event}` hook of type `{}`", hook.kind),
-                    &hook.span,
-                );
-                continue;
+            // The span tells the group's entries from the constants that were added with them.
+            for entry in &mut emitter.emitted.entries {
+                if group.hooks.iter().any(|hook| hook.span == entry.span) {
+                    entry.is_hook = true;
+                }
             }
-            if !takes_matcher
-                && group
-                    .matcher
-                    .as_ref()
-                    .is_some_and(|matcher| !matches!(matcher.as_str(), "" | "*"))
-            {
-                self.lose(false, "this hook's matcher, so it runs every time", &hook.span);
-            }
-            let extra = vec![
-                ("matcher", group.matcher.as_deref().into()),
-                ("command_line", hook.command_line().into()),
-                ("event", name.into()),
-            ];
-            hooks.extend(
-                self.translate(&hook.value, &table.hook, extra, &hook.span)
-                    .map(|value| (value, &hook.span)),
-            );
-        }
-        let Some(&(_, first)) = hooks.first() else { return };
-        self.constants(&table.needs);
-        if shape == HookShape::Grouped {
-            let list: Vec<_> = hooks.drain(..).map(|(value, _)| value).collect();
-            hooks.push((
-                group.matcher.as_ref().map_or_else(
-                    || json!({"hooks": list}),
-                    |matcher| json!({"matcher": matcher, "hooks": list}),
-                ),
-                first,
-            ));
-        }
-        for (value, span) in hooks {
-            let slot = if shape == HookShape::Listed {
-                Slot { at: table.at.clone(), is_item: true }
-            } else {
-                Slot::item(&table.at, name)
-            };
-            self.add(&table.file, slot, value, span);
         }
     }
+}
+
+/// Registers those of kfc's own hooks that `features` need.
+pub(super) fn emit_own(emitter: &mut Emitter<'_>, features: Features) {
+    let Some(RuntimeTable { command: Some(command), hooks, .. }) = &emitter.target.binding.runtime
+    else {
+        return;
+    };
+    for (name, registration) in hooks {
+        if !features.need(*name) {
+            continue;
+        }
+        let command = command.replace("{hook}", &name.to_string());
+        let hook = Hook::of_command(command, OWN_TIMEOUT_SECONDS);
+        let group = HookGroup {
+            matcher: registration.matcher.clone(),
+            hooks: vec![Spanned::new(hook, &registration.event.span)],
+        };
+        emit_group(emitter, &registration.event, &group);
+    }
+}
+
+/// `event` has Claude Code's name, while the group's matcher is in the platform's names already.
+fn emit_group(emitter: &mut Emitter<'_>, event: &Spanned<String>, group: &HookGroup) {
+    if let Some(table) = &emitter.target.binding.hooks
+        && let Some(platform_event) = table.event_name(event)
+    {
+        let hooks = translate_hooks(emitter, table, event, platform_event, group);
+        add_entries(emitter, table, platform_event, group.matcher.as_deref(), hooks);
+    } else {
+        emitter.report(loss_of(event), &format!("`{event}` hooks"), &event.span);
+    }
+}
+
+/// The hooks of `group` that the platform can run, each in the platform's keys.
+fn translate_hooks(
+    emitter: &mut Emitter<'_>,
+    table: &HookTable,
+    event: &str,
+    platform_event: &str,
+    group: &HookGroup,
+) -> Vec<Spanned<Json>> {
+    let matcher = group.matcher.as_deref();
+    let matches_every_tool = matches!(matcher, None | Some("" | "*"));
+    let keeps_matcher =
+        table.shape_of(platform_event) == HookShape::Grouped || table.hook.reads("matcher");
+
+    let mut translated = Vec::new();
+    for hook in &group.hooks {
+        if !table.runs_type(&hook.kind) {
+            let what = format!("a `{event}` hook of type `{}`", hook.kind);
+            emitter.report(loss_of(event), &what, &hook.span);
+            continue;
+        }
+        if !keeps_matcher && !matches_every_tool {
+            let what = "this hook's matcher, so it runs every time";
+            emitter.report(Loss::Feature, what, &hook.span);
+        }
+        let variables = vec![
+            ("matcher", matcher.into()),
+            ("command_line", hook.command_line().into()),
+            ("event", platform_event.into()),
+        ];
+        if let Some(value) = emitter.translate(json!(hook), &table.hook, variables, &hook.span) {
+            translated.push(Spanned::new(value, &hook.span));
+        }
+    }
+    translated
+}
+
+/// Adds a group's translated hooks in the shape that the platform wants.
+fn add_entries(
+    emitter: &mut Emitter<'_>,
+    table: &HookTable,
+    platform_event: &str,
+    matcher: Option<&str>,
+    hooks: Vec<Spanned<Json>>,
+) {
+    let Some(first) = hooks.first() else { return };
+    emitter.add_constants(&table.needs);
+
+    let shape = table.shape_of(platform_event);
+    let slot = match shape {
+        HookShape::Grouped | HookShape::Flat => Slot::item(&table.at, platform_event),
+        HookShape::Listed => Slot { at: table.at.clone(), is_item: true },
+    };
+    if shape == HookShape::Grouped {
+        let group = match matcher {
+            Some(matcher) => json!({"matcher": matcher, "hooks": hooks}),
+            None => json!({"hooks": hooks}),
+        };
+        emitter.add(&table.file, slot, group, &first.span);
+    } else {
+        for hook in hooks {
+            emitter.add(&table.file, slot.clone(), hook.value, &hook.span);
+        }
+    }
+}
+
+fn loss_of(event: &str) -> Loss {
+    if can_block(event) { Loss::Guard } else { Loss::Feature }
 }

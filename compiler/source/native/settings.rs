@@ -1,33 +1,36 @@
-//! The servers, hooks and permissions in a client's own settings file.
+//! Reads the servers, hooks and permissions in a client's own settings file.
 
 use minijinja::value::Serde;
+use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
 use super::Generated;
-use super::settings_data::{located, parse, read_json};
+use super::settings_data::{self, read_json};
 use crate::diagnostic::{Diagnostics, Result};
 use crate::files::{RelPath, Tree};
-use crate::source::binding::{Binding, HookShape, HookTable, ServerTable, SettingAddress};
-use crate::source::settings::{Keys, Server, can_block};
+use crate::source::binding::{Binding, HookTable, PermissionTable, ServerTable, SettingAddress};
+use crate::source::settings::{HookGroup, Keys, McpServer, PermissionList, can_block};
 use crate::text::Text;
 use crate::text::yaml::{self, Node, Spanned};
 
-/// What people have written in one settings file.
+/// What people have written in one settings file, without kfc's own entries.
 pub struct SettingsFile {
-    /// Where it really is.
+    /// Its path, with links resolved.
     pub path: RelPath,
     pub items: Vec<Item>,
 }
 
-/// One server, one group of hooks or one permission.
+/// One server, one group of hooks or one permission rule.
 pub struct Item {
     pub section: Section,
-    /// The server's name, the event by Claude Code's name for it, or `allow`, `deny` and so on.
+    /// The server's name, the hook's event by Claude Code's name, or `allow`, `deny` and so on.
+    /// Permissions in another syntax than Claude Code's are all one item, whose name is empty.
     pub name: String,
     /// The keys that lead to it, or to the list that holds it.
     pub at: Vec<String>,
+    /// Its value in the file.
     pub written: Json,
-    /// In Claude Code's shape. `None` if it cannot be carried to another client.
+    /// Its value in Claude Code's shape. `None` if it cannot be given to another client.
     pub plain: Option<Node>,
 }
 
@@ -35,6 +38,15 @@ pub struct Item {
 pub enum Section {
     Servers,
     Hooks,
+    Permissions,
+}
+
+/// Items with the same key compete: a client that has its own is not given another client's.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum ConflictKey<'a> {
+    Server(&'a str),
+    HookEvent(&'a str),
+    /// Permissions make sense only as a whole, so they all compete.
     Permissions,
 }
 
@@ -59,76 +71,200 @@ impl SettingsFile {
         generated: &dyn Generated,
     ) -> Result<Self> {
         let text = Text::read_plain(tree, path)?;
-        let mut json = parse(&text, path)?;
+        let mut json = settings_data::parse(&text, path)?;
         generated.remove_entries(path, &mut json);
-        let root = located(&json, &text, &mut 0);
-        let section = |file: &RelPath, at: &[String]| {
-            let is_here = binding.names_of(file).any(|name| name == seen_at);
-            let node = at.iter().try_fold(&root, |node, key| node.get(key));
-            node.filter(|_| is_here)
-        };
+        let file =
+            ParsedSettings { root: settings_data::with_spans(&json, &text), seen_at, binding };
+
         let mut items = Vec::new();
         if let Some(table) = &binding.mcp {
-            let others = || table.also_in.iter().find_map(|other| section(&other.file, &other.at));
-            let servers = section(&table.file, &table.at)
-                .or_else(others)
-                .map(Node::pairs)
-                .unwrap_or_default();
-            let at = table
-                .also_in
-                .iter()
-                .find(|other| other.file == *seen_at)
-                .map_or(&table.at, |other| &other.at);
-            items.extend(servers.iter().map(|(name, server)| server_item(table, at, name, server)));
+            items.extend(file.servers(table));
         }
-        if let Some(table) = &binding.hooks
-            && let Some(events) = section(&table.file, &table.at)
-        {
-            items.extend(hook_items(table, events));
+        if let Some(table) = &binding.hooks {
+            items.extend(file.hooks(table));
         }
-        if let Some(table) = &binding.permissions
-            && let Some(permissions) = section(&table.file, &table.at)
-        {
-            items.extend(permission_items(&table.at, permissions, table.template.is_none()));
+        if let Some(table) = &binding.permissions {
+            items.extend(file.permissions(table));
         }
-        keep_what_is_off(&mut items, tree, binding);
+        withhold_switched_off(&mut items, tree, binding);
         Ok(Self { path: path.clone(), items })
     }
 }
 
 impl Item {
+    /// Whether it restrains the agent.
     pub(super) fn is_guard(&self) -> bool {
         match self.section {
             Section::Servers => false,
             Section::Hooks => can_block(&self.name),
-            Section::Permissions => matches!(self.name.as_str(), "ask" | "deny"),
+            Section::Permissions => {
+                PermissionList::from_key(&self.name).is_some_and(PermissionList::is_guard)
+            }
         }
     }
 
+    /// Whether it lets the agent do something without asking.
     pub(super) fn is_grant(&self) -> bool {
         self.section == Section::Permissions && !self.is_guard()
     }
 
-    /// A client that has something under this name has its own idea of it, and is given no other.
-    /// Permissions make sense only as a whole, so they all have one name.
-    pub fn rival_name(&self) -> (Section, &str) {
-        (self.section, if self.section == Section::Permissions { "" } else { &self.name })
+    /// Whether it is one item of the list at `at`, and not the whole value there.
+    #[allow(dead_code)]
+    pub fn is_list_item(&self) -> bool {
+        self.section != Section::Servers && !self.name.is_empty()
+    }
+
+    pub fn rival_name(&self) -> ConflictKey<'_> {
+        match self.section {
+            Section::Servers => ConflictKey::Server(&self.name),
+            Section::Hooks => ConflictKey::HookEvent(&self.name),
+            Section::Permissions => ConflictKey::Permissions,
+        }
     }
 }
 
-/// What a client's settings switch off is not switched on in another.
-fn keep_what_is_off(items: &mut [Item], tree: &Tree, binding: &Binding) {
-    let value = |setting: &SettingAddress| {
-        let file = read_json(tree, &setting.file).ok()?;
-        setting.at.iter().try_fold(&file, |json, key| json.get(key)).cloned()
+/// A settings file's content, with what is needed to find the binding's tables in it.
+struct ParsedSettings<'a> {
+    root: Node,
+    seen_at: &'a RelPath,
+    binding: &'a Binding,
+}
+
+impl ParsedSettings<'_> {
+    /// The value at the keys `at`, provided that this is the file that the binding calls `file`.
+    fn get(&self, file: &RelPath, at: &[String]) -> Option<&Node> {
+        if !self.binding.names_of(file).any(|name| name == self.seen_at) {
+            return None;
+        }
+        at.iter().try_fold(&self.root, |node, key| node.get(key))
+    }
+
+    fn servers(&self, table: &ServerTable) -> Vec<Item> {
+        let servers = self
+            .get(&table.file, &table.at)
+            .or_else(|| table.also_in.iter().find_map(|other| self.get(&other.file, &other.at)));
+        let Some(servers) = servers else { return Vec::new() };
+        let at = match table.also_in.iter().find(|other| other.file == *self.seen_at) {
+            Some(other) => &other.at,
+            None => &table.at,
+        };
+
+        let mut items = Vec::new();
+        for (name, server) in servers.pairs() {
+            let written = server.to_json();
+            items.push(Item {
+                section: Section::Servers,
+                name: name.value.clone(),
+                at: joined(at, name),
+                plain: portable_server(table, name, &written),
+                written,
+            });
+        }
+        items
+    }
+
+    fn hooks(&self, table: &HookTable) -> Vec<Item> {
+        let Some(events) = self.get(&table.file, &table.at) else { return Vec::new() };
+        // A client with other events or shapes sends other payloads too, so a script written for
+        // it would not understand another client.
+        let is_portable_table = table.is_like_claude_code();
+
+        let mut items = Vec::new();
+        for (event, groups) in events.pairs() {
+            for group in groups.items() {
+                let is_portable = is_portable_table && typed::<HookGroup>(group).is_some();
+                items.push(Item {
+                    section: Section::Hooks,
+                    name: table.claude_code_event(event).into(),
+                    at: joined(&table.at, event),
+                    written: group.to_json(),
+                    plain: is_portable.then(|| group.clone()),
+                });
+            }
+        }
+        items
+    }
+
+    fn permissions(&self, table: &PermissionTable) -> Vec<Item> {
+        let Some(permissions) = self.get(&table.file, &table.at) else { return Vec::new() };
+        // A template cannot be run backwards, so permissions in its syntax are one opaque item.
+        if table.template.is_some() {
+            let written = permissions.to_json();
+            if written == json!({}) {
+                return Vec::new();
+            }
+            let section = Section::Permissions;
+            let at = table.at.clone();
+            return vec![Item { section, name: String::new(), at, written, plain: None }];
+        }
+
+        let mut items = Vec::new();
+        for list in PermissionList::ALL {
+            let Some(rules) = permissions.get(list.key()) else { continue };
+            for rule in rules.items() {
+                items.push(Item {
+                    section: Section::Permissions,
+                    name: list.key().into(),
+                    at: joined(&table.at, list.key()),
+                    written: rule.to_json(),
+                    plain: rule.text().is_some().then(|| rule.clone()),
+                });
+            }
+        }
+        items
+    }
+}
+
+fn joined(at: &[String], key: &str) -> Vec<String> {
+    [at, &[key.to_owned()]].concat()
+}
+
+/// A client's server in Claude Code's shape, if it is fit to be given to other clients.
+fn portable_server(table: &ServerTable, name: &Spanned<String>, written: &Json) -> Option<Node> {
+    let keys = translate_server(table, written)?;
+    let node = Node::from_json(keys.into(), &name.span);
+    let server: McpServer = typed(&node)?;
+    server.has_one_address().then_some(node)
+}
+
+/// `None` if the binding holds this server back. An expression that fails holds it back too: the
+/// server is then reported as not shared, which is safer than sharing part of it.
+fn translate_server(table: &ServerTable, written: &Json) -> Option<Keys> {
+    const COMMON_KEYS: [&str; 6] = ["type", "command", "args", "env", "url", "headers"];
+    let mut keys = written.as_object()?.clone();
+    let mut context = written.clone();
+    context["json"] = json!(written.to_string());
+    let context = minijinja::Value::from(Serde(context));
+    if let Some(stays_if) = &table.stays_if
+        && stays_if.evaluate(&context).ok()?.is_true()
+    {
+        return None;
+    }
+
+    let Some(mapping) = &table.read else {
+        keys.retain(|key, _| COMMON_KEYS.contains(&key.as_str()));
+        return Some(keys);
     };
-    let servers: Vec<_> = binding.import.servers_off.iter().filter_map(value).collect();
-    let are_hooks_off = binding.import.hooks_off.iter().filter_map(value).any(|off| off == true);
+    keys.retain(|key, _| mapping.keep.iter().any(|kept| kept == key || kept == "*"));
+    for (key, expression) in &mapping.set {
+        let value = expression.as_ref()?.evaluate(&context).ok()?;
+        let value = serde_json::to_value(value).ok()?;
+        if !value.is_null() {
+            keys.insert(key.clone(), value);
+        }
+    }
+    Some(keys)
+}
+
+/// What is switched off in its own client must not be switched on in another.
+fn withhold_switched_off(items: &mut [Item], tree: &Tree, binding: &Binding) {
+    let lists_of_servers = values_of(tree, &binding.import.servers_off);
+    let servers_off: Vec<_> =
+        lists_of_servers.iter().filter_map(Json::as_array).flatten().collect();
+    let are_hooks_off = values_of(tree, &binding.import.hooks_off).contains(&Json::Bool(true));
     for item in items {
         let is_off = match item.section {
-            Section::Servers => {
-                servers.iter().filter_map(Json::as_array).flatten().any(|name| *name == item.name)
-            }
+            Section::Servers => servers_off.iter().any(|name| **name == item.name),
             Section::Hooks => are_hooks_off,
             Section::Permissions => false,
         };
@@ -138,92 +274,22 @@ fn keep_what_is_off(items: &mut [Item], tree: &Tree, binding: &Binding) {
     }
 }
 
-/// `None` unless all of it can be read.
-pub(super) fn typed<T: serde::de::DeserializeOwned>(node: &Node) -> Option<T> {
+/// The values of those `settings` that are set. A file that is missing or broken sets nothing, for
+/// its own client too.
+fn values_of(tree: &Tree, settings: &[SettingAddress]) -> Vec<Json> {
+    let mut values = Vec::new();
+    for setting in settings {
+        if let Ok(file) = read_json(tree, &setting.file) {
+            values.extend(setting.value_in(&file).cloned());
+        }
+    }
+    values
+}
+
+/// `None` unless all of the node can be read. The reason is dropped, because the file is valid for
+/// its own client: the item is only reported as not shared.
+pub(super) fn typed<T: DeserializeOwned>(node: &Node) -> Option<T> {
     let mut faults = Diagnostics::default();
-    yaml::typed(node.clone(), &mut faults).filter(|_| !faults.has_errors())
-}
-
-fn server_item(table: &ServerTable, at: &[String], name: &Spanned<String>, server: &Node) -> Item {
-    let written = server.to_json();
-    let plain = plain_server(table, &written).map(|plain| Node::from_json(plain, &name.span));
-    let is_server = |plain: &Node| {
-        typed::<Server>(plain)
-            .is_some_and(|server| server.command.is_some() != server.url.is_some())
-    };
-    Item {
-        section: Section::Servers,
-        name: name.value.clone(),
-        at: [at, std::slice::from_ref(&name.value)].concat(),
-        plain: plain.filter(is_server),
-        written,
-    }
-}
-
-fn plain_server(table: &ServerTable, written: &Json) -> Option<Json> {
-    const COMMON: [&str; 6] = ["type", "command", "args", "env", "url", "headers"];
-    let keys = written.as_object()?;
-    let mut context = written.clone();
-    context["json"] = json!(written.to_string());
-    let context = minijinja::Value::from(Serde(context));
-    if let Some(stays) = &table.stays_if
-        && stays.evaluate(&context).ok()?.is_true()
-    {
-        return None;
-    }
-    let is_kept = |key: &str| match &table.read {
-        Some(mapping) => mapping.keep.iter().any(|kept| kept == key || kept == "*"),
-        None => COMMON.contains(&key),
-    };
-    let mut plain: Keys = keys.clone().into_iter().filter(|(key, _)| is_kept(key)).collect();
-    for (key, expression) in table.read.iter().flat_map(|mapping| &mapping.set) {
-        let value = serde_json::to_value(expression.as_ref()?.evaluate(&context).ok()?).ok()?;
-        if !value.is_null() {
-            plain.insert(key.clone(), value);
-        }
-    }
-    Some(plain.into())
-}
-
-fn hook_items(table: &HookTable, events: &Node) -> Vec<Item> {
-    // Where even the events have other names, a script would not understand another client's payload.
-    let is_claudes_shape = table.shape == HookShape::Grouped
-        && table.flat_events.is_empty()
-        && table.events.iter().flatten().all(|(claudes, own)| claudes == own);
-    let mut items = Vec::new();
-    for (event, groups) in events.pairs() {
-        let claudes = table.events.iter().flatten().find(|(_, own)| **own == event.value);
-        for group in groups.items() {
-            let is_group = typed::<crate::source::settings::HookGroup>(group).is_some();
-            items.push(Item {
-                section: Section::Hooks,
-                name: claudes.map_or(&event.value, |(name, _)| name).clone(),
-                at: [&table.at[..], std::slice::from_ref(&event.value)].concat(),
-                written: group.to_json(),
-                plain: (is_claudes_shape && is_group).then(|| group.clone()),
-            });
-        }
-    }
-    items
-}
-
-fn permission_items(at: &[String], permissions: &Node, is_claudes_shape: bool) -> Vec<Item> {
-    let item = |name: &str, at: Vec<String>, rule: &Node, is_plain: bool| Item {
-        section: Section::Permissions,
-        name: name.into(),
-        at,
-        written: rule.to_json(),
-        plain: is_plain.then(|| rule.clone()),
-    };
-    if !is_claudes_shape {
-        let is_empty = permissions.to_json() == json!({});
-        return Vec::from_iter((!is_empty).then(|| item("", at.to_vec(), permissions, false)));
-    }
-    let mut items = Vec::new();
-    for list in ["allow", "ask", "deny", "additionalDirectories"] {
-        let rules = permissions.get(list).map(Node::items).unwrap_or_default().iter();
-        let at = [at, &[list.into()]].concat();
-        items.extend(rules.map(|rule| item(list, at.clone(), rule, rule.text().is_some())));
-    }
-    items
+    let value = yaml::typed(node.clone(), &mut faults);
+    if faults.has_errors() { None } else { value }
 }

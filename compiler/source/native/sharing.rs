@@ -2,115 +2,167 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::settings::typed;
+use super::settings::{ConflictKey, typed};
 use super::{Item, Section, SettingsFile, Surroundings};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::RelPath;
 use crate::source::binding::Binding;
-use crate::source::settings::Settings;
+use crate::source::settings::{PermissionList, Settings};
 use crate::source::target::Target;
-use crate::text::yaml::{Node, Spanned};
+use crate::text::yaml::Spanned;
 
-/// What a client lacks of the settings in place. Of two rivals, it gets the first file's.
+/// An item, with the file that it is in.
+#[derive(Clone, Copy)]
+struct ItemInFile<'a> {
+    item: &'a Item,
+    path: &'a RelPath,
+}
+
+/// The settings in `files` that a target's client lacks, and can safely be given.
+///
+/// Of several items that compete, a client keeps its own, or else gets those of the first file.
+/// What it is not given is reported.
 pub fn settings_for(
     target: &Target,
     files: &[SettingsFile],
     here: &Surroundings<'_>,
     diagnostics: &mut Diagnostics,
 ) -> Settings {
-    let (title, mut settings) = (&target.binding.title, Settings::default());
-    let all = files.iter().flat_map(|file| file.items.iter().map(move |item| (file, item)));
-    let (own, others): (Vec<_>, Vec<_>) =
-        all.partition(|(file, item)| is_read_by(file, &target.binding, item.section, here));
-    let mut holders: HashMap<_, &RelPath> =
-        own.iter().rev().map(|(file, item)| (item.rival_name(), &file.path)).collect();
-    // In another folder even a client's own settings are missing.
-    for (_, item) in own.iter().filter(|_| !here.holds_sources()) {
-        item.plain.iter().for_each(|plain| add(&mut settings, item, plain));
+    let mut own = Vec::new();
+    let mut foreign = Vec::new();
+    for SettingsFile { path, items } in files {
+        for item in items {
+            let is_own = reads_section_from(&target.binding, item.section, path, here);
+            let list = if is_own { &mut own } else { &mut foreign };
+            list.push(ItemInFile { item, path });
+        }
     }
-    let has: HashSet<_> = own.iter().map(|(_, item)| (&item.name, &item.written)).collect();
-    for (file, item) in others {
-        let rival = holders.get(&item.rival_name()).filter(|holder| ***holder != file.path);
-        match (rival, &item.plain) {
-            _ if has.contains(&(&item.name, &item.written)) => {}
-            (Some(_), _) if item.section == Section::Servers => {}
-            (_, Some(plain)) if item.is_grant() => diagnostics.push(
-                rules::NOT_SHARED
-                    .says(format!("{title} is not given what {} allows", file.path))
-                    .at(&plain.span)
-                    .because("a grant")
-                    .hint("to allow it in every client, write it under `permissions` in kf.yaml"),
-            ),
-            (None, Some(plain)) => {
-                add(&mut settings, item, plain);
-                holders.insert(item.rival_name(), &file.path);
+
+    let mut settings = Settings::default();
+    // For each key, the one file from which this client has its items.
+    let mut providers: HashMap<ConflictKey<'_>, &RelPath> = HashMap::default();
+    let mut present = HashSet::default();
+    for ItemInFile { item, path } in own {
+        providers.entry(item.rival_name()).or_insert(path);
+        present.insert((&item.name, &item.written));
+        // In another output folder, the client lacks even its own settings.
+        if !here.holds_sources() {
+            add(&mut settings, item);
+        }
+    }
+
+    for ItemInFile { item, path } in foreign {
+        if present.contains(&(&item.name, &item.written)) {
+            continue;
+        }
+        let key = item.rival_name();
+        let rival = providers.get(&key).copied().filter(|provider| *provider != path);
+        match (&item.plain, rival) {
+            // The client has a server of that name, which is presumably the same one.
+            (_, Some(_)) if item.section == Section::Servers => {}
+            // Sharing a grant would let an agent do what nobody has allowed it.
+            (Some(plain), _) if item.is_grant() => {
+                diagnostics.push(grant_not_shared(target, path).at(&plain.span));
             }
-            (Some(holder), Some(plain)) => {
-                diagnostics.push(withheld(target, item, holder).at(&plain.span))
+            (Some(plain), Some(rival)) => {
+                diagnostics.push(lost_to_rival(target, item, rival).at(&plain.span));
             }
-            (Some(_), None) => {}
-            (None, None) => {
-                let note = rules::NOT_SHARED.says(format!(
-                    "`{}` in {} is switched off, limited or in that client's own terms, and stays with it",
-                    item.at.join("."),
-                    file.path
-                ));
-                diagnostics.push(note.at(&Span::whole(&file.path)).because(file.path.as_str()));
+            (Some(_), None) => {
+                add(&mut settings, item);
+                providers.insert(key, path);
             }
+            (None, Some(_)) => {}
+            (None, None) => diagnostics.push(not_portable(item, path)),
         }
     }
     settings
 }
 
-/// `holder` is the file from which the target has settings of that kind already.
-fn withheld(target: &Target, item: &Item, holder: &RelPath) -> Diagnostic {
-    let (title, kind) = (&target.binding.title, item.section.key());
-    if !item.is_guard() {
-        let message = format!("{title} has {kind} from {holder}, and is not given these too");
-        return rules::NOT_SHARED.says(message).because("a client has its own settings");
+/// Whether a client takes this section of its settings from the file at `path`.
+fn reads_section_from(
+    client: &Binding,
+    section: Section,
+    path: &RelPath,
+    here: &Surroundings<'_>,
+) -> bool {
+    let mut files = Vec::new();
+    match section {
+        Section::Servers => {
+            if let Some(table) = &client.mcp {
+                files.extend(client.names_of(&table.file));
+                files.extend(table.also_in.iter().map(|other| &other.file));
+            }
+        }
+        Section::Hooks => {
+            if let Some(table) = &client.hooks {
+                files.extend(client.names_of(&table.file));
+            }
+            // A file that it reads in no role is another client's, whose hooks it also runs.
+            let also_run = client.reads.iter().filter(|read| read.role.is_none());
+            files.extend(also_run.map(|read| &read.path));
+        }
+        Section::Permissions => {
+            if let Some(table) = &client.permissions {
+                files.extend(client.names_of(&table.file));
+            }
+        }
     }
-    let what = match item.written.as_str() {
-        Some(rule) => format!("`{}: {rule}`", item.name),
-        None => format!("this `{}` hook", item.name),
-    };
-    rules::LOST_GUARD
-        .says(format!("{title} would not enforce {what}, since it has its {kind} from {holder}"))
-        .because(format!("the settings of {}", target.name))
-        .for_target(&target.name)
-        .hint(format!(
-            "write it there too, or under `{kind}` in kf.yaml; `lints: {{lost-guard: note}}` accepts it"
-        ))
+    files.into_iter().any(|file| here.links.resolve(file).as_ref() == Some(path))
 }
 
-fn add(settings: &mut Settings, item: &Item, plain: &Node) {
+/// Adds an item if it is portable. Its type was checked when its file was read.
+fn add(settings: &mut Settings, item: &Item) {
+    let Some(plain) = &item.plain else { return };
     let name = Spanned::new(item.name.clone(), &plain.span);
     match item.section {
         Section::Servers => settings.mcp.extend(typed(plain).map(|server| (name, server))),
         Section::Hooks => settings.hooks.entry(name).or_default().extend(typed(plain)),
         Section::Permissions => {
-            let list = settings.permissions.list_mut(&item.name);
-            list.into_iter().for_each(|list| list.extend(typed(plain)));
+            if let Some(list) = PermissionList::from_key(&item.name) {
+                settings.permissions.list_mut(list).extend(typed(plain));
+            }
         }
     }
 }
 
-/// Whether a client takes this section from this file.
-fn is_read_by(
-    settings: &SettingsFile,
-    client: &Binding,
-    section: Section,
-    here: &Surroundings<'_>,
-) -> bool {
-    let own = match section {
-        Section::Servers => client.mcp.as_ref().map(|table| &table.file),
-        Section::Hooks => client.hooks.as_ref().map(|table| &table.file),
-        Section::Permissions => client.permissions.as_ref().map(|table| &table.file),
+fn grant_not_shared(target: &Target, path: &RelPath) -> Diagnostic {
+    rules::NOT_SHARED
+        .says(format!("{} is not given what {path} allows", target.binding.title))
+        .because("a grant")
+        .hint("to allow it in every client, write it under `permissions` in kf.yaml")
+}
+
+/// `rival` is the file from which the target has settings of that kind already.
+fn lost_to_rival(target: &Target, item: &Item, rival: &RelPath) -> Diagnostic {
+    let title = &target.binding.title;
+    let section = item.section.key();
+    if !item.is_guard() {
+        return rules::NOT_SHARED
+            .says(format!("{title} has {section} from {rival}, and is not given these too"))
+            .because("a client has its own settings");
+    }
+
+    let what = match item.written.as_str() {
+        Some(rule) => format!("`{}: {rule}`", item.name),
+        None => format!("this `{}` hook", item.name),
     };
-    let runs = client.reads.iter().filter(|read| read.role.is_none() && section == Section::Hooks);
-    let files = own.into_iter().flat_map(|file| client.names_of(file));
-    let servers =
-        client.mcp.iter().filter(|_| section == Section::Servers).flat_map(|table| &table.also_in);
-    let mut files =
-        files.chain(runs.map(|read| &read.path)).chain(servers.map(|other| &other.file));
-    files.any(|file| here.links.resolve(file).as_ref() == Some(&settings.path))
+    rules::LOST_GUARD
+        .says(format!("{title} would not enforce {what}, since it has its {section} from {rival}"))
+        .because(format!("the settings of {}", target.name))
+        .for_target(&target.name)
+        .hint(format!(
+            "write it there too, or under `{section}` in kf.yaml; \
+             `lints: {{lost-guard: note}}` accepts it"
+        ))
+}
+
+fn not_portable(item: &Item, path: &RelPath) -> Diagnostic {
+    let key = item.at.join(".");
+    rules::NOT_SHARED
+        .says(format!(
+            "`{key}` in {path} is not shared with other clients, because it is switched off, \
+             restricted, or in a form that only its own client understands"
+        ))
+        .at(&Span::whole(path))
+        .because(path.as_str())
 }

@@ -1,0 +1,95 @@
+//! Collects one target's settings entries, and reports what its platform cannot express.
+
+use minijinja::Value;
+use serde_json::Value as Json;
+
+use super::entry::{EmittedSettings, Entry};
+use crate::diagnostic::{Diagnostics, Span, rules};
+use crate::emit::editor::Slot;
+use crate::files::RelPath;
+use crate::passes::lower;
+use crate::source::binding::{Constant, Mapping};
+use crate::source::target::Target;
+use crate::text::yaml::Node;
+
+pub(super) struct Emitter<'a> {
+    pub target: &'a Target,
+    pub emitted: EmittedSettings,
+    pub diagnostics: &'a mut Diagnostics,
+}
+
+/// What sort of setting a platform cannot express, which decides how loudly that is reported.
+#[derive(Clone, Copy)]
+pub(super) enum Loss {
+    /// It restrains the agent, so losing it is an error.
+    Guard,
+    /// It allows something. The client will only ask more often, so a note is enough.
+    Grant,
+    /// Anything else, which earns a warning.
+    Feature,
+}
+
+impl Emitter<'_> {
+    pub fn add(&mut self, file: &RelPath, slot: Slot, value: Json, span: &Span) {
+        self.emitted.entries.push(Entry::new(file, slot, value, span));
+    }
+
+    pub fn add_constants(&mut self, constants: &[Constant]) {
+        for Constant { file, at, value } in constants {
+            match value.as_array() {
+                Some(items) => {
+                    for item in items {
+                        let slot = Slot { at: at.clone(), is_item: true };
+                        self.add(file, slot, item.clone(), &value.span);
+                    }
+                }
+                None => {
+                    let slot = Slot { at: at.clone(), is_item: false };
+                    self.add(file, slot, value.value.clone(), &value.span);
+                }
+            }
+        }
+    }
+
+    /// Translates the keys of a server or hook. `variables` are what the mapping's expressions can
+    /// use besides those keys.
+    pub fn translate(
+        &mut self,
+        source: Json,
+        mapping: &Mapping,
+        variables: Vec<(&str, Value)>,
+        span: &Span,
+    ) -> Option<Json> {
+        let keys = Node::from_json(source, span);
+        let context = lower::context(&keys, variables);
+        let lowered = self.diagnostics.ok_or_report(lower::run(&keys, mapping, &context))?;
+        for key in &lowered.dropped {
+            self.report(Loss::Feature, &format!("`{key}`"), span);
+        }
+        Some(lowered.keys.iter().map(|(key, node)| (key.as_str(), node.to_json())).collect())
+    }
+
+    /// Reports that the platform cannot express `what`.
+    pub fn report(&mut self, loss: Loss, what: &str, span: &Span) {
+        let title = &self.target.binding.title;
+        let name = &self.target.name;
+        let diagnostic = match loss {
+            Loss::Guard => rules::LOST_GUARD.says(format!("{title} would not enforce {what}")),
+            Loss::Grant | Loss::Feature => {
+                rules::UNSUPPORTED.says(format!("{title} has no place for {what}"))
+            }
+        };
+        let diagnostic = match loss {
+            Loss::Grant => diagnostic.into_note().because("a grant"),
+            Loss::Guard | Loss::Feature => {
+                let rule = &diagnostic.rule;
+                let hint = format!(
+                    "to accept this, write the target in kf.yaml as \
+                     `{name}: {{lints: {{{rule}: allow}}}}`"
+                );
+                diagnostic.hint(hint).because(format!("the settings of {name}"))
+            }
+        };
+        self.diagnostics.push(diagnostic.at(span).for_target(name));
+    }
+}

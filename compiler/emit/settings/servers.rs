@@ -1,0 +1,34 @@
+//! Emits MCP servers.
+
+use serde_json::json;
+
+use super::emitter::{Emitter, Loss};
+use crate::emit::editor::Slot;
+use crate::source::settings::McpServer;
+use crate::text::yaml::Spanned;
+
+/// Registers `kfc mcp`, if the platform runs servers at all.
+pub(super) fn emit_own(emitter: &mut Emitter<'_>) {
+    let binding = &emitter.target.binding;
+    if binding.mcp.is_some() {
+        emit(emitter, &Spanned::new("kf".into(), &binding.span), &McpServer::kfc());
+    }
+}
+
+pub(super) fn emit(emitter: &mut Emitter<'_>, name: &Spanned<String>, server: &McpServer) {
+    let span = &name.span;
+    let Some(table) = &emitter.target.binding.mcp else {
+        emitter.report(Loss::Feature, &format!("the MCP server `{name}`"), span);
+        return;
+    };
+
+    let variables = vec![("transport", server.effective_transport().into())];
+    let Some(value) = emitter.translate(json!(server), &table.server, variables, span) else {
+        return;
+    };
+    if !table.expands_variables && value.to_string().contains("${") {
+        let what = format!("the `${{...}}` in the server `{name}`, and would take it literally");
+        emitter.report(Loss::Feature, &what, span);
+    }
+    emitter.add(&table.file, Slot::key(&table.at, name), value, span);
+}

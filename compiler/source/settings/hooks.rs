@@ -1,0 +1,183 @@
+//! The user's hooks, and the check that each can run.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::keys::Keys;
+use super::permissions::miscased_tool;
+use crate::diagnostic::{Diagnostics, Span, rules, suggest};
+use crate::text::yaml::{Node, Spanned, Value};
+
+/// From an event to the hooks that run on it.
+pub type Hooks = IndexMap<Spanned<String>, Vec<HookGroup>>;
+
+/// The events whose hooks can stop something from happening.
+const BLOCKING_EVENTS: [&str; 11] = [
+    "PreToolUse",
+    "PermissionRequest",
+    "UserPromptSubmit",
+    "UserPromptExpansion",
+    "Stop",
+    "SubagentStop",
+    "PreCompact",
+    "TeammateIdle",
+    "TaskCreated",
+    "TaskCompleted",
+    "ConfigChange",
+];
+
+const OTHER_EVENTS: [&str; 18] = [
+    "SessionStart",
+    "SessionEnd",
+    "Setup",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PostToolBatch",
+    "PermissionDenied",
+    "Notification",
+    "SubagentStart",
+    "StopFailure",
+    "PostCompact",
+    "InstructionsLoaded",
+    "CwdChanged",
+    "FileChanged",
+    "WorktreeCreate",
+    "WorktreeRemove",
+    "Elicitation",
+    "ElicitationResult",
+];
+
+/// The `type` of a hook that runs a command.
+const COMMAND_TYPE: &str = "command";
+
+/// Whether a hook on this event can stop the agent, and is therefore a guard.
+pub fn can_block(event: &str) -> bool {
+    BLOCKING_EVENTS.contains(&event)
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[schemars(deny_unknown_fields)]
+pub struct HookGroup {
+    /// What the hooks run for, such as the tools `Edit|Write`. By default they always run.
+    pub matcher: Option<String>,
+    pub hooks: Vec<Spanned<Hook>>,
+}
+
+/// A hook. Keys other than these are passed on to the platforms that accept them.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+pub struct Hook {
+    #[serde(rename = "type", default = "command_type")]
+    pub kind: String,
+    /// A line for the shell or, with `args`, a program.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    /// The arguments for `command`, which is then run without a shell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub args: Option<Vec<String>>,
+    /// How long the hook can run, in seconds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<u32>,
+    #[serde(flatten)]
+    pub other: Keys,
+}
+
+fn command_type() -> String {
+    COMMAND_TYPE.into()
+}
+
+impl Hook {
+    pub fn of_command(command: String, timeout_seconds: u32) -> Self {
+        Self {
+            kind: command_type(),
+            command: Some(command),
+            args: None,
+            timeout: Some(timeout_seconds),
+            other: Keys::new(),
+        }
+    }
+
+    /// The hook as one line for a POSIX shell.
+    pub fn command_line(&self) -> Option<String> {
+        let command = self.command.as_ref()?;
+        let Some(args) = &self.args else { return Some(command.clone()) };
+        let mut words = vec![shell_word(command)];
+        words.extend(args.iter().map(|argument| shell_word(argument)));
+        Some(words.join(" "))
+    }
+}
+
+/// Quotes a word for the shell. Claude Code expands `${CLAUDE_PROJECT_DIR}` in arguments, so that
+/// is left for the shell to expand.
+fn shell_word(word: &str) -> String {
+    let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=:".contains(c));
+    if is_plain && !word.is_empty() {
+        return word.into();
+    }
+    let quoted = format!("'{}'", word.replace('\'', r"'\''"));
+    quoted.replace("${CLAUDE_PROJECT_DIR}", r#"'"$CLAUDE_PROJECT_DIR"'"#)
+}
+
+/// Wraps a bare hook in a group. Claude Code never runs a bare one, and may reject the whole file.
+pub(super) fn as_group(mut entry: Node) -> Node {
+    let is_hook = entry.get("command").is_some() || entry.get("type").is_some();
+    if !is_hook || entry.get("hooks").is_some() {
+        return entry;
+    }
+    let span = entry.span.clone();
+    let mut pairs = Vec::new();
+    if let Some(matcher) = entry.remove("matcher") {
+        pairs.push((Spanned::new("matcher".into(), &span), matcher));
+    }
+    pairs.push((Spanned::new("hooks".into(), &span), entry));
+    Node::new(Value::Map(pairs), &span)
+}
+
+pub(super) fn check(hooks: &Hooks, diagnostics: &mut Diagnostics) {
+    for (event, groups) in hooks {
+        if !can_block(event) && !OTHER_EVENTS.contains(&event.as_str()) {
+            let known = BLOCKING_EVENTS.iter().chain(&OTHER_EVENTS);
+            let error = rules::UNKNOWN_HOOK_EVENT.says(format!("unknown hook event `{event}`"));
+            diagnostics.push(error.at(&event.span).hint(suggest(event, known)));
+        }
+        for matcher in groups.iter().filter_map(|group| group.matcher.as_ref()) {
+            check_matcher(matcher, &event.span, diagnostics);
+        }
+        for hook in groups.iter().flat_map(|group| &group.hooks) {
+            if hook.kind == COMMAND_TYPE && hook.command.is_none() {
+                let error = rules::INVALID_VALUE.says("this hook has no `command`").at(&hook.span);
+                diagnostics.push(error.hint("add `command:`"));
+            }
+        }
+    }
+}
+
+/// Reports a tool's name in the wrong letter case, which would never match.
+fn check_matcher(matcher: &str, span: &Span, diagnostics: &mut Diagnostics) {
+    // In a real regular expression, what stands between the bars need not be a whole name.
+    if matcher.contains(['(', '[', '\\']) {
+        return;
+    }
+    let names: Vec<&str> = matcher.split('|').collect();
+    for name in &names {
+        if let Some(tool) = miscased_tool(name)
+            && !names.contains(&tool)
+        {
+            let error = rules::IDLE_GUARD.says(format!("the matcher `{name}` names no tool"));
+            diagnostics.push(error.at(span).hint(format!("write `{tool}`")));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn arguments_are_quoted_but_the_project_folder_is_still_expanded() {
+        let args = vec!["--fix".into(), "it's".into(), "${CLAUDE_PROJECT_DIR}/a b".into()];
+        let hook = Hook { args: Some(args), ..Hook::of_command("lint".into(), 5) };
+        let expected = r#"lint --fix 'it'\''s' ''"$CLAUDE_PROJECT_DIR"'/a b'"#;
+        assert_eq!(hook.command_line().unwrap(), expected);
+    }
+}
