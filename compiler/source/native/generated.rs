@@ -1,18 +1,22 @@
-//! What reading sources must know of kfc's own output.
+//! Tells kfc's own output from the sources that lie beside it.
 
 use serde_json::Value as Json;
 
 use crate::files::RelPath;
 
-/// What kfc has written in the project's folder, which is never a source.
+/// The record of what kfc has written in the project's folder. None of that is ever a source.
 pub trait Generated {
     fn has_file(&self, path: &RelPath) -> bool;
+
     fn has_link(&self, path: &RelPath) -> bool;
-    /// Whether kfc wrote just this there.
+
+    /// Whether `text` is exactly what kfc wrote at `path`.
     fn has_text(&self, path: &RelPath, text: &[u8]) -> bool;
-    /// Whether anything was made from this source.
+
+    /// Whether any output was made from `source`.
     fn comes_from(&self, source: &RelPath) -> bool;
-    /// Takes kfc's entries out of a settings file.
+
+    /// Removes kfc's entries from `settings`, the content of the file at `path`.
     fn remove_entries(&self, path: &RelPath, settings: &mut Json);
 
     /// Whether kfc wrote this file, or a link on the way to it.
