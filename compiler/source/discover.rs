@@ -1,39 +1,40 @@
-//! Sorts the files under `modules/` into modules, skills' files and files to ship.
+//! Sorts the files under `modules/` into modules, skills' files and files to ship unchanged.
 
 use foldhash::{HashMap, HashSet};
 
-use crate::diagnostic::{Diagnostics, Span, rules};
+use super::kind::Kind;
+use super::pack::{self, PackId};
+use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::{Entry, RelPath, Tree};
-use crate::source::kind::Kind;
-use crate::source::pack;
 
 pub const MODULES: &str = "modules";
-/// One person's modules.
+/// The folder of one person's modules, which are not committed.
 pub const LOCAL: &str = "local";
 pub const WIKI: &str = "wiki";
+/// The folder in the wiki that holds checks, and not entries.
 pub const VALIDATION: &str = "validation";
 
-/// An index into the project's packs.
-pub type PackId = usize;
-
+/// The source files of a project, found by their paths alone. None has been read yet.
 #[derive(Debug, Default)]
 pub struct Inventory {
     pub modules: Vec<ModuleFile>,
     pub shipped: Vec<Shipped>,
 }
 
+/// A module's file, with what its location says about it.
 #[derive(Debug)]
 pub struct ModuleFile {
     pub entry: Entry,
     pub pack: Option<PackId>,
-    /// The folder that it was found under: `modules/`, or its pack's.
+    /// The folder that it was found under, such as `modules/` or its pack's.
     pub base: RelPath,
-    /// The kind that its place implies.
+    /// The kind that its location implies.
     pub implied: Option<Kind>,
-    /// The name that its place implies.
+    /// The name that its location implies.
     pub name: String,
     /// For a skill, the other files in its folder.
     pub files: Vec<Entry>,
+    /// Present if it is listed under `sources` in kf.yaml.
     pub in_place: Option<SourceInPlace>,
 }
 
@@ -42,20 +43,29 @@ pub struct ModuleFile {
 pub struct SourceInPlace {
     /// The path at which its client finds it, which may be a link to it.
     pub seen_at: RelPath,
-    /// Its position in `sources`.
+    /// The position, in `sources`, of the item that led to it.
     pub rank: usize,
 }
 
-/// A file under `files/`.
+/// A file under `files/`, which is copied to the output unchanged.
 #[derive(Debug)]
 pub struct Shipped {
     pub entry: Entry,
     pub pack: Option<PackId>,
+    /// Its path in the output folder.
     pub lands: RelPath,
 }
 
+impl ModuleFile {
+    /// A module of the project's own, with no other files.
+    pub(super) fn new(entry: Entry, base: &RelPath, implied: Option<Kind>, name: String) -> Self {
+        let base = base.clone();
+        Self { entry, pack: None, base, implied, name, files: Vec::new(), in_place: None }
+    }
+}
+
 impl Inventory {
-    /// Adds the files found under `base`, but for those of packs within it.
+    /// Adds the files found under `base`, except those of the packs within it.
     pub fn add(
         &mut self,
         base: &RelPath,
@@ -63,58 +73,36 @@ impl Inventory {
         entries: Vec<Entry>,
         diagnostics: &mut Diagnostics,
     ) {
-        let folders = Folders::of(base, &entries);
+        let classifier = FileClassifier::new(base, &entries);
+        let first_new = self.modules.len();
         let mut skill_files: HashMap<RelPath, Vec<Entry>> = HashMap::default();
-        let first = self.modules.len();
         for entry in entries {
             if is_skill(&entry.path) && entry.path.parent() == *base {
-                let error = rules::INVALID_VALUE
-                    .says(format!("{} has no folder of its own", entry.path))
-                    .at(&Span::whole(&entry.path));
-                diagnostics.push(
-                    error.hint(format!("move it, with the skill's other files, into {base}/NAME/")),
-                );
+                diagnostics.push(skill_without_folder(&entry.path, base));
             }
-            match folders.classify(&entry.path) {
-                Class::Module(implied, name) => {
-                    self.modules.push(ModuleFile {
-                        entry,
-                        pack,
-                        base: base.clone(),
-                        implied,
-                        name,
-                        files: Vec::new(),
-                        in_place: None,
-                    });
+            match classifier.classify(&entry.path) {
+                FileClass::Module { kind, name } => {
+                    let name = name.to_owned();
+                    let module = ModuleFile::new(entry, base, kind, name);
+                    self.modules.push(ModuleFile { pack, ..module });
                 }
-                Class::SkillFile(skill) => skill_files.entry(skill).or_default().push(entry),
-                Class::Shipped(lands) => self.shipped.push(Shipped { entry, pack, lands }),
-                Class::Settings => {
-                    let warning = rules::STRAY_SETTINGS
-                        .says(format!("{} is not a module, and is not built", entry.path));
-                    diagnostics.push(
-                        warning
-                            .at(&Span::whole(&entry.path))
-                            .hint("move its content under `hooks` or `mcp` in kf.yaml"),
-                    );
+                FileClass::SkillFile { folder } => {
+                    skill_files.entry(folder).or_default().push(entry);
                 }
-                Class::Other => {}
+                FileClass::Shipped { lands } => self.shipped.push(Shipped { entry, pack, lands }),
+                FileClass::Settings => diagnostics.push(stray_settings(&entry.path)),
+                FileClass::Ignored => {}
             }
         }
-        if !skill_files.is_empty() {
-            for skill in
-                self.modules[first..].iter_mut().filter(|module| is_skill(&module.entry.path))
-            {
-                skill.files = skill_files.remove(&skill.entry.path.parent()).unwrap_or_default();
-            }
-        }
-    }
 
-    /// What git ignores in a skill that it tracks, such as `.env` or `node_modules/`, is no part of it.
-    pub fn leave_out_ignored(&mut self, tree: &Tree) {
-        for skill in self.modules.iter_mut().filter(|module| !module.files.is_empty()) {
-            if !tree.is_mounted(&skill.entry.path) && !tree.ignored.file(&skill.entry.path) {
-                skill.files.retain(|entry| !tree.ignored.file(&entry.path));
+        if skill_files.is_empty() {
+            return;
+        }
+        for module in &mut self.modules[first_new..] {
+            if is_skill(&module.entry.path)
+                && let Some(files) = skill_files.remove(&module.entry.path.parent())
+            {
+                module.files = files;
             }
         }
     }
@@ -123,106 +111,146 @@ impl Inventory {
         for entry in entries {
             let inside = entry.path.after(base).unwrap_or_default();
             let is_check = inside.split('/').next() == Some(VALIDATION);
-            if is_module(&entry.path)
-                && !is_check
-                && !inside.split('/').any(|part| part.starts_with('.'))
-            {
+            let is_hidden = inside.split('/').any(|part| part.starts_with('.'));
+            if is_module(&entry.path) && !is_check && !is_hidden {
                 let name = without_extension(inside).into();
-                self.modules.push(ModuleFile {
-                    entry,
-                    pack: None,
-                    base: base.clone(),
-                    implied: Some(Kind::Wiki),
-                    name,
-                    files: Vec::new(),
-                    in_place: None,
-                });
+                self.modules.push(ModuleFile::new(entry, base, Some(Kind::Wiki), name));
+            }
+        }
+    }
+
+    /// Drops the files that git ignores in a tracked skill, such as `.env` or `node_modules/`.
+    pub fn leave_out_ignored(&mut self, tree: &Tree) {
+        for skill in self.modules.iter_mut().filter(|module| !module.files.is_empty()) {
+            let path = &skill.entry.path;
+            if !tree.is_mounted(path) && !tree.ignored.file(path) {
+                skill.files.retain(|entry| !tree.ignored.file(&entry.path));
             }
         }
     }
 }
 
-enum Class {
-    Module(Option<Kind>, String),
-    /// With the skill's folder.
-    SkillFile(RelPath),
-    Shipped(RelPath),
-    Settings,
-    Other,
+fn skill_without_folder(path: &RelPath, base: &RelPath) -> Diagnostic {
+    rules::INVALID_VALUE
+        .says(format!("{path} has no folder of its own"))
+        .at(&Span::whole(path))
+        .hint(format!("move it, with the skill's other files, into {base}/NAME/"))
 }
 
-/// The folders that change what the files in them are, each relative to `base`.
-struct Folders {
-    base: RelPath,
+fn stray_settings(path: &RelPath) -> Diagnostic {
+    rules::STRAY_SETTINGS
+        .says(format!("{path} is not a module, and is not built"))
+        .at(&Span::whole(path))
+        .hint("move its content under `hooks` or `mcp` in kf.yaml")
+}
+
+#[derive(Debug, PartialEq)]
+enum FileClass<'p> {
+    Module {
+        kind: Option<Kind>,
+        name: &'p str,
+    },
+    /// It belongs to the skill in `folder`.
+    SkillFile {
+        folder: RelPath,
+    },
+    Shipped {
+        lands: RelPath,
+    },
+    /// A client's settings file, which has no effect here.
+    Settings,
+    Ignored,
+}
+
+/// A folder such as `commands/`, which gives the modules in it their kind.
+struct KindFolder<'p> {
+    kind: Kind,
+    /// The path from that folder to the file.
+    below: &'p str,
+}
+
+/// Knows the folders that change what the files in them are. Each is relative to `base`.
+struct FileClassifier<'b> {
+    base: &'b RelPath,
     skills: HashSet<String>,
     packs: HashSet<String>,
     plugins: HashSet<String>,
 }
 
-impl Folders {
-    fn of(base: &RelPath, entries: &[Entry]) -> Self {
-        let holding = |test: &dyn Fn(&RelPath) -> bool| -> HashSet<String> {
-            let inside = entries
-                .iter()
-                .filter(|entry| test(&entry.path))
-                .filter_map(|entry| entry.path.after(base));
-            inside.filter_map(|path| Some(path.rsplit_once('/')?.0.to_owned())).collect()
+impl<'b> FileClassifier<'b> {
+    fn new(base: &'b RelPath, entries: &[Entry]) -> Self {
+        let mut classifier = Self::empty(base);
+        for entry in entries {
+            classifier.learn_from(&entry.path);
+        }
+        classifier
+    }
+
+    fn empty(base: &'b RelPath) -> Self {
+        let none = HashSet::default;
+        Self { base, skills: none(), packs: none(), plugins: none() }
+    }
+
+    /// Records the folder of `path`, if that file marks it as a skill, a pack or a plugin.
+    fn learn_from(&mut self, path: &RelPath) {
+        let inside = path.after(self.base);
+        let Some((folder, name)) = inside.and_then(|inside| inside.rsplit_once('/')) else {
+            return;
         };
-        let manifests = holding(&|path| path.name() == "plugin.json");
-        let plugins = manifests
-            .iter()
-            .filter_map(|folder| folder.strip_suffix("/.claude-plugin"))
-            .map(Into::into)
-            .collect();
-        Self {
-            base: base.clone(),
-            skills: holding(&is_skill),
-            packs: holding(&|path| path.name() == pack::FILE),
-            plugins,
+        if is_skill(path) {
+            self.skills.insert(folder.into());
+        } else if name == pack::FILE {
+            self.packs.insert(folder.into());
+        } else if name == "plugin.json"
+            && let Some(plugin) = folder.strip_suffix("/.claude-plugin")
+        {
+            self.plugins.insert(plugin.into());
         }
     }
 
-    fn classify(&self, path: &RelPath) -> Class {
-        let inside = path.after(&self.base).unwrap_or_default();
-        let mut implied = None;
+    fn classify<'p>(&self, path: &'p RelPath) -> FileClass<'p> {
+        let inside = path.after(self.base).unwrap_or_default();
+        let mut kind_folder = None;
         let mut skill = None;
-        // From the outermost folder in, so that `commands/docs/x.md` is a command.
+        // The outermost folder with a meaning decides, so `commands/docs/x.md` is a command.
         for (end, _) in inside.match_indices('/') {
-            let (folder, below) = (&inside[..end], &inside[end + 1..]);
+            let folder = &inside[..end];
+            let below = &inside[end + 1..];
             let name = folder.rsplit('/').next().unwrap_or(folder);
             if self.skills.contains(folder) {
                 skill = Some(folder);
             } else if skill.is_some() {
-                continue;
+                // Within a skill, only another skill has a meaning.
             } else if self.packs.contains(folder) || name.starts_with('.') {
-                return Class::Other;
+                return FileClass::Ignored;
             } else if self.plugins.contains(folder) {
-                implied = None;
-            } else if implied.is_none() && name == "files" {
-                return Class::Shipped(RelPath::default().child(below));
-            } else if implied.is_none() {
-                implied = Kind::of_folder(name).map(|kind| (kind, below));
+                // A plugin has its own `commands/` and `agents/`, wherever it stands.
+                kind_folder = None;
+            } else if kind_folder.is_none() && name == "files" {
+                return FileClass::Shipped { lands: RelPath::default().child(below) };
+            } else if kind_folder.is_none() {
+                kind_folder = Kind::of_folder(name).map(|kind| KindFolder { kind, below });
             }
         }
-        match (skill, implied) {
-            _ if is_skill(path) => {
-                Class::Module(Some(Kind::Skill), path.parts().nth_back(1).unwrap_or(MODULES).into())
+
+        if is_skill(path) {
+            let name = path.parts().nth_back(1).unwrap_or(MODULES);
+            return FileClass::Module { kind: Some(Kind::Skill), name };
+        }
+        if let Some(folder) = skill {
+            return FileClass::SkillFile { folder: self.base.child(folder) };
+        }
+        if path.name() == ".mcp.json" || inside.ends_with("hooks/hooks.json") {
+            return FileClass::Settings;
+        }
+        match kind_folder {
+            Some(KindFolder { kind, below }) if is_module_of_kind(path, kind) => {
+                FileClass::Module { kind: Some(kind), name: without_extension(below) }
             }
-            (Some(folder), _) => Class::SkillFile(self.base.child(folder)),
-            _ if path.name() == ".mcp.json" || inside.ends_with("hooks/hooks.json") => {
-                Class::Settings
+            None if is_module(path) => {
+                FileClass::Module { kind: None, name: without_extension(path.name()) }
             }
-            // People do write a `/readme` command, and a `license` agent.
-            (None, Some((kind @ (Kind::Command | Kind::Agent | Kind::Rule), below)))
-                if is_markdown(path) && !path.name().contains(char::is_uppercase) =>
-            {
-                Class::Module(Some(kind), without_extension(below).into())
-            }
-            _ if !is_module(path) => Class::Other,
-            (None, Some((kind, below))) => {
-                Class::Module(Some(kind), without_extension(below).into())
-            }
-            (None, None) => Class::Module(None, without_extension(path.name()).into()),
+            _ => FileClass::Ignored,
         }
     }
 }
@@ -231,19 +259,29 @@ fn is_skill(path: &RelPath) -> bool {
     path.name().eq_ignore_ascii_case("SKILL.md")
 }
 
+/// Whether a file is Markdown, and not a notice such as a README.
 pub fn is_module(path: &RelPath) -> bool {
     is_markdown(path) && !is_notice(path.name())
+}
+
+/// People do write a `/readme` command and a `license` agent. In lower case, those are modules.
+fn is_module_of_kind(path: &RelPath, kind: Kind) -> bool {
+    let may_be_named_like_notice = matches!(kind, Kind::Command | Kind::Agent | Kind::Rule)
+        && !path.name().contains(char::is_uppercase);
+    if may_be_named_like_notice { is_markdown(path) } else { is_module(path) }
 }
 
 fn is_markdown(path: &RelPath) -> bool {
     (path.has_extension("md") || path.has_extension("mdc")) && !path.name().starts_with('.')
 }
 
+/// Whether a file with this name is about its folder, as `README.md` and `LICENSE-MIT` are.
 pub fn is_notice(name: &str) -> bool {
-    let first = name.split('.').next().unwrap_or_default();
-    ["README", "LICENSE", "LICENCE", "COPYING", "CHANGELOG"].iter().any(|notice| {
-        first.eq_ignore_ascii_case(notice)
-            || first.strip_prefix(notice).is_some_and(|rest| rest.starts_with(['-', '_']))
+    const NOTICES: [&str; 5] = ["README", "LICENSE", "LICENCE", "COPYING", "CHANGELOG"];
+    let stem = name.split_once('.').map_or(name, |(stem, _)| stem);
+    NOTICES.iter().any(|notice| {
+        stem.eq_ignore_ascii_case(notice)
+            || stem.strip_prefix(notice).is_some_and(|rest| rest.starts_with(['-', '_']))
     })
 }
 
@@ -256,22 +294,45 @@ pub fn without_extension(name: &str) -> &str {
         .unwrap_or(stem)
 }
 
-impl ModuleFile {
-    pub(super) fn in_place(
-        entry: Entry,
-        implied: Option<Kind>,
-        name: String,
-        seen_at: &RelPath,
-        rank: usize,
-    ) -> Self {
-        Self {
-            entry,
-            pack: None,
-            base: RelPath::default(),
-            implied,
-            name,
-            files: Vec::new(),
-            in_place: Some(SourceInPlace { seen_at: seen_at.clone(), rank }),
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Classifies `path` in a `modules/` that also has a skill and a pack in it.
+    #[track_caller]
+    fn check(path: &str, expected: FileClass<'_>) {
+        let base = RelPath::fixed(MODULES);
+        let mut classifier = FileClassifier::empty(&base);
+        classifier.learn_from(&base.child("deploy/SKILL.md"));
+        classifier.learn_from(&base.child("team/pack.yaml"));
+        assert_eq!(classifier.classify(&base.child(path)), expected);
+    }
+
+    #[test]
+    fn the_outermost_folder_with_a_meaning_gives_the_kind() {
+        check("notes/style.md", FileClass::Module { kind: None, name: "style" });
+        check(
+            "commands/docs/x.md",
+            FileClass::Module { kind: Some(Kind::Command), name: "docs/x" },
+        );
+        check("files/rules/x.md", FileClass::Shipped { lands: RelPath::fixed("rules/x.md") });
+    }
+
+    #[test]
+    fn everything_in_a_skills_folder_belongs_to_the_skill() {
+        check("deploy/SKILL.md", FileClass::Module { kind: Some(Kind::Skill), name: "deploy" });
+        let folder = RelPath::fixed("modules/deploy");
+        check("deploy/agents/x.md", FileClass::SkillFile { folder });
+    }
+
+    #[test]
+    fn packs_hidden_folders_and_notices_are_passed_over() {
+        check("team/style.md", FileClass::Ignored);
+        check(".drafts/style.md", FileClass::Ignored);
+        check("commands/README.md", FileClass::Ignored);
+        check(
+            "commands/readme.md",
+            FileClass::Module { kind: Some(Kind::Command), name: "readme" },
+        );
     }
 }

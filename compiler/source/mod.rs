@@ -1,4 +1,8 @@
-//! The front end: kf.yaml, modules, profiles, bindings and taxonomy as typed values with spans.
+//! Reads a project's sources into typed values with spans: kf.yaml, modules, packs, model profiles,
+//! platform bindings, the taxonomy, and the clients' own files.
+//!
+//! `project` is the entry point. This layer never writes a source or an output file, and never
+//! knows what the emitted text looks like.
 
 pub mod api;
 pub mod binding;

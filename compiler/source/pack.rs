@@ -1,13 +1,15 @@
 //! Packs: folders of modules that are compiled only when kf.yaml names them.
 
+use std::ops::Index;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::config::{Flags, PackRef};
+use super::runtime::RuntimeOptions;
+use super::settings::{Hooks, Keys, Permissions, Servers, Settings};
 use crate::diagnostic::{Diagnostics, Result};
 use crate::files::{Entry, RelPath, Tree, builtin_root};
-use crate::source::config::{Flags, PackRef};
-use crate::source::runtime;
-use crate::source::settings::{Hooks, Keys, Permissions, Servers, Settings};
 use crate::text::yaml::{self, Short, Spanned};
 
 pub const FILE: &str = "pack.yaml";
@@ -28,54 +30,101 @@ pub struct Pack {
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct PackFile {
-    /// The version of the source format; 1 if absent.
+    /// The version of this file's format. Defaults to 1.
     #[serde(rename = "format", default)]
     _format: Option<u32>,
+    /// Defaults to the name of the pack's folder.
     name: Option<String>,
     version: Option<String>,
     description: Option<String>,
-    /// For the manifest of a plugin that is built from this pack alone: its author, licence and so on.
+    /// Keys such as `author` and `license`, for the manifest of a plugin built from this pack.
     plugin: Keys,
-    /// Defaults, which kf.yaml may change.
+    /// Flags with their default values, which kf.yaml can override.
     flags: Flags,
+    /// MCP servers, by name.
     mcp: Servers,
+    /// Hooks, by Claude Code's name for their event.
     hooks: Hooks,
     permissions: Permissions,
-    runtime: runtime::RuntimeOptions,
+    runtime: RuntimeOptions,
 }
 
 impl Pack {
     pub fn load(tree: &Tree, folder: &RelPath, diagnostics: &mut Diagnostics) -> Option<Self> {
-        let mut file = yaml::read(tree, &folder.child(FILE), diagnostics)?;
-        Settings::normalise(&mut file);
-        let PackFile {
-            name,
-            version,
-            description,
-            plugin,
-            flags,
-            mcp,
-            hooks,
-            permissions,
-            runtime,
-            ..
-        } = yaml::typed(file, diagnostics)?;
-        let settings = Settings { mcp, hooks, permissions, runtime };
+        let mut node = yaml::read(tree, &folder.child(FILE), diagnostics)?;
+        Settings::normalise(&mut node);
+        let file: PackFile = yaml::typed(node, diagnostics)?;
+
+        let settings = Settings {
+            mcp: file.mcp,
+            hooks: file.hooks,
+            permissions: file.permissions,
+            runtime: file.runtime,
+        };
         settings.check(diagnostics);
-        let name = name.unwrap_or_else(|| folder.name().into());
-        Some(Self { folder: folder.clone(), name, version, description, plugin, flags, settings })
+        Some(Self {
+            folder: folder.clone(),
+            name: file.name.unwrap_or_else(|| folder.name().into()),
+            version: file.version,
+            description: file.description,
+            plugin: file.plugin,
+            flags: file.flags,
+            settings,
+        })
     }
 }
 
-/// The folders of the packs that can be named: the project's own, then the built-in ones.
+/// Identifies one of a project's [`Packs`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PackId(usize);
+
+/// The packs that some target uses, each loaded once.
+#[derive(Default)]
+pub struct Packs(Vec<Pack>);
+
+impl Packs {
+    /// Loads the pack in `folder`, unless it is loaded already.
+    pub(super) fn load(
+        &mut self,
+        tree: &Tree,
+        folder: &RelPath,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<PackId> {
+        if let Some(id) = self.ids().find(|&id| self[id].folder == *folder) {
+            return Some(id);
+        }
+        let id = PackId(self.0.len());
+        self.0.push(Pack::load(tree, folder, diagnostics)?);
+        Some(id)
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = PackId> + use<> {
+        (0..self.0.len()).map(PackId)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Pack> {
+        self.0.iter()
+    }
+}
+
+impl Index<PackId> for Packs {
+    type Output = Pack;
+
+    fn index(&self, id: PackId) -> &Pack {
+        &self.0[id.0]
+    }
+}
+
+/// The folders of the packs that kf.yaml can name: the project's own, then the built-in ones.
 pub fn available(tree: &Tree, module_files: &[Entry]) -> Vec<RelPath> {
+    // The built-in files are in memory, so the walk has no errors to lose.
     let builtin: Vec<Entry> = tree.walk(&builtin_root()).into_iter().flatten().collect();
     let files = module_files.iter().chain(&builtin);
     files.filter(|entry| entry.path.name() == FILE).map(|entry| entry.path.parent()).collect()
 }
 
-/// Finds the packs that kf.yaml names. Loading a project needs only their folders, and so knows
-/// nothing of git or kf.lock.
+/// Finds the packs that kf.yaml names. It is a trait so that loading a project, which needs only
+/// their folders, can know nothing of git or kf.lock.
 pub trait PackLocator: Sync {
     /// The folder that an item of `packs` means. One outside the project is mounted in `tree`.
     fn locate(

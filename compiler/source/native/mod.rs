@@ -1,6 +1,7 @@
-//! The clients' own files, read through the bindings: sources in place, and what else is there.
+//! Reads the files that belong to the clients themselves, such as a hand-written CLAUDE.md.
 //!
-//! Nothing here names a client or a path of one. It reads, and never changes, the project's folder.
+//! The bindings say where such files are and how to read them, so this code never names a client.
+//! It never changes the project's folder.
 
 mod clients;
 mod generated;
@@ -20,5 +21,5 @@ pub use named::{named_files, named_instructions};
 pub use settings::{Item, Section, SettingsFile};
 pub use settings_data::read_json;
 pub use sharing::settings_for;
-pub use sources::{InPlace, stays};
+pub use sources::{InPlace, read_sources, stays};
 pub use surroundings::Surroundings;

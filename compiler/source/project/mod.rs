@@ -1,34 +1,38 @@
-//! A project: everything but the modules' text, loaded and checked.
+//! Loads a project: its configuration, its targets and the list of its sources.
+//!
+//! It never reads a module's text. The engine does that, and only when its cache cannot answer.
 
 mod locking;
+mod set_flag;
 mod strays;
 mod targets;
 
 use std::path::{Path, PathBuf};
 
+use super::binding::{self, InstallScope};
+use super::config::{self, Config};
+use super::discover::{Inventory, LOCAL, MODULES, WIKI};
 pub use super::library::Library;
+use super::native::{self, Clients, Generated, InPlace};
+use super::pack::{self, PackLocator, Packs};
+use super::settings::Settings;
+use super::target::{Request, Target};
+use super::{profile, taxonomy};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
+#[allow(unused_imports)]
+use crate::files::HasPath;
 use crate::files::{Entry, RelPath, Tree};
-use crate::source::config::{self, Config};
-use crate::source::discover::{Inventory, LOCAL, MODULES, WIKI};
-use crate::source::native::{Clients, Generated, InPlace};
-use crate::source::pack::{self, Pack, PackLocator};
-use crate::source::settings::Settings;
-use crate::source::target::{Request, Target};
-use crate::source::{binding, profile, taxonomy};
 pub use locking::ProjectLock;
-
-pub const GOLDEN: &str = "golden";
+use targets::TargetResolver;
 
 pub struct Project {
     pub tree: Tree,
     pub config: Config,
-    /// The project's own; each pack has its own too.
+    /// The servers, hooks and permissions in kf.yaml. Each pack has its own as well.
     pub settings: Settings,
     pub library: Library,
-    /// The packs that some target uses.
-    pub packs: Vec<Pack>,
-    /// The folders of all the packs that could be named.
+    pub packs: Packs,
+    /// The folders of all the packs that kf.yaml could name, used or not.
     pub available_packs: Vec<RelPath>,
     pub targets: Vec<Target>,
     pub inventory: Inventory,
@@ -40,100 +44,97 @@ pub struct Project {
 impl Project {
     /// The nearest folder, at or above `start`, that holds kf.yaml.
     pub fn find(start: &Path) -> Result<PathBuf> {
-        let found = start.ancestors().find(|folder| folder.join(config::FILE).is_file());
-        found.map(Path::to_owned).ok_or_else(|| {
-            let hint = match ["kf.yml", "kfc.yaml", "kf.yaml.txt"]
-                .iter()
-                .find(|name| start.join(name).exists())
-            {
-                Some(near) => format!("rename {near} to kf.yaml"),
-                None => "run `kfc init` to start a project, or point to one with `-C DIR`".into(),
-            };
-            rules::NO_PROJECT
-                .says(format!("there is no kf.yaml in {} or above it", start.display()))
-                .hint(hint)
-        })
+        match start.ancestors().find(|folder| folder.join(config::FILE).is_file()) {
+            Some(folder) => Ok(folder.to_owned()),
+            None => Err(no_project(start)),
+        }
     }
 
-    /// `None` only if kf.yaml itself is unusable. Other faults leave out what they spoil.
+    /// Gives `None` only if kf.yaml itself is unusable. After any other fault it goes on without
+    /// the faulty part, so that one run reports as much as it can.
     pub fn load(
         root: &Path,
         request: &Request,
         locator: &dyn PackLocator,
         diagnostics: &mut Diagnostics,
     ) -> Option<Self> {
-        let mut tree = diagnostics.ok_or_report(
-            Tree::new(root).map_err(|error| Diagnostic::io("open", root.display(), error)),
-        )?;
-        tree.drafts = request.drafts.clone();
-        tree.left_out = request.left_out.clone();
-        let mut config = match request.personal {
-            true => Config::load_personal(&tree, diagnostics)?,
-            false => Config::load(&tree, request.config.as_deref(), diagnostics)?,
+        let mut tree = diagnostics.ok_or_report(open_tree(root, request))?;
+        let mut config = if request.personal {
+            Config::load_personal(&tree, diagnostics)?
+        } else {
+            Config::load(&tree, request.config.as_deref(), diagnostics)?
         };
         let settings = config.take_settings();
         settings.check(diagnostics);
-        // With sources in place, `root` only says where modules would go.
-        if !tree.exists(&config.root) && config.sources.is_empty() {
-            let error = rules::MISSING_FILE
-                .says(format!("`root` is `{}`, which does not exist", config.root));
-            diagnostics
-                .push(error.at(&config.root.span).hint("create the folder, or correct `root`"));
-        }
+        diagnostics.extend(missing_root(&tree, &config));
         diagnostics.extend(strays::find(&tree, &config.root));
 
-        let modules = config.root.child(MODULES);
-        let files = walk(&tree, &modules, diagnostics);
+        let module_files = walk(&tree, &config.root.child(MODULES), diagnostics);
+        let scope = if request.user { InstallScope::User } else { InstallScope::Project };
+        let library = Library::load(&tree, &config.root, diagnostics).with_scope(scope);
+        let mut available_packs = pack::available(&tree, &module_files);
+
+        let mut packs = Packs::default();
+        let resolver = TargetResolver {
+            request,
+            config: &config,
+            library: &library,
+            locator,
+            available_packs: &available_packs,
+            tree: &mut tree,
+            packs: &mut packs,
+            diagnostics,
+        };
+        let targets = resolver.resolve();
+        available_packs.extend(packs.iter().map(|pack| pack.folder.clone()));
+        let bindings = targets.iter().map(|target| target.binding.clone()).collect();
+
         let mut project = Self {
-            library: Library::load(&tree, &config.root, diagnostics),
-            available_packs: pack::available(&tree, &files),
-            packs: Vec::new(),
-            targets: Vec::new(),
+            clients: Clients::new(&tree, &config.root, bindings),
             inventory: Inventory::default(),
-            clients: Clients::every(&tree, &config.root),
             in_place: InPlace::default(),
             tree,
             config,
             settings,
+            library,
+            packs,
+            available_packs,
+            targets,
         };
-        if request.user {
-            project.library = project.library.with_scope(binding::InstallScope::User);
-        }
-        project.targets = targets::resolve(&mut project, request, locator, diagnostics);
-        let used = project.targets.iter().map(|target| target.binding.clone());
-        project.clients = Clients::new(&project.tree, &project.config.root, used);
-
-        project.available_packs.extend(project.packs.iter().map(|pack| pack.folder.clone()));
-        for (id, pack) in project.packs.iter().enumerate() {
-            project.inventory.add(
-                &pack.folder,
-                Some(id),
-                walk(&project.tree, &pack.folder, diagnostics),
-                diagnostics,
-            );
-        }
-        project.inventory.add(&modules, None, files, diagnostics);
-        if request.personal && project.has_personal_layer() {
-            let local = project.local_folder();
-            project.inventory.add(
-                &local,
-                None,
-                walk(&project.tree, &local, diagnostics),
-                diagnostics,
-            );
-        }
-        let wiki = project.config.root.child(WIKI);
-        project.inventory.add_wiki(&wiki, walk(&project.tree, &wiki, diagnostics));
-        project.inventory.leave_out_ignored(&project.tree);
+        project.inventory = project.take_inventory(module_files, request, diagnostics);
         Some(project)
     }
 
-    /// Reads what is under `sources`. That has to wait until it is known what kfc has generated.
+    /// Lists the modules of the packs, the project, the personal layer and the wiki, in that order.
+    fn take_inventory(
+        &self,
+        module_files: Vec<Entry>,
+        request: &Request,
+        diagnostics: &mut Diagnostics,
+    ) -> Inventory {
+        let mut inventory = Inventory::default();
+        for id in self.packs.ids() {
+            let folder = &self.packs[id].folder;
+            inventory.add(folder, Some(id), walk(&self.tree, folder, diagnostics), diagnostics);
+        }
+        inventory.add(&self.modules_folder(), None, module_files, diagnostics);
+        if request.personal && self.has_personal_layer() {
+            let local = self.local_folder();
+            inventory.add(&local, None, walk(&self.tree, &local, diagnostics), diagnostics);
+        }
+        let wiki = self.config.root.child(WIKI);
+        inventory.add_wiki(&wiki, walk(&self.tree, &wiki, diagnostics));
+        inventory.leave_out_ignored(&self.tree);
+        inventory
+    }
+
+    /// Finds what is listed under `sources`. This is a separate step because kfc's output lies in
+    /// the same folders, and the caller must first find out which files those are.
     pub fn add_sources(&mut self, generated: &dyn Generated, diagnostics: &mut Diagnostics) {
-        let (in_place, modules) =
-            InPlace::read(&self.config.sources, &self.tree, &self.clients, generated, diagnostics);
-        self.in_place = in_place;
-        self.inventory.modules.extend(modules);
+        let listed = &self.config.sources;
+        let found = native::read_sources(listed, &self.tree, &self.clients, generated, diagnostics);
+        self.in_place = found.in_place;
+        self.inventory.modules.extend(found.modules);
     }
 
     pub fn modules_folder(&self) -> RelPath {
@@ -148,17 +149,21 @@ impl Project {
         self.tree.exists(&RelPath::fixed(config::LOCAL_FILE))
     }
 
-    /// The files and folders that hold sources alone, whether or not they exist yet.
+    /// The files and folders that hold nothing but sources, whether or not they exist yet.
     pub fn source_paths(&self) -> Vec<PathBuf> {
-        let folders = [MODULES, WIKI, taxonomy::FOLDER, profile::FOLDER, binding::FOLDER];
-        let own = folders
-            .map(|name| self.config.root.child(name))
-            .into_iter()
-            .chain([config::FILE, config::LOCAL_FILE].map(RelPath::fixed))
-            .chain(self.has_personal_layer().then(|| self.local_folder()));
-        let packs = self.packs.iter().map(|pack| pack.folder.clone());
-        let linked = self.tree.linked().into_iter().map(|(_, real)| real);
-        own.chain(packs).map(|path| self.tree.on_disk(&path)).chain(linked).collect()
+        let mut paths = Vec::new();
+        for folder in [MODULES, WIKI, taxonomy::FOLDER, profile::FOLDER, binding::FOLDER] {
+            paths.push(self.config.root.child(folder));
+        }
+        paths.push(RelPath::fixed(config::FILE));
+        paths.push(RelPath::fixed(config::LOCAL_FILE));
+        if self.has_personal_layer() {
+            paths.push(self.local_folder());
+        }
+        paths.extend(self.packs.iter().map(|pack| pack.folder.clone()));
+
+        let behind_links = self.tree.linked_paths().into_iter().map(|linked| linked.real);
+        paths.iter().map(|path| self.tree.on_disk(path)).chain(behind_links).collect()
     }
 
     /// The settings that apply to a target: its packs', then the project's.
@@ -167,19 +172,50 @@ impl Project {
     }
 }
 
-fn walk(tree: &Tree, folder: &RelPath, diagnostics: &mut Diagnostics) -> Vec<Entry> {
-    // An ignored `node_modules/` may well have links that lead out, and is no source anyway.
-    let is_ignored = |path: &RelPath| {
-        !tree.is_mounted(path) && tree.ignored.file(path) && !tree.ignored.folder(folder)
+fn no_project(start: &Path) -> Diagnostic {
+    const MISSPELLINGS: [&str; 3] = ["kf.yml", "kfc.yaml", "kf.yaml.txt"];
+    let hint = match MISSPELLINGS.iter().find(|name| start.join(name).exists()) {
+        Some(misspelt) => format!("rename {misspelt} to kf.yaml"),
+        None => "run `kfc init` to start a project, or point to one with `-C DIR`".into(),
     };
-    let found = tree
-        .walk(folder)
-        .into_iter()
-        .filter(|found| !matches!(found, Err((path, _)) if is_ignored(path)));
-    found
-        .filter_map(|found| {
-            diagnostics
-                .ok_or_report(found.map_err(|(path, error)| Diagnostic::unreadable(&path, error)))
-        })
-        .collect()
+    let message = format!("there is no kf.yaml in {} or above it", start.display());
+    rules::NO_PROJECT.says(message).hint(hint)
+}
+
+fn open_tree(root: &Path, request: &Request) -> Result<Tree> {
+    let mut tree =
+        Tree::new(root).map_err(|error| Diagnostic::io("open", root.display(), error))?;
+    tree.drafts = request.drafts.clone();
+    tree.left_out = request.left_out.clone();
+    Ok(tree)
+}
+
+fn missing_root(tree: &Tree, config: &Config) -> Option<Diagnostic> {
+    // A project may have all its sources in place. Then `root` only says where modules would go.
+    if tree.exists(&config.root) || !config.sources.is_empty() {
+        return None;
+    }
+    let error = rules::MISSING_FILE
+        .says(format!("`root` is `{}`, which does not exist", config.root))
+        .at(&config.root.span);
+    Some(error.hint("create the folder, or correct `root`"))
+}
+
+/// The files under `folder`. Those that cannot be reached are reported.
+fn walk(tree: &Tree, folder: &RelPath, diagnostics: &mut Diagnostics) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    for found in tree.walk(folder) {
+        match found {
+            Ok(entry) => entries.push(entry),
+            // An ignored `node_modules/` often has links that lead out, and is no source anyway.
+            Err(unreadable) if is_ignored_within(tree, folder, unreadable.path()) => {}
+            Err(unreadable) => diagnostics.push(unreadable.into()),
+        }
+    }
+    entries
+}
+
+/// Whether git ignores `path` although it does not ignore all of `folder`.
+fn is_ignored_within(tree: &Tree, folder: &RelPath, path: &RelPath) -> bool {
+    !tree.is_mounted(path) && tree.ignored.file(path) && !tree.ignored.folder(folder)
 }

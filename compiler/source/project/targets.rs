@@ -3,307 +3,346 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{GOLDEN, Project};
-use crate::diagnostic::{Diagnostics, Result, Span, rules, suggest};
-use crate::files::{RelPath, normalise, real_path};
+use super::set_flag;
+use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules, suggest};
+use crate::files::{RelPath, Tree, normalise, real_path};
 use crate::source::binding::Binding;
-use crate::source::config::{Flag, Flags, PackRef, TargetConfig};
-use crate::source::discover::PackId;
-use crate::source::pack::{Pack, PackLocator};
+use crate::source::config::{Config, Flags, PackRef, TargetConfig};
+use crate::source::library::Library;
+use crate::source::pack::{PackId, PackLocator, Packs};
 use crate::source::profile::{GENERIC, Profile};
-use crate::source::target::{Request, Selection, Target};
-use crate::text::yaml::{self, Short, Spanned};
+use crate::source::target::{FlagAssignment, Request, Selection, Target};
+use crate::text::yaml::{Short, Spanned};
 
+/// The folder, under the project's `root`, that holds the approved output.
+const GOLDEN: &str = "golden";
+/// The `--model` that stands for every profile.
 const ALL_MODELS: &str = "all";
 
-/// A target before its names are looked up.
-struct Draft {
+pub struct TargetResolver<'a> {
+    pub request: &'a Request,
+    pub config: &'a Config,
+    pub library: &'a Library,
+    pub locator: &'a dyn PackLocator,
+    pub available_packs: &'a [RelPath],
+    /// The packs that are outside the project get mounted here.
+    pub tree: &'a mut Tree,
+    /// Receives the packs that the targets use.
+    pub packs: &'a mut Packs,
+    pub diagnostics: &'a mut Diagnostics,
+}
+
+/// A target whose platform, model and packs are still only names.
+struct UnresolvedTarget {
     name: String,
     span: Option<Span>,
     config: TargetConfig,
-    configured: bool,
-    wanted: bool,
+    /// It is under `targets` in kf.yaml.
+    is_configured: bool,
+    is_wanted: bool,
 }
 
-pub fn resolve(
-    project: &mut Project,
-    request: &Request,
-    locator: &dyn PackLocator,
-    diagnostics: &mut Diagnostics,
-) -> Vec<Target> {
-    let mut targets = Vec::new();
-    for draft in drafts(project, request, diagnostics) {
-        let platform = draft.config.platform.as_ref();
-        let (name, at) = platform
-            .map_or((&draft.name, draft.span.as_ref()), |name| (&name.value, Some(&name.span)));
-        let binding = project.library.binding(&project.tree, name, at, diagnostics);
-        let packs = packs(project, &draft, request, locator, diagnostics);
-        let profiles = profiles(project, &draft, request, diagnostics);
-        for (binding, profile) in binding
-            .iter()
-            .flat_map(|binding| profiles.iter().map(move |profile| (binding, profile)))
-        {
-            targets.extend(
-                diagnostics
-                    .ok_or_report(complete(project, &draft, request, binding, profile, &packs)),
-            );
-        }
-    }
-    if !diagnostics.has_errors() {
-        for (name, value) in &request.set {
-            diagnostics.ok_or_report(set_flag(project, &mut targets, name, value));
-        }
-    }
-    targets
+/// A target that the command line or `golden.targets` asks for.
+struct RequestedTarget<'a> {
+    name: &'a str,
+    /// `None` on the command line.
+    span: Option<&'a Span>,
 }
 
-fn drafts(project: &Project, request: &Request, diagnostics: &mut Diagnostics) -> Vec<Draft> {
-    let configured = project.config.targets.iter().map(|(name, config)| Draft {
-        name: name.value.clone(),
-        span: Some(name.span.clone()),
-        config: config.clone(),
-        configured: true,
-        wanted: false,
-    });
-    let mut drafts: Vec<Draft> = configured.collect();
-    let mut asked: Vec<(&str, Option<&Span>)> =
-        request.targets.iter().map(|name| (name.as_str(), None)).collect();
-    if request.golden && asked.is_empty() {
-        for name in &project.config.golden.targets {
-            let names = if name.value == "*" {
-                project.library.binding_names()
-            } else {
-                vec![name.as_str()]
-            };
-            asked.extend(names.into_iter().map(|each| (each, Some(&name.span))));
-        }
-    }
-    if asked.is_empty() {
-        drafts.iter_mut().for_each(|draft| draft.wanted = true);
-    }
-    let platform = |name: &str| project.library.platform(&project.tree, name);
-    for (name, at) in asked {
-        let is_alias = |draft: &Draft| {
-            draft.config.platform.is_none()
-                && platform(name).is_some()
-                && platform(&draft.name) == platform(name)
-        };
-        let position = drafts
-            .iter()
-            .position(|draft| draft.name == name)
-            .or_else(|| drafts.iter().position(is_alias));
-        match (position, platform(name)) {
-            (Some(position), _) => drafts[position].wanted = true,
-            (None, Some(platform)) => drafts.push(Draft {
-                name: platform.into(),
-                span: at.cloned(),
-                config: TargetConfig::default(),
-                configured: false,
-                wanted: true,
-            }),
-            (None, None) => {
-                let known = drafts
-                    .iter()
-                    .map(|draft| draft.name.as_str())
-                    .chain(project.library.binding_names());
-                let rule = if at.is_some() { &rules::UNKNOWN_NAME } else { &rules::USAGE };
-                diagnostics.push(
-                    rule.says(format!("there is no target `{name}`"))
-                        .at_some(at)
-                        .hint(suggest(name, known)),
-                );
+/// What becomes [`Target::output`] and [`Target::base`].
+struct OutputLocation {
+    folder: PathBuf,
+    base: RelPath,
+}
+
+impl<'a> TargetResolver<'a> {
+    /// Gives a target for each name and model. One that has a fault is reported and left out.
+    pub fn resolve(mut self) -> Vec<Target> {
+        let mut targets = Vec::new();
+        for unresolved in self.unresolved_targets() {
+            // All three are looked up even if one fails, so that every fault is reported.
+            let binding = self.binding(&unresolved);
+            let packs = self.load_packs(&unresolved);
+            let profiles = self.profiles(&unresolved);
+            let Some(binding) = binding else { continue };
+            for profile in profiles {
+                let target = self.target(&unresolved, &binding, profile, &packs);
+                targets.extend(self.diagnostics.ok_or_report(target));
             }
         }
-    }
-    // Golden output has a folder for each target, so the others cannot matter to it.
-    drafts.retain(|draft| draft.wanted || !request.golden);
-    drafts
-}
 
-fn packs(
-    project: &mut Project,
-    draft: &Draft,
-    request: &Request,
-    locator: &dyn PackLocator,
-    diagnostics: &mut Diagnostics,
-) -> Vec<PackId> {
-    let mut ids = Vec::new();
-    let extra = request.extra_pack.map(|name| {
-        Spanned::new(
-            Short(PackRef { name: Some(name.into()), ..PackRef::default() }),
-            &Span::default(),
-        )
-    });
-    for wanted in draft.config.packs.as_ref().unwrap_or(&project.config.packs).iter().chain(&extra)
-    {
-        let Some(folder) = diagnostics.ok_or_report(locator.locate(
-            &mut project.tree,
-            &project.available_packs,
-            wanted,
-        )) else {
-            continue;
+        // A target that failed may be the one that declares a flag, which would then seem unknown.
+        if !self.diagnostics.has_errors() {
+            let old_form: Vec<_> = (self.request.set.iter().cloned())
+                .map(|(name, value)| FlagAssignment { name, value })
+                .collect();
+            for assignment in self.request.assignments.iter().chain(&old_form) {
+                let applied = set_flag::apply(assignment, &self.config.vars, &mut targets);
+                self.diagnostics.ok_or_report(applied);
+            }
+        }
+        targets
+    }
+
+    /// kf.yaml's targets, wanted or not, and then any other platform that is asked for.
+    fn unresolved_targets(&mut self) -> Vec<UnresolvedTarget> {
+        let requested = self.requested_targets();
+        let mut targets = Vec::new();
+        for (name, config) in &self.config.targets {
+            targets.push(UnresolvedTarget {
+                name: name.value.clone(),
+                span: Some(name.span.clone()),
+                config: config.clone(),
+                is_configured: true,
+                is_wanted: requested.is_empty(),
+            });
+        }
+
+        for requested in requested {
+            if let Some(position) = self.position_of(requested.name, &targets) {
+                targets[position].is_wanted = true;
+            } else if let Some(platform) = self.library.platform(self.tree, requested.name) {
+                targets.push(UnresolvedTarget {
+                    name: platform.into(),
+                    span: requested.span.cloned(),
+                    config: TargetConfig::default(),
+                    is_configured: false,
+                    is_wanted: true,
+                });
+            } else {
+                self.diagnostics.push(unknown_target(&requested, &targets, self.library));
+            }
+        }
+
+        // Targets that are not wanted are kept because they may share files with those that are.
+        // Golden output has a folder for each target, so there they cannot.
+        if self.request.golden {
+            targets.retain(|target| target.is_wanted);
+        }
+        targets
+    }
+
+    /// Empty if all of kf.yaml's targets are wanted.
+    fn requested_targets(&self) -> Vec<RequestedTarget<'a>> {
+        if !self.request.golden || !self.request.targets.is_empty() {
+            let names = self.request.targets.iter();
+            return names.map(|name| RequestedTarget { name, span: None }).collect();
+        }
+        let mut requested = Vec::new();
+        for written in &self.config.golden.targets {
+            let names = match written.as_str() {
+                "*" => self.library.binding_names(),
+                name => vec![name],
+            };
+            let span = Some(&written.span);
+            requested.extend(names.into_iter().map(|name| RequestedTarget { name, span }));
+        }
+        requested
+    }
+
+    /// The target with this name, or else one that is named after the same platform.
+    fn position_of(&self, name: &str, targets: &[UnresolvedTarget]) -> Option<usize> {
+        if let Some(position) = targets.iter().position(|target| target.name == name) {
+            return Some(position);
+        }
+        let platform = self.library.platform(self.tree, name)?;
+        targets.iter().position(|target| {
+            target.config.platform.is_none()
+                && self.library.platform(self.tree, &target.name) == Some(platform)
+        })
+    }
+
+    fn binding(&mut self, target: &UnresolvedTarget) -> Option<Arc<Binding>> {
+        let (name, span) = match &target.config.platform {
+            Some(platform) => (&platform.value, Some(&platform.span)),
+            None => (&target.name, target.span.as_ref()),
         };
-        let id = project.packs.iter().position(|pack| pack.folder == folder).or_else(|| {
-            project.packs.push(Pack::load(&project.tree, &folder, diagnostics)?);
-            Some(project.packs.len() - 1)
+        self.library.binding(self.tree, name, span, self.diagnostics)
+    }
+
+    fn load_packs(&mut self, target: &UnresolvedTarget) -> Vec<PackId> {
+        let stated = target.config.packs.as_ref().unwrap_or(&self.config.packs);
+        let extra = self.request.extra_pack.map(|name| {
+            let reference = PackRef { name: Some(name.into()), ..PackRef::default() };
+            Spanned::new(Short(reference), &Span::default())
         });
-        ids.extend(id.filter(|id| !ids.contains(id)));
-    }
-    ids
-}
 
-fn profiles(
-    project: &Project,
-    draft: &Draft,
-    request: &Request,
-    diagnostics: &mut Diagnostics,
-) -> Vec<Arc<Profile>> {
-    let mut load = |name: &str, at| project.library.profile(&project.tree, name, at, diagnostics);
-    let configured = draft.config.model.as_ref().or(project.config.model.as_ref());
-    let (names, at) = match (request.model.as_deref().filter(|_| draft.wanted), configured) {
-        (Some(ALL_MODELS), _) => {
-            let all =
-                project.library.profile_names().into_iter().filter_map(|name| load(name, None));
-            return all.filter(|profile| !profile.is_router_only()).collect();
+        let mut ids = Vec::new();
+        for reference in stated.iter().chain(&extra) {
+            let folder = self.locator.locate(self.tree, self.available_packs, reference);
+            if let Some(folder) = self.diagnostics.ok_or_report(folder)
+                && let Some(id) = self.packs.load(self.tree, &folder, self.diagnostics)
+                && !ids.contains(&id)
+            {
+                ids.push(id);
+            }
         }
-        (Some(names), _) => (names.split(',').collect(), None),
-        (None, Some(name)) => (vec![name.as_str()], Some(&name.span)),
-        (None, None) => (vec![GENERIC], None),
-    };
-    let (routers, fit): (Vec<_>, Vec<_>) = names
-        .into_iter()
-        .filter_map(|name| load(name, at))
-        .partition(|profile| profile.is_router_only());
-    diagnostics.extend(routers.iter().map(|router| {
-        let error = rules::ROUTER_ONLY.says(format!(
-            "`{}` is only fit to route, so `{}` cannot be built for it",
-            router.id, draft.name
-        ));
-        error.at_some(at).hint("choose another model; `kfc list models` shows their roles")
-    }));
-    let adjusted = |profile: Arc<Profile>| {
-        request
-            .without_trait
-            .as_ref()
-            .map_or(profile.clone(), |name| Arc::new(profile.lacking(name)))
-    };
-    fit.into_iter().map(adjusted).collect()
-}
+        ids
+    }
 
-fn complete(
-    project: &Project,
-    draft: &Draft,
-    request: &Request,
-    binding: &Arc<Binding>,
-    profile: &Arc<Profile>,
-    packs: &[PackId],
-) -> Result<Target> {
-    let root = project.tree.root();
-    if RelPath::new(&draft.name)
-        .is_none_or(|name| name.as_str() != draft.name || name.parts().count() != 1)
-    {
-        let error = rules::UNSAFE_PATH.says(format!("`{}` cannot name a target", draft.name));
-        return Err(error.at_some(draft.span.as_ref()).hint("use letters, digits and hyphens"));
-    }
-    if request.user && draft.wanted && binding.user.is_none() {
-        let error =
-            rules::USAGE.says(format!("{} has no place for a whole user's files", binding.title));
-        return Err(error.hint("name the targets to install with `--target`"));
-    }
-    let fill =
-        |pattern: &str| pattern.replace("{target}", &draft.name).replace("{model}", &profile.id);
-    let stated = draft.config.output.as_ref().or(project.config.output.as_ref());
-    let usual =
-        || {
-            normalise(&root.join(
-                fill(stated.map_or(binding.output.as_str(), |output| output)).replace('\\', "/"),
-            ))
+    /// The models to build a target for. Only `--model` can name more than one.
+    fn profiles(&mut self, target: &UnresolvedTarget) -> Vec<Arc<Profile>> {
+        let requested = if target.is_wanted { self.request.model.as_deref() } else { None };
+        if requested == Some(ALL_MODELS) {
+            let mut profiles = self.load_profiles(&self.library.profile_names(), None);
+            profiles.retain(|profile| !profile.is_router_only());
+            return profiles;
+        }
+
+        let configured = target.config.model.as_ref().or(self.config.model.as_ref());
+        let (names, span) = match (requested, configured) {
+            (Some(names), _) => (names.split(',').collect(), None),
+            (None, Some(name)) => (vec![name.as_str()], Some(&name.span)),
+            (None, None) => (vec![GENERIC], None),
         };
-    let overridden = request.output.as_ref().filter(|_| draft.wanted);
-    let named = match overridden {
-        Some(folder) => {
-            folder.to_str().map_or_else(|| folder.clone(), |pattern| fill(pattern).into())
+        let mut profiles = Vec::new();
+        for profile in self.load_profiles(&names, span) {
+            if profile.is_router_only() {
+                self.diagnostics.push(router_only(&profile, &target.name).at_some(span));
+            } else if let Some(name) = &self.request.without_trait {
+                profiles.push(Arc::new(profile.lacking(name)));
+            } else {
+                profiles.push(profile);
+            }
         }
-        None => usual(),
-    };
-    let base = RelPath::below(root, &real_path(&named)).unwrap_or_default();
-    let named = if request.golden {
-        project.config.root.child(GOLDEN).child(&draft.name).under(root)
-    } else {
-        named
-    };
-
-    let mut selections = vec![Selection::new(&draft.config.modules)?];
-    if request.golden {
-        selections.push(Selection::new(&project.config.golden.modules)?);
+        profiles
     }
-    let layers =
-        [&binding.flags].into_iter().chain(packs.iter().map(|&id| &project.packs[id].flags));
-    let flags: Flags =
-        layers.chain([&project.config.flags, &draft.config.flags]).flat_map(Flags::clone).collect();
-    Ok(Target {
-        name: draft.name.clone(),
-        span: draft.span.clone(),
-        binding: binding.clone(),
-        profile: profile.clone(),
-        output: if overridden.is_some() {
-            real_path(&named)
-        } else {
-            unlinked(root, &named, stated)?
-        },
-        base,
-        packs: packs.to_vec(),
-        selections,
-        suited: Selection::new(&binding.modules)?,
-        flags,
-        configured: request.golden || (draft.configured && overridden.is_none()),
-        wanted: draft.wanted,
-    })
+
+    fn load_profiles(&mut self, names: &[&str], span: Option<&Span>) -> Vec<Arc<Profile>> {
+        let load = |name: &&str| self.library.profile(self.tree, name, span, self.diagnostics);
+        names.iter().filter_map(load).collect()
+    }
+
+    fn target(
+        &self,
+        unresolved: &UnresolvedTarget,
+        binding: &Arc<Binding>,
+        profile: Arc<Profile>,
+        packs: &[PackId],
+    ) -> Result<Target> {
+        check_name(unresolved)?;
+        if self.request.user && unresolved.is_wanted && binding.user.is_none() {
+            return Err(rules::USAGE
+                .says(format!("{} does not support `--user`", binding.title))
+                .hint("name the targets to install with `--target`"));
+        }
+
+        let mut selections = vec![Selection::new(&unresolved.config.modules)?];
+        if self.request.golden {
+            selections.push(Selection::new(&self.config.golden.modules)?);
+        }
+        let location = self.output_location(unresolved, binding, &profile)?;
+        let is_redirected = self.requested_output(unresolved).is_some();
+        Ok(Target {
+            name: unresolved.name.clone(),
+            span: unresolved.span.clone(),
+            binding: binding.clone(),
+            profile,
+            output: location.folder,
+            base: location.base,
+            packs: packs.to_vec(),
+            selections,
+            suited: Selection::new(&binding.modules)?,
+            flags: self.flags(unresolved, binding, packs),
+            configured: self.request.golden || (unresolved.is_configured && !is_redirected),
+            wanted: unresolved.is_wanted,
+        })
+    }
+
+    /// `--output`, which moves only the targets that are wanted.
+    fn requested_output(&self, target: &UnresolvedTarget) -> Option<&Path> {
+        if target.is_wanted { self.request.output.as_deref() } else { None }
+    }
+
+    fn output_location(
+        &self,
+        target: &UnresolvedTarget,
+        binding: &Binding,
+        profile: &Profile,
+    ) -> Result<OutputLocation> {
+        let root = self.tree.root();
+        let requested = self.requested_output(target);
+        let stated = target.config.output.as_ref().or(self.config.output.as_ref());
+        let mut folder = match requested {
+            Some(folder) => match folder.to_str() {
+                Some(pattern) => fill_placeholders(pattern, target, profile).into(),
+                None => folder.to_owned(),
+            },
+            None => {
+                let pattern = stated.map_or(binding.output.as_str(), |output| output);
+                let relative = fill_placeholders(pattern, target, profile).replace('\\', "/");
+                normalise(&root.join(relative))
+            }
+        };
+
+        // Golden output has the links that the real output would have, so it keeps that `base`.
+        let base = RelPath::below(root, &real_path(&folder)).unwrap_or_default();
+        if self.request.golden {
+            folder = self.config.root.child(GOLDEN).child(&target.name).under(root);
+        }
+
+        // A cloned repository must not be able to make kfc write elsewhere through a link. Only
+        // the command line may name such a folder.
+        let real = real_path(&folder);
+        if requested.is_none()
+            && let Some(inside) = RelPath::below(root, &folder)
+            && !real.starts_with(root)
+        {
+            return Err(output_leaves_project(&inside).at_some(stated.map(|output| &output.span)));
+        }
+        Ok(OutputLocation { folder: real, base })
+    }
+
+    /// Each layer overrides those before it: the binding, the packs, the project and the target.
+    fn flags(&self, target: &UnresolvedTarget, binding: &Binding, packs: &[PackId]) -> Flags {
+        let mut flags = binding.flags.clone();
+        for &id in packs {
+            flags.extend(self.packs[id].flags.clone());
+        }
+        flags.extend(self.config.flags.clone());
+        flags.extend(target.config.flags.clone());
+        flags
+    }
 }
 
-/// A folder that seems to be in the project must really be, or a clone could write anywhere.
-fn unlinked(root: &Path, named: &Path, stated: Option<&Spanned<String>>) -> Result<PathBuf> {
-    let real = real_path(named);
-    match RelPath::below(root, named) {
-        Some(inside) if !real.starts_with(root) => Err(rules::UNSAFE_PATH
-            .says(format!("the output folder {inside} is a link that leads out of the project"))
-            .at_some(stated.map(|output| &output.span))
-            .hint("remove the link, or name the real folder with `output` or `--output`")),
-        _ => Ok(real),
-    }
+fn fill_placeholders(pattern: &str, target: &UnresolvedTarget, profile: &Profile) -> String {
+    pattern.replace("{target}", &target.name).replace("{model}", &profile.id)
 }
 
-fn set_flag(project: &Project, targets: &mut [Target], name: &str, typed: &str) -> Result<()> {
-    let declared = targets
-        .iter()
-        .find_map(|target| Some(&target.flags.get(name)?.0))
-        .or(project.config.vars.get(name));
-    let value: serde_json::Value = match declared {
-        Some(serde_json::Value::Bool(_)) => {
-            let flag = yaml::as_bool(typed).or(["0", "1"].contains(&typed).then_some(typed == "1"));
-            flag.ok_or_else(|| {
-                rules::USAGE
-                    .says(format!("`{name}` is a switch, and `{typed}` is not"))
-                    .hint("write true or false")
-            })?
-            .into()
-        }
-        Some(serde_json::Value::String(_)) => typed.into(),
-        Some(_) => typed.parse().unwrap_or_else(|_| typed.into()),
-        None => {
-            let known = targets
-                .iter()
-                .flat_map(|target| target.flags.keys())
-                .chain(project.config.vars.keys());
-            let hint = format!(
-                "{}; flags are declared under `flags` in kf.yaml",
-                suggest(name, known).trim_end_matches('?')
-            );
-            return Err(rules::USAGE.says(format!("there is no flag `{name}`")).hint(hint));
-        }
-    };
-    for target in targets {
-        target.flags.insert(name.into(), Flag(value.clone()));
+/// A target's name becomes a folder's, through `{target}` and under `golden/`.
+fn check_name(target: &UnresolvedTarget) -> Result<()> {
+    let is_one_folder = RelPath::new(&target.name)
+        .is_some_and(|path| path.as_str() == target.name && path.parts().count() == 1);
+    if is_one_folder {
+        return Ok(());
     }
-    Ok(())
+    Err(rules::UNSAFE_PATH
+        .says(format!("`{}` cannot name a target", target.name))
+        .at_some(target.span.as_ref())
+        .hint("use letters, digits and hyphens"))
+}
+
+fn unknown_target(
+    requested: &RequestedTarget<'_>,
+    targets: &[UnresolvedTarget],
+    library: &Library,
+) -> Diagnostic {
+    let known = targets.iter().map(|target| target.name.as_str()).chain(library.binding_names());
+    let rule = if requested.span.is_some() { &rules::UNKNOWN_NAME } else { &rules::USAGE };
+    rule.says(format!("there is no target `{}`", requested.name))
+        .at_some(requested.span)
+        .hint(suggest(requested.name, known))
+}
+
+fn router_only(profile: &Profile, target: &str) -> Diagnostic {
+    let model = &profile.id;
+    rules::ROUTER_ONLY
+        .says(format!("`{model}` has only the role `router`, so `{target}` cannot be built for it"))
+        .hint("choose another model; `kfc list models` shows their roles")
+}
+
+fn output_leaves_project(folder: &RelPath) -> Diagnostic {
+    rules::UNSAFE_PATH
+        .says(format!("the output folder {folder} is a link that leads out of the project"))
+        .hint("remove the link, or name the real folder with `output` or `--output`")
 }
