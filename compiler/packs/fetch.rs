@@ -77,7 +77,7 @@ fn load_config(tree: &Tree) -> Result<Config, Diagnostics> {
 /// Fetches the `pinned` commit, or `rev` if there is no pin. An intact copy is not fetched again.
 fn fetch_pack(project: &Path, url: &str, rev: &str, pinned: Option<&Pin>) -> Result<Pin> {
     if let Some(pin) = pinned
-        && content_hash(&pin.folder(project)) == Some(pin.hash)
+        && content_hash(&pin.folder(project)).is_ok_and(|hash| hash == pin.hash)
     {
         return Ok(pin.clone());
     }
@@ -92,7 +92,10 @@ fn fetch_pack(project: &Path, url: &str, rev: &str, pinned: Option<&Pin>) -> Res
     let commit =
         git::fetch(project, url, revision, scratch.path(), &files).map_err(cannot_fetch)?;
 
-    let hash = content_hash(&files).unwrap_or_default();
+    let hash = content_hash(&files).map_err(|unreadable| {
+        let fault = Diagnostic::from(unreadable);
+        Diagnostic { message: format!("cannot pin {url}: {}", fault.message), ..fault }
+    })?;
     let pin = Pin { git: url.into(), rev: rev.into(), commit, hash };
     if pinned.is_some_and(|pinned| *pinned != pin) {
         return Err(rules::PACK_LOCK

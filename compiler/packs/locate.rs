@@ -80,7 +80,7 @@ fn fetched_copy(
         return Err(needs_fetch(format!("{} does not pin {url} at `{rev}`", lock::FILE)));
     };
     let folder = pin.folder(project);
-    let Some(hash) = content_hash(&folder) else {
+    let Ok(hash) = content_hash(&folder) else {
         return Err(needs_fetch(format!("{url} has not been fetched")));
     };
     if hash != pin.hash {

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span};
 use crate::files::atomic::{self, Mode};
-use crate::files::{Digest, LOCAL_DIR, RelPath, Tree};
+use crate::files::{Digest, LOCAL_DIR, RelPath, Tree, Unreadable};
 use crate::text::limits::FILE_BYTES;
 use crate::text::yaml::{self, FORMAT, Node};
 
@@ -77,16 +77,21 @@ fn repository_name(url: &str) -> &str {
     if name.contains(char::is_alphanumeric) { name } else { "pack" }
 }
 
-/// The hash that a [`Pin`] records. `None` if the folder, or a file in it, cannot be read.
-pub fn content_hash(folder: &Path) -> Option<Digest> {
-    let tree = Tree::new(folder).ok()?;
+/// The hash that a [`Pin`] records.
+pub fn content_hash(folder: &Path) -> Result<Digest, Unreadable> {
+    let root = RelPath::default();
+    let tree = Tree::new(folder)
+        .map_err(|error| Unreadable { path: root.clone(), error: error.into() })?;
+
     let mut files = Vec::new();
     // What a walk refuses, such as a link that leads out, is never built and so is not hashed.
-    for entry in tree.walk(&RelPath::default()).into_iter().flatten() {
-        let bytes = tree.read(&entry, FILE_BYTES).ok()?;
-        files.push((Digest::of(bytes), entry.path));
+    for entry in tree.walk(&root).into_iter().flatten() {
+        match tree.read(&entry, FILE_BYTES) {
+            Ok(bytes) => files.push((Digest::of(bytes), entry.path)),
+            Err(error) => return Err(Unreadable { path: entry.path, error }),
+        }
     }
-    Some(Digest::of_value(&files))
+    Ok(Digest::of_value(&files))
 }
 
 #[cfg(test)]

@@ -66,3 +66,15 @@ fn where_files_are_few_a_skills_other_files_are_joined() {
     );
     assert!(space.has("targets/chatgpt/knowledge/a/run.py"));
 }
+
+#[test]
+fn a_git_pack_that_cannot_be_hashed_is_not_pinned() {
+    let origin = Space::empty();
+    origin.write("pack.yaml", "name: team\n").write("huge.bin", vec![0; (64 << 20) + 1]).commit();
+    let space = Space::with(&format!(
+        "targets: [claude-code]\npacks: [{{git: '{}', rev: HEAD}}]",
+        origin.path("").display()
+    ));
+    space.refuses("fetch", "limit").says("huge.bin is larger than 64 MiB");
+    assert!(!space.has("kf.lock"));
+}
