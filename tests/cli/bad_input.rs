@@ -7,13 +7,23 @@ use crate::space::{Run, Space};
 #[test]
 fn one_run_reports_every_error() {
     let space = Space::with(
-        "targets: [claude-code]\nmodle: gpt-5\nbudgets: {instructions: lots, skil: 5}\nflags: {telemetry: true}\nlints: {dead-links: allow}\n",
+        "targets: [claude-code]\nmodle: gpt-5\nbudgets: {instructions: lots, skil: 5}\n\
+         flags: {telemetry: true}\nlints: {dead-links: allow}\n",
     );
     space.write(
         "modules/a.md",
         "---\nkf:\n  knid: doc\n  order: first\n---\n<!-- kf:pach x -->\nText <!-- kf:end -->\n",
     );
-    space.write("modules/b.md", "<!-- kf:if can.hoks or telemetry -->\n<!-- kf:patch hypothesis-skiping -->\n<!-- kf:end -->\n<!-- kf:end -->\n[[M99]]\n<!-- kf:include gone.md -->\n<!-- kf:detail -->\n");
+    space.write(
+        "modules/b.md",
+        "<!-- kf:if can.hoks or telemetry -->\n\
+         <!-- kf:patch hypothesis-skiping -->\n\
+         <!-- kf:end -->\n\
+         <!-- kf:end -->\n\
+         [[M99]]\n\
+         <!-- kf:include gone.md -->\n\
+         <!-- kf:detail -->\n",
+    );
     space.write("modules/c.md", "---\nkf: {template: true}\n---\n\n${{ secrets.X }}\n");
     assert_snapshot!(space.kfc("build").exits(1).stderr);
 }
@@ -97,27 +107,30 @@ fn past_a_limit_kfc_refuses() {
     for text in cases {
         Space::claude().write("modules/a.md", text).refuses("build", "limit");
     }
+}
+
+#[test]
+fn includes_that_are_too_deep_or_too_many_are_refused() {
     for (depth, fan_out) in [(20, 1), (12, 9)] {
         let space = Space::claude();
-        space
-            .write("modules/a.md", "<!-- kf:include ../p0.md -->")
-            .write(&format!("p{depth}.md"), "End.");
-        (0..depth).for_each(|n| {
-            _ = space.write(
-                &format!("p{n}.md"),
-                format!("<!-- kf:include p{}.md -->\n", n + 1).repeat(fan_out),
-            )
-        });
+        space.write("modules/a.md", "<!-- kf:include ../p0.md -->");
+        for level in 0..depth {
+            let include = format!("<!-- kf:include p{}.md -->\n", level + 1);
+            space.write(&format!("p{level}.md"), include.repeat(fan_out));
+        }
+        space.write(&format!("p{depth}.md"), "End.");
         space.refuses("build", "limit");
     }
 }
 
 #[test]
 fn no_mangled_source_causes_a_panic() {
-    let module = "---\nname: a\ndescription: >-\n  One: é\nglobs: **/*.{a,b}\nkf: {kind: mode, template: true, loads: [a]}\n---\n# T\n\
-        <!-- kf:if can.hooks -->\n[é](../x.md \"t\") [[a|b]] {{ model }}\n<!-- kf:else -->\n<!-- kf:include #t -->\n<!-- kf:end -->\n```\n$1 !`x`\n```\n[r]: <y>\n";
-    let (space, mut random) =
-        (Space::with("targets: [claude-code, codex]"), fastrand::Rng::with_seed(1));
+    let module = "---\nname: a\ndescription: >-\n  One: é\nglobs: **/*.{a,b}\n\
+        kf: {kind: mode, template: true, loads: [a]}\n---\n# T\n\
+        <!-- kf:if can.hooks -->\n[é](../x.md \"t\") [[a|b]] {{ model }}\n<!-- kf:else -->\n\
+        <!-- kf:include #t -->\n<!-- kf:end -->\n```\n$1 !`x`\n```\n[r]: <y>\n";
+    let space = Space::with("targets: [claude-code, codex]");
+    let mut random = fastrand::Rng::with_seed(1);
     let noise: Vec<char> = "\n\n\t -:#[]()<>{}\"'`|&*!é\u{202e}\\".chars().collect();
     for index in 0..400 {
         let mut text: Vec<char> =
@@ -139,10 +152,9 @@ fn odd_files_and_a_closed_pipe_cause_no_panic() {
     let space = Space::with("targets: [claude-code]\npacks: [reasoning]");
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    assert_eq!(
-        Run::from(space.command("diff").stdout(writer).output().unwrap()).exits(1).stderr,
-        ""
-    );
+    let closed = Run::from(space.command("diff").stdout(writer).output().unwrap());
+    assert_eq!(closed.exits(1).stderr, "");
+
     space.link("modules/loop", ".").link("modules/gone.md", "nowhere");
     std::fs::write(space.path("modules").join(std::ffi::OsStr::from_bytes(b"\xff.md")), "x")
         .unwrap();
@@ -159,7 +171,8 @@ fn odd_files_and_a_closed_pipe_cause_no_panic() {
 #[test]
 fn what_a_word_processor_does_to_a_source_is_undone_or_refused() {
     let space = Space::with(
-        "targets: [claude-code]\nflags: {a: “false”, b: false\u{a0}}\npermissions: {deny: [“Read(.env)”]}\n",
+        "targets: [claude-code]\nflags: {a: “false”, b: false\u{a0}}\n\
+         permissions: {deny: [“Read(.env)”]}\n",
     );
     space
         .write(
@@ -167,10 +180,9 @@ fn what_a_word_processor_does_to_a_source_is_undone_or_refused() {
             "Kept.\n<!--\u{a0}kf:if a or\u{a0}b -->\u{a0}\nDropped.\n<!-- kf:end -->\n",
         )
         .build();
-    assert!(
-        space.read("CLAUDE.md").ends_with("Kept.\n")
-            && space.json(".claude/settings.json")["permissions"]["deny"][0] == "Read(.env)"
-    );
+    assert!(space.read("CLAUDE.md").ends_with("Kept.\n"));
+    assert_eq!(space.json(".claude/settings.json")["permissions"]["deny"][0], "Read(.env)");
+
     for indent in ["", "\u{a0}\u{a0}"] {
         space
             .write("modules/b.md", format!("---\nkf:\n{indent}targets: [codex]\n---\nText."))
@@ -233,7 +245,7 @@ fn a_name_that_reads_as_a_drive_is_refused_before_it_reaches_the_manifest() {
 fn output_that_cannot_be_written_is_a_failure() {
     let full = std::fs::File::create("/dev/full").unwrap();
     let run = Space::empty().command("schema").stdout(full).output().unwrap();
-    crate::space::Run::from(run).exits(1).says("cannot write its output");
+    Run::from(run).exits(1).says("cannot write its output");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! A file as people really save it works like a clean one.
+//! A source builds the same whatever its encoding, line ends and style of front matter.
 
 use crate::space::{Space, assert_same};
 
@@ -10,6 +10,7 @@ fn emitted(source: &str, text: &str, output: &str) -> String {
     space.read(output)
 }
 
+/// The keys that Claude Code gets for a skill with this front matter, but for its name.
 #[track_caller]
 fn skill_keys(front: &str) -> String {
     let text = emitted(
@@ -20,6 +21,7 @@ fn skill_keys(front: &str) -> String {
     text.strip_prefix("---\nname: a\n").unwrap().strip_suffix("\n---\n\nGo.\n").unwrap().into()
 }
 
+/// The file that Claude Code gets for a Cursor rule with this front matter.
 #[track_caller]
 fn rule(front: &str) -> String {
     emitted("modules/a.mdc", &format!("---\n{front}\n---\nGo.\n"), ".claude/rules/a.md")
@@ -32,12 +34,15 @@ fn every_way_of_saving_gives_the_same_output() {
         ("model-profiles/mine.yaml", "weaknesses:\n  - gap-blindness\n"),
         (
             "modules/a/SKILL.md",
-            "---\ndescription: Café.\n---\n<!-- kf:patch gap-blindness -->\nGo.\n<!-- kf:end -->\n",
+            "---\ndescription: Café.\n---\n\
+             <!-- kf:patch gap-blindness -->\nGo.\n<!-- kf:end -->\n",
         ),
     ];
     let build = |save: fn(&str) -> Vec<u8>| {
         let space = Space::empty();
-        sources.iter().for_each(|(path, text)| _ = space.write(path, save(text)));
+        for (path, text) in sources {
+            space.write(path, save(text));
+        }
         space.ok("build");
         space.copy(|path| path.starts_with('.')).files()
     };
@@ -56,6 +61,7 @@ fn every_way_of_saving_gives_the_same_output() {
                 .flat_map(u16::to_le_bytes)
                 .collect()
         },
+        // Windows-1252.
         |text| text.chars().map(|c| c as u8).collect(),
     ];
     for way in ways {
@@ -126,16 +132,20 @@ fn tools_may_be_a_string_or_a_list() {
 
 #[test]
 fn unknown_keys_are_kept_and_kfcs_own_are_not() {
-    let front = "description: D.\nversion: 1.10\nargument-hint: [file]\nmetadata: {team: core, on: no}\nkf: {changelog: secret, platforms: {claude-code: {model: opus}, codex: {x: 1}}}";
+    let front = "description: D.\nversion: 1.10\nargument-hint: [file]\n\
+        metadata: {team: core, on: no}\n\
+        kf: {changelog: secret, platforms: {claude-code: {model: opus}, codex: {x: 1}}}";
     assert_eq!(
         skill_keys(front),
-        "description: D.\nversion: 1.10\nargument-hint: \"[file]\"\nmetadata:\n  team: core\n  \"on\": \"no\"\nmodel: opus"
+        "description: D.\nversion: 1.10\nargument-hint: \"[file]\"\n\
+         metadata:\n  team: core\n  \"on\": \"no\"\nmodel: opus"
     );
 }
 
 #[test]
 fn a_body_is_literal() {
-    let body = "{{ x }} ${{ secrets.X }} {% raw %} {#id}  \n[[ -f x ]] [[Some note]] [[note]]\n\n\n<!-- a comment -->\n\ttab\n";
+    let body = "{{ x }} ${{ secrets.X }} {% raw %} {#id}  \n[[ -f x ]] [[Some note]] [[note]]\n\n\n\
+        <!-- a comment -->\n\ttab\n";
     assert_eq!(emitted("modules/rules/a.md", body, ".claude/rules/a.md"), body);
 }
 
@@ -154,7 +164,9 @@ fn a_skills_files_keep_their_bytes_and_mode() {
         ("README.md", b"{{ x }}"),
         (".env.example", b"A="),
     ];
-    files.iter().for_each(|(name, bytes)| _ = space.write(&format!("modules/a/{name}"), bytes));
+    for (name, bytes) in files {
+        space.write(&format!("modules/a/{name}"), bytes);
+    }
     #[cfg(unix)]
     space.chmod("modules/a/bin/run", 0o755);
     space.ok("build").says("7 written");
@@ -172,8 +184,10 @@ fn links_lead_to_the_same_thing_from_where_they_land() {
         .skill("b", "B")
         .write("modules/b/ref/x.md", "")
         .write("modules/docs/d.md", "---\nkf: {id: M7}\n---\n# The doc\n");
-    let body = "[g](../../docs/my%20guide.md#top) ![i](<../../docs/my guide.md>) [s](../b/SKILL.md) [f](../b/ref/) [d][d] [[M7]] [[M7|it]]\n\
-        [u](https://example.com/a.md) [h](#here) `[c](../b/SKILL.md)` [dead](no.md) [out](../../../x.md)\n\n[d]: ../docs/d.md \"Title\"";
+    let body = "[g](../../docs/my%20guide.md#top) ![i](<../../docs/my guide.md>) \
+        [s](../b/SKILL.md) [f](../b/ref/) [d][d] [[M7]] [[M7|it]]\n\
+        [u](https://example.com/a.md) [h](#here) `[c](../b/SKILL.md)` \
+        [dead](no.md) [out](../../../x.md)\n\n[d]: ../docs/d.md \"Title\"";
     space.skill("a", body);
     assert_eq!(space.findings("build"), ["dead-link modules/a/SKILL.md:5"; 2]);
     insta::assert_snapshot!(space.read(".claude/skills/a/SKILL.md"));

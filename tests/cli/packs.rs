@@ -1,20 +1,22 @@
-//! The built-in packs, on every platform.
+//! The built-in packs build on every platform, and a pack from git is pinned only if it is whole.
 
 use crate::space::{Space, column};
 
+/// The names that `kfc list WHAT` shows.
 fn listed(what: &str) -> Vec<String> {
     column(&Space::empty().ok(&format!("list {what} --format json")).json()[what], "name")
 }
 
 #[test]
-fn each_pack_builds_everywhere_without_a_word_alone_and_with_the_others() {
-    let (packs, platforms) = (listed("packs"), listed("platforms").join(", "));
-    assert!(
-        ["context", "contracts", "loop", "verify"]
-            .iter()
-            .all(|name| packs.contains(&name.to_string()))
-    );
-    for packs in packs.iter().chain([&packs.join(", ")]) {
+fn each_pack_builds_everywhere_with_no_warning_alone_and_with_the_others() {
+    let packs = listed("packs");
+    for name in ["context", "contracts", "loop", "verify"] {
+        assert!(packs.iter().any(|pack| pack == name), "{name}");
+    }
+
+    let platforms = listed("platforms").join(", ");
+    let all_together = packs.join(", ");
+    for packs in packs.iter().chain([&all_together]) {
         let space = Space::with(&format!(
             "packs: [{packs}]\ntargets: [{platforms}]\noutput: out/{{target}}\n"
         ));
@@ -44,10 +46,8 @@ fn the_context_belongs_to_the_user_once_it_is_written() {
     space.write(".forge/state.md", "Half done.").build();
     space.ok("check --strict");
     space.ok("clean");
-    assert_eq!(
-        [space.read("FORGE_SPEC.md"), space.read(".forge/state.md")],
-        ["Mine.", "Half done."]
-    );
+    assert_eq!(space.read("FORGE_SPEC.md"), "Mine.");
+    assert_eq!(space.read(".forge/state.md"), "Half done.");
     assert_eq!(space.findings("build --user"), [""; 0]);
 }
 
