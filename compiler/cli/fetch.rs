@@ -6,10 +6,10 @@ use super::options::{Format, Output};
 use super::print::{self, counted};
 use super::{Context, Status};
 use crate::diagnostic::Diagnostics;
-use crate::packs::{self, Pin, Pins};
+use crate::packs::{self, Pin, PinPolicy};
 use crate::source::project::Project;
 
-/// Fetch the packs that come from git, and pin them in kf.lock
+/// The arguments of `kfc fetch`.
 #[derive(clap::Args)]
 pub struct Args {
     /// Pin each pack to the commit that its `rev` names now
@@ -42,7 +42,7 @@ fn fetch(args: &Args, context: &Context) -> Result<Vec<Pin>, Diagnostics> {
     let project = Project::find(&context.dir)?;
     match &args.base {
         Some(revision) => packs::fetch_for_commit(&project, revision),
-        None if args.update => packs::fetch(&project, Pins::Update),
-        None => packs::fetch(&project, Pins::Keep),
+        None if args.update => packs::fetch(&project, PinPolicy::Update),
+        None => packs::fetch(&project, PinPolicy::Keep),
     }
 }

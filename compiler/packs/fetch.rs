@@ -12,7 +12,7 @@ use crate::source::project::ProjectLock;
 
 /// What to do with a pack that kf.lock already pins.
 #[derive(Clone, Copy)]
-pub enum Pins {
+pub enum PinPolicy {
     /// Fetch the pinned commit.
     Keep,
     /// Fetch what its `rev` names now, and pin that.
@@ -20,7 +20,7 @@ pub enum Pins {
 }
 
 /// Fetches each git pack that kf.yaml names, and makes kf.lock list exactly those.
-pub fn fetch(project: &Path, pins: Pins) -> Result<Vec<Pin>, Diagnostics> {
+pub fn fetch(project: &Path, policy: PinPolicy) -> Result<Vec<Pin>, Diagnostics> {
     let tree =
         Tree::new(project).map_err(|error| Diagnostic::io("open", project.display(), error))?;
     let config = load_config(&tree)?;
@@ -35,9 +35,9 @@ pub fn fetch(project: &Path, pins: Pins) -> Result<Vec<Pin>, Diagnostics> {
         if new.pin(url, rev).is_some() {
             continue;
         }
-        let pinned = match pins {
-            Pins::Keep => old.pin(url, rev),
-            Pins::Update => None,
+        let pinned = match policy {
+            PinPolicy::Keep => old.pin(url, rev),
+            PinPolicy::Update => None,
         };
         let pin =
             fetch_pack(tree.root(), url, rev, pinned).map_err(|error| error.at(&pack.span))?;

@@ -6,6 +6,6 @@ mod fetch;
 mod locate;
 mod lock;
 
-pub use fetch::{Pins, fetch, fetch_for_commit};
+pub use fetch::{PinPolicy, fetch, fetch_for_commit};
 pub use locate::Locator;
 pub use lock::Pin;
