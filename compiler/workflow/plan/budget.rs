@@ -81,7 +81,7 @@ impl PlanBudget {
 
 /// Where the value is written. The same number may come again in a remark, or under another key.
 fn value_of(field: &OutlineField<'_>, key: &str, file: &str) -> Option<Range<usize>> {
-    let (word, line) = (field.word()?, field.values.first()?.range.clone());
+    let (word, line) = (field.scalar()?, field.values.first()?.range.clone());
     let written = &file[line.clone()];
     let from = written.to_ascii_lowercase().find(key.split('_').next()?).unwrap_or(0);
     let start = line.start + from + written[from..].find(word.value)?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::outline::{self, OutlineSection, choice, is_nothing, warn_of_slips};
+use super::outline::{self, OutlineSection, choice, is_nothing, warn_of_misspelt_keys};
 use crate::diagnostic::{Diagnostics, rules};
 
 pub const RUN_CONFIG: &str = "Run Config";
@@ -57,7 +57,7 @@ impl RunConfig {
         rest: OutlineSection,
         diagnostics: &mut Diagnostics,
     ) -> Self {
-        own.into_iter().for_each(|own| warn_of_slips(own, &CONFIG_KEYS, diagnostics));
+        own.into_iter().for_each(|own| warn_of_misspelt_keys(own, &CONFIG_KEYS, diagnostics));
         let is_own = |line: &outline::OutlineLine| {
             own.is_some_and(|own| (own.heading.range.end..own.end()).contains(&line.range.start))
         };
@@ -67,10 +67,12 @@ impl RunConfig {
             line.text
                 .split_once(':')
                 .is_some_and(|(key, _)| CONFIG_KEYS.contains(&key.to_lowercase().as_str()))
-                && line.is_code
+                && line.is_code()
         }) {
-            (line.is_code, line.text) =
-                (false, line.text.replacen(": \"", ": `", 1).trim_end_matches('"').into());
+            (line.kind, line.text) = (
+                outline::LineKind::Prose,
+                line.text.replacen(": \"", ": `", 1).trim_end_matches('"').into(),
+            );
         }
         let section = &OutlineSection {
             lines: [lines, vec![outline::OutlineLine::default()], others].concat(),
@@ -96,7 +98,7 @@ impl RunConfig {
 
 fn count(section: &OutlineSection, key: &str, diagnostics: &mut Diagnostics) -> Option<u64> {
     let field = section.field(&[key])?;
-    let word = field.word().filter(|word| !is_nothing(word))?;
+    let word = field.scalar().filter(|word| !is_nothing(word))?;
     let error = || {
         rules::INVALID_VALUE
             .says(format!("`{word}` is not a count"))
@@ -108,7 +110,7 @@ fn count(section: &OutlineSection, key: &str, diagnostics: &mut Diagnostics) -> 
 
 fn seconds(section: &OutlineSection, diagnostics: &mut Diagnostics) -> Option<Duration> {
     let field = section.field(&["timeout"])?;
-    let word = field.word().filter(|word| !is_nothing(word))?;
+    let word = field.scalar().filter(|word| !is_nothing(word))?;
     let with_unit = || word.parse::<jiff::SignedDuration>().ok()?.try_into().ok();
     let error = || {
         rules::INVALID_VALUE

@@ -4,7 +4,9 @@ use serde::Deserialize;
 
 use super::config::{RUN_CONFIG, RunConfig};
 use super::level::PhaseLevel;
-use super::outline::{self, OutlineSection, choice, is_nothing, warn_of_slips};
+use super::outline::{
+    self, OutlineRecord, OutlineSection, choice, is_nothing, warn_of_misspelt_keys,
+};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::RelPath;
 use crate::text::Text;
@@ -47,20 +49,21 @@ enum Approval {
 impl PlanDocument {
     pub fn parse(path: &RelPath, text: &Text, diagnostics: &mut Diagnostics) -> Self {
         let sections = outline::sections(text);
-        let (records, rest) = outline::records(&sections, is_phase);
+        let outline::Records { records, rest } = outline::Records::of(&sections, is_phase);
         let first = sections
             .iter()
             .find(|section| section.level > 0)
             .filter(|first| first.level == 1 || first.is_called("plan"));
         let title = first.map_or("", |first| &first.heading.text);
-        if let Some(format) = rest.field(&["format"]).as_ref().and_then(outline::OutlineField::word)
+        if let Some(format) =
+            rest.field(&["format"]).as_ref().and_then(outline::OutlineField::scalar)
             && format.parse().is_ok_and(|number: u32| number > FORMAT)
         {
             diagnostics.push(Diagnostic::newer_format(path, &format, FORMAT).at(&format.span));
         }
         let status: Option<Spanned<Approval>> = choice(&rest, "status", diagnostics);
         let mut phases: Vec<_> =
-            records.iter().map(|(id, section)| Phase::parse(id, section, diagnostics)).collect();
+            records.iter().map(|record| Phase::parse(record, diagnostics)).collect();
         if let Some(extra) = phases.get(MOST_PHASES) {
             let error = rules::LIMIT.says(format!("a plan may have {MOST_PHASES} phases"));
             diagnostics.push(error.at(&extra.id.span).hint("split the work among several plans"));
@@ -80,7 +83,7 @@ impl PlanDocument {
             path: path.clone(),
             title: title.split_once([':', '—']).map_or(title, |(_, name)| name).trim().into(),
             prd: rest.field(&["prd"]).and_then(|field| {
-                field.word().map(|word| Spanned::new(word.value.into(), &word.span))
+                field.scalar().map(|word| Spanned::new(word.value.into(), &word.span))
             }),
             draft: status
                 .filter(|status| status.value == Approval::Draft)
@@ -91,7 +94,7 @@ impl PlanDocument {
                 diagnostics,
             ),
             groups: grouping
-                .filter(|line| line.is_item)
+                .filter(|line| line.is_item())
                 .map(group)
                 .filter(|group| !group.is_empty())
                 .collect(),
@@ -122,24 +125,21 @@ impl PlanDocument {
 }
 
 impl Phase {
-    fn parse(
-        id: &Spanned<String>,
-        section: &OutlineSection,
-        diagnostics: &mut Diagnostics,
-    ) -> Self {
-        warn_of_slips(
+    fn parse(record: &OutlineRecord, diagnostics: &mut Diagnostics) -> Self {
+        let OutlineRecord { id, title, section } = record;
+        warn_of_misspelt_keys(
             section,
             &["covers", "depends_on", "tier", "process", "files", "test", "tests"],
             diagnostics,
         );
         let tags = section
             .field(&["tags", "tag", "level"])
-            .and_then(|field| PhaseLevel::parse(&field.word()?))
+            .and_then(|field| PhaseLevel::parse(&field.scalar()?))
             .unwrap_or_default();
         let mut ids = |keys: &[&str]| {
             let Some(field) = section.field(keys) else { return Vec::new() };
             if let Some(word) =
-                field.word().filter(|word| field.ids().is_empty() && !is_nothing(word))
+                field.scalar().filter(|word| field.ids().is_empty() && !is_nothing(word))
             {
                 let error =
                     rules::INVALID_VALUE.says(format!("`{word}` holds no id")).at(&word.span);
@@ -152,7 +152,7 @@ impl Phase {
             files.iter().flat_map(|list| split_list(&list.text)).flat_map(|list| list.split(';'));
         Self {
             id: id.clone(),
-            title: section.heading.defines().map_or("", |(_, title)| title).into(),
+            title: title.clone(),
             covers: ids(&["covers"]),
             depends_on: ids(&["depends_on", "depends", "dependencies", "deps", "blocked by"]),
             level: PhaseLevel {

@@ -32,7 +32,7 @@ impl Requirements {
             .iter()
             .filter(is_summary)
             .flat_map(OutlineSection::prose)
-            .filter(|line| line.is_item);
+            .filter(|line| line.is_item());
         Self {
             path: path.clone(),
             defined: lines
@@ -52,11 +52,12 @@ impl Requirements {
 
 impl DefinedRequirement {
     fn on(line: &OutlineLine) -> Option<Self> {
-        let (id, text) = line.defines()?;
+        let definition = line.definition()?;
+        let text = definition.text;
         let lower = text.to_lowercase();
         let is_manual = ["manual-check", "manual_check", "[manual check]", "(manual check)"]
             .iter()
             .any(|tag| lower.contains(tag));
-        Some(Self { id, text: text.trim_end_matches(['|', ' ']).into(), is_manual })
+        Some(Self { id: definition.id, text: text.trim_end_matches(['|', ' ']).into(), is_manual })
     }
 }

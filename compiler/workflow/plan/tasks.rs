@@ -30,8 +30,14 @@ pub fn is_task(written: &str) -> bool {
 
 pub fn read(workspace: &Workspace) -> Result<(Text, Vec<TaskRecord>)> {
     let text = workspace.read(&RelPath::fixed(FILE))?;
-    let (records, _) = outline::records(&outline::sections(&text), is_task);
-    Ok((text, records.into_iter().map(|(id, section)| TaskRecord { id, section }).collect()))
+    let records = outline::Records::of(&outline::sections(&text), is_task).records;
+    Ok((
+        text,
+        records
+            .into_iter()
+            .map(|record| TaskRecord { id: record.id, section: record.section })
+            .collect(),
+    ))
 }
 
 /// Gives the number of tasks.
@@ -123,7 +129,7 @@ pub fn test(workspace: &Workspace, id: &str, dir: &Path) -> Result<Vec<TestEvide
 impl TaskRecord {
     pub fn status(&self) -> Result<Spanned<&'static str>> {
         let field = self.section.field(&["status"]);
-        let Some(word) = field.as_ref().and_then(|field| field.word()) else {
+        let Some(word) = field.as_ref().and_then(|field| field.scalar()) else {
             return Err(rules::INVALID_TASK
                 .says(format!("{} has no status", self.id))
                 .at(&self.id.span)

@@ -135,9 +135,9 @@ impl PhaseProgress {
     fn parse(line: &OutlineLine, plan: &PlanDocument) -> Result<Option<(usize, Self)>> {
         let (state, rest) =
             line.text.strip_prefix('[').and_then(|rest| rest.split_once(']')).unzip();
-        let rest = line.part(rest.unwrap_or(&line.text));
+        let rest = line.with_text(rest.unwrap_or(&line.text));
         let Some((index, details)) =
-            rest.defines().and_then(|(id, details)| Some((plan.position(&id)?, details)))
+            rest.definition().and_then(|found| Some((plan.position(&found.id)?, found.text)))
         else {
             return Ok(None);
         };

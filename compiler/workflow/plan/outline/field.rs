@@ -1,88 +1,45 @@
-//! `key: value`, in whatever case, emphasis and layout.
+//! A `key: value` field, in whatever case, emphasis and layout it was written.
 
-use super::inline::{ids, is_nothing, plain};
-use super::{OutlineLine, OutlineSection, command};
-use crate::diagnostic::{Result, rules};
+use super::command;
+use super::id::ids;
+use super::inline::{is_nothing, plain};
+use super::line::{KeyValue, OutlineLine};
+use crate::diagnostic::Result;
 use crate::text::yaml::Spanned;
 
-/// All that a section says under one key.
+/// All that a section says under one key. If the key is repeated, the values add up.
 pub struct OutlineField<'a> {
     /// The last line that has the key.
     pub line: &'a OutlineLine,
-    /// What follows each colon, and the lines below that belong to it.
+    /// What follows each colon, and the lines below that belong to it. None is empty.
     pub values: Vec<OutlineLine>,
 }
 
-impl OutlineSection {
-    pub fn keys(&self) -> impl Iterator<Item = (String, &OutlineLine)> {
-        self.lines.iter().filter_map(|line| Some((plain(line.pair()?.0), line)))
-    }
+impl<'a> OutlineField<'a> {
+    pub(super) fn find(lines: &'a [OutlineLine], keys: &[&str]) -> Option<Self> {
+        let keys: Vec<_> = keys.iter().map(|key| plain(key)).collect();
+        let mut key_line = None;
+        let mut values = Vec::new();
 
-    pub fn field(&self, names: &[&str]) -> Option<OutlineField<'_>> {
-        let (mut field, mut rest) = (None::<OutlineField<'_>>, &self.lines[..]);
-        while let [line, below @ ..] = rest {
-            rest = below;
-            let Some((_, value)) =
-                line.pair().filter(|(key, _)| names.iter().any(|name| plain(name) == plain(key)))
-            else {
+        let mut lines = lines.iter().peekable();
+        while let Some(line) = lines.next() {
+            let Some(KeyValue { key, value }) = line.key_value() else { continue };
+            if !keys.contains(&plain(key)) {
                 continue;
-            };
-            let gap = below.iter().take_while(|next| next.text.is_empty()).count();
-            let (own, after) = below[gap..].split_at(
-                below[gap..]
-                    .iter()
-                    .take_while(|next| line.is_continued_by(next, !value.is_empty()))
-                    .count(),
-            );
-            let values = [line.part(value)]
-                .into_iter()
-                .chain(own.iter().cloned())
-                .filter(|value| !value.text.is_empty());
-            let earlier = field.map(|field| field.values).unwrap_or_default();
-            (field, rest) = (
-                Some(OutlineField { line, values: earlier.into_iter().chain(values).collect() }),
-                after,
-            );
+            }
+            key_line = Some(line);
+            values.push(line.with_text(value));
+            // Blank lines, comments and an opening fence may stand between a key and what is below.
+            while lines.next_if(|next| next.text.is_empty()).is_some() {}
+            while let Some(next) = lines.next_if(|next| continues(line, value, next)) {
+                values.push(next.clone());
+            }
         }
-        field
-    }
-}
 
-impl OutlineLine {
-    pub(super) fn pair(&self) -> Option<(&str, &str)> {
-        let opened = &self.text[..self.text.len() - self.text.trim_start_matches(['*', '_']).len()];
-        let in_bold = || {
-            self.text.strip_prefix("**")?.split_once("** ").filter(|(key, _)| !key.contains(':'))
-        };
-        let (key, value) =
-            in_bold().or_else(|| self.text.split_once(':')).filter(|_| !self.is_code)?;
-        // The emphasis may close on either side of the colon.
-        let value =
-            if key.ends_with(opened) { value } else { value.strip_prefix(opened).unwrap_or(value) };
-        let name = key.trim_matches(['*', '_', '`', ' ']);
-        let is_name = (1..=24).contains(&name.len())
-            && name.chars().all(|c| c.is_ascii_alphabetic() || " _-".contains(c));
-        // `npm run test:unit` is a command, while `tier:junior` is a field.
-        let is_apart = value.is_empty()
-            || value.starts_with([' ', '\t'])
-            || !name.contains(' ')
-            || in_bold().is_some();
-        (is_name && is_apart).then(|| (name, value.trim()))
+        values.retain(|value| !value.text.is_empty());
+        Some(Self { line: key_line?, values })
     }
 
-    fn is_continued_by(&self, next: &Self, has_value: bool) -> bool {
-        let is_nested = next.is_item && (next.indent > self.indent || !self.is_item);
-        match (has_value, next.pair()) {
-            _ if next.is_code => !has_value,
-            _ if next.text.is_empty() || next.text.starts_with("---") => false,
-            (true, Some(_)) => next.indent > self.indent,
-            (true, None) | (false, Some(_)) => is_nested,
-            (false, None) => true,
-        }
-    }
-}
-
-impl OutlineField<'_> {
     /// Where its last line ends.
     pub fn end(&self) -> usize {
         self.values.last().map_or(0, |last| last.range.end).max(self.line.range.end)
@@ -90,77 +47,78 @@ impl OutlineField<'_> {
 
     /// Whether its lines in `file` hold nothing else, neither another field nor a comment.
     pub fn stands_alone(&self, file: &str) -> bool {
-        let below = self.values.iter().filter(|value| value.range != self.line.range);
-        let own: String =
-            [self.line].into_iter().chain(below).map(|line| plain(&line.text)).collect();
+        let mut own = plain(&self.line.text);
+        for below in self.values.iter().filter(|value| value.range != self.line.range) {
+            own += &plain(&below.text);
+        }
         plain(&file[self.line.range.start..self.end()]) == own
     }
 
-    /// Those in a remark in brackets are not among them.
+    /// The ids that it lists. One in brackets is a remark, as in `P4 (and not P3)`.
     pub fn ids(&self) -> Vec<Spanned<String>> {
-        let outside = |value: &OutlineLine| {
-            value
-                .text
-                .split('(')
-                .enumerate()
-                .map(|(index, part)| {
-                    if index == 0 {
-                        part
-                    } else {
-                        part.split_once(')').map_or("", |(_, after)| after)
-                    }
-                })
-                .collect::<Vec<_>>()
-                .join(" ")
-        };
-        self.values
-            .iter()
-            .flat_map(|value| {
-                ids(&outside(value)).map(|id| Spanned::new(id, &value.span)).collect::<Vec<_>>()
-            })
-            .collect()
+        let mut found = Vec::new();
+        for value in &self.values {
+            let listed = without_remarks(&value.text);
+            found.extend(ids(&listed).map(|id| Spanned::new(id, &value.span)));
+        }
+        found
     }
 
-    /// Each code span outside a remark; or else each line. A code block is one command.
+    /// The shell commands that it lists. A code block is one command.
     pub fn commands(&self) -> Result<Vec<String>> {
         let mut commands = Vec::new();
-        for lines in self.values.chunk_by(|one, next| one.is_code && next.is_code) {
-            let OutlineLine { text, is_code, span, .. } = &lines[0];
-            let labelled = lines[0]
-                .pair()
-                .map(|(_, value)| value)
-                .filter(|value| value.starts_with('`'))
-                .unwrap_or(text);
-            let unclear = |why: &str| {
-                rules::INVALID_VALUE.says("it is not clear what to run here").at(span).hint(why)
-            };
-            if *is_code {
-                commands.push(
-                    command::chained(lines)
-                        .ok_or_else(|| unclear("put it in a script, and name that"))?,
-                );
-            } else if labelled.starts_with('`') {
-                commands.extend(command::listed(labelled).ok_or_else(|| {
-                    unclear("list the commands with commas, and put remarks in brackets")
-                })?);
-            } else {
-                commands.push(text.trim_start_matches("$ ").into());
+        for lines in self.values.chunk_by(|one, next| one.is_code() && next.is_code()) {
+            match lines {
+                [line] if !line.is_code() => commands.extend(command::in_line(line)?),
+                block => commands.push(command::in_block(block)?),
             }
         }
         commands.retain(|command| !is_nothing(command));
         Ok(commands)
     }
 
-    /// Its first value, without emphasis or a remark.
-    pub fn word(&self) -> Option<Spanned<&str>> {
-        let value = self.values.first()?;
-        let word = value
-            .text
-            .split(" (")
-            .next()?
-            .split(" #")
-            .next()?
-            .trim_matches(['*', '`', '"', '\'', '“', '”', '.', ' ']);
-        (!word.is_empty()).then(|| Spanned::new(word, &value.span))
+    /// Its first value, without emphasis, quotes or a remark after it.
+    pub fn scalar(&self) -> Option<Spanned<&str>> {
+        let first = self.values.first()?;
+        let mut text = first.text.as_str();
+        for remark_start in [" (", " #"] {
+            if let Some((before, _)) = text.split_once(remark_start) {
+                text = before;
+            }
+        }
+        let text = text.trim_matches(['*', '`', '"', '\'', '“', '”', '.', ' ']);
+        (!text.is_empty()).then(|| Spanned::new(text, &first.span))
     }
+}
+
+/// Whether `next` belongs to the field whose key is on `key_line`, with `value` after the colon.
+fn continues(key_line: &OutlineLine, value: &str, next: &OutlineLine) -> bool {
+    if next.is_code() {
+        return value.is_empty();
+    }
+    if next.text.is_empty() || next.is_divider() {
+        return false;
+    }
+
+    let is_indented = next.indent > key_line.indent;
+    let is_nested_item = next.is_item() && (is_indented || !key_line.is_item());
+    let has_own_key = next.key_value().is_some();
+    if value.is_empty() {
+        // A bare key takes what follows, up to the next field that is not nested in it.
+        !has_own_key || is_nested_item
+    } else if has_own_key {
+        is_indented
+    } else {
+        is_nested_item
+    }
+}
+
+/// Drops each `(...)`. A bracket that is not closed reaches to the next one, or to the end.
+fn without_remarks(text: &str) -> String {
+    let mut parts = text.split('(');
+    let mut kept = Vec::from_iter(parts.next());
+    for part in parts {
+        kept.push(part.split_once(')').map_or("", |(_, after)| after));
+    }
+    kept.join(" ")
 }
