@@ -128,7 +128,7 @@ impl UnparsedContract {
             for found in workspace.tree.walk(&RelPath::fixed(folder)) {
                 match found {
                     Ok(entry) => paths.push(entry.path),
-                    Err((path, error)) => diagnostics.push(Diagnostic::unreadable(&path, error)),
+                    Err(error) => diagnostics.push(Diagnostic::from(error)),
                 }
             }
         }

@@ -7,7 +7,7 @@ use super::pattern::ContractPattern;
 use crate::diagnostic::{Result, Span, rules};
 use crate::source::contract::AutoFix;
 use crate::text::yaml::Spanned;
-use crate::text::{self, Text};
+use crate::text::{self, Splice, Text};
 
 /// How the lines start that have to stay above an import.
 const PREAMBLE_STARTS: [&str; 9] =
@@ -67,24 +67,28 @@ impl Fix {
     /// The text with this fix tried on each breach, if that changes anything.
     pub fn apply(&self, text: &str, breaches: &[Breach<'_>]) -> Option<String> {
         let matches = breaches.iter().filter_map(|breach| breach.range.clone());
-        let edits = match self {
+        let splices = match self {
             Self::Replace { find, with, .. } => matches
                 .map(|range| lines_around(text, &range))
-                .filter_map(|lines| Some((lines.clone(), find.replace(&text[lines], with)?)))
+                .filter_map(|lines| {
+                    Some(Splice::new(lines.clone(), find.replace(&text[lines], with)?))
+                })
                 .collect(),
-            Self::Remove => matches.map(|range| (removal(text, range), String::new())).collect(),
+            Self::Remove => {
+                matches.map(|range| Splice::new(removal(text, range), String::new())).collect()
+            }
             Self::AddImport(line) => {
                 let lacks_a_pattern = breaches.iter().any(|breach| breach.range.is_none());
                 if !lacks_a_pattern || text.contains(line) {
                     return None;
                 }
                 let at = place_for_import(text);
-                vec![(at..at, format!("{line}\n"))]
+                vec![Splice::new(at..at, format!("{line}\n"))]
             }
             Self::Advice(_) => return None,
         };
 
-        let fixed = Text::derived(text, &Span::default()).edited(edits, "fix");
+        let fixed = Text::derived(text, &Span::default()).spliced(splices, "fix");
         (fixed.as_str() != text).then(|| fixed.as_str().into())
     }
 }

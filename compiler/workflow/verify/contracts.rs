@@ -8,7 +8,8 @@ use rayon::prelude::*;
 use super::packet::{AppliedFix, CONTRACTS, CheckOutcome, DeferredFinding, Finding};
 use super::scope::{CheckScope, SourceText};
 use crate::diagnostic::{Diagnostic, Diagnostics, Locator, Result, rules};
-use crate::files::{RelPath, encoding};
+use crate::files::RelPath;
+use crate::files::encoding::LineColumn;
 use crate::source::contract::Severity;
 use crate::workflow::contracts::{
     Breach, Clause, Contract, DefaultRules, Deferrals, Demand, Fix, Rule, RuleInForce,
@@ -264,7 +265,7 @@ fn violation(rule: &Rule, breach: &Breach<'_>, file: &RelPath, text: &str) -> Fi
     let Some(range) = &breach.range else { return missing_pattern(rule, breach.clause, file) };
     // A pattern may begin with the line break or the indentation before what it is about.
     let blanks = text[range.clone()].find(|c: char| !c.is_whitespace()).unwrap_or(0);
-    let (line, column) = encoding::position(text, range.start + blanks);
+    let LineColumn { line, column } = LineColumn::at(text, range.start + blanks);
     let finding = finding_in(file, rule, breach.clause.message.clone());
     Finding { line: Some(line), column: Some(column), ..finding }
 }

@@ -10,7 +10,8 @@ use regex::{Match, Regex};
 
 use super::packet::{CheckOutcome, Finding};
 use super::scope::CheckScope;
-use crate::files::{RelPath, encoding};
+use crate::files::RelPath;
+use crate::files::encoding::LineColumn;
 use crate::source::contract::Severity;
 
 const SCRIPT_EXTENSIONS: [&str; 8] = ["ts", "tsx", "js", "jsx", "mts", "cts", "mjs", "cjs"];
@@ -103,7 +104,7 @@ fn imported_names<'t>(tokens: &Regex, text: &'t str) -> Vec<Match<'t>> {
 }
 
 fn broken_import(file: &RelPath, text: &str, name: Match<'_>, severity: Severity) -> Finding {
-    let (line, column) = encoding::position(text, name.start());
+    let LineColumn { line, column } = LineColumn::at(text, name.start());
     Finding {
         severity,
         file: Some(file.clone()),
