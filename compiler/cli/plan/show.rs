@@ -131,17 +131,12 @@ impl Show {
     }
 
     pub fn tasks(self, workspace: &Workspace) -> Result<Value> {
-        let (_, tasks) = tasks::read(workspace)?;
-        let rows = tasks
-            .iter()
-            .map(|task| Ok([task.id.to_string(), task.status()?.to_string()]))
-            .collect::<Result<Vec<_>>>()?;
-        let data: Vec<_> =
-            rows.iter().map(|[id, status]| json!({ "id": id, "status": status })).collect();
+        let tasks = tasks::summaries(workspace)?;
         if self.is_text {
+            let rows = tasks.iter().map(|task| [task.id.clone(), task.status.into()]);
             print::table(["task", "status"], rows);
         }
-        Ok(json!({ "tasks": data }))
+        Ok(json!({ "tasks": tasks }))
     }
 }
 

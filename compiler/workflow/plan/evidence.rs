@@ -1,4 +1,4 @@
-//! Evidence: a command that really ran, how it ended, and on which code.
+//! Runs a test's commands, and records how each ended and on which commit.
 
 use std::fmt;
 use std::path::Path;
@@ -12,7 +12,10 @@ use crate::process::git;
 use crate::process::{self, Exit};
 
 /// Where evidence itself is written, so a change there is no change to the code.
-const RECORDS: [&str; 2] = ["docs/context", ".forge"];
+const RECORD_FOLDERS: [&str; 2] = ["docs/context", ".forge"];
+const LINES_OF_OUTPUT: usize = 60;
+/// How a command ends that gives no exit code, in the words of [`Exit`].
+const ABNORMAL_ENDS: [&str; 3] = ["timed out", "killed by", "stopped after"];
 
 #[derive(Serialize)]
 pub struct TestEvidence {
@@ -31,8 +34,9 @@ pub struct TestEvidence {
 /// Runs the commands in turn, up to the first that fails.
 pub fn gather(commands: &[String], dir: &Path, limit: Duration) -> Result<Vec<TestEvidence>> {
     let commit = git::head(dir);
-    let uncommitted_changes = git::has_changes(dir, &RECORDS);
-    let mut gathered: Vec<TestEvidence> = Vec::new();
+    let uncommitted_changes = git::has_changes(dir, &RECORD_FOLDERS);
+
+    let mut gathered = Vec::new();
     for line in commands {
         let mut command = process::shell(line);
         command.current_dir(dir);
@@ -44,7 +48,7 @@ pub fn gather(commands: &[String], dir: &Path, limit: Duration) -> Result<Vec<Te
             commit: commit.clone(),
             uncommitted_changes,
             time: timestamp(),
-            output: finished.tail(60),
+            output: finished.tail(LINES_OF_OUTPUT),
             exit: finished.exit,
         });
         if !finished.succeeded() {
@@ -55,10 +59,10 @@ pub fn gather(commands: &[String], dir: &Path, limit: Duration) -> Result<Vec<Te
 }
 
 pub fn is_green(evidence: &[TestEvidence]) -> bool {
-    evidence.last().is_some_and(|last| last.exit_code == Some(0))
+    evidence.last().is_some_and(TestEvidence::has_passed)
 }
 
-/// Why this is not the red that a test written before its code should give, if it is not.
+/// A test that is written before its code should fail. This says why the run does not show that.
 pub fn doubt_of_red(evidence: &[TestEvidence]) -> Option<&'static str> {
     match evidence.last().and_then(|last| last.exit_code) {
         Some(0) => Some("The test passes without the change, so it proves nothing yet."),
@@ -76,34 +80,58 @@ pub fn timestamp() -> String {
 
 /// Whether a line of evidence, which may have been written by hand, records a failure.
 pub fn records_failure(line: &str) -> bool {
-    let after_command = if line.starts_with('`') {
-        line.split_once(unquoted(line)).map_or(line, |(_, rest)| rest)
-    } else {
-        line
-    };
-    let result = after_command.to_lowercase();
-    let code = result.split_once("exit").and_then(|(_, rest)| {
-        rest.split(|c: char| !c.is_ascii_alphanumeric())
-            .find(|word| !["", "ed", "with", "code", "status"].contains(word))?
-            .parse::<u32>()
-            .ok()
-    });
-    code.map_or_else(
-        || ["timed out", "killed by", "stopped after"].iter().any(|end| result.contains(end)),
-        |code| code != 0,
-    )
+    // The command itself may hold any words, so only what follows it counts.
+    let mut result = line;
+    if line.starts_with('`')
+        && let Some((_, after_command)) = line.split_once(unquoted(line))
+    {
+        result = after_command;
+    }
+    let result = result.to_lowercase();
+    match stated_exit_code(&result) {
+        Some(code) => code != 0,
+        None => ABNORMAL_ENDS.iter().any(|end| result.contains(end)),
+    }
 }
 
+/// `exit 1`, `exit code 1` or `exited with status 1`.
+fn stated_exit_code(result: &str) -> Option<u32> {
+    let (_, rest) = result.split_once("exit")?;
+    let mut words = rest.split(|c: char| !c.is_ascii_alphanumeric());
+    words.find(|word| !["", "ed", "with", "code", "status"].contains(word))?.parse().ok()
+}
+
+impl TestEvidence {
+    pub fn has_passed(&self) -> bool {
+        self.exit_code == Some(0)
+    }
+}
+
+/// The line that is kept in results.md or tasks.md.
 impl fmt::Display for TestEvidence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", quoted(&self.command), self.exit)?;
         if let Some(commit) = &self.commit {
-            write!(
-                f,
-                " at {commit}{}",
-                if self.uncommitted_changes { " with changes" } else { "" }
-            )?;
+            write!(f, " at {commit}")?;
+            if self.uncommitted_changes {
+                f.write_str(" with changes")?;
+            }
         }
         write!(f, ", {}", self.time)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_is_recognised_in_evidence_written_by_hand() {
+        for line in ["`pytest` exit 1", "Exited with status 2", "`make` timed out after 5 s"] {
+            assert!(records_failure(line), "{line}");
+        }
+        for line in ["37 passed, exit code 0", "`test || exit 1` passed", "looked fine"] {
+            assert!(!records_failure(line), "{line}");
+        }
     }
 }

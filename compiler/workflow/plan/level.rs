@@ -1,19 +1,18 @@
-//! How much is spent on a phase: which model, and how much process.
+//! A phase's level: which tier of model works on it, and with how much process.
 
 use std::fmt;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::outline::plain;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct PhaseLevel {
     pub tier: Tier,
     pub process: Process,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Tier {
     #[default]
@@ -21,7 +20,7 @@ pub enum Tier {
     Senior,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Process {
     #[default]
@@ -39,12 +38,20 @@ impl PhaseLevel {
         }
     }
 
+    /// `senior/heavy`, also with `+` or `,` between the two.
     pub fn parse(written: &str) -> Option<Self> {
-        fn word<T: DeserializeOwned>(text: &str) -> Option<T> {
-            serde_json::from_value(plain(text).into()).ok()
-        }
         let (tier, process) = written.split_once(['/', '+', ','])?;
-        Some(Self { tier: word(tier)?, process: word(process)? })
+        let tier = match plain(tier).as_str() {
+            "junior" => Tier::Junior,
+            "senior" => Tier::Senior,
+            _ => return None,
+        };
+        let process = match plain(process).as_str() {
+            "light" => Process::Light,
+            "heavy" => Process::Heavy,
+            _ => return None,
+        };
+        Some(Self { tier, process })
     }
 }
 

@@ -1,14 +1,18 @@
 //! What a PRD or a specification asks for.
 
-use super::outline::{self, OutlineLine, OutlineSection};
+use std::collections::BTreeSet;
+
+use super::outline::{self, OutlineLine};
 use crate::files::RelPath;
 use crate::text::Text;
 use crate::text::yaml::Spanned;
 
+const MANUAL_TAGS: [&str; 4] = ["manual-check", "manual_check", "[manual check]", "(manual check)"];
+
 pub struct Requirements {
     pub path: RelPath,
-    /// Each under the first heading or line that starts with its id.
-    pub defined: Vec<DefinedRequirement>,
+    /// Each as the first heading or line that starts with its id states it.
+    defined: Vec<DefinedRequirement>,
     pub definition_of_done: Vec<String>,
 }
 
@@ -21,43 +25,43 @@ pub struct DefinedRequirement {
 
 impl Requirements {
     pub fn parse(path: &RelPath, text: &Text) -> Self {
-        let sections = outline::sections(text);
-        let is_summary = |section: &&OutlineSection| section.is_called("Definition of Done");
-        let lines = sections
-            .iter()
-            .filter(|section| !is_summary(section))
-            .flat_map(|section| [&section.heading].into_iter().chain(section.prose()));
-        let mut seen = std::collections::BTreeSet::new();
-        let items = sections
-            .iter()
-            .filter(is_summary)
-            .flat_map(OutlineSection::prose)
-            .filter(|line| line.is_item());
-        Self {
-            path: path.clone(),
-            defined: lines
-                .filter_map(DefinedRequirement::on)
-                .filter(|found| seen.insert(found.id.value.clone()))
-                .collect(),
-            definition_of_done: items
-                .map(|line| line.text.trim_start_matches("[ ] ").into())
-                .collect(),
+        let mut defined = Vec::new();
+        let mut definition_of_done = Vec::new();
+        for section in outline::sections(text) {
+            // That section's items may start with an id, but only refer to it.
+            if section.is_called("Definition of Done") {
+                let items = section.prose().filter(|line| line.is_item());
+                definition_of_done
+                    .extend(items.map(|item| item.text.trim_start_matches("[ ] ").into()));
+            } else {
+                defined.extend(DefinedRequirement::parse(&section.heading));
+                defined.extend(section.prose().filter_map(DefinedRequirement::parse));
+            }
         }
+
+        let mut seen = BTreeSet::new();
+        defined.retain(|requirement| seen.insert(requirement.id.value.clone()));
+        Self { path: path.clone(), defined, definition_of_done }
     }
 
+    pub fn defines(&self, id: &str) -> bool {
+        self.defined.iter().any(|requirement| requirement.id.value == *id)
+    }
+
+    /// The acceptance criteria.
     pub fn criteria(&self) -> impl Iterator<Item = &DefinedRequirement> {
         self.defined.iter().filter(|requirement| requirement.id.starts_with("AC-"))
     }
 }
 
 impl DefinedRequirement {
-    fn on(line: &OutlineLine) -> Option<Self> {
+    fn parse(line: &OutlineLine) -> Option<Self> {
         let definition = line.definition()?;
-        let text = definition.text;
-        let lower = text.to_lowercase();
-        let is_manual = ["manual-check", "manual_check", "[manual check]", "(manual check)"]
-            .iter()
-            .any(|tag| lower.contains(tag));
-        Some(Self { id: definition.id, text: text.trim_end_matches(['|', ' ']).into(), is_manual })
+        let lower = definition.text.to_lowercase();
+        Some(Self {
+            id: definition.id,
+            text: definition.text.trim_end_matches(['|', ' ']).into(),
+            is_manual: MANUAL_TAGS.iter().any(|tag| lower.contains(tag)),
+        })
     }
 }

@@ -1,187 +1,232 @@
-//! `.forge/tasks.md`: bounded tasks, each traced to the specification and proved by evidence.
+//! Checks `.forge/tasks.md`, in which each task cites the specification and is proved by evidence.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::config::DEFAULT_TIMEOUT;
 use super::evidence::{self, TestEvidence};
-use super::outline::{self, OutlineSection, is_nothing, plain};
+use super::outline::{self, OutlineSection, Records, is_nothing, plain};
 use super::requirements::Requirements;
-use crate::diagnostic::{Diagnostics, Result, Span, rules, suggest};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules, suggest};
 use crate::files::RelPath;
-use crate::text::Text;
 use crate::text::yaml::Spanned;
+use crate::text::{Splice, Text};
 use crate::workflow::workspace::Workspace;
 
 pub const FILE: &str = ".forge/tasks.md";
 const SPECIFICATION: &str = "FORGE_SPEC.md";
-const STATUSES: [&str; 5] = ["READY", "IN_PROGRESS", "BLOCKED", "DONE", "FAILED"];
+const CITATION_KEYS: [&[&str]; 2] =
+    [&["requirements", "requirement"], &["acceptance", "acceptance criteria"]];
 
-pub struct TaskRecord {
-    pub id: Spanned<String>,
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum TaskStatus {
+    Ready,
+    InProgress,
+    Blocked,
+    Done,
+    Failed,
+}
+
+#[derive(serde::Serialize)]
+pub struct TaskSummary {
+    pub id: String,
+    pub status: &'static str,
+}
+
+struct TaskList {
+    text: Text,
+    tasks: Vec<TaskRecord>,
+}
+
+struct TaskRecord {
+    id: Spanned<String>,
     section: OutlineSection,
 }
 
-/// Any identifier but a phase's or a requirement's.
+/// Whether `written` holds an id that is neither a phase's nor a requirement's.
 pub fn is_task(written: &str) -> bool {
     outline::ids(written).next().is_some_and(|id| {
         id.split_once('-').is_some_and(|(kind, _)| !["AC", "FR", "NFR", "ADR"].contains(&kind))
     })
 }
 
-pub fn read(workspace: &Workspace) -> Result<(Text, Vec<TaskRecord>)> {
-    let text = workspace.read(&RelPath::fixed(FILE))?;
-    let records = outline::Records::of(&outline::sections(&text), is_task).records;
-    Ok((
-        text,
-        records
-            .into_iter()
-            .map(|record| TaskRecord { id: record.id, section: record.section })
-            .collect(),
-    ))
+pub fn summaries(workspace: &Workspace) -> Result<Vec<TaskSummary>> {
+    let mut summaries = Vec::new();
+    for task in TaskList::read(workspace)?.tasks {
+        summaries.push(TaskSummary { id: task.id.to_string(), status: task.status()?.name() });
+    }
+    Ok(summaries)
 }
 
-/// Gives the number of tasks.
+/// Reports every fault in the list, and gives the number of tasks.
 pub fn check(workspace: &Workspace, diagnostics: &mut Diagnostics) -> Result<usize> {
-    let (_, tasks) = read(workspace)?;
+    let tasks = TaskList::read(workspace)?.tasks;
     let path = RelPath::fixed(SPECIFICATION);
     let specification = Requirements::parse(&path, &workspace.read(&path)?);
-    let mut first_of = std::collections::BTreeMap::new();
-    let mut active: Option<(&TaskRecord, Span)> = None;
+
+    let mut seen = BTreeMap::new();
+    // The task in progress, with the place of its status.
+    let mut active = None;
     for task in &tasks {
         let id = &task.id;
-        if let Some(first) = first_of.insert(id.as_str(), &id.span) {
-            diagnostics.push(
-                rules::INVALID_TASK
-                    .says(format!("there are two tasks {id}"))
-                    .at(&id.span)
-                    .also(first, "the other")
-                    .hint("renumber one"),
-            );
+        if let Some(other) = seen.insert(&id.value, &id.span) {
+            let error = rules::INVALID_TASK.says(format!("there are two tasks {id}")).at(&id.span);
+            diagnostics.push(error.also(other, "the other").hint("renumber one"));
         }
         task.check_citations(&specification, diagnostics);
+
         let Some(status) = diagnostics.ok_or_report(task.status()) else { continue };
         match (status.value, &active) {
-            ("IN_PROGRESS", None) => active = Some((task, status.span)),
-            ("IN_PROGRESS", Some((other, span))) => {
-                let error =
-                    rules::INVALID_TASK.says(format!("both {} and {id} are in progress", other.id));
-                diagnostics.push(
-                    error
-                        .at(&status.span)
-                        .also(span, "the other")
-                        .hint("set one to READY or BLOCKED"),
-                );
+            (TaskStatus::InProgress, None) => active = Some(Spanned::new(id, &status.span)),
+            (TaskStatus::InProgress, Some(other)) => {
+                let error = rules::INVALID_TASK
+                    .says(format!("both {other} and {id} are in progress"))
+                    .at(&status.span)
+                    .also(&other.span, "the other")
+                    .hint("set one to READY or BLOCKED");
+                diagnostics.push(error);
             }
-            ("DONE", _) => drop(diagnostics.ok_or_report(task.check_evidence(&status.span))),
+            (TaskStatus::Done, _) => diagnostics.extend(task.fault_in_evidence(&status.span)),
             _ => {}
         }
     }
     Ok(tasks.len())
 }
 
-/// Runs a task's verification, and adds what happened to its evidence.
+/// Runs a task's verification in `dir`, and adds what happened to its evidence.
 pub fn test(workspace: &Workspace, id: &str, dir: &Path) -> Result<Vec<TestEvidence>> {
-    let find = |tasks: Vec<TaskRecord>| {
-        let hint = suggest(id, tasks.iter().map(|task| &task.id));
-        tasks
-            .into_iter()
-            .find(|task| task.id.value == outline::id(id))
-            .ok_or_else(|| rules::USAGE.says(format!("{FILE} has no task `{id}`")).hint(hint))
-    };
-    let task = find(read(workspace)?.1)?;
-    let commands = task
-        .section
-        .field(&["verification", "verify"])
-        .map(|field| field.commands())
-        .transpose()?
-        .unwrap_or_default();
-    if commands.is_empty() {
-        return Err(rules::INVALID_TASK
-            .says(format!("{} has no command to run", task.id))
-            .at(&task.id.span)
-            .hint("add a line such as Verification: `pytest tests/auth`"));
-    }
+    let commands = TaskList::read(workspace)?.find(id)?.verification()?;
     let evidence = evidence::gather(&commands, dir, DEFAULT_TIMEOUT)?;
 
     // Read again, since the file may have been edited while the commands ran.
     let _lock = workspace.lock()?;
-    let (text, tasks) = read(workspace)?;
-    let section = find(tasks)?.section;
-    let lines: String = evidence.iter().map(|each| format!("- {each}\n")).collect();
-    let edit = match section.field(&["evidence"]) {
-        None => (section.end()..section.end(), format!("\nEvidence:\n{lines}")),
-        Some(field)
-            if field.line.range.end == field.end() && !field.stands_alone(text.as_str()) =>
-        {
-            (field.end()..field.end(), format!("Evidence:\n{lines}"))
-        }
-        Some(field) => match &field.values[..] {
-            [placeholder] if is_nothing(&placeholder.text) && field.stands_alone(text.as_str()) => {
-                (field.line.range.start..field.end(), format!("Evidence:\n{lines}"))
-            }
-            _ => (field.end()..field.end(), lines),
-        },
-    };
-    workspace.write(&RelPath::fixed(FILE), text.edited(vec![edit], "plan").as_str())?;
+    let list = TaskList::read(workspace)?;
+    let splice = list.find(id)?.adding_evidence(&evidence, list.text.as_str());
+    workspace.write(&RelPath::fixed(FILE), list.text.spliced(vec![splice], "plan").as_str())?;
     Ok(evidence)
 }
 
-impl TaskRecord {
-    pub fn status(&self) -> Result<Spanned<&'static str>> {
-        let field = self.section.field(&["status"]);
-        let Some(word) = field.as_ref().and_then(|field| field.scalar()) else {
-            return Err(rules::INVALID_TASK
-                .says(format!("{} has no status", self.id))
-                .at(&self.id.span)
-                .hint("add `Status: READY`"));
-        };
-        let known = STATUSES.into_iter().find(|status| plain(status) == plain(&word));
-        known.map(|status| Spanned::new(status, &word.span)).ok_or_else(|| {
-            rules::INVALID_TASK
-                .says(format!("`{word}` is not a status"))
-                .at(&word.span)
-                .hint(suggest(&word, STATUSES))
+impl TaskList {
+    fn read(workspace: &Workspace) -> Result<Self> {
+        let text = workspace.read(&RelPath::fixed(FILE))?;
+        let tasks = Records::of(&outline::sections(&text), is_task)
+            .records
+            .into_iter()
+            .map(|record| TaskRecord { id: record.id, section: record.section })
+            .collect();
+        Ok(Self { text, tasks })
+    }
+
+    fn find(&self, written: &str) -> Result<&TaskRecord> {
+        let id = outline::id(written);
+        self.tasks.iter().find(|task| task.id.value == id).ok_or_else(|| {
+            rules::USAGE
+                .says(format!("{FILE} has no task `{written}`"))
+                .hint(suggest(written, self.tasks.iter().map(|task| task.id.as_str())))
         })
+    }
+}
+
+impl TaskRecord {
+    fn status(&self) -> Result<Spanned<TaskStatus>> {
+        let field = self.section.field(&["status"]);
+        let Some(written) = field.as_ref().and_then(|field| field.scalar()) else {
+            return Err(self.fault("has no status", &self.id.span).hint("add `Status: READY`"));
+        };
+        match TaskStatus::ALL.into_iter().find(|status| plain(status.name()) == plain(&written)) {
+            Some(status) => Ok(Spanned::new(status, &written.span)),
+            None => Err(rules::INVALID_TASK
+                .says(format!("`{written}` is not a status"))
+                .at(&written.span)
+                .hint(suggest(&written, TaskStatus::ALL.map(TaskStatus::name)))),
+        }
+    }
+
+    /// The commands that prove it. There is at least one.
+    fn verification(&self) -> Result<Vec<String>> {
+        let commands = match self.section.field(&["verification", "verify"]) {
+            Some(field) => field.commands()?,
+            None => Vec::new(),
+        };
+        if commands.is_empty() {
+            return Err(self
+                .fault("has no command to run", &self.id.span)
+                .hint("add a line such as Verification: `pytest tests/auth`"));
+        }
+        Ok(commands)
     }
 
     fn check_citations(&self, specification: &Requirements, diagnostics: &mut Diagnostics) {
-        let fields = [["requirements", "requirement"], ["acceptance", "acceptance criteria"]]
-            .map(|names| self.section.field(&names));
-        let cited: Vec<_> = fields.iter().flatten().flat_map(outline::OutlineField::ids).collect();
+        let fields = CITATION_KEYS.iter().filter_map(|keys| self.section.field(keys));
+        let cited: Vec<_> = fields.flat_map(|field| field.ids()).collect();
         if cited.is_empty() {
-            let error = rules::INVALID_TASK
-                .says(format!("{} cites no requirement", self.id))
-                .at(&self.id.span);
-            diagnostics
-                .push(error.hint(format!("add `Requirements:` with ids from {SPECIFICATION}")));
+            let error = self
+                .fault("cites no requirement", &self.id.span)
+                .hint(format!("add `Requirements:` with ids from {SPECIFICATION}"));
+            diagnostics.push(error);
         }
-        for id in
-            cited.iter().filter(|id| specification.defined.iter().all(|known| known.id != **id))
-        {
-            let error = rules::INVALID_TASK
-                .says(format!("{} cites {id}, which {SPECIFICATION} does not define", self.id));
-            diagnostics.push(
-                error
-                    .at(&id.span)
-                    .hint(format!("correct the id, or give it a heading there: `### {id}`")),
-            );
+        for id in cited.iter().filter(|id| !specification.defines(id)) {
+            let error = self
+                .fault(&format!("cites {id}, which {SPECIFICATION} does not define"), &id.span)
+                .hint(format!("correct the id, or give it a heading there: `### {id}`"));
+            diagnostics.push(error);
         }
     }
 
-    fn check_evidence(&self, status: &Span) -> Result<()> {
-        let lines = self.section.field(&["evidence"]).map(|field| field.values).unwrap_or_default();
-        let error = match lines.iter().rfind(|line| !is_nothing(&line.text)) {
-            None => {
-                rules::INVALID_TASK.says(format!("{} is DONE without evidence", self.id)).at(status)
+    /// For a task whose `status` is DONE: its latest evidence must not be a failure.
+    fn fault_in_evidence(&self, status: &Span) -> Option<Diagnostic> {
+        let field = self.section.field(&["evidence"]);
+        let mut lines = field.iter().flat_map(|field| &field.values);
+        let error = match lines.rfind(|line| !is_nothing(&line.text)) {
+            None => self.fault("is DONE without evidence", status),
+            Some(latest) if evidence::records_failure(&latest.text) => {
+                self.fault("is DONE, but its latest evidence is a failure", &latest.span)
             }
-            Some(last) if evidence::records_failure(&last.text) => rules::INVALID_TASK
-                .says(format!("{} is DONE, but its latest evidence is a failure", self.id))
-                .at(&last.span),
-            Some(_) => return Ok(()),
+            Some(_) => return None,
         };
-        Err(error.hint(format!(
+        Some(error.hint(format!(
             "run `kfc plan test {}`, or write what was run and its result under `Evidence:`",
             self.id
         )))
+    }
+
+    /// The edit to `file` that lists `evidence` under the task, and loses nothing written there.
+    fn adding_evidence(&self, evidence: &[TestEvidence], file: &str) -> Splice {
+        let items: String = evidence.iter().map(|each| format!("- {each}\n")).collect();
+        let Some(field) = self.section.field(&["evidence"]) else {
+            let end = self.section.end();
+            return Splice::new(end..end, format!("\nEvidence:\n{items}"));
+        };
+
+        let end = field.end();
+        let stands_alone = field.stands_alone(file);
+        let is_one_line = field.line.range.end == end;
+        let is_placeholder = matches!(field.values.as_slice(), [only] if is_nothing(&only.text));
+        if is_one_line && !stands_alone {
+            // Below a line that is shared, the items could be taken for the other field's.
+            Splice::new(end..end, format!("Evidence:\n{items}"))
+        } else if is_placeholder && stands_alone {
+            Splice::new(field.line.range.start..end, format!("Evidence:\n{items}"))
+        } else {
+            Splice::new(end..end, items)
+        }
+    }
+
+    fn fault(&self, what: &str, span: &Span) -> Diagnostic {
+        rules::INVALID_TASK.says(format!("{} {what}", self.id)).at(span)
+    }
+}
+
+impl TaskStatus {
+    const ALL: [Self; 5] = [Self::Ready, Self::InProgress, Self::Blocked, Self::Done, Self::Failed];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Ready => "READY",
+            Self::InProgress => "IN_PROGRESS",
+            Self::Blocked => "BLOCKED",
+            Self::Done => "DONE",
+            Self::Failed => "FAILED",
+        }
     }
 }

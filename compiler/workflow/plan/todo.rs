@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::config::amount;
+use super::config::parse_amount;
 use super::document::PlanDocument;
 use super::level::PhaseLevel;
 use super::outline::{self, OutlineLine, plain};
@@ -26,7 +26,7 @@ pub enum PhaseState {
     PlanStale,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Default, PartialEq, Serialize)]
 pub struct PhaseProgress {
     pub state: PhaseState,
     #[serde(flatten)]
@@ -163,7 +163,7 @@ impl PhaseProgress {
         progress.notes.extend(details.next().map(Into::into));
         for detail in details {
             let lower = detail.to_lowercase();
-            let counted = |label| amount(lower.strip_prefix(label)?.trim());
+            let counted = |label| parse_amount(lower.strip_prefix(label)?.trim());
             if let Some(level) = PhaseLevel::parse(detail) {
                 progress.level = level;
             } else if let Some(reds) = counted("red ") {

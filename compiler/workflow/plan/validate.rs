@@ -66,8 +66,7 @@ fn coverage(plan: &PlanDocument, prd: &Requirements, diagnostics: &mut Diagnosti
         .iter()
         .flat_map(|phase| phase.covers.iter().map(move |id| (phase, id)))
         .collect();
-    for (_, id) in claims.iter().filter(|(_, id)| prd.defined.iter().all(|known| known.id != **id))
-    {
+    for (_, id) in claims.iter().filter(|(_, id)| !prd.defines(id)) {
         let error = rules::INVALID_PLAN.says(format!("{} has no criterion {id}", prd.path));
         diagnostics
             .push(error.at(&id.span).hint(suggest(id, prd.criteria().map(|known| &known.id))));
