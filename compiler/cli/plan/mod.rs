@@ -1,20 +1,25 @@
+//! `kfc plan`: its subcommands, each of which is one call into `workflow::plan`.
+//!
+//! It never decides a phase's state or touches the plan's files itself.
+
 mod show;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
-use serde_json::{Value, json};
 
-use super::options::{Format, Output};
+use super::options::Output;
 use super::print::Report;
 use super::{Context, Status};
-use crate::diagnostic::{Diagnostic, Diagnostics, Result};
+use crate::diagnostic::{Diagnostics, Result};
+use crate::files::RelPath;
 use crate::workflow::plan::{
-    PhaseMark, PhaseOutcome, PlanBudget, PlanRun, Planner, TestRequest, ValidPlan, tasks,
+    self, Expectation, MarkRequest, PhaseMark, PlanBudget, PlanRun, Planner, TestRequest,
+    ValidPlan, tasks,
 };
-use show::Show;
+use show::{PlanPrinter, PlanReply};
 
-/// Check a plan or a task list, and keep the state of a run
+/// The arguments of `kfc plan`.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -38,7 +43,7 @@ enum PlanCommand {
     },
     /// Start the next phase, or resume the one in progress
     Next,
-    /// Run the tests of a phase or a task, and record the evidence; exits with 1 if they are red
+    /// Run the tests of a phase or a task, and record the evidence; exits with 1 if they fail
     Test {
         /// Such as P2 or TASK-002 [default: the phase in progress]
         id: Option<String>,
@@ -49,20 +54,20 @@ enum PlanCommand {
         #[arg(long)]
         expect_red: bool,
         #[command(flatten)]
-        spend: Spend,
+        spent: TokensSpent,
     },
-    /// Set a phase's state, or report what a test cannot show
+    /// Set a phase's state, or report a failed review or merge
     Mark {
         /// Such as P2
         phase: String,
-        /// A state, or an event
+        /// The phase's new state, or what happened to it
         #[arg(value_enum, ignore_case = true)]
         what: PhaseMark,
-        /// Kept in results.md, and for a block in lessons.md
+        /// Why; it is added to results.md and, if the phase is given up, to lessons.md
         #[arg(long, allow_hyphen_values = true)]
         reason: Option<String>,
         #[command(flatten)]
-        spend: Spend,
+        spent: TokensSpent,
     },
     /// Show each phase's state
     Status {
@@ -73,13 +78,11 @@ enum PlanCommand {
 }
 
 #[derive(clap::Args)]
-struct Spend {
+struct TokensSpent {
     /// Tokens spent on the phase since they were last reported
     #[arg(long, default_value_t = 0, hide_default_value = true)]
     tokens: u64,
 }
-
-type Ending = (Status, Value);
 
 pub(super) fn run(args: &Args, context: &Context) -> Status {
     let format = args.output.format;
@@ -88,92 +91,87 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
         Err(error) => return context.fail(error, format),
     };
     let mut diagnostics = Diagnostics::default();
-    let ending = dispatch(args, context, &mut planner, &mut diagnostics);
-    let (status, data) =
-        diagnostics.ok_or_report(ending).flatten().unwrap_or((Status::Success, json!({})));
-    Report::new(Some(&planner.workspace.tree), diagnostics).with_status(status).finish(format, data)
+    let reply = dispatch(args, &context.dir, &mut planner, &mut diagnostics);
+    let reply = diagnostics.ok_or_report(reply).unwrap_or_else(PlanReply::empty);
+    let report = Report::new(Some(&planner.workspace.tree), diagnostics);
+    report.with_status(reply.status).finish(format, reply.data)
 }
 
+/// Runs the commands that need no single valid plan, and loads one for the others.
 fn dispatch(
     args: &Args,
-    context: &Context,
+    dir: &Path,
     planner: &mut Planner,
     diagnostics: &mut Diagnostics,
-) -> Result<Option<Ending>> {
-    let show = Show { is_text: args.output.format == Format::Text };
-    if let PlanCommand::Test { checkout: Some(dir), .. } = &args.command {
-        planner.checkout = dunce::canonicalize(context.dir.join(dir)).map_err(|error| {
-            Diagnostic::io("enter", dir.display(), error).hint("check the path")
-        })?;
+) -> Result<PlanReply> {
+    if let PlanCommand::Test { checkout: Some(checkout), .. } = &args.command {
+        planner.use_checkout(checkout, dir)?;
     }
-    let chosen = planner.choose(args.plan.as_deref(), &context.dir);
-    let data = match &args.command {
-        PlanCommand::Check => {
-            let only = args.plan.is_some().then_some(chosen).transpose()?;
-            show.checked(&planner.check(only, diagnostics)?)
+
+    let printer = PlanPrinter { format: args.output.format };
+    Ok(match &args.command {
+        PlanCommand::Check if args.plan.is_some() => {
+            let path = chosen_plan(args, dir, planner)?;
+            printer.checked(&plan::check_one(planner, path, diagnostics))
         }
+        PlanCommand::Check => printer.checked(&plan::check_all(planner, diagnostics)?),
         PlanCommand::Test { id: Some(id), expect_red, .. } if tasks::is_task(id) => {
             let evidence = tasks::test(&planner.workspace, id, &planner.checkout)?;
-            let status = show.evidence(&evidence, *expect_red);
-            let outcome = PhaseOutcome::of(&evidence);
-            let data =
-                json!({ "task": id.to_uppercase(), "outcome": outcome, "evidence": evidence });
-            return Ok(Some((status, data)));
+            printer.tested_task(id, &evidence, expectation(*expect_red))
         }
-        PlanCommand::Status { .. }
-            if args.plan.is_none() && chosen.is_err() && planner.has_tasks() =>
-        {
-            show.tasks(&planner.workspace)?
+        PlanCommand::Status { .. } if args.plan.is_none() && planner.has_only_tasks() => {
+            printer.tasks(&tasks::summaries(&planner.workspace)?)
         }
-        command => {
-            let valid = planner.load(&chosen?, diagnostics);
-            return valid.map(|valid| on_plan(command, planner, &valid, show)).transpose();
-        }
-    };
-    Ok(Some((Status::Success, data)))
+        command => match planner.load(&chosen_plan(args, dir, planner)?, diagnostics) {
+            Some(valid) => run_on_plan(command, planner, &valid, printer)?,
+            None => PlanReply::empty(),
+        },
+    })
 }
 
-fn on_plan(
+fn run_on_plan(
     command: &PlanCommand,
     planner: &Planner,
     ValidPlan { plan, prd }: &ValidPlan,
-    show: Show,
-) -> Result<Ending> {
+    printer: PlanPrinter,
+) -> Result<PlanReply> {
     let workspace = &planner.workspace;
-    let data = match command {
-        PlanCommand::Budget { write } => {
+    Ok(match command {
+        PlanCommand::Budget { write: false } => printer.budget(&PlanBudget::of(plan), None),
+        PlanCommand::Budget { write: true } => {
             let budget = PlanBudget::of(plan);
-            if *write {
-                planner.write_budget(plan, &budget)?;
-            }
-            show.budget(&budget, write.then_some(&plan.path))
+            planner.write_budget(plan, &budget)?;
+            printer.budget(&budget, Some(&plan.path))
         }
-        PlanCommand::Next => {
-            let (next, run) = PlanRun::update(workspace, plan, PlanRun::next)?;
-            show.next(&next, &run)
+        PlanCommand::Next => printer.next(&plan::start_next(workspace, plan)?),
+        PlanCommand::Test { id, expect_red, spent, .. } => {
+            let expectation = expectation(*expect_red);
+            let request = TestRequest { phase: id.as_deref(), expectation, tokens: spent.tokens };
+            printer.tested_phase(&plan::test_phase(planner, plan, &request)?, expectation)
         }
-        PlanCommand::Test { id, expect_red, spend, .. } => {
-            let trial =
-                TestRequest { phase: id.as_deref(), tokens: spend.tokens, expect_red: *expect_red };
-            let (index, evidence, outcome, run) = planner.test(plan, &trial)?;
-            let status = show.evidence(&evidence, *expect_red);
-            let mut data = show.change(&run, index, outcome);
-            data["evidence"] = json!(evidence);
-            return Ok((status, data));
-        }
-        PlanCommand::Mark { phase, what, reason, spend } => {
-            let ((index, outcome), run) = PlanRun::update(workspace, plan, |run| {
-                let index = run.find(Some(phase))?;
-                Ok((index, run.mark(index, *what, reason.as_deref(), spend.tokens)?))
-            })?;
-            show.change(&run, index, outcome)
+        PlanCommand::Mark { phase, what, reason, spent } => {
+            let request =
+                MarkRequest { phase, mark: *what, reason: reason.as_deref(), tokens: spent.tokens };
+            printer.change(&plan::mark_phase(workspace, plan, &request)?)
         }
         PlanCommand::Status { report: true } => {
-            show.report(&plan.path, &PlanRun::load(workspace, plan)?.report(prd)?)
+            let run = PlanRun::load(workspace, plan)?;
+            printer.report(&plan.path, &plan::final_report(&run, prd)?)
         }
+        // `dispatch` has dealt with `Check`.
         PlanCommand::Status { report: false } | PlanCommand::Check => {
-            show.phases(&PlanRun::load(workspace, plan)?)
+            printer.phases(&PlanRun::load(workspace, plan)?)
         }
-    };
-    Ok((Status::Success, data))
+    })
+}
+
+fn chosen_plan(args: &Args, dir: &Path, planner: &Planner) -> Result<RelPath> {
+    match &args.plan {
+        Some(name) => planner.named_plan(name, dir),
+        None => planner.current_plan(),
+    }
+}
+
+fn expectation(expect_red: bool) -> Expectation {
+    if expect_red { Expectation::Red } else { Expectation::Green }
 }

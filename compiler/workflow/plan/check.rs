@@ -1,8 +1,11 @@
-//! `kfc plan check`: every plan, its run so far, and the task list.
+//! `kfc plan check`: validates each plan, its run so far, and the task list.
 
 use serde::Serialize;
 
-use super::{PLANS, PlanRun, Planner, ValidPlan, tasks};
+use super::folders::PLANS;
+use super::planner::Planner;
+use super::run::PlanRun;
+use super::tasks;
 use crate::diagnostic::{Diagnostics, Result, rules};
 use crate::files::RelPath;
 
@@ -10,41 +13,46 @@ use crate::files::RelPath;
 pub struct CheckedPlans {
     /// Those without an error.
     pub plans: Vec<PhaseOrder>,
+    /// `None` if no task list was checked.
     pub task_count: Option<usize>,
 }
 
 #[derive(Serialize)]
 pub struct PhaseOrder {
     pub path: RelPath,
+    /// The ids of the phases, each after those that it depends on.
     pub order: Vec<String>,
     approved: bool,
 }
 
-impl Planner {
-    /// Checks `only` that plan, or else everything.
-    pub fn check(
-        &self,
-        only: Option<RelPath>,
-        diagnostics: &mut Diagnostics,
-    ) -> Result<CheckedPlans> {
-        let has_tasks = only.is_none() && self.has_tasks();
-        let paths = only.map_or_else(|| self.paths(), |path| vec![path]);
-        if paths.is_empty() && !has_tasks {
-            return Err(rules::MISSING_FILE
-                .says(format!("there is no plan in {PLANS}/, and no {}", tasks::FILE))
-                .hint("the `loop` and `context` packs write these; `kfc list packs` shows them"));
-        }
-        let plans = paths.into_iter().filter_map(|path| self.ordered(path, diagnostics)).collect();
-        let task_count =
-            has_tasks.then(|| tasks::check(&self.workspace, diagnostics)).transpose()?;
-        Ok(CheckedPlans { plans, task_count })
+pub fn check_all(planner: &Planner, diagnostics: &mut Diagnostics) -> Result<CheckedPlans> {
+    let paths = planner.plan_paths();
+    if paths.is_empty() && !planner.has_tasks() {
+        return Err(rules::MISSING_FILE
+            .says(format!("there is no plan in {PLANS}/, and no {}", tasks::FILE))
+            .hint("the `loop` and `context` packs write these; `kfc list packs` shows them"));
     }
 
-    fn ordered(&self, path: RelPath, diagnostics: &mut Diagnostics) -> Option<PhaseOrder> {
-        let ValidPlan { plan, .. } = self.load(&path, diagnostics)?;
-        diagnostics.ok_or_report(PlanRun::load(&self.workspace, &plan));
-        let positions = plan.graph().order().unwrap_or_default();
-        let order = positions.iter().map(|&index| plan.phases[index].id.to_string()).collect();
-        Some(PhaseOrder { path, order, approved: plan.draft.is_none() })
+    let plans = paths.into_iter().filter_map(|path| check_plan(planner, path, diagnostics));
+    let mut checked = CheckedPlans { plans: plans.collect(), task_count: None };
+    if planner.has_tasks() {
+        checked.task_count = Some(tasks::check(&planner.workspace, diagnostics)?);
     }
+    Ok(checked)
+}
+
+pub fn check_one(planner: &Planner, path: RelPath, diagnostics: &mut Diagnostics) -> CheckedPlans {
+    CheckedPlans { plans: Vec::from_iter(check_plan(planner, path, diagnostics)), task_count: None }
+}
+
+fn check_plan(
+    planner: &Planner,
+    path: RelPath,
+    diagnostics: &mut Diagnostics,
+) -> Option<PhaseOrder> {
+    let plan = planner.load(&path, diagnostics)?.plan;
+    // Loading the run checks the plan's lines in todo.md.
+    diagnostics.ok_or_report(PlanRun::load(&planner.workspace, &plan));
+    let order = plan.order().into_iter().map(|index| plan.phase(index).id.to_string()).collect();
+    Some(PhaseOrder { path, order, approved: plan.draft.is_none() })
 }

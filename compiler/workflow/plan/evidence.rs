@@ -31,6 +31,14 @@ pub struct TestEvidence {
     exit: Exit,
 }
 
+/// How a test should end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Expectation {
+    Green,
+    /// Test first: the test has been written, and its code has not.
+    Red,
+}
+
 /// Runs the commands in turn, up to the first that fails.
 pub fn gather(commands: &[String], dir: &Path, limit: Duration) -> Result<Vec<TestEvidence>> {
     let commit = git::head(dir);
@@ -62,18 +70,6 @@ pub fn is_green(evidence: &[TestEvidence]) -> bool {
     evidence.last().is_some_and(TestEvidence::has_passed)
 }
 
-/// A test that is written before its code should fail. This says why the run does not show that.
-pub fn doubt_of_red(evidence: &[TestEvidence]) -> Option<&'static str> {
-    match evidence.last().and_then(|last| last.exit_code) {
-        Some(0) => Some("The test passes without the change, so it proves nothing yet."),
-        // What the shells give for a command that they cannot start.
-        None | Some(126 | 127 | 9009) => {
-            Some("The test did not run to its end, so it proves nothing yet.")
-        }
-        Some(_) => None,
-    }
-}
-
 pub fn timestamp() -> String {
     format!("{:.0}", jiff::Timestamp::now())
 }
@@ -99,6 +95,30 @@ fn stated_exit_code(result: &str) -> Option<u32> {
     let (_, rest) = result.split_once("exit")?;
     let mut words = rest.split(|c: char| !c.is_ascii_alphanumeric());
     words.find(|word| !["", "ed", "with", "code", "status"].contains(word))?.parse().ok()
+}
+
+impl Expectation {
+    pub fn is_met_by(self, evidence: &[TestEvidence]) -> bool {
+        match self {
+            Self::Green => is_green(evidence),
+            Self::Red => self.objection(evidence).is_none(),
+        }
+    }
+
+    /// Why a test that should have failed has not failed properly, if it has not.
+    pub fn objection(self, evidence: &[TestEvidence]) -> Option<&'static str> {
+        if self == Self::Green {
+            return None;
+        }
+        match evidence.last().and_then(|last| last.exit_code) {
+            Some(0) => Some("The test passes without the change, so it proves nothing yet."),
+            // What the shells give for a command that they cannot start.
+            None | Some(126 | 127 | 9009) => {
+                Some("The test did not run to its end, so it proves nothing yet.")
+            }
+            Some(_) => None,
+        }
+    }
 }
 
 impl TestEvidence {

@@ -1,11 +1,18 @@
 //! The files under `docs/context/` that a run only ever adds to.
 
-use super::outline::one_line;
+use super::document::Phase;
+use super::outline::quoted;
+use super::progress::PhaseState;
 use crate::diagnostic::Result;
 use crate::files::RelPath;
 use crate::workflow::workspace::Workspace;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// The label of a command in a test that passed.
+pub const GREEN: &str = "green";
+/// The label of a command in a test that failed, or of a rejection.
+pub const RED: &str = "red";
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Journal {
     Results,
     Lessons,
@@ -16,57 +23,80 @@ pub enum Journal {
 pub struct JournalNote {
     /// A phase's id, or `run`.
     pub subject: String,
+    /// [`GREEN`], [`RED`], a state's name or an event. People add their own, so it stays text.
     pub label: String,
+    /// On one line.
     pub text: String,
 }
 
 impl Journal {
-    pub const ALL: [Self; 3] = [Self::Results, Self::Lessons, Self::Sessions];
-
-    fn file(self) -> (RelPath, &'static str) {
-        let (path, title) = match self {
-            Self::Results => ("docs/context/results.md", "Results"),
-            Self::Lessons => ("docs/context/lessons.md", "Lessons"),
-            Self::Sessions => ("docs/context/session-log.md", "Session log"),
-        };
-        (RelPath::fixed(path), title)
-    }
-
     /// A plan's notes, oldest first.
     pub fn read(self, workspace: &Workspace, plan: &str) -> Result<Vec<JournalNote>> {
-        let note = |line: &str| {
-            let rest =
-                line.trim_start_matches(['-', '*', ' ']).strip_prefix(plan)?.strip_prefix(' ')?;
-            let (head, text) = rest.split_once(':')?;
-            let (subject, label) = head.split_once(' ').unwrap_or((head, ""));
-            Some(JournalNote {
-                subject: subject.into(),
-                label: label.into(),
-                text: text.trim().into(),
-            })
-        };
-        Ok(workspace.read(&self.file().0)?.as_str().lines().filter_map(note).collect())
+        let text = workspace.read(&self.path())?;
+        Ok(text.as_str().lines().filter_map(|line| JournalNote::parse(line, plan)).collect())
     }
 
-    pub fn append(self, workspace: &Workspace, plan: &str, notes: &[&JournalNote]) -> Result<()> {
-        if notes.is_empty() {
-            return Ok(());
+    pub fn append(self, workspace: &Workspace, plan: &str, notes: &[JournalNote]) -> Result<()> {
+        let path = self.path();
+        let mut text = workspace.read(&path)?.as_str().to_owned();
+        if text.is_empty() {
+            text = format!("# {}\n\n", self.title());
         }
-        let (path, title) = self.file();
-        let before = workspace.read(&path)?;
-        let mut text =
-            if before.is_empty() { format!("# {title}\n\n") } else { before.as_str().into() };
-        text.extend(
-            notes
-                .iter()
-                .map(|note| format!("- {plan} {} {}: {}\n", note.subject, note.label, note.text)),
-        );
+        for note in notes {
+            text += &format!("- {plan} {} {}: {}\n", note.subject, note.label, note.text);
+        }
         workspace.write(&path, &text)
+    }
+
+    fn path(self) -> RelPath {
+        RelPath::fixed(match self {
+            Self::Results => "docs/context/results.md",
+            Self::Lessons => "docs/context/lessons.md",
+            Self::Sessions => "docs/context/session-log.md",
+        })
+    }
+
+    fn title(self) -> &'static str {
+        match self {
+            Self::Results => "Results",
+            Self::Lessons => "Lessons",
+            Self::Sessions => "Session log",
+        }
     }
 }
 
 impl JournalNote {
-    pub fn new(subject: &str, label: impl ToString, text: &str) -> Self {
-        Self { subject: subject.into(), label: label.to_string(), text: one_line(text) }
+    /// `None` for a line that is not a note on `plan`.
+    fn parse(line: &str, plan: &str) -> Option<Self> {
+        let rest =
+            line.trim_start_matches(['-', '*', ' ']).strip_prefix(plan)?.strip_prefix(' ')?;
+        let (head, text) = rest.split_once(':')?;
+        let (subject, label) = head.split_once(' ').unwrap_or((head, ""));
+        Some(Self { subject: subject.into(), label: label.into(), text: text.trim().into() })
     }
+
+    pub fn is_about(&self, phase: &Phase) -> bool {
+        self.subject == phase.id.as_str()
+    }
+}
+
+/// The latest green note in `results`, if it still proves the phase.
+///
+/// A red or a return to pending voids the greens before it. The greens since then must cover each
+/// test that the phase has now, since the plan may have been edited.
+pub fn proof<'n>(results: &'n [JournalNote], phase: &Phase) -> Option<&'n JournalNote> {
+    let voids = |note: &JournalNote| note.label == RED || note.label == PhaseState::Pending.name();
+    let greens: Vec<_> = results
+        .iter()
+        .rev()
+        .filter(|note| note.is_about(phase))
+        .take_while(|note| !voids(note))
+        .filter(|note| note.label == GREEN)
+        .collect();
+
+    let has_passed = |test: &String| greens.iter().any(|note| note.text.starts_with(&quoted(test)));
+    if !phase.tests.iter().all(has_passed) {
+        return None;
+    }
+    greens.first().copied()
 }

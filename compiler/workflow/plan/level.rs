@@ -38,6 +38,12 @@ impl PhaseLevel {
         }
     }
 
+    /// How often this level must be raised to become `later`. It is 0 if that never happens.
+    pub fn escalations_to(self, later: Self) -> u64 {
+        let mut levels = std::iter::successors(Some(self), |level| level.raised());
+        levels.position(|level| level == later).unwrap_or(0) as u64
+    }
+
     /// `senior/heavy`, also with `+` or `,` between the two.
     pub fn parse(written: &str) -> Option<Self> {
         let (tier, process) = written.split_once(['/', '+', ','])?;

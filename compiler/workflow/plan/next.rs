@@ -1,37 +1,46 @@
-//! What a run should do now.
+//! `kfc plan next`: chooses what a run should do now.
 
 use serde::Serialize;
 
 use super::config::Finish;
-use super::document::Phase;
+use super::document::{PhaseIndex, PlanDocument};
+use super::folders::WORKTREES;
 use super::level::PhaseLevel;
+use super::progress::PhaseState;
 use super::run::PlanRun;
-use super::todo::PhaseState;
-use super::{WORKTREES, number};
+use super::update::RunUpdate;
 use crate::diagnostic::{Result, listed};
 use crate::text::slug;
+use crate::workflow::workspace::Workspace;
 
 #[derive(Serialize)]
-pub struct NextWork {
+pub struct NextStep<'a> {
     pub action: NextAction,
+    /// The plan's path.
     pub plan: String,
     /// The run's branch.
     pub branch: String,
     pub phases: Vec<Assignment>,
+    /// Only with [`NextAction::Finish`].
     pub finish: Option<Finish>,
+    /// The run as it is now.
+    #[serde(skip)]
+    pub run: PlanRun<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum NextAction {
     Work,
-    /// Ask the person attending about these phases' escalation.
+    /// Ask the person attending whether to escalate these phases.
     Decide,
     /// The run's budget is spent.
     Stop,
+    /// No phase is left that can be worked on.
     Finish,
 }
 
+/// What an agent needs in order to work on one phase.
 #[derive(Serialize)]
 pub struct Assignment {
     pub id: String,
@@ -44,127 +53,122 @@ pub struct Assignment {
     pub reds: u32,
     /// It was already in progress, so its work may be half done.
     pub resumed: bool,
+    /// Only a phase that runs in parallel has a branch and a worktree of its own.
     pub branch: Option<String>,
     pub worktree: Option<String>,
 }
 
-impl PlanRun<'_> {
-    /// Starts the phases that it gives. Asked again, it gives the same ones.
-    pub fn next(&mut self) -> Result<NextWork> {
-        let order = self.plan.graph().order().unwrap_or_default();
-        let in_state = |state| {
-            order
-                .iter()
-                .copied()
-                .filter(|&index| {
-                    self.progress[index].state == state
-                        && self.unfinished_dependencies(index).is_empty()
-                })
-                .collect::<Vec<_>>()
-        };
-        let (active, ready) = (in_state(PhaseState::InProgress), in_state(PhaseState::Pending));
-        let due: Vec<_> =
-            active.iter().copied().filter(|&index| self.progress[index].escalation_due).collect();
-        let (action, chosen) = match (active.is_empty(), ready.is_empty()) {
-            (true, true) => (NextAction::Finish, Vec::new()),
-            _ if self.is_over_budget() => (NextAction::Stop, Vec::new()),
-            _ if !due.is_empty() => (NextAction::Decide, due),
-            (false, _) => (NextAction::Work, self.without_those_that_wait(&active)),
-            (true, false) => (NextAction::Work, self.batch(&ready)),
-        };
-        let phases: Vec<_> = chosen.iter().map(|&index| self.assignment(index)).collect();
-        let ids = listed(phases.iter().map(|phase| &phase.id));
-        match action {
-            NextAction::Finish => self.log_session("finished", &self.tally())?,
-            NextAction::Stop => self.log_session("stopped", "the run's budget is spent")?,
-            NextAction::Work if !self.todo.has_started() => self.log_session("started", &ids)?,
-            NextAction::Work if !active.is_empty() => self.log_session("resumed", &ids)?,
-            NextAction::Work | NextAction::Decide => {}
-        }
-        chosen.iter().for_each(|&index| self.progress[index].state = PhaseState::InProgress);
-        Ok(NextWork {
-            action,
-            plan: self.plan.path.to_string(),
-            branch: self.branch(),
-            phases,
-            finish: (action == NextAction::Finish).then(|| self.finish()),
-        })
+struct NextChoice {
+    action: NextAction,
+    phases: Vec<PhaseIndex>,
+}
+
+/// Starts the phases that it gives. Asked again, it gives the same ones.
+pub fn start_next<'a>(workspace: &'a Workspace, plan: &'a PlanDocument) -> Result<NextStep<'a>> {
+    let mut update = RunUpdate::begin(workspace, plan)?;
+    let NextChoice { action, phases } = choose(&update.run);
+    // Before the states change, since an assignment says whether its phase is being resumed.
+    let assignments: Vec<_> = phases.iter().map(|&index| assignment(&update.run, index)).collect();
+    log(&mut update, action, &assignments)?;
+    for index in phases {
+        update.run.progress_mut(index).state = PhaseState::InProgress;
     }
 
-    pub fn is_over_budget(&self) -> bool {
-        self.plan.config.run_budget.is_some_and(|budget| self.tokens() >= budget)
-    }
+    let run = update.commit()?;
+    Ok(NextStep {
+        action,
+        plan: plan.path.to_string(),
+        branch: run.branch(),
+        phases: assignments,
+        finish: (action == NextAction::Finish).then(|| run.finish()),
+        run,
+    })
+}
 
-    /// Only a run that is wholly done may be merged.
-    pub fn finish(&self) -> Finish {
-        match self.plan.config.on_complete {
-            Finish::Merge
-                if self.progress.iter().any(|progress| progress.state != PhaseState::Done) =>
-            {
-                Finish::Keep
-            }
-            wanted => wanted,
-        }
-    }
+fn choose(run: &PlanRun<'_>) -> NextChoice {
+    let mut unblocked = run.plan.order();
+    unblocked.retain(|&index| run.unfinished_dependencies(index).is_empty());
+    let in_state = |state| -> Vec<_> {
+        unblocked.iter().copied().filter(|&index| run.state(index) == state).collect()
+    };
+    let active = in_state(PhaseState::InProgress);
+    let ready = in_state(PhaseState::Pending);
+    let mut due = active.clone();
+    due.retain(|&index| run.progress(index).escalation_due);
 
-    /// `3 done and 1 blocked`.
-    pub fn tally(&self) -> String {
-        let count = |state| self.progress.iter().filter(|progress| progress.state == state).count();
-        let mut states = PhaseState::ALL;
-        states.sort_by_key(|state| *state != PhaseState::Done);
-        listed(
-            states
-                .into_iter()
-                .filter(|&state| count(state) > 0)
-                .map(|state| format!("{} {state}", count(state))),
-        )
+    if active.is_empty() && ready.is_empty() {
+        NextChoice { action: NextAction::Finish, phases: Vec::new() }
+    } else if run.is_over_budget() {
+        NextChoice { action: NextAction::Stop, phases: Vec::new() }
+    } else if !due.is_empty() {
+        NextChoice { action: NextAction::Decide, phases: due }
+    } else if !active.is_empty() {
+        NextChoice { action: NextAction::Work, phases: to_resume(run, &active) }
+    } else {
+        NextChoice { action: NextAction::Work, phases: to_start(run, &ready) }
     }
+}
 
-    pub fn branch(&self) -> String {
-        format!("forge/{}", slug(&format!("{} {}", number(&self.plan.path), self.plan.title)))
+/// The first phase that is ready, with the ready members of its parallel group.
+fn to_start(run: &PlanRun<'_>, ready: &[PhaseIndex]) -> Vec<PhaseIndex> {
+    let first = ready[0];
+    if !is_parallel(run, first) {
+        return vec![first];
     }
+    let group_of = |index| run.plan.group_of(run.plan.phase(index));
+    ready
+        .iter()
+        .copied()
+        .filter(|&index| is_parallel(run, index) && group_of(index) == group_of(first))
+        .take(run.plan.config.max_parallel)
+        .collect()
+}
 
-    /// The first phase that is ready, with the ready members of its parallel group.
-    fn batch(&self, ready: &[usize]) -> Vec<usize> {
-        let group = |index: usize| {
-            self.plan.group_of(&self.plan.phases[index]).filter(|_| self.is_parallel(index))
-        };
-        let first = ready.first().and_then(|&first| group(first));
-        let members = ready
-            .iter()
-            .enumerate()
-            .filter(|&(place, &index)| place == 0 || (first.is_some() && group(index) == first));
-        members.map(|(_, &index)| index).take(self.plan.config.max_parallel).collect()
+/// A phase that failed to integrate goes again by itself, once the parallel ones are done.
+fn to_resume(run: &PlanRun<'_>, active: &[PhaseIndex]) -> Vec<PhaseIndex> {
+    let parallel: Vec<_> =
+        active.iter().copied().filter(|&index| is_parallel(run, index)).collect();
+    if parallel.is_empty() { vec![active[0]] } else { parallel }
+}
+
+fn is_parallel(run: &PlanRun<'_>, index: PhaseIndex) -> bool {
+    run.plan.config.max_parallel > 1
+        && !run.progress(index).alone
+        && run.plan.group_of(run.plan.phase(index)).is_some()
+}
+
+fn assignment(run: &PlanRun<'_>, index: PhaseIndex) -> Assignment {
+    let phase = run.plan.phase(index);
+    let progress = run.progress(index);
+    let mut assignment = Assignment {
+        id: phase.id.to_string(),
+        title: phase.title.clone(),
+        level: progress.level,
+        covers: phase.covers.iter().map(ToString::to_string).collect(),
+        files: phase.files.clone(),
+        test: phase.tests.join(" && "),
+        reds: progress.reds,
+        resumed: progress.state == PhaseState::InProgress,
+        branch: None,
+        worktree: None,
+    };
+    if is_parallel(run, index) {
+        let suffix = assignment.id.to_lowercase();
+        assignment.branch = Some(format!("{}-{suffix}", run.branch()));
+        assignment.worktree = Some(format!("{WORKTREES}/{}-{suffix}", slug(run.plan.name())));
     }
+    assignment
+}
 
-    /// A phase that failed to integrate goes again by itself, once the rest of its batch is in.
-    fn without_those_that_wait(&self, active: &[usize]) -> Vec<usize> {
-        let parallel: Vec<_> =
-            active.iter().copied().filter(|&index| self.is_parallel(index)).collect();
-        if parallel.is_empty() { active.iter().copied().take(1).collect() } else { parallel }
-    }
-
-    fn is_parallel(&self, index: usize) -> bool {
-        self.plan.config.max_parallel > 1
-            && !self.progress[index].alone
-            && self.plan.group_of(&self.plan.phases[index]).is_some()
-    }
-
-    fn assignment(&self, index: usize) -> Assignment {
-        let (Phase { id, title, covers, files, tests, .. }, progress) =
-            (&self.plan.phases[index], &self.progress[index]);
-        let child = self.is_parallel(index).then(|| id.to_lowercase());
-        Assignment {
-            id: id.to_string(),
-            title: title.clone(),
-            level: progress.level,
-            covers: covers.iter().map(ToString::to_string).collect(),
-            files: files.clone(),
-            test: tests.join(" && "),
-            reds: progress.reds,
-            resumed: progress.state == PhaseState::InProgress,
-            branch: child.as_ref().map(|child| format!("{}-{child}", self.branch())),
-            worktree: child.map(|child| format!("{WORKTREES}/{}-{child}", slug(self.plan.name()))),
-        }
+/// The session log says when a run starts, is resumed and ends, and not when each phase does.
+fn log(update: &mut RunUpdate<'_>, action: NextAction, assignments: &[Assignment]) -> Result<()> {
+    let ids = listed(assignments.iter().map(|assignment| &assignment.id));
+    let is_resumed = assignments.iter().any(|assignment| assignment.resumed);
+    match action {
+        NextAction::Finish => update.log_session("finished", &update.run.tally()),
+        NextAction::Stop => update.log_session("stopped", "the run's budget is spent"),
+        NextAction::Work if !update.run.has_started() => update.log_session("started", &ids),
+        NextAction::Work if is_resumed => update.log_session("resumed", &ids),
+        NextAction::Work | NextAction::Decide => Ok(()),
     }
 }

@@ -1,111 +1,111 @@
-//! A run's final report, in Markdown.
+//! Writes a run's final report, in Markdown.
 
 use super::config::Finish;
-use super::journal::{Journal, JournalNote};
-use super::requirements::Requirements;
+use super::document::PhaseIndex;
+use super::journal::{self, Journal, JournalNote};
+use super::progress::PhaseState;
+use super::requirements::{DefinedRequirement, Requirements};
 use super::run::PlanRun;
-use super::todo::PhaseState;
 use crate::diagnostic::{Result, listed};
 
-impl PlanRun<'_> {
-    pub fn report(&self, prd: &Requirements) -> Result<String> {
-        let (name, config) = (self.plan.name(), &self.plan.config);
-        let results = Journal::Results.read(self.workspace, name)?;
-        let lessons = Journal::Lessons.read(self.workspace, name)?;
-        let spent = match (self.tokens(), config.run_budget) {
-            (0, _) => "No token counts were reported.".into(),
-            (tokens, None) => format!("Tokens reported: {tokens}."),
-            (tokens, Some(budget)) => format!("Tokens reported: {tokens} of {budget}."),
-        };
-        let mut report =
-            format!("# {name}: {}\n\nPhases: {}. {spent}\n", self.plan.title, self.tally());
-        let mut section = |title: &str, items: Vec<String>| {
-            if !items.is_empty() {
-                report += &format!("\n## {title}\n\n- {}\n", items.join("\n- "));
+pub fn final_report(run: &PlanRun<'_>, prd: &Requirements) -> Result<String> {
+    let plan = run.plan;
+    let results = run.notes(Journal::Results)?;
+    let lessons = run.notes(Journal::Lessons)?;
+
+    let phases = plan.indices().map(|index| phase_item(run, index, &results));
+    let lessons =
+        lessons.iter().map(|note| format!("{} {}: {}", note.subject, note.label, note.text));
+    let criteria = prd.criteria().map(|criterion| criterion_item(run, criterion));
+    let to_confirm = prd.definition_of_done.iter().map(|item| format!("[ ] {item}"));
+
+    let mut report = format!("# {}: {}\n\n", plan.name(), plan.title);
+    report += &format!("Phases: {}. {}\n", run.tally(), spending(run));
+    report += &section("Phases", phases.collect());
+    report += &section("Escalations and lessons", lessons.collect());
+    report += &section("Acceptance criteria", criteria.collect());
+    report += &section("Definition of Done, for a person to confirm", to_confirm.collect());
+    report += &section("Next", advice(run));
+    Ok(report)
+}
+
+/// A heading and a list, or nothing if there are no items.
+fn section(title: &str, items: Vec<String>) -> String {
+    if items.is_empty() {
+        return String::new();
+    }
+    format!("\n## {title}\n\n- {}\n", items.join("\n- "))
+}
+
+fn spending(run: &PlanRun<'_>) -> String {
+    match (run.tokens(), run.plan.config.run_budget) {
+        (0, _) => "No token counts were reported.".into(),
+        (tokens, None) => format!("Tokens reported: {tokens}."),
+        (tokens, Some(budget)) => format!("Tokens reported: {tokens} of {budget}."),
+    }
+}
+
+fn phase_item(run: &PlanRun<'_>, index: PhaseIndex, results: &[JournalNote]) -> String {
+    let phase = run.plan.phase(index);
+    let progress = run.progress(index);
+    let item = format!("**{}** {} {} ({})", progress.state, phase.id, phase.title, progress.level);
+    match progress.state {
+        PhaseState::Done => match journal::proof(results, phase) {
+            Some(proof) => format!("{item}: {}", proof.text),
+            None => format!("{item}: no green evidence was recorded"),
+        },
+        PhaseState::BlockedUpstream => {
+            format!("{item}: waits for {}", listed(run.unfinished_dependencies(index)))
+        }
+        state => {
+            let reason =
+                results.iter().rfind(|note| note.is_about(phase) && note.label == state.name());
+            match reason {
+                Some(reason) => format!("{item}: {}", reason.text),
+                None => item,
             }
-        };
-        section(
-            "Phases",
-            (0..self.progress.len()).map(|index| self.account(index, &results)).collect(),
-        );
-        section(
-            "Escalations and lessons",
-            lessons
-                .iter()
-                .map(|note| format!("{} {}: {}", note.subject, note.label, note.text))
-                .collect(),
-        );
-        section("Acceptance criteria", self.criteria(prd));
-        section(
-            "Definition of Done, for a person to confirm",
-            prd.definition_of_done.iter().map(|item| format!("[ ] {item}")).collect(),
-        );
-        section("Next", self.advice());
-        Ok(report)
+        }
+    }
+}
+
+/// A criterion is ticked once the phase that covers it is done. A manual one is left to a person.
+fn criterion_item(run: &PlanRun<'_>, criterion: &DefinedRequirement) -> String {
+    let id = &criterion.id;
+    let covering = run.plan.indices().find(|&index| run.plan.phase(index).covers.contains(id));
+    match covering {
+        Some(index) if !criterion.is_manual => {
+            let state = run.state(index);
+            let tick = if state == PhaseState::Done { 'x' } else { ' ' };
+            format!("[{tick}] {id}: {} is {state}", run.plan.phase(index).id)
+        }
+        _ => format!("[ ] {id}: {}", criterion.text),
+    }
+}
+
+fn advice(run: &PlanRun<'_>) -> Vec<String> {
+    let mut advice = Vec::new();
+    if run.count(PhaseState::Blocked) > 0 {
+        advice.push("Remove each blocker, mark its phase `pending`, and run again.".into());
+    }
+    if run.count(PhaseState::PlanStale) > 0 {
+        advice.push("The plan is stale. Design a new one for what is left.".into());
     }
 
-    fn account(&self, index: usize, results: &[JournalNote]) -> String {
-        let (phase, progress) = (&self.plan.phases[index], &self.progress[index]);
-        let reason = || {
-            results
-                .iter()
-                .rfind(|note| note.subject == *phase.id && note.label == progress.state.to_string())
-        };
-        let detail = match progress.state {
-            PhaseState::Done => Some(
-                Self::proof(results, phase)
-                    .map_or("no green evidence was recorded".into(), |note| note.text.clone()),
-            ),
-            PhaseState::BlockedUpstream => {
-                Some(format!("waits for {}", listed(self.unfinished_dependencies(index))))
-            }
-            _ => reason().map(|note| note.text.clone()),
-        };
-        let detail = detail.map(|detail| format!(": {detail}")).unwrap_or_default();
-        format!("**{}** {} {} ({}){detail}", progress.state, phase.id, phase.title, progress.level)
+    if !run.has_open_phases() {
+        advice.push(how_to_finish(run));
+    } else if run.is_over_budget() {
+        advice.push("The budget is spent. Raise `run_budget` to go on.".into());
+    } else {
+        advice.push("The run is not over. `kfc plan next` resumes it.".into());
     }
+    advice
+}
 
-    fn criteria(&self, prd: &Requirements) -> Vec<String> {
-        let lines = prd.criteria().map(|criterion| {
-            match self.phases().find(|(phase, _)| phase.covers.contains(&criterion.id)) {
-                Some((phase, progress)) if !criterion.is_manual => {
-                    format!(
-                        "[{}] {}: {} is {}",
-                        if progress.state == PhaseState::Done { 'x' } else { ' ' },
-                        criterion.id,
-                        phase.id,
-                        progress.state
-                    )
-                }
-                _ => format!("[ ] {}: {}", criterion.id, criterion.text),
-            }
-        });
-        lines.collect()
-    }
-
-    fn advice(&self) -> Vec<String> {
-        let any = |test: fn(PhaseState) -> bool| {
-            self.progress.iter().any(|progress| test(progress.state))
-        };
-        let branch = self.branch();
-        let ending = match self.finish() {
-            _ if any(PhaseState::is_open) && self.is_over_budget() => {
-                "The budget is spent. Raise `run_budget` to go on.".into()
-            }
-            _ if any(PhaseState::is_open) => {
-                "The run is not over. `kfc plan next` resumes it.".into()
-            }
-            Finish::Pr => format!("Push `{branch}`, and open a pull request with this report."),
-            Finish::Merge => format!("Merge `{branch}`, and delete it."),
-            Finish::Keep => format!("Keep `{branch}` as it is, unmerged."),
-        };
-        let advice = [
-            any(|state| state == PhaseState::Blocked)
-                .then(|| "Remove each blocker, mark its phase `pending`, and run again.".into()),
-            any(|state| state == PhaseState::PlanStale)
-                .then(|| "The plan is stale. Design a new one for what is left.".into()),
-            Some(ending),
-        ];
-        advice.into_iter().flatten().collect()
+fn how_to_finish(run: &PlanRun<'_>) -> String {
+    let branch = run.branch();
+    match run.finish() {
+        Finish::Pr => format!("Push `{branch}`, and open a pull request with this report."),
+        Finish::Merge => format!("Merge `{branch}`, and delete it."),
+        Finish::Keep => format!("Keep `{branch}` as it is, unmerged."),
     }
 }

@@ -1,246 +1,167 @@
-//! A plan's section of `docs/context/todo.md`: a line for each phase, which people edit too.
+//! Reads and updates a plan's section of `docs/context/todo.md`, which people edit too.
+//!
+//! Each phase has a line, such as `- [in_progress] P2: Upload | senior/light | red 1`.
 
-use std::fmt;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use serde::Serialize;
-
-use super::config::parse_amount;
-use super::document::PlanDocument;
-use super::level::PhaseLevel;
-use super::outline::{self, OutlineLine, plain};
+use super::document::{Phase, PhaseIndex, PlanDocument};
+use super::outline::{self, OutlineLine, OutlineSection, plain};
+use super::progress::{PhaseProgress, PhaseState};
 use crate::diagnostic::{Result, rules, suggest};
-use crate::text::Text;
+use crate::text::{Splice, Text};
 
 pub const FILE: &str = "docs/context/todo.md";
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(into = "&str")]
-pub enum PhaseState {
-    #[default]
-    Pending,
-    InProgress,
-    Done,
-    Blocked,
-    BlockedUpstream,
-    PlanStale,
-}
-
-#[derive(Clone, Default, PartialEq, Serialize)]
-pub struct PhaseProgress {
-    pub state: PhaseState,
-    #[serde(flatten)]
-    pub level: PhaseLevel,
-    /// In a row, at this level.
-    pub reds: u32,
-    /// Those of the reds that came from a review or a merge, which a green test does not clear.
-    pub rejections: u32,
-    pub tokens: u64,
-    /// It failed to integrate, so it no longer runs in parallel.
-    pub alone: bool,
-    /// In attended mode, an escalation waits for a person.
-    pub escalation_due: bool,
-    /// The title, and whatever else was written on the line.
-    #[serde(skip)]
-    notes: Vec<String>,
-}
+const MOST_WORDS_IN_A_NAME: usize = 8;
 
 pub struct Todo {
     text: Text,
     /// Where the plan's section ends, if there is one.
     section_end: Option<usize>,
-    /// For each phase, its line and what that said.
-    lines: Vec<Option<(Range<usize>, PhaseProgress)>>,
+    lines: BTreeMap<PhaseIndex, TodoLine>,
+}
+
+struct TodoLine {
+    phase: PhaseIndex,
+    range: Range<usize>,
+    progress: PhaseProgress,
 }
 
 impl Todo {
-    /// `others` are the names of the other plans, one of which may begin with this one's.
-    pub fn parse(text: Text, plan: &PlanDocument, others: &[&str]) -> Result<Self> {
+    /// `plan_names` are those of all the plans, since another's may begin with this one's.
+    pub fn parse(text: Text, plan: &PlanDocument, plan_names: &[&str]) -> Result<Self> {
         let sections = outline::sections(&text);
-        let longer = || others.iter().filter(|other| other.len() > plan.name().len());
-        let is_own = |heading: &str| {
-            mentions(heading, plan.name()) && !longer().any(|other| mentions(heading, other))
-        };
-        let section = sections.iter().find(|section| is_own(&section.heading.text));
-        let mut lines = vec![None; plan.phases.len()];
-        for line in section.into_iter().flat_map(|section| section.prose()) {
-            let Some((index, progress)) = PhaseProgress::parse(line, plan)? else { continue };
-            if lines[index].replace((line.range.clone(), progress)).is_some() {
-                let error =
-                    rules::INVALID_PLAN.says(format!("{} is listed twice", plan.phases[index].id));
-                return Err(error.at(&line.span).hint("keep the line that is true"));
+        let own = sections.iter().find(|section| is_section_of(section, plan.name(), plan_names));
+
+        let mut lines = BTreeMap::new();
+        for line in own.into_iter().flat_map(OutlineSection::prose) {
+            let Some(parsed) = TodoLine::parse(line, plan)? else { continue };
+            if let Some(earlier) = lines.insert(parsed.phase, parsed) {
+                return Err(rules::INVALID_PLAN
+                    .says(format!("{} is listed twice", plan.phase(earlier.phase).id))
+                    .at(&line.span)
+                    .hint("delete the line that is out of date"));
             }
         }
-        Ok(Self { section_end: section.map(outline::OutlineSection::end), text, lines })
+        Ok(Self { section_end: own.map(OutlineSection::end), text, lines })
     }
 
-    pub fn has_started(&self) -> bool {
+    pub fn has_section(&self) -> bool {
         self.section_end.is_some()
     }
 
+    /// What it says of each of the plan's phases, in their order.
     pub fn progress(&self, plan: &PlanDocument) -> Vec<PhaseProgress> {
-        let each = self.lines.iter().zip(&plan.phases).map(|(line, phase)| match line {
-            Some((_, progress)) => progress.clone(),
-            None => PhaseProgress {
-                level: phase.level,
-                notes: vec![phase.title.replace('|', "/").replace('[', "(").replace(']', ")")],
-                ..PhaseProgress::default()
-            },
+        let progress = plan.indices().map(|index| match self.lines.get(&index) {
+            Some(line) => line.progress.clone(),
+            None => PhaseProgress::not_started(plan.phase(index)),
         });
-        each.collect()
+        progress.collect()
     }
 
-    /// The file with only those lines rewritten that have changed, if any have.
+    /// The file with only those lines rewritten that have changed. `None` if none has.
     pub fn updated(&self, plan: &PlanDocument, progress: &[PhaseProgress]) -> Option<String> {
-        let (mut edits, mut added) = (Vec::new(), String::new());
-        for ((line, phase), now) in self.lines.iter().zip(&plan.phases).zip(progress) {
-            let written = format!("- [{}] {}: {}\n", now.state, phase.id, now.details());
-            match line {
-                Some((_, before)) if before == now => {}
-                Some((range, _)) => {
-                    let old = &self.text.as_str()[range.clone()];
-                    let indent = &old[..old.len() - old.trim_start().len()];
-                    let parts: Vec<_> =
-                        [written.trim_end()].into_iter().chain(outline::comments(old)).collect();
-                    edits.push((range.clone(), format!("{indent}{}\n", parts.join(" "))));
-                }
-                None => added += &written,
+        let mut splices = Vec::new();
+        let mut new_lines = String::new();
+        for (index, now) in plan.indices().zip(progress) {
+            let item = format!("- [{}] {}: {}", now.state, plan.phase(index).id, now.details());
+            match self.lines.get(&index) {
+                Some(line) if line.progress == *now => {}
+                Some(line) => splices.push(self.replacing(line, &item)),
+                None => new_lines += &format!("{item}\n"),
             }
         }
-        if !added.is_empty() {
-            let (end, title) =
-                (self.text.len(), if self.text.is_empty() { "# Todo\n" } else { "" });
-            edits.push(
-                self.section_end
-                    .map_or((end..end, format!("{title}\n## {}\n\n{added}", plan.name())), |end| {
-                        (end..end, added)
-                    }),
-            );
+        if !new_lines.is_empty() {
+            splices.push(self.appending(plan, new_lines));
         }
-        (!edits.is_empty()).then(|| self.text.clone().edited(edits, "plan").as_str().into())
+
+        if splices.is_empty() {
+            return None;
+        }
+        Some(self.text.clone().spliced(splices, "plan").as_str().into())
+    }
+
+    /// The line keeps its indentation and its comments.
+    fn replacing(&self, line: &TodoLine, item: &str) -> Splice {
+        let old = &self.text.as_str()[line.range.clone()];
+        let indent = &old[..old.len() - old.trim_start().len()];
+        let mut parts = vec![item.trim_end()];
+        parts.extend(outline::comments(old));
+        Splice::new(line.range.clone(), format!("{indent}{}\n", parts.join(" ")))
+    }
+
+    /// Adds to the plan's section, or else starts one at the end of the file.
+    fn appending(&self, plan: &PlanDocument, lines: String) -> Splice {
+        if let Some(end) = self.section_end {
+            return Splice::new(end..end, lines);
+        }
+        let title = if self.text.is_empty() { "# Todo\n" } else { "" };
+        let end = self.text.len();
+        Splice::new(end..end, format!("{title}\n## {}\n\n{lines}", plan.name()))
     }
 }
 
-/// In any case, and with any punctuation between its words.
+/// The heading `plan-001-b` mentions `plan-001` too, but belongs to the longer name.
+fn is_section_of(section: &OutlineSection, name: &str, plan_names: &[&str]) -> bool {
+    let heading = &section.heading.text;
+    let mut longer_names = plan_names.iter().filter(|other| other.len() > name.len());
+    mentions(heading, name) && !longer_names.any(|other| mentions(heading, other))
+}
+
+/// Whether `heading` has `name` in it, in any case and with any punctuation between its words.
 fn mentions(heading: &str, name: &str) -> bool {
+    let name = plain(name);
     let words: Vec<_> = heading
         .split(|c: char| !c.is_alphanumeric())
         .map(plain)
         .filter(|word| !word.is_empty())
         .collect();
-    (1..=8).any(|length| words.windows(length).any(|run| run.concat() == plain(name)))
+    (1..=MOST_WORDS_IN_A_NAME).any(|length| words.windows(length).any(|run| run.concat() == name))
 }
 
-impl PhaseProgress {
-    fn parse(line: &OutlineLine, plan: &PlanDocument) -> Result<Option<(usize, Self)>> {
-        let (state, rest) =
-            line.text.strip_prefix('[').and_then(|rest| rest.split_once(']')).unzip();
-        let rest = line.with_text(rest.unwrap_or(&line.text));
-        let Some((index, details)) =
-            rest.definition().and_then(|found| Some((plan.position(&found.id)?, found.text)))
-        else {
+impl TodoLine {
+    /// `None` for a line that states no phase's progress.
+    fn parse(line: &OutlineLine, plan: &PlanDocument) -> Result<Option<Self>> {
+        let (checkbox, rest) =
+            match line.text.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+                Some((checkbox, rest)) => (Some(checkbox), line.with_text(rest)),
+                None => (None, line.clone()),
+            };
+        let Some(definition) = rest.definition() else { return Ok(None) };
+        let Some(index) = plan.index_of(&definition.id) else { return Ok(None) };
+        let phase = plan.phase(index);
+        let details = definition.text;
+
+        // `- [ ] P1 [done]` and `- P1: done` must not be read as pending without a word.
+        let tags = details.split('[').skip(1).filter_map(|tag| Some(tag.split_once(']')?.0));
+        refuse_misplaced_state(line, phase, tags.collect())?;
+        let Some(checkbox) = checkbox else {
+            refuse_misplaced_state(
+                line,
+                phase,
+                details.split(['|', ':', '—', '(', ')']).collect(),
+            )?;
             return Ok(None);
         };
-        let tags = details.split('[').skip(1).filter_map(|tag| Some(tag.split_once(']')?.0));
-        let words = details.split(['|', ':', '—', '(', ')']).filter(|_| state.is_none());
-        if let Some(stray) =
-            tags.chain(words).filter(|word| word.trim().len() > 1).find_map(PhaseState::parse)
-        {
-            let error = rules::INVALID_VALUE
-                .says("a phase's state goes first, in square brackets")
-                .at(&line.span);
-            return Err(error.hint(format!("write `- [{stray}] {}`", plan.phases[index].id)));
-        }
-        let Some(state) = state else { return Ok(None) };
-        let state = PhaseState::parse(state).ok_or_else(|| {
-            rules::INVALID_VALUE
-                .says(format!("`{state}` is not a phase's state"))
+
+        let Some(state) = PhaseState::parse(checkbox) else {
+            return Err(rules::INVALID_VALUE
+                .says(format!("`{checkbox}` is not a phase's state"))
                 .at(&line.span)
-                .hint(suggest(state, PhaseState::ALL.map(<&str>::from)))
-        })?;
-        let mut progress = Self { state, level: plan.phases[index].level, ..Self::default() };
-        let mut details = details.split('|').map(str::trim);
-        progress.notes.extend(details.next().map(Into::into));
-        for detail in details {
-            let lower = detail.to_lowercase();
-            let counted = |label| parse_amount(lower.strip_prefix(label)?.trim());
-            if let Some(level) = PhaseLevel::parse(detail) {
-                progress.level = level;
-            } else if let Some(reds) = counted("red ") {
-                progress.reds = reds.try_into().unwrap_or(u32::MAX);
-            } else if let Some(rejections) = counted("rejected ") {
-                progress.rejections = rejections.try_into().unwrap_or(u32::MAX);
-            } else if let Some(tokens) = counted("tokens ") {
-                progress.tokens = tokens;
-            } else if lower == "alone" {
-                progress.alone = true;
-            } else if lower == "escalation due" {
-                progress.escalation_due = true;
-            } else {
-                progress.notes.push(detail.into());
-            }
-        }
-        Ok(Some((index, progress)))
-    }
-
-    fn details(&self) -> String {
-        let known = [
-            Some(self.level.to_string()),
-            (self.reds > 0).then(|| format!("red {}", self.reds)),
-            (self.rejections > 0).then(|| format!("rejected {}", self.rejections)),
-            (self.tokens > 0).then(|| format!("tokens {}", self.tokens)),
-            self.alone.then(|| "alone".into()),
-            self.escalation_due.then(|| "escalation due".into()),
-        ];
-        let mut details = self.notes.clone();
-        details.splice(details.len().min(1)..details.len().min(1), known.into_iter().flatten());
-        details.join(" | ")
+                .hint(suggest(checkbox, PhaseState::ALL.map(PhaseState::name))));
+        };
+        let progress = PhaseProgress::parse(phase, state, details);
+        Ok(Some(Self { phase: index, range: line.range.clone(), progress }))
     }
 }
 
-impl PhaseState {
-    pub const ALL: [Self; 6] = [
-        Self::Pending,
-        Self::InProgress,
-        Self::Done,
-        Self::Blocked,
-        Self::BlockedUpstream,
-        Self::PlanStale,
-    ];
-
-    fn parse(written: &str) -> Option<Self> {
-        match plain(written).as_str() {
-            "" if written.trim().is_empty() => Some(Self::Pending),
-            "x" => Some(Self::Done),
-            name => Self::ALL.into_iter().find(|state| plain((*state).into()) == name),
-        }
-    }
-
-    /// It will not be done in this run, and holds up what depends on it.
-    pub fn is_dead_end(self) -> bool {
-        matches!(self, Self::Blocked | Self::PlanStale)
-    }
-
-    pub fn is_open(self) -> bool {
-        matches!(self, Self::Pending | Self::InProgress)
-    }
-}
-
-impl From<PhaseState> for &str {
-    fn from(state: PhaseState) -> Self {
-        match state {
-            PhaseState::Pending => "pending",
-            PhaseState::InProgress => "in_progress",
-            PhaseState::Done => "done",
-            PhaseState::Blocked => "blocked",
-            PhaseState::BlockedUpstream => "blocked-upstream",
-            PhaseState::PlanStale => "plan-stale",
-        }
-    }
-}
-
-impl fmt::Display for PhaseState {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad((*self).into())
-    }
+/// Fails if any of `words`, which follow the phase's id, is the name of a state.
+fn refuse_misplaced_state(line: &OutlineLine, phase: &Phase, words: Vec<&str>) -> Result<()> {
+    // An `x` or a blank is a state only in the checkbox.
+    let mut words = words.into_iter().filter(|word| word.trim().len() > 1);
+    let Some(state) = words.find_map(PhaseState::parse) else { return Ok(()) };
+    Err(rules::INVALID_VALUE
+        .says("a phase's state goes first, in square brackets")
+        .at(&line.span)
+        .hint(format!("write `- [{state}] {}`", phase.id)))
 }
