@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::config::{RUN_CONFIG, RunConfig};
 use super::level::PhaseLevel;
 use super::outline::{
-    self, OutlineRecord, OutlineSection, Records, choice, is_nothing, warn_of_misspelt_keys,
+    self, ItemId, OutlineRecord, OutlineSection, Records, choice, is_nothing, warn_of_misspelt_keys,
 };
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
 use crate::files::RelPath;
@@ -31,7 +31,7 @@ pub struct PlanDocument {
     pub config: RunConfig,
     pub phases: Vec<Phase>,
     /// Each lists phases that may run in parallel.
-    pub groups: Vec<Vec<Spanned<String>>>,
+    pub groups: Vec<Vec<Spanned<ItemId>>>,
     graph: Graph,
 }
 
@@ -40,11 +40,11 @@ pub struct PlanDocument {
 pub struct PhaseIndex(pub(super) usize);
 
 pub struct Phase {
-    pub id: Spanned<String>,
+    pub id: Spanned<ItemId>,
     pub title: String,
     /// The acceptance criteria that its tests prove.
-    pub covers: Vec<Spanned<String>>,
-    pub depends_on: Vec<Spanned<String>>,
+    pub covers: Vec<Spanned<ItemId>>,
+    pub depends_on: Vec<Spanned<ItemId>>,
     /// The level at which it starts.
     pub level: PhaseLevel,
     /// Paths and globs of what it changes.
@@ -65,7 +65,7 @@ impl PlanDocument {
     /// Reports the values that it cannot read. `validate` checks how the rest fit together.
     pub fn parse(path: &RelPath, text: &Text, diagnostics: &mut Diagnostics) -> Self {
         let sections = outline::sections(text);
-        let Records { records, rest } = Records::of(&sections, is_phase);
+        let Records { records, rest } = Records::of(&sections, ItemId::is_phase);
 
         check_format(path, &rest, diagnostics);
         let status: Option<Spanned<Approval>> = choice(&rest, "status", diagnostics);
@@ -99,7 +99,7 @@ impl PlanDocument {
         (0..self.phases.len()).map(PhaseIndex)
     }
 
-    pub fn index_of(&self, id: &str) -> Option<PhaseIndex> {
+    pub fn index_of(&self, id: &ItemId) -> Option<PhaseIndex> {
         self.phases.iter().position(|phase| phase.id.value == *id).map(PhaseIndex)
     }
 
@@ -120,7 +120,7 @@ impl PlanDocument {
         self.graph.upstream(index.0).into_iter().map(PhaseIndex).collect()
     }
 
-    pub fn group_of(&self, phase: &Phase) -> Option<&[Spanned<String>]> {
+    pub fn group_of(&self, phase: &Phase) -> Option<&[Spanned<ItemId>]> {
         self.groups.iter().find(|group| group.contains(&phase.id)).map(Vec::as_slice)
     }
 
@@ -132,10 +132,6 @@ impl PlanDocument {
             .at(span)
             .hint("once a person has approved it, write `status: approved`"))
     }
-}
-
-fn is_phase(id: &str) -> bool {
-    id.strip_prefix('P').is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 fn check_format(path: &RelPath, header: &OutlineSection, diagnostics: &mut Diagnostics) {
@@ -174,11 +170,11 @@ fn parse_phases(records: &[OutlineRecord], diagnostics: &mut Diagnostics) -> Vec
 }
 
 /// A group is the phases that one list item names.
-fn parallel_groups(sections: &[OutlineSection]) -> Vec<Vec<Spanned<String>>> {
+fn parallel_groups(sections: &[OutlineSection]) -> Vec<Vec<Spanned<ItemId>>> {
     let mut groups = Vec::new();
     for section in sections.iter().filter(|section| section.is_called("Parallel Groups")) {
         for item in section.prose().filter(|line| line.is_item()) {
-            let phases = outline::ids(&item.text).filter(|id| is_phase(id));
+            let phases = ItemId::all_in(&item.text).filter(ItemId::is_phase);
             let group: Vec<_> = phases.map(|id| Spanned::new(id, &item.span)).collect();
             if !group.is_empty() {
                 groups.push(group);
@@ -190,7 +186,7 @@ fn parallel_groups(sections: &[OutlineSection]) -> Vec<Vec<Spanned<String>>> {
 
 /// A dependency on a phase that does not exist is left out, and `validate` reports it.
 fn dependency_graph(phases: &[Phase]) -> Graph {
-    let position = |id: &Spanned<String>| phases.iter().position(|phase| phase.id == *id);
+    let position = |id: &Spanned<ItemId>| phases.iter().position(|phase| phase.id == *id);
     Graph::new(phases.iter().map(|phase| phase.depends_on.iter().filter_map(position).collect()))
 }
 
@@ -217,7 +213,7 @@ fn listed_ids(
     section: &OutlineSection,
     keys: &[&str],
     diagnostics: &mut Diagnostics,
-) -> Vec<Spanned<String>> {
+) -> Vec<Spanned<ItemId>> {
     let Some(field) = section.field(keys) else { return Vec::new() };
     let ids = field.ids();
     if ids.is_empty()

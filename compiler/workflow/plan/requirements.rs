@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::outline::{self, OutlineLine};
+use super::outline::{self, ItemId, OutlineLine};
 use crate::files::RelPath;
 use crate::text::Text;
 use crate::text::yaml::Spanned;
@@ -17,7 +17,7 @@ pub struct Requirements {
 }
 
 pub struct DefinedRequirement {
-    pub id: Spanned<String>,
+    pub id: Spanned<ItemId>,
     pub text: String,
     /// Only a person can check it.
     pub is_manual: bool,
@@ -44,13 +44,13 @@ impl Requirements {
         Self { path: path.clone(), defined, definition_of_done }
     }
 
-    pub fn defines(&self, id: &str) -> bool {
+    pub fn defines(&self, id: &ItemId) -> bool {
         self.defined.iter().any(|requirement| requirement.id.value == *id)
     }
 
     /// The acceptance criteria.
     pub fn criteria(&self) -> impl Iterator<Item = &DefinedRequirement> {
-        self.defined.iter().filter(|requirement| requirement.id.starts_with("AC-"))
+        self.defined.iter().filter(|requirement| requirement.id.is_criterion())
     }
 }
 

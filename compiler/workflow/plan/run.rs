@@ -8,7 +8,7 @@ use super::config::Finish;
 use super::document::{PhaseIndex, PlanDocument};
 use super::folders::{PLANS, digits};
 use super::journal::{Journal, JournalNote};
-use super::outline;
+use super::outline::ItemId;
 use super::progress::{PhaseProgress, PhaseState};
 use super::todo::{self, Todo};
 use crate::diagnostic::{Diagnostic, Result, listed, rules, suggest};
@@ -123,7 +123,8 @@ impl<'a> PlanRun<'a> {
 
     /// The phase that a person means by `written`, such as `p2` or `Phase 2`.
     pub(super) fn find_phase(&self, written: &str) -> Result<PhaseIndex> {
-        self.plan.index_of(&outline::id(written)).ok_or_else(|| {
+        let index = ItemId::first_in(written).and_then(|id| self.plan.index_of(&id));
+        index.ok_or_else(|| {
             let ids = self.plan.phases.iter().map(|phase| phase.id.as_str());
             rules::USAGE
                 .says(format!("{} has no phase `{written}`", self.plan.name()))
@@ -144,11 +145,11 @@ impl<'a> PlanRun<'a> {
     }
 
     /// The ids of the phases that this one depends on directly, and that are not done.
-    pub(super) fn unfinished_dependencies(&self, index: PhaseIndex) -> Vec<&'a str> {
+    pub(super) fn unfinished_dependencies(&self, index: PhaseIndex) -> Vec<&'a ItemId> {
         let mut unfinished = Vec::new();
         for id in &self.plan.phase(index).depends_on {
             if self.plan.index_of(id).is_none_or(|other| self.state(other) != PhaseState::Done) {
-                unfinished.push(id.as_str());
+                unfinished.push(&id.value);
             }
         }
         unfinished

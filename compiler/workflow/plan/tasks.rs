@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::config::DEFAULT_TIMEOUT;
 use super::evidence::{self, TestEvidence};
-use super::outline::{self, OutlineSection, Records, is_nothing, plain};
+use super::outline::{self, ItemId, OutlineSection, Records, is_nothing, plain};
 use super::requirements::Requirements;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules, suggest};
 use crate::files::RelPath;
@@ -39,15 +39,13 @@ struct TaskList {
 }
 
 struct TaskRecord {
-    id: Spanned<String>,
+    id: Spanned<ItemId>,
     section: OutlineSection,
 }
 
-/// Whether `written` holds an id that is neither a phase's nor a requirement's.
+/// Whether `written` names a task, and not a phase.
 pub fn is_task(written: &str) -> bool {
-    outline::ids(written).next().is_some_and(|id| {
-        id.split_once('-').is_some_and(|(kind, _)| !["AC", "FR", "NFR", "ADR"].contains(&kind))
-    })
+    ItemId::first_in(written).is_some_and(|id| id.is_task())
 }
 
 pub fn summaries(workspace: &Workspace) -> Result<Vec<TaskSummary>> {
@@ -109,7 +107,7 @@ pub fn test(workspace: &Workspace, id: &str, dir: &Path) -> Result<Vec<TestEvide
 impl TaskList {
     fn read(workspace: &Workspace) -> Result<Self> {
         let text = workspace.read(&RelPath::fixed(FILE))?;
-        let tasks = Records::of(&outline::sections(&text), is_task)
+        let tasks = Records::of(&outline::sections(&text), ItemId::is_task)
             .records
             .into_iter()
             .map(|record| TaskRecord { id: record.id, section: record.section })
@@ -118,8 +116,8 @@ impl TaskList {
     }
 
     fn find(&self, written: &str) -> Result<&TaskRecord> {
-        let id = outline::id(written);
-        self.tasks.iter().find(|task| task.id.value == id).ok_or_else(|| {
+        let id = ItemId::first_in(written);
+        self.tasks.iter().find(|task| Some(&task.id.value) == id.as_ref()).ok_or_else(|| {
             rules::USAGE
                 .says(format!("{FILE} has no task `{written}`"))
                 .hint(suggest(written, self.tasks.iter().map(|task| task.id.as_str())))

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::document::{Phase, PhaseIndex, PlanDocument};
+use super::outline::ItemId;
 use super::requirements::{DefinedRequirement, Requirements};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules, suggest};
 use crate::source::globs;
@@ -11,7 +12,7 @@ use crate::text::yaml::Spanned;
 /// A phase's statement that it covers a criterion.
 struct CoverageClaim<'a> {
     phase: &'a Phase,
-    criterion: &'a Spanned<String>,
+    criterion: &'a Spanned<ItemId>,
 }
 
 /// Coverage is not checked if the PRD could not be read.

@@ -1,7 +1,7 @@
 //! A `key: value` field, in whatever case, emphasis and layout it was written.
 
 use super::command;
-use super::id::ids;
+use super::id::ItemId;
 use super::inline::{is_nothing, plain};
 use super::line::{KeyValue, OutlineLine};
 use crate::diagnostic::Result;
@@ -55,11 +55,11 @@ impl<'a> OutlineField<'a> {
     }
 
     /// The ids that it lists. One in brackets is a remark, as in `P4 (and not P3)`.
-    pub fn ids(&self) -> Vec<Spanned<String>> {
+    pub fn ids(&self) -> Vec<Spanned<ItemId>> {
         let mut found = Vec::new();
         for value in &self.values {
             let listed = without_remarks(&value.text);
-            found.extend(ids(&listed).map(|id| Spanned::new(id, &value.span)));
+            found.extend(ItemId::all_in(&listed).map(|id| Spanned::new(id, &value.span)));
         }
         found
     }

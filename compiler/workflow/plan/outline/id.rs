@@ -1,5 +1,6 @@
 //! Finds ids such as `P2`, `AC-4` and `TASK-001` in prose.
 
+use std::fmt;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -15,19 +16,51 @@ static ID: LazyLock<Regex> = LazyLock::new(|| {
     .unwrap()
 });
 
+/// The id of a phase, a task or a requirement, in the form in which it is compared and shown.
+///
+/// `ac 4` is `AC-4`, and `Phase 2` is `P2`.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ItemId(String);
+
 /// An id at the start of a text, and the text after it.
 pub struct LeadingId<'a> {
-    pub id: String,
+    pub id: ItemId,
     pub rest: &'a str,
 }
 
-/// Each id in `text`, as it is compared and shown: `AC 4` is `AC-4`, and `Phase 2` is `P2`.
-pub fn ids(text: &str) -> impl Iterator<Item = String> {
-    ID.captures_iter(text).map(|found| normalised(&found))
+impl ItemId {
+    pub fn all_in(text: &str) -> impl Iterator<Item = Self> {
+        ID.captures_iter(text).map(|found| normalised(&found))
+    }
+
+    pub fn first_in(text: &str) -> Option<Self> {
+        Self::all_in(text).next()
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn is_phase(&self) -> bool {
+        self.0.strip_prefix('P').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    }
+
+    /// Whether it is an acceptance criterion's.
+    pub fn is_criterion(&self) -> bool {
+        self.0.starts_with("AC-")
+    }
+
+    /// A task's id has a hyphen, after any prefix but a requirement's or a decision's.
+    pub fn is_task(&self) -> bool {
+        let Some((prefix, _)) = self.0.split_once('-') else { return false };
+        !["AC", "FR", "NFR", "ADR"].contains(&prefix)
+    }
 }
 
-pub fn id(written: &str) -> String {
-    ids(written).next().unwrap_or_else(|| written.into())
+impl fmt::Display for ItemId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
 }
 
 pub fn leading_id(text: &str) -> Option<LeadingId<'_>> {
@@ -36,11 +69,11 @@ pub fn leading_id(text: &str) -> Option<LeadingId<'_>> {
     Some(LeadingId { id: normalised(&found), rest: &text[whole.end()..] })
 }
 
-fn normalised(found: &Captures<'_>) -> String {
+fn normalised(found: &Captures<'_>) -> ItemId {
     let number = found["number"].to_uppercase();
     let prefix = found.name("known").or(found.name("other"));
     match prefix.map(|prefix| prefix.as_str().to_uppercase()) {
-        Some(prefix) if prefix != "PHASE" => format!("{prefix}-{number}"),
-        _ => format!("P{number}"),
+        Some(prefix) if prefix != "PHASE" => ItemId(format!("{prefix}-{number}")),
+        _ => ItemId(format!("P{number}")),
     }
 }

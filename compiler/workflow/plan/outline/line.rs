@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::id::{LeadingId, leading_id};
+use super::id::{ItemId, LeadingId, leading_id};
 use crate::diagnostic::Span;
 use crate::text::yaml::Spanned;
 
@@ -40,7 +40,7 @@ pub struct KeyValue<'a> {
 
 /// What a line such as `AC-1: Rows are typed` says.
 pub struct IdDefinition<'a> {
-    pub id: Spanned<String>,
+    pub id: Spanned<ItemId>,
     pub text: &'a str,
 }
 

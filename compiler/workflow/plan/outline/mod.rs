@@ -15,7 +15,7 @@ mod tests;
 mod typed;
 
 pub use field::OutlineField;
-pub use id::{id, ids};
+pub use id::ItemId;
 pub use inline::{is_nothing, one_line, plain, quoted, unquoted};
 pub use line::{LineKind, OutlineLine};
 pub use scan::{comments, sections};

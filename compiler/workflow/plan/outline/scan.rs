@@ -160,8 +160,8 @@ fn bold_title(text: &str) -> Option<&str> {
 /// Whether a line starts with the id of a phase or a task, and not with one that a task cites.
 fn names_a_record(line: &OutlineLine) -> bool {
     let Some(definition) = line.definition() else { return false };
-    // `R-` stands for `FR-`, `NFR-` and `ADR-`.
-    !definition.id.contains("R-") && !definition.id.starts_with("AC-")
+    // The prefixes of requirements and decisions end in `R`: `FR`, `NFR`, `ADR`.
+    !definition.id.is_criterion() && !definition.id.as_str().contains("R-")
 }
 
 /// Whether a formatter has broken this line in the middle of a code span.

@@ -1,6 +1,7 @@
 //! A heading with the lines below it, and the records that headings with an id make.
 
 use super::field::OutlineField;
+use super::id::ItemId;
 use super::inline::plain;
 use super::line::OutlineLine;
 use crate::text::yaml::Spanned;
@@ -23,7 +24,7 @@ pub struct Records {
 
 /// A section whose heading starts with an id, such as a phase or a task, with its subsections.
 pub struct OutlineRecord {
-    pub id: Spanned<String>,
+    pub id: Spanned<ItemId>,
     /// What follows the id in the heading.
     pub title: String,
     pub section: OutlineSection,
@@ -65,7 +66,7 @@ impl OutlineSection {
 }
 
 impl Records {
-    pub fn of(sections: &[OutlineSection], is_wanted: fn(&str) -> bool) -> Self {
+    pub fn of(sections: &[OutlineSection], is_wanted: fn(&ItemId) -> bool) -> Self {
         let mut split = Self::default();
         // The level of the last record's heading, until a heading as high as that ends the record.
         let mut open_level = None;
