@@ -106,15 +106,6 @@ pub fn compile_rules<'c>(
     in_force
 }
 
-/// As [`compile_rules`], in pairs.
-pub fn rules<'c>(
-    contracts: &'c [Contract],
-    diagnostics: &mut Diagnostics,
-) -> Vec<(&'c Contract, Rule)> {
-    let compiled = compile_rules(contracts, diagnostics);
-    compiled.into_iter().map(|RuleInForce { contract, rule }| (contract, rule)).collect()
-}
-
 pub fn is_contract(path: &RelPath) -> bool {
     FOLDERS.iter().any(|folder| path.is_within(&RelPath::fixed(folder)))
         && (path.has_extension("yml") || path.has_extension("yaml"))

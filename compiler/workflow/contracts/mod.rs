@@ -13,7 +13,7 @@ mod pattern;
 mod rule;
 
 pub use clause::{Breach, Clause, Demand};
-pub use contract::{Contract, DefaultRules, RuleInForce, compile_rules, is_contract, rules};
+pub use contract::{Contract, DefaultRules, RuleInForce, compile_rules, is_contract};
 pub use deferral::Deferrals;
 pub use fix::Fix;
 pub use rule::Rule;
