@@ -10,7 +10,7 @@ use crate::diagnostic::Diagnostics;
 use crate::source::contract::Severity;
 use crate::workflow::verify::{CheckStatus, CheckSummary, Packet, Request, Verdict, Verifier};
 
-/// Run contracts, import checks and the project's own linters, in any folder
+/// The arguments of `kfc verify`.
 #[derive(clap::Args)]
 pub struct Args {
     /// A file or folder [default: the working folder]

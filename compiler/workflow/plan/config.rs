@@ -96,7 +96,7 @@ impl RunConfig {
     }
 }
 
-/// The lines to read settings from. A setting outside Run Config counts, but one inside comes first.
+/// The lines to read settings from. Those in Run Config come first, but others count too.
 fn settings(own: Option<&OutlineSection>, rest: OutlineSection) -> OutlineSection {
     let own_range = own.map_or(0..0, |own| own.heading.range.end..own.end());
     let (mut lines, elsewhere): (Vec<_>, Vec<_>) =

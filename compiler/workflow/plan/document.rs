@@ -7,7 +7,8 @@ use serde::Deserialize;
 use super::config::{RUN_CONFIG, RunConfig};
 use super::level::PhaseLevel;
 use super::outline::{
-    self, ItemId, OutlineRecord, OutlineSection, Records, choice, is_nothing, warn_of_misspelt_keys,
+    self, ItemId, OutlineRecord, OutlineRecords, OutlineSection, choice, is_nothing,
+    warn_of_misspelt_keys,
 };
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
 use crate::files::RelPath;
@@ -65,7 +66,7 @@ impl PlanDocument {
     /// Reports the values that it cannot read. `validate` checks how the rest fit together.
     pub fn parse(path: &RelPath, text: &Text, diagnostics: &mut Diagnostics) -> Self {
         let sections = outline::sections(text);
-        let Records { records, rest } = Records::of(&sections, ItemId::is_phase);
+        let OutlineRecords { records, rest } = OutlineRecords::of(&sections, ItemId::is_phase);
 
         check_format(path, &rest, diagnostics);
         let status: Option<Spanned<Approval>> = choice(&rest, "status", diagnostics);

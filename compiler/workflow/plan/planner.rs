@@ -119,7 +119,7 @@ impl Planner {
         self.workspace.write(&plan.path, &budget.written_into(text))
     }
 
-    /// Writes a PRD and a draft plan, and gives the plan's path. Each subtask's id must be a phase's.
+    /// Writes a PRD and a draft plan, and gives the plan's path. The subtasks need ids like `P1`.
     pub fn draft(&self, title: &str, goal: &str, subtasks: &[Subtask]) -> Result<RelPath> {
         draft::write(&self.workspace, title, goal, subtasks)
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::config::DEFAULT_TIMEOUT;
 use super::evidence::{self, TestEvidence};
-use super::outline::{self, ItemId, OutlineSection, Records, is_nothing, plain};
+use super::outline::{self, ItemId, OutlineRecords, OutlineSection, is_nothing, plain};
 use super::requirements::Requirements;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules, suggest};
 use crate::files::RelPath;
@@ -107,7 +107,7 @@ pub fn test(workspace: &Workspace, id: &str, dir: &Path) -> Result<Vec<TestEvide
 impl TaskList {
     fn read(workspace: &Workspace) -> Result<Self> {
         let text = workspace.read(&RelPath::fixed(FILE))?;
-        let tasks = Records::of(&outline::sections(&text), ItemId::is_task)
+        let tasks = OutlineRecords::of(&outline::sections(&text), ItemId::is_task)
             .records
             .into_iter()
             .map(|record| TaskRecord { id: record.id, section: record.section })

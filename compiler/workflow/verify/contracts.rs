@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::packet::{AppliedFix, CONTRACTS, CheckOutcome, DeferredFinding, Finding};
+use super::packet::{AppliedFix, CONTRACTS, CheckResult, DeferredFinding, Finding};
 use super::scope::{CheckScope, SourceText};
 use crate::diagnostic::{Diagnostic, Diagnostics, Locator, Result, rules};
 use crate::files::RelPath;
@@ -25,7 +25,7 @@ pub enum FixPolicy {
 
 #[derive(Default)]
 pub struct Enforced {
-    pub outcome: CheckOutcome,
+    pub result: CheckResult,
     pub fixed: Vec<AppliedFix>,
     pub deferred: Vec<DeferredFinding>,
 }
@@ -72,7 +72,7 @@ pub fn enforce(scope: &CheckScope<'_>, defaults: DefaultRules, policy: FixPolicy
     faults.extend(in_force.iter().filter_map(|each| idle_warning(each, &scope.all_files)));
     faults.extend(enforcer.rules.into_iter().filter_map(|each| each.given_up.into_inner()));
     for fault in faults {
-        enforced.outcome.findings.push(Finding::from_diagnostic(&fault, &mut locator));
+        enforced.result.findings.push(Finding::from_diagnostic(&fault, &mut locator));
     }
     enforced
 }
@@ -105,7 +105,7 @@ impl<'a> Enforcer<'a> {
         let scans: Vec<_> = self.files.par_iter().map(scan_in_time).collect();
 
         if scans.iter().any(Option::is_none) {
-            enforced.outcome.not_run = Some(format!("timed out after {} s", timeout.as_secs()));
+            enforced.result.not_run = Some(format!("timed out after {} s", timeout.as_secs()));
         }
         for found in scans.into_iter().flatten().flatten() {
             self.record(found, enforced);
@@ -183,7 +183,7 @@ impl<'a> Enforcer<'a> {
             let finding = Finding { check: CONTRACTS.into(), ..finding };
             enforced.deferred.push(DeferredFinding { finding, reason: reason.into() });
         } else {
-            enforced.outcome.findings.push(finding);
+            enforced.result.findings.push(finding);
         }
     }
 

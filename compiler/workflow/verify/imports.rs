@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use regex::{Match, Regex};
 
-use super::packet::{CheckOutcome, Finding};
+use super::packet::{CheckResult, Finding};
 use super::scope::CheckScope;
 use crate::files::RelPath;
 use crate::files::encoding::LineColumn;
@@ -49,14 +49,14 @@ fn any_of(alternatives: &[&str]) -> Regex {
 }
 
 /// `None` if no file is JavaScript, TypeScript or Python.
-pub fn check(scope: &CheckScope<'_>) -> Option<CheckOutcome> {
+pub fn check(scope: &CheckScope<'_>) -> Option<CheckResult> {
     let files: Vec<_> =
         scope.files.iter().filter(|file| is_script(file) || file.has_extension("py")).collect();
     if files.is_empty() {
         return None;
     }
     let findings = files.par_iter().flat_map_iter(|file| check_file(scope, file)).collect();
-    Some(CheckOutcome { findings, not_run: None })
+    Some(CheckResult { findings, not_run: None })
 }
 
 fn is_script(file: &RelPath) -> bool {

@@ -90,7 +90,7 @@ pub struct DeferredFinding {
 
 /// What one check found.
 #[derive(Default)]
-pub struct CheckOutcome {
+pub struct CheckResult {
     pub findings: Vec<Finding>,
     /// Why it was not run, or not to its end.
     pub not_run: Option<String>,
@@ -98,8 +98,8 @@ pub struct CheckOutcome {
 
 impl Packet {
     /// The check's status and the verdict are left for [`Self::judged`] to set.
-    pub(super) fn add(&mut self, check: &str, outcome: CheckOutcome) {
-        let CheckOutcome { findings, not_run: reason } = outcome;
+    pub(super) fn add(&mut self, check: &str, result: CheckResult) {
+        let CheckResult { findings, not_run: reason } = result;
         self.checks.push(CheckSummary { name: check.into(), status: CheckStatus::NotRun, reason });
         for finding in findings {
             self.findings.push(Finding { check: check.into(), ..finding });
@@ -198,7 +198,7 @@ impl CheckSummary {
     }
 }
 
-impl CheckOutcome {
+impl CheckResult {
     pub fn not_run(reason: &str) -> Self {
         Self { findings: Vec::new(), not_run: Some(reason.into()) }
     }

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use regex::Regex;
 
-use super::packet::{CheckOutcome, Finding, OWN_CHECKS};
+use super::packet::{CheckResult, Finding, OWN_CHECKS};
 use super::readers;
 use super::scope::CheckScope;
 use crate::diagnostic::{Diagnostics, Result, rules};
@@ -112,21 +112,21 @@ impl ExternalTool {
     }
 
     /// `None` if none of the files is one that it checks.
-    pub fn run(&self, scope: &CheckScope<'_>) -> Option<CheckOutcome> {
+    pub fn run(&self, scope: &CheckScope<'_>) -> Option<CheckResult> {
         let runs = self.runs(&scope.files, &scope.all_files);
         if runs.is_empty() {
             return None;
         }
-        let mut outcome = CheckOutcome::default();
+        let mut result = CheckResult::default();
         for run in &runs {
             match self.execute(run, scope) {
-                Ok(findings) => outcome.findings.extend(findings),
-                Err(reason) => outcome.not_run = Some(reason),
+                Ok(findings) => result.findings.extend(findings),
+                Err(reason) => result.not_run = Some(reason),
             }
         }
         // Many tools check a whole project, whichever files were asked about.
-        outcome.findings.retain(|finding| scope.reports_on(finding.file.as_ref()));
-        Some(outcome)
+        result.findings.retain(|finding| scope.reports_on(finding.file.as_ref()));
+        Some(result)
     }
 
     /// The runs that it takes to check `files`. Projects are looked for among `all_files`.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::contracts::{self, Enforced, FixPolicy};
 use super::imports;
 use super::packet::{
-    AppliedFix, CHANGES, COMPLIANCE, CONTRACTS, CheckOutcome, Finding, IMPORTS, OWN_CHECKS, Packet,
+    AppliedFix, CHANGES, COMPLIANCE, CONTRACTS, CheckResult, Finding, IMPORTS, OWN_CHECKS, Packet,
 };
 use super::scope::{CheckScope, Focus};
 use super::tool::ExternalTool;
@@ -86,9 +86,9 @@ impl Verifier {
         // Contracts go first, since their fixes change what the other checks see.
         if self.is_wanted(CONTRACTS, request) {
             let policy = if request.fix { FixPolicy::Apply } else { FixPolicy::ReportOnly };
-            let Enforced { outcome, fixed, deferred } =
+            let Enforced { result, fixed, deferred } =
                 contracts::enforce(&scope, self.default_rules(), policy);
-            packet.add(CONTRACTS, outcome);
+            packet.add(CONTRACTS, result);
             packet.fixed = fixed;
             packet.deferred = deferred;
         }
@@ -96,9 +96,9 @@ impl Verifier {
             packet.add(COMPLIANCE, check_compliance(&scope));
         }
         if self.is_wanted(IMPORTS, request)
-            && let Some(outcome) = imports::check(&scope)
+            && let Some(result) = imports::check(&scope)
         {
-            packet.add(IMPORTS, outcome);
+            packet.add(IMPORTS, result);
         }
         self.run_tools(request, &scope, &mut packet);
         if self.is_wanted(CHANGES, request) {
@@ -157,9 +157,9 @@ impl Verifier {
                 wanted.map(|tool| (tool, threads.spawn(|| tool.run(scope)))).collect();
             for (tool, thread) in running {
                 match thread.join() {
-                    Ok(Some(outcome)) => packet.add(&tool.name, outcome),
+                    Ok(Some(result)) => packet.add(&tool.name, result),
                     Ok(None) => {}
-                    Err(_) => packet.add(&tool.name, CheckOutcome::not_run("kfc panicked")),
+                    Err(_) => packet.add(&tool.name, CheckResult::not_run("kfc panicked")),
                 }
             }
         });
@@ -169,11 +169,11 @@ impl Verifier {
         match git::changes(self.workspace.root(), None, &self.focus.path) {
             Ok(changes) => {
                 packet.changes = Some(changes);
-                packet.add(CHANGES, CheckOutcome::default());
+                packet.add(CHANGES, CheckResult::default());
             }
             Err(_) => {
                 let reason = "this is not a git repository, or git is not installed";
-                packet.add(CHANGES, CheckOutcome::not_run(reason));
+                packet.add(CHANGES, CheckResult::not_run(reason));
             }
         }
     }
@@ -207,14 +207,14 @@ fn read_options(workspace: &Workspace, diagnostics: &mut Diagnostics) -> Options
     }
 }
 
-fn check_compliance(scope: &CheckScope<'_>) -> CheckOutcome {
+fn check_compliance(scope: &CheckScope<'_>) -> CheckResult {
     let mut locator = Locator::of_plain_files(&scope.workspace.tree);
     let findings = compliance::check(scope.workspace, &scope.all_files)
         .iter()
         .map(|warning| Finding::from_diagnostic(warning, &mut locator))
         .filter(|finding| scope.reports_on(finding.file.as_ref()))
         .collect();
-    CheckOutcome { findings, not_run: None }
+    CheckResult { findings, not_run: None }
 }
 
 fn describe_tool(tool: &ExternalTool, root: &Path, files: &[RelPath]) -> doctor::Check {

@@ -19,5 +19,5 @@ pub use id::ItemId;
 pub use inline::{is_nothing, one_line, plain, quoted, unquoted};
 pub use line::{LineKind, OutlineLine};
 pub use scan::{comments, sections};
-pub use section::{OutlineRecord, OutlineSection, Records};
+pub use section::{OutlineRecord, OutlineRecords, OutlineSection};
 pub use typed::{choice, warn_of_misspelt_keys};

@@ -16,7 +16,7 @@ pub struct OutlineSection {
 
 /// A file, split into the records of one kind and the rest.
 #[derive(Default)]
-pub struct Records {
+pub struct OutlineRecords {
     pub records: Vec<OutlineRecord>,
     /// Every line that is in no record.
     pub rest: OutlineSection,
@@ -65,7 +65,7 @@ impl OutlineSection {
     }
 }
 
-impl Records {
+impl OutlineRecords {
     pub fn of(sections: &[OutlineSection], is_wanted: fn(&ItemId) -> bool) -> Self {
         let mut split = Self::default();
         // The level of the last record's heading, until a heading as high as that ends the record.

@@ -22,7 +22,7 @@ fn headings(markdown: &str) -> Vec<String> {
 
 /// The commands under `test`, or the line at which they are refused.
 fn commands(markdown: &str) -> Result<Vec<String>, usize> {
-    let records = Records::of(&outline(markdown), |_| false);
+    let records = OutlineRecords::of(&outline(markdown), |_| false);
     records.rest.field(&["test"]).unwrap().commands().map_err(|error| {
         line_number(markdown, &OutlineLine { span: error.span.unwrap(), ..Default::default() })
     })
