@@ -32,7 +32,13 @@ rules:
       auto_fix: {strategy: remove_pattern}
     - {id: AUTH-011, suggestion: Keep sessions short.}
 "#;
-const ROUTES: &str = "// Routes.\n'use strict';\nrouter.get('/api/health', h);\nRouter.get('/api/users', h);\n  console.log(x);\nlocalStorage.setItem(t);\n";
+const ROUTES: &str = "// Routes.
+'use strict';
+router.get('/api/health', h);
+Router.get('/api/users', h);
+  console.log(x);
+localStorage.setItem(t);
+";
 
 fn contracted() -> Space {
     let space = Space::empty();
@@ -100,7 +106,13 @@ fn fixes_keep_the_files_form_and_are_learned() {
     let learned = space.ok("memory recall --rule AUTH-002 --format json").json();
     assert_eq!(
         learned["fixes"],
-        json!([{"fix": "replace `localStorage.setItem` with `cookies.set`", "successes": 3, "failures": 0, "confidence": 0.8, "learned": true}])
+        json!([{
+            "fix": "replace `localStorage.setItem` with `cookies.set`",
+            "successes": 3,
+            "failures": 0,
+            "confidence": 0.8,
+            "learned": true,
+        }])
     );
 
     space
@@ -118,7 +130,12 @@ fn a_rule_can_be_deferred_for_a_while_or_excused_on_a_line() {
         "(t);",
         "(t); // kf:allow AUTH-002\nlocalStorage",
     );
-    space.write(".specflow/deferrals.yml", "deferrals:\n- {rule: AUTH-001, scope: src/routes, reason: Soon.}\n- {rule: AUTH-003, reason: Old., until: 2020-01-31}\n");
+    space.write(
+        ".specflow/deferrals.yml",
+        "deferrals:\n\
+         - {rule: AUTH-001, scope: src/routes, reason: Soon.}\n\
+         - {rule: AUTH-003, reason: Old., until: 2020-01-31}\n",
+    );
     assert_eq!(
         found(&space, "--only contracts"),
         [
@@ -207,7 +224,12 @@ fn orphans_and_uncompiled_journeys_are_warned_of_once_and_block_nothing() {
     let space = Space::with("targets: [claude-code]\npacks: [contracts]\n");
     space.build();
     let hook = |file: &str| {
-        let payload = json!({"session_id": "s", "hook_event_name": "PostToolUse", "tool_name": "Write", "tool_input": {"file_path": space.path(file)}});
+        let payload = json!({
+            "session_id": "s",
+            "hook_event_name": "PostToolUse",
+            "tool_name": "Write",
+            "tool_input": {"file_path": space.path(file)},
+        });
         Space::piped(space.command("hook compliance"), payload.to_string()).exits(0)
     };
     space.write("tests/security-go.test.ts", "");
@@ -270,7 +292,10 @@ fn a_journey_table_is_read_as_spreadsheets_save_it() {
 
 #[test]
 fn a_rule_as_people_really_write_it_still_bites() {
-    let rule = "rules:\n  non_negotiable:\n  - {id: A, scope: [src/*.ts], behavior: {forbidden_patterns: [/eval/]}}\n";
+    let rule = "rules:
+  non_negotiable:
+  - {id: A, scope: [src/*.ts], behavior: {forbidden_patterns: [/eval/]}}
+";
     let respelt = [
         ("[src/*.ts]", "'lib/**, src/*.ts'"),
         ("src/*.ts", "“src/*.ts”"),

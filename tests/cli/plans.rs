@@ -7,6 +7,10 @@ use crate::space::{REPO, Space, as_people_save_it, column};
 const PLAN: &str = "docs/forge/plans/plan-001.md";
 const TODO: &str = "docs/context/todo.md";
 
+/// Snapshot filters for what differs from one run to the next.
+pub const COMMITS_AND_TIMES: [(&str, &str); 2] =
+    [(r"at [0-9a-f]{7,}", "at COMMIT"), (r"\d{4}-\d\d-\d\dT[\d:]+Z", "TIME")];
+
 const PRD: &str = "# Export
 - **AC-1**: Given rows, when parsed, then they are typed.
 - AC-2: Given rows, when uploaded, then they arrive.
@@ -113,13 +117,15 @@ fn a_run_goes_through_red_escalation_a_block_and_a_kill_to_its_report() {
     assert_eq!((&end["action"], &end["finish"]), (&json!("finish"), &json!("keep")));
     let files = ["todo", "results", "lessons", "session-log"]
         .map(|name| space.read(&format!("docs/context/{name}.md")));
-    insta::with_settings!({filters => [(r"at [0-9a-f]{7,}", "at COMMIT"), (r"\d{4}-\d\d-\d\dT[\d:]+Z", "TIME")]}, {
-        insta::assert_snapshot!(format!("{}\n{}", space.ok("plan status --report").stdout, files.join("\n")));
+    let report = space.ok("plan status --report").stdout;
+    insta::with_settings!({filters => COMMITS_AND_TIMES}, {
+        insta::assert_snapshot!(format!("{report}\n{}", files.join("\n")));
     });
 
     space.edit(TODO, "[blocked] P2", "[ ] P2");
     assert_eq!(states(&space), ["done", "pending", "pending", "done"]);
-    ["P2", "P3"].iter().for_each(|phase| finish(&space, phase));
+    finish(&space, "P2");
+    finish(&space, "P3");
     assert_eq!(plan(&space, "next")["finish"], "merge");
 }
 
@@ -179,11 +185,16 @@ fn a_plan_and_its_state_work_however_they_were_saved() {
         assert_eq!(plan(planned().write(PLAN, saved), "next"), expected);
     }
     let space = planned();
-    space.write(TODO, "\u{feff}## Plan-001\r\n* [X] **P1** by hand | ask Ops\r\n- [In Progress] p4\r\n\r\n## Else\r\n- [x] P2\r\n");
+    space.write(
+        TODO,
+        "\u{feff}## Plan-001\r\n* [X] **P1** by hand | ask Ops\r\n\
+         - [In Progress] p4\r\n\r\n## Else\r\n- [x] P2\r\n",
+    );
     space.ok("plan next").says("resume P4");
     assert_eq!(
         space.read(TODO),
-        "\u{feff}## Plan-001\r\n* [X] **P1** by hand | ask Ops\r\n- [In Progress] p4\r\n- [pending] P2: Upload | junior/light\r\n\
+        "\u{feff}## Plan-001\r\n* [X] **P1** by hand | ask Ops\r\n\
+         - [In Progress] p4\r\n- [pending] P2: Upload | junior/light\r\n\
          - [pending] P3: Notify | junior/light\r\n\r\n## Else\r\n- [x] P2\r\n"
     );
     space
@@ -305,19 +316,18 @@ fn a_test_that_hangs_is_ended_with_all_that_it_started() {
 
 #[test]
 fn the_packs_own_templates_make_a_valid_plan() {
-    let (space, template) =
-        (Space::empty(), |path| std::fs::read(format!("{REPO}/modules/loop/{path}")).unwrap());
+    let space = Space::empty();
+    let template = |path| std::fs::read(format!("{REPO}/modules/loop/{path}")).unwrap();
     space.write("docs/forge/prd/001-name.md", template("kf-prd-design/templates/prd.md"));
     space.write(PLAN, template("kf-plan-design/templates/plan.md"));
     assert_eq!(space.ok("plan check").all(), format!("{PLAN}: P1 → P2\n"));
 }
 
 #[test]
-fn no_layout_hides_a_test_a_gate_or_a_criterion() {
-    let (test, suite) = (
-        "- test: `git hash-object p1.ok`",
-        "## Run Config\n- K: 2\n- on_complete: merge\n- full_suite: `git hash-object suite.ok`",
-    );
+fn no_layout_hides_a_test() {
+    let test = "- test: `git hash-object p1.ok`";
+    let suite =
+        "## Run Config\n- K: 2\n- on_complete: merge\n- full_suite: `git hash-object suite.ok`";
     let failing_second = [
         (test, "- test: `git version` and `git nope` (not `this`)"),
         (test, "- test: `git version`\n- test: `git nope`"),
@@ -336,6 +346,10 @@ fn no_layout_hides_a_test_a_gate_or_a_criterion() {
             "{to}: {tested}"
         );
     }
+}
+
+#[test]
+fn no_layout_hides_that_a_plan_is_a_draft() {
     for draft in [
         "> status: draft",
         "| Status | draft |",
@@ -347,6 +361,10 @@ fn no_layout_hides_a_test_a_gate_or_a_criterion() {
             .edit(PLAN, "## Run", &format!("{draft}\n\n## Run"))
             .refuses("plan next", "out-of-turn");
     }
+}
+
+#[test]
+fn no_layout_hides_a_criterion() {
     for criterion in
         ["AC6: x", "- AC‑6: x", "✅ AC 6 x", "> (AC\\-6) not a manual check", "| AC-6 | x |"]
     {
@@ -356,6 +374,10 @@ fn no_layout_hides_a_test_a_gate_or_a_criterion() {
             .exits(1)
             .says("covers AC-6");
     }
+}
+
+#[test]
+fn no_layout_hides_a_dependency() {
     for dependency in
         ["- Dependencies: P4", "**Depends on** P4 (and not P3)", "- blocked\\_by: Phase 4"]
     {
@@ -367,6 +389,10 @@ fn no_layout_hides_a_test_a_gate_or_a_criterion() {
             json!(["P1", "P4", "P2", "P3"])
         );
     }
+}
+
+#[test]
+fn a_state_outside_its_checkbox_is_refused() {
     for line in ["- P1: done", "| P1 | done |", "- [ ] P1: Parse [blocked]"] {
         planned()
             .write(TODO, format!("## **Plan 001**: CSV\n{line}\n"))

@@ -1,5 +1,6 @@
 //! `kfc plan`, on the task list of the `context` pack.
 
+use crate::plans::COMMITS_AND_TIMES;
 use crate::space::{Space, as_people_save_it};
 
 const TASKS: &str = ".forge/tasks.md";
@@ -76,7 +77,7 @@ fn a_verification_is_run_and_recorded() {
     space.ok("plan test TASK-001");
     space.ok("plan check");
     space.ok("plan status").says("TASK-002  DONE");
-    insta::with_settings!({filters => [(r"at [0-9a-f]{7,}", "at COMMIT"), (r"\d{4}-\d\d-\d\dT[\d:]+Z", "TIME")]}, {
+    insta::with_settings!({filters => COMMITS_AND_TIMES}, {
         insta::assert_snapshot!(space.read(TASKS));
     });
 }

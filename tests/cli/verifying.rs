@@ -1,9 +1,30 @@
-//! `kfc verify`, but for contracts. The real linters are tested in `tests/clients/`.
+//! `kfc verify`, apart from contracts. The real linters are tested in `tests/clients/`.
 
 use serde_json::json;
 
 use crate::contracts::found;
 use crate::space::{Space, assert_same, column};
+
+const SCRIPT: &str = r#"import a from './util.js';
+import {
+ b } from "./lib";
+import './a.css?inline';
+// import './no'
+const s = "from './no'", t = Array.from('./no');
+export * from '../gone';
+const c = require('./lost'), d = await import('react'), e = require('./part' + d);
+"#;
+
+const PYTHON: &str = r#""""
+from .no import x
+"""
+import os.path
+from . import db
+from .db import x
+from app.gone import y
+try:
+    from ..lost import z
+"#;
 
 #[test]
 fn broken_imports_are_found_and_sound_ones_are_not() {
@@ -14,12 +35,7 @@ fn broken_imports_are_found_and_sound_ones_are_not() {
         .write("web/a.css", "")
         .write("app/__init__.py", "")
         .write("app/db.py", "");
-    space.write(
-        "web/main.ts",
-        "import a from './util.js';\nimport {\n b } from \"./lib\";\nimport './a.css?inline';\n// import './no'\nconst s = \"from './no'\", t = Array.from('./no');\n\
-         export * from '../gone';\nconst c = require('./lost'), d = await import('react'), e = require('./part' + d);\n",
-    );
-    space.write("app/main.py", "\"\"\"\nfrom .no import x\n\"\"\"\nimport os.path\nfrom . import db\nfrom .db import x\nfrom app.gone import y\ntry:\n    from ..lost import z\n");
+    space.write("web/main.ts", SCRIPT).write("app/main.py", PYTHON);
     let places = [
         "error app/main.py:7",
         "error web/main.ts:7",
@@ -69,7 +85,9 @@ fn tools_from_the_configuration_are_run_read_and_timed() {
 verify:
   exclude: [old]
   tools:
-    todo: {command: [sh, -c, 'grep -Hn TODO "$@" | sed "s/:TODO/: warning:/"', sh, "{files}"], files: "**/*.txt"}
+    todo:
+      command: [sh, -c, 'grep -Hn TODO "$@" | sed "s/:TODO/: warning:/"', sh, "{files}"]
+      files: "**/*.txt"
     bare: {command: [sh, -c, "echo no good; exit 3"]}
     slow: {command: sleep 600}
     idle: {command: "false", projects: "**/go.mod"}
@@ -98,7 +116,8 @@ verify:
 #[cfg(unix)]
 #[test]
 fn a_tool_cannot_pass_by_crashing_or_by_its_name() {
-    let config = "targets: [codex]\nverify: {tools: {own: {command: [sh, -c, 'echo a.txt:1:1: warning: w; exit 101']}}}\n";
+    let config = "targets: [codex]\n\
+        verify: {tools: {own: {command: [sh, -c, 'echo a.txt:1:1: warning: w; exit 101']}}}\n";
     let space = Space::with(config);
     space.write("a.txt", "").kfc("verify --strict").exits(1).says("exit 101");
     space.edit("kf.yaml", "101", "1").ok("verify --strict");
