@@ -31,7 +31,7 @@ pub struct Diagnostic {
     pub level: Level,
     pub message: String,
     pub span: Option<Span>,
-    pub related: Vec<(Span, String)>,
+    pub related: Vec<RelatedSpan>,
     /// What to do about it.
     pub hint: Option<String>,
     /// The target whose `lints` decide the level, if it concerns only one.
@@ -43,8 +43,14 @@ pub struct Diagnostic {
 }
 
 /// Another place that takes part in a fault.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct RelatedSpan {
+    pub span: Span,
+    pub label: String,
+}
+
 #[allow(dead_code)]
-pub struct RelatedSpan<'a> {
+pub struct RelatedView<'a> {
     pub span: &'a Span,
     pub label: &'a str,
 }
@@ -92,7 +98,7 @@ impl Diagnostic {
 
     /// Points at a second place, such as the first of two definitions.
     pub fn also(mut self, span: &Span, label: impl Into<String>) -> Self {
-        self.related.push((span.clone(), label.into()));
+        self.related.push(RelatedSpan { span: span.clone(), label: label.into() });
         self
     }
 
@@ -110,8 +116,8 @@ impl Diagnostic {
     }
 
     #[allow(dead_code)]
-    pub fn related(&self) -> impl Iterator<Item = RelatedSpan<'_>> {
-        self.related.iter().map(|(span, label)| RelatedSpan { span, label })
+    pub fn related(&self) -> impl Iterator<Item = RelatedView<'_>> {
+        self.related.iter().map(|RelatedSpan { span, label }| RelatedView { span, label })
     }
 
     pub fn severity(&self) -> Severity {
