@@ -1,3 +1,5 @@
+//! `kfc adopt`.
+
 use std::path::PathBuf;
 
 use serde_json::json;
@@ -6,13 +8,12 @@ use super::options::{Format, Output, Selection};
 use super::{Context, Status, diff, print};
 use crate::diagnostic::{Diagnostics, listed};
 use crate::files::{LOCAL_DIR, normalise, real_path};
-use crate::migrate::adopt::{Adopted, adopt};
+use crate::migrate::adopt::{AdoptOptions, Adopted, adopt};
 use crate::source::project::Project;
 
-/// Carry a hand edit in a generated file back to its source
 #[derive(clap::Args)]
 pub struct Args {
-    /// [default: every generated file that was edited]
+    /// The generated file to adopt [default: every one that was edited]
     file: Option<PathBuf>,
     /// Show how the sources would change, and write nothing
     #[arg(long, short = 'n')]
@@ -25,18 +26,15 @@ pub struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Status {
     let format = args.printing.format;
-    let file = args.file.as_ref().map(|file| real_path(&normalise(&context.dir.join(file))));
-    let request = args.selection.request(context);
-    let root = Project::find(&context.dir).map_err(Diagnostics::from);
-    let adopted = match root.and_then(|root| adopt(&root, &request, file.as_deref(), args.dry_run))
-    {
+    let adopted = match adopt_in_project(args, context) {
         Ok(adopted) => adopted,
         Err(diagnostics) => return context.fail(diagnostics, format),
     };
+
     let changed = adopted.diffs.iter().map(|diff| diff.path.clone());
     let sources: Vec<_> = adopted.resumed.iter().map(ToString::to_string).chain(changed).collect();
     if format == Format::Text {
-        print_text(&adopted, &sources, args.dry_run);
+        print_text(args, &adopted, &sources);
     }
     print::succeed(
         format,
@@ -44,19 +42,26 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
     )
 }
 
-fn print_text(adopted: &Adopted, sources: &[String], dry_run: bool) {
+fn adopt_in_project(args: &Args, context: &Context) -> Result<Adopted, Diagnostics> {
+    let root = Project::find(&context.dir)?;
+    let file = args.file.as_ref().map(|file| real_path(&normalise(&context.dir.join(file))));
+    let options = AdoptOptions { only: file.as_deref(), dry_run: args.dry_run };
+    adopt(&root, &args.selection.request(context), options)
+}
+
+fn print_text(args: &Args, adopted: &Adopted, sources: &[String]) {
     adopted.diffs.iter().for_each(diff::print_file);
-    if let Some(folder) = adopted.backups.as_ref().and_then(|folder| folder.file_name()) {
+    if let Some(number) = adopted.backups.as_ref().and_then(|folder| folder.file_name()) {
+        let number = number.display();
         print::note(format_args!(
-            "The sources as they were are kept in {LOCAL_DIR}/backups/{}",
-            folder.display()
+            "The sources as they were are kept in {LOCAL_DIR}/backups/{number}"
         ));
     }
     if sources.is_empty() {
         print::line(
             "There is no edit to adopt. A changed hook, server or permission belongs in kf.yaml.",
         );
-    } else if dry_run {
+    } else if args.dry_run {
         print::line(format_args!("Would change {}", listed(sources)));
     } else {
         print::line(format_args!(

@@ -34,6 +34,7 @@ pub use outcome::{Outcome, Writing};
 pub use ownership::backup::back_up;
 pub use ownership::claim::claim;
 pub use ownership::folder::Folder;
+pub use ownership::history::History;
 pub use ownership::ledger::{Ledger, owned_in};
 pub use ownership::manifest;
 pub use plan::{Action, Change, Margin, Marked, Plan};

@@ -1,265 +1,200 @@
-//! Turns edits of the output into drafts of the sources. It only proposes: the proof comes after.
+//! Turns edits of the output into drafts of the sources, which have yet to be proved.
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::ops::Range;
+use std::sync::Arc;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::conflict;
-use super::edits::Edit;
+use super::edits::{HandEdit, HandEditKind, SKILL_FILE, unstyled_output};
+use super::lines::{LineEdits, OutputLine, SourceHunk, SourceLine};
+use super::refusal::{cannot_adopt, edited_twice};
 use crate::diagnostic::{Diagnostic, Diagnostics, Locator, Result, Span, listed};
 use crate::engine::Artifact;
 use crate::files::replace::Seen;
-use crate::files::{Digest, File, RelPath, Tree, encoding};
+use crate::files::{Digest, Drafts, File, RelPath, Tree, encoding};
 use crate::source::native::Installed;
-use crate::text::unstyled::Unstyled;
 use crate::text::{Text, lines};
 
-pub struct Carrier<'t> {
-    tree: &'t Tree,
-    locator: Locator<'t>,
-    /// For each source, by the index of the line.
-    changes: BTreeMap<RelPath, BTreeMap<usize, LineChange>>,
-    whole: BTreeMap<RelPath, File>,
-    /// What each source was when its draft was made.
+/// The sources as they are to become.
+pub struct SourceDrafts {
+    pub files: Drafts,
+    /// What each source was when its draft was made, so that a save since then is not lost.
     pub seen: BTreeMap<RelPath, Seen>,
 }
 
-#[derive(Default)]
-struct LineChange {
-    inserted_before: String,
-    is_removed: bool,
-}
-
-/// A line of a source, by its index.
-#[derive(Clone)]
-struct Line {
-    file: RelPath,
-    index: usize,
-}
-
-/// A line of the output as kfc wrote it.
-struct Emitted<'a> {
-    text: &'a str,
-    /// The line of the project's own that it is an exact copy of.
-    source: Option<Line>,
-}
-
-impl Emitted<'_> {
-    /// kfc puts these between modules, and they are in none.
-    fn is_spacing(&self) -> bool {
-        self.source.is_none() && self.text.trim().is_empty()
-    }
+/// Collects the edits to the sources, since several generated files may lead to one source.
+pub struct Carrier<'t> {
+    tree: &'t Tree,
+    locator: Locator<'t>,
+    line_edits: LineEdits,
+    /// The sources that are replaced whole, or are new.
+    files: BTreeMap<RelPath, File>,
+    seen: BTreeMap<RelPath, Seen>,
 }
 
 impl<'t> Carrier<'t> {
     pub fn new(tree: &'t Tree) -> Self {
-        let (changes, whole, seen) = Default::default();
-        Self { tree, locator: Locator::new(Some(tree)), changes, whole, seen }
+        Self {
+            tree,
+            locator: Locator::new(Some(tree)),
+            line_edits: LineEdits::default(),
+            files: BTreeMap::new(),
+            seen: BTreeMap::new(),
+        }
     }
 
     /// Carries as much of an edit as it can, and fails with the first part that it cannot.
-    pub fn carry(&mut self, edit: &Edit<'_>) -> Result<()> {
-        let (record, compilation) = (&edit.record, edit.compilation);
-        let file = File { bytes: edit.bytes.clone(), executable: edit.executable };
-        if let (None, [home]) = (record.hash, &record.sources[..]) {
-            return match self.tree.exists(home) {
-                true => Err(conflict(format!("{home} is there already"))),
-                false => self.replace(home, file),
-            };
+    pub fn carry(&mut self, edit: &HandEdit<'_>) -> Result<()> {
+        if let HandEditKind::Added { source } = &edit.kind {
+            if self.tree.exists(source) {
+                return Err(cannot_adopt(format!("{source} already exists")));
+            }
+            return self.replace(source, &edit.file);
         }
-        let Some(artifact) = compilation.artifact(&record.path) else {
-            return Err(conflict(format!("{} is no longer built there", record.path)));
-        };
-        let unstyled = || Unstyled::of(&record.path, &compilation.bytes(artifact).ok()?);
-        if Some(artifact.fingerprint.portable) != record.hash
-            && unstyled().is_none_or(|built| Some(built.loose) != record.unstyled)
-        {
-            let sources = listed(&record.sources);
-            return Err(conflict(format!(
-                "the sources of {} have changed too: {sources}",
-                record.path
-            )));
-        }
-        match compilation.text(artifact)? {
+
+        let artifact = artifact_that_was_edited(edit)?;
+        match edit.compilation.text(artifact)? {
             Some(compiled) => self.carry_lines(edit, artifact, &compiled),
-            None if artifact.is_copy() => self.replace(&artifact.span.file, file),
-            None => Err(conflict(format!("{} is made from many files", artifact.path))),
+            None if artifact.is_copy() => self.replace(&artifact.span.file, &edit.file),
+            None => Err(cannot_adopt(format!("{} is made from many files", artifact.path))),
         }
     }
 
     /// Each changed source, in its own encoding and line ends.
-    pub fn drafts(&mut self) -> Result<BTreeMap<RelPath, File>> {
-        let mut drafts = std::mem::take(&mut self.whole);
-        for (source, changes) in &self.changes {
-            let bytes = fs::read(self.tree.on_disk(source))
+    pub fn into_drafts(self) -> Result<SourceDrafts> {
+        let Self { tree, line_edits, mut files, mut seen, .. } = self;
+        for (source, edits) in line_edits.by_source() {
+            let old = fs::read(tree.on_disk(source))
                 .map_err(|error| Diagnostic::io("read", source, error))?;
-            let text = Text::decode(source, bytes.clone(), &mut Diagnostics::default())?;
-            let mut edited = String::new();
-            for (index, line) in text.as_str().split_inclusive('\n').chain([""]).enumerate() {
-                let change = changes.get(&index);
-                edited.extend(change.map(|change| change.inserted_before.as_str()));
-                if !change.is_some_and(|change| change.is_removed) {
-                    edited += line;
-                }
-            }
-            let edited = encoding::encode_like(&bytes, &edited)
+            let edited = edits.apply(decode(source, &old)?.as_str());
+            let new = encoding::encode_like(&old, &edited)
                 .ok_or_else(|| Diagnostic::not_unicode(source))?;
-            self.seen.insert(source.clone(), Seen::File(Digest::of(&bytes)));
-            drafts.insert(source.clone(), File::plain(edited));
+            seen.insert(source.clone(), Seen::File(Digest::of(&old)));
+            files.insert(source.clone(), File::plain(new));
         }
-        refuse_installed(self.tree, drafts.keys())?;
-        Ok(drafts)
+
+        let installed = Installed::in_project(tree);
+        for source in files.keys() {
+            refuse_if_installed(tree, &installed, source)?;
+        }
+        Ok(SourceDrafts { files: Arc::new(files), seen })
     }
 
-    fn replace(&mut self, source: &RelPath, file: File) -> Result<()> {
+    fn replace(&mut self, source: &RelPath, file: &File) -> Result<()> {
         if self.tree.is_mounted(source) {
-            return Err(conflict(format!("{source} is not one of the project's own files")));
+            return Err(cannot_adopt(format!("{source} is not one of the project's own files")));
         }
-        if self.whole.get(source).is_some_and(|other| other.bytes != file.bytes) {
-            return Err(disagreement(source));
+        if self.files.get(source).is_some_and(|other| other.bytes != file.bytes) {
+            return Err(edited_twice(source));
         }
-        let before = fs::read(self.tree.on_disk(source));
-        self.seen.insert(
-            source.clone(),
-            before.map_or(Seen::Nothing, |bytes| Seen::File(Digest::of(bytes))),
-        );
-        self.whole.insert(source.clone(), file);
+        let seen = match fs::read(self.tree.on_disk(source)) {
+            Ok(bytes) => Seen::File(Digest::of(bytes)),
+            // If it is there but unreadable, the write will refuse to replace it.
+            Err(_) => Seen::Nothing,
+        };
+        self.seen.insert(source.clone(), seen);
+        self.files.insert(source.clone(), file.clone());
         Ok(())
     }
 
+    /// Diffs the compiled text against the edited file, and carries each hunk on its own.
     fn carry_lines(
         &mut self,
-        edit: &Edit<'_>,
+        edit: &HandEdit<'_>,
         artifact: &Artifact<'_>,
         compiled: &Text,
     ) -> Result<()> {
-        let shown = edit.compilation.site.folder.span(&artifact.path).map(|span| span.file);
-        let edited = Text::decode(
-            shown.as_ref().unwrap_or(&artifact.path),
-            edit.bytes.clone(),
-            &mut Diagnostics::default(),
-        )?;
+        let in_project = edit.folder().span(&artifact.path).map(|span| span.file);
+        let edited = decode(in_project.as_ref().unwrap_or(&artifact.path), &edit.file.bytes)?;
         let old: Vec<_> = lines(compiled.as_str())
-            .map(|(start, text)| self.trace(compiled, start, text))
+            .map(|(start, text)| OutputLine { text, source: self.source_of(compiled, start, text) })
             .collect();
-        let (starts, new): (Vec<_>, Vec<_>) = lines(edited.as_str()).unzip();
-        let old_texts: Vec<_> = old.iter().map(|line| line.text).collect();
+        let old_lines: Vec<_> = old.iter().map(|line| line.text).collect();
+        let (new_starts, new_lines): (Vec<_>, Vec<_>) = lines(edited.as_str()).unzip();
 
-        let mut first_refusal = None;
-        for operation in capture_diff_slices(Algorithm::Myers, &old_texts, &new) {
-            let (tag, was, is) = operation.as_tag_tuple();
+        let mut first_error = None;
+        for operation in capture_diff_slices(Algorithm::Myers, &old_lines, &new_lines) {
+            let (tag, replaced, added) = operation.as_tag_tuple();
             if tag == DiffTag::Equal {
                 continue;
             }
-            let at = starts.get(is.start).copied().unwrap_or(edited.len());
-            let refusal = match self.carry_hunk(&old, was, new[is].concat()) {
-                Ok(true) => continue,
-                Ok(false) => self.not_a_copy(artifact),
-                Err(refusal) => refusal,
+            let offset = new_starts.get(added.start).copied().unwrap_or(edited.len());
+            let carried = match SourceHunk::of(&old, replaced, &new_lines[added].concat()) {
+                Some(hunk) => self.line_edits.add(hunk),
+                None => Err(self.touches_generated_text(artifact)),
             };
-            first_refusal.get_or_insert(
-                refusal.at_some(shown.as_ref().map(|file| Span::new(file, at..at)).as_ref()),
-            );
+            if let Err(error) = carried {
+                let span = in_project.as_ref().map(|file| Span::new(file, offset..offset));
+                first_error.get_or_insert(error.at_some(span.as_ref()));
+            }
         }
-        first_refusal.map_or(Ok(()), Err)
+        first_error.map_or(Ok(()), Err)
     }
 
-    /// Puts `added` in the place of the lines in `was`. Says whether they have a place in a source.
-    fn carry_hunk(
-        &mut self,
-        old: &[Emitted<'_>],
-        was: Range<usize>,
-        mut added: String,
-    ) -> Result<bool> {
-        let removed = old[was.clone()].iter().filter(|line| !line.is_spacing());
-        let Some(removed) = removed.map(|line| line.source.as_ref()).collect::<Option<Vec<_>>>()
-        else {
-            return Ok(false);
-        };
-        // New lines go where the old ones were, or else after the line above, or before the one below.
-        let above = old[..was.start].iter().rposition(|line| !line.is_spacing());
-        let below = old[was.end..].iter().position(|line| !line.is_spacing());
-        let source_at = |index: usize| Some((index, old[index].source.as_ref()?));
-        let place = if let Some(&first) = removed.first() {
-            first.clone()
-        } else if let Some((index, line)) = above.and_then(source_at) {
-            added.insert_str(0, &"\n".repeat(was.start - index - 1));
-            Line { index: line.index + 1, ..line.clone() }
-        } else if let Some((index, line)) = below.and_then(|below| source_at(was.end + below)) {
-            added += &"\n".repeat(index - was.end);
-            line.clone()
-        } else {
-            return Ok(false);
-        };
-        if removed.iter().any(|line| line.file != place.file) && !added.is_empty() {
-            return Err(conflict(format!(
-                "this edit runs across {} and another module",
-                place.file
-            )));
+    /// The source line that `line`, at offset `start` of `compiled`, is an exact copy of.
+    fn source_of(&mut self, compiled: &Text, start: usize, line: &str) -> Option<SourceLine> {
+        let range = start..start + line.len();
+        let location = self.locator.locate(&compiled.span(range.clone()));
+        let number = location.line?;
+
+        // A pack's text is not the project's to change, and a binding's is not one module's.
+        let is_from_binding = compiled.steps_in(range).any(|step| step.note.starts_with("binding"));
+        if is_from_binding || self.tree.is_mounted(&location.file) {
+            return None;
         }
-        let inserted = &mut self.change(&place).inserted_before;
-        if !inserted.is_empty() && *inserted != added {
-            return Err(disagreement(&place.file));
+        // The line differs if a template or a link in it was expanded.
+        if self.locator.line(&location.file, number) != Some(line) {
+            return None;
         }
-        *inserted = added;
-        for line in removed {
-            self.change(line).is_removed = true;
-        }
-        Ok(true)
+        Some(SourceLine { file: location.file, index: number - 1 })
     }
 
-    fn change(&mut self, line: &Line) -> &mut LineChange {
-        self.changes.entry(line.file.clone()).or_default().entry(line.index).or_default()
-    }
-
-    fn trace<'a>(&mut self, compiled: &Text, start: usize, text: &'a str) -> Emitted<'a> {
-        let range = start..start + text.len();
-        let mut steps = compiled.origins(range.clone()).flat_map(|(_, origin)| origin.steps);
-        let place = self.locator.locate(&compiled.span(range));
-        let is_own = !self.tree.is_mounted(&place.file)
-            && !steps.any(|step| step.note.starts_with("binding"));
-        let number = place
-            .line
-            .filter(|&number| is_own && self.locator.line(&place.file, number) == Some(text));
-        Emitted { text, source: number.map(|number| Line { file: place.file, index: number - 1 }) }
-    }
-
-    fn not_a_copy(&self, artifact: &Artifact<'_>) -> Diagnostic {
+    fn touches_generated_text(&self, artifact: &Artifact<'_>) -> Diagnostic {
         let hint = if self.tree.is_mounted(&artifact.span.file) {
             "to change a pack's module, write one of that name with `kf: {overrides: true}`".into()
         } else {
-            format!(
-                "make it in {} by hand, then run `kfc build --force`",
-                listed(artifact.all_sources())
-            )
+            let sources = listed(artifact.all_sources());
+            format!("make it in {sources} by hand, then run `kfc build --force`")
         };
-        conflict("this edit touches text that is generated, templated or built in".into())
+        cannot_adopt("this edit touches text that is generated, templated or built in".into())
             .hint(hint)
     }
 }
 
-/// Another installer would write over the change, or else find its own hash broken.
-fn refuse_installed<'a>(tree: &Tree, sources: impl Iterator<Item = &'a RelPath>) -> Result<()> {
-    let installed = Installed::in_project(tree);
-    for source in sources.filter(|source| source.as_str().starts_with('.')) {
-        let skills = source
-            .ancestors()
-            .map(|folder| folder.child("SKILL.md"))
-            .filter(|skill| tree.exists(skill));
-        if let Some(lock) =
-            skills.chain([source.clone()]).find_map(|path| installed.lock_for(&path))
-        {
-            let refusal = conflict(format!("{source} belongs to the installer that keeps {lock}"));
-            return Err(refusal.hint(
-                "make the edit where that comes from, or discard it with `kfc build --force`",
-            ));
-        }
+/// The edit is the difference from what the sources compile to, so those must still give the file
+/// that was edited. Otherwise their own changes would look like part of the edit, and be undone.
+fn artifact_that_was_edited<'a>(edit: &HandEdit<'a>) -> Result<&'a Artifact<'a>> {
+    let record = &edit.record;
+    let path = &record.path;
+    let Some(artifact) = edit.compilation.artifact(path) else {
+        return Err(cannot_adopt(format!("the sources no longer produce {path}")));
+    };
+    let is_unchanged = record.is_of(artifact.fingerprint)
+        || unstyled_output(edit.compilation, artifact)
+            .is_some_and(|built| Some(built.loose) == record.unstyled);
+    if !is_unchanged {
+        let sources = listed(&record.sources);
+        return Err(cannot_adopt(format!("the sources of {path} have changed too: {sources}")));
     }
-    Ok(())
+    Ok(artifact)
 }
 
-fn disagreement(source: &RelPath) -> Diagnostic {
-    conflict(format!("{source} was edited in two different ways, through two generated files"))
+/// Warnings about the encoding are dropped: `build` gives them, and they do not hinder adopting.
+fn decode(path: &RelPath, bytes: &[u8]) -> Result<Text> {
+    Text::decode(path, bytes.to_vec(), &mut Diagnostics::default())
+}
+
+/// Another installer would write over the change, or else find its own hash broken.
+fn refuse_if_installed(tree: &Tree, installed: &Installed, source: &RelPath) -> Result<()> {
+    // Installers write only into the clients' own folders, such as `.agents/`.
+    if !source.as_str().starts_with('.') {
+        return Ok(());
+    }
+    // A lock file may name the skill that the source is part of, or the source itself.
+    let skills = source.ancestors().map(|folder| folder.child(SKILL_FILE));
+    let mut names = skills.filter(|skill| tree.exists(skill)).chain([source.clone()]);
+    let Some(lock) = names.find_map(|path| installed.lock_for(&path)) else { return Ok(()) };
+    Err(cannot_adopt(format!("{source} was installed by another tool, which lists it in {lock}"))
+        .hint("make the edit where it was installed from, or discard it with `kfc build --force`"))
 }

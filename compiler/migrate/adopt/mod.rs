@@ -1,27 +1,35 @@
-//! Carries hand edits in generated files back to their sources, through the source map.
+//! Carries hand edits in generated files back to their sources.
 //!
-//! It [finds](edits) the edits, [carries](carry) them to drafts of the sources, and compiles those
-//! in memory. Only if that gives back every edit is anything [written](write).
+//! It [finds](edits) the edits, [carries](carry) them to drafts of the sources, and
+//! [compiles](proof) the drafts in memory. It never [writes](mod@write) a source unless that
+//! compilation gives back every edited file as it is.
 
 mod carry;
 mod edits;
+mod lines;
+mod proof;
+mod refusal;
 mod write;
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostic, Diagnostics, Result, listed, rules};
-use crate::engine::manifest::{FileRecord, Manifest};
-use crate::engine::{Access, Action, Build, Folder, Session, claim};
-use crate::files::{Drafts, Fingerprint, RelPath, Tree};
+use crate::diagnostic::Diagnostics;
+use crate::engine::{Access, Action, Session, claim};
+use crate::files::{Drafts, RelPath, Tree};
 use crate::inspect::diff::{self, FileDiff};
 use crate::source::project::ProjectLock;
 use crate::source::target::Request;
-use crate::text::unstyled::Unstyled;
 use carry::Carrier;
-use edits::Edit;
+use proof::FolderClaim;
+
+#[derive(Clone, Copy)]
+pub struct AdoptOptions<'a> {
+    /// The one generated file to adopt, as a real, absolute path. Otherwise all that were edited.
+    pub only: Option<&'a Path>,
+    pub dry_run: bool,
+}
 
 #[derive(Default)]
 pub struct Adopted {
@@ -30,119 +38,59 @@ pub struct Adopted {
     /// The sources that an earlier `adopt`, which was stopped, had still to write.
     pub resumed: Vec<RelPath>,
     /// The folder that holds the sources as they were.
-    pub backups: Option<std::path::PathBuf>,
+    pub backups: Option<PathBuf>,
 }
 
-/// Adopts every edited file, or only `only`, or else nothing.
+/// Adopts all of the edits that were asked for, or else none of them.
 pub fn adopt(
     root: &Path,
     request: &Request,
-    only: Option<&Path>,
-    dry_run: bool,
+    options: AdoptOptions<'_>,
 ) -> Result<Adopted, Diagnostics> {
-    let _lock = (!dry_run).then(|| ProjectLock::acquire(root)).transpose()?;
-    let resumed = if dry_run { Vec::new() } else { write::resume(root)? };
+    let mut adopted = Adopted::default();
+    let _lock;
+    if !options.dry_run {
+        _lock = ProjectLock::acquire(root)?;
+        adopted.resumed = write::resume(root)?;
+    }
+
+    // Without the cache, since only freshly compiled text knows where each line came from.
     let session = Session::open(root, request, Access::Trace, Arc::default())?;
-    let (build, tree) = (session.compile(), &session.project.tree);
-    errors_of(&build).or_errors()?;
-    let mut edits = edits::find(&build, only)?;
+    let tree = &session.project.tree;
+    let build = session.compile();
+    build.diagnostics().or_errors()?;
+    let mut edits = edits::find(&build, options.only)?;
     if edits.is_empty() {
-        return Ok(Adopted { resumed, ..Adopted::default() });
+        return Ok(adopted);
     }
 
     let mut carrier = Carrier::new(tree);
     for edit in &mut edits {
-        edit.refusal = carrier.carry(edit).err();
+        edit.carry_error = carrier.carry(edit).err();
     }
-    let drafts = Arc::new(carrier.drafts()?);
-    let claims = prove(root, Request { drafts: drafts.clone(), ..request.clone() }, &edits)?;
-    let diffs = diffs(tree, &drafts);
-    if dry_run {
-        return Ok(Adopted { diffs, ..Adopted::default() });
+    let drafts = carrier.into_drafts()?;
+    let trial_request = Request { drafts: drafts.files.clone(), ..request.clone() };
+    let claims = proof::prove(root, &trial_request, &edits)?;
+    adopted.diffs = diffs(tree, &drafts.files);
+    if options.dry_run {
+        return Ok(adopted);
     }
-    let backups = write::write(tree, &drafts, &carrier.seen)?;
-    for (folder, claimed) in claims {
-        claim(root, &folder, claimed)?;
-    }
-    Ok(Adopted { diffs, resumed, backups })
-}
 
-/// Compiles the drafts, and gives the records for the edited files if each comes out as it is.
-fn prove(
-    root: &Path,
-    request: Request,
-    edits: &[Edit<'_>],
-) -> Result<Vec<(Folder, Manifest)>, Diagnostics> {
-    let session = Session::trial(root, &request, Manifest::default())?;
-    let build = session.compile();
-    let broken = errors_of(&build).into_iter().next();
-    let mut refusals = Diagnostics::default();
-    let mut claims: BTreeMap<&Path, (Folder, Manifest)> = BTreeMap::new();
-    for edit in edits {
-        let folder = &edit.compilation.site.folder;
-        match reproduced(&build, edit).filter(|_| broken.is_none()) {
-            Some(record) => {
-                let claim = claims
-                    .entry(&folder.dir)
-                    .or_insert_with(|| (folder.clone(), Manifest::default()));
-                claim.1.files.push(record);
-            }
-            None => refusals.push(refusal(edit, broken.as_ref())),
-        }
+    // The sources first: once kfc has claimed an edited file, a build may overwrite it.
+    adopted.backups = write::write(tree, &drafts)?;
+    for FolderClaim { folder, records } in claims {
+        claim(root, &folder, records)?;
     }
-    refusals.or_errors()?;
-    Ok(claims.into_values().collect())
-}
-
-/// What a build would record of the file, if it would leave it as it was edited.
-fn reproduced(build: &Build<'_>, edit: &Edit<'_>) -> Option<FileRecord> {
-    let (dir, path) = (&edit.compilation.site.folder.dir, &edit.record.path);
-    let compilation = build.compilations.iter().find(|other| other.site.folder.dir == *dir)?;
-    let artifact = compilation.artifact(path)?;
-    let built = Unstyled::of(path, &compilation.bytes(artifact).ok()?);
-    let is_equal = artifact.fingerprint.portable == Fingerprint::of(&edit.bytes).portable;
-    let is_restyled = built
-        .zip(Unstyled::of(path, &edit.bytes))
-        .is_some_and(|(built, edited)| built.strict == edited.strict);
-    (is_equal || is_restyled).then(|| FileRecord {
-        hash: Some(artifact.fingerprint.portable),
-        unstyled: built.map(|built| built.loose),
-        sources: artifact.all_sources(),
-        ..edit.record.clone()
-    })
-}
-
-fn refusal(edit: &Edit<'_>, broken: Option<&Diagnostic>) -> Diagnostic {
-    let folder = &edit.compilation.site.folder;
-    let shown = folder.show(&edit.record.path);
-    let sources = listed(&edit.record.sources);
-    let refusal = edit.refusal.clone().unwrap_or_else(|| match broken {
-        Some(error) => conflict(format!(
-            "with the edit in {shown}, the sources would not build: {}",
-            error.message
-        )),
-        None => {
-            conflict(format!("written into {sources}, the edit in {shown} would come back changed"))
-        }
-    });
-    Diagnostic { span: refusal.span.clone().or(folder.span(&edit.record.path)), ..refusal }
+    Ok(adopted)
 }
 
 fn diffs(tree: &Tree, drafts: &Drafts) -> Vec<FileDiff> {
-    let diff = |(source, draft): (&RelPath, &crate::files::File)| {
-        let old = fs::read(tree.on_disk(source)).ok();
-        let action = if old.is_some() { Action::Update } else { Action::Create };
-        diff::between(source.to_string(), action, &old.unwrap_or_default(), &draft.bytes)
-    };
-    drafts.iter().map(diff).collect()
-}
-
-fn errors_of(build: &Build<'_>) -> Diagnostics {
-    build.diagnostics().into_iter().filter(Diagnostic::is_error).collect()
-}
-
-fn conflict(message: String) -> Diagnostic {
-    rules::CANNOT_ADOPT.says(message).hint(
-        "`kfc diff` shows the edit; make it in the source by hand, then run `kfc build --force`",
-    )
+    let mut diffs = Vec::new();
+    for (source, draft) in drafts.iter() {
+        diffs.push(match fs::read(tree.on_disk(source)) {
+            Ok(old) => diff::between(source.to_string(), Action::Update, &old, &draft.bytes),
+            Err(_) => diff::between(source.to_string(), Action::Create, &[], &draft.bytes),
+        });
+    }
+    diffs
 }

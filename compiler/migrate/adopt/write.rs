@@ -1,97 +1,122 @@
 //! Writes the drafts. A journal holds them first, so that the next `adopt` can finish after a kill.
 
-use std::collections::BTreeMap;
 use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::conflict;
+use super::carry::SourceDrafts;
+use super::refusal::cannot_adopt;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::back_up;
 use crate::files::atomic::{self, Mode};
 use crate::files::replace::{self, Replaced, Seen};
-use crate::files::{Drafts, LOCAL_DIR, RelPath, Tree, local};
+use crate::files::{LOCAL_DIR, RelPath, Tree, local};
 
+/// In `.kf/`.
 const JOURNAL: &str = "adopting";
 
 #[derive(Serialize, Deserialize)]
-struct Pending {
+struct PendingWrite {
     source: RelPath,
     seen: Seen,
     bytes: Vec<u8>,
     executable: bool,
 }
 
-/// Gives the folder of the backups, if any source was there before.
-pub fn write(
-    tree: &Tree,
-    drafts: &Drafts,
-    seen: &BTreeMap<RelPath, Seen>,
-) -> Result<Option<PathBuf>> {
-    let mut pending = Vec::new();
-    for (source, draft) in drafts.iter() {
-        let seen = seen.get(source).copied().unwrap_or(Seen::Nothing);
-        pending.push(Pending {
-            source: source.clone(),
-            seen,
-            bytes: draft.bytes.clone(),
-            executable: draft.executable,
-        });
-    }
-    let existing = pending.iter().filter(|pending| pending.seen != Seen::Nothing);
-    let backups =
-        back_up(tree.root(), &Vec::from_iter(existing.map(|pending| pending.source.clone())))?;
-    let journal = local::file(tree.root(), JOURNAL).and_then(|journal| {
-        let bytes = postcard::to_stdvec(&pending).map_err(std::io::Error::other)?;
-        atomic::write(&journal, &bytes, Mode::Private).map(|()| journal)
-    });
-    let journal = journal.map_err(|error| Diagnostic::io("write", LOCAL_DIR, error))?;
-    for pending in &pending {
-        if !put(tree, pending)? {
-            fs::remove_file(journal).ok();
-            return Err(conflict(format!(
+#[derive(PartialEq)]
+enum SourceWrite {
+    Done,
+    /// The source is no longer as it was seen, and was left alone.
+    Refused,
+}
+
+/// Returns the folder of the backups, unless every source is new.
+pub fn write(tree: &Tree, drafts: &SourceDrafts) -> Result<Option<PathBuf>> {
+    let pending = pending_writes(drafts);
+    let existing = pending.iter().filter(|write| write.seen != Seen::Nothing);
+    let existing: Vec<_> = existing.map(|write| write.source.clone()).collect();
+    let backups = back_up(tree.root(), &existing)?;
+    let journal = write_journal(tree.root(), &pending)
+        .map_err(|error| Diagnostic::io("write", LOCAL_DIR, error))?;
+
+    for write in &pending {
+        // An I/O error leaves the journal for the next run. A save makes the drafts obsolete.
+        if write_source(tree, write)? == SourceWrite::Refused {
+            remove_journal(&journal);
+            return Err(cannot_adopt(format!(
                 "{} was saved while kfc was changing it, and stays as it was saved",
-                pending.source
+                write.source
             )));
         }
     }
-    fs::remove_file(journal).ok();
+    remove_journal(&journal);
     Ok(backups)
 }
 
-/// Writes those of a stopped run's drafts whose sources are still as it saw them.
+/// Finishes a run that was stopped, and returns the sources that it writes.
 pub fn resume(root: &Path) -> Result<Vec<RelPath>> {
     let journal = root.join(LOCAL_DIR).join(JOURNAL);
     let Ok(bytes) = fs::read(&journal) else { return Ok(Vec::new()) };
     let tree = Tree::new(root).map_err(|error| Diagnostic::io("open", root.display(), error))?;
-    // A journal that came with a clone was not written here, and must not write anything.
-    let is_own = !tree.ignored.tracks(&RelPath::fixed(LOCAL_DIR).child(JOURNAL));
-    let pending: Vec<Pending> =
-        postcard::from_bytes(&bytes).ok().filter(|_| is_own).unwrap_or_default();
+
+    // A journal that came with a clone was not written here, and must not write anything. Nor is
+    // anything lost with a damaged one, since the edits are still in the output.
+    let came_with_clone = tree.ignored.tracks(&RelPath::fixed(LOCAL_DIR).child(JOURNAL));
+    let pending: Vec<PendingWrite> =
+        if came_with_clone { Vec::new() } else { postcard::from_bytes(&bytes).unwrap_or_default() };
+
     let mut written = Vec::new();
-    for pending in pending {
-        if put(&tree, &pending)? {
-            written.push(pending.source);
+    for write in pending {
+        // What the stopped run did write is no longer as it was seen, and so is passed over.
+        if write_source(&tree, &write)? == SourceWrite::Done {
+            written.push(write.source);
         }
     }
-    fs::remove_file(journal).ok();
+    remove_journal(&journal);
     Ok(written)
 }
 
-/// Says whether the source was still as it had been seen.
-fn put(tree: &Tree, pending: &Pending) -> Result<bool> {
-    let Pending { source, seen, bytes, executable } = pending;
-    let path = tree.writable(source).map_err(|error| Diagnostic::unreadable(source, error))?;
-    let mode = match seen {
-        Seen::Nothing if *executable => Mode::Executable,
-        _ => Mode::Kept,
-    };
-    let written = replace::write(&path, bytes, mode, *seen).and_then(|replaced| match replaced {
-        Replaced::Done => Ok(true),
-        Replaced::Refused => Ok(false),
-        Replaced::Displaced(old) if old.settle()? => Ok(true),
-        Replaced::Displaced(old) => old.restore().map(|()| false),
+fn pending_writes(drafts: &SourceDrafts) -> Vec<PendingWrite> {
+    let writes = drafts.files.iter().map(|(source, draft)| PendingWrite {
+        source: source.clone(),
+        seen: drafts.seen[source],
+        bytes: draft.bytes.clone(),
+        executable: draft.executable,
     });
-    written.map_err(|error| Diagnostic::io("write", source, error))
+    writes.collect()
+}
+
+fn write_journal(root: &Path, pending: &[PendingWrite]) -> io::Result<PathBuf> {
+    let journal = local::file(root, JOURNAL)?;
+    let bytes = postcard::to_stdvec(pending).map_err(io::Error::other)?;
+    atomic::write(&journal, &bytes, Mode::Private)?;
+    Ok(journal)
+}
+
+/// One that stays is harmless, since it writes only to sources that are as they were seen.
+fn remove_journal(journal: &Path) {
+    fs::remove_file(journal).ok();
+}
+
+fn write_source(tree: &Tree, write: &PendingWrite) -> Result<SourceWrite> {
+    let source = &write.source;
+    let path = tree.writable(source).map_err(|error| Diagnostic::unreadable(source, error))?;
+    replace_if_unchanged(&path, write).map_err(|error| Diagnostic::io("write", source, error))
+}
+
+fn replace_if_unchanged(path: &Path, write: &PendingWrite) -> io::Result<SourceWrite> {
+    let is_new = write.seen == Seen::Nothing;
+    let mode = if is_new && write.executable { Mode::Executable } else { Mode::Kept };
+    Ok(match replace::write(path, &write.bytes, mode, write.seen)? {
+        Replaced::Done => SourceWrite::Done,
+        Replaced::Refused => SourceWrite::Refused,
+        Replaced::Displaced(old) if old.settle()? => SourceWrite::Done,
+        // A save reached the old file at the last moment.
+        Replaced::Displaced(old) => {
+            old.restore()?;
+            SourceWrite::Refused
+        }
+    })
 }
