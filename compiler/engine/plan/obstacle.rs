@@ -71,7 +71,7 @@ pub fn not_a_settings_file(folder: &Folder, path: &RelPath) -> Diagnostic {
 pub fn over_a_source(folder: &Folder, file: &WantedFile<'_>) -> Diagnostic {
     let from = file.sources.first().map_or("a binding", RelPath::as_str);
     rules::CONFLICT
-        .says(format!("{from} would land at {}, which is a source", folder.show(file.path)))
+        .says(format!("{from} would be written to {}, which is a source", folder.show(file.path)))
         .at_some(folder.span(file.path).as_ref())
         .hint("rename or delete one of the two; kfc never replaces a source")
 }
@@ -100,7 +100,7 @@ pub fn still_a_link_to_git(folder: &Folder, path: &RelPath) -> Diagnostic {
 }
 
 pub fn link_as_text(folder: &Folder, path: &RelPath) -> Diagnostic {
-    let fault = "stands for a link, but is a text file here, so a client reads only the path in it";
+    let fault = "should be a link, but is a text file here, so a client reads only the path in it";
     about(folder, path, &rules::LINK_AS_TEXT, fault).because("links").hint(format!(
         "on Windows, turn on Developer Mode; run `git config core.symlinks true`, \
          delete {} and check it out again",
@@ -121,7 +121,8 @@ pub fn yields_to_value(folder: &Folder, path: &RelPath, slot: &Slot) -> Diagnost
 fn yields_to(folder: &Folder, path: &RelPath, what: &str) -> Diagnostic {
     rules::NOT_SHARED
         .says(format!(
-            "kfc has no record of {what}, so it leaves that, and adds nothing in its place"
+            "kfc has no record of writing {what}, so it stays, and the one from another client \
+             is not added"
         ))
         .at_some(folder.span(path).as_ref())
         .because("the user's own")
