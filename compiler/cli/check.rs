@@ -6,7 +6,7 @@ use serde_json::json;
 use super::options::{Format, Selection};
 use super::print::{self, BOLD, Report, counted};
 use super::{Context, Status};
-use crate::engine::{Access, CheckOutcome, check_project};
+use crate::engine::{Access, ProjectCheck, check_project};
 use crate::files::Tree;
 
 #[derive(clap::Args)]
@@ -36,15 +36,15 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
     match context.open(&args.selection.request(context), Access::Read) {
         Ok(session) => report(args, Some(&session.project.tree), check_project(&session)),
         Err(diagnostics) => {
-            let outcome = CheckOutcome { diagnostics, up_to_date: 0 };
-            report(args, context.project_tree().as_ref(), outcome)
+            let checked = ProjectCheck { diagnostics, up_to_date: 0 };
+            report(args, context.project_tree().as_ref(), checked)
         }
     }
 }
 
-fn report(args: &Args, tree: Option<&Tree>, outcome: CheckOutcome) -> Status {
-    let CheckOutcome { diagnostics, up_to_date } =
-        if args.strict { outcome.deny_warnings() } else { outcome };
+fn report(args: &Args, tree: Option<&Tree>, checked: ProjectCheck) -> Status {
+    let ProjectCheck { diagnostics, up_to_date } =
+        if args.strict { checked.deny_warnings() } else { checked };
     let mut report = Report::new(tree, diagnostics);
     match args.format {
         CheckFormat::Json => {

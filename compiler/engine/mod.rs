@@ -27,7 +27,7 @@ pub use assemble::{Artifact, Compilation, SettingsText};
 #[allow(unused_imports)]
 pub use build::{Build, Planned};
 pub use driver::{
-    BuildKind, BuildOptions, CheckOutcome, FinishedBuild, build_project, check_project,
+    BuildKind, BuildOptions, FinishedBuild, ProjectCheck, build_project, check_project,
     watch_project,
 };
 pub use outcome::{Outcome, Writing};

@@ -7,13 +7,13 @@ use crate::engine::plan::{Action, Change, Plan};
 use crate::engine::session::Session;
 use crate::source::validation;
 
-pub struct CheckOutcome {
+pub struct ProjectCheck {
     pub diagnostics: Diagnostics,
     /// The number of files that a build would leave as they are.
     pub up_to_date: usize,
 }
 
-impl CheckOutcome {
+impl ProjectCheck {
     /// Turns each warning into an error, for `--strict`.
     pub fn deny_warnings(self) -> Self {
         let diagnostics = self.diagnostics.into_iter().map(|diagnostic| match diagnostic.level {
@@ -25,7 +25,7 @@ impl CheckOutcome {
 }
 
 /// Writes nothing.
-pub fn check_project(session: &Session) -> CheckOutcome {
+pub fn check_project(session: &Session) -> ProjectCheck {
     let build = session.compile();
     let Planned { plans, mut diagnostics } = build.make_plans();
     diagnostics.extend(session.audit());
@@ -41,7 +41,7 @@ pub fn check_project(session: &Session) -> CheckOutcome {
         diagnostics.extend(plan.obstacles.iter().cloned());
         report_stale_output(plan, &mut diagnostics);
     }
-    CheckOutcome {
+    ProjectCheck {
         diagnostics: session.context().apply_lint_levels(diagnostics),
         up_to_date: plans.iter().map(|plan| plan.unchanged).sum(),
     }

@@ -9,6 +9,6 @@ mod personal;
 mod watch;
 
 pub use build::{FinishedBuild, build_project};
-pub use check::{CheckOutcome, check_project};
+pub use check::{ProjectCheck, check_project};
 pub use options::{BuildKind, BuildOptions};
 pub use watch::watch_project;
