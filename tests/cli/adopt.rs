@@ -57,9 +57,9 @@ fn a_run_that_stops_between_two_sources_is_finished_by_the_next() {
     space.edit("CLAUDE.md", "One.", "1.").edit("CLAUDE.md", "Six.", "6.");
     // A folder in the place of its staging file makes the second write fail.
     space.write("modules/.b.md.kf-tmp/in-the-way", "").kfc("adopt").exits(1);
-    assert!(
-        space.read("modules/a.md").contains("1.") && space.read("modules/b.md").contains("Six.")
-    );
+    assert!(space.read("modules/a.md").contains("1."));
+    assert!(space.read("modules/b.md").contains("Six."));
+
     space.remove("modules/.b.md.kf-tmp").ok("adopt").says("modules/b.md");
     space.ok("build");
     assert!(space.read("AGENTS.md").contains("1.") && space.read("AGENTS.md").contains("6."));
@@ -89,7 +89,8 @@ fn random_edits_are_reproduced_or_refused_and_plain_ones_always_reproduced() {
     const ODD: [&str; 7] =
         ["{# x #}", "${{ x }}", "{% if", "[[M12]]", "<!-- kf:end -->", "a\rb", "---"];
     let rounds = std::env::var("KFC_EDITS").map_or(40, |rounds| rounds.parse().unwrap());
-    let (start, mut random) = (built(), fastrand::Rng::with_seed(15));
+    let start = built();
+    let mut random = fastrand::Rng::with_seed(15);
     let mut refused = 0;
     for round in 0..rounds {
         let space = start.copy(|_| true);
@@ -101,13 +102,15 @@ fn random_edits_are_reproduced_or_refused_and_plain_ones_always_reproduced() {
         let is_odd = random.u8(..4) == 0;
         let words = if is_odd { random.choice(ODD) } else { random.choice(PLAIN) }.unwrap();
         let head = lines.iter().position(|line| line.starts_with("# ")).unwrap();
+        // Above the first heading is generated text, and `# Shop` comes from a template.
         let is_plain = !is_odd && at >= head && lines[at] != "# Shop";
         match random.u8(..4) {
-            0 if !lines[at].is_empty() => drop(lines.remove(at)),
+            0 if !lines[at].is_empty() => _ = lines.remove(at),
             1 => lines[at] += &format!(" {words} {round}"),
             2 => lines.insert(at + 1, format!("\n{words} {round}")),
             _ => lines.insert(at + 1, format!("{words} {round}")),
         }
+
         let edited = lines.join("\n") + "\n";
         let before = space.write(path, &edited).files();
         let run = space.kfc("adopt");

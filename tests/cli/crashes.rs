@@ -5,7 +5,7 @@ use std::process::Stdio;
 use crate::space::{MANIFEST, Run, Space, assert_same};
 
 const SKILLS: usize = 150;
-const USERS: [(&str, &str); 2] = [
+const USERS_FILES: [(&str, &str); 2] = [
     (".claude/settings.json", "{\n  // mine\n  \"model\": \"opus\"\n}\n"),
     (".claude/skills/mine/SKILL.md", "Mine."),
 ];
@@ -27,17 +27,17 @@ fn write_version(space: &Space, version: usize) {
     }
 }
 
+/// No file is half written, and a plain build of `version` gives what a clean build does.
 fn assert_heals(space: &Space, version: usize) {
-    for (path, (bytes, _)) in space
-        .files()
-        .iter()
-        .filter(|(path, _)| path.starts_with(".claude/skills/s") && path.ends_with("/SKILL.md"))
-    {
-        assert!(String::from_utf8_lossy(bytes).contains("End of version"), "{path} is torn");
+    for path in space.files().keys() {
+        if path.starts_with(".claude/skills/s") && path.ends_with("/SKILL.md") {
+            assert!(space.read(path).contains("End of version"), "{path} is torn");
+        }
     }
+
     write_version(space, version);
     space.ok("build");
-    let clean = start();
+    let clean = with_users_files();
     write_version(&clean, version);
     clean.ok("build");
     assert_same(&space.files(), &clean.files());
@@ -45,15 +45,18 @@ fn assert_heals(space: &Space, version: usize) {
     assert_eq!(folders(space), folders(&clean));
 }
 
-fn start() -> Space {
+fn with_users_files() -> Space {
     let space = Space::empty();
-    USERS.iter().for_each(|(path, text)| _ = space.write(path, text));
+    for (path, text) in USERS_FILES {
+        space.write(path, text);
+    }
     space
 }
 
 #[test]
 fn a_killed_build_is_healed_without_force() {
-    let (space, mut interrupted) = (start(), 0);
+    let space = with_users_files();
+    let mut interrupted = 0;
     for round in 0..40 {
         let version = round % 6 * 2;
         write_version(&space, version);
@@ -70,8 +73,9 @@ fn a_killed_build_is_healed_without_force() {
         while !is_written() && build.try_wait().unwrap().is_none() {}
         build.kill().unwrap();
         build.wait().unwrap();
+        // The manifest is written last, so an old one shows that the kill came in time.
         interrupted += usize::from(std::fs::read(space.path(MANIFEST)).ok() == manifest);
-        // Every other round is killed on top of the last one's remains.
+        // Only every other round is healed, so that a kill also lands on what a kill has left.
         if round % 2 == 1 {
             assert_heals(&space, version + 1);
             if interrupted >= 4 {
@@ -85,7 +89,7 @@ fn a_killed_build_is_healed_without_force() {
 #[cfg(unix)]
 #[test]
 fn a_write_that_fails_for_lack_of_room_is_healed() {
-    let space = start();
+    let space = with_users_files();
     write_version(&space, 0);
     space.ok("build");
     write_version(&space, 1);
@@ -99,7 +103,7 @@ fn a_write_that_fails_for_lack_of_room_is_healed() {
 
 #[test]
 fn builds_at_once_take_turns() {
-    let space = start();
+    let space = with_users_files();
     write_version(&space, 0);
     let builds: Vec<_> = (0..4)
         .map(|_| {

@@ -1,4 +1,4 @@
-//! What git ignores, as a source and as output.
+//! A source that git ignores is left out, and output that it ignores stays out of the manifest.
 
 use crate::space::{IMPORTS, MANIFEST, Space};
 

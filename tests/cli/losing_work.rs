@@ -210,46 +210,50 @@ fn no_include_or_link_reads_from_outside_the_project() {
     }
 }
 
+const USERS_SETTINGS: &str = "{\n  \"model\": \"opus\"\n}\n";
+
+/// Two built branches, `ours` and `theirs`, whose sources merge cleanly and whose output does not.
+fn diverged() -> Space {
+    // The empty lines keep git from taking the branches' edits of kf.yaml for a conflict.
+    let space = Space::with(
+        "targets: [claude-code]\nhooks: {Stop: [{command: one}]}\n\n\n\n\n\n\
+         permissions: {deny: [A]}\n",
+    );
+    space.write("modules/a.md", "A.\n").write("modules/b.md", "B.\n").write("modules/z.md", "Z.\n");
+    space.write(".claude/settings.json", USERS_SETTINGS).ok("build");
+    space.commit();
+
+    let start_branch = |branch: &str, word: &str| {
+        assert!(space.git(&format!("checkout -b {branch} main")));
+        space.write(&format!("modules/zz-{word}.md"), format!("Last {word}.\n"));
+        space.write(&format!("modules/{word}.md"), format!("New {word}.\n"));
+        space.skill(&format!("skill-{word}"), "Go.");
+    };
+    start_branch("theirs", "a");
+    space.write("modules/theirs/pack.yaml", "permissions: {deny: [A, Ta]}");
+    space.edit("kf.yaml", "targets:", "packs: [theirs]\ntargets:").ok("build");
+    space.commit();
+
+    start_branch("ours", "b");
+    space.write("modules/ours/pack.yaml", "permissions: {deny: [Tb]}");
+    space.edit("kf.yaml", "deny: [A]", "deny: [A, Tb]").ok("build");
+    space.commit();
+    space
+}
+
 #[test]
 fn a_plain_build_resolves_a_merge() {
     for style in ["merge", "diff3"] {
-        let space = Space::with(
-            "targets: [claude-code]\nhooks: {Stop: [{command: one}]}\n\n\n\n\n\npermissions: {deny: [A]}\n",
-        );
-        space
-            .write("modules/a.md", "A.\n")
-            .write("modules/b.md", "B.\n")
-            .write("modules/z.md", "Z.\n");
-        space.write(".claude/settings.json", "{\n  \"model\": \"opus\"\n}\n").ok("build");
-        space.commit();
-        for (branch, word) in [("theirs", "a"), ("ours", "b")] {
-            assert!(space.git(&format!("checkout -b {branch} main")));
-            space.write(&format!("modules/zz-{word}.md"), format!("Last {word}.\n"));
-            space.write(&format!("modules/{word}.md"), format!("New {word}.\n"));
-            space.skill(&format!("skill-{word}"), "Go.");
-            space.write(
-                &format!("modules/{branch}/pack.yaml"),
-                format!("permissions: {{deny: [T{word}]}}"),
-            );
-            match branch {
-                "ours" => space.edit("kf.yaml", "deny: [A]", "deny: [A, Tb]"),
-                _ => space.edit("kf.yaml", "targets:", "packs: [theirs]\ntargets:").edit(
-                    "modules/theirs/pack.yaml",
-                    "[Ta]",
-                    "[A, Ta]",
-                ),
-            };
-            space.ok("build");
-            space.commit();
-        }
+        let space = diverged();
         assert!(!space.git(&format!("-c merge.conflictStyle={style} merge theirs")));
         for file in ["CLAUDE.md", MANIFEST, ".claude/settings.json"] {
             assert!(space.read(file).contains("<<<<<<<"), "{file}");
         }
+
         space.ok("build");
         space.ok("check --strict");
         let clean = space.copy(|path| path == "kf.yaml" || path.starts_with("modules/"));
-        clean.write(".claude/settings.json", "{\n  \"model\": \"opus\"\n}\n").ok("build");
+        clean.write(".claude/settings.json", USERS_SETTINGS).ok("build");
         assert_same(&space.files(), &clean.files());
     }
 }

@@ -1,6 +1,6 @@
-//! Other tools' blocks and skills.
+//! What other tools, formatters and editors write in and beside the output is kept.
 
-use crate::space::{IMPORTS, Space};
+use crate::space::{IMPORTS, Space, assert_same};
 
 const BLOCK: &str =
     "<!-- BEGIN:framework-rules -->\nRead the docs.\n<!-- END:framework-rules -->\n";
@@ -82,7 +82,7 @@ fn restyled_output_is_neither_stale_nor_edited_and_a_build_leaves_it() {
     space.ok("check --strict");
     space.ok("adopt").says("no edit");
     space.ok("build");
-    crate::space::assert_same(&space.files(), &before);
+    assert_same(&space.files(), &before);
     space.edit(".claude/skills/ship/SKILL.md", "one", "two").refuses("build", "edited-output");
 }
 
@@ -169,7 +169,8 @@ fn a_second_project_does_not_remove_what_the_first_installed_for_the_user() {
 #[test]
 fn a_save_at_any_moment_of_a_build_is_kept() {
     let rounds = std::env::var("KFC_SAVES").map_or(12, |rounds| rounds.parse().unwrap());
-    let (space, mut random) = (Space::claude(), fastrand::Rng::with_seed(15));
+    let space = Space::claude();
+    let mut random = fastrand::Rng::with_seed(15);
     let change_sources = |round: usize| {
         space.write(
             "kf.yaml",
@@ -181,6 +182,7 @@ fn a_save_at_any_moment_of_a_build_is_kept() {
         }
     };
     for round in 0..rounds {
+        // One build is timed, so that the save can be aimed at a random moment of the next.
         change_sources(2 * round);
         let start = std::time::Instant::now();
         space.ok("build --force");

@@ -1,8 +1,10 @@
-//! kf.local.yaml and `local/`.
+//! kf.local.yaml and `local/` give one person more output, none of which reaches git.
 
 use crate::space::{Space, assert_same};
 
-const LOCAL: &str = "mcp: {private-db: {command: PRIVATE}}\npermissions: {allow: [Bash(PRIVATE)]}\nflags: {mood: PRIVATE}\n";
+const LOCAL: &str = "mcp: {private-db: {command: PRIVATE}}\n\
+                     permissions: {allow: [Bash(PRIVATE)]}\n\
+                     flags: {mood: PRIVATE}\n";
 
 fn team(config: &str) -> Space {
     let space = Space::with(&format!(

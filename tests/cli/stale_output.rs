@@ -41,17 +41,17 @@ fn the_executable_bit_alone_is_a_change() {
 #[test]
 fn an_edit_that_keeps_size_and_mtime_is_seen() {
     let space = Space::claude();
-    let disguised = |path: &str, from, to| {
+    let edit_keeping_mtime = |path: &str, from, to| {
         let before = FileTime::from_last_modification_time(&space.path(path).metadata().unwrap());
         space.edit(path, from, to);
         filetime::set_file_mtime(space.path(path), before).unwrap();
     };
     space.write("modules/a.md", "one\n").build_until_settled();
-    disguised("modules/a.md", "one", "two");
+    edit_keeping_mtime("modules/a.md", "one", "two");
     space.ok("build");
     assert!(space.read("CLAUDE.md").ends_with("two\n"));
     space.build_until_settled();
-    disguised("CLAUDE.md", "two", "six");
+    edit_keeping_mtime("CLAUDE.md", "two", "six");
     space.refuses("build", "edited-output");
 }
 
@@ -72,13 +72,15 @@ fn a_warning_is_still_shown_on_a_cache_hit() {
 fn a_corrupt_cache_or_another_compilers_counts_as_empty() {
     let space = Space::claude();
     space.skill("deploy", "Go.").write("modules/a.md", "Cached words.\n").build_until_settled();
-    let (files, cache) = (space.files(), std::fs::read(space.path(".kf/cache")).unwrap());
+    let files = space.files();
+    let cache = std::fs::read(space.path(".kf/cache")).unwrap();
     let flipped = |at: usize| [&cache[..at], &[cache[at] ^ 1], &cache[at + 1..]].concat();
     let in_text = cache.windows(6).position(|bytes| bytes == b"Cached").unwrap();
     let cases = [
         (Vec::new(), "damaged"),
         (cache[..cache.len() / 2].to_vec(), "damaged"),
         (flipped(in_text), "damaged"),
+        // The cache opens with a hash of the compiler.
         (flipped(5), "kfc itself changed"),
     ];
     for (bytes, reason) in cases {

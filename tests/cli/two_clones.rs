@@ -13,6 +13,7 @@ const STEPS: usize = 25;
 const SOURCES: [&str; 3] = ["modules/a.md", "modules/b.md", "modules/ship/SKILL.md"];
 const OUTPUTS: [&str; 3] = ["CLAUDE.md", "AGENTS.md", ".claude/skills/ship/SKILL.md"];
 
+/// What a person does next. A number is an index into `SOURCES` or `OUTPUTS`.
 #[derive(Clone, Debug)]
 enum Step {
     EditSource(usize),
@@ -54,7 +55,7 @@ struct Team {
     count: usize,
     /// The lines of each file that a build has left, without other tools' blocks.
     built: BTreeSet<Vec<String>>,
-    /// And of each that a person has left. Once that is adopted in one clone, it is in both sets.
+    /// The same for each hand edit. One that is adopted and then built is in both sets.
     by_hand: BTreeSet<Vec<String>>,
 }
 
@@ -80,7 +81,8 @@ impl Team {
 
     fn play(&mut self, who: usize, step: &Step) {
         self.count += 1;
-        let (space, number) = (&self.clones[who], self.count);
+        let space = &self.clones[who];
+        let number = self.count;
         let append = |path: &str, text: String| {
             if space.has(path) {
                 space.write(path, space.read(path) + &text);
@@ -99,7 +101,7 @@ impl Team {
                     "\n<!-- BEGIN:tool{number} -->\nBlock #{number}.\n<!-- END:tool{number} -->\n"
                 ),
             ),
-            Step::Adopt => drop(self.kfc(who, "adopt")),
+            Step::Adopt => _ = self.kfc(who, "adopt"),
             Step::Build => self.build(who),
             Step::Commit => {
                 space.git("add -A");
@@ -149,6 +151,7 @@ impl Team {
         assert!(self.clones[who].git("add -A") && self.clones[who].git("commit -m merge"));
     }
 
+    /// Builds, and if that is refused, follows the hint: `adopt` first, and else `--force`.
     fn build(&mut self, who: usize) {
         let first = self.kfc(who, "build --format json");
         if first.code != Some(0) {
@@ -175,7 +178,7 @@ impl Team {
         }
     }
 
-    /// Runs kfc, and holds it to having lost nothing.
+    /// Runs kfc, and asserts that any text which it removed is still in git.
     fn kfc(&self, who: usize, args: &str) -> Run {
         let space = &self.clones[who];
         let before = texts(space);
@@ -206,6 +209,7 @@ fn texts(space: &Space) -> BTreeSet<String> {
     all.lines().filter(|line| line.contains(" #")).map(Into::into).collect()
 }
 
+/// The lines of a generated file, without empty ones and without other tools' blocks.
 fn own_lines(text: &str) -> Vec<String> {
     let is_own =
         |line: &&str| !line.is_empty() && !line.contains(":tool") && !line.starts_with("Block #");

@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::space::{Space, wait_for};
+use crate::space::{Space, assert_same, wait_for};
 
 fn committed(config: &str) -> Space {
     let space = Space::with(config);
@@ -27,7 +27,7 @@ fn output_from_an_older_commit_is_stale_and_an_edit_of_it_is_not() {
     clone.ok("adopt").says("no edit");
     assert!(clone.findings("check").iter().all(|finding| finding.starts_with("stale-output")));
     clone.ok("build");
-    crate::space::assert_same(&clone.files(), &built);
+    assert_same(&clone.files(), &built);
 
     assert!(clone.git("checkout HEAD~1 -- CLAUDE.md"));
     clone.edit("CLAUDE.md", "One.", "Mine.").refuses("build", "edited-output");
@@ -52,11 +52,9 @@ fn untracked_output_that_another_branch_leaves_behind_goes() {
     let space = committed("targets: [claude-code]\n");
     assert!(space.git("checkout -b other"));
     space.skill("new", "New.").ok("build");
-    assert!(
-        space.git("add modules .kf-manifest.json")
-            && space.git("commit -m new")
-            && space.git("checkout main")
-    );
+    assert!(space.git("add modules .kf-manifest.json"));
+    assert!(space.git("commit -m new"));
+    assert!(space.git("checkout main"));
     assert!(space.has(".claude/skills/new"));
     space.ok("build");
     assert!(!space.has(".claude/skills/new"));
@@ -75,7 +73,8 @@ fn older_output_is_known_with_no_git_at_all() {
 #[test]
 fn gitignore_keeps_the_output_out_of_git_in_a_clone_and_a_worktree_too() {
     let space = Space::with(
-        "targets: [claude-code, codex, claude-plugin]\nname: x\ngitignore: true\nmcp: {db: {command: db}}\n",
+        "targets: [claude-code, codex, claude-plugin]\nname: x\n\
+         gitignore: true\nmcp: {db: {command: db}}\n",
     );
     space.write(".gitignore", "target/\n").write("modules/a.md", "One.\n").skill("ship", "Go.");
     assert!(space.git("init"));
@@ -83,17 +82,19 @@ fn gitignore_keeps_the_output_out_of_git_in_a_clone_and_a_worktree_too() {
     space.commit();
     assert_eq!(
         space.read(".gitignore"),
-        "target/\n# BEGIN:kfc\n/.agents/skills/ship\n/.claude/skills/ship\n/.codex/config.toml\n/.mcp.json\n/AGENTS.md\n/CLAUDE.md\n# END:kfc\n"
+        "target/\n# BEGIN:kfc\n/.agents/skills/ship\n/.claude/skills/ship\n\
+         /.codex/config.toml\n/.mcp.json\n/AGENTS.md\n/CLAUDE.md\n# END:kfc\n"
     );
-    let (clone, worktree) = (space.clone_with(""), Space::empty());
+
+    let clone = space.clone_with("");
+    let worktree = Space::empty();
     assert!(space.git(&format!("worktree add {}", worktree.root.display())));
     for fresh in [&clone, &worktree] {
         assert!(!fresh.has("CLAUDE.md") && !fresh.has("targets"));
         fresh.ok("check");
         fresh.ok("build");
-        assert!(
-            fresh.has("CLAUDE.md") && fresh.git("add -A") && fresh.git("diff --cached --exit-code")
-        );
+        assert!(fresh.has("CLAUDE.md"));
+        assert!(fresh.git("add -A") && fresh.git("diff --cached --exit-code"));
     }
 
     space.edit("kf.yaml", "gitignore: true\n", "").ok("build");
@@ -113,6 +114,7 @@ fn a_conflict_in_a_source_is_an_error_and_one_in_its_code_is_not() {
     space.refuses("build", "conflict-marker");
 }
 
+/// A running `kfc build --watch`, whose standard error goes to `../log`.
 struct Watcher(std::process::Child);
 
 impl Watcher {
