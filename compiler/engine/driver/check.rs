@@ -32,9 +32,9 @@ pub fn check_project(session: &Session) -> ProjectCheck {
     diagnostics.extend(build.compilations.iter().flat_map(unmanaged::check));
 
     // There are no plans after an error. Some output is then missing, and would fail its checks.
-    let validations = validation::all(&session.project, &mut diagnostics);
+    let validations = validation::read_all(&session.project, &mut diagnostics);
     if !plans.is_empty() {
-        diagnostics.extend(validations.iter().flat_map(|(_, check)| build.validate(check)));
+        diagnostics.extend(validations.iter().flat_map(|check| build.validate(check)));
     }
 
     for plan in &plans {
