@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::stage::{Lint, LintCheck, RenderedModule};
+use super::stage::{Lint, LintCheck, RenderedForTarget};
 use crate::diagnostic::{Diagnostics, Level, Rule};
 use crate::source::binding::Expansion;
 
@@ -20,8 +20,8 @@ pub static RULE: Rule = Rule {
         the commands are if it declares `allowed-tools`.",
 };
 
-fn check(rendered: &RenderedModule<'_>, diagnostics: &mut Diagnostics) {
-    let RenderedModule { module, target, output, body, .. } = rendered;
+fn check(rendered: &RenderedForTarget<'_>, diagnostics: &mut Diagnostics) {
+    let RenderedForTarget { module, target, output, body, .. } = rendered;
     let declares = |key| module.keys.get(key).is_some();
     let mut report = |range, effect: &str, hint: &str| {
         let warning = RULE.says(format!("{} will {effect}", target.binding.title));

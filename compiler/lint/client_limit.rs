@@ -1,6 +1,6 @@
 //! Holds names, descriptions and files to the limits that each binding states for its client.
 
-use super::stage::{Lint, LintCheck, OutputFile, RenderedModule, TargetOutput};
+use super::stage::{BuiltTarget, Lint, LintCheck, OutputFile, RenderedForTarget};
 use crate::diagnostic::{Diagnostics, Level, Rule, Span};
 use crate::source::binding::Limits;
 use crate::source::target::Target;
@@ -33,8 +33,8 @@ struct Measurement<'a> {
     span: &'a Span,
 }
 
-fn check_module(rendered: &RenderedModule<'_>, diagnostics: &mut Diagnostics) {
-    let RenderedModule { module, placement, target, keys, text, .. } = rendered;
+fn check_module(rendered: &RenderedForTarget<'_>, diagnostics: &mut Diagnostics) {
+    let RenderedForTarget { module, placement, target, keys, text, .. } = rendered;
     let Limits { name, description, characters, .. } = rendered.output.limits;
     for (key, limit) in [("name", name), ("description", description)] {
         if let Some(limit) = limit
@@ -95,7 +95,7 @@ fn check_total_bytes(file: &OutputFile<'_>, limit: usize, diagnostics: &mut Diag
     total.check(limit, file.target, diagnostics);
 }
 
-fn check_file_count(output: &TargetOutput<'_>, diagnostics: &mut Diagnostics) {
+fn check_file_count(output: &BuiltTarget<'_>, diagnostics: &mut Diagnostics) {
     let target = output.target;
     let Some(limit) = target.binding.max_files else { return };
     let span = target.span.as_ref().unwrap_or(&target.binding.span);

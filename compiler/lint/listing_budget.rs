@@ -2,7 +2,7 @@
 
 use minijinja::context;
 
-use super::stage::{Lint, LintCheck, TargetOutput};
+use super::stage::{BuiltTarget, Lint, LintCheck};
 use crate::diagnostic::{Diagnostics, Level, Rule};
 use crate::source::target::Target;
 use crate::text::yaml::{Pair, as_bool};
@@ -21,8 +21,8 @@ static RULE: Rule = Rule {
         model with a larger context.",
 };
 
-fn check(output: &TargetOutput<'_>, diagnostics: &mut Diagnostics) {
-    let TargetOutput { target, listed, .. } = output;
+fn check(output: &BuiltTarget<'_>, diagnostics: &mut Diagnostics) {
+    let BuiltTarget { target, listed, .. } = output;
     let Some(budget) = budget(target) else { return };
     let Some(longest) = listed.iter().max_by_key(|module| module.cost) else { return };
     let total: usize = listed.iter().map(|module| module.cost).sum();

@@ -29,8 +29,8 @@ use crate::source::project::Project;
 use crate::text::Text;
 pub use levels::{apply_lint_levels, check_rule_names};
 pub use stage::{
-    AllSources, EmittedInstructions, FolderOutput, ListedModule, ModuleHeader, OutputFile,
-    PlatformName, RenderedModule, TargetOutput,
+    AllSources, BuiltTarget, EmittedInstructions, FolderOutput, ListedModule, ModuleHeader,
+    OutputFile, PlatformName, RenderedForTarget,
 };
 use stage::{Lint, LintCheck};
 
@@ -97,7 +97,7 @@ pub fn check_header(header: &ModuleHeader<'_>, diagnostics: &mut Diagnostics) {
     }
 }
 
-pub fn check_rendered(rendered: &RenderedModule<'_>, diagnostics: &mut Diagnostics) {
+pub fn check_rendered(rendered: &RenderedForTarget<'_>, diagnostics: &mut Diagnostics) {
     for check in all_checks() {
         if let LintCheck::Rendered(check) = check {
             check(rendered, diagnostics);
@@ -113,7 +113,7 @@ pub fn check_folder(folder: &FolderOutput<'_>, diagnostics: &mut Diagnostics) {
     }
 }
 
-pub fn check_target(output: &TargetOutput<'_>, diagnostics: &mut Diagnostics) {
+pub fn check_target(output: &BuiltTarget<'_>, diagnostics: &mut Diagnostics) {
     for check in all_checks() {
         if let LintCheck::Target(check) = check {
             check(output, diagnostics);

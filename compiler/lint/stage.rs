@@ -37,11 +37,11 @@ pub enum LintCheck {
     /// On each module's header, with the project at hand.
     Header(fn(&ModuleHeader<'_>, &mut Diagnostics)),
     /// On each module as it is rendered, for each target whose binding renders it.
-    Rendered(fn(&RenderedModule<'_>, &mut Diagnostics)),
+    Rendered(fn(&RenderedForTarget<'_>, &mut Diagnostics)),
     /// On each output folder.
     Folder(fn(&FolderOutput<'_>, &mut Diagnostics)),
     /// On each target that is being built.
-    Target(fn(&TargetOutput<'_>, &mut Diagnostics)),
+    Target(fn(&BuiltTarget<'_>, &mut Diagnostics)),
     /// On each file that is made from modules, for each target that reads it.
     File(fn(&OutputFile<'_>, &mut Diagnostics)),
     /// On all the modules at once. That takes parsing them all, so only `kfc check` does it.
@@ -62,7 +62,7 @@ pub struct PlatformName {
     pub span: Span,
 }
 
-pub struct RenderedModule<'a> {
+pub struct RenderedForTarget<'a> {
     pub module: &'a Module,
     pub placement: &'a Placement,
     pub target: &'a Target,
@@ -91,7 +91,7 @@ pub struct EmittedInstructions<'a> {
     pub included: &'a BTreeSet<RelPath>,
 }
 
-pub struct TargetOutput<'a> {
+pub struct BuiltTarget<'a> {
     pub target: &'a Target,
     /// The number of its files, not counting instructions.
     pub file_count: usize,

@@ -9,9 +9,7 @@ use crate::engine::assemble::{Artifact, Compilation, Content};
 use crate::engine::graph::layout::FolderLayout;
 use crate::engine::plan::link_as_text;
 use crate::files::{RelPath, fold_case};
-use crate::lint::{
-    self, EmittedInstructions, FolderOutput, ListedModule, OutputFile, TargetOutput,
-};
+use crate::lint::{self, BuiltTarget, EmittedInstructions, FolderOutput, ListedModule, OutputFile};
 use crate::passes::select::output_for;
 use crate::source::binding::Capability;
 use crate::source::module::Kind;
@@ -153,7 +151,7 @@ fn lint_target(compilation: &Compilation<'_>, id: TargetId, diagnostics: &mut Di
         }
     }
     let file_count = compilation.artifacts_of(id).filter(|file| !file.is_instructions()).count();
-    lint::check_target(&TargetOutput { target, file_count, listed: &listed }, diagnostics);
+    lint::check_target(&BuiltTarget { target, file_count, listed: &listed }, diagnostics);
 }
 
 fn lint_file(

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result, rules};
 use crate::emit::module::{Rendered, render, render_as_written};
 use crate::files::encoding::Saved;
 use crate::files::{Digest, Fingerprint, RelPath};
-use crate::lint::{self, RenderedModule, client_expansion, listing_budget};
+use crate::lint::{self, RenderedForTarget, client_expansion, listing_budget};
 use crate::passes::select::PlacementForm;
 use crate::passes::{self, Record};
 use crate::text::Text;
@@ -115,7 +115,7 @@ impl Unit {
         let passes::PassContext { provenance: record, mut diagnostics, .. } = unit;
 
         for &(target, output) in owners.iter().filter(|_| placement.form != PlacementForm::Listed) {
-            let rendered = RenderedModule {
+            let rendered = RenderedForTarget {
                 module,
                 placement,
                 target,
