@@ -86,7 +86,7 @@ impl Session {
         let mut found = Diagnostics::default();
         let load_cache = || match access {
             Access::Trace => Cache::empty("the cache was not used"),
-            Access::Read | Access::Write => Cache::load(&Cache::file(root, request), start),
+            Access::Read | Access::Write => Cache::load(root, request, start),
         };
         let load_ledger = || {
             let mut ledger = Ledger::load(&Folder::new(root, root), &root.join(LOCAL_DIR));
@@ -106,7 +106,7 @@ impl Session {
 
         lint::check_rule_names(&project.config, &mut found);
         lint::check_project(&project, &mut found);
-        found.extend(variables::check_flags(&project.targets));
+        variables::check_flags(&project.targets, &mut found);
         if let Ok(text) = Text::read(&project.tree, &RelPath::fixed(config::FILE), &mut found) {
             lint::source_text(&text, &mut found);
         }
@@ -172,9 +172,7 @@ impl Session {
             assemble::keep_out_of_git(&mut compilation);
             compilations.push(compilation);
         }
-        found.extend(
-            self.catalogue.plain_files().into_iter().flat_map(|(_, diagnostics)| diagnostics),
-        );
+        found.extend(self.catalogue.plain_files.diagnostics());
         Build {
             context: self.context(),
             compilations,
@@ -219,14 +217,14 @@ impl Session {
             vec![target],
             diagnostics,
         );
-        Some(site.runtime(TargetId::new(0), diagnostics))
+        Some(assemble::runtime::build(&site, TargetId::new(0), diagnostics))
     }
 
     /// Every module, parsed.
     pub fn modules(&self, diagnostics: &mut Diagnostics) -> Vec<(&ModuleFile, &Module)> {
         let candidates = self.catalogue.candidates(&self.project);
         let load =
-            |id: ModuleId| Ok((candidates[id].file, &**self.catalogue.module(id, &self.project)?));
+            |id: ModuleId| Ok((candidates[id].file, &**self.catalogue.keep(id, &self.project)?));
         let ids: Vec<_> = ModuleId::all(candidates.len()).collect();
         let loaded: Vec<_> = ids.into_par_iter().map(load).collect();
         loaded.into_iter().filter_map(|module| diagnostics.ok_or_report(module)).collect()
@@ -245,9 +243,10 @@ impl Session {
     pub fn inputs(&self) -> Vec<PathBuf> {
         let included = self
             .catalogue
-            .plain_files()
+            .plain_files
+            .tried_paths()
             .into_iter()
-            .map(|(path, _)| self.project.tree.on_disk(&path));
+            .map(|path| self.project.tree.on_disk(&path));
         let in_place =
             self.project.in_place.roots.iter().map(|path| self.project.tree.on_disk(path));
         let sources = self.project.source_paths().into_iter().chain(self.project.tree.dangling());

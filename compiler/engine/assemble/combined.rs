@@ -73,7 +73,7 @@ fn add_part<'a>(
         _ => draft.file.parts.push(text),
     }
     draft.kind.get_or_insert(placement.role.kind());
-    draft.record.merge(&unit.compiled.record);
+    draft.record.merge(&unit.compiled.provenance);
     draft.note(text, placement.readers, site.candidates[placement.module].header);
 }
 

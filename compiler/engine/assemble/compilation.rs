@@ -7,10 +7,10 @@ use super::artifact::{Artifact, Content};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::emit::editor::{self, Slot};
 use crate::emit::tokens;
-use crate::engine::graph::catalogue::read_unchanged;
+use crate::engine::graph::identify::read_unchanged;
 use crate::engine::graph::layout::FolderLayout;
 use crate::engine::graph::unit::Unit;
-use crate::engine::graph::world::View;
+use crate::engine::graph::world::PlacementView;
 use crate::engine::ownership::history::History;
 use crate::engine::plan::WantedEntry;
 use crate::files::{FileError, RelPath};
@@ -85,11 +85,12 @@ impl<'s> Compilation<'s> {
         Ok(match &artifact.content {
             Content::Copy { .. } | Content::Bytes(_) | Content::Link(_) => None,
             Content::Text(text) => Some(Cow::Borrowed(text)),
-            Content::Unit(index) => {
-                Unit::compile(View { site: &self.site, placement: &self.site.layout.all[*index] })?
-                    .text
-                    .map(Cow::Owned)
-            }
+            Content::Unit(index) => Unit::compile(PlacementView {
+                layout: &self.site,
+                placement: &self.site.layout.all[*index],
+            })?
+            .text
+            .map(Cow::Owned),
         })
     }
 
@@ -97,7 +98,7 @@ impl<'s> Compilation<'s> {
         if let Content::Unit(index) = artifact.content
             && let Some(staged) = self.units[index]
                 .as_ref()
-                .and_then(|unit| self.site.session.spool.get(unit.staged.as_ref()?))
+                .and_then(|unit| self.site.session.spool.get(unit.spooled.as_ref()?))
         {
             return Ok(staged.into());
         }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::{Artifact, Compilation, Content};
 use crate::diagnostic::{Diagnostics, Result, Span};
-use crate::engine::graph::catalogue::identify;
+use crate::engine::graph::identify::identify;
 use crate::engine::graph::layout::FolderLayout;
 use crate::engine::graph::variables;
 use crate::files::encoding::Saved;
@@ -27,6 +27,7 @@ pub fn copies<'s>(site: &FolderLayout<'s>) -> Vec<Result<Artifact<'s>>> {
     let of_skills = site.layout.all.iter().flat_map(|placement| {
         let own = site
             .skill_files(placement)
+            .map(|file| (file.source, file.path))
             .filter(|(_, path)| placement.joined_files.as_ref() != Some(path));
         let is_native = site.candidates[placement.module].native().is_some();
         own.map(move |(from, path)| (from, path, placement.readers, is_native))
@@ -39,7 +40,8 @@ pub fn copies<'s>(site: &FolderLayout<'s>) -> Vec<Result<Artifact<'s>>> {
     let wanted: Vec<_> =
         of_skills.chain(shipped).filter(|(_, _, targets, _)| !targets.is_empty()).collect();
     let copy = |(from, path, targets, is_native): (&'s Entry, RelPath, TargetSet, bool)| {
-        let (identity, _) = identify(&project.tree, &site.session.cache.stamps, from, FILE_BYTES)?;
+        let identity =
+            identify(&project.tree, &site.session.cache.stamps, from, FILE_BYTES)?.identity;
         Ok(Artifact {
             path,
             content: Content::Copy { from, executable: identity.executable },
@@ -64,6 +66,7 @@ pub fn joined<'s>(site: &FolderLayout<'s>, diagnostics: &mut Diagnostics) -> Vec
         let skill = site.candidates[placement.module];
         for (from, path) in site
             .skill_files(placement)
+            .map(|file| (file.source, file.path))
             .filter(|(_, path)| placement.joined_files.as_ref() == Some(path))
         {
             let content =
@@ -93,7 +96,12 @@ pub fn add_companions<'s>(compilation: &Compilation<'s>, artifacts: &mut Vec<Art
         let header = compilation.site.candidates[placement.module].header;
         let span = &header.span;
         for (position, path, text) in &unit.compiled.companions {
-            if compilation.site.skill_files(placement).all(|(_, lands)| lands != *path) {
+            if compilation
+                .site
+                .skill_files(placement)
+                .map(|file| (file.source, file.path))
+                .all(|(_, lands)| lands != *path)
+            {
                 let owner = placement.owners.ids().skip(*position).take(1).collect();
                 add(
                     artifacts,
@@ -148,12 +156,12 @@ pub fn add_binding_files<'s>(
                 .for_each(|text| add_text(path, text, std::slice::from_ref(&name.span.file)));
         }
         if let Some(table) = table {
-            let mut runtime = site.runtime(index, diagnostics);
+            let mut runtime = super::runtime::build(site, index, diagnostics);
             let sources = std::mem::take(&mut runtime.sources);
             runtime
-                .files(&table.index, &binding.span)
+                .into_files(&table.index, &binding.span)
                 .into_iter()
-                .for_each(|(path, text)| add_text(&path, text, &sources));
+                .for_each(|file| add_text(&file.path, file.text, &sources));
         }
     }
 }

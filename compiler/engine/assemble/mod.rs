@@ -17,7 +17,7 @@ use rayon::prelude::*;
 
 use super::graph::layout::FolderLayout;
 use super::graph::unit::Unit;
-use super::graph::world::View;
+use super::graph::world::PlacementView;
 use crate::diagnostic::Diagnostics;
 use crate::passes::select::{Placement, PlacementForm};
 pub use artifact::{Artifact, Content};
@@ -33,7 +33,7 @@ pub fn run<'s>(site: FolderLayout<'s>, diagnostics: &mut Diagnostics) -> Compila
             .iter()
             .map(|placement| {
                 (placement.form != PlacementForm::InPlace)
-                    .then(|| Unit::get(View { site: &site, placement }))
+                    .then(|| Unit::get(PlacementView { layout: &site, placement }))
             })
             .inspect(|_| progress.step())
             .collect();
@@ -98,7 +98,7 @@ fn whole_files<'s>(compilation: &Compilation<'s>) -> Vec<Artifact<'s>> {
             targets: placement.readers,
             kind: Some(module.header.role.kind()),
             sources: vec![module.file.entry.path.clone()],
-            record: unit.compiled.record.clone(),
+            record: unit.compiled.provenance.clone(),
             span: module.header.span.clone(),
         }
     };

@@ -2,254 +2,232 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
+use crate::engine::graph::cached::{ExamplesPath, RoutingSignals};
+use crate::engine::graph::context::BuildContext;
 use crate::engine::graph::layout::FolderLayout;
-use crate::files::{Digest, FileError, RelPath, builtin};
-use crate::passes::select::{ModuleId, Placement};
+use crate::files::{Digest, RelPath, Tree, builtin};
+use crate::passes::select::ModuleId;
 use crate::routing::checklist::Requirement;
 use crate::routing::corpus::Lesson;
 use crate::routing::first_words;
 use crate::routing::index::{self, Index, Listed};
-use crate::source::module::{Kind, Module, examples};
-use crate::source::runtime::Features;
+use crate::source::module::{Header, Kind, Module, examples};
 use crate::source::target_id::TargetId;
 use crate::source::tiers;
 use crate::text::limits::TEXT_BYTES;
 use crate::text::{Text, markdown, yaml};
 
+/// A module's line in the summary shows this many of its triggers.
+const SUMMARY_TRIGGERS: usize = 5;
+
+#[derive(Default)]
 pub struct Runtime {
     pub index: Index,
+    /// What the router is trained on: a line of JSON for each module, and one for each example.
     pub corpus: Text,
+    /// A line for each decision and module, for a model that does the routing.
     pub summary: Text,
     /// The modules and files of examples that these come from.
     pub sources: Vec<RelPath>,
 }
 
-/// What a module says about being routed to. It is cached, so that routing costs no parsing.
-#[derive(Serialize, Deserialize)]
-pub struct Signals {
-    /// The model may call it up by itself.
-    is_offered: bool,
-    description: String,
-    triggers: Vec<String>,
-    words: String,
-    examples: Option<(String, Span)>,
-    loads: Vec<String>,
-    checklist: Vec<Requirement>,
+pub struct RuntimeFile {
+    /// From the output folder.
+    pub path: RelPath,
+    pub text: Text,
 }
 
-impl Signals {
-    fn of(module: &Module) -> Self {
-        let (options, text) =
-            (&module.options, |key| module.keys.get(key).and_then(yaml::Node::text));
-        let prose = || {
-            module
-                .body
-                .texts()
-                .into_iter()
-                .map(|text| markdown::prose(text.as_str()))
-                .collect::<String>()
-        };
-        let is_skill = module.header.role.kind() == Kind::Skill;
-        Self {
-            is_offered: text("disable-model-invocation").and_then(yaml::as_bool) != Some(true),
-            description: [text("description"), text("when_to_use")]
-                .into_iter()
-                .flatten()
-                .collect::<Vec<_>>()
-                .join(" "),
-            triggers: options.triggers.clone(),
-            words: if is_skill { first_words(&prose()) } else { String::new() },
-            examples: options.examples.as_ref().map(|path| (path.value.clone(), path.span.clone())),
-            loads: options.loads.iter().map(|name| name.value.clone()).collect(),
-            checklist: options.checklist.iter().map(Requirement::of).collect(),
-        }
-    }
+struct ExamplesFile {
+    path: RelPath,
+    bytes: Vec<u8>,
 }
 
-impl FolderLayout<'_> {
-    pub fn features(&self, target: TargetId) -> Features {
-        let project = self.session.project;
-        let has_modes = self
-            .of_target(target)
-            .any(|placement| self.candidates[placement.module].header.role.kind() == Kind::Mode);
-        Features::decide(
-            project.config.route,
-            has_modes,
-            project.settings_for(self.targets[target]).map(|settings| settings.runtime),
-        )
+pub fn build(
+    layout: &FolderLayout<'_>,
+    target: TargetId,
+    diagnostics: &mut Diagnostics,
+) -> Runtime {
+    let project = layout.session.project;
+    let taxonomy = &project.library.taxonomy;
+    let reactions = taxonomy.reactions.clone().into_iter();
+    let index = Index {
+        format: index::FORMAT,
+        features: layout.features(target),
+        reactions: reactions.filter(|(trigger, _)| trigger.concerns_hooks()).collect(),
+        model_router: tiers::model_router(project, diagnostics),
+        ..Index::default()
+    };
+    let mut runtime = Runtime { index, ..Runtime::default() };
+    for (name, term) in &taxonomy.decisions {
+        let line = format!("decision {name}: {}\n", term.description);
+        runtime.summary.push(&Text::derived(line, &layout.targets[target].binding.span));
     }
 
-    pub fn runtime(&self, target: TargetId, diagnostics: &mut Diagnostics) -> Runtime {
-        let taxonomy = &self.session.project.library.taxonomy;
-        let index = Index {
-            format: index::FORMAT,
-            features: self.features(target),
-            reactions: taxonomy
-                .reactions
-                .clone()
-                .into_iter()
-                .filter(|(trigger, _)| trigger.concerns_hooks())
-                .collect(),
-            model_router: tiers::model_router(self.session.project, diagnostics),
-            ..Index::default()
-        };
-        let mut runtime = Runtime {
-            index,
-            corpus: Text::default(),
-            summary: Text::default(),
-            sources: Vec::new(),
-        };
-        for (name, term) in &taxonomy.decisions {
-            runtime.summary.push(&Text::derived(
-                format!("decision {name}: {}\n", term.description),
-                &self.targets[target].binding.span,
-            ));
+    for placement in layout.placements_read_by(target) {
+        let header = layout.candidates[placement.module].header;
+        let kind = header.role.kind();
+        if !matches!(kind, Kind::Skill | Kind::Mode | Kind::Doc | Kind::Instructions) {
+            continue;
         }
-        for placement in self.of_target(target) {
-            let kind = self.candidates[placement.module].header.role.kind();
-            if matches!(kind, Kind::Skill | Kind::Mode | Kind::Doc | Kind::Instructions)
-                && let Some(signals) = diagnostics.ok_or_report(self.signals(placement.module))
-            {
-                self.add(&mut runtime, placement, &signals, diagnostics);
-            }
-        }
-        runtime.index.corpus = Digest::of_value(&(runtime.corpus.as_str(), &runtime.index.modules));
-        runtime
-    }
-
-    fn of_target(&self, target: TargetId) -> impl Iterator<Item = &Placement> {
-        self.layout.all.iter().filter(move |placement| placement.readers.contains(target))
-    }
-
-    fn signals(&self, module: ModuleId) -> Result<Arc<Signals>> {
-        let (session, header) = (self.session, self.candidates[module].header);
-        let key = Digest::of_value(&(
-            session.catalogue.scanned(module).digest,
-            &header.span.file,
-            header.role,
-        ));
-        if let Some(known) = session.cache.signals.get(&key) {
-            return Ok(known.clone());
-        }
-        let signals = Arc::new(Signals::of(&*session.catalogue.borrow(module, session.project)?));
-        session.catalogue.release(module);
-        session.cache.signals.learn(key, signals.clone());
-        Ok(signals)
-    }
-
-    fn add(
-        &self,
-        runtime: &mut Runtime,
-        placement: &Placement,
-        signals: &Signals,
-        diagnostics: &mut Diagnostics,
-    ) {
-        let header = self.candidates[placement.module].header;
-        let (name, kind) = (header.name.clone(), header.role.kind());
-        if kind == Kind::Instructions && signals.examples.is_none() {
-            return;
+        let signals = cached_signals(placement.module, header, layout.session);
+        let Some(signals) = diagnostics.ok_or_report(signals) else { continue };
+        // Instructions are always on, so they are never routed to. Their examples teach the
+        // router which prompts need nothing more.
+        if kind != Kind::Instructions {
+            runtime.add_to_index(header, &placement.path, &signals);
+        } else if signals.examples.is_none() {
+            continue;
         }
         runtime.sources.push(header.span.file.clone());
-        if kind != Kind::Instructions {
-            let (loads, checklist) = (signals.loads.clone(), signals.checklist.clone());
-            let listed = Listed {
-                name: name.clone(),
-                kind,
-                id: header.id.clone(),
-                path: placement.path.clone(),
-                loads,
-                checklist,
-            };
-            let triggers = if signals.triggers.is_empty() {
-                String::new()
-            } else {
-                format!(" [{}]", signals.triggers[..signals.triggers.len().min(5)].join("; "))
-            };
-            runtime.summary.push(&Text::derived(
-                format!("{kind} {}: {}{triggers}\n", listed.label(), signals.description),
-                &header.span,
-            ));
-            runtime.index.modules.push(listed);
+        if signals.is_offered {
+            runtime.add_to_corpus(header, &signals, &project.tree, diagnostics);
         }
-        if !signals.is_offered {
-            return;
-        }
-        let (description, triggers, words) =
-            (signals.description.clone(), signals.triggers.clone(), signals.words.clone());
-        let mut lesson = Lesson {
-            name,
-            kind,
-            description,
-            triggers,
-            words,
-            built_in_examples: None,
-            examples: Vec::new(),
-        };
-        let file = signals
-            .examples
-            .as_ref()
-            .and_then(|(path, span)| diagnostics.ok_or_report(self.read_examples(path, span)));
-        let mut lines = Text::default();
-        if let Some((path, bytes)) = file {
-            lesson.built_in_examples = builtin::find(&bytes);
-            if lesson.built_in_examples.is_none()
-                && let Some(text) = Text::decode(&path, bytes, diagnostics)
-                    .map_err(|error| diagnostics.push(error))
-                    .ok()
-            {
-                let line =
-                    |example| Text::derived(format!("{}\n", json!(example)), &Span::whole(&path));
-                examples::parse(&text, diagnostics)
-                    .iter()
-                    .for_each(|example| lines.push(&line(example)));
-                runtime.sources.push(path);
-            }
-        }
-        runtime.corpus.push(&Text::derived(format!("{}\n", json!(lesson)), &header.span));
-        runtime.corpus.push(&lines);
     }
-
-    fn read_examples(&self, written: &str, span: &Span) -> Result<(RelPath, Vec<u8>)> {
-        let tree = &self.session.project.tree;
-        let outside = || {
-            rules::UNSAFE_PATH
-                .says(format!("`{written}` leads out of the project"))
-                .at(span)
-                .hint("keep the examples beside the module")
-        };
-        let path = span.file.parent().resolve(written).ok_or_else(outside)?;
-        let unreadable = |error: FileError| Diagnostic::unreadable(&path, error).at(span);
-        let bytes =
-            tree.find(&path).and_then(|entry| tree.read(&entry, TEXT_BYTES)).map_err(unreadable)?;
-        Ok((path, bytes))
-    }
+    runtime.index.corpus = Digest::of_value(&(runtime.corpus.as_str(), &runtime.index.modules));
+    runtime
 }
 
 impl Runtime {
-    /// The three files, by their paths from the output folder.
-    pub fn files(self, index_path: &RelPath, binding: &Span) -> [(RelPath, Text); 3] {
-        let Index { format, features, reactions, corpus, modules, model_router, .. } = &self.index;
-        let router = model_router
-            .as_ref()
-            .map(|router| format!("  \"model_router\": {},\n", json!(router)))
-            .unwrap_or_default();
-        let depth = index_path.parts().count();
-        let modules: Vec<String> =
-            modules.iter().map(|module| format!("    {}", json!(module))).collect();
-        let (features, reactions, modules) =
-            (json!(features), json!(reactions), modules.join(",\n"));
-        let index = format!(
-            "{{\n  \"format\": {format},\n  \"depth\": {depth},\n  \"features\": {features},\n  \"reactions\": {reactions},\n{router}  \"corpus\": \"{corpus}\",\n  \"modules\": [\n{modules}\n  ]\n}}\n"
-        );
-        let beside = |name| index_path.parent().child(name);
+    /// `binding` is where the text of the index is said to come from.
+    pub fn into_files(self, index_path: &RelPath, binding: &Span) -> [RuntimeFile; 3] {
+        let index = Index { depth: index_path.parts().count(), ..self.index };
+        let folder = index_path.parent();
         [
-            (index_path.clone(), Text::derived(index, binding)),
-            (beside(index::CORPUS_FILE), self.corpus),
-            (beside(index::SUMMARY_FILE), self.summary),
+            RuntimeFile { path: index_path.clone(), text: Text::derived(to_json(&index), binding) },
+            RuntimeFile { path: folder.child(index::CORPUS_FILE), text: self.corpus },
+            RuntimeFile { path: folder.child(index::SUMMARY_FILE), text: self.summary },
         ]
+    }
+
+    fn add_to_index(&mut self, header: &Header, path: &RelPath, signals: &RoutingSignals) {
+        let kind = header.role.kind();
+        let module = Listed {
+            name: header.name.clone(),
+            kind,
+            id: header.id.clone(),
+            path: path.clone(),
+            loads: signals.loads.clone(),
+            checklist: signals.checklist.clone(),
+        };
+        let mut line = format!("{kind} {}: {}", module.label(), signals.description);
+        if !signals.triggers.is_empty() {
+            let shown = signals.triggers.len().min(SUMMARY_TRIGGERS);
+            line += &format!(" [{}]", signals.triggers[..shown].join("; "));
+        }
+        self.summary.push(&Text::derived(line + "\n", &header.span));
+        self.index.modules.push(module);
+    }
+
+    fn add_to_corpus(
+        &mut self,
+        header: &Header,
+        signals: &RoutingSignals,
+        tree: &Tree,
+        diagnostics: &mut Diagnostics,
+    ) {
+        let mut lesson = Lesson {
+            name: header.name.clone(),
+            kind: header.role.kind(),
+            description: signals.description.clone(),
+            triggers: signals.triggers.clone(),
+            words: signals.first_words.clone(),
+            built_in_examples: None,
+            examples: Vec::new(),
+        };
+        let mut example_lines = Text::default();
+        if let Some(path) = &signals.examples
+            && let Some(file) = diagnostics.ok_or_report(read_examples(path, tree))
+        {
+            // The hooks have the built-in examples in their own binary, so those are only named.
+            lesson.built_in_examples = builtin::find(&file.bytes);
+            if lesson.built_in_examples.is_none() {
+                example_lines = self.example_lines(file, diagnostics);
+            }
+        }
+        self.corpus.push(&Text::derived(format!("{}\n", json!(lesson)), &header.span));
+        self.corpus.push(&example_lines);
+    }
+
+    fn example_lines(&mut self, file: ExamplesFile, diagnostics: &mut Diagnostics) -> Text {
+        let mut lines = Text::default();
+        let decoded = Text::decode(&file.path, file.bytes, diagnostics);
+        let Some(text) = diagnostics.ok_or_report(decoded) else { return lines };
+        for example in examples::parse(&text, diagnostics) {
+            lines.push(&Text::derived(format!("{}\n", json!(example)), &Span::whole(&file.path)));
+        }
+        self.sources.push(file.path);
+        lines
+    }
+}
+
+/// The index is committed, so each field and each module gets one line, which keeps diffs small.
+fn to_json(index: &Index) -> String {
+    let json = json!(index);
+    let mut fields = Vec::new();
+    for (key, value) in json.as_object().into_iter().flatten() {
+        match value {
+            Json::Null => {}
+            Json::Array(modules) if key == "modules" => {
+                let lines: Vec<_> = modules.iter().map(|module| format!("    {module}")).collect();
+                fields.push(format!("  \"{key}\": [\n{}\n  ]", lines.join(",\n")));
+            }
+            _ => fields.push(format!("  \"{key}\": {value}")),
+        }
+    }
+    format!("{{\n{}\n}}\n", fields.join(",\n"))
+}
+
+fn cached_signals(
+    id: ModuleId,
+    header: &Header,
+    BuildContext { project, cache, catalogue, .. }: BuildContext<'_>,
+) -> Result<Arc<RoutingSignals>> {
+    let key = Digest::of_value(&(catalogue.scanned(id).digest, &header.span.file, header.role));
+    if let Some(known) = cache.signals.get(&key) {
+        return Ok(known.clone());
+    }
+    let signals = Arc::new(signals_of(&*catalogue.borrow(id, project)?));
+    catalogue.release(id);
+    cache.signals.learn(key, signals.clone());
+    Ok(signals)
+}
+
+fn signals_of(module: &Module) -> RoutingSignals {
+    let options = &module.options;
+    let text = |key: &str| module.keys.get(key).and_then(yaml::Node::text);
+    let description: Vec<_> = text("description").into_iter().chain(text("when_to_use")).collect();
+    let mut words = String::new();
+    if module.header.role.kind() == Kind::Skill {
+        let texts = module.body.texts().into_iter();
+        words = first_words(&texts.map(|text| markdown::prose(text.as_str())).collect::<String>());
+    }
+    RoutingSignals {
+        is_offered: text("disable-model-invocation").and_then(yaml::as_bool) != Some(true),
+        description: description.join(" "),
+        triggers: options.triggers.clone(),
+        first_words: words,
+        examples: options
+            .examples
+            .as_ref()
+            .map(|path| ExamplesPath { written: path.value.clone(), span: path.span.clone() }),
+        loads: options.loads.iter().map(|name| name.value.clone()).collect(),
+        checklist: options.checklist.iter().map(Requirement::of).collect(),
+    }
+}
+
+fn read_examples(
+    ExamplesPath { written, span }: &ExamplesPath,
+    tree: &Tree,
+) -> Result<ExamplesFile> {
+    let Some(path) = span.file.parent().resolve(written) else {
+        let error = rules::UNSAFE_PATH.says(format!("`{written}` leads out of the project"));
+        return Err(error.at(span).hint("keep the examples beside the module"));
+    };
+    match tree.find(&path).and_then(|entry| tree.read(&entry, TEXT_BYTES)) {
+        Ok(bytes) => Ok(ExamplesFile { path, bytes }),
+        Err(error) => Err(Diagnostic::unreadable(&path, error).at(span)),
     }
 }

@@ -1,13 +1,14 @@
-//! What one build leaves for the next. It is only ever a shortcut: if anything about it is wrong,
-//! it counts as empty.
+//! The file that one build leaves for the next, which counts as empty if anything in it is wrong.
 
 use std::fs;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::catalogue::Scanned;
-use super::unit::Compiled;
-use crate::engine::assemble::runtime::Signals;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::cached::{CompiledUnit, RoutingSignals, ScannedModule};
 use crate::files::atomic::{self, Mode};
 use crate::files::{Digest, LOCAL_DIR, Memo, RelPath, Stamp, Stamps};
 use crate::source::target::Request;
@@ -19,102 +20,146 @@ const COMPILER: &str = env!("KFC_IDENTITY");
 #[derive(Default)]
 pub struct Cache {
     pub stamps: Stamps,
-    pub headers: Memo<RelPath, Arc<Scanned>>,
-    pub units: Memo<Digest, Arc<Compiled>>,
-    /// From a text's digest to its tokens.
+    pub headers: Memo<RelPath, Arc<ScannedModule>>,
+    pub units: Memo<Digest, Arc<CompiledUnit>>,
+    /// From a text's digest to the number of its tokens.
     pub tokens: Memo<Digest, usize>,
-    pub signals: Memo<Digest, Arc<Signals>>,
-    /// From the digest of a file that a formatter has been at, or of what kfc would write there.
+    pub signals: Memo<Digest, Arc<RoutingSignals>>,
+    /// From a file's digest to what it says apart from its formatting.
     pub styles: Memo<Digest, Option<Unstyled>>,
-    /// Why nothing could be reused, if so.
-    pub loss: Option<&'static str>,
+    /// Why nothing could be reused, if so. `--why` prints it.
+    pub why_empty: Option<&'static str>,
 }
 
-/// The compiler's identity, and each table with its checksum.
-type Stored<'a> = (&'a str, [(Digest, &'a [u8]); 6]);
+/// Each table is encoded by itself, so that the large ones can be handled in parallel.
+#[derive(Serialize, Deserialize)]
+struct CacheFile<'a> {
+    compiler: &'a str,
+    #[serde(borrow)]
+    stamps: EncodedTable<'a>,
+    #[serde(borrow)]
+    headers: EncodedTable<'a>,
+    #[serde(borrow)]
+    units: EncodedTable<'a>,
+    #[serde(borrow)]
+    tokens: EncodedTable<'a>,
+    #[serde(borrow)]
+    signals: EncodedTable<'a>,
+    #[serde(borrow)]
+    styles: EncodedTable<'a>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct EncodedTable<'a> {
+    checksum: Digest,
+    #[serde(serialize_with = "in_one_piece")]
+    bytes: &'a [u8],
+}
 
 impl Cache {
-    /// The personal build has its own file, so that neither build prunes what the other needs.
-    pub fn file(root: &Path, request: &Request) -> PathBuf {
-        root.join(LOCAL_DIR).join(if request.personal { "personal-cache" } else { "cache" })
-    }
-
     pub fn empty(reason: &'static str) -> Self {
-        Self { loss: Some(reason), ..Self::default() }
+        Self { why_empty: Some(reason), ..Self::default() }
     }
 
-    pub fn load(file: &Path, start: Stamp) -> Self {
-        let mut cache = Self::read(file).unwrap_or_else(Self::empty);
+    /// `start` is when this run began. Only files that last changed before it are trusted.
+    pub fn load(root: &Path, request: &Request, start: Stamp) -> Self {
+        let mut cache = Self::read(&path_for(root, request)).unwrap_or_else(Self::empty);
         cache.stamps.start = start;
         cache
     }
 
-    fn read(path: &Path) -> Result<Self, &'static str> {
-        const DAMAGED: &str = "the cache was damaged";
-        let bytes =
-            path.is_file().then(|| fs::read(path).ok()).flatten().ok_or("there was no cache")?;
-        let (compiler, [stamps, headers, units, tokens, signals, styles]): Stored<'_> =
-            postcard::from_bytes(&bytes).map_err(|_| DAMAGED)?;
-        if compiler != COMPILER {
-            return Err("kfc itself changed");
-        }
-        let (units, (memo, headers)) =
-            rayon::join(|| table(units), || (table(stamps), table(headers)));
-        let cache = || {
-            Some(Self {
-                stamps: Stamps { memo: memo?, ..Stamps::default() },
-                headers: headers?,
-                units: units?,
-                tokens: table(tokens)?,
-                signals: table(signals)?,
-                styles: table(styles)?,
-                loss: None,
-            })
-        };
-        cache().ok_or(DAMAGED)
-    }
-
-    /// With `prune`, forgets what this build did not use. A failure costs only time, so it is ignored.
-    pub fn save(&self, file: &Path, prune: bool) {
-        if !(self.stamps.memo.has_learned()
-            || self.headers.has_learned()
-            || self.units.has_learned()
-            || self.tokens.has_learned()
-            || self.signals.has_learned()
-            || self.styles.has_learned())
-        {
+    /// A failure costs the next build only time, so it is not reported.
+    pub fn save(&self, root: &Path, request: &Request) {
+        if !self.has_learned() {
             return;
         }
+        // Only a build of the whole project shows which entries are no longer needed.
+        let prune = request.is_plain();
         let (units, (stamps, headers)) = rayon::join(
             || self.units.encode(prune),
             || (self.stamps.memo.encode(prune), self.headers.encode(prune)),
         );
-        let (tokens, signals) = (self.tokens.encode(prune), self.signals.encode(prune));
+        let tokens = self.tokens.encode(prune);
+        let signals = self.signals.encode(prune);
         let styles = self.styles.encode(prune);
-        let tables = [&stamps, &headers, &units, &tokens, &signals, &styles]
-            .map(|table| (Digest::of(table), Bytes(table)));
-        if let Ok(bytes) = postcard::to_stdvec(&(COMPILER, tables)) {
-            atomic::write(file, &bytes, Mode::Plain).ok();
+        let file = CacheFile {
+            compiler: COMPILER,
+            stamps: EncodedTable::new(&stamps),
+            headers: EncodedTable::new(&headers),
+            units: EncodedTable::new(&units),
+            tokens: EncodedTable::new(&tokens),
+            signals: EncodedTable::new(&signals),
+            styles: EncodedTable::new(&styles),
+        };
+        if let Ok(bytes) = postcard::to_stdvec(&file) {
+            atomic::write(&path_for(root, request), &bytes, Mode::Plain).ok();
         }
     }
 
-    pub fn remove(file: &Path) {
-        fs::remove_file(file).ok();
+    /// There may be none, and one that stays does no harm, so a failure is not reported.
+    pub fn remove(root: &Path, request: &Request) {
+        fs::remove_file(path_for(root, request)).ok();
+    }
+
+    /// The error is the reason to give for starting with an empty cache.
+    fn read(path: &Path) -> Result<Self, &'static str> {
+        const MISSING: &str = "there was no cache";
+        const DAMAGED: &str = "the cache was damaged";
+        // Reading anything else, such as a named pipe, might never end.
+        if !path.is_file() {
+            return Err(MISSING);
+        }
+        let bytes = fs::read(path).map_err(|_| MISSING)?;
+        let file: CacheFile<'_> = postcard::from_bytes(&bytes).map_err(|_| DAMAGED)?;
+        if file.compiler != COMPILER {
+            return Err("kfc itself changed");
+        }
+        Self::decode(&file).ok_or(DAMAGED)
+    }
+
+    fn decode(file: &CacheFile<'_>) -> Option<Self> {
+        let (units, (stamps, headers)) =
+            rayon::join(|| file.units.decode(), || (file.stamps.decode(), file.headers.decode()));
+        Some(Self {
+            stamps: Stamps { memo: stamps?, ..Stamps::default() },
+            headers: headers?,
+            units: units?,
+            tokens: file.tokens.decode()?,
+            signals: file.signals.decode()?,
+            styles: file.styles.decode()?,
+            why_empty: None,
+        })
+    }
+
+    fn has_learned(&self) -> bool {
+        self.stamps.memo.has_learned()
+            || self.headers.has_learned()
+            || self.units.has_learned()
+            || self.tokens.has_learned()
+            || self.signals.has_learned()
+            || self.styles.has_learned()
     }
 }
 
-fn table<K: Eq + std::hash::Hash, V>((checksum, bytes): (Digest, &[u8])) -> Option<Memo<K, V>>
-where
-    (K, V): serde::de::DeserializeOwned,
-{
-    (Digest::of(bytes) == checksum).then(|| Memo::decode(bytes))
+impl<'a> EncodedTable<'a> {
+    fn new(bytes: &'a [u8]) -> Self {
+        Self { checksum: Digest::of(bytes), bytes }
+    }
+
+    fn decode<K: Eq + Hash, V>(&self) -> Option<Memo<K, V>>
+    where
+        (K, V): DeserializeOwned,
+    {
+        (Digest::of(self.bytes) == self.checksum).then(|| Memo::decode(self.bytes))
+    }
 }
 
-/// Written in one piece, where a plain slice would go byte by byte.
-struct Bytes<'a>(&'a [u8]);
+/// The personal build has its own file, so that neither build prunes what the other needs.
+fn path_for(root: &Path, request: &Request) -> PathBuf {
+    root.join(LOCAL_DIR).join(if request.personal { "personal-cache" } else { "cache" })
+}
 
-impl serde::Serialize for Bytes<'_> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(self.0)
-    }
+/// serde would write a plain slice byte by byte.
+fn in_one_piece<S: Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(bytes)
 }

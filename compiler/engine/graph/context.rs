@@ -49,15 +49,11 @@ impl BuildContext<'_> {
     /// Does nothing in a run that may not write.
     pub fn save_cache(&self) {
         if self.can_write_locally() {
-            self.cache.save(&self.cache_file(), self.request.is_plain());
+            self.cache.save(self.project.tree.root(), self.request);
         }
     }
 
     pub fn remove_cache(&self) {
-        Cache::remove(&self.cache_file());
-    }
-
-    fn cache_file(&self) -> PathBuf {
-        Cache::file(self.project.tree.root(), self.request)
+        Cache::remove(self.project.tree.root(), self.request);
     }
 }

@@ -5,15 +5,16 @@ use std::sync::{Arc, OnceLock};
 use foldhash::{HashMap, HashSet};
 
 use super::context::BuildContext;
-use crate::diagnostic::{Diagnostics, rules};
+use crate::diagnostic::{Diagnostic, Diagnostics, rules};
 use crate::engine::ownership::folder::Folder;
 use crate::engine::ownership::ledger::Ledger;
 use crate::files::{Entry, RelPath};
 use crate::passes::select::{self, CandidateModule, ModuleId, Placement, Placements, TargetSet};
 use crate::source::binding::{Capability, Output};
 use crate::source::discover::Shipped;
-use crate::source::module::Role;
+use crate::source::module::{Kind, Role};
 use crate::source::native::{self, Surroundings};
+use crate::source::runtime::Features;
 use crate::source::settings::Settings;
 use crate::source::target::Target;
 use crate::source::target_id::TargetId;
@@ -22,70 +23,78 @@ use crate::text::limits::TARGETS_PER_FOLDER;
 pub struct FolderLayout<'s> {
     pub session: BuildContext<'s>,
     pub folder: Folder,
-    /// By name, so that the order in kf.yaml does not matter.
+    /// By [`TargetId`]. They are sorted by name, so that the order in kf.yaml does not matter.
     pub targets: Vec<&'s Target>,
+    /// By [`ModuleId`].
     pub candidates: Vec<CandidateModule<'s>>,
     pub layout: Placements,
     pub ledger: Arc<Ledger>,
     pub surroundings: Surroundings<'s>,
-    /// For each target, the settings in place that it lacks.
-    pub lacking: Vec<Settings>,
-    by_name: OnceLock<HashMap<String, Vec<ModuleId>>>,
-    planned: OnceLock<HashSet<RelPath>>,
+    /// For each target, what it is given from the other clients' own settings files.
+    shared_settings: Vec<Settings>,
+    modules_by_name: OnceLock<HashMap<String, Vec<ModuleId>>>,
+    planned_paths: OnceLock<HashSet<RelPath>>,
+}
+
+/// One of a skill's files other than its SKILL.md.
+pub struct SkillFile<'s> {
+    pub source: &'s Entry,
+    /// Where it lands, from the output folder.
+    pub path: RelPath,
 }
 
 impl<'s> FolderLayout<'s> {
     pub(in crate::engine) fn new(
-        session: BuildContext<'s>,
+        context: BuildContext<'s>,
         folder: Folder,
         mut targets: Vec<&'s Target>,
         diagnostics: &mut Diagnostics,
     ) -> Self {
         targets.sort_by_key(|target| (&target.name, target.profile.id.as_str()));
         if targets.len() > TARGETS_PER_FOLDER {
-            let error = rules::LIMIT.says(format!(
-                "more than {TARGETS_PER_FOLDER} targets and models share {}",
-                folder.show(&RelPath::default())
-            ));
-            diagnostics.push(error.hint("put `{target}` or `{model}` in `output`"));
+            diagnostics.push(too_many_targets(&folder));
             targets.clear();
         }
-        let candidates = session.catalogue.candidates(session.project);
-        let project = session.project;
+
+        let project = context.project;
+        let candidates = context.catalogue.candidates(project);
         let (ledger, surroundings) = if folder.is_projects_own() {
             let headers = candidates.iter().map(|module| module.header);
-            let scopes = headers
-                .filter(|header| header.role == Role::Instructions)
-                .map(|header| &header.place);
-            (session.ledger.clone(), Surroundings::of(project, &targets, scopes, &**session.ledger))
+            let instructions = headers.filter(|header| header.role == Role::Instructions);
+            let scopes = instructions.map(|header| &header.place).collect();
+            (
+                context.ledger.clone(),
+                Surroundings::of(project, &targets, &scopes, &**context.ledger),
+            )
         } else {
-            (Arc::new(Ledger::load(&folder, &session.local_dir())), Surroundings::default())
+            (Arc::new(Ledger::load(&folder, &context.local_dir())), Surroundings::default())
         };
-        let layout = select::run(&candidates, &targets, &surroundings, diagnostics);
-        let lacking = (targets.iter())
-            .map(|target| {
-                native::settings_for(target, &project.in_place.settings, &surroundings, diagnostics)
-            })
+
+        let placements = select::run(&candidates, &targets, &surroundings, diagnostics);
+        let settings_files = &project.in_place.settings;
+        let shared_settings = targets
+            .iter()
+            .map(|target| native::settings_for(target, settings_files, &surroundings, diagnostics))
             .collect();
         Self {
-            session,
+            session: context,
             folder,
             targets,
             candidates,
-            layout,
+            layout: placements,
             ledger,
             surroundings,
-            lacking,
-            by_name: OnceLock::new(),
-            planned: OnceLock::new(),
+            shared_settings,
+            modules_by_name: OnceLock::new(),
+            planned_paths: OnceLock::new(),
         }
     }
 
     pub fn members(&self, set: TargetSet) -> impl Iterator<Item = &'s Target> + Clone {
-        set.ids().map(|index| self.targets[index])
+        set.ids().map(|id| self.targets[id])
     }
 
-    /// Sorted, and each once.
+    /// Sorted. A target that is built for several models is named once.
     pub fn names(&self, set: TargetSet) -> Vec<String> {
         let mut names: Vec<_> = self.members(set).map(|target| target.name.clone()).collect();
         names.dedup();
@@ -93,7 +102,7 @@ impl<'s> FolderLayout<'s> {
     }
 
     pub fn matching(&self, test: impl Fn(&Target) -> bool) -> TargetSet {
-        TargetId::all(self.targets.len()).filter(|&index| test(self.targets[index])).collect()
+        TargetSet::matching(&self.targets, test)
     }
 
     /// The folder of the project from which relative links start.
@@ -108,10 +117,24 @@ impl<'s> FolderLayout<'s> {
             .collect()
     }
 
+    pub fn placements_read_by(&self, target: TargetId) -> impl Iterator<Item = &Placement> {
+        self.layout.all.iter().filter(move |placement| placement.readers.contains(target))
+    }
+
     /// A target's settings, from the weakest to the strongest.
     pub fn settings(&self, target: TargetId) -> Vec<&Settings> {
-        let stated = self.session.project.settings_for(self.targets[target]);
-        [&self.lacking[target]].into_iter().chain(stated).collect()
+        let configured = self.session.project.settings_for(self.targets[target]);
+        [&self.shared_settings[target]].into_iter().chain(configured).collect()
+    }
+
+    /// Which of kfc's own hooks and servers a target gets.
+    pub fn features(&self, target: TargetId) -> Features {
+        let project = self.session.project;
+        let has_modes = self
+            .placements_read_by(target)
+            .any(|placement| self.candidates[placement.module].header.role.kind() == Kind::Mode);
+        let asked = project.settings_for(self.targets[target]).map(|settings| settings.runtime);
+        Features::decide(project.config.route, has_modes, asked)
     }
 
     /// The targets that get a file from `files/`.
@@ -123,59 +146,60 @@ impl<'s> FolderLayout<'s> {
         })
     }
 
+    pub fn skill_files(&self, placement: &Placement) -> impl Iterator<Item = SkillFile<'s>> {
+        let module = self.candidates[placement.module];
+        // A placement with no folder for them, such as a source in place, emits none of them.
+        let files = if placement.files_folder.is_some() { &module.file.files[..] } else { &[] };
+        files.iter().filter_map(move |source| {
+            let inside = source.path.after(&module.path().parent())?;
+            Some(SkillFile { source, path: placement.path_of_skill_file(inside) })
+        })
+    }
+
     /// The modules with this id or name, those that have it as their id first.
-    pub fn named(&self, name: &str) -> &[ModuleId] {
-        let index = || {
-            let headers =
-                || ModuleId::enumerate(&self.candidates).map(|(id, module)| (id, module.header));
-            let ids = headers().filter_map(|(id, header)| Some((header.id.as_deref()?, id)));
-            let mut index: HashMap<_, Vec<_>> = HashMap::default();
-            for (name, id) in ids.chain(headers().map(|(id, header)| (header.name.as_str(), id))) {
-                index.entry(name.to_owned()).or_default().push(id);
-            }
-            index
-        };
-        self.by_name.get_or_init(index).get(name).map_or(&[], Vec::as_slice)
+    pub fn modules_called(&self, name: &str) -> &[ModuleId] {
+        let index = self.modules_by_name.get_or_init(|| self.index_by_name());
+        index.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// Whether the build leaves a file or folder at `path`.
     pub fn will_hold(&self, path: &RelPath) -> bool {
-        let collect = || {
-            let mut files: Vec<RelPath> = self
-                .session
-                .project
-                .inventory
-                .shipped
-                .iter()
-                .map(|file| file.lands.clone())
-                .collect();
-            for placement in &self.layout.all {
-                files.push(placement.path.clone());
-                files.extend(self.skill_files(placement).map(|(_, lands)| lands));
-            }
-            for binding in self.targets.iter().map(|target| &target.binding) {
-                let indexes = binding
-                    .outputs
-                    .values()
-                    .filter_map(|output| output.index.as_ref()?.file.as_ref());
-                files.extend(
-                    binding.settings_files().chain(indexes).chain(binding.instructions()).cloned(),
-                );
-            }
-            files.iter().flat_map(|file| file.ancestors().chain([file.clone()])).collect()
-        };
-        self.planned.get_or_init(collect).contains(path)
+        self.planned_paths.get_or_init(|| self.collect_planned_paths()).contains(path)
     }
 
-    /// A skill's other files, each with the path at which it lands.
-    pub fn skill_files(&self, placement: &Placement) -> impl Iterator<Item = (&'s Entry, RelPath)> {
-        let file = self.candidates[placement.module].file;
-        let files = file.files.iter().filter(|_| placement.files_folder.is_some());
-        files.filter_map(move |entry| {
-            Some((
-                entry,
-                placement.path_of_skill_file(entry.path.after(&file.entry.path.parent())?),
-            ))
-        })
+    fn index_by_name(&self) -> HashMap<String, Vec<ModuleId>> {
+        let mut index: HashMap<_, Vec<_>> = HashMap::default();
+        for (id, module) in ModuleId::enumerate(&self.candidates) {
+            if let Some(declared_id) = &module.header.id {
+                index.entry(declared_id.clone()).or_default().push(id);
+            }
+        }
+        for (id, module) in ModuleId::enumerate(&self.candidates) {
+            index.entry(module.header.name.clone()).or_default().push(id);
+        }
+        index
     }
+
+    fn collect_planned_paths(&self) -> HashSet<RelPath> {
+        let shipped = &self.session.project.inventory.shipped;
+        let mut files: Vec<RelPath> = shipped.iter().map(|file| file.lands.clone()).collect();
+        for placement in &self.layout.all {
+            files.push(placement.path.clone());
+            files.extend(self.skill_files(placement).map(|file| file.path));
+        }
+        for binding in self.targets.iter().map(|target| &target.binding) {
+            let indexes = binding.outputs.values().filter_map(|output| output.index.as_ref());
+            files.extend(indexes.filter_map(|index| index.file.clone()));
+            files.extend(binding.settings_files().cloned());
+            files.extend(binding.instructions().cloned());
+        }
+        files.iter().flat_map(|file| file.ancestors().chain([file.clone()])).collect()
+    }
+}
+
+fn too_many_targets(folder: &Folder) -> Diagnostic {
+    let folder = folder.show(&RelPath::default());
+    rules::LIMIT
+        .says(format!("more than {TARGETS_PER_FOLDER} targets and models share {folder}"))
+        .hint("put `{target}` or `{model}` in `output`")
 }

@@ -3,44 +3,25 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::world::{Query, Recorder, View};
+use super::cached::CompiledUnit;
+use super::world::{PlacementView, RecordingWorld};
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result, rules};
 use crate::emit::module::{Rendered, render, render_as_written};
 use crate::files::encoding::Saved;
-use crate::files::{Digest, Fingerprint, RelPath};
+use crate::files::{Digest, Fingerprint};
 use crate::lint::{self, RenderedForTarget, client_expansion, listing_budget};
 use crate::passes::select::PlacementForm;
-use crate::passes::{self, Record};
+use crate::passes::{PassContext, Record, World};
+use crate::source::module::Module;
 use crate::text::Text;
 
-/// What the cache keeps of a unit. The text of a whole file is not kept: it is in the output.
-#[derive(Serialize, Deserialize)]
-pub struct Compiled {
-    inputs: Vec<(Query, Digest)>,
-    pub fingerprint: Fingerprint,
-    pub size: usize,
-    /// How its text becomes bytes.
-    pub saved: Saved,
-    /// Its part of a combined file.
-    part: Option<String>,
-    index_entries: Vec<Option<String>>,
-    /// Small files beside it: the owner's position among the owners, the path and the text.
-    pub companions: Vec<(usize, RelPath, String)>,
-    pub record: Record,
-    /// The characters that it takes in a client's list of skills.
-    pub listing_cost: usize,
-    pub diagnostics: Vec<Diagnostic>,
-}
-
 pub struct Unit {
-    pub compiled: Arc<Compiled>,
-    /// Kept only for a part of a combined file.
+    pub compiled: Arc<CompiledUnit>,
+    /// [`Unit::get`] keeps it only for a part of a combined file.
     pub text: Option<Text>,
-    /// Where a whole file waits to be written.
-    pub staged: Option<Range<usize>>,
-    /// Its line in each owner's index.
+    /// Where a whole file's bytes wait in the spool.
+    pub spooled: Option<Range<usize>>,
+    /// For each owner in turn, its line in that owner's index.
     pub index_entries: Vec<Option<Text>>,
     /// Why it was compiled; empty if it came from the cache.
     pub why: Vec<String>,
@@ -48,136 +29,150 @@ pub struct Unit {
 
 impl Unit {
     /// Takes the unit from the cache if nothing that it depends on has changed.
-    pub fn get(view: View<'_>) -> Result<Self> {
-        let cache = view.site.session.cache;
-        let key = key(view);
-        let known = cache.units.get(&key);
-        let why: Vec<String> = match known {
-            Some(known) => (known.inputs.iter())
-                .filter(|(query, answer)| view.answer(query) != *answer)
-                .map(|(query, _)| view.explain(query))
-                .collect(),
-            None => vec![cache.loss.unwrap_or("it is new here").into()],
+    pub fn get(view: PlacementView<'_>) -> Result<Self> {
+        let context = view.layout.session;
+        let key = cache_key(view);
+        let why = match context.cache.units.get(&key) {
+            Some(known) => {
+                let changes = view.changes_since(&known.dependencies);
+                if changes.is_empty() {
+                    return Ok(Self::from_cache(known, view));
+                }
+                changes
+            }
+            None => vec![context.cache.why_empty.unwrap_or("it is new here").into()],
         };
-        if let Some(known) = known.filter(|_| why.is_empty()) {
-            let span = &view.site.candidates[view.placement.module].header.span;
-            let text = |text: &Option<String>| text.as_ref().map(|text| Text::derived(text, span));
-            let index_entries = known.index_entries.iter().map(text).collect();
-            return Ok(Self {
-                compiled: known.clone(),
-                text: text(&known.part),
-                staged: None,
-                index_entries,
-                why,
-            });
-        }
+
         let mut unit = Self { why, ..Self::compile(view)? };
-        let whole = unit.text.take_if(|_| !view.placement.is_combined);
-        let saved = unit.compiled.saved;
-        unit.staged =
-            whole.and_then(|text| view.site.session.spool.put(&saved.encode(text.as_str())));
-        // An error's hint may draw on names that were not recorded.
+        if !view.placement.is_combined
+            && let Some(text) = unit.text.take()
+        {
+            unit.spooled = context.spool.put(&unit.compiled.saved.encode(text.as_str()));
+        }
+        // A unit with an error is not cached, as its hint may use names that were not recorded.
         if unit.compiled.diagnostics.iter().all(|diagnostic| diagnostic.level != Level::Error) {
-            cache.units.learn(key, unit.compiled.clone());
+            context.cache.units.learn(key, unit.compiled.clone());
         }
         Ok(unit)
     }
 
-    pub fn compile(view: View<'_>) -> Result<Self> {
-        let View { site, placement } = view;
-        let file = site.candidates[placement.module].file;
-        let module = &*site.session.catalogue.borrow(placement.module, site.session.project)?;
-        let native = module.header.native.as_deref();
-        let written =
-            module.written.as_ref().filter(|_| placement.form == PlacementForm::AsWritten);
-        // What a client had already is not kfc's to hold to that client's limits.
-        let owners = if written.is_some() { Vec::new() } else { site.outputs(placement) };
-        let world = Recorder::new(view);
-        let mut unit = passes::PassContext {
-            world: &world,
-            source: &file.entry.path,
-            home: native.and_then(|native| {
-                let own = site.base().join(&placement.path);
-                native.homes.iter().find(|home| **home == own).or(native.homes.first())
-            }),
-            source_base: &file.base,
-            path: &placement.path,
-            output_base: site.base(),
-            keeps_detail: written.is_none() && owners.iter().all(|(_, output)| output.full),
-            provenance: Record::default(),
-            diagnostics: Diagnostics::default(),
-        };
-        let Rendered { text, is_as_written, body, keys, index_entries, companions } = match written
-        {
-            Some(written) => render_as_written(module, written, &mut unit),
-            None => render(module, &owners, &mut unit),
-        };
-        let passes::PassContext { provenance: record, mut diagnostics, .. } = unit;
+    /// Runs the passes, whatever the cache holds. The result always has its text.
+    pub fn compile(view: PlacementView<'_>) -> Result<Self> {
+        let context = view.layout.session;
+        let module = &*context.catalogue.borrow(view.placement.module, context.project)?;
+        let world = RecordingWorld::new(view);
+        let mut pass_context = pass_context(view, &world);
+        let rendered = render_and_lint(module, view, &mut pass_context);
+        let PassContext { provenance, mut diagnostics, .. } = pass_context;
 
-        for &(target, output) in owners.iter().filter(|_| placement.form != PlacementForm::Listed) {
-            let rendered = RenderedForTarget {
-                module,
-                placement,
-                target,
-                output,
-                keys: &keys,
-                body: &body,
-                text: &text,
-            };
-            lint::check_rendered(&rendered, &mut diagnostics);
+        let mut saved = Saved::default();
+        if let Some(native) = &module.header.native {
+            diagnostics = diagnostics.into_iter().map(soften_for_native).collect();
+            if rendered.is_as_written {
+                saved = native.saved;
+            }
         }
-        if native.is_some() {
-            diagnostics = diagnostics.into_iter().map(soften).collect();
-        }
-        let saved = native.filter(|_| is_as_written).map(|native| native.saved).unwrap_or_default();
+
+        let Rendered { text, keys, index_entries, companions, .. } = rendered;
         let bytes = saved.encode(text.as_str());
-        let compiled = Compiled {
-            saved,
-            inputs: world.into_inputs(),
+        let to_string = |text: &Text| text.as_str().to_owned();
+        let compiled = CompiledUnit {
+            dependencies: world.into_dependencies(),
             fingerprint: Fingerprint::of(&bytes),
             size: bytes.len(),
-            part: placement.is_combined.then(|| text.as_str().into()),
-            index_entries: index_entries
-                .iter()
-                .map(|entry| Some(entry.as_ref()?.as_str().into()))
-                .collect(),
+            saved,
+            part: view.placement.is_combined.then(|| to_string(&text)),
+            index_entries: index_entries.iter().map(|line| line.as_ref().map(to_string)).collect(),
             companions,
-            record,
+            provenance,
             listing_cost: listing_budget::cost(&module.header.name, &keys),
             diagnostics: diagnostics.into_vec(),
         };
         Ok(Self {
             compiled: Arc::new(compiled),
             text: Some(text),
-            staged: None,
+            spooled: None,
             index_entries,
             why: Vec::new(),
         })
     }
+
+    /// The cache keeps no spans, so all of a cached text points at the start of its module.
+    fn from_cache(known: &Arc<CompiledUnit>, view: PlacementView<'_>) -> Self {
+        let span = &view.candidate().header.span;
+        let to_text = |text: &Option<String>| text.as_ref().map(|text| Text::derived(text, span));
+        Self {
+            compiled: known.clone(),
+            text: to_text(&known.part),
+            spooled: None,
+            index_entries: known.index_entries.iter().map(to_text).collect(),
+            why: Vec::new(),
+        }
+    }
 }
 
-/// A client's own file was not written for the others, so what they cannot use of it is only a note.
-fn soften(found: Diagnostic) -> Diagnostic {
-    let mild =
+fn pass_context<'a>(view: PlacementView<'a>, world: &'a dyn World) -> PassContext<'a> {
+    let PlacementView { layout, placement } = view;
+    let module = view.candidate();
+    // Of several homes, the one that is being written, if any, is where its links work as they are.
+    let homes = module.homes();
+    let own_home = homes.iter().find(|home| **home == layout.base().join(&placement.path));
+    PassContext {
+        world,
+        source: module.path(),
+        home: own_home.or(homes.first()),
+        source_base: &module.file.base,
+        path: &placement.path,
+        output_base: layout.base(),
+        keeps_detail: false,
+        provenance: Record::default(),
+        diagnostics: Diagnostics::default(),
+    }
+}
+
+fn render_and_lint(
+    module: &Module,
+    PlacementView { layout, placement }: PlacementView<'_>,
+    context: &mut PassContext<'_>,
+) -> Rendered {
+    // What a client had already is not linted against that client's limits.
+    if placement.form == PlacementForm::AsWritten
+        && let Some(written) = &module.written
+    {
+        return render_as_written(module, written, context);
+    }
+
+    let owners = layout.outputs(placement);
+    context.keeps_detail = owners.iter().all(|(_, output)| output.full);
+    let rendered = render(module, &owners, context);
+    // Of a module that is only listed, nothing but its line in the index is emitted.
+    if placement.form != PlacementForm::Listed {
+        let Rendered { keys, body, text, .. } = &rendered;
+        for &(target, output) in &owners {
+            let input = RenderedForTarget { module, placement, target, output, keys, body, text };
+            lint::check_rendered(&input, &mut context.diagnostics);
+        }
+    }
+    rendered
+}
+
+/// A client's own file was not written for the others, so what they cannot use is only a note.
+fn soften_for_native(found: Diagnostic) -> Diagnostic {
+    let softened =
         [&rules::DEAD_LINK, &rules::UNSUPPORTED, &rules::UNSUPPORTED_KEY, &client_expansion::RULE];
-    if !mild.iter().any(|rule| rule.name == found.rule) {
+    if softened.iter().all(|rule| rule.name != found.rule) {
         return found;
     }
-    // The remedies ask for changes to a file that works as it is.
+    // The hints ask for changes to a file that works as it is.
     Diagnostic { hint: None, ..found.into_note().because("a client's own file") }
 }
 
-/// The cache key: the inputs that do not go through `World`, and so are not recorded.
-fn key(View { site, placement }: View<'_>) -> Digest {
-    let module = site.candidates[placement.module];
-    let names = |set| site.members(set).map(|target| target.name.as_str()).collect::<Vec<_>>();
-    let source = (&module.file.entry.path, &module.file.base, placement.role, &module.header.name);
-    Digest::of_value(&(
-        source,
-        &placement.path,
-        placement.form,
-        site.base(),
-        names(placement.owners),
-        names(placement.readers),
-    ))
+/// The digest of the inputs that do not go through `World`, and so are not recorded.
+fn cache_key(view: PlacementView<'_>) -> Digest {
+    let PlacementView { layout, placement } = view;
+    let module = view.candidate();
+    let names = |set| layout.members(set).map(|target| target.name.as_str()).collect::<Vec<_>>();
+    let source = (module.path(), &module.file.base, placement.role, &module.header.name);
+    let place = (&placement.path, placement.form, layout.base());
+    Digest::of_value(&(source, place, names(placement.owners), names(placement.readers)))
 }

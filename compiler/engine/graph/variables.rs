@@ -1,4 +1,4 @@
-//! The variables of conditions and templates.
+//! The values of the variables that conditions and templates can use.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use minijinja::Value;
 use minijinja::value::Serde;
 use serde_json::json;
 
-use crate::diagnostic::{Diagnostic, Span, rules};
+use crate::diagnostic::{Diagnostics, Span, rules};
 use crate::files::RelPath;
 use crate::source::binding::Capability;
 use crate::source::config::{self, Config};
@@ -17,7 +17,7 @@ const BUILT_IN: [&str; 8] =
 
 /// A variable's value for `target`, in a file that all of `readers` read.
 pub fn value(name: &str, config: &Config, target: &Target, readers: &[&Target]) -> Option<Value> {
-    // `--set` can change a var, and does so by way of the flags.
+    // `--set` puts its values among the flags, where they hide a var of the same name.
     let setting = |name: &str| target.flags.get(name).map(|flag| &flag.0).or(config.vars.get(name));
     let profile = &target.profile;
     let json = match name {
@@ -32,35 +32,41 @@ pub fn value(name: &str, config: &Config, target: &Target, readers: &[&Target]) 
             "context_window": profile.context_window(),
             "calibration": profile.calibration,
         }),
-        "can" => {
-            let all_can = |capability| {
-                (capability, readers.iter().all(|reader| reader.binding.can.contains(&capability)))
-            };
-            json!(BTreeMap::from(Capability::ALL.map(all_can)))
-        }
+        "can" => json!(common_capabilities(readers)),
         "flags" => json!(target.flags),
         "vars" => config.vars.keys().map(|name| (name, json!(setting(name)))).collect(),
         "project" => {
-            json!({"name": config.name, "version": config.version, "description": config.description})
+            json!({
+                "name": config.name,
+                "version": config.version,
+                "description": config.description,
+            })
         }
         _ => setting(name)?.clone(),
     };
     Some(Serde(json).into())
 }
 
-pub fn check_flags(targets: &[Target]) -> impl Iterator<Item = Diagnostic> {
-    let hidden = targets
-        .iter()
-        .flat_map(|target| target.flags.keys())
-        .filter(|name| BUILT_IN.contains(&name.as_str()));
-    hidden.map(|name| {
-        let error = rules::INVALID_VALUE
-            .says(format!("the flag `{name}` has the name of a built-in variable"));
-        error.at(&Span::whole(&RelPath::fixed(config::FILE))).hint("rename the flag")
-    })
-}
-
+/// Every name for which [`value`] has a value.
 pub fn names(config: &Config, target: &Target) -> Vec<String> {
     let own = target.flags.keys().chain(config.vars.keys()).cloned();
     own.chain(BUILT_IN.map(String::from)).collect()
+}
+
+/// A flag with the name of a built-in variable could never be read by that name.
+pub fn check_flags(targets: &[Target], diagnostics: &mut Diagnostics) {
+    for name in targets.iter().flat_map(|target| target.flags.keys()) {
+        if BUILT_IN.contains(&name.as_str()) {
+            let error = rules::INVALID_VALUE
+                .says(format!("the flag `{name}` has the name of a built-in variable"))
+                .at(&Span::whole(&RelPath::fixed(config::FILE)));
+            diagnostics.push(error.hint("rename the flag"));
+        }
+    }
+}
+
+/// A shared file may count on a capability only if all its readers have it.
+fn common_capabilities(readers: &[&Target]) -> BTreeMap<Capability, bool> {
+    let all_have = |capability| readers.iter().all(|it| it.binding.can.contains(&capability));
+    Capability::ALL.into_iter().map(|capability| (capability, all_have(capability))).collect()
 }

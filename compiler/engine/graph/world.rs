@@ -1,220 +1,250 @@
-//! The dependency graph. Its edges are the questions that the passes asked, and a cached result
-//! holds for as long as each question still has the same answer.
+//! Answers the passes' questions about the project, and records them as a unit's dependencies.
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use minijinja::Value;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::catalogue::Source;
+use super::cached::{Query, RecordedQuery};
+use super::catalogue::SourceAtPath;
+use super::context::BuildContext;
 use super::layout::FolderLayout;
 use super::variables;
 use crate::diagnostic::{Result, Span, listed};
 use crate::files::{Digest, RelPath};
-use crate::passes::select::{ModuleId, Placement};
+use crate::passes::select::{CandidateModule, ModuleId, Placement};
 use crate::passes::{Landing, World};
 use crate::source::module::{Body, Role};
 use crate::source::target::Target;
 use crate::source::taxonomy::TraitKind;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Query {
-    /// The module's own file.
-    Itself,
-    Bindings,
-    Variable(String),
-    Trait(TraitKind, String),
-    Source(RelPath),
-    Locate(RelPath),
-    Module(String),
-}
-
 /// The project as it looks from one placement.
 #[derive(Clone, Copy)]
-pub struct View<'a> {
-    pub site: &'a FolderLayout<'a>,
+pub struct PlacementView<'a> {
+    pub layout: &'a FolderLayout<'a>,
     pub placement: &'a Placement,
 }
 
-impl<'a> View<'a> {
-    /// The digest of the answer. Recording and checking both come here, so they cannot differ.
-    pub fn answer(self, query: &Query) -> Digest {
-        let (catalogue, project) = (self.site.session.catalogue, self.site.session.project);
+/// Stands for an included body in its digest, so that a module need not be parsed to check it.
+#[derive(Serialize)]
+enum BodyVersion {
+    Module(Digest),
+    PlainFile(Digest),
+    Missing,
+    Unreadable,
+}
+
+impl<'a> PlacementView<'a> {
+    /// The module that is being compiled.
+    pub fn candidate(self) -> CandidateModule<'a> {
+        self.layout.candidates[self.placement.module]
+    }
+
+    /// In words, each dependency that now has another answer. These are what `--why` prints.
+    pub fn changes_since(self, dependencies: &[RecordedQuery]) -> Vec<String> {
+        let changed = dependencies.iter().filter(|old| self.answer(&old.query) != old.answer);
+        changed.map(|old| self.describe_change(&old.query)).collect()
+    }
+
+    /// The digest of the answer. Recording and checking both come here, so they cannot disagree.
+    fn answer(self, query: &Query) -> Digest {
         match query {
             Query::Itself => {
-                let scanned = catalogue.scanned(self.placement.module);
-                Digest::combine([scanned.digest, scanned.setting].into_iter())
+                let scanned = self.layout.session.catalogue.scanned(self.placement.module);
+                Digest::combine([scanned.digest, scanned.parse_inputs].into_iter())
             }
-            Query::Bindings => Digest::combine(
-                self.site.members(self.placement.owners).map(|target| target.binding.digest),
-            ),
+            Query::Bindings => Digest::combine(self.owners().map(|target| target.binding.digest)),
             Query::Variable(name) => Digest::of_value(&self.variable(name)),
             Query::Trait(kind, name) => {
+                // `None` stands for a trait that does not exist.
                 Digest::of_value(&self.has_trait(*kind, name, &Span::default()).ok())
             }
-            Query::Source(path) => Digest::of_value(&match catalogue.source(path, project) {
-                Some(Source::Module(id)) => Ok((catalogue.scanned(id).digest, true)),
-                _ => catalogue
-                    .plain_file(path, &project.tree)
-                    .map_err(|_| true)
-                    .and_then(|file| Ok((file.ok_or(false)?.0, false))),
-            }),
+            Query::BodyAt(path) => Digest::of_value(&self.body_version(path)),
             Query::Locate(path) => Digest::of_value(&self.locate(path)),
             Query::Module(name) => Digest::of_value(&self.module(name)),
         }
     }
 
-    /// What it means that the answer has changed.
-    pub fn explain(self, query: &Query) -> String {
+    fn describe_change(self, query: &Query) -> String {
         match query {
-            Query::Itself => {
-                format!("{} changed", self.site.candidates[self.placement.module].file.entry.path)
+            Query::Itself => format!("{} changed", self.candidate().path()),
+            Query::Bindings => {
+                let names = listed(self.owners().map(|target| &target.binding.name));
+                format!("the binding {names} changed")
             }
-            Query::Bindings => format!(
-                "the binding {} changed",
-                listed(self.site.members(self.placement.owners).map(|target| &target.binding.name))
-            ),
             Query::Variable(name) => format!("`{name}` changed"),
             Query::Trait(_, name) => format!("the model's trait `{name}` changed"),
-            Query::Source(path) => format!("{path} changed"),
+            Query::BodyAt(path) => format!("{path} changed"),
             Query::Locate(path) => format!("the link to {path} leads elsewhere"),
             Query::Module(name) => format!("`{name}` moved or was renamed"),
         }
     }
 
-    fn targets(self) -> Vec<&'a Target> {
-        self.site.members(self.placement.readers).collect()
+    fn body_version(self, path: &RelPath) -> BodyVersion {
+        let BuildContext { catalogue, project, .. } = self.layout.session;
+        if let Some(SourceAtPath::Module(id)) = catalogue.source_at(path, project) {
+            return BodyVersion::Module(catalogue.scanned(id).digest);
+        }
+        match catalogue.plain_files.get(path, &project.tree) {
+            Ok(Some(file)) => BodyVersion::PlainFile(file.digest),
+            Ok(None) => BodyVersion::Missing,
+            Err(_) => BodyVersion::Unreadable,
+        }
     }
 
-    fn stays_at(self, module: ModuleId, path: &RelPath) -> bool {
-        let module = self.site.candidates[module];
-        self.site.surroundings.holds_sources()
+    /// Where the source at `path` is emitted for these readers, from the output folder.
+    fn emitted_path(self, path: &RelPath) -> Option<RelPath> {
+        let BuildContext { catalogue, project, .. } = self.layout.session;
+        match catalogue.source_at(path, project)? {
+            SourceAtPath::Module(id) if self.is_linked_at_home(id, path) => None,
+            SourceAtPath::Module(id) => Some(self.placement_of(id)?.path.clone()),
+            SourceAtPath::InSkill { skill, folder_depth } => {
+                let inside: Vec<_> = path.parts().skip(folder_depth).collect();
+                Some(self.placement_of(skill)?.path_of_skill_file(&inside.join("/")))
+            }
+            SourceAtPath::Shipped(index) => {
+                let file = &project.inventory.shipped[index];
+                let is_emitted = self.layout.receivers(file).intersects(self.placement.readers);
+                is_emitted.then(|| file.lands.clone())
+            }
+        }
+    }
+
+    /// Any client can read another's file where it is, so a link to one need not change. Skills
+    /// are the exception: one that is copied should link to the copy of its neighbour.
+    fn is_linked_at_home(self, module: ModuleId, path: &RelPath) -> bool {
+        let module = self.layout.candidates[module];
+        self.layout.surroundings.holds_sources()
             && module.header.role != Role::Skill
-            && module.native().is_some_and(|native| native.homes.contains(path))
+            && module.homes().contains(path)
     }
 
-    fn landing(self, module: ModuleId) -> Option<&'a Placement> {
-        self.site.layout.best_for(module, self.placement.readers)
+    /// Generated files count as they will be, not as they are, or a second build would differ.
+    fn exists_after_build(self, path: &RelPath) -> bool {
+        if let Some(inside) = path.after(self.layout.base()) {
+            let inside = RelPath::default().child(inside);
+            if self.layout.will_hold(&inside) {
+                return true;
+            }
+            if self.layout.ledger.owns(&inside) {
+                return false;
+            }
+        }
+        let tree = &self.layout.session.project.tree;
+        !tree.is_mounted(path) && tree.exists(path)
+    }
+
+    fn placement_of(self, module: ModuleId) -> Option<&'a Placement> {
+        self.layout.layout.best_for(module, self.placement.readers)
+    }
+
+    fn owners(self) -> impl Iterator<Item = &'a Target> + Clone {
+        self.layout.members(self.placement.owners)
+    }
+
+    fn reading_targets(self) -> impl Iterator<Item = &'a Target> {
+        self.layout.members(self.placement.readers)
+    }
+
+    /// All the readers must have one model, which `check::output` enforces.
+    fn first_reader(self) -> &'a Target {
+        self.layout.targets[self.placement.readers.first()]
     }
 }
 
-impl World for View<'_> {
+impl World for PlacementView<'_> {
     fn readers(&self) -> Vec<&str> {
-        self.targets().iter().map(|target| target.name.as_str()).collect()
+        self.reading_targets().map(|target| target.name.as_str()).collect()
     }
 
     fn variable(&self, name: &str) -> Vec<Option<Value>> {
-        let readers = self.targets();
-        readers
-            .iter()
-            .map(|target| {
-                variables::value(name, &self.site.session.project.config, target, &readers)
-            })
-            .collect()
+        let config = &self.layout.session.project.config;
+        let readers: Vec<_> = self.reading_targets().collect();
+        readers.iter().map(|target| variables::value(name, config, target, &readers)).collect()
     }
 
     fn variable_names(&self) -> Vec<String> {
-        variables::names(
-            &self.site.session.project.config,
-            self.site.targets[self.placement.readers.first()],
-        )
+        variables::names(&self.layout.session.project.config, self.first_reader())
     }
 
     fn has_trait(&self, kind: TraitKind, name: &str, at: &Span) -> Result<bool> {
-        self.site.session.project.library.taxonomy.check_trait(kind, name, at)?;
-        Ok(self.site.targets[self.placement.readers.first()].profile.has(kind, name))
+        let project = self.layout.session.project;
+        project.library.taxonomy.check_trait(kind, name, at)?;
+        Ok(self.first_reader().profile.has(kind, name))
     }
 
     fn body_at(&self, path: &RelPath) -> Result<Option<Arc<Body>>> {
-        let (catalogue, project) = (self.site.session.catalogue, self.site.session.project);
-        match catalogue.source(path, project) {
-            Some(Source::Module(id)) => Ok(Some(catalogue.module(id, project)?.body.clone())),
-            _ => Ok(catalogue.plain_file(path, &project.tree)?.map(|(_, body)| body)),
+        let BuildContext { catalogue, project, .. } = self.layout.session;
+        if let Some(SourceAtPath::Module(id)) = catalogue.source_at(path, project) {
+            return Ok(Some(catalogue.keep(id, project)?.body.clone()));
         }
+        Ok(catalogue.plain_files.get(path, &project.tree)?.map(|file| file.body))
     }
 
     fn locate(&self, path: &RelPath) -> Option<RelPath> {
-        let (site, project) = (self.site, self.site.session.project);
-        let emitted =
-            site.session.catalogue.source(path, project).and_then(|source| match source {
-                // Every client can read another's file where it is. Only skills refer to their neighbours.
-                Source::Module(id) if self.stays_at(id, path) => None,
-                Source::Module(id) => Some(self.landing(id)?.path.clone()),
-                Source::InSkill(id, depth) => {
-                    let inside: Vec<_> = path.parts().skip(depth).collect();
-                    Some(self.landing(id)?.path_of_skill_file(&inside.join("/")))
-                }
-                Source::Shipped(index) => {
-                    let file = &project.inventory.shipped[index];
-                    (!(site.receivers(file) & self.placement.readers).is_empty())
-                        .then(|| file.lands.clone())
-                }
-            });
-        if let Some(emitted) = emitted {
-            return Some(site.base().join(&emitted));
+        match self.emitted_path(path) {
+            Some(emitted) => Some(self.layout.base().join(&emitted)),
+            None => self.exists_after_build(path).then(|| path.clone()),
         }
-        // Generated files count as they will be, not as they are, or a second build would differ.
-        let generated = path.after(site.base()).map(|inside| RelPath::default().child(inside));
-        let exists = match generated {
-            Some(inside) if site.will_hold(&inside) => true,
-            Some(inside) if site.ledger.owns(&inside) => false,
-            _ => !project.tree.is_mounted(path) && project.tree.exists(path),
-        };
-        exists.then(|| path.clone())
     }
 
+    /// Of several modules with that name, the first that is emitted for these readers is meant.
     fn module(&self, name: &str) -> Option<Landing> {
-        let site = self.site;
-        let is_visible = |id: &&ModuleId| {
-            self.targets().iter().any(|target| target.has_pack(site.candidates[**id].file.pack))
+        let candidates = &self.layout.candidates;
+        let is_visible = |id: &ModuleId| {
+            self.reading_targets().any(|target| target.has_pack(candidates[*id].file.pack))
         };
-        let visible = || site.named(name).iter().filter(is_visible).copied();
-        let landing = visible().find_map(|id| self.landing(id));
-        let header = site.candidates
-            [landing.map(|landing| landing.module).or_else(|| visible().next())?]
-        .header;
+        let visible = || self.layout.modules_called(name).iter().copied().filter(is_visible);
+        let placement = visible().find_map(|id| self.placement_of(id));
+        let header = match placement {
+            Some(placement) => candidates[placement.module].header,
+            None => candidates[visible().next()?].header,
+        };
         Some(Landing {
             id: header.id.clone(),
             name: header.name.clone(),
             title: header.title.clone(),
-            path: landing.map(|landing| landing.path.clone()),
+            path: placement.map(|placement| placement.path.clone()),
         })
     }
 }
 
-/// A [`View`] that notes what it is asked.
-pub struct Recorder<'a> {
-    view: View<'a>,
+/// A [`PlacementView`] that records what it is asked.
+pub struct RecordingWorld<'a> {
+    view: PlacementView<'a>,
     asked: RefCell<IndexMap<Query, Digest>>,
 }
 
-impl<'a> Recorder<'a> {
-    pub fn new(view: View<'a>) -> Self {
-        let recorder = Self { view, asked: RefCell::default() };
-        recorder.note(Query::Itself);
-        recorder.note(Query::Bindings);
-        recorder
+impl<'a> RecordingWorld<'a> {
+    pub fn new(view: PlacementView<'a>) -> Self {
+        let world = Self { view, asked: RefCell::default() };
+        // Every unit depends on these, though no pass asks for them.
+        world.record(Query::Itself);
+        world.record(Query::Bindings);
+        world
     }
 
-    pub fn into_inputs(self) -> Vec<(Query, Digest)> {
-        self.asked.into_inner().into_iter().collect()
+    pub fn into_dependencies(self) -> Vec<RecordedQuery> {
+        let asked = self.asked.into_inner().into_iter();
+        asked.map(|(query, answer)| RecordedQuery { query, answer }).collect()
     }
 
-    fn note(&self, query: Query) -> &View<'a> {
+    fn record(&self, query: Query) {
         self.asked.borrow_mut().entry(query).or_insert_with_key(|query| self.view.answer(query));
-        &self.view
     }
 }
 
-impl World for Recorder<'_> {
+impl World for RecordingWorld<'_> {
+    /// The readers are a part of the cache key, so this needs no record.
     fn readers(&self) -> Vec<&str> {
         self.view.readers()
     }
 
     fn variable(&self, name: &str) -> Vec<Option<Value>> {
-        self.note(Query::Variable(name.into())).variable(name)
+        self.record(Query::Variable(name.into()));
+        self.view.variable(name)
     }
 
     fn variable_names(&self) -> Vec<String> {
@@ -222,18 +252,22 @@ impl World for Recorder<'_> {
     }
 
     fn has_trait(&self, kind: TraitKind, name: &str, at: &Span) -> Result<bool> {
-        self.note(Query::Trait(kind, name.into())).has_trait(kind, name, at)
+        self.record(Query::Trait(kind, name.into()));
+        self.view.has_trait(kind, name, at)
     }
 
     fn body_at(&self, path: &RelPath) -> Result<Option<Arc<Body>>> {
-        self.note(Query::Source(path.clone())).body_at(path)
+        self.record(Query::BodyAt(path.clone()));
+        self.view.body_at(path)
     }
 
     fn locate(&self, path: &RelPath) -> Option<RelPath> {
-        self.note(Query::Locate(path.clone())).locate(path)
+        self.record(Query::Locate(path.clone()));
+        self.view.locate(path)
     }
 
     fn module(&self, name: &str) -> Option<Landing> {
-        self.note(Query::Module(name.into())).module(name)
+        self.record(Query::Module(name.into()));
+        self.view.module(name)
     }
 }
