@@ -11,6 +11,7 @@ use crate::text::Text;
 
 /// A file that kfc owns whole.
 pub struct Artifact<'s> {
+    /// From the output folder.
     pub path: RelPath,
     pub content: Content<'s>,
     pub fingerprint: Fingerprint,
@@ -19,22 +20,23 @@ pub struct Artifact<'s> {
     pub saved: Saved,
     /// It is made from a client's own file.
     pub is_native: bool,
+    /// The targets that read it.
     pub targets: TargetSet,
-    /// `None` for a copy, or an index of its own.
+    /// The kind of the modules in it. `None` for any other file, such as a copy or an index.
     pub kind: Option<Kind>,
     /// The modules or the file that it is made from, in order.
     pub sources: Vec<RelPath>,
     pub record: Record,
-    /// Its largest source.
+    /// Its largest source, where diagnostics about the file point.
     pub span: Span,
 }
 
 pub enum Content<'s> {
-    /// The text of this placement.
+    /// The text of the unit at this position among the placements.
     Unit(usize),
     Text(Text),
     Bytes(Vec<u8>),
-    /// A link, with its target as it is written.
+    /// A symbolic link, with its destination as it is written.
     Link(String),
     Copy {
         from: &'s Entry,
@@ -44,12 +46,11 @@ pub enum Content<'s> {
 
 impl Artifact<'_> {
     pub(super) fn of_text(path: RelPath, text: Text, targets: TargetSet, span: &Span) -> Self {
-        let (fingerprint, size) = (Fingerprint::of(text.as_str().as_bytes()), text.len());
         Self {
             path,
+            fingerprint: Fingerprint::of(text.as_str().as_bytes()),
+            size: text.len(),
             content: Content::Text(text),
-            fingerprint,
-            size,
             saved: Saved::default(),
             is_native: false,
             targets,
@@ -73,20 +74,12 @@ impl Artifact<'_> {
         matches!(self.content, Content::Copy { .. })
     }
 
+    /// The file in the planner's terms.
     pub(in crate::engine) fn wanted(&self) -> WantedFile<'_> {
-        let shape = match self.content {
-            _ if self.kind == Some(Kind::Scaffold) => Shape::Scaffold,
-            Content::Link(ref target) => Shape::Link(target),
-            Content::Copy { from, executable } if from.stamp.is_some() => {
-                Shape::Copy { executable }
-            }
-            Content::Copy { executable, .. } => Shape::Text { executable },
-            _ => Shape::Text { executable: false },
-        };
         WantedFile {
             path: &self.path,
             fingerprint: self.fingerprint,
-            shape,
+            shape: self.shape(),
             yields: self.is_native,
             targets: self.targets,
             sources: &self.sources,
@@ -97,5 +90,31 @@ impl Artifact<'_> {
     /// Its sources, and then the files that they include.
     pub fn all_sources(&self) -> Vec<RelPath> {
         self.record.after_sources(&self.sources)
+    }
+
+    fn shape(&self) -> Shape<'_> {
+        if self.kind == Some(Kind::Scaffold) {
+            return Shape::Scaffold;
+        }
+        match self.content {
+            Content::Link(ref destination) => Shape::Link(destination),
+            Content::Copy { from, executable } if from.stamp.is_some() => {
+                Shape::Copy { executable }
+            }
+            // A built-in file has no original on the disk whose bytes and mode it must match.
+            Content::Copy { executable, .. } => Shape::Text { executable },
+            Content::Unit(_) | Content::Text(_) | Content::Bytes(_) => {
+                Shape::Text { executable: false }
+            }
+        }
+    }
+}
+
+/// Adds a file, unless another target already wants the very same one.
+pub fn add_or_merge<'s>(artifacts: &mut Vec<Artifact<'s>>, new: Artifact<'s>) {
+    let is_same = |old: &Artifact<'_>| old.fingerprint == new.fingerprint && old.path == new.path;
+    match artifacts.iter_mut().rfind(|old| is_same(old)) {
+        Some(same) => same.targets |= new.targets,
+        None => artifacts.push(new),
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::artifact::{Artifact, Content};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::emit::editor::{self, Slot};
+use crate::emit::editor;
 use crate::emit::tokens;
 use crate::engine::graph::identify::read_unchanged;
 use crate::engine::graph::layout::FolderLayout;
@@ -23,14 +23,17 @@ pub struct Compilation<'s> {
     pub site: FolderLayout<'s>,
     /// One for each placement, unless it is a source in place or its module could not be read.
     pub(super) units: Vec<Option<Unit>>,
-    /// By path.
+    /// The files that kfc owns whole, in order of path.
     pub artifacts: Vec<Artifact<'s>>,
+    /// What kfc puts in files that it shares with the user.
     pub entries: Vec<WantedEntry>,
     /// The files and folders that kfc's block in `.gitignore` is to list.
     pub(in crate::engine) kept_out_of_git: BTreeSet<RelPath>,
 }
 
 pub struct PlacedUnit<'a> {
+    /// Its position among the placements.
+    pub index: usize,
     pub placement: &'a Placement,
     pub unit: &'a Unit,
 }
@@ -51,92 +54,95 @@ pub struct SettingsText {
 }
 
 impl<'s> Compilation<'s> {
-    pub(in crate::engine) fn placed(&self) -> impl Iterator<Item = (usize, &Placement, &Unit)> {
-        let pairs = self.site.layout.all.iter().zip(&self.units).enumerate();
-        pairs.filter_map(|(index, (placement, unit))| Some((index, placement, unit.as_ref()?)))
-    }
-
-    pub fn rebuilt(&self) -> impl Iterator<Item = RebuiltUnit<'_>> {
-        let rebuilt = self.placed().filter(|(_, _, unit)| !unit.why.is_empty());
-        rebuilt.map(|(_, placement, unit)| RebuiltUnit {
-            source: &self.site.candidates[placement.module].file.entry.path,
-            output: &placement.path,
-            why: &unit.why,
-        })
-    }
-
-    pub(in crate::engine) fn placed_units(&self) -> impl Iterator<Item = PlacedUnit<'_>> {
-        self.placed().map(|(_, placement, unit)| PlacedUnit { placement, unit })
+    pub fn artifact(&self, path: &RelPath) -> Option<&Artifact<'s>> {
+        let index = self.artifacts.binary_search_by(|artifact| artifact.path.cmp(path)).ok()?;
+        Some(&self.artifacts[index])
     }
 
     pub fn artifacts_of(&self, target: TargetId) -> impl Iterator<Item = &Artifact<'s>> {
         self.artifacts.iter().filter(move |artifact| artifact.targets.contains(target))
     }
 
-    pub fn artifact(&self, path: &RelPath) -> Option<&Artifact<'s>> {
-        self.artifacts
-            .binary_search_by(|artifact| artifact.path.cmp(path))
-            .ok()
-            .map(|index| &self.artifacts[index])
+    pub(in crate::engine) fn placed_units(&self) -> impl Iterator<Item = PlacedUnit<'_>> {
+        let pairs = self.site.layout.all.iter().zip(&self.units).enumerate();
+        pairs.filter_map(|(index, (placement, unit))| {
+            Some(PlacedUnit { index, placement, unit: unit.as_ref()? })
+        })
     }
 
-    /// The text of a generated file, which is compiled again if it is one module's.
+    pub fn rebuilt(&self) -> impl Iterator<Item = RebuiltUnit<'_>> {
+        let rebuilt = self.placed_units().filter(|placed| !placed.unit.why.is_empty());
+        rebuilt.map(|PlacedUnit { placement, unit, .. }| RebuiltUnit {
+            source: self.site.candidates[placement.module].path(),
+            output: &placement.path,
+            why: &unit.why,
+        })
+    }
+
+    /// The text of a generated file, with the source of each piece. A file of one module is
+    /// compiled again for this. A copy, a link and an archive have none.
     pub fn text<'a>(&'a self, artifact: &'a Artifact<'_>) -> Result<Option<Cow<'a, Text>>> {
         Ok(match &artifact.content {
-            Content::Copy { .. } | Content::Bytes(_) | Content::Link(_) => None,
+            Content::Unit(index) => Some(Cow::Owned(self.recompile(*index)?)),
             Content::Text(text) => Some(Cow::Borrowed(text)),
-            Content::Unit(index) => Unit::compile(PlacementView {
-                layout: &self.site,
-                placement: &self.site.layout.all[*index],
-            })?
-            .text
-            .map(Cow::Owned),
+            Content::Copy { .. } | Content::Bytes(_) | Content::Link(_) => None,
         })
     }
 
     pub fn bytes<'a>(&'a self, artifact: &'a Artifact<'_>) -> Result<Cow<'a, [u8]>> {
-        if let Content::Unit(index) = artifact.content
-            && let Some(staged) = self.units[index]
-                .as_ref()
-                .and_then(|unit| self.site.session.spool.get(unit.spooled.as_ref()?))
-        {
-            return Ok(staged.into());
-        }
-        Ok(match (&artifact.content, self.text(artifact)?) {
-            (Content::Copy { from, .. }, _) => {
-                read_unchanged(&self.site.session.project.tree, from, artifact.fingerprint.exact)?
-                    .into()
+        Ok(match &artifact.content {
+            Content::Unit(index) => match self.spooled_bytes(*index) {
+                Some(bytes) => bytes.into(),
+                None => artifact.saved.encode(self.recompile(*index)?.as_str()).into_owned().into(),
+            },
+            Content::Text(text) => artifact.saved.encode(text.as_str()),
+            Content::Bytes(bytes) => bytes.into(),
+            Content::Link(destination) => destination.as_bytes().into(),
+            Content::Copy { from, .. } => {
+                let tree = &self.site.session.project.tree;
+                read_unchanged(tree, from, artifact.fingerprint.exact)?.into()
             }
-            (Content::Bytes(bytes), _) => bytes.into(),
-            (Content::Link(target), _) => target.as_bytes().into(),
-            (_, Some(Cow::Borrowed(text))) => artifact.saved.encode(text.as_str()),
-            (_, text) => artifact.saved.encode(text.unwrap_or_default().as_str()).to_vec().into(),
         })
     }
 
     /// The bytes of the file that is wanted at `path`.
     pub fn bytes_at(&self, path: &RelPath) -> Result<Cow<'_, [u8]>> {
-        let artifact = self.artifact(path);
-        self.bytes(artifact.ok_or_else(|| Diagnostic::unreadable(path, FileError::Missing))?)
+        match self.artifact(path) {
+            Some(artifact) => self.bytes(artifact),
+            None => Err(Diagnostic::unreadable(path, FileError::Missing)),
+        }
+    }
+
+    /// The number of tokens in a file, from the cache if it has been counted before.
+    pub fn tokens(&self, artifact: &Artifact<'_>) -> usize {
+        let counts = &self.site.session.cache.tokens;
+        if let Some(&count) = counts.get(&artifact.fingerprint.exact) {
+            return count;
+        }
+        // A source that has gone since it was scanned is reported when it comes to be written.
+        let Ok(bytes) = self.bytes(artifact) else { return 0 };
+        let count = tokens::count(&String::from_utf8_lossy(&bytes));
+        counts.learn(artifact.fingerprint.exact, count);
+        count
     }
 
     /// The settings files of these targets as they would be with nothing of the user's in them.
-    pub fn settings_alone(&self, wanted: TargetSet) -> BTreeMap<RelPath, SettingsText> {
+    pub fn settings_alone(&self, of: TargetSet) -> BTreeMap<RelPath, SettingsText> {
         let mut files: BTreeMap<RelPath, SettingsText> = BTreeMap::new();
-        for WantedEntry { entry, targets } in
-            self.entries.iter().filter(|entry| !(entry.targets & wanted).is_empty())
-        {
-            let SettingsText { text, targets: owners } =
-                files.entry(entry.file.clone()).or_default();
-            if let Ok(mut document) = editor::parse(&entry.file, text) {
-                let Slot { at, is_item } = &entry.slot;
-                if *is_item {
-                    document.push(at, &entry.value)
-                } else {
-                    document.set(at, &entry.value)
-                };
-                (*text, *owners) = (document.text(), *owners | *targets);
+        for WantedEntry { entry, targets } in &self.entries {
+            if !targets.intersects(of) {
+                continue;
             }
+            let file = files.entry(entry.file.clone()).or_default();
+            // The text is empty or is the editor's own, so it parses.
+            let Ok(mut document) = editor::parse(&entry.file, &file.text) else { continue };
+            if entry.slot.is_item {
+                document.push(&entry.slot.at, &entry.value);
+            } else {
+                document.set(&entry.slot.at, &entry.value);
+            }
+            file.text = document.text();
+            file.targets |= *targets;
         }
         files
     }
@@ -145,14 +151,13 @@ impl<'s> Compilation<'s> {
         History::new(&self.site.folder, &self.site.session.local_dir())
     }
 
-    pub fn tokens(&self, artifact: &Artifact<'_>) -> usize {
-        let known = &self.site.session.cache.tokens;
-        known.get(&artifact.fingerprint.exact).copied().unwrap_or_else(|| {
-            // A source that has gone since it was scanned is reported when it comes to be written.
-            let Ok(bytes) = self.bytes(artifact) else { return 0 };
-            let count = tokens::count(&String::from_utf8_lossy(&bytes));
-            known.learn(artifact.fingerprint.exact, count);
-            count
-        })
+    fn spooled_bytes(&self, index: usize) -> Option<Vec<u8>> {
+        let range = self.units[index].as_ref()?.spooled.as_ref()?;
+        self.site.session.spool.get(range)
+    }
+
+    fn recompile(&self, index: usize) -> Result<Text> {
+        let view = PlacementView { layout: &self.site, placement: &self.site.layout.all[index] };
+        Ok(Unit::compile(view)?.text.expect("a unit that was just compiled has its text"))
     }
 }

@@ -6,6 +6,7 @@ use super::Compilation;
 use crate::diagnostic::Span;
 use crate::emit::editor::{Slot, ignore};
 use crate::emit::settings::Entry;
+use crate::engine::graph::layout::FolderLayout;
 use crate::engine::manifest;
 use crate::engine::plan::WantedEntry;
 use crate::files::{RelPath, ignore_block};
@@ -14,44 +15,54 @@ use crate::source::config;
 use crate::source::module::Kind;
 
 pub fn keep_out_of_git(compilation: &mut Compilation<'_>) {
-    let (site, session) = (&compilation.site, compilation.site.session);
-    let is_projects = site.folder.inside.is_some()
-        && !session.request.golden
-        && site.targets.iter().any(|target| target.configured);
-    if !session.project.config.gitignore || !is_projects {
+    let layout = &compilation.site;
+    if !layout.session.project.config.gitignore || !is_configured_output(layout) {
         return;
     }
-    // A scaffold is the user's, and so is a source that kfc only adds to.
-    let files =
-        compilation.artifacts.iter().filter(|artifact| artifact.kind != Some(Kind::Scaffold));
-    let settings = compilation.entries.iter().map(|wanted| &wanted.entry.file).filter(|path| {
-        !site.surroundings.is_source(path)
-            && session.project.in_place.settings.iter().all(|file| file.path != **path)
-    });
-    let paths: BTreeSet<&RelPath> = files.map(|artifact| &artifact.path).chain(settings).collect();
-    let skills: BTreeSet<_> =
-        paths.iter().filter(|path| path.name() == "SKILL.md").map(|path| path.parent()).collect();
-    // A skill takes one line, however many files it has.
-    let skill_or_file = |path: &RelPath| {
-        path.ancestors()
-            .filter(|folder| skills.contains(folder))
-            .last()
-            .unwrap_or_else(|| path.clone())
-    };
-    let mut listed: BTreeSet<_> = paths.into_iter().map(skill_or_file).collect();
     let file = RelPath::fixed(ignore::FILE);
-    if !site.folder.is_projects_own() {
+    let mut listed = with_skills_as_folders(&generated_paths(compilation));
+    // In any folder but the project's own, the bookkeeping is generated too.
+    if !layout.folder.is_projects_own() {
         listed.extend([file.clone(), RelPath::fixed(manifest::FILE)]);
     }
-    if !listed.is_empty() {
-        let rules: String = listed.iter().map(ignore_block::rule).collect();
-        let entry = Entry::new(
-            &file,
-            Slot::key(&[], ignore::KEY),
-            rules.into(),
-            &Span::whole(&RelPath::fixed(config::FILE)),
-        );
-        compilation.entries.push(WantedEntry { entry, targets: TargetSet::all(&site.targets) });
-        compilation.kept_out_of_git = listed;
+    if listed.is_empty() {
+        return;
     }
+
+    let rules: String = listed.iter().map(ignore_block::rule).collect();
+    let span = Span::whole(&RelPath::fixed(config::FILE));
+    let entry = Entry::new(&file, Slot::key(&[], ignore::KEY), rules.into(), &span);
+    compilation.entries.push(WantedEntry { entry, targets: TargetSet::all(&layout.targets) });
+    compilation.kept_out_of_git = listed;
+}
+
+/// Whether kf.yaml names this folder, inside the project. Golden output is meant to be committed.
+fn is_configured_output(layout: &FolderLayout<'_>) -> bool {
+    layout.folder.inside.is_some()
+        && !layout.session.request.golden
+        && layout.targets.iter().any(|target| target.configured)
+}
+
+/// A scaffold belongs to the user, and so does a source that kfc only adds to.
+fn generated_paths<'a>(compilation: &'a Compilation<'_>) -> BTreeSet<&'a RelPath> {
+    let layout = &compilation.site;
+    let source_settings = &layout.session.project.in_place.settings;
+    let is_source = |path: &RelPath| {
+        layout.surroundings.is_source(path) || source_settings.iter().any(|file| file.path == *path)
+    };
+    let files = compilation.artifacts.iter().filter(|file| file.kind != Some(Kind::Scaffold));
+    let settings = compilation.entries.iter().map(|wanted| &wanted.entry.file);
+    files.map(|file| &file.path).chain(settings.filter(|path| !is_source(path))).collect()
+}
+
+/// A skill takes one line, however many files it has.
+fn with_skills_as_folders(paths: &BTreeSet<&RelPath>) -> BTreeSet<RelPath> {
+    let skill_files = paths.iter().filter(|path| path.name() == "SKILL.md");
+    let skills: BTreeSet<_> = skill_files.map(|path| path.parent()).collect();
+    let mut listed = BTreeSet::new();
+    for &path in paths {
+        let skill = path.ancestors().filter(|folder| skills.contains(folder)).last();
+        listed.insert(skill.unwrap_or_else(|| path.clone()));
+    }
+    listed
 }

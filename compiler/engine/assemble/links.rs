@@ -1,52 +1,65 @@
-//! `links: true`: where two clients need the same bytes, one of them gets a link.
+//! With `links: true`, where two clients need the same bytes, one of them gets a link.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Artifact, Content};
+use super::{Artifact, Compilation, Content};
 use crate::engine::graph::layout::FolderLayout;
 use crate::files::{Digest, Fingerprint, RelPath};
 use crate::passes::select::ModuleId;
-use crate::source::module::Kind;
 
-/// `artifacts` are in order of path, and stay so.
-pub fn replace_copies(site: &FolderLayout<'_>, artifacts: &mut Vec<Artifact<'_>>) {
-    let mut originals = originals(site);
-    let homes: HashSet<&RelPath> = site
-        .candidates
-        .iter()
-        .filter_map(|module| module.native())
-        .flat_map(|native| &native.homes)
-        .collect();
-    let mut links: BTreeMap<RelPath, RelPath> = BTreeMap::new();
-    // A file that a client had of its own stays a file, and the others lead to it.
-    let mut whole: Vec<_> = artifacts.iter().filter(|artifact| is_module(artifact)).collect();
-    whole.sort_by_key(|artifact| !homes.contains(&artifact.path));
-    for artifact in whole {
-        let own = extent(&artifact.path);
-        match originals.get(&Likeness::of(artifact, artifacts)) {
-            Some(original) if !homes.contains(&artifact.path) => {
-                drop(links.insert(own, original.clone()))
-            }
-            // A link to what git ignores would lead nowhere in a clone.
-            None if !site.session.ignored_by_people.file(&artifact.path) => {
-                originals.insert(Likeness::of(artifact, artifacts), own);
-            }
-            _ => {}
-        }
+const SKILL_FILE: &str = "SKILL.md";
+
+pub fn link_copies(compilation: &mut Compilation<'_>) {
+    let Compilation { site: layout, artifacts, .. } = compilation;
+    let context = layout.session;
+    if !context.project.config.links || !layout.folder.is_projects_own() || context.request.personal
+    {
+        return;
     }
-    artifacts.retain_mut(|artifact| match links.get(&extent(&artifact.path)) {
-        Some(original) if is_module(artifact) => {
-            into_link(artifact, original);
+
+    let links = choose_links(layout, artifacts);
+    artifacts.retain_mut(|artifact| match links.get(&linkable_path(&artifact.path)) {
+        Some(original) if artifact.is_from_modules() => {
+            turn_into_link(artifact, original);
             true
         }
+        // The other files of a linked skill are reached through the link.
         _ => artifact.path.ancestors().all(|folder| !links.contains_key(&folder)),
     });
     artifacts.sort_by(|a, b| a.path.cmp(&b.path));
 }
 
-/// What two files, or two skills, must have in common for one to stand for the other.
+/// From each path that becomes a link to the original that it leads to.
+fn choose_links(
+    layout: &FolderLayout<'_>,
+    artifacts: &[Artifact<'_>],
+) -> BTreeMap<RelPath, RelPath> {
+    // A file that a client had of its own stays a file, so it goes first and the others lead to it.
+    let homes: HashSet<&RelPath> = layout.candidates.iter().flat_map(|it| it.homes()).collect();
+    let mut modules: Vec<_> = artifacts.iter().filter(|file| file.is_from_modules()).collect();
+    modules.sort_by_key(|file| !homes.contains(&file.path));
+
+    let mut originals = sources_in_place(layout);
+    let mut links = BTreeMap::new();
+    for file in modules {
+        let likeness = Likeness::of(file, artifacts);
+        match originals.get(&likeness) {
+            Some(original) if !homes.contains(&file.path) => {
+                links.insert(linkable_path(&file.path), original.clone());
+            }
+            // A link to what git ignores would lead nowhere in a clone.
+            None if !layout.session.ignored_by_people.file(&file.path) => {
+                originals.insert(likeness, linkable_path(&file.path));
+            }
+            _ => {}
+        }
+    }
+    links
+}
+
+/// What two files, or two skills, must have in common for one to be a link to the other.
 #[derive(PartialEq, Eq, Hash)]
 struct Likeness {
     source: RelPath,
@@ -56,56 +69,50 @@ struct Likeness {
 }
 
 impl Likeness {
+    /// `all` are in order of path, so the files of a skill follow each other.
     fn of(artifact: &Artifact<'_>, all: &[Artifact<'_>]) -> Self {
-        let folder = extent(&artifact.path);
-        let prefix = format!("{folder}/");
+        let prefix = format!("{}/", linkable_path(&artifact.path));
         let first = all.partition_point(|other| other.path.as_str() < prefix.as_str());
-        let inside =
-            all[first..].iter().map_while(|other| other.path.as_str().strip_prefix(&prefix));
+        let inside = all[first..].iter().map_while(|it| it.path.as_str().strip_prefix(&prefix));
         Self {
+            // Empty instructions that only prevent a fallback have no source.
             source: artifact.sources.first().cloned().unwrap_or_default(),
             text: artifact.fingerprint.exact,
-            files: inside.filter(|name| *name != "SKILL.md").map(Into::into).collect(),
+            files: inside.filter(|name| *name != SKILL_FILE).map(Into::into).collect(),
         }
     }
 }
 
-/// The sources in place.
-fn originals(site: &FolderLayout<'_>) -> HashMap<Likeness, RelPath> {
-    let likeness = |id: ModuleId| {
-        let file = site.candidates[id].file;
-        let folder = file.entry.path.parent();
-        Likeness {
-            source: file.entry.path.clone(),
-            text: site.session.catalogue.scanned(id).digest,
-            files: file
-                .files
-                .iter()
-                .filter_map(|entry| Some(entry.path.after(&folder)?.into()))
-                .collect(),
+/// The sources in place that a link may lead to.
+fn sources_in_place(layout: &FolderLayout<'_>) -> HashMap<Likeness, RelPath> {
+    let mut originals = HashMap::default();
+    for (id, module) in ModuleId::enumerate(&layout.candidates) {
+        let is_in_place = module.file.in_place.is_some() && module.native().is_some();
+        // kfc's block in a source changes with this very build, so its digest says nothing yet.
+        if !is_in_place || module.has_kfc_block() {
+            continue;
         }
-    };
-    let in_place = ModuleId::all(site.candidates.len())
-        .filter(|&id| site.candidates[id].file.in_place.is_some());
-    // kfc's block in a source changes with the build itself, so its hash says nothing yet.
-    let settled =
-        in_place.filter(|&id| site.candidates[id].native().is_some_and(|native| !native.has_block));
-    settled.map(|id| (likeness(id), extent(&site.candidates[id].file.entry.path))).collect()
-}
-
-fn is_module(artifact: &Artifact<'_>) -> bool {
-    artifact.kind.is_some_and(|kind| kind != Kind::Scaffold)
+        let folder = module.path().parent();
+        let files = module.file.files.iter().filter_map(|entry| entry.path.after(&folder));
+        let likeness = Likeness {
+            source: module.path().clone(),
+            text: layout.session.catalogue.scanned(id).digest,
+            files: files.map(Into::into).collect(),
+        };
+        originals.insert(likeness, linkable_path(module.path()));
+    }
+    originals
 }
 
 /// What a link stands for: a skill's whole folder, or any other module's one file.
-fn extent(path: &RelPath) -> RelPath {
-    if path.name() == "SKILL.md" { path.parent() } else { path.clone() }
+fn linkable_path(path: &RelPath) -> RelPath {
+    if path.name() == SKILL_FILE { path.parent() } else { path.clone() }
 }
 
-fn into_link(artifact: &mut Artifact<'_>, original: &RelPath) {
-    artifact.path = extent(&artifact.path);
-    let target = original.seen_from(&artifact.path.parent());
-    artifact.fingerprint = Fingerprint::of(target.as_bytes());
-    artifact.content = Content::Link(target);
+fn turn_into_link(artifact: &mut Artifact<'_>, original: &RelPath) {
+    artifact.path = linkable_path(&artifact.path);
+    let destination = original.seen_from(&artifact.path.parent());
+    artifact.fingerprint = Fingerprint::of(destination.as_bytes());
+    artifact.content = Content::Link(destination);
     artifact.kind = None;
 }

@@ -2,115 +2,138 @@
 
 use indexmap::IndexMap;
 
-use super::{Artifact, extras};
+use super::artifact::{Artifact, add_or_merge};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
-use crate::emit::settings::{Entry, Place, emit};
+use crate::emit::settings::{Emitted, Entry, emit};
 use crate::engine::graph::layout::FolderLayout;
 use crate::engine::plan::WantedEntry;
 use crate::passes::select::TargetSet;
-use crate::source::module::Kind;
+use crate::source::project::Project;
 use crate::source::target_id::TargetId;
 
-/// In the order in which they are written. A file of permissions is added to `artifacts`.
+/// The entries, in the order in which they are written. A platform that keeps its permissions in a
+/// file of their own gets that file added to `artifacts`.
 pub fn gather<'s>(
-    site: &FolderLayout<'s>,
+    layout: &FolderLayout<'s>,
     artifacts: &mut Vec<Artifact<'s>>,
     diagnostics: &mut Diagnostics,
 ) -> Vec<WantedEntry> {
-    let mut all: IndexMap<Place, (Entry, TargetSet)> = IndexMap::new();
-    for (index, target) in TargetId::enumerate(&site.targets) {
-        let layers = site.settings(index);
-        let has_instructions = artifacts.iter().any(|artifact| {
-            artifact.kind == Some(Kind::Instructions) && artifact.targets.contains(index)
-        });
-        let mut found = Diagnostics::default();
-        let emitted = emit(target, &layers, site.features(index), has_instructions, &mut found);
-        diagnostics.extend(found.into_iter().map(|found| soften(site, found)));
+    let mut by_place: IndexMap<_, WantedEntry> = IndexMap::new();
+    for id in TargetId::all(layout.targets.len()) {
+        let targets = TargetSet::only(id);
+        let emitted = emit_for(id, layout, artifacts, diagnostics);
         if let Some((path, text)) = emitted.file {
             let span = text.span(0..0);
-            extras::add(
-                artifacts,
-                Artifact {
-                    sources: vec![span.file.clone()],
-                    ..Artifact::of_text(path, text, TargetSet::only(index), &span)
-                },
-            );
+            let file = Artifact::of_text(path, text, targets, &span);
+            add_or_merge(artifacts, Artifact { sources: vec![span.file], ..file });
         }
+
         for mut entry in emitted.entries {
-            entry.yields = is_in_place(site, &entry.span);
-            entry.file = site.surroundings.settings_file(&entry.file).clone();
-            match all.get_mut(&entry.place()) {
-                Some((other, owners)) if other.value == entry.value => {
-                    *owners |= TargetSet::only(index)
-                }
+            entry.yields = is_from_a_client(&entry.span, layout.session.project);
+            entry.file = layout.surroundings.settings_file(&entry.file).clone();
+            match by_place.get_mut(&entry.place()) {
+                Some(earlier) if earlier.entry.value == entry.value => earlier.targets.insert(id),
+                // What is only passed on from another client gives way.
                 Some(_) if entry.yields => {}
-                Some((other, owners)) => {
-                    let first = &site.targets[owners.first()].name;
-                    let error = rules::CONFLICT.says(format!(
-                        "`{first}` and `{}` want different values for `{}` in {}",
-                        target.name, entry.slot, entry.file
-                    ));
-                    diagnostics.push(
-                        error
-                            .at(&entry.span)
-                            .also(&other.span, "the other value")
-                            .hint("give one of them an `output` of its own"),
-                    );
+                Some(earlier) => diagnostics.push(conflict(earlier, &entry, id, layout)),
+                None => {
+                    by_place.insert(entry.place(), WantedEntry { entry, targets });
                 }
-                None => drop(all.insert(entry.place(), (entry, TargetSet::only(index)))),
             }
         }
     }
-    let mut all = all.into_values().collect();
-    drop_repeated_hooks(site, &mut all);
-    all.into_iter().map(|(entry, targets)| WantedEntry { entry, targets }).collect()
+
+    let mut entries: Vec<_> = by_place.into_values().collect();
+    for id in TargetId::all(layout.targets.len()) {
+        drop_repeated_hooks(id, layout, &mut entries);
+        drop_unused_hook_support(id, layout, &mut entries);
+    }
+    entries.retain(|wanted| !wanted.targets.is_empty());
+    entries
 }
 
-fn is_in_place(site: &FolderLayout<'_>, span: &Span) -> bool {
-    site.session.project.in_place.settings.iter().any(|file| file.path == span.file)
+fn emit_for(
+    id: TargetId,
+    layout: &FolderLayout<'_>,
+    artifacts: &[Artifact<'_>],
+    diagnostics: &mut Diagnostics,
+) -> Emitted {
+    let has_instructions =
+        artifacts.iter().any(|file| file.is_instructions() && file.targets.contains(id));
+    let layers = layout.settings(id);
+    let mut found = Diagnostics::default();
+    let emitted =
+        emit(layout.targets[id], &layers, layout.features(id), has_instructions, &mut found);
+    diagnostics.extend(found.into_iter().map(|found| soften(found, layout.session.project)));
+    emitted
+}
+
+/// Whether a setting comes from a client's own file, and not from kf.yaml or a pack.
+fn is_from_a_client(span: &Span, project: &Project) -> bool {
+    project.in_place.settings.iter().any(|file| file.path == span.file)
 }
 
 /// A client's own settings were not written for the others, so what they cannot use is only a note.
-fn soften(site: &FolderLayout<'_>, found: Diagnostic) -> Diagnostic {
-    let is_mild = found.rule == rules::UNSUPPORTED.name
-        && found.span.as_ref().is_some_and(|span| is_in_place(site, span));
-    if is_mild { Diagnostic { hint: None, ..found.into_note() } } else { found }
+fn soften(found: Diagnostic, project: &Project) -> Diagnostic {
+    if found.rule == rules::UNSUPPORTED.name
+        && found.span.as_ref().is_some_and(|span| is_from_a_client(span, project))
+    {
+        return Diagnostic { hint: None, ..found.into_note() };
+    }
+    found
 }
 
-/// A client that also runs another's hooks must not be given them again.
-fn drop_repeated_hooks(site: &FolderLayout<'_>, all: &mut Vec<(Entry, TargetSet)>) {
-    for (guest, target) in TargetId::enumerate(&site.targets) {
-        let is_run = |entry: &Entry| {
-            entry.is_hook && target.binding.reads.iter().any(|read| read.path == entry.file)
-        };
-        let mut already = Vec::new();
-        for (entry, owners) in
-            all.iter_mut().filter(|(entry, owners)| is_run(entry) && !owners.is_empty())
-        {
-            *owners |= TargetSet::only(guest);
-            let layers = site.settings(guest).into_iter();
-            already.extend(layers.flat_map(|settings| settings.hooks_grouped_with(&entry.span)));
-        }
-        for (_, owners) in all
-            .iter_mut()
-            .filter(|(entry, _)| entry.is_hook && !is_run(entry) && already.contains(&&entry.span))
-        {
-            owners.remove(guest);
-        }
-        // With no hook left, what only the hooks needed goes too.
-        let Some(table) = &target.binding.hooks else { continue };
-        if !all.iter().any(|(entry, owners)| {
-            owners.contains(guest)
-                && entry.file == table.file
-                && entry.slot.at.starts_with(&table.at)
-        }) {
-            let is_needed = |entry: &Entry| {
-                table.needs.iter().any(|need| need.file == entry.file && need.at == entry.slot.at)
-            };
-            all.iter_mut()
-                .filter(|(entry, _)| is_needed(entry))
-                .for_each(|(_, owners)| owners.remove(guest));
+fn conflict(
+    earlier: &WantedEntry,
+    entry: &Entry,
+    target: TargetId,
+    layout: &FolderLayout<'_>,
+) -> Diagnostic {
+    let first = &layout.targets[earlier.targets.first()].name;
+    let second = &layout.targets[target].name;
+    let Entry { slot, file, .. } = entry;
+    rules::CONFLICT
+        .says(format!("`{first}` and `{second}` want different values for `{slot}` in {file}"))
+        .at(&entry.span)
+        .also(&earlier.entry.span, "the other value")
+        .hint("give one of them an `output` of its own")
+}
+
+/// Some clients also run the hooks in another client's settings. Such a target becomes an owner
+/// of those entries, and gives up its own copies, so that no hook runs twice.
+fn drop_repeated_hooks(id: TargetId, layout: &FolderLayout<'_>, entries: &mut [WantedEntry]) {
+    let reads = &layout.targets[id].binding.reads;
+    let is_in_foreign_file = |entry: &Entry| reads.iter().any(|read| read.path == entry.file);
+
+    // A hook is known by where it was written, since each platform spells it differently.
+    let mut run_anyway: Vec<&Span> = Vec::new();
+    for WantedEntry { entry, targets } in entries.iter_mut() {
+        if entry.is_hook && is_in_foreign_file(entry) && !targets.is_empty() {
+            targets.insert(id);
+            for settings in layout.settings(id) {
+                run_anyway.extend(settings.hooks_grouped_with(&entry.span));
+            }
         }
     }
-    all.retain(|(_, owners)| !owners.is_empty());
+    for WantedEntry { entry, targets } in entries {
+        if entry.is_hook && !is_in_foreign_file(entry) && run_anyway.contains(&&entry.span) {
+            targets.remove(id);
+        }
+    }
+}
+
+/// A target with no hook left in its own file does without the settings that only hooks need.
+fn drop_unused_hook_support(id: TargetId, layout: &FolderLayout<'_>, entries: &mut [WantedEntry]) {
+    let Some(table) = &layout.targets[id].binding.hooks else { return };
+    let has_own_hook = entries.iter().any(|WantedEntry { entry, targets }| {
+        targets.contains(id) && entry.file == table.file && entry.slot.at.starts_with(&table.at)
+    });
+    if has_own_hook {
+        return;
+    }
+    for WantedEntry { entry, targets } in entries {
+        if table.needs.iter().any(|need| need.file == entry.file && need.at == entry.slot.at) {
+            targets.remove(id);
+        }
+    }
 }
