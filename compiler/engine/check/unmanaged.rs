@@ -1,79 +1,95 @@
-//! What people have added to one client's files beside the output, and the other clients lack.
+//! Notes what people have added to one client's files beside the output, and other clients lack.
 
 use std::collections::BTreeSet;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, listed, rules};
 use crate::engine::Compilation;
+use crate::engine::graph::layout::FolderLayout;
 use crate::files::RelPath;
 use crate::passes::select::{Reach, TargetSet};
-use crate::source::native::{InPlace, Section};
+use crate::source::native::{InPlace, Item, Section, SettingsFile};
 use crate::text::yaml::Spanned;
 
 pub fn check(compilation: &Compilation<'_>) -> Vec<Diagnostic> {
-    let (site, project) = (&compilation.site, compilation.site.session.project);
-    if !site.folder.is_projects_own() || site.targets.len() < 2 {
+    let layout = &compilation.site;
+    let project = layout.session.project;
+    if !layout.folder.is_projects_own() || layout.targets.len() < 2 {
         return Vec::new();
     }
-    let bindings = || site.targets.iter().map(|target| &target.binding);
-    let places = bindings().flat_map(|binding| binding.own_places()).map(|place| place.root());
-    let settings = bindings().flat_map(|binding| binding.all_settings_files()).cloned();
-    let roots: BTreeSet<_> =
-        places.chain(settings).filter(|root| !site.ledger.owns(root)).collect();
-    let roots: Vec<_> =
-        roots.iter().map(|root| Spanned::new(root.to_string(), &Span::default())).collect();
-    // What cannot be read there is no source, so nothing needs saying of it.
+
+    // The clients' places are read as if they were `sources`. They are not, so a file there that
+    // cannot be read is not reported.
     let (found, modules) = InPlace::read(
-        &roots,
+        &places_of_clients(layout),
         &project.tree,
         &project.clients,
-        &*site.ledger,
+        &*layout.ledger,
         &mut Diagnostics::default(),
     );
+    let is_unmanaged = |path: &RelPath| {
+        !layout.surroundings.is_source(path)
+            && !project.in_place.is_left_out(path)
+            && compilation.artifact(path).is_none()
+    };
 
-    let is_known = |path: &RelPath| {
-        site.surroundings.is_source(path)
-            || project.in_place.is_left_out(path)
-            || compilation.artifact(path).is_some()
-    };
-    let has_copies = site
-        .candidates
-        .iter()
-        .any(|module| module.native().is_some() && module.file.in_place.is_none());
-    let flag = if project.config.sources.is_empty() || has_copies { "" } else { " --in-place" };
-    let note = |what: String, path: &RelPath, lacking: Vec<&String>| {
-        let note = rules::UNMANAGED.says(format!("{what} does not reach {}", listed(&lacking)));
-        let note = note.at(&Span::whole(path)).because("unmanaged");
-        (!lacking.is_empty()).then(|| note.hint(format!("share it with `kfc import{flag}`")))
-    };
-    let reach = Reach { targets: &site.targets, surroundings: &site.surroundings };
+    let hint = import_hint(layout);
     let mut notes = Vec::new();
-    for path in modules.iter().map(|module| &module.entry.path).filter(|path| !is_known(path)) {
-        let lacking = TargetSet::all(&site.targets) - reach.loaders(path).all;
-        notes.extend(note(
-            path.to_string(),
-            path,
-            site.members(lacking).map(|target| &target.name).collect(),
-        ));
+    let mut note = |what: &str, path: &RelPath, lacking: TargetSet| {
+        if !lacking.is_empty() {
+            let names = listed(layout.members(lacking).map(|target| &target.name));
+            let note = rules::UNMANAGED.says(format!("{what} does not reach {names}"));
+            notes.push(note.at(&Span::whole(path)).because("unmanaged").hint(hint));
+        }
+    };
+    let reach = Reach { targets: &layout.targets, surroundings: &layout.surroundings };
+    for path in modules.iter().map(|module| &module.entry.path).filter(|path| is_unmanaged(path)) {
+        note(path.as_str(), path, TargetSet::all(&layout.targets) - reach.loaders(path).all);
     }
-    for file in found.settings.iter().filter(|file| !is_known(&file.path)) {
+    for file in found.settings.iter().filter(|file| is_unmanaged(&file.path)) {
         for server in file.items.iter().filter(|item| item.section == Section::Servers) {
-            let has_it = |path: &RelPath| {
-                let mut of_users = found
-                    .settings
-                    .iter()
-                    .filter(|other| other.path == *path)
-                    .flat_map(|other| &other.items);
-                let mut of_kfcs =
-                    compilation.entries.iter().filter(|wanted| wanted.entry.file == *path);
-                of_users.any(|item| item.rival_name() == server.rival_name())
-                    || of_kfcs.any(|wanted| wanted.entry.slot.at.last() == Some(&server.name))
-            };
-            let lacking = site.targets.iter().filter(|target| {
-                target.binding.mcp.is_some() && !target.binding.all_settings_files().any(has_it)
-            });
             let what = format!("the server `{}` in {}", server.name, file.path);
-            notes.extend(note(what, &file.path, lacking.map(|target| &target.name).collect()));
+            note(&what, &file.path, targets_without(server, &found.settings, compilation));
         }
     }
     notes
+}
+
+/// The folders and settings files that the targets' clients read, spelt as under `sources`.
+fn places_of_clients(layout: &FolderLayout<'_>) -> Vec<Spanned<String>> {
+    let mut paths = BTreeSet::new();
+    for binding in layout.targets.iter().map(|target| &target.binding) {
+        paths.extend(binding.own_places().map(|place| place.root()));
+        paths.extend(binding.all_settings_files().cloned());
+    }
+    paths.retain(|path| !layout.ledger.owns(path));
+    paths.iter().map(|path| Spanned::new(path.to_string(), &Span::default())).collect()
+}
+
+/// The targets that could have an MCP server, and get this one from neither the user nor kfc.
+fn targets_without(
+    server: &Item,
+    users_files: &[SettingsFile],
+    compilation: &Compilation<'_>,
+) -> TargetSet {
+    let is_in = |path: &RelPath| {
+        let files = users_files.iter().filter(|file| file.path == *path);
+        let mut of_user = files.flat_map(|file| &file.items);
+        let mut of_kfc = compilation.entries.iter().map(|wanted| &wanted.entry);
+        of_user.any(|item| item.rival_name() == server.rival_name())
+            || of_kfc.any(|entry| entry.file == *path && entry.slot.at.last() == Some(&server.name))
+    };
+    compilation.site.matching(|target| {
+        target.binding.mcp.is_some() && !target.binding.all_settings_files().any(is_in)
+    })
+}
+
+/// A project that has only ever left its clients' files in place is advised to go on so.
+fn import_hint(layout: &FolderLayout<'_>) -> &'static str {
+    let mut natives = layout.candidates.iter().filter(|module| module.native().is_some());
+    let has_imported_copies = natives.any(|module| module.file.in_place.is_none());
+    if layout.session.project.config.sources.is_empty() || has_imported_copies {
+        "share it with `kfc import`"
+    } else {
+        "share it with `kfc import --in-place`"
+    }
 }
