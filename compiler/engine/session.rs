@@ -1,4 +1,4 @@
-//! One run over a project, from loading it to saving the cache.
+//! One run over a project, which loads it once and can then compile it.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -21,7 +21,7 @@ use super::{Build, Progress, assemble, check};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::emit::editor::ignore;
 use crate::files::{Ignored, LOCAL_DIR, RelPath, Stamp};
-use crate::lint;
+use crate::lint::{self, ModuleHeader};
 use crate::packs::Locator;
 use crate::passes::select::ModuleId;
 use crate::source::discover::ModuleFile;
@@ -32,6 +32,7 @@ use crate::source::target_id::TargetId;
 use crate::source::{config, starter};
 use crate::text::Text;
 
+/// What a session may do to the project's folder.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     /// Waits for other builds, and may write output and the cache.
@@ -44,22 +45,28 @@ pub enum Access {
 
 pub struct Session {
     pub project: Project,
-    pub(super) request: Request,
-    pub(super) cache: Cache,
-    pub(super) catalogue: Catalogue,
-    pub(super) progress: Arc<Progress>,
-    pub(super) spool: OutputSpool,
-    /// Of the project's own folder.
-    pub(super) ledger: Arc<Ledger>,
+    request: Request,
+    cache: Cache,
+    catalogue: Catalogue,
+    progress: Arc<Progress>,
+    spool: OutputSpool,
+    /// What kfc owns in the project's own folder.
+    ledger: Arc<Ledger>,
     /// git's ignore rules without kfc's own block.
-    pub(super) ignored_by_people: Arc<Ignored>,
+    ignored_by_people: Arc<Ignored>,
     lock: Option<ProjectLock>,
     /// What loading and scanning found.
     found: Vec<Diagnostic>,
 }
 
+pub struct ParsedModule<'s> {
+    pub file: &'s ModuleFile,
+    pub module: &'s Module,
+}
+
 impl Session {
-    /// Fails only if kf.yaml is unusable.
+    /// Fails only if kf.yaml is unusable or the project cannot be locked. Any other error is among
+    /// the session's diagnostics.
     pub fn open(
         root: &Path,
         request: &Request,
@@ -69,9 +76,23 @@ impl Session {
         Self::open_claiming(root, request, access, progress, Manifest::default())
     }
 
-    /// The project as it would be with the request's drafts written, and `claimed` made kfc's.
+    /// The project as it would be if the request's drafts were written and kfc owned `claimed`.
     pub fn trial(root: &Path, request: &Request, claimed: Manifest) -> Result<Self, Diagnostics> {
         Self::open_claiming(root, request, Access::Read, Arc::default(), claimed)
+    }
+
+    /// Opens the project at or above `dir` for reading. If there is none, it makes up a project
+    /// that has only built-in modules, with `pack` among them.
+    pub fn open_or_built_in(
+        dir: &Path,
+        request: &Request,
+        pack: Option<&str>,
+    ) -> Result<Self, Diagnostics> {
+        let (root, config) = match Project::find(dir) {
+            Ok(root) => (root, None),
+            Err(_) => (dir.to_owned(), Some(starter::built_in_project(pack))),
+        };
+        Self::open(&root, &Request { config, ..request.clone() }, Access::Read, Arc::default())
     }
 
     fn open_claiming(
@@ -83,46 +104,26 @@ impl Session {
     ) -> Result<Self, Diagnostics> {
         let lock = if access == Access::Write { ProjectLock::acquire(root)? } else { None };
         let start = lock.as_ref().map_or(Stamp::default(), |lock| lock.taken_at);
+
         let mut found = Diagnostics::default();
+        let locator = Locator { fetched_in: request.fetched_in.as_deref() };
+        let load_project = || Project::load(root, request, &locator, &mut found);
         let load_cache = || match access {
             Access::Trace => Cache::empty("the cache was not used"),
             Access::Read | Access::Write => Cache::load(root, request, start),
         };
-        let load_ledger = || {
-            let mut ledger = Ledger::load(&Folder::new(root, root), &root.join(LOCAL_DIR));
-            if !claimed.is_empty() {
-                ledger.owned.absorb(claimed);
-                ledger.owned.sort();
-            }
-            ledger
-        };
-        let locator = Locator { fetched_in: request.fetched_in.as_deref() };
-        let (project, (cache, ledger)) = rayon::join(
-            || Project::load(root, request, &locator, &mut found),
-            || rayon::join(load_cache, load_ledger),
-        );
+        let (project, (cache, ledger)) =
+            rayon::join(load_project, || rayon::join(load_cache, || load_ledger(root, claimed)));
         let Some(mut project) = project else { return Err(lint::apply_lint_levels(found, None)) };
+        // Only the ledger can tell a client's own files from kfc's output among them.
         project.add_sources(&ledger, &mut found);
 
-        lint::check_rule_names(&project.config, &mut found);
-        lint::check_project(&project, &mut found);
-        variables::check_flags(&project.targets, &mut found);
-        if let Ok(text) = Text::read(&project.tree, &RelPath::fixed(config::FILE), &mut found) {
-            lint::source_text(&text, &mut found);
-        }
+        lint_config(&project, &mut found);
         let catalogue = Catalogue::scan(&project, &cache, &progress, &mut found);
-        for (id, module) in ModuleId::enumerate(&catalogue.candidates(&project)) {
-            let platforms = &catalogue.scanned(id).platforms;
-            let header = lint::ModuleHeader { project: &project, header: module.header, platforms };
-            lint::check_header(&header, &mut found);
-        }
-        let has_block = ledger.owned.entries.iter().any(|entry| entry.path.name() == ignore::FILE);
-        let ignored_by_people = match has_block || project.config.gitignore {
-            true => Arc::new(Ignored::without_own_block(project.tree.root())),
-            false => project.tree.ignored.clone(),
-        };
+        lint_headers(&project, &catalogue, &mut found);
+
         Ok(Self {
-            ignored_by_people,
+            ignored_by_people: ignored_by_people(&project, &ledger),
             project,
             request: request.clone(),
             cache,
@@ -135,18 +136,43 @@ impl Session {
         })
     }
 
-    /// For reading: the project at or above `dir`, or else one of built-in packs alone.
-    pub fn open_or_built_in(
-        dir: &Path,
-        request: &Request,
-        pack: Option<&str>,
-    ) -> Result<Self, Diagnostics> {
-        let root = Project::find(dir).ok();
-        let request = Request {
-            config: root.is_none().then(|| starter::built_in_project(pack)),
-            ..request.clone()
+    pub fn compile(&self) -> Build<'_> {
+        let context = self.context();
+        let mut found: Diagnostics = self.found.iter().cloned().collect();
+        let mut compilations = Vec::new();
+        for FolderTargets { folder, targets } in folders::to_build(context) {
+            let layout = FolderLayout::new(context, folder, targets, &mut found);
+            let mut compilation = assemble::run(layout, &mut found);
+            // The checks need each file's text, so they come before any file becomes a link.
+            check::output::run(&compilation, &mut found);
+            assemble::link_copies(&mut compilation);
+            assemble::keep_out_of_git(&mut compilation);
+            compilations.push(compilation);
+        }
+        found.extend(self.catalogue.plain_files.diagnostics());
+        Build { context, compilations, found: found.into_vec(), goal: BuildGoal::Build }
+    }
+
+    /// A build of nothing, whose plan removes all that kfc owns. Broken modules do not hinder it.
+    pub fn compile_nothing(&self) -> Build<'_> {
+        let context = self.context();
+        // With no targets nothing is compiled, and what is said of the modules does not matter.
+        let irrelevant = &mut Diagnostics::default();
+        let mut compilations = Vec::new();
+        for FolderTargets { folder, .. } in folders::to_build(context) {
+            let layout = FolderLayout::new(context, folder, Vec::new(), irrelevant);
+            compilations.push(assemble::run(layout, irrelevant));
+        }
+
+        let wanted = self.project.targets.iter().filter(|target| target.wanted);
+        let names: Vec<_> = wanted.map(|target| target.name.clone()).collect();
+        let goal = if self.request.targets.is_empty() || names.is_empty() {
+            BuildGoal::CleanAll
+        } else {
+            BuildGoal::CleanTargets(names)
         };
-        Self::open(root.as_deref().unwrap_or(dir), &request, Access::Read, Arc::default())
+        let found = self.found.iter().filter(|found| is_about_the_request(found));
+        Build { context, compilations, found: found.cloned().collect(), goal }
     }
 
     /// What was found before anything was compiled.
@@ -159,98 +185,50 @@ impl Session {
         self.context().apply_lint_levels(diagnostics)
     }
 
-    pub fn compile(&self) -> Build<'_> {
-        let mut found: Diagnostics = self.found.iter().cloned().collect();
-        let mut compilations = Vec::new();
-        for FolderTargets { folder, targets } in folders::to_build(self.context()) {
-            let mut compilation = assemble::run(
-                FolderLayout::new(self.context(), folder, targets, &mut found),
-                &mut found,
-            );
-            check::output::run(&compilation, &mut found);
-            assemble::link_copies(&mut compilation);
-            assemble::keep_out_of_git(&mut compilation);
-            compilations.push(compilation);
-        }
-        found.extend(self.catalogue.plain_files.diagnostics());
-        Build {
-            context: self.context(),
-            compilations,
-            found: found.into_vec(),
-            goal: BuildGoal::Build,
-        }
-    }
-
-    /// A build of nothing, whose plan removes all that kfc owns. Broken modules do not hinder it.
-    pub fn compile_nothing(&self) -> Build<'_> {
-        let ignored = &mut Diagnostics::default();
-        let compile = |FolderTargets { folder, .. }| {
-            assemble::run(
-                FolderLayout::new(self.context(), folder, Vec::new(), ignored),
-                &mut Diagnostics::default(),
-            )
-        };
-        let wanted = self.project.targets.iter().filter(|target| target.wanted);
-        let names: Vec<_> = wanted.map(|target| target.name.clone()).collect();
-        let goal = if self.request.targets.is_empty() || names.is_empty() {
-            BuildGoal::CleanAll
-        } else {
-            BuildGoal::CleanTargets(names)
-        };
-        let is_about_the_request = |diagnostic: &&Diagnostic| {
-            diagnostic.span.as_ref().is_none_or(|span| span.file.as_str() == config::FILE)
-        };
-        Build {
-            context: self.context(),
-            compilations: folders::to_build(self.context()).into_iter().map(compile).collect(),
-            found: self.found.iter().filter(is_about_the_request).cloned().collect(),
-            goal,
-        }
+    /// The findings of the lints that only `kfc check` runs.
+    pub fn audit(&self) -> Diagnostics {
+        let mut diagnostics = Diagnostics::default();
+        let parsed = self.parsed_modules(&mut diagnostics);
+        let modules: Vec<&Module> = parsed.iter().map(|parsed| parsed.module).collect();
+        check::audit::run(&self.project, &modules, &mut diagnostics);
+        diagnostics
     }
 
     /// What the hooks of the first wanted target would be given, whether or not it has any.
     pub fn runtime(&self, diagnostics: &mut Diagnostics) -> Option<Runtime> {
         let target = self.project.targets.iter().find(|target| target.wanted)?;
-        let site = FolderLayout::new(
-            self.context(),
-            Folder::new(self.project.tree.root(), &target.output),
-            vec![target],
-            diagnostics,
-        );
-        Some(assemble::runtime::build(&site, TargetId::new(0), diagnostics))
+        let folder = Folder::new(self.project.tree.root(), &target.output);
+        let layout = FolderLayout::new(self.context(), folder, vec![target], diagnostics);
+        let only_target = TargetId::new(0);
+        Some(assemble::runtime::build(&layout, only_target, diagnostics))
     }
 
-    /// Every module, parsed.
-    pub fn modules(&self, diagnostics: &mut Diagnostics) -> Vec<(&ModuleFile, &Module)> {
+    /// Parses every module, and keeps them all in memory for the rest of the run.
+    pub fn parsed_modules(&self, diagnostics: &mut Diagnostics) -> Vec<ParsedModule<'_>> {
         let candidates = self.catalogue.candidates(&self.project);
-        let load =
-            |id: ModuleId| Ok((candidates[id].file, &**self.catalogue.keep(id, &self.project)?));
+        let parse = |id: ModuleId| {
+            let module = self.catalogue.keep(id, &self.project)?;
+            Ok(ParsedModule { file: candidates[id].file, module })
+        };
         let ids: Vec<_> = ModuleId::all(candidates.len()).collect();
-        let loaded: Vec<_> = ids.into_par_iter().map(load).collect();
-        loaded.into_iter().filter_map(|module| diagnostics.ok_or_report(module)).collect()
+        let results: Vec<_> = ids.into_par_iter().map(parse).collect();
+        results.into_iter().filter_map(|result| diagnostics.ok_or_report(result)).collect()
     }
 
-    /// The findings of the lints that only `kfc check` runs.
-    pub fn audit(&self) -> Diagnostics {
-        let mut diagnostics = Diagnostics::default();
-        let modules = self.modules(&mut diagnostics);
-        let modules: Vec<&Module> = modules.into_iter().map(|(_, module)| module).collect();
-        check::audit::run(&self.project, &modules, &mut diagnostics);
-        diagnostics
+    /// As [`Self::parsed_modules`].
+    pub fn modules(&self, diagnostics: &mut Diagnostics) -> Vec<(&ModuleFile, &Module)> {
+        self.parsed_modules(diagnostics).iter().map(|it| (it.file, it.module)).collect()
     }
 
-    /// The files and folders in which a change may change the output.
+    /// The files and folders in which a change may change the output. Included files are among
+    /// them only once the project has been compiled.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        let included = self
-            .catalogue
-            .plain_files
-            .tried_paths()
-            .into_iter()
-            .map(|path| self.project.tree.on_disk(&path));
-        let in_place =
-            self.project.in_place.roots.iter().map(|path| self.project.tree.on_disk(path));
-        let sources = self.project.source_paths().into_iter().chain(self.project.tree.dangling());
-        sources.chain(included).chain(in_place).collect()
+        let tree = &self.project.tree;
+        let mut inputs = self.project.source_paths();
+        inputs.extend(tree.dangling());
+        inputs.extend(self.catalogue.plain_files.tried_paths().iter().map(|it| tree.on_disk(it)));
+        inputs.extend(self.project.in_place.roots.iter().map(|root| tree.on_disk(root)));
+        inputs
     }
 
     pub(super) fn context(&self) -> BuildContext<'_> {
@@ -266,4 +244,45 @@ impl Session {
             holds_lock: self.lock.is_some(),
         }
     }
+}
+
+fn load_ledger(root: &Path, claimed: Manifest) -> Ledger {
+    let mut ledger = Ledger::load(&Folder::new(root, root), &root.join(LOCAL_DIR));
+    if !claimed.is_empty() {
+        ledger.owned.absorb(claimed);
+        ledger.owned.sort();
+    }
+    ledger
+}
+
+fn lint_config(project: &Project, found: &mut Diagnostics) {
+    lint::check_rule_names(&project.config, found);
+    lint::check_project(project, found);
+    variables::check_flags(&project.targets, found);
+    // A project of built-in modules has no kf.yaml. Any other has been read once without an error.
+    if let Ok(text) = Text::read(&project.tree, &RelPath::fixed(config::FILE), found) {
+        lint::source_text(&text, found);
+    }
+}
+
+fn lint_headers(project: &Project, catalogue: &Catalogue, found: &mut Diagnostics) {
+    for (id, module) in ModuleId::enumerate(&catalogue.candidates(project)) {
+        let platforms = &catalogue.scanned(id).platforms;
+        lint::check_header(&ModuleHeader { project, header: module.header, platforms }, found);
+    }
+}
+
+/// The rules are read a second time only if kfc has, or is about to have, a block among them.
+fn ignored_by_people(project: &Project, ledger: &Ledger) -> Arc<Ignored> {
+    let has_block = ledger.owned.entries.iter().any(|entry| entry.path.name() == ignore::FILE);
+    if has_block || project.config.gitignore {
+        Arc::new(Ignored::without_own_block(project.tree.root()))
+    } else {
+        project.tree.ignored.clone()
+    }
+}
+
+/// Whether a diagnostic concerns the command line or kf.yaml, and not some source.
+fn is_about_the_request(diagnostic: &Diagnostic) -> bool {
+    diagnostic.span.as_ref().is_none_or(|span| span.file.as_str() == config::FILE)
 }
