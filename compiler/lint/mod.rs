@@ -30,7 +30,7 @@ use crate::text::Text;
 pub use levels::{apply_lint_levels, check_rule_names};
 pub use stage::{
     AllSources, BuiltTarget, EmittedInstructions, FolderOutput, ListedModule, ModuleHeader,
-    OutputFile, PlatformName, RenderedForTarget,
+    OutputFile, RenderedForTarget,
 };
 use stage::{Lint, LintCheck};
 

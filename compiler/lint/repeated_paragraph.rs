@@ -42,7 +42,7 @@ fn check(sources: &AllSources<'_>, diagnostics: &mut Diagnostics) {
 /// An override, a module for only some targets and a client's own file often repeat another
 /// module on purpose.
 fn may_be_a_twin(header: &Header) -> bool {
-    header.overrides || !header.targets.is_empty() || header.native.is_some()
+    header.overrides || !header.target_names.is_empty() || header.native.is_some()
 }
 
 fn repeated(first: &Span, again: &Span) -> Diagnostic {

@@ -3,14 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::diagnostic::{Diagnostics, Rule, Span};
 use crate::files::RelPath;
 use crate::passes::select::{CandidateModule, Placement, Placements};
 use crate::source::binding::Output;
 use crate::source::config::Config;
-use crate::source::module::{Header, Kind, Module};
+use crate::source::module::{Header, Kind, Module, TargetName};
 use crate::source::profile::Profile;
 use crate::source::project::Project;
 use crate::source::target::Target;
@@ -52,14 +50,8 @@ pub struct ModuleHeader<'a> {
     pub project: &'a Project,
     pub header: &'a Header,
 
-    pub platforms: &'a [PlatformName],
-}
-
-/// A name under `kf.platforms`.
-#[derive(Serialize, Deserialize)]
-pub struct PlatformName {
-    pub name: String,
-    pub span: Span,
+    /// The names under `kf.platforms`.
+    pub platforms: &'a [TargetName],
 }
 
 pub struct RenderedForTarget<'a> {

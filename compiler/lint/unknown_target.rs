@@ -2,8 +2,9 @@
 
 use super::stage::{Lint, LintCheck, ModuleHeader};
 use crate::diagnostic::{Diagnostics, Level, Rule, Span, suggest};
+use crate::source::module::TargetName;
+use crate::source::negation::Negatable;
 use crate::source::project::Project;
-use crate::source::target::negation;
 
 pub static LINT: Lint = Lint { rules: &[&RULE], checks: &[LintCheck::Header(check)] };
 
@@ -18,16 +19,13 @@ static RULE: Rule = Rule {
 };
 
 fn check(module: &ModuleHeader<'_>, diagnostics: &mut Diagnostics) {
-    for (name, span) in &module.header.targets {
+    for TargetName { name, span } in module.header.target_names.iter().chain(module.platforms) {
         check_name(name, span, module.project, diagnostics);
-    }
-    for platform in module.platforms {
-        check_name(&platform.name, &platform.span, module.project, diagnostics);
     }
 }
 
 fn check_name(written: &str, span: &Span, project: &Project, diagnostics: &mut Diagnostics) {
-    let name = negation(written).1;
+    let name = Negatable::parse(written).text;
     let is_known = name == "*"
         || project.config.targets.contains_key(name)
         || project.library.platform(&project.tree, name).is_some();

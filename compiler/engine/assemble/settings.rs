@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::artifact::{Artifact, add_or_merge};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
-use crate::emit::settings::{Emitted, Entry, emit};
+use crate::emit::settings::{Entry, Place, emit};
 use crate::engine::graph::layout::FolderLayout;
 use crate::engine::plan::WantedEntry;
 use crate::passes::select::TargetSet;
@@ -18,18 +18,25 @@ pub fn gather<'s>(
     artifacts: &mut Vec<Artifact<'s>>,
     diagnostics: &mut Diagnostics,
 ) -> Vec<WantedEntry> {
-    let mut by_place: IndexMap<_, WantedEntry> = IndexMap::new();
-    for id in TargetId::all(layout.targets.len()) {
+    let project = layout.session.project;
+    let mut by_place: IndexMap<Place, WantedEntry> = IndexMap::new();
+    for (id, target) in TargetId::enumerate(&layout.targets) {
         let targets = TargetSet::only(id);
-        let emitted = emit_for(id, layout, artifacts, diagnostics);
-        if let Some((path, text)) = emitted.file {
-            let span = text.span(0..0);
-            let file = Artifact::of_text(path, text, targets, &span);
+        let has_instructions =
+            artifacts.iter().any(|file| file.is_instructions() && file.targets.contains(id));
+        let layers = layout.settings(id);
+        let mut found = Diagnostics::default();
+        let emitted = emit(target, &layers, layout.features(id), has_instructions, &mut found);
+        diagnostics.extend(found.into_iter().map(|found| soften(found, project)));
+
+        if let Some(permissions) = emitted.permissions_file {
+            let span = permissions.text.span(0..0);
+            let file = Artifact::of_text(permissions.path, permissions.text, targets, &span);
             add_or_merge(artifacts, Artifact { sources: vec![span.file], ..file });
         }
 
         for mut entry in emitted.entries {
-            entry.yields = is_from_a_client(&entry.span, layout.session.project);
+            entry.yields = is_from_a_client(&entry.span, project);
             entry.file = layout.surroundings.settings_file(&entry.file).clone();
             match by_place.get_mut(&entry.place()) {
                 Some(earlier) if earlier.entry.value == entry.value => earlier.targets.insert(id),
@@ -50,22 +57,6 @@ pub fn gather<'s>(
     }
     entries.retain(|wanted| !wanted.targets.is_empty());
     entries
-}
-
-fn emit_for(
-    id: TargetId,
-    layout: &FolderLayout<'_>,
-    artifacts: &[Artifact<'_>],
-    diagnostics: &mut Diagnostics,
-) -> Emitted {
-    let has_instructions =
-        artifacts.iter().any(|file| file.is_instructions() && file.targets.contains(id));
-    let layers = layout.settings(id);
-    let mut found = Diagnostics::default();
-    let emitted =
-        emit(layout.targets[id], &layers, layout.features(id), has_instructions, &mut found);
-    diagnostics.extend(found.into_iter().map(|found| soften(found, layout.session.project)));
-    emitted
 }
 
 /// Whether a setting comes from a client's own file, and not from kf.yaml or a pack.

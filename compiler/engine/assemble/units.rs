@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::artifact::{Artifact, Content, add_or_merge};
 use super::compilation::{Compilation, PlacedUnit};
 use crate::diagnostic::{Diagnostics, Result};
+use crate::emit::module::CompanionFile;
 use crate::engine::graph::layout::FolderLayout;
 use crate::engine::graph::unit::Unit;
 use crate::engine::graph::world::PlacementView;
@@ -76,12 +77,12 @@ pub fn add_companions<'s>(compilation: &Compilation<'s>, artifacts: &mut Vec<Art
     for PlacedUnit { placement, unit, .. } in compilation.placed_units() {
         let header = layout.candidates[placement.module].header;
         let span = &header.span;
-        for (position, path, text) in &unit.compiled.companions {
+        for CompanionFile { owner, path, text } in &unit.compiled.companions {
             // A skill that brings a file of the same name keeps its own.
             if layout.skill_files(placement).any(|file| file.path == *path) {
                 continue;
             }
-            let owner = placement.owners.ids().nth(*position).into_iter().collect();
+            let owner = placement.owners.ids().nth(*owner).into_iter().collect();
             let companion = Artifact {
                 sources: vec![span.file.clone()],
                 is_native: header.native.is_some(),

@@ -7,7 +7,7 @@ use crate::engine::Compilation;
 use crate::engine::graph::layout::FolderLayout;
 use crate::files::RelPath;
 use crate::passes::select::{Reach, TargetSet};
-use crate::source::native::{InPlace, Item, Section, SettingsFile};
+use crate::source::native::{Item, Section, SettingsFile, read_sources};
 use crate::text::yaml::Spanned;
 
 pub fn check(compilation: &Compilation<'_>) -> Vec<Diagnostic> {
@@ -19,7 +19,7 @@ pub fn check(compilation: &Compilation<'_>) -> Vec<Diagnostic> {
 
     // The clients' places are read as if they were `sources`. They are not, so a file there that
     // cannot be read is not reported.
-    let (found, modules) = InPlace::read(
+    let found = read_sources(
         &places_of_clients(layout),
         &project.tree,
         &project.clients,
@@ -42,13 +42,15 @@ pub fn check(compilation: &Compilation<'_>) -> Vec<Diagnostic> {
         }
     };
     let reach = Reach { targets: &layout.targets, surroundings: &layout.surroundings };
-    for path in modules.iter().map(|module| &module.entry.path).filter(|path| is_unmanaged(path)) {
+    let modules = found.modules.iter().map(|module| &module.entry.path);
+    for path in modules.filter(|path| is_unmanaged(path)) {
         note(path.as_str(), path, TargetSet::all(&layout.targets) - reach.loaders(path).all);
     }
-    for file in found.settings.iter().filter(|file| is_unmanaged(&file.path)) {
+    let settings = &found.in_place.settings;
+    for file in settings.iter().filter(|file| is_unmanaged(&file.path)) {
         for server in file.items.iter().filter(|item| item.section == Section::Servers) {
             let what = format!("the server `{}` in {}", server.name, file.path);
-            note(&what, &file.path, targets_without(server, &found.settings, compilation));
+            note(&what, &file.path, targets_without(server, settings, compilation));
         }
     }
     notes

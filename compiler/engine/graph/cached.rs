@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, Span};
+use crate::emit::module::CompanionFile;
 use crate::files::encoding::Saved;
 use crate::files::{Digest, Fingerprint, RelPath};
-use crate::lint::PlatformName;
 use crate::passes::Record;
 use crate::routing::checklist::Requirement;
-use crate::source::module::Header;
+use crate::source::module::{Header, TargetName};
 use crate::source::taxonomy::TraitKind;
 
 /// What parsing a module found, and what that depended on.
@@ -19,7 +19,8 @@ pub struct ScannedModule {
     /// Of everything else that parsing depended on.
     pub(super) parse_inputs: Digest,
     pub(super) header: Header,
-    pub platforms: Vec<PlatformName>,
+    /// The names under `kf.platforms`.
+    pub platforms: Vec<TargetName>,
     pub(super) diagnostics: Vec<Diagnostic>,
 }
 
@@ -35,8 +36,7 @@ pub struct CompiledUnit {
     pub(super) part: Option<String>,
     /// For each owner in turn, its line in that owner's index.
     pub(super) index_entries: Vec<Option<String>>,
-    /// Small files beside it: the owner's position among the owners, the path and the text.
-    pub companions: Vec<(usize, RelPath, String)>,
+    pub companions: Vec<CompanionFile>,
     pub provenance: Record,
     /// The characters that it takes in a client's list of skills.
     pub listing_cost: usize,

@@ -6,11 +6,12 @@ use foldhash::{HashMap, HashSet};
 
 use super::context::BuildContext;
 use crate::diagnostic::{Diagnostic, Diagnostics, rules};
+use crate::emit::module::TargetOutput;
 use crate::engine::ownership::folder::Folder;
 use crate::engine::ownership::ledger::Ledger;
 use crate::files::{Entry, RelPath};
 use crate::passes::select::{self, CandidateModule, ModuleId, Placement, Placements, TargetSet};
-use crate::source::binding::{Capability, Output};
+use crate::source::binding::Capability;
 use crate::source::discover::Shipped;
 use crate::source::module::{Kind, Role};
 use crate::source::native::{self, Surroundings};
@@ -111,9 +112,12 @@ impl<'s> FolderLayout<'s> {
     }
 
     /// The targets that put a module in its place, each with its binding's output for it.
-    pub fn outputs(&self, placement: &Placement) -> Vec<(&'s Target, &'s Output)> {
+    pub fn outputs(&self, placement: &Placement) -> Vec<TargetOutput<'s>> {
         self.members(placement.owners)
-            .filter_map(|target| Some((target, select::output_for(target, placement.role)?)))
+            .filter_map(|target| {
+                let output = select::output_for(target, placement.role)?;
+                Some(TargetOutput { target, output })
+            })
             .collect()
     }
 

@@ -8,9 +8,9 @@ use super::identify::{IdentifiedFile, identify, read_unchanged};
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result, rules};
 use crate::files::Digest;
 use crate::files::encoding::Saved;
-use crate::lint::{self, PlatformName};
+use crate::lint;
 use crate::source::discover::ModuleFile;
-use crate::source::module::{self, Header, Module};
+use crate::source::module::{self, Header, Module, TargetName};
 use crate::source::native;
 use crate::source::project::Project;
 use crate::text::Text;
@@ -71,7 +71,7 @@ impl<'a> ModuleScanner<'a> {
             parse_inputs: self.parse_inputs(file, &module.header),
             header: module.header.clone(),
             platforms: platforms
-                .map(|(name, _)| PlatformName { name: name.value.clone(), span: name.span.clone() })
+                .map(|(name, _)| TargetName { name: name.value.clone(), span: name.span.clone() })
                 .collect(),
             diagnostics: diagnostics.into_vec(),
         });

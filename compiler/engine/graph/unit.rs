@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::cached::CompiledUnit;
 use super::world::{PlacementView, RecordingWorld};
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result, rules};
-use crate::emit::module::{Rendered, render, render_as_written};
+use crate::emit::module::{
+    RenderedModule, TargetOutput, render_for_own_client, render_for_targets,
+};
 use crate::files::encoding::Saved;
 use crate::files::{Digest, Fingerprint};
 use crate::lint::{self, RenderedForTarget, client_expansion, listing_budget};
@@ -73,7 +75,7 @@ impl Unit {
             }
         }
 
-        let Rendered { text, keys, index_entries, companions, .. } = rendered;
+        let RenderedModule { text, keys, index_entries, companions, .. } = rendered;
         let bytes = saved.encode(text.as_str());
         let to_string = |text: &Text| text.as_str().to_owned();
         let compiled = CompiledUnit {
@@ -124,6 +126,7 @@ fn pass_context<'a>(view: PlacementView<'a>, world: &'a dyn World) -> PassContex
         source_base: &module.file.base,
         path: &placement.path,
         output_base: layout.base(),
+        // Only a translation can be a full specification, and `render_and_lint` decides that.
         keeps_detail: false,
         provenance: Record::default(),
         diagnostics: Diagnostics::default(),
@@ -134,21 +137,21 @@ fn render_and_lint(
     module: &Module,
     PlacementView { layout, placement }: PlacementView<'_>,
     context: &mut PassContext<'_>,
-) -> Rendered {
+) -> RenderedModule {
     // What a client had already is not linted against that client's limits.
     if placement.form == PlacementForm::AsWritten
         && let Some(written) = &module.written
     {
-        return render_as_written(module, written, context);
+        return render_for_own_client(module, written, context);
     }
 
     let owners = layout.outputs(placement);
-    context.keeps_detail = owners.iter().all(|(_, output)| output.full);
-    let rendered = render(module, &owners, context);
+    context.keeps_detail = owners.iter().all(|owner| owner.output.full);
+    let rendered = render_for_targets(module, &owners, context);
     // Of a module that is only listed, nothing but its line in the index is emitted.
     if placement.form != PlacementForm::Listed {
-        let Rendered { keys, body, text, .. } = &rendered;
-        for &(target, output) in &owners {
+        let RenderedModule { keys, body, text, .. } = &rendered;
+        for &TargetOutput { target, output } in &owners {
             let input = RenderedForTarget { module, placement, target, output, keys, body, text };
             lint::check_rendered(&input, &mut context.diagnostics);
         }

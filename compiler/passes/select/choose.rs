@@ -8,7 +8,8 @@ use super::{CandidateModule, ModuleId, TargetSet};
 use crate::diagnostic::{Diagnostic, Diagnostics, rules, suggest};
 use crate::files::fold_case;
 use crate::source::module::{Kind, Role};
-use crate::source::target::{Target, negation};
+use crate::source::negation::Negatable;
+use crate::source::target::Target;
 use crate::source::target_id::TargetId;
 
 pub struct ModuleChoices {
@@ -113,7 +114,7 @@ fn check_patterns(
         if candidates.iter().any(|module| pattern.matches(module.file, module.header)) {
             continue;
         }
-        let name = negation(&pattern.written).1;
+        let name = Negatable::parse(&pattern.written).text;
         let known = candidates.iter().map(|module| &module.header.name);
         let error = rules::UNKNOWN_NAME.says(format!("no module matches `{name}`"));
         diagnostics.push(error.at(&pattern.written.span).hint(suggest(name, known)));

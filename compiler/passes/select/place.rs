@@ -117,9 +117,9 @@ impl<'a> Placer<'a> {
             return Role::AlwaysRule;
         }
         if !unintended.is_empty()
-            && let Some((_, span)) = header.targets.first()
+            && let Some(named) = header.target_names.first()
         {
-            diagnostics.push(self.reaches_others(target, unintended, span));
+            diagnostics.push(self.reaches_others(target, unintended, &named.span));
         }
         header.role
     }

@@ -5,7 +5,7 @@ use std::fs;
 use foldhash::{HashMap, HashSet};
 use globset::{GlobBuilder, GlobSet};
 
-use super::named::defined_names;
+use super::named::DefinedNames;
 use super::{Generated, InPlace, named_files};
 use crate::files::{LOCAL_DIR, Links, RelPath, Tree};
 use crate::source::binding::Binding;
@@ -13,7 +13,6 @@ use crate::source::module::Kind;
 use crate::source::project::Project;
 use crate::source::target::Target;
 use crate::source::target_id::TargetId;
-use crate::text::slug;
 
 /// For any folder but the project's own it is empty, so that a build there makes real copies.
 #[derive(Default)]
@@ -26,7 +25,7 @@ pub struct Surroundings<'p> {
     /// For each target, the files that its own settings name.
     named: Vec<GlobSet>,
     /// For each target, the agents and commands that its own settings define.
-    defined: Vec<HashSet<(Kind, String)>>,
+    defined: Vec<DefinedNames>,
     /// From a settings file's usual path to the one that it has here.
     settings_paths: HashMap<RelPath, RelPath>,
 }
@@ -51,7 +50,7 @@ impl<'p> Surroundings<'p> {
             source_folders: project.in_place.files.iter().flat_map(RelPath::ancestors).collect(),
             links,
             named: bindings.iter().map(|binding| glob_set(&named_files(tree, binding))).collect(),
-            defined: bindings.iter().map(|binding| defined_names(tree, binding)).collect(),
+            defined: bindings.iter().map(|binding| DefinedNames::read(tree, binding)).collect(),
             settings_paths: settings_paths(tree, &bindings),
         }
     }
@@ -81,8 +80,7 @@ impl<'p> Surroundings<'p> {
 
     /// Whether a target's own settings define an agent or command of this name.
     pub fn is_defined_for(&self, target: TargetId, kind: Kind, name: &str) -> bool {
-        let Some(names) = self.defined.get(target.index()) else { return false };
-        !names.is_empty() && names.contains(&(kind, slug(name)))
+        self.defined.get(target.index()).is_some_and(|names| names.contains(kind, name))
     }
 
     /// The name under which a binding's settings file is kept here.
