@@ -14,6 +14,8 @@ mod links;
 mod personal;
 pub mod runtime;
 mod settings;
+#[cfg(test)]
+mod tests;
 mod units;
 
 use std::collections::BTreeSet;
