@@ -6,14 +6,14 @@ use super::{Landing, PassContext};
 use crate::diagnostic::{Diagnostic, Result, Span, rules};
 use crate::files::RelPath;
 use crate::source::module::Module;
-use crate::text::Text;
 use crate::text::markdown::{self, Destination, Reference};
+use crate::text::{Splice, Text};
 
 pub fn run(text: Text, module: &Module, context: &mut PassContext<'_>) -> Text {
     let content = text.as_str();
     let folder = context.destination_folder();
     let is_beside_home = context.home.is_some_and(|home| home.parent() == folder);
-    let mut edits = Vec::new();
+    let mut splices = Vec::new();
 
     for link in markdown::destinations(content) {
         let span = text.span(link.range.clone());
@@ -22,7 +22,7 @@ pub fn run(text: Text, module: &Module, context: &mut PassContext<'_>) -> Text {
             continue;
         }
         match rebase_link(&link, &span, &folder, context) {
-            Ok(Some(url)) => edits.push((link.range, url)),
+            Ok(Some(url)) => splices.push(Splice::new(link.range, url)),
             Ok(None) => {}
             Err(error) => context.diagnostics.push(error),
         }
@@ -31,7 +31,7 @@ pub fn run(text: Text, module: &Module, context: &mut PassContext<'_>) -> Text {
     if !is_beside_home && let Some(home) = context.home {
         for range in markdown::imports(content) {
             if let Some(path) = rebase_import(&content[range.clone()], home, &folder, context) {
-                edits.push((range, path));
+                splices.push(Splice::new(range, path));
             }
         }
     }
@@ -40,13 +40,13 @@ pub fn run(text: Text, module: &Module, context: &mut PassContext<'_>) -> Text {
     if !module.options.literal {
         for found in markdown::references(content) {
             match expand_reference(&found, &text.span(found.range.clone()), context) {
-                Ok(Some(link)) => edits.push((found.range, link)),
+                Ok(Some(link)) => splices.push(Splice::new(found.range, link)),
                 Ok(None) => {}
                 Err(error) => context.diagnostics.push(error),
             }
         }
     }
-    text.edited(edits, "link")
+    text.spliced(splices, "link")
 }
 
 /// The module that `name` refers to; an error if there is none.

@@ -4,22 +4,22 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use crate::text::Text;
+use crate::text::{Splice, Text};
 
 /// Makes all the replacements at once, so that `$0` can become `$1` while `$1` becomes `$2`.
 /// `{folder}` in a replacement stands for `folder`.
 pub fn run(text: Text, replacements: &IndexMap<String, String>, folder: &str) -> Text {
     let content = text.as_str();
-    let mut edits = Vec::new();
+    let mut splices = Vec::new();
     for (from, to) in replacements.iter().filter(|(from, _)| !from.is_empty()) {
         for (start, _) in content.match_indices(from.as_str()) {
             let range = start..start + from.len();
             if is_whole_placeholder(content, &range) {
-                edits.push((range, to.replace("{folder}", folder)));
+                splices.push(Splice::new(range, to.replace("{folder}", folder)));
             }
         }
     }
-    text.edited(edits, "replace")
+    text.spliced(splices, "replace")
 }
 
 /// `$1` is not the start of `$10` or of `$1.50`, and `\$1` is not a placeholder.

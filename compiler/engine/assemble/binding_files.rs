@@ -73,5 +73,9 @@ fn render(
         ("plugin", plugin),
     ]);
     let source = Binding::companion(&project.tree, template, diagnostics)?;
-    Template::lenient(&source)?.render(&values, None, &Step::new("lower", "binding template"))
+    Template::lenient(&source)?.render(
+        &values,
+        None,
+        &Step::of_binding("lower", "binding template"),
+    )
 }
