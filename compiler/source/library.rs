@@ -61,6 +61,22 @@ impl Library {
         diagnostics: &mut Diagnostics,
     ) -> Option<Arc<Profile>> {
         let path = diagnostics.ok_or_report(self.profiles.files.require(tree, name, at))?;
+        self.profile_at(tree, path, Some(diagnostics))
+    }
+
+    /// Every profile that has no errors, read one by one. Nothing is reported, but a faulty
+    /// profile is still reported to whoever asks for it by name.
+    pub fn usable_profiles(&self, tree: &Tree) -> impl Iterator<Item = Arc<Profile>> {
+        let names = self.profile_names().into_iter();
+        names.filter_map(|name| self.profile_at(tree, self.profiles.files.find(tree, name)?, None))
+    }
+
+    fn profile_at(
+        &self,
+        tree: &Tree,
+        path: &RelPath,
+        diagnostics: Option<&mut Diagnostics>,
+    ) -> Option<Arc<Profile>> {
         self.profiles.get(tree, path, diagnostics, &|lineage, diagnostics| {
             Profile::read(path, lineage, &self.taxonomy, diagnostics)
         })
@@ -75,7 +91,7 @@ impl Library {
         diagnostics: &mut Diagnostics,
     ) -> Option<Arc<Binding>> {
         let path = diagnostics.ok_or_report(self.bindings.files.require(tree, name, at))?;
-        self.bindings.get(tree, path, diagnostics, &|lineage, diagnostics| {
+        self.bindings.get(tree, path, Some(diagnostics), &|lineage, diagnostics| {
             binding::read(tree, path, lineage, self.scope, diagnostics)
         })
     }
@@ -108,33 +124,41 @@ impl Library {
 
 struct LazyDefinitions<T> {
     files: DefinitionFiles,
-    /// `None` stands for a file that has errors.
-    loaded: Mutex<BTreeMap<RelPath, Option<Arc<T>>>>,
+    loaded: Mutex<BTreeMap<RelPath, LoadedDefinition<T>>>,
+}
+
+struct LoadedDefinition<T> {
+    /// `None` if the file has errors.
+    value: Option<Arc<T>>,
+    /// What was found in the file, until a caller takes it.
+    unreported: Diagnostics,
 }
 
 /// Builds a value from a file and those that it extends.
 type ReadLineage<'a, T> = dyn Fn(Vec<Node>, &mut Diagnostics) -> Option<T> + 'a;
 
 impl<T> LazyDefinitions<T> {
-    /// Reads a file only once, so its faults are reported only once.
+    /// Reads a file only once. Its faults go to the first caller that passes `diagnostics`.
     fn get(
         &self,
         tree: &Tree,
         path: &RelPath,
-        diagnostics: &mut Diagnostics,
+        diagnostics: Option<&mut Diagnostics>,
         read: &ReadLineage<'_, T>,
     ) -> Option<Arc<T>> {
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(value) = loaded.get(path) {
-            return value.clone();
+        let definition = loaded.entry(path.clone()).or_insert_with(|| self.load(tree, path, read));
+        if let Some(diagnostics) = diagnostics {
+            diagnostics.extend(std::mem::take(&mut definition.unreported));
         }
+        definition.value.clone()
+    }
 
+    fn load(&self, tree: &Tree, path: &RelPath, read: &ReadLineage<'_, T>) -> LoadedDefinition<T> {
         let mut found = Diagnostics::default();
         let lineage = self.files.lineage(tree, path, &mut found);
         let value = lineage.and_then(|lineage| read(lineage, &mut found));
         let value = if found.has_errors() { None } else { value.map(Arc::new) };
-        diagnostics.extend(found);
-        loaded.insert(path.clone(), value.clone());
-        value
+        LoadedDefinition { value, unreported: found }
     }
 }

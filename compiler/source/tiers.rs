@@ -125,7 +125,8 @@ fn default_tier(project: &Project, role: Role) -> Vec<Model> {
     let is_candidate = |profile: &Arc<Profile>| {
         profile.metadata.status == Some(Availability::Current) && profile.roles.contains(&role)
     };
-    let mut candidates: Vec<_> = usable_profiles(project).filter(is_candidate).collect();
+    let profiles = project.library.usable_profiles(&project.tree);
+    let mut candidates: Vec<_> = profiles.filter(is_candidate).collect();
     candidates
         .sort_by(|a, b| a.roles.len().cmp(&b.roles.len()).then(price(a).total_cmp(&price(b))));
 
@@ -139,13 +140,6 @@ fn price(profile: &Profile) -> f64 {
     profile.cost.as_ref().map_or(f64::MAX, |cost| cost.input + cost.output)
 }
 
-fn usable_profiles(project: &Project) -> impl Iterator<Item = Arc<Profile>> {
-    let names = project.library.profile_names().into_iter();
-    names.filter_map(|name| {
-        project.library.profile(&project.tree, name, None, &mut Diagnostics::default())
-    })
-}
-
 /// The model that a reference means. What the reference states overrides what a profile does.
 fn resolve(
     project: &Project,
@@ -153,8 +147,8 @@ fn resolve(
     at: Option<&Span>,
     diagnostics: &mut Diagnostics,
 ) -> Model {
-    let profile = usable_profiles(project).find(|profile| is_called(profile, &reference.name));
-    let mut model = match profile {
+    let mut profiles = project.library.usable_profiles(&project.tree);
+    let mut model = match profiles.find(|profile| is_called(profile, &reference.name)) {
         Some(profile) => Model::of_profile(&profile),
         None => Model::without_profile(&reference.name),
     };

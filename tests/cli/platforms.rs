@@ -131,3 +131,13 @@ fn every_model_gets_a_folder_of_its_own() {
         space.outside("out/gpt-5/CLAUDE.md").exists() && !space.outside("out/olmo-3-7b").exists()
     );
 }
+
+#[test]
+fn a_broken_profile_is_reported_although_the_router_has_searched_the_profiles() {
+    let space = Space::with("targets: [claude-code]\nroute: true\napi: {router: {model: local}}");
+    space.write("model-profiles/broken.yaml", "roles: [nonsense]").ok("build");
+    space.refuses("check", "invalid-value").says("nonsense");
+
+    space.edit("kf.yaml", "{model: local}", "{}, models: {router: [{name: a, profile: broken}]}");
+    space.refuses("build", "invalid-value").says("nonsense");
+}
