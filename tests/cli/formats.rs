@@ -1,4 +1,4 @@
-//! What users stored with a release opens whole in this one.
+//! Every file that an earlier release stored can still be read by this one.
 
 use std::path::Path;
 
@@ -8,8 +8,10 @@ use crate::mock::{Mock, text};
 use crate::serving::Server;
 use crate::space::{REPO, Space, column, files_under};
 
+/// A copy of a project as version 1 of the formats stored it.
 fn stored() -> Space {
-    let (space, folder) = (Space::empty(), Path::new(REPO).join("tests/formats/1"));
+    let space = Space::empty();
+    let folder = Path::new(REPO).join("tests/formats/1");
     for part in ["", ".kf/"] {
         for (path, (bytes, _)) in files_under(&folder.join(part)) {
             space.write(&format!("{part}{path}"), bytes);
@@ -19,7 +21,7 @@ fn stored() -> Space {
 }
 
 #[test]
-fn its_sources_lock_and_checks_still_build() {
+fn stored_sources_lock_file_and_checks_still_build() {
     let space = stored();
     space.remove("CLAUDE.md").ok("build");
     space.ok("check");
@@ -33,18 +35,18 @@ fn its_sources_lock_and_checks_still_build() {
 }
 
 #[test]
-fn its_manifests_still_tell_kfcs_from_the_users() {
+fn stored_manifests_still_tell_kfcs_output_from_the_users_files() {
     let space = stored();
     space.ok("clean");
     assert_eq!(space.json(".claude/settings.json"), json!({"model": "opus"}));
-    assert!(
-        ["CLAUDE.md", ".mcp.json", ".claude/kf", "handbook"].iter().all(|path| !space.has(path))
-    );
+    for path in ["CLAUDE.md", ".mcp.json", ".claude/kf", "handbook"] {
+        assert!(!space.has(path), "{path}");
+    }
     stored().edit("CLAUDE.md", "make test", "make mine").refuses("build", "edited-output");
 }
 
 #[test]
-fn its_hooks_go_on_before_any_rebuild() {
+fn stored_hooks_work_before_any_rebuild() {
     let space = stored();
     let hook =
         |name: &str, payload: &str| Space::piped(space.command(&format!("hook {name}")), payload);
@@ -55,7 +57,7 @@ fn its_hooks_go_on_before_any_rebuild() {
 }
 
 #[test]
-fn its_run_proposal_and_deferral_go_on() {
+fn a_stored_plan_proposal_and_deferral_still_apply() {
     let space = stored();
     space.ok("plan mark P2 done");
     assert_eq!(
@@ -69,12 +71,13 @@ fn its_run_proposal_and_deferral_go_on() {
 }
 
 #[test]
-fn its_databases_keep_their_rows_and_take_more() {
-    let (mut space, mock) = (stored(), Mock::script([text("Changelog: none.")]));
+fn stored_databases_keep_their_rows_and_take_more() {
+    let mut space = stored();
     space.ok("memory observe --description other --model bee-1 --outcome fail");
     space.ok("memory recall --description login").says("ant-1");
     space.ok("memory recall --rule AUTH-001").says("use a cookie");
 
+    let mock = Mock::script([text("Changelog: none.")]);
     space.env.push(("KF_BASE_URL", mock.url.clone()));
     let server = Server::start(&space, "");
     assert_eq!(server.get("/sessions/one")["mode"], "release");

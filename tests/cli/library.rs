@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::json;
 
 use crate::space::{REPO, Run, Space, column, files_under};
 
@@ -19,17 +19,16 @@ pub const MODES: [&str; 9] = [
     "synthesizer",
 ];
 
-/// The models that a full target can be built for.
+/// The models that a target can be built for: all but those that only route.
 pub fn models() -> Vec<String> {
     let listed = Space::empty().ok("list models --format json").json();
-    let is_full = |model: &&Value| model["roles"] != serde_json::json!(["router"]);
-    listed["models"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(is_full)
-        .map(|model| model["id"].as_str().unwrap().into())
-        .collect()
+    let mut ids = Vec::new();
+    for model in listed["models"].as_array().unwrap() {
+        if model["roles"] != json!(["router"]) {
+            ids.push(model["id"].as_str().unwrap().into());
+        }
+    }
+    ids
 }
 
 /// The tokens of each file that the pack gives on Claude Code.
@@ -37,12 +36,16 @@ pub fn tokens(model: &str) -> BTreeMap<String, u64> {
     let diff = Space::with("targets: [claude-code]\npacks: [reasoning]")
         .kfc(&format!("diff --format json --model {model}"))
         .json();
-    let files = diff["files"].as_array().unwrap().iter();
-    files
-        .map(|file| {
-            (file["path"].as_str().unwrap().into(), file["tokens"]["after"].as_u64().unwrap())
-        })
-        .collect()
+    let mut tokens = BTreeMap::new();
+    for file in diff["files"].as_array().unwrap() {
+        let path = file["path"].as_str().unwrap();
+        tokens.insert(path.into(), file["tokens"]["after"].as_u64().unwrap());
+    }
+    tokens
+}
+
+fn skill_of(mode: &str) -> String {
+    format!(".claude/skills/kf-{mode}/SKILL.md")
 }
 
 /// The tokens of the orchestrator with one mode and its documents, for each mode.
@@ -50,7 +53,8 @@ pub fn request_tokens(tokens: &BTreeMap<String, u64>) -> [u64; 9] {
     let space = Space::with("targets: [claude-code]\npacks: [reasoning]");
     space.ok("build");
     MODES.map(|mode| {
-        let skill = format!(".claude/skills/kf-{mode}/SKILL.md");
+        let skill = skill_of(mode);
+        // A mode names each of its documents on a line that ends in `: @path`.
         let docs: Vec<u64> = space
             .read(&skill)
             .lines()
@@ -89,13 +93,12 @@ fn a_request_stays_small_and_each_document_in_its_range() {
 fn three_models_get_three_texts_for_the_orchestrator_and_every_mode() {
     let space = Space::with("targets: [claude-code]\npacks: [reasoning]");
     space.ok("build --model all --output {model}");
-    for file in MODES
-        .map(|mode| format!(".claude/skills/kf-{mode}/SKILL.md"))
-        .iter()
-        .chain([&"CLAUDE.md".into()])
-    {
-        let [sonnet, opus, gpt] = ["claude-sonnet-4", "claude-opus-4", "gpt-5"]
-            .map(|model| space.read(&format!("{model}/{file}")));
+    let mut files = vec!["CLAUDE.md".to_owned()];
+    files.extend(MODES.map(skill_of));
+    for file in files {
+        let sonnet = space.read(&format!("claude-sonnet-4/{file}"));
+        let opus = space.read(&format!("claude-opus-4/{file}"));
+        let gpt = space.read(&format!("gpt-5/{file}"));
         assert!(sonnet != opus && opus != gpt && gpt != sonnet, "{file}");
     }
 }
@@ -115,12 +118,12 @@ fn an_edit_to_a_module_appears_in_every_target() {
     space
         .edit("modules/reasoning/02_builder.md", "# Builder\n", "# Builder\n\nA new sentence.\n")
         .ok("build");
+
+    let mut edited = space.files();
+    edited.retain(|_, (bytes, _)| String::from_utf8_lossy(bytes).contains("A new sentence."));
     for platform in platforms {
-        let is_edited = |(path, (bytes, _)): &(String, (Vec<u8>, bool))| {
-            path.starts_with(&format!("out/{platform}/"))
-                && String::from_utf8_lossy(bytes).contains("A new sentence.")
-        };
-        assert!(space.files().into_iter().any(|file| is_edited(&file)), "{platform}");
+        let folder = format!("out/{platform}/");
+        assert!(edited.keys().any(|path| path.starts_with(&folder)), "{platform}");
     }
 }
 

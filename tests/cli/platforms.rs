@@ -1,7 +1,8 @@
 //! Every kind of module on every platform, and several targets in one folder.
 
-use crate::space::{MANIFEST, Space};
+use crate::space::{MANIFEST, Space, column};
 
+/// A project with one module of each kind.
 pub fn of_every_kind(config: &str) -> Space {
     let space = Space::with(config);
     let modules = [
@@ -33,25 +34,25 @@ pub fn of_every_kind(config: &str) -> Space {
 #[test]
 fn every_kind_lands_on_every_platform() {
     let platforms = Space::empty().ok("list platforms --format json").json();
-    for platform in crate::space::column(&platforms["platforms"], "name") {
+    for platform in column(&platforms["platforms"], "name") {
         let space = of_every_kind(&format!("targets: [{platform}]\noutput: out"));
-        let mut shown = space
-            .findings("build")
-            .iter()
-            .map(|finding| format!("!! {finding}\n"))
-            .collect::<String>();
+        let mut shown = String::new();
+        for finding in space.findings("build") {
+            shown += &format!("!! {finding}\n");
+        }
         for (path, (bytes, _)) in space.files() {
-            if let Some(path) = path.strip_prefix("out/").filter(|path| *path != MANIFEST) {
-                shown += &format!(
-                    "== {path}\n{}",
-                    String::from_utf8(bytes).unwrap_or_else(|_| "(binary)\n".into())
-                );
+            if let Some(path) = path.strip_prefix("out/")
+                && path != MANIFEST
+            {
+                let text = String::from_utf8(bytes).unwrap_or_else(|_| "(binary)\n".into());
+                shown += &format!("== {path}\n{text}");
             }
         }
         insta::assert_snapshot!(platform, shown);
     }
 }
 
+/// A project in which the platform `other` reads Codex's files, but cannot run hooks.
 fn two_readers_of_agents_md(config: &str) -> Space {
     let space = Space::with(config);
     space.write("platform-bindings/other.yaml", "extends: codex\ncan: [files, skills]");
@@ -98,12 +99,12 @@ fn building_one_target_leaves_anothers_files_alone() {
         .remove("modules/s")
         .edit("kf.yaml", "one", "two")
         .ok("build --target codex");
-    assert!(
-        space.read("CLAUDE.md").contains("One.")
-            && space.has(".claude/skills/s")
-            && space.read(".mcp.json").contains("one")
-    );
-    assert!(space.read("AGENTS.md").contains("Two.") && !space.has(".agents"));
+    assert!(space.read("CLAUDE.md").contains("One."));
+    assert!(space.has(".claude/skills/s"));
+    assert!(space.read(".mcp.json").contains("one"));
+    assert!(space.read("AGENTS.md").contains("Two."));
+    assert!(!space.has(".agents"));
+
     space.ok("check --target codex");
     space.refuses("check", "stale-output");
     space.ok("build").says("2 written, 1 removed");
@@ -127,9 +128,8 @@ fn every_model_gets_a_folder_of_its_own() {
     let space = Space::claude();
     space.write("modules/a.md", "A.").refuses("build --model all", "conflict").says("{model}");
     space.ok("build --model all --output ../out/{model}");
-    assert!(
-        space.outside("out/gpt-5/CLAUDE.md").exists() && !space.outside("out/olmo-3-7b").exists()
-    );
+    assert!(space.outside("out/gpt-5/CLAUDE.md").exists());
+    assert!(!space.outside("out/olmo-3-7b").exists(), "a model that only routes gets no build");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Files that kfc shares with the user.
+//! Servers, hooks and permissions, in the settings files that kfc shares with the user.
 
 use insta::assert_snapshot;
 use serde_json::json;
@@ -32,8 +32,12 @@ fn settings_are_translated_for_each_platform() {
 
 #[test]
 fn the_users_entries_stay_through_build_rebuild_and_clean() {
-    let own = json!({"permissions": {"deny": ["Bash(git push *)"], "allow": []}, "hooks": {"PostToolUse": [{"hooks": [{"type": "command", "command": "mine"}]}]}});
-    let (space, own) = (Space::with(CONFIG), serde_json::to_string_pretty(&own).unwrap());
+    let own = json!({
+        "permissions": {"deny": ["Bash(git push *)"], "allow": []},
+        "hooks": {"PostToolUse": [{"hooks": [{"type": "command", "command": "mine"}]}]},
+    });
+    let own = serde_json::to_string_pretty(&own).unwrap();
+    let space = Space::with(CONFIG);
     space.write(SETTINGS, &own).ok("build");
     space.edit("kf.yaml", "./format", "./tidy").ok("build");
     let settings = space.json(SETTINGS);
@@ -50,14 +54,15 @@ fn the_users_entries_stay_through_build_rebuild_and_clean() {
 }
 
 #[test]
-fn only_kfcs_entries_change_in_a_file_as_people_save_it() {
+fn comments_line_ends_and_layout_survive_build_and_clean() {
     let cases = [
         (SETTINGS, "{\r\n\t// mine\r\n\t\"model\": \"opus\", /* too */\r\n\t\"env\": {}\r\n}\r\n"),
         (SETTINGS, "\u{feff}{\n    \"permissions\": {\n        \"deny\": [],\n    },\n}"),
         (SETTINGS, "{\n  \"permissions\": {\"deny\": [\"X\"]}\n}"),
         (
             SETTINGS,
-            "{\n  \"permissions\": {\n    \"deny\": [\n      // why\n      \"X\" // because\n    ]\n  }\n}\n",
+            "{\n  \"permissions\": {\n    \"deny\": [\n      // why\n      \"X\" // because\
+             \n    ]\n  }\n}\n",
         ),
         (SETTINGS, "{}\n"),
         (
@@ -76,7 +81,9 @@ fn only_kfcs_entries_change_in_a_file_as_people_save_it() {
         space.write(file, own).ok("build");
         let built = space.read(file);
         assert!(built.contains("Read(.env)") || built.contains("db-server"), "{built}");
-        assert_eq!(built.replace("\r\n", "").contains('\n'), !own.contains('\r'), "{built:?}");
+        let has_bare_line_feed = built.replace("\r\n", "").contains('\n');
+        assert_eq!(has_bare_line_feed, !own.contains('\r'), "{built:?}");
+
         space.edit("kf.yaml", "5432", "6543").edit("kf.yaml", ".env", ".secret").ok("build");
         space.ok("check");
         space.ok("clean");
@@ -127,9 +134,10 @@ fn a_settings_file_that_does_not_parse_is_left_alone() {
 }
 
 #[test]
-fn a_flat_hook_is_given_the_shape_that_runs() {
+fn a_hook_without_a_group_is_put_in_one() {
     let space = Space::with(
-        "targets: [claude-code]\nhooks: {PreToolUse: [{matcher: Bash, type: command, command: ./guard}]}",
+        "targets: [claude-code]\n\
+         hooks: {PreToolUse: [{matcher: Bash, type: command, command: ./guard}]}",
     );
     space.ok("build");
     assert_eq!(
@@ -143,18 +151,14 @@ fn a_flat_hook_is_given_the_shape_that_runs() {
 }
 
 #[test]
-fn losing_a_guard_is_an_error_until_it_is_allowed() {
-    for guard in
-        ["permissions: {deny: [Read(.env)]}", "hooks: {PreToolUse: [{command: ./guard}]}", ""]
-    {
-        let space =
-            Space::with(&format!("targets: {{claude-code: , claude-projects: {{}}}}\n{guard}"));
-        if guard.is_empty() {
-            space.write(
-                "modules/agents/a.md",
-                "---\ndescription: Reads.\ntools: Read\n---\nRead.\n",
-            );
-        }
+fn losing_a_guard_is_an_error_until_that_target_allows_it() {
+    const TARGETS: &str = "targets: {claude-code: , claude-projects: {}}";
+    let permission = Space::with(&format!("{TARGETS}\npermissions: {{deny: [Read(.env)]}}"));
+    let hook = Space::with(&format!("{TARGETS}\nhooks: {{PreToolUse: [{{command: ./guard}}]}}"));
+    let agent = Space::with(TARGETS);
+    agent.write("modules/agents/a.md", "---\ndescription: Reads.\ntools: Read\n---\nRead.\n");
+
+    for space in [permission, hook, agent] {
         space.refuses("build", "lost-guard");
         space
             .edit("kf.yaml", "claude-code: ,", "claude-code: {lints: {lost-guard: allow}},")
@@ -192,6 +196,9 @@ fn a_guard_that_can_match_nothing_is_an_error() {
     }
     config("hooks: {PreToolUse: [{matcher: Edit|bash, command: x}]}")
         .refuses("build", "idle-guard");
-    config("hooks: {PreToolUse: [{matcher: Bash|bash, command: x}, {matcher: mcp__a__(b|edit|c), command: y}]}").ok("build");
+
+    for matcher in ["Bash|bash", "mcp__a__(b|edit|c)"] {
+        config(&format!("hooks: {{PreToolUse: [{{matcher: {matcher}, command: x}}]}}")).ok("build");
+    }
     config("permissions: {deny: [mcp__db__drop, 'Bash(echo (a))', NewTool]}").ok("build");
 }
