@@ -4,18 +4,18 @@ use serde_json::json;
 
 use super::emitter::{Emitter, Loss};
 use crate::emit::editor::Slot;
-use crate::source::settings::McpServer;
+use crate::source::settings::ServerDefinition;
 use crate::text::yaml::Spanned;
 
 /// Registers `kfc mcp`, if the platform runs servers at all.
 pub(super) fn emit_own(emitter: &mut Emitter<'_>) {
     let binding = &emitter.target.binding;
     if binding.mcp.is_some() {
-        emit(emitter, &Spanned::new("kf".into(), &binding.span), &McpServer::kfc());
+        emit(emitter, &Spanned::new("kf".into(), &binding.span), &ServerDefinition::kfc());
     }
 }
 
-pub(super) fn emit(emitter: &mut Emitter<'_>, name: &Spanned<String>, server: &McpServer) {
+pub(super) fn emit(emitter: &mut Emitter<'_>, name: &Spanned<String>, server: &ServerDefinition) {
     let span = &name.span;
     let Some(table) = &emitter.target.binding.mcp else {
         emitter.report(Loss::Feature, &format!("the MCP server `{name}`"), span);

@@ -26,7 +26,7 @@ pub struct Written {
 
 /// A client's own file, taken apart.
 #[derive(Default)]
-pub(super) struct SplitFile {
+pub(super) struct NativeParts {
     pub written: Written,
     /// Empty for Markdown, whose front matter the caller parses, as it does any module's.
     pub keys: Node,
@@ -34,7 +34,7 @@ pub(super) struct SplitFile {
 }
 
 impl Written {
-    pub(super) fn split_markdown(file: &Text) -> SplitFile {
+    pub(super) fn split_markdown(file: &Text) -> NativeParts {
         // Front matter that is never closed is reported when the caller parses it.
         let fence = find_fence(file).ok().flatten();
         let after_fence = fence.as_ref().map_or(0, |fence| fence.outer.end);
@@ -54,11 +54,11 @@ impl Written {
             tail: Some(file.slice(body_end..file.len())),
             placeholders: IndexMap::new(),
         };
-        SplitFile { written, keys: Node::default(), body }
+        NativeParts { written, keys: Node::default(), body }
     }
 
     /// Splits a TOML file that has its body under `body_key`.
-    pub(super) fn split_toml(file: &Text, body_key: &str) -> Result<SplitFile> {
+    pub(super) fn split_toml(file: &Text, body_key: &str) -> Result<NativeParts> {
         let table = toml::parse(file.as_str()).map_err(|error| {
             rules::SYNTAX
                 .says(format!("invalid TOML: {}", error.message))
@@ -76,7 +76,7 @@ impl Written {
             None => Text::derived(body, &start),
         };
         let written = Self { head: file.clone(), ..Self::default() };
-        Ok(SplitFile { written, keys, body: body.trimmed() })
+        Ok(NativeParts { written, keys, body: body.trimmed() })
     }
 
     /// The file as it was written, around a body that has been through the passes.
@@ -130,13 +130,13 @@ mod tests {
     use super::*;
     use crate::files::RelPath;
 
-    fn split(file: &str) -> SplitFile {
+    fn split(file: &str) -> NativeParts {
         Written::split_markdown(&Text::of_file(&RelPath::fixed("a.md"), file.into()))
     }
 
     #[test]
     fn a_file_comes_back_as_it_was_but_for_the_kf_key() {
-        let SplitFile { written, body, .. } =
+        let NativeParts { written, body, .. } =
             split("---\nkf:\n  from: x.md\nname:   'a'  # mine\n---\n\n\nText.\n\n");
         assert_eq!(body.as_str(), "Text.\n");
         assert_eq!(written.around(&body).as_str(), "---\nname:   'a'  # mine\n---\n\n\nText.\n\n");
@@ -145,7 +145,7 @@ mod tests {
 
     #[test]
     fn front_matter_with_only_the_kf_key_goes_altogether() {
-        let SplitFile { written, body, .. } = split("---\nkf: {from: x.md}\n---\nText.\n");
+        let NativeParts { written, body, .. } = split("---\nkf: {from: x.md}\n---\nText.\n");
         assert_eq!(written.around(&body).as_str(), "Text.\n");
     }
 }

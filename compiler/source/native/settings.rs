@@ -9,7 +9,7 @@ use super::settings_data::{self, read_json};
 use crate::diagnostic::{Diagnostics, Result};
 use crate::files::{RelPath, Tree};
 use crate::source::binding::{Binding, HookTable, PermissionTable, ServerTable, SettingAddress};
-use crate::source::settings::{HookGroup, Keys, McpServer, PermissionList, can_block};
+use crate::source::settings::{HookGroup, Keys, PermissionList, ServerDefinition, can_block};
 use crate::text::Text;
 use crate::text::yaml::{self, Node, Spanned};
 
@@ -223,7 +223,7 @@ fn joined(at: &[String], key: &str) -> Vec<String> {
 fn portable_server(table: &ServerTable, name: &Spanned<String>, written: &Json) -> Option<Node> {
     let keys = translate_server(table, written)?;
     let node = Node::from_json(keys.into(), &name.span);
-    let server: McpServer = typed(&node)?;
+    let server: ServerDefinition = typed(&node)?;
     server.has_one_address().then_some(node)
 }
 

@@ -13,7 +13,7 @@ use crate::text::yaml::Spanned;
 
 /// An item, with the file that it is in.
 #[derive(Clone, Copy)]
-struct ItemInFile<'a> {
+struct SourcedItem<'a> {
     item: &'a Item,
     path: &'a RelPath,
 }
@@ -34,7 +34,7 @@ pub fn settings_for(
         for item in items {
             let is_own = reads_section_from(&target.binding, item.section, path, here);
             let list = if is_own { &mut own } else { &mut foreign };
-            list.push(ItemInFile { item, path });
+            list.push(SourcedItem { item, path });
         }
     }
 
@@ -42,7 +42,7 @@ pub fn settings_for(
     // For each key, the one file from which this client has its items.
     let mut providers: HashMap<ConflictKey<'_>, &RelPath> = HashMap::default();
     let mut present = HashSet::default();
-    for ItemInFile { item, path } in own {
+    for SourcedItem { item, path } in own {
         providers.entry(item.rival_name()).or_insert(path);
         present.insert((&item.name, &item.written));
         // In another output folder, the client lacks even its own settings.
@@ -51,7 +51,7 @@ pub fn settings_for(
         }
     }
 
-    for ItemInFile { item, path } in foreign {
+    for SourcedItem { item, path } in foreign {
         if present.contains(&(&item.name, &item.written)) {
             continue;
         }

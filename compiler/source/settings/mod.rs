@@ -14,7 +14,7 @@ use crate::text::yaml::{Node, Value};
 pub use hooks::{Hook, HookGroup, Hooks, can_block};
 pub use keys::Keys;
 pub use permissions::{PermissionList, Permissions};
-pub use server::{McpServer, Servers};
+pub use server::{ServerDefinition, Servers};
 
 /// What kf.yaml or one pack asks of the clients.
 #[derive(Clone, Debug, Default)]

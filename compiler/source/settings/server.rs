@@ -8,12 +8,12 @@ use super::keys::Keys;
 use crate::diagnostic::{Diagnostics, rules};
 use crate::text::yaml::Spanned;
 
-pub type Servers = IndexMap<Spanned<String>, McpServer>;
+pub type Servers = IndexMap<Spanned<String>, ServerDefinition>;
 
 /// An MCP server. Keys other than these are passed on to the platforms that accept them.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[schemars(rename = "Server")]
-pub struct McpServer {
+pub struct ServerDefinition {
     /// The transport. Defaults to `http` if there is a `url`, and otherwise to `stdio`.
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     pub transport: Option<String>,
@@ -36,7 +36,7 @@ pub struct McpServer {
     pub other: Keys,
 }
 
-impl McpServer {
+impl ServerDefinition {
     /// The server that `kfc mcp` runs.
     pub fn kfc() -> Self {
         Self { command: Some("kfc".into()), args: Some(vec!["mcp".into()]), ..Self::default() }
