@@ -127,9 +127,13 @@ impl Selection {
         patterns.iter().map(ModulePattern::new).collect::<Result<_>>().map(Self)
     }
 
+    pub fn patterns(&self) -> &[ModulePattern] {
+        &self.0
+    }
+
     fn admits(&self, file: &ModuleFile, header: &Header) -> bool {
         let mut filter = ListFilter::default();
-        for pattern in &self.0 {
+        for pattern in self.patterns() {
             filter.add(Negatable::parse(&pattern.written), pattern.matches(file, header));
         }
         filter.admits()

@@ -59,13 +59,25 @@ impl Part {
     }
 }
 
+/// The weakness or strength that a block depends on.
+pub struct NamedTrait<'a> {
+    pub kind: TraitKind,
+    pub name: &'a str,
+}
+
 impl Guard {
-    pub fn named_trait(&self) -> Option<(TraitKind, &str)> {
+    pub fn model_trait(&self) -> Option<NamedTrait<'_>> {
         match self {
-            Self::Patch(name) => Some((TraitKind::Weakness, name)),
-            Self::Scaffold(name) => Some((TraitKind::Strength, name)),
+            Self::Patch(name) => Some(NamedTrait { kind: TraitKind::Weakness, name }),
+            Self::Scaffold(name) => Some(NamedTrait { kind: TraitKind::Strength, name }),
             Self::If(_) | Self::Detail => None,
         }
+    }
+
+    /// The old form of [`Self::model_trait`], until its callers have switched.
+    #[allow(dead_code)]
+    pub fn named_trait(&self) -> Option<(TraitKind, &str)> {
+        self.model_trait().map(|named| (named.kind, named.name))
     }
 }
 
