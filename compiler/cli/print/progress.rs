@@ -52,9 +52,8 @@ fn draw_until(stopped: &Receiver<()>, progress: &Progress) {
     }
     let bar = ProgressBar::no_length();
     loop {
-        let (done, total) = progress.position();
-        bar.set_length(total);
-        bar.set_position(done);
+        bar.set_length(progress.total());
+        bar.set_position(progress.done());
         if !is_running_after(BETWEEN_FRAMES) {
             return bar.finish_and_clear();
         }

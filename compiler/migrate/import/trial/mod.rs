@@ -15,7 +15,7 @@ use super::config::{config_bytes, config_text};
 use super::proposal::{ImportProposal, claims, drafts, match_first_build};
 use crate::diagnostic::{Diagnostics, Span, rules};
 use crate::engine::manifest::Manifest;
-use crate::engine::{Action, Plan, Session};
+use crate::engine::{Action, Plan, Planned, Session};
 use crate::files::{Drafts, File, RelPath, Tree};
 use crate::source::target::Request;
 use round::{RoundResult, judge};
@@ -53,7 +53,7 @@ pub fn revise_until_harmless(
         };
         let session = Session::trial(tree.root(), &request, claimed.clone())?;
         let build = session.compile();
-        let (plans, diagnostics) = build.plan_for_trial();
+        let Planned { plans, diagnostics } = build.make_trial_plans();
 
         match judge(proposal, &session, &build, &plans, diagnostics) {
             RoundResult::Revised(remaining) => errors = remaining,
