@@ -1,4 +1,4 @@
-//! Differences as Markdown: a pull request's comment, or the audit of a variant.
+//! Writes differences as Markdown: a pull request's comment, or the audit of a variant.
 //!
 //! Whatever comes from a source stands in a code span or a fence that it cannot close.
 
@@ -6,80 +6,123 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
-use super::compare::Compared;
+use super::compare::ComparedFile;
+use super::diff::FileDiff;
 use crate::engine::Action;
+use crate::files::RelPath;
 
 /// GitHub takes 65,536 characters, and a workflow may add a line of its own.
 const LONGEST_COMMENT: usize = 60_000;
 const LONGEST_DIFF: usize = 6_000;
 const MOST_NAMES: usize = 8;
 
-pub fn review(files: &[Compared]) -> String {
+/// A heading of the comment. Settings sort first, since they decide what an agent may do.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum ReviewHeading {
+    Settings,
+    /// The sources whose changes caused those below it.
+    Cause(String),
+}
+
+/// Files by their added and removed lines, so that one change to many targets is shown once.
+type FilesByChange<'a> = IndexMap<String, Vec<&'a FileDiff>>;
+
+#[derive(Default)]
+struct TargetTotal {
+    files: usize,
+    tokens: i64,
+}
+
+/// The comment for a pull request.
+pub fn review(files: &[ComparedFile]) -> String {
     if files.is_empty() {
         return "## kfc\n\nWhat the agents get does not change.\n".into();
     }
-    let mut totals: BTreeMap<&str, (usize, i64)> = BTreeMap::new();
-    for (target, file) in
-        files.iter().flat_map(|file| file.targets.iter().map(move |target| (target, &file.file)))
-    {
-        let total = totals.entry(target).or_default();
-        *total = (total.0 + 1, total.1 + file.tokens.map_or(0, |tokens| tokens.change()));
-    }
-    let mut text = String::from("## kfc\n");
-    if !totals.is_empty() {
-        text += "\n| Target | Files changed | Tokens (estimated) |\n|---|--:|--:|\n";
-        text.extend(totals.iter().map(|(target, (files, tokens))| {
-            format!("| {} | {files} | {tokens:+} |\n", code(target).replace('|', "\\|"))
-        }));
-    }
-    // By cause, settings first; then by the lines that change, so that a change on many targets shows once.
-    let mut causes: BTreeMap<(bool, String), IndexMap<String, Vec<&Compared>>> = BTreeMap::new();
-    for file in files {
-        let cause = match (file.is_settings, &file.file.sources[..]) {
-            (true, _) => "Hooks, permissions and MCP servers".into(),
-            (false, []) => "kf.yaml, a profile or a binding".into(),
-            (false, sources) => names(sources.iter().map(|source| source.as_str())),
-        };
-        let changed =
-            file.file.diff.lines().skip(2).filter(|line| line.starts_with(['+', '-'])).collect();
-        causes
-            .entry((!file.is_settings, cause))
-            .or_default()
-            .entry(changed)
-            .or_default()
-            .push(file);
-    }
+    let mut text = format!("## kfc\n{}", table_of_totals(files));
     let mut left_out = 0;
-    for ((_, cause), changes) in causes {
-        let mut heading = format!("\n### {cause}\n");
+    for (heading, changes) in group_by_heading(files) {
+        // The heading is written with the first of its changes that fits.
+        let mut pending_heading = format!("\n### {}\n", heading.text());
         for same in changes.values() {
-            let block = format!(
-                "{heading}\n{}\n\n{}",
-                names(same.iter().map(|file| file.file.path.as_str())),
-                fenced(&same[0].file.diff)
-            );
+            let paths: Vec<_> = same.iter().map(|file| file.path.as_str()).collect();
+            let block =
+                format!("{pending_heading}\n{}\n\n{}", code_list(&paths), fenced(&same[0].diff));
             if text.len() + block.len() > LONGEST_COMMENT {
                 left_out += same.len();
             } else {
                 text += &block;
-                heading.clear();
+                pending_heading.clear();
             }
         }
     }
     if left_out > 0 {
         text += &format!(
-            "\nChanges to {left_out} more files do not fit here. `kfc diff --base` shows them all.\n"
+            "\nChanges to {left_out} more files do not fit here. \
+             `kfc diff --base` shows them all.\n"
         );
     }
     text
 }
 
-pub fn audit(files: &[Compared]) -> String {
+/// Empty if the files' targets are not known.
+fn table_of_totals(files: &[ComparedFile]) -> String {
+    let mut totals: BTreeMap<&str, TargetTotal> = BTreeMap::new();
+    for compared in files {
+        for target in &compared.targets {
+            let total = totals.entry(target).or_default();
+            total.files += 1;
+            total.tokens += compared.file.token_change();
+        }
+    }
+    if totals.is_empty() {
+        return String::new();
+    }
+    let mut table =
+        String::from("\n| Target | Files changed | Tokens (estimated) |\n|---|--:|--:|\n");
+    for (target, TargetTotal { files, tokens }) in totals {
+        table += &format!("| {} | {files} | {tokens:+} |\n", code(target).replace('|', "\\|"));
+    }
+    table
+}
+
+fn group_by_heading(files: &[ComparedFile]) -> BTreeMap<ReviewHeading, FilesByChange<'_>> {
+    let mut groups: BTreeMap<_, FilesByChange<'_>> = BTreeMap::new();
+    for compared in files {
+        let lines = compared.file.diff.lines().skip(2);
+        let changed_lines = lines.filter(|line| line.starts_with(['+', '-'])).collect();
+        let changes = groups.entry(ReviewHeading::of(compared)).or_default();
+        changes.entry(changed_lines).or_default().push(&compared.file);
+    }
+    groups
+}
+
+impl ReviewHeading {
+    fn of(compared: &ComparedFile) -> Self {
+        if compared.is_settings {
+            Self::Settings
+        } else if compared.file.sources.is_empty() {
+            Self::Cause("kf.yaml, a profile or a binding".into())
+        } else {
+            Self::Cause(source_list(&compared.file))
+        }
+    }
+
+    fn text(&self) -> &str {
+        match self {
+            Self::Settings => "Hooks, permissions and MCP servers",
+            Self::Cause(sources) => sources,
+        }
+    }
+}
+
+/// The report on how a variant that is kept by hand has drifted from the sources.
+pub fn audit(files: &[ComparedFile]) -> String {
     let mut text = format!(
-        "# Drift audit\n\nFiles that differ between the variant and what the sources compile to: {}.\n",
+        "# Drift audit\n\n\
+         Files that differ between the variant and what the sources compile to: {}.\n",
         files.len()
     );
-    for Compared { file, sections, .. } in files {
+    for ComparedFile { file, sections, .. } in files {
         let state = match file.action {
             Action::Create => "Only the sources have this file.",
             Action::Remove => "Only the variant has this file. Import it if it is worth keeping.",
@@ -89,43 +132,58 @@ pub fn audit(files: &[Compared]) -> String {
         };
         text += &format!("\n## {}\n\n{state}\n", code(&file.path));
         if !file.sources.is_empty() {
-            text +=
-                &format!("\nFrom {}.\n", names(file.sources.iter().map(|source| source.as_str())));
+            text += &format!("\nFrom {}.\n", source_list(file));
         }
         if file.action == Action::Update {
-            let rows: String = sections
-                .iter()
-                .map(|section| format!("- {}: {}\n", code(&section.heading), section.state))
-                .collect();
-            text += &format!("\n{rows}\n{}", fenced(&file.diff));
+            text += "\n";
+            for section in sections {
+                text += &format!("- {}: {}\n", code(&section.heading), section.state);
+            }
+            text += &format!("\n{}", fenced(&file.diff));
         }
     }
     text
 }
 
-fn names<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
-    let more = names
-        .len()
-        .checked_sub(MOST_NAMES)
-        .filter(|&more| more > 0)
-        .map(|more| format!("and {more} more"));
-    names.take(MOST_NAMES).map(code).chain(more).collect::<Vec<_>>().join(", ")
+fn source_list(file: &FileDiff) -> String {
+    code_list(&file.sources.iter().map(RelPath::as_str).collect::<Vec<_>>())
 }
 
-fn longer_run_than_in(text: &str, least: usize) -> String {
-    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(least, usize::max))
+fn code_list(names: &[&str]) -> String {
+    let mut shown: Vec<_> = names.iter().take(MOST_NAMES).map(|name| code(name)).collect();
+    if names.len() > MOST_NAMES {
+        shown.push(format!("and {} more", names.len() - MOST_NAMES));
+    }
+    shown.join(", ")
 }
 
+/// A code span on one line.
 fn code(text: &str) -> String {
-    let (ticks, pad) = (longer_run_than_in(text, 1), if text.contains('`') { " " } else { "" });
+    let ticks = "`".repeat(longest_backtick_run(text) + 1);
+    let pad = if text.contains('`') { " " } else { "" };
     format!("{ticks}{pad}{}{pad}{ticks}", text.replace(char::is_control, " "))
 }
 
-/// Without the two lines that name the files.
+/// A diff in a code fence, without the two lines that name the files.
 fn fenced(diff: &str) -> String {
     let hunks = diff.find("\n@@").map_or(diff, |start| &diff[start + 1..]).replace('\r', "");
     let shown = hunks[..hunks.floor_char_boundary(LONGEST_DIFF)].trim_end();
-    let (fence, cut) =
-        (longer_run_than_in(shown, 3), if hunks.len() > LONGEST_DIFF { "\n... (cut)" } else { "" });
+    let cut = if hunks.len() > LONGEST_DIFF { "\n... (cut)" } else { "" };
+    let fence = "`".repeat((longest_backtick_run(shown) + 1).max(3));
     format!("{fence}diff\n{shown}{cut}\n{fence}\n")
+}
+
+fn longest_backtick_run(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_cannot_close_the_span_or_the_fence_that_holds_it() {
+        assert_eq!(code("a`b\nc"), "`` a`b c ``");
+        assert_eq!(fenced("--- a\n+++ b\n@@\n+```\n"), "````diff\n@@\n+```\n````\n");
+    }
 }

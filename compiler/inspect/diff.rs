@@ -1,6 +1,7 @@
-//! A plan, as differences that a person can review.
+//! Turns the changes of a plan into diffs that a person can review.
 
 use std::fs;
+use std::path::Path;
 use std::time::Duration;
 
 use rayon::prelude::*;
@@ -20,92 +21,141 @@ pub struct FileDiff {
     pub action: Action,
     pub sources: Vec<RelPath>,
     /// `None` for a file that is not text.
-    pub tokens: Option<Tokens>,
+    pub tokens: Option<TokenCounts>,
     /// The new state of the executable bit, if it changes.
     pub executable: Option<bool>,
-    /// In the unified format.
+    /// In the unified format, so its first two lines name the files.
     pub diff: String,
 }
 
-/// Estimates, for any model but OpenAI's.
+/// They are exact for OpenAI's models, and estimates for any other.
 #[derive(Clone, Copy, Serialize)]
-pub struct Tokens {
+pub struct TokenCounts {
     pub before: usize,
     pub after: usize,
 }
 
-impl Tokens {
+impl TokenCounts {
     pub fn change(self) -> i64 {
         self.after as i64 - self.before as i64
     }
 }
 
-/// The manifest follows from the other files, so it is shown only with `with_manifest`, and then
-/// only where nothing else differs.
+impl FileDiff {
+    /// How many tokens the file gains. A file that is not text gains none.
+    pub fn token_change(&self) -> i64 {
+        self.tokens.map_or(0, TokenCounts::change)
+    }
+}
+
+/// When a change to the manifest is shown. It mostly follows from the other changes, and is noise.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ShowManifest {
+    Never,
+    /// Only if nothing else in its folder changes, since `kfc check` fails for it all the same.
+    IfAlone,
+}
+
 pub fn of_plans(build: &Build<'_>, plans: &[Plan], with_manifest: bool) -> Result<Vec<FileDiff>> {
-    let changes = build.with(plans).flat_map(|(compilation, plan)| {
-        let manifest =
-            plan.manifest_change.iter().filter(|_| with_manifest && plan.changes.is_empty());
-        plan.changes.iter().chain(manifest).map(move |change| (compilation, change))
-    });
-    changes
-        .collect::<Vec<_>>()
-        .into_par_iter()
-        .map(|(compilation, change)| of_change(compilation, change))
-        .collect()
+    planned(build, plans, if with_manifest { ShowManifest::IfAlone } else { ShowManifest::Never })
+}
+
+/// A diff for each change in the plans.
+pub fn planned(build: &Build<'_>, plans: &[Plan], manifest: ShowManifest) -> Result<Vec<FileDiff>> {
+    let mut changes = Vec::new();
+    for (compilation, plan) in build.with(plans) {
+        changes.extend(plan.changes.iter().map(|change| (compilation, change)));
+        if manifest == ShowManifest::IfAlone
+            && plan.changes.is_empty()
+            && let Some(change) = &plan.manifest_change
+        {
+            changes.push((compilation, change));
+        }
+    }
+    changes.into_par_iter().map(|(compilation, change)| of_change(compilation, change)).collect()
 }
 
 fn of_change(compilation: &Compilation<'_>, change: &Change) -> Result<FileDiff> {
     let folder = &compilation.site.folder;
     let on_disk = change.path.under(&folder.dir);
-    // What a link points to may be private, and is not what would be replaced.
-    let stamp = fs::symlink_metadata(&on_disk)
-        .ok()
-        .filter(fs::Metadata::is_file)
-        .map(|found| Stamp::of(&found));
-    let old = stamp
-        .filter(|stamp| stamp.size <= FILE_BYTES)
-        .and_then(|_| fs::read(&on_disk).ok())
-        .unwrap_or_default();
-    let is_executable = change.mode == Mode::Executable;
-    let flips = cfg!(unix)
-        && change.action == Action::Update
-        && change.mode != Mode::Kept
-        && stamp.is_some_and(|stamp| stamp.executable != is_executable);
+    let stamp = stamp_of_plain_file(&on_disk);
+    let old = match stamp {
+        // A file that cannot be read, or is huge, is shown as if it were empty.
+        Some(stamp) if stamp.size <= FILE_BYTES => fs::read(&on_disk).unwrap_or_default(),
+        _ => Vec::new(),
+    };
     let new = bytes_after(compilation, change)?;
-    let diff = between(folder.show(&change.path), change.action, &old, &new);
-    Ok(FileDiff {
-        sources: change.sources.clone(),
-        executable: flips.then_some(is_executable),
-        ..diff
-    })
+
+    let mut diff = between(folder.show(&change.path), change.action, &old, &new);
+    diff.sources = change.sources.clone();
+    diff.executable = stamp.and_then(|stamp| new_executable_bit(change, stamp));
+    Ok(diff)
 }
 
+/// `None` for a link too: what it points to may be private, and is not what would be replaced.
+fn stamp_of_plain_file(path: &Path) -> Option<Stamp> {
+    let metadata = fs::symlink_metadata(path).ok()?;
+    metadata.is_file().then(|| Stamp::of(&metadata))
+}
+
+/// `None` unless the change flips the bit.
+fn new_executable_bit(change: &Change, before: Stamp) -> Option<bool> {
+    if !cfg!(unix) || change.action != Action::Update || change.mode == Mode::Kept {
+        return None;
+    }
+    let after = change.mode == Mode::Executable;
+    (after != before.executable).then_some(after)
+}
+
+/// The diff of two versions of a file. It names no sources.
 pub fn between(path: String, action: Action, old: &[u8], new: &[u8]) -> FileDiff {
-    let text = |bytes| str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    let (tokens, diff) = match (text(old), text(new)) {
-        (Some(old), Some(new)) => {
-            // A checkout's line ends are not a difference, unless they are the only one.
-            let old_as_lf = old.replace("\r\n", "\n");
-            let old = if new.contains('\r') || old_as_lf == new { old } else { &old_as_lf };
-            (
-                Some(Tokens { before: tokens::count(old), after: tokens::count(new) }),
-                unified(&path, action, old, new),
-            )
-        }
-        _ => (None, format!("Binary file {path} differs\n")),
+    let mut file = FileDiff {
+        path,
+        action,
+        sources: Vec::new(),
+        tokens: None,
+        executable: None,
+        diff: String::new(),
     };
-    FileDiff { path, action, sources: Vec::new(), tokens, executable: None, diff }
+    let (Some(old), Some(new)) = (as_text(old), as_text(new)) else {
+        file.diff = format!("Binary file {} differs\n", file.path);
+        return file;
+    };
+
+    // A checkout's line ends are not a difference, unless they are the only one.
+    let old_as_lf = old.replace("\r\n", "\n");
+    let old = if new.contains('\r') || old_as_lf == new { old } else { &old_as_lf };
+
+    file.tokens = Some(TokenCounts { before: tokens::count(old), after: tokens::count(new) });
+    file.diff = unified(&file.path, action, old, new);
+    file
 }
 
+fn as_text(bytes: &[u8]) -> Option<&str> {
+    str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))
+}
+
+/// With the headers that git would give it.
 fn unified(path: &str, action: Action, old: &str, new: &str) -> String {
-    let name = |side: &str, absent| {
-        if action == absent {
-            "/dev/null".into()
-        } else {
-            format!("{side}/{}", path.trim_start_matches('/'))
-        }
-    };
+    const ABSENT: &str = "/dev/null";
+    let path = path.trim_start_matches('/');
+    let old_name = if action == Action::Create { ABSENT.into() } else { format!("a/{path}") };
+    let new_name = if action == Action::Remove { ABSENT.into() } else { format!("b/{path}") };
+
+    // After the timeout the diff is still right, but no longer the shortest.
     let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(old, new);
-    diff.unified_diff().header(&name("a", Action::Create), &name("b", Action::Remove)).to_string()
+    diff.unified_diff().header(&old_name, &new_name).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn line_ends_are_shown_only_if_nothing_else_differs() {
+        let diff =
+            |new: &str| between("f".into(), Action::Update, b"a\r\nb\r\n", new.as_bytes()).diff;
+        assert!(diff("a\nc\n").ends_with(" a\n-b\n+c\n"));
+        assert!(diff("a\nb\n").ends_with("-a\r\n-b\r\n+a\n+b\n"));
+    }
 }

@@ -1,4 +1,7 @@
-//! Shows people what a build does: diffs, where a line came from, and what a client will load.
+//! Answers questions about a project: what a build would change, where a line came from, what a
+//! client will load, and whether the clients are set up.
+//!
+//! It never changes the project or its output, and never prints.
 
 pub mod comment;
 pub mod compare;

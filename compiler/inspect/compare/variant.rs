@@ -1,0 +1,61 @@
+//! Compares with a variant: a copy of the output that someone has kept by hand.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use super::compared::ComparedFile;
+use super::sections::differing_sections;
+use super::snapshot::{OutputSnapshot, PathsFrom, SnapshotFile, compile_snapshot, differences};
+use crate::diagnostic::{Diagnostics, Result, rules};
+use crate::engine::{Action, Session, manifest};
+use crate::files::{RelPath, Tree};
+use crate::source::target::Target;
+
+/// The changes that lead from the variant in `folder` to what the sources compile to.
+pub fn compare(session: &Session, folder: &Path) -> Result<Vec<ComparedFile>, Diagnostics> {
+    let tree = Tree::new(folder).map_err(|error| {
+        rules::USAGE
+            .says(format!("cannot open {}: {error}", folder.display()))
+            .hint("give `--against` a folder")
+    })?;
+    require_one_output_folder(&session.project.targets)?;
+    let compiled = compile_snapshot(session, PathsFrom::OutputFolder)?;
+    let variant = read_variant(&tree, &compiled);
+
+    let mut files = differences(&variant, &compiled);
+    for ComparedFile { file, sections, .. } in &mut files {
+        if file.action == Action::Update && file.path.ends_with(".md") {
+            *sections = differing_sections(&variant[&file.path].bytes, &compiled[&file.path].bytes);
+        }
+    }
+    Ok(files)
+}
+
+fn require_one_output_folder(targets: &[Target]) -> Result<()> {
+    let folders: BTreeSet<_> =
+        targets.iter().filter(|target| target.wanted).map(|target| &target.output).collect();
+    if folders.len() > 1 {
+        return Err(rules::USAGE
+            .says("the targets have several output folders, and only one can be compared")
+            .hint("choose with `--target`"));
+    }
+    Ok(())
+}
+
+/// A variant may sit among other things, so only the top-level files and folders that the compiled
+/// output has too are read. A file that cannot be read is reported as one that the variant lacks.
+fn read_variant(tree: &Tree, compiled: &OutputSnapshot) -> OutputSnapshot {
+    let top_level: BTreeSet<_> =
+        compiled.keys().filter_map(|path| RelPath::new(path.split('/').next()?)).collect();
+    let mut variant = OutputSnapshot::new();
+    for entry in top_level.iter().flat_map(|path| tree.entries_at(path)).flatten() {
+        if entry.path.name() != manifest::FILE
+            && let Ok(bytes) = fs::read(tree.on_disk(&entry.path))
+        {
+            variant
+                .insert(entry.path.to_string(), SnapshotFile { bytes, ..SnapshotFile::default() });
+        }
+    }
+    variant
+}
