@@ -6,8 +6,7 @@ use super::options::{Format, Output, Selection};
 use super::print::{self, CYAN, GREEN, RED, Report};
 use super::{Context, Status};
 use crate::engine::Access;
-use crate::inspect::doctor::{Verdict, examine, without_project};
-use crate::source::project::Project;
+use crate::inspect::doctor::{Check, Examination, Verdict, examine};
 use crate::workflow::verify::Verifier;
 
 #[derive(clap::Args)]
@@ -15,37 +14,38 @@ pub struct DoctorArgs {
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
-    printing: Output,
+    output: Output,
 }
 
 pub(super) fn run(args: &DoctorArgs, context: &Context) -> Status {
-    let format = args.printing.format;
-    // `kfc verify` works outside a project, so its tools are listed there too.
-    let session = match Project::find(&context.dir)
-        .map(|_| context.open(&args.selection.request(context), Access::Read))
-    {
-        Ok(Err(diagnostics)) => return context.fail(diagnostics, format),
-        opened => opened.ok().and_then(Result::ok),
+    let format = args.output.format;
+    let session = match context.open_if_in_project(&args.selection.request(context), Access::Read) {
+        Ok(session) => session,
+        Err(diagnostics) => return context.fail(diagnostics, format),
     };
-    let (mut checks, mut diagnostics) = session.as_ref().map_or_else(without_project, examine);
+    let Examination { mut checks, mut errors } = examine(session.as_ref());
+    // `kfc verify` works outside a project, so its tools are listed there too.
     match Verifier::open(&context.dir, None) {
         Ok(verifier) => checks.extend(verifier.tools()),
-        Err(errors) => diagnostics.extend(errors),
+        Err(diagnostics) => errors.extend(diagnostics),
     }
-    for check in checks.iter().filter(|_| format == Format::Text) {
-        let (style, word) = match check.status {
-            Verdict::Ok => (GREEN, "ok"),
-            Verdict::Note => (CYAN, "note"),
-            Verdict::Problem => (RED, "problem"),
-        };
-        print::line(format_args!("{style}{word:7}{style:#} {}: {}", check.subject, check.message));
+
+    if format == Format::Text {
+        for check in &checks {
+            print_check(check);
+        }
     }
-    let status = if checks.iter().any(|check| check.status == Verdict::Problem) {
-        Status::Findings
-    } else {
-        Status::Success
+    let has_problem = checks.iter().any(|check| check.status == Verdict::Problem);
+    let status = if has_problem { Status::Findings } else { Status::Success };
+    let tree = session.as_ref().map(|session| &session.project.tree);
+    Report::new(tree, errors).with_status(status).finish(format, json!({ "checks": checks }))
+}
+
+fn print_check(check: &Check) {
+    let (style, word) = match check.status {
+        Verdict::Ok => (GREEN, "ok"),
+        Verdict::Note => (CYAN, "note"),
+        Verdict::Problem => (RED, "problem"),
     };
-    Report::new(session.as_ref().map(|session| &session.project.tree), diagnostics)
-        .with_status(status)
-        .finish(format, json!({ "checks": checks }))
+    print::line(format_args!("{style}{word:7}{style:#} {}: {}", check.subject, check.message));
 }

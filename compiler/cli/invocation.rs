@@ -32,6 +32,16 @@ impl Context {
         Session::open(&Project::find(&self.dir)?, request, access, Arc::default())
     }
 
+    /// For a command that also works outside a project.
+    pub fn open_if_in_project(
+        &self,
+        request: &Request,
+        access: Access,
+    ) -> Result<Option<Session>, Diagnostics> {
+        let Ok(root) = Project::find(&self.dir) else { return Ok(None) };
+        Session::open(&root, request, access, Arc::default()).map(Some)
+    }
+
     /// Reports what kept a command from starting.
     pub fn fail(&self, diagnostics: impl Into<Diagnostics>, format: Format) -> Status {
         Report::new(self.project_tree().as_ref(), diagnostics.into()).finish(format, ())

@@ -7,13 +7,19 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::diagnostic::{Diagnostics, listed};
+use crate::diagnostic::{Diagnostic, Diagnostics, listed};
 use crate::emit::editor;
-use crate::engine::{Compilation, Plan, Session};
+use crate::engine::{Compilation, Plan, Planned, Session};
 use crate::files::{RelPath, home};
-use crate::source::binding::{HookShape, Trust};
+use crate::source::binding::{HookShape, HookTable, Trust};
 use crate::source::target::Target;
 use crate::source::target_id::TargetId;
+
+pub struct Examination {
+    pub checks: Vec<Check>,
+    /// What keeps the project from building.
+    pub errors: Diagnostics,
+}
 
 #[derive(Serialize)]
 pub struct Check {
@@ -32,152 +38,186 @@ pub enum Verdict {
     Problem,
 }
 
-pub fn examine(session: &Session) -> (Vec<Check>, Diagnostics) {
+impl Check {
+    fn new(subject: &str, status: Verdict, message: impl Into<String>) -> Self {
+        Self { subject: subject.into(), status, message: message.into() }
+    }
+}
+
+/// `session` is `None` outside a project.
+pub fn examine(session: Option<&Session>) -> Examination {
+    let Some(session) = session else {
+        let message = "there is no kf.yaml here or above; `kfc init` starts a project";
+        let checks = vec![Check::new("kfc", Verdict::Note, message)];
+        return Examination { checks, errors: Diagnostics::default() };
+    };
     let build = session.compile();
-    let (plans, diagnostics) = build.plan();
+    let Planned { plans, diagnostics } = build.make_plans();
+
     let mut checks = Vec::new();
-    let mut needs_kfc = false;
+    let mut some_client_runs_kfc = false;
     for (compilation, plan) in build.with(&plans) {
-        let site = &compilation.site;
-        for (index, target) in
-            TargetId::enumerate(&site.targets).filter(|(_, target)| target.wanted)
-        {
-            let (binding, features) = (&target.binding, site.features(index));
-            needs_kfc |= (binding.runtime.is_some() && features.any())
-                || (binding.mcp.is_some() && features.mcp);
-            let found = of_target(compilation, plan, index, target, session.project.tree.root());
-            checks.extend(found.into_iter().map(|(status, message)| Check {
-                subject: target.name.clone(),
-                status,
-                message,
-            }));
+        for (id, target) in TargetId::enumerate(&compilation.site.targets) {
+            if target.wanted {
+                some_client_runs_kfc |= runs_kfc(compilation, id, target);
+                let stale = stale_files(compilation, plan, id);
+                checks.extend(check_target(target, &stale, session.project.tree.root()));
+            }
         }
     }
-    let (status, message) = match which::which("kfc") {
-        Ok(path) => (Verdict::Ok, format!("on PATH, at {}", path.display())),
-        Err(_) if needs_kfc => (
-            Verdict::Problem,
-            "not on PATH, so its hooks do nothing; install it with `cargo install`".into(),
-        ),
-        Err(_) => (Verdict::Note, "not on PATH, though no hook needs it".into()),
+
+    let kfc = match which::which("kfc") {
+        Ok(path) => Check::new("kfc", Verdict::Ok, format!("on PATH, at {}", path.display())),
+        Err(_) if some_client_runs_kfc => {
+            let message = "not on PATH, so its hooks do nothing; install it with `cargo install`";
+            Check::new("kfc", Verdict::Problem, message)
+        }
+        Err(_) => Check::new("kfc", Verdict::Note, "not on PATH, though no hook needs it"),
     };
-    checks.insert(0, Check { subject: "kfc".into(), status, message });
-    (checks, diagnostics.into_iter().filter(|diagnostic| diagnostic.is_error()).collect())
+    checks.insert(0, kfc);
+    Examination { checks, errors: diagnostics.into_iter().filter(Diagnostic::is_error).collect() }
 }
 
-pub fn without_project() -> (Vec<Check>, Diagnostics) {
-    let message = "there is no kf.yaml here or above; `kfc init` starts a project".into();
-    (vec![Check { subject: "kfc".into(), status: Verdict::Note, message }], Diagnostics::default())
-}
-
-fn of_target(
-    compilation: &Compilation<'_>,
-    plan: &Plan,
-    index: TargetId,
-    target: &Target,
-    project: &Path,
-) -> Vec<(Verdict, String)> {
+/// Whether the target's output calls kfc, as a hook or as an MCP server.
+fn runs_kfc(compilation: &Compilation<'_>, id: TargetId, target: &Target) -> bool {
+    let features = compilation.site.features(id);
     let binding = &target.binding;
-    let mut found = Vec::new();
-    found.extend(binding.client.program.as_ref().map(|program| match which::which(program) {
-        Ok(path) => (Verdict::Ok, format!("{} is at {}", binding.title, path.display())),
-        Err(_) => (Verdict::Note, format!("`{program}` is not on PATH")),
-    }));
+    (binding.runtime.is_some() && features.any()) || (binding.mcp.is_some() && features.mcp)
+}
 
-    let entries: Vec<_> = compilation
-        .entries
-        .iter()
-        .filter(|wanted| wanted.targets.contains(index))
-        .map(|wanted| &wanted.entry)
-        .collect();
-    let is_own = |path: &RelPath| {
-        compilation.artifact(path).is_some_and(|artifact| artifact.targets.contains(index))
-            || entries.iter().any(|entry| entry.file == *path)
+/// The target's files that a build would change.
+fn stale_files<'p>(
+    compilation: &Compilation<'_>,
+    plan: &'p Plan,
+    id: TargetId,
+) -> Vec<&'p RelPath> {
+    let entries = compilation.entries.iter().filter(|wanted| wanted.targets.contains(id));
+    let settings_files: BTreeSet<_> = entries.map(|wanted| &wanted.entry.file).collect();
+    let is_own = |path: &&RelPath| {
+        settings_files.contains(path)
+            || compilation.artifact(path).is_some_and(|artifact| artifact.targets.contains(id))
     };
-    let stale: Vec<_> =
-        plan.changes.iter().map(|change| &change.path).filter(|path| is_own(path)).collect();
-    found.push(match stale.len() {
-        0 => (Verdict::Ok, "its files are up to date".into()),
-        1..=3 => (Verdict::Problem, format!("{} must be built; run `kfc build`", listed(&stale))),
-        many => (Verdict::Problem, format!("{many} files must be built; run `kfc build`")),
-    });
+    plan.changes.iter().map(|change| &change.path).filter(is_own).collect()
+}
+
+fn check_target(target: &Target, stale: &[&RelPath], project: &Path) -> Vec<Check> {
+    let binding = &target.binding;
+    let mut checks = Vec::new();
+    checks.extend(check_program(target));
+    checks.push(check_freshness(target, stale));
     for file in binding.settings_files().collect::<BTreeSet<_>>() {
-        found.extend(settings(target, file));
+        checks.extend(check_settings_file(target, file));
     }
     if binding.is_in_project() {
-        found.extend(binding.client.trust.iter().map(|step| trust(step, project)));
+        checks.extend(binding.client.trust.iter().map(|step| check_trust(target, step, project)));
     }
-    found
+    checks
+}
+
+/// `None` if the client is not a program on PATH, as an editor or a website is not.
+fn check_program(target: &Target) -> Option<Check> {
+    let program = target.binding.client.program.as_ref()?;
+    Some(match which::which(program) {
+        Ok(path) => {
+            let message = format!("{} is at {}", target.binding.title, path.display());
+            Check::new(&target.name, Verdict::Ok, message)
+        }
+        Err(_) => Check::new(&target.name, Verdict::Note, format!("`{program}` is not on PATH")),
+    })
+}
+
+fn check_freshness(target: &Target, stale: &[&RelPath]) -> Check {
+    let files = match stale.len() {
+        0 => return Check::new(&target.name, Verdict::Ok, "its files are up to date"),
+        1..=3 => listed(stale),
+        many => format!("{many} files"),
+    };
+    Check::new(&target.name, Verdict::Problem, format!("{files} must be built; run `kfc build`"))
 }
 
 /// Looks at the whole file, since the user's own mistake can void kfc's entries too.
-fn settings(target: &Target, file: &RelPath) -> Option<(Verdict, String)> {
-    let binding = &target.binding;
-    let is_whole = binding
-        .permissions
-        .as_ref()
-        .is_some_and(|table| table.file == *file && table.at.is_empty());
-    let text = fs::read_to_string(file.under(&target.output)).ok().filter(|_| !is_whole)?;
-    let text = text.trim_start_matches('\u{feff}');
-    let json = match editor::parse(file, text) {
-        Err(error) => {
-            return Some((Verdict::Problem, format!("{file} does not parse: {}", error.message)));
-        }
-        Ok(_) if binding.client.strict_json && serde_json::from_str::<Value>(text).is_err() => {
-            return Some((
-                Verdict::Problem,
-                format!(
-                    "{file} has a comment or a trailing comma, so {} ignores it",
-                    binding.title
-                ),
-            ));
-        }
-        Ok(document) => document.to_json(),
-    };
-    let table = binding.hooks.as_ref().filter(|table| table.file == *file)?;
-    let mut count = 0;
-    for (event, entries) in editor::get(&json, &table.at)?.as_object()? {
-        for entry in entries.as_array().into_iter().flatten() {
-            let hooks = match entry["hooks"].as_array() {
-                Some(hooks) => &hooks[..],
-                None if table.shape != HookShape::Grouped || table.flat_events.contains(event) => {
-                    std::slice::from_ref(entry)
-                }
-                None => {
-                    return Some((
-                        Verdict::Problem,
-                        format!(
-                            "a `{event}` entry in {file} has no inner `hooks` list, so it never runs and may void the file"
-                        ),
-                    ));
-                }
-            };
-            if hooks.iter().any(|hook| hook["timeout"].is_string()) {
-                return Some((
-                    Verdict::Problem,
-                    format!(
-                        "a `{event}` hook in {file} has its `timeout` in quotes, so it is dropped"
-                    ),
-                ));
-            }
-            count += hooks.len();
-        }
+fn check_settings_file(target: &Target, file: &RelPath) -> Option<Check> {
+    let permissions = target.binding.permissions.as_ref();
+    let is_all_kfcs = permissions.is_some_and(|table| table.file == *file && table.at.is_empty());
+    if is_all_kfcs {
+        return None;
     }
-    Some((Verdict::Ok, format!("{file} is valid; hooks in it: {count}")))
+    // A missing file that should be there has been reported as stale.
+    let text = fs::read_to_string(file.under(&target.output)).ok()?;
+    match count_hooks(target, file, text.trim_start_matches('\u{feff}')) {
+        Ok(None) => None,
+        Ok(Some(count)) => {
+            let message = format!("{file} is valid; hooks in it: {count}");
+            Some(Check::new(&target.name, Verdict::Ok, message))
+        }
+        Err(problem) => Some(Check::new(&target.name, Verdict::Problem, problem)),
+    }
 }
 
-fn trust(trust: &Trust, project: &Path) -> (Verdict, String) {
-    let record =
-        trust.recorded_in.as_ref().and_then(|file| fs::read_to_string(file.under(&home()?)).ok());
-    match (&trust.recorded_in, record) {
-        (Some(file), Some(record))
-            if record.contains(&Value::from(project.to_string_lossy()).to_string()) =>
-        {
-            (
-                Verdict::Ok,
-                format!("~/{file} knows this project; kfc does not read which answer was given"),
-            )
-        }
-        _ => (Verdict::Note, trust.step.clone()),
+/// `None` if the file has no section for hooks. Fails with the first mistake that the client would
+/// pass over in silence.
+fn count_hooks(target: &Target, file: &RelPath, text: &str) -> Result<Option<usize>, String> {
+    let binding = &target.binding;
+    let document = editor::parse(file, text)
+        .map_err(|error| format!("{file} does not parse: {}", error.message))?;
+    if binding.client.strict_json && serde_json::from_str::<Value>(text).is_err() {
+        let client = &binding.title;
+        return Err(format!("{file} has a comment or a trailing comma, so {client} ignores it"));
     }
+
+    let Some(table) = binding.hooks.as_ref().filter(|table| table.file == *file) else {
+        return Ok(None);
+    };
+    let json = document.to_json();
+    let Some(Value::Object(events)) = editor::get(&json, &table.at) else { return Ok(None) };
+    let mut count = 0;
+    for (event, entries) in events {
+        for entry in entries.as_array().into_iter().flatten() {
+            count += hooks_in_entry(table, event, entry)?.len();
+        }
+    }
+    Ok(Some(count))
+}
+
+fn hooks_in_entry<'e>(
+    table: &HookTable,
+    event: &String,
+    entry: &'e Value,
+) -> Result<&'e [Value], String> {
+    let file = &table.file;
+    let may_be_flat = table.shape != HookShape::Grouped || table.flat_events.contains(event);
+    let hooks = match entry["hooks"].as_array() {
+        Some(hooks) => hooks,
+        None if may_be_flat => std::slice::from_ref(entry),
+        None => {
+            return Err(format!(
+                "a `{event}` entry in {file} has no inner `hooks` list, so it never runs, and the \
+                 client may ignore the whole file"
+            ));
+        }
+    };
+    if hooks.iter().any(|hook| hook["timeout"].is_string()) {
+        return Err(format!(
+            "a `{event}` hook in {file} has its `timeout` in quotes, so it is dropped"
+        ));
+    }
+    Ok(hooks)
+}
+
+/// A client loads a project's hooks and servers only once the user has said that it may.
+fn check_trust(target: &Target, trust: &Trust, project: &Path) -> Check {
+    if let Some(file) = &trust.recorded_in
+        && home_file_names(file, project)
+    {
+        let message = format!("~/{file} lists this project; kfc does not check that it is trusted");
+        return Check::new(&target.name, Verdict::Ok, message);
+    }
+    Check::new(&target.name, Verdict::Note, &trust.step)
+}
+
+/// Whether a JSON or TOML file in the home folder has the project's path in quotes.
+fn home_file_names(file: &RelPath, project: &Path) -> bool {
+    let Some(home) = home() else { return false };
+    let quoted = Value::from(project.to_string_lossy()).to_string();
+    fs::read_to_string(file.under(&home)).is_ok_and(|text| text.contains(&quoted))
 }
