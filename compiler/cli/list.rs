@@ -1,31 +1,26 @@
 //! `kfc list` prints a table of what the project has and can use.
 
 use clap::ValueEnum;
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::options::{Format, Output};
 use super::print::{self, Report};
 use super::{Context, Status};
-use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::engine::Access;
-use crate::files::{RelPath, Tree};
-use crate::inspect::inventory;
+use crate::diagnostic::{Diagnostics, Result};
+use crate::inspect::inventory::Listable;
 use crate::lint::all_rules;
-use crate::source::project::{Library, Project};
-use crate::source::target::Request;
 
 #[derive(clap::Args)]
 pub struct ListArgs {
+    /// What to list; only modules and targets need a project
     #[arg(value_enum, default_value_t)]
-    what: What,
+    what: ListKind,
     #[command(flatten)]
     output: Output,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum What {
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum ListKind {
     #[default]
     Modules,
     Targets,
@@ -37,78 +32,84 @@ enum What {
     Rules,
 }
 
-pub(super) fn run(args: &ListArgs, context: &Context) -> Status {
-    let format = args.output.format;
-    let session = context.open(&Request::default(), Access::Read);
-    let needs_project = matches!(args.what, What::Modules | What::Targets);
-    let mut diagnostics = Diagnostics::default();
-    // What is built in can be listed anywhere.
-    let bare;
-    let (tree, library) = match session {
-        Ok(ref session) => (&session.project.tree, &session.project.library),
-        Err(diagnostics) if needs_project || Project::find(&context.dir).is_ok() => {
-            return context.fail(diagnostics, format);
-        }
-        Err(_) => match Tree::new(&context.dir) {
-            Ok(tree) => {
-                bare = (Library::built_in(&tree), tree);
-                (&bare.1, &bare.0)
-            }
-            Err(error) => {
-                return context.fail(Diagnostic::io("open", context.dir.display(), error), format);
-            }
-        },
-    };
-    let session = session.as_ref().ok();
-    let packs: Option<&[RelPath]> = session.map(|session| &session.project.available_packs[..]);
-    let rows = match (args.what, session) {
-        (What::Modules, Some(session)) => show(
-            format,
-            ["kind", "name", "id", "source"],
-            inventory::modules(session, &mut diagnostics),
-        ),
-        (What::Targets, Some(session)) => show(
-            format,
-            ["name", "platform", "model", "output"],
-            inventory::targets(&session.project),
-        ),
-        (What::Models, _) => show(
-            format,
-            ["id", "aliases", "roles", "context_window", "weaknesses"],
-            inventory::models(tree, library, &mut diagnostics),
-        ),
-        (What::Platforms, _) => show(
-            format,
-            ["name", "title", "aliases", "evidence"],
-            inventory::platforms(tree, library, &mut diagnostics),
-        ),
-        (What::Packs, _) => show(
-            format,
-            ["name", "version", "description"],
-            inventory::packs(tree, packs, &mut diagnostics),
-        ),
-        _ => show(format, ["name", "level", "summary"], all_rules()),
-    };
-    if let Some(session) = session.filter(|_| needs_project) {
-        diagnostics.extend(session.diagnostics().into_iter().filter(Diagnostic::is_error));
-    }
-    let data = Value::from_iter([(json!(args.what).as_str().unwrap_or_default(), rows)]);
-    Report::new(Some(tree), diagnostics).finish(format, data)
+struct ListTable {
+    /// The key under which JSON has the rows.
+    key: &'static str,
+    /// The keys of a row that text shows. JSON has them all.
+    columns: &'static [&'static str],
+    /// An array of objects.
+    rows: Value,
 }
 
-/// Prints these keys of the rows as a table, if text is wanted, and gives the rows as JSON.
-fn show<const N: usize>(format: Format, columns: [&str; N], rows: Vec<impl Serialize>) -> Value {
-    fn cell(value: &Value) -> String {
-        match value {
-            Value::Null => String::new(),
-            Value::String(text) => text.clone(),
-            Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join(", "),
-            other => other.to_string(),
-        }
-    }
-    let rows: Vec<Value> = rows.iter().map(|row| json!(row)).collect();
+pub(super) fn run(args: &ListArgs, context: &Context) -> Status {
+    let format = args.output.format;
+    let listable = match Listable::open(&context.dir) {
+        Ok(listable) => listable,
+        Err(diagnostics) => return context.fail(diagnostics, format),
+    };
+    let mut diagnostics = Diagnostics::default();
+    let table = match table_of(args.what, &listable, &mut diagnostics) {
+        Ok(table) => table,
+        Err(error) => return context.fail(error, format),
+    };
     if format == Format::Text {
-        print::table(columns, rows.iter().map(|row| columns.map(|column| cell(&row[column]))));
+        print_table(&table);
     }
-    rows.into()
+    Report::new(Some(listable.tree()), diagnostics).finish(format, json!({ table.key: table.rows }))
+}
+
+fn table_of(
+    kind: ListKind,
+    listable: &Listable,
+    diagnostics: &mut Diagnostics,
+) -> Result<ListTable> {
+    Ok(match kind {
+        ListKind::Modules => ListTable {
+            key: "modules",
+            columns: &["kind", "name", "id", "source"],
+            rows: json!(listable.modules(diagnostics)?),
+        },
+        ListKind::Targets => ListTable {
+            key: "targets",
+            columns: &["name", "platform", "model", "output"],
+            rows: json!(listable.targets(diagnostics)?),
+        },
+        ListKind::Models => ListTable {
+            key: "models",
+            columns: &["id", "aliases", "roles", "context_window", "weaknesses"],
+            rows: json!(listable.models(diagnostics)),
+        },
+        ListKind::Platforms => ListTable {
+            key: "platforms",
+            columns: &["name", "title", "aliases", "evidence"],
+            rows: json!(listable.platforms(diagnostics)),
+        },
+        ListKind::Packs => ListTable {
+            key: "packs",
+            columns: &["name", "version", "description"],
+            rows: json!(listable.packs(diagnostics)),
+        },
+        ListKind::Rules => ListTable {
+            key: "rules",
+            columns: &["name", "level", "summary"],
+            rows: json!(all_rules()),
+        },
+    })
+}
+
+fn print_table(table: &ListTable) {
+    let mut rows = Vec::new();
+    for row in table.rows.as_array().into_iter().flatten() {
+        rows.push(table.columns.iter().map(|column| cell(&row[column])).collect());
+    }
+    print::table_of_rows(table.columns, &rows);
+}
+
+fn cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join(", "),
+        other => other.to_string(),
+    }
 }

@@ -1,16 +1,33 @@
-//! What a project has and can use, as rows.
+//! What a project has and can use, as the rows of `kfc list`.
+
+use std::path::Path;
+use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::diagnostic::Diagnostics;
-use crate::engine::{Folder, Session};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result};
+use crate::engine::{Access, Folder, Session};
 use crate::files::{RelPath, Tree};
 use crate::source::binding::{self, Capability};
 use crate::source::module::Kind;
 use crate::source::pack::{self, Pack};
 use crate::source::profile::{self, Claim, Cost, Metadata};
 use crate::source::project::{Library, Project};
+use crate::source::target::Request;
 use crate::text::yaml::Short;
+
+/// What can be listed in a folder. Each method adds to `diagnostics` why any row is missing.
+pub enum Listable {
+    Project(Box<Session>),
+    BuiltIn(Box<OutsideProject>),
+}
+
+pub struct OutsideProject {
+    tree: Tree,
+    library: Library,
+    /// The error for a list that needs a project.
+    no_project: Diagnostic,
+}
 
 #[derive(Serialize)]
 pub struct ModuleRow<'a> {
@@ -23,39 +40,12 @@ pub struct ModuleRow<'a> {
     source: &'a RelPath,
 }
 
-pub fn modules<'a>(session: &'a Session, diagnostics: &mut Diagnostics) -> Vec<ModuleRow<'a>> {
-    let mut rows = Vec::new();
-    for (file, module) in session.modules(diagnostics) {
-        rows.push(ModuleRow {
-            kind: module.header.role.kind(),
-            name: &module.header.name,
-            id: module.header.id.as_deref(),
-            version: module.options.version.as_deref(),
-            description: module.description().map(|description| description.value),
-            pack: file.pack.map(|id| session.project.packs[id].name.as_str()),
-            source: &file.entry.path,
-        });
-    }
-    rows.sort_by_key(|row| (row.kind, row.name));
-    rows
-}
-
 #[derive(Serialize)]
 pub struct TargetRow<'a> {
     name: &'a str,
     platform: &'a str,
     model: &'a str,
     output: String,
-}
-
-pub fn targets(project: &Project) -> Vec<TargetRow<'_>> {
-    let rows = project.targets.iter().map(|target| TargetRow {
-        name: &target.name,
-        platform: &target.binding.name,
-        model: &target.profile.id,
-        output: Folder::new(project.tree.root(), &target.output).show(&RelPath::default()),
-    });
-    rows.collect()
 }
 
 #[derive(Serialize)]
@@ -67,27 +57,8 @@ pub struct ModelRow {
     cost: Option<Cost>,
     weaknesses: Vec<String>,
     strengths: Vec<String>,
-    /// How each trait is known.
+    /// The evidence for each of those traits.
     claims: Vec<Short<Claim>>,
-}
-
-pub fn models(tree: &Tree, library: &Library, diagnostics: &mut Diagnostics) -> Vec<ModelRow> {
-    let names =
-        |claims: &[Short<Claim>]| claims.iter().map(|claim| claim.name.value.clone()).collect();
-    let profiles = library
-        .profile_names()
-        .into_iter()
-        .filter_map(|name| library.profile(tree, name, None, diagnostics));
-    let rows = profiles.map(|profile| ModelRow {
-        id: profile.id.value.clone(),
-        metadata: profile.metadata.clone(),
-        roles: profile.roles.clone(),
-        cost: profile.cost.clone(),
-        weaknesses: names(&profile.weaknesses),
-        strengths: names(&profile.strengths),
-        claims: [&profile.weaknesses[..], &profile.strengths].concat(),
-    });
-    rows.collect()
 }
 
 #[derive(Serialize)]
@@ -100,26 +71,6 @@ pub struct PlatformRow {
     can: Vec<Capability>,
 }
 
-pub fn platforms(
-    tree: &Tree,
-    library: &Library,
-    diagnostics: &mut Diagnostics,
-) -> Vec<PlatformRow> {
-    let bindings = library
-        .binding_names()
-        .into_iter()
-        .filter_map(|name| library.binding(tree, name, None, diagnostics));
-    let rows = bindings.map(|binding| PlatformRow {
-        name: binding.name.clone(),
-        title: binding.title.clone(),
-        aliases: binding.aliases.clone(),
-        evidence: binding.evidence.status,
-        evidence_source: binding.evidence.source.clone(),
-        can: binding.can.iter().copied().collect(),
-    });
-    rows.collect()
-}
-
 #[derive(Serialize)]
 pub struct PackRow {
     name: String,
@@ -128,23 +79,133 @@ pub struct PackRow {
     source: RelPath,
 }
 
-/// The packs in `folders`, or else the built-in ones. A project's pack hides one of its name.
-pub fn packs(
-    tree: &Tree,
-    folders: Option<&[RelPath]>,
-    diagnostics: &mut Diagnostics,
-) -> Vec<PackRow> {
-    let folders = folders.map_or_else(|| pack::available(tree, &[]), Vec::from);
-    let packs = folders.iter().filter_map(|folder| Pack::load(tree, folder, diagnostics));
-    let mut rows: Vec<_> = packs
-        .map(|Pack { name, version, description, folder, .. }| PackRow {
-            name,
-            version,
-            description,
-            source: folder,
-        })
-        .collect();
-    rows.sort_by(|a, b| a.name.cmp(&b.name));
-    rows.dedup_by(|later, first| later.name == first.name);
-    rows
+impl Listable {
+    /// The project at or above `dir`, or else only what is built into kfc.
+    pub fn open(dir: &Path) -> Result<Self, Diagnostics> {
+        match Project::find(dir) {
+            Ok(root) => {
+                let session =
+                    Session::open(&root, &Request::default(), Access::Read, Arc::default())?;
+                Ok(Self::Project(Box::new(session)))
+            }
+            Err(no_project) => {
+                let tree =
+                    Tree::new(dir).map_err(|error| Diagnostic::io("open", dir.display(), error))?;
+                let library = Library::built_in(&tree);
+                Ok(Self::BuiltIn(Box::new(OutsideProject { tree, library, no_project })))
+            }
+        }
+    }
+
+    pub fn tree(&self) -> &Tree {
+        match self {
+            Self::Project(session) => &session.project.tree,
+            Self::BuiltIn(outside) => &outside.tree,
+        }
+    }
+
+    pub fn modules(&self, diagnostics: &mut Diagnostics) -> Result<Vec<ModuleRow<'_>>> {
+        let session = self.session()?;
+        let mut rows = Vec::new();
+        for (file, module) in session.modules(diagnostics) {
+            rows.push(ModuleRow {
+                kind: module.header.role.kind(),
+                name: &module.header.name,
+                id: module.header.id.as_deref(),
+                version: module.options.version.as_deref(),
+                description: module.description().map(|description| description.value),
+                pack: file.pack.map(|id| session.project.packs[id].name.as_str()),
+                source: &file.entry.path,
+            });
+        }
+        rows.sort_by_key(|row| (row.kind, row.name));
+        diagnostics.extend(session.diagnostics().into_iter().filter(Diagnostic::is_error));
+        Ok(rows)
+    }
+
+    pub fn targets(&self, diagnostics: &mut Diagnostics) -> Result<Vec<TargetRow<'_>>> {
+        let session = self.session()?;
+        let rows = session.project.targets.iter().map(|target| TargetRow {
+            name: &target.name,
+            platform: &target.binding.name,
+            model: &target.profile.id,
+            output: Folder::new(self.tree().root(), &target.output).show(&RelPath::default()),
+        });
+        diagnostics.extend(session.diagnostics().into_iter().filter(Diagnostic::is_error));
+        Ok(rows.collect())
+    }
+
+    pub fn models(&self, diagnostics: &mut Diagnostics) -> Vec<ModelRow> {
+        let library = self.library();
+        let mut rows = Vec::new();
+        for name in library.profile_names() {
+            let Some(profile) = library.profile(self.tree(), name, None, diagnostics) else {
+                continue;
+            };
+            rows.push(ModelRow {
+                id: profile.id.value.clone(),
+                metadata: profile.metadata.clone(),
+                roles: profile.roles.clone(),
+                cost: profile.cost.clone(),
+                weaknesses: trait_names(&profile.weaknesses),
+                strengths: trait_names(&profile.strengths),
+                claims: profile.weaknesses.iter().chain(&profile.strengths).cloned().collect(),
+            });
+        }
+        rows
+    }
+
+    pub fn platforms(&self, diagnostics: &mut Diagnostics) -> Vec<PlatformRow> {
+        let library = self.library();
+        let mut rows = Vec::new();
+        for name in library.binding_names() {
+            let Some(binding) = library.binding(self.tree(), name, None, diagnostics) else {
+                continue;
+            };
+            rows.push(PlatformRow {
+                name: binding.name.clone(),
+                title: binding.title.clone(),
+                aliases: binding.aliases.clone(),
+                evidence: binding.evidence.status,
+                evidence_source: binding.evidence.source.clone(),
+                can: binding.can.iter().copied().collect(),
+            });
+        }
+        rows
+    }
+
+    pub fn packs(&self, diagnostics: &mut Diagnostics) -> Vec<PackRow> {
+        let folders = match self {
+            Self::Project(session) => session.project.available_packs.clone(),
+            Self::BuiltIn(outside) => pack::available(&outside.tree, &[]),
+        };
+        let mut rows = Vec::new();
+        for folder in &folders {
+            let Some(pack) = Pack::load(self.tree(), folder, diagnostics) else { continue };
+            let Pack { name, version, description, folder: source, .. } = pack;
+            rows.push(PackRow { name, version, description, source });
+        }
+        // A project's own pack comes before a built-in one of its name, and hides it.
+        rows.sort_by(|a, b| a.name.cmp(&b.name));
+        rows.dedup_by(|later, first| later.name == first.name);
+        rows
+    }
+
+    fn session(&self) -> Result<&Session> {
+        match self {
+            Self::Project(session) => Ok(session),
+            Self::BuiltIn(outside) => Err(outside.no_project.clone()),
+        }
+    }
+
+    fn library(&self) -> &Library {
+        match self {
+            Self::Project(session) => &session.project.library,
+            Self::BuiltIn(outside) => &outside.library,
+        }
+    }
+}
+
+fn trait_names(claims: &[Short<Claim>]) -> Vec<String> {
+    claims.iter().map(|claim| claim.name.value.clone()).collect()
 }

@@ -16,5 +16,5 @@ mod words;
 pub use report::{Report, succeed};
 pub use streams::{at_once, json, line, note, output_failure, raw};
 pub use style::{BOLD, CYAN, DIM, GREEN, RED};
-pub use table::table;
+pub use table::{table, table_of_rows};
 pub use words::{counted, first_few};

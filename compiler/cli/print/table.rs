@@ -7,11 +7,11 @@ use super::style::BOLD;
 const WIDEST_COLUMN: usize = 200;
 
 pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
-    print_rows(&header, &rows.into_iter().map(Vec::from).collect::<Vec<_>>());
+    table_of_rows(&header, &rows.into_iter().map(Vec::from).collect::<Vec<_>>());
 }
 
 /// Each row has a cell for each name in `header`.
-fn print_rows(header: &[&str], rows: &[Vec<String>]) {
+pub fn table_of_rows(header: &[&str], rows: &[Vec<String>]) {
     let header: Vec<_> = header.iter().map(|name| name.to_uppercase()).collect();
     let width_of = |column: usize| {
         let cells = rows.iter().chain([&header]).map(|row| row[column].chars().count());
