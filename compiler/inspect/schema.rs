@@ -1,7 +1,8 @@
 //! JSON Schemas of the files that people write, generated from the types that read them.
 
 use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, Schema};
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Value, json};
 
 use crate::diagnostic::Span;
@@ -23,14 +24,10 @@ struct FrontMatter {
     kf: Option<Options>,
 }
 
-fn of<T: JsonSchema>() -> Value {
-    // The draft that editors know best.
-    let schema: Schema = SchemaSettings::draft07().into_generator().into_root_schema_for::<T>();
-    schema.into()
-}
-
 pub fn config() -> Value {
-    let mut schema = of::<Config>();
+    let mut schema = for_editors::<Config>();
+    // kf.yaml takes more forms of `targets` than its type shows: a list of names, and a target
+    // without options.
     let as_map = schema["properties"]["targets"].take();
     schema["properties"]["targets"] =
         json!({"anyOf": [{"type": "array", "items": {"type": "string"}}, as_map]});
@@ -39,57 +36,67 @@ pub fn config() -> Value {
 }
 
 pub fn front_matter() -> Value {
-    of::<FrontMatter>()
+    for_editors::<FrontMatter>()
 }
 
 pub fn profile() -> Value {
-    of::<Profile>()
+    for_editors::<Profile>()
 }
 
 pub fn binding() -> Value {
-    of::<Binding>()
+    for_editors::<Binding>()
 }
 
 pub fn pack() -> Value {
-    of::<PackFile>()
+    for_editors::<PackFile>()
 }
 
 pub fn contract() -> Value {
-    of::<ContractFile>()
+    for_editors::<ContractFile>()
 }
 
-/// For a model: no references, no choices and no lists of types, which several clients and providers reject.
+/// Draft 7 is the one that editors know best.
+fn for_editors<T: JsonSchema>() -> Value {
+    SchemaSettings::draft07().into_generator().into_root_schema_for::<T>().into()
+}
+
+/// The schema to give a model. It has no references, no choices and no lists of types, which
+/// several clients and providers reject.
 pub fn plain<T: JsonSchema>() -> Value {
-    let settings = SchemaSettings::draft07()
-        .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
-    let mut schema = settings
-        .with_transform(schemars::transform::RecursiveTransform(simplify))
-        .into_generator()
-        .into_root_schema_for::<T>();
+    let mut schema = plain_generator().into_root_schema_for::<T>();
     schema.remove("title");
     schema.into()
 }
 
+fn plain_generator() -> SchemaGenerator {
+    let mut settings = SchemaSettings::draft07();
+    settings.inline_subschemas = true;
+    settings.meta_schema = None;
+    settings.with_transform(RecursiveTransform(simplify)).into_generator()
+}
+
 fn simplify(schema: &mut Schema) {
-    if let Some(Value::Array(choices)) = schema.remove("anyOf") {
-        let first = choices.first().and_then(Value::as_object).cloned().unwrap_or_default();
+    // An `Option` of a struct is any of that struct and null. The struct alone is kept.
+    if let Some(Value::Array(choices)) = schema.remove("anyOf")
+        && let Some(Value::Object(first)) = choices.into_iter().next()
+    {
         for (key, value) in first {
             schema.ensure_object().entry(key).or_insert(value);
         }
     }
+    // An enum with documented variants is one of several constants.
     if let Some(Value::Array(choices)) = schema.remove("oneOf") {
+        let names = choices.iter().map(|choice| choice["const"].clone()).collect();
         schema.insert("type".into(), "string".into());
-        schema
-            .insert("enum".into(), choices.iter().map(|choice| choice["const"].clone()).collect());
+        schema.insert("enum".into(), names);
     }
+    // Any other `Option` adds null to its types, and to its values if it lists them.
     if let Some(first) = schema.get("type").and_then(|types| types.get(0)).cloned() {
         schema.insert("type".into(), first);
     }
-    schema
-        .get_mut("enum")
-        .and_then(Value::as_array_mut)
-        .into_iter()
-        .for_each(|values| values.retain(|value| !value.is_null()));
+    if let Some(Value::Array(values)) = schema.get_mut("enum") {
+        values.retain(|value| !value.is_null());
+    }
     schema.remove("format");
 }
 
