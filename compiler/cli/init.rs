@@ -4,9 +4,8 @@ use serde_json::json;
 
 use super::options::{Format, Output};
 use super::{Context, Status, print};
-use crate::diagnostic::{Diagnostic, listed};
-use crate::migrate::init::{Started, init, init_ci};
-use crate::source::config;
+use crate::diagnostic::listed;
+use crate::migrate::init::{AfterInit, InitOptions, InitReport, init};
 
 #[derive(clap::Args)]
 pub struct InitArgs {
@@ -16,7 +15,7 @@ pub struct InitArgs {
     /// A platform to build for; `kfc list platforms` shows them [default: claude-code]
     #[arg(long = "target", short, value_name = "TARGET", value_delimiter = ',')]
     targets: Vec<String>,
-    /// Also write GitHub workflows that check, review and sync; this works in an existing project too
+    /// Also write GitHub workflows that check, review and sync; works in an existing project too
     #[arg(long)]
     ci: bool,
     #[command(flatten)]
@@ -25,42 +24,31 @@ pub struct InitArgs {
 
 pub(super) fn run(args: &InitArgs, context: &Context) -> Status {
     let format = args.output.format;
-    let is_only_ci = args.ci
-        && args.packs.is_empty()
-        && args.targets.is_empty()
-        && context.dir.join(config::FILE).exists();
-    let start = || {
-        let mut started = match is_only_ci {
-            true => Started::default(),
-            false => init(&context.dir, &args.packs, &args.targets)?,
-        };
-        started
-            .created
-            .extend(args.ci.then(|| init_ci(&context.dir)).transpose()?.into_iter().flatten());
-        Ok::<_, Diagnostic>(started)
-    };
-    let Started { created, to_import } = match start() {
-        Ok(started) => started,
+    let options = InitOptions { packs: &args.packs, targets: &args.targets, ci: args.ci };
+    let report = match init(&context.dir, &options) {
+        Ok(report) => report,
         Err(error) => return context.fail(error, format),
     };
     if format == Format::Text {
-        let names = listed(&created);
-        print::line(match to_import {
-            _ if created.is_empty() => "The workflows are here already.".into(),
-            _ if is_only_ci => format!(
-                "Created {names}. They run `kfc check --strict`, so try that before you commit."
-            ),
-            Some(file) => {
-                format!("Created {names}. Run `kfc import --in-place` to take in {file}.")
-            }
-            None => format!("Created {names}. Edit them, then run `kfc build`."),
-        });
+        print::line(summary(&report));
     }
-    if args.ci && context.dir.ancestors().position(|folder| folder.join(".git").exists()) > Some(0)
-    {
+    if report.has_misplaced_workflows {
         print::note(
-            "GitHub reads .github/ only at the top of a repository: move it there, and give the action `working-directory`.",
+            "GitHub reads .github/ only at the top of a repository: move it there, and give the \
+             action `working-directory`.",
         );
     }
-    print::succeed(format, json!({ "created": created }))
+    print::succeed(format, json!({ "created": report.created }))
+}
+
+fn summary(report: &InitReport) -> String {
+    if report.created.is_empty() {
+        return "The workflows are here already.".into();
+    }
+    let advice = match &report.next {
+        AfterInit::EditAndBuild => "Edit them, then run `kfc build`.".into(),
+        AfterInit::Import(file) => format!("Run `kfc import --in-place` to make {file} a source."),
+        AfterInit::Check => "They run `kfc check --strict`, so try that before you commit.".into(),
+    };
+    format!("Created {}. {advice}", listed(&report.created))
 }

@@ -1,83 +1,98 @@
-//! Starts a project.
+//! Starts a project, without ever replacing a file.
 
 use std::fs;
-use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::ci;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules, suggest};
 use crate::engine::manifest;
-use crate::files::atomic::{self, Mode};
-use crate::files::{Fingerprint, RelPath, Tree};
+use crate::files::{RelPath, Tree};
 use crate::source::config::{self, Config};
 use crate::source::discover::MODULES;
 use crate::source::pack;
 use crate::source::project::{Library, Project};
 use crate::source::starter::{self, DEFAULT_TARGET, free_root};
 
-const STARTER: &str = "\
+const FIRST_MODULE: &str = "\
 # Working in this project
 
 Read the code around a change before you make it, and follow its conventions.
 Run the tests before you call a task done.
 ";
 
-#[derive(Default)]
-pub struct Started {
+pub struct InitOptions<'a> {
+    /// Built-in packs, by name.
+    pub packs: &'a [String],
+    /// Platforms, by name. Empty means the default one.
+    pub targets: &'a [String],
+    /// Add the GitHub workflows too.
+    pub ci: bool,
+}
+
+pub struct InitReport {
     pub created: Vec<RelPath>,
-    /// A client's own file that is in the way of a build, until it is imported.
-    pub to_import: Option<RelPath>,
+    pub next: AfterInit,
+    /// The workflows are in a subfolder of the repository, where GitHub will not find them.
+    pub has_misplaced_workflows: bool,
 }
 
-/// Writes kf.yaml and a first module. It never replaces a file.
-pub fn init(dir: &Path, packs: &[String], targets: &[String]) -> Result<Started> {
-    require_room(dir)?;
-    let tree = Tree::new(dir).map_err(|error| Diagnostic::io("open", dir.display(), error))?;
-    let root = free_root(dir);
-    let library = Library::built_in(&tree);
-    let available = pack::available(&tree, &[]);
-    if let Some(name) =
-        packs.iter().find(|name| available.iter().all(|folder| folder.name() != *name))
-    {
-        return Err(rules::USAGE
-            .says(format!("there is no pack `{name}`"))
-            .hint(suggest(name, available.iter().map(RelPath::name))));
-    }
-    if let Some(name) = targets.iter().find(|name| library.platform(&tree, name).is_none()) {
-        return Err(rules::USAGE
-            .says(format!("there is no target `{name}`"))
-            .hint(suggest(name, library.binding_names())));
-    }
+/// What the user should do next.
+pub enum AfterInit {
+    EditAndBuild,
+    /// A client's own file is in the way of a build, until it is imported.
+    Import(RelPath),
+    /// Only workflows were added, to a project that may not pass them yet.
+    Check,
+}
 
-    let name = tree.root().file_name().unwrap_or_default().to_string_lossy();
-    let targets = if targets.is_empty() { &[DEFAULT_TARGET.into()] } else { targets };
-    let in_the_way = |name: &String| {
-        let binding = library.binding(
-            &tree,
-            library.platform(&tree, name)?,
-            None,
-            &mut Diagnostics::default(),
-        )?;
-        binding.instructions().filter(|file| tree.exists(file)).cloned()
+pub fn init(dir: &Path, options: &InitOptions<'_>) -> Result<InitReport> {
+    let wants_only_workflows = options.ci
+        && options.packs.is_empty()
+        && options.targets.is_empty()
+        && dir.join(config::FILE).exists();
+    let mut report = if wants_only_workflows {
+        InitReport { created: Vec::new(), next: AfterInit::Check, has_misplaced_workflows: false }
+    } else {
+        start_project(dir, options)?
     };
-    let to_import = targets.iter().find_map(in_the_way);
-    let (first, text) =
-        if to_import.is_some() { (".gitkeep", "") } else { ("project.md", STARTER) };
-    let files = [
-        (RelPath::fixed(config::FILE), starter::config(&name, &root, packs, targets)),
-        (root.child(MODULES).child(first), text.into()),
-    ];
-    // kf.yaml last, so that it never names a root that is missing.
-    for (path, text) in files.iter().rev() {
-        let write = || {
-            fs::create_dir_all(path.parent().under(dir))
-                .and_then(|()| fs::write(path.under(dir), text))
-        };
-        write().map_err(|error| Diagnostic::io("write", path, error))?;
+    if options.ci {
+        report.created.extend(ci::add_workflows(dir)?);
+        report.has_misplaced_workflows = ci::is_below_repository_top(dir);
     }
-    Ok(Started { created: files.into_iter().map(|(path, _)| path).collect(), to_import })
+    Ok(report)
 }
 
-fn require_room(dir: &Path) -> Result<()> {
+/// Writes kf.yaml and a first module.
+fn start_project(dir: &Path, options: &InitOptions<'_>) -> Result<InitReport> {
+    require_no_project(dir)?;
+    let tree = Tree::new(dir).map_err(|error| Diagnostic::io("open", dir.display(), error))?;
+    let library = Library::built_in(&tree);
+    require_known_names(options, &tree, &library)?;
+
+    let targets =
+        if options.targets.is_empty() { &[DEFAULT_TARGET.into()] } else { options.targets };
+    let existing = targets.iter().find_map(|target| existing_instructions(target, &tree, &library));
+
+    // A client that has instructions already needs no example, so the folder is only kept in git.
+    let root = free_root(dir);
+    let (name, text) =
+        if existing.is_some() { (".gitkeep", "") } else { ("project.md", FIRST_MODULE) };
+    let module = root.child(MODULES).child(name);
+    write_file(dir, &module, text)?;
+
+    // kf.yaml comes last, so that it never names a root that is missing.
+    let config = RelPath::fixed(config::FILE);
+    let project_name = tree.root().file_name().unwrap_or_default().to_string_lossy();
+    write_file(dir, &config, &starter::config(&project_name, &root, options.packs, targets))?;
+
+    Ok(InitReport {
+        created: vec![config, module],
+        next: existing.map_or(AfterInit::EditAndBuild, AfterInit::Import),
+        has_misplaced_workflows: false,
+    })
+}
+
+fn require_no_project(dir: &Path) -> Result<()> {
     if fs::symlink_metadata(dir.join(config::FILE)).is_ok() {
         let error = rules::NOT_OWNED.says("there is already a kf.yaml here");
         return Err(error.hint("edit its `targets` and `packs`, and run `kfc build`"));
@@ -90,52 +105,46 @@ fn require_room(dir: &Path) -> Result<()> {
             manifest::FILE
         )));
     }
-    let among_sources = Project::find(dir).ok().filter(|outer| {
-        let config = Tree::new(outer)
-            .ok()
-            .and_then(|tree| Config::load(&tree, None, &mut Diagnostics::default()));
-        config.is_some_and(|config| dir.starts_with(config.root.child(MODULES).under(outer)))
-    });
-    among_sources.map_or(Ok(()), |outer| {
+    if let Some(outer) = project_with_modules_in(dir) {
         let error =
             rules::NOT_OWNED.says(format!("this folder holds the modules of {}", outer.display()));
-        Err(error.hint("run `kfc build`, or start the new project somewhere else"))
-    })
+        return Err(error.hint("run `kfc build`, or start the new project somewhere else"));
+    }
+    Ok(())
 }
 
-/// Each file that `--ci` writes, and its text.
-const CI: [(&str, &str); 4] = [
-    (".github/kfc/action.yml", include_str!("../../action.yml")),
-    (".github/kfc/sync.sh", include_str!("../../ci/sync.sh")),
-    (".github/workflows/kfc-sync.yml", include_str!("../../ci/kfc-sync.yml")),
-    (".github/workflows/kfc.yml", include_str!("../../ci/kfc.yml")),
-];
+/// The project above `dir`, if `dir` is within its `modules/`.
+fn project_with_modules_in(dir: &Path) -> Option<PathBuf> {
+    let outer = Project::find(dir).ok()?;
+    // Faults in another project are no reason to refuse this one.
+    let config = Config::load(&Tree::new(&outer).ok()?, None, &mut Diagnostics::default())?;
+    dir.starts_with(config.root.child(MODULES).under(&outer)).then_some(outer)
+}
 
-/// Writes the workflows, and gives the paths of those that are new. It never replaces a file.
-pub fn init_ci(dir: &Path) -> Result<Vec<RelPath>> {
-    let tree = Tree::new(dir).map_err(|error| Diagnostic::io("open", dir.display(), error))?;
-    let mut missing = Vec::new();
-    for (path, text) in CI.map(|(path, text)| (RelPath::fixed(path), text)) {
-        match fs::read(path.under(dir)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => missing.push((
-                tree.writable(&path).map_err(|error| Diagnostic::unreadable(&path, error))?,
-                path,
-                text,
-            )),
-            Err(error) => return Err(Diagnostic::io("read", &path, error)),
-            Ok(old)
-                if Fingerprint::of(&old).portable == Fingerprint::of(text.as_bytes()).portable => {}
-            Ok(_) => {
-                return Err(rules::NOT_OWNED
-                    .says(format!("{path} exists, and differs"))
-                    .hint("move it aside to get a new one"));
-            }
-        }
+fn require_known_names(options: &InitOptions<'_>, tree: &Tree, library: &Library) -> Result<()> {
+    let pack_folders = pack::available(tree, &[]);
+    let packs: Vec<_> = pack_folders.iter().map(RelPath::name).collect();
+    if let Some(name) = options.packs.iter().find(|name| !packs.contains(&name.as_str())) {
+        let error = rules::USAGE.says(format!("there is no pack `{name}`"));
+        return Err(error.hint(suggest(name, packs)));
     }
-    for (on_disk, path, text) in &missing {
-        let mode = if text.starts_with("#!") { Mode::Executable } else { Mode::Plain };
-        atomic::write(on_disk, text.as_bytes(), mode)
-            .map_err(|error| Diagnostic::io("write", path, error))?;
+    if let Some(name) = options.targets.iter().find(|name| library.platform(tree, name).is_none()) {
+        let error = rules::USAGE.says(format!("there is no target `{name}`"));
+        return Err(error.hint(suggest(name, library.binding_names())));
     }
-    Ok(missing.into_iter().map(|(_, path, _)| path).collect())
+    Ok(())
+}
+
+/// The file to which a build would write the target's instructions, if it exists.
+fn existing_instructions(target: &str, tree: &Tree, library: &Library) -> Option<RelPath> {
+    let platform = library.platform(tree, target)?;
+    // The binding is built in, and so has no faults to report.
+    let binding = library.binding(tree, platform, None, &mut Diagnostics::default())?;
+    binding.instructions().filter(|file| tree.exists(file)).cloned()
+}
+
+fn write_file(dir: &Path, path: &RelPath, text: &str) -> Result<()> {
+    fs::create_dir_all(path.parent().under(dir))
+        .and_then(|()| fs::write(path.under(dir), text))
+        .map_err(|error| Diagnostic::io("write", path, error))
 }

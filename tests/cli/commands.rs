@@ -172,7 +172,7 @@ fn init_makes_the_best_of_what_is_there() {
     space.write("CLAUDE.md", "See [this](docs/a.md).\n").write("docs/a.md", "");
     space
         .ok("init --target claude-code,cursor")
-        .says("Run `kfc import --in-place` to take in CLAUDE.md");
+        .says("Run `kfc import --in-place` to make CLAUDE.md a source");
     space.ok("import");
     space.ok("build");
     space.ok("check --strict");
