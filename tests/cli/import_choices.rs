@@ -165,6 +165,19 @@ fn from_another_folder_each_file_lands_where_it_was() {
     );
 }
 
+#[cfg(unix)]
+#[test]
+fn a_script_that_cannot_be_brought_from_another_folder_is_named() {
+    let other = Space::empty();
+    other.write("CLAUDE.md", "Be brief.\n").write(".claude/hooks/a.sh", "").write("../b.sh", "");
+    std::os::unix::fs::symlink(other.outside("b.sh"), other.root.join(".claude/hooks/b.sh"))
+        .unwrap();
+
+    let space = Space::empty();
+    space.kfc_with("import", &[other.root.to_str().unwrap()]).exits(0).says(".claude/hooks/b.sh");
+    assert!(space.has("kf/modules/files/.claude/hooks/a.sh"));
+}
+
 #[test]
 fn a_sync_tools_output_is_kept_unless_its_sources_are_asked_for() {
     let start = || {

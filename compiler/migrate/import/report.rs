@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::copies::Drift;
 use super::left_behind::LeftBehind;
-use super::proposal::ImportProposal;
+use super::proposal::{ImportProposal, unreadable_helpers};
 use super::trial::TestedImport;
 use crate::engine::manifest;
 use crate::files::RelPath;
@@ -33,6 +33,7 @@ impl ImportReport {
         let targets = proposal.target_names();
         let mut not_carried = own_files_that_git_ignores(&proposal);
         not_carried.extend(proposal.left_behind());
+        not_carried.extend(unreadable_helpers(&proposal));
         not_carried.extend(clients_without_a_target(&proposal, &targets));
 
         let mut written: Vec<_> = tested.drafts.keys().cloned().collect();

@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::import_proposal::ImportProposal;
 use crate::files::{File, RelPath, Tree};
+use crate::migrate::import::left_behind::LeftBehind;
 use crate::migrate::import::read::read_file;
 use crate::migrate::import::settings::file_with_only;
+use crate::migrate::import::survey::ClientSurvey;
 
 /// The files by their paths from the project's folder.
 pub fn drafts(proposal: &ImportProposal<'_>) -> BTreeMap<RelPath, File> {
@@ -33,17 +35,14 @@ fn brought_from_other_folder(proposal: &ImportProposal<'_>) -> BTreeMap<RelPath,
     let survey = proposal.survey;
     let mut brought = BTreeMap::new();
     for module in proposal.staying_modules() {
-        brought.extend(files_at(survey.tree, &module));
+        // If a file of it cannot be read, the user is told so as the reason why it stays.
+        brought.extend(read_all(survey.tree, &[&module]).files);
     }
 
-    // Scripts that hooks run, and the like. A build copies `modules/files/` to the output as it is.
+    // A build copies `modules/files/` to the output as it is.
     let verbatim = proposal.destination.modules_folder().child("files");
-    let helpers: BTreeSet<_> =
-        survey.clients.all().iter().flat_map(|binding| &binding.import.brings).collect();
-    for folder in helpers {
-        for (path, file) in files_at(survey.tree, folder) {
-            brought.insert(verbatim.join(&path), file);
-        }
+    for (path, file) in helper_files(survey).files {
+        brought.insert(verbatim.join(&path), file);
     }
 
     for file in &survey.in_place.settings {
@@ -57,15 +56,42 @@ fn brought_from_other_folder(proposal: &ImportProposal<'_>) -> BTreeMap<RelPath,
     brought
 }
 
-/// The files at or under `path` that can be read, and that git does not ignore.
-fn files_at(tree: &Tree, path: &RelPath) -> BTreeMap<RelPath, File> {
-    let mut files = BTreeMap::new();
-    for entry in tree.entries_at(path).into_iter().flatten() {
-        if !tree.ignored.file(&entry.path)
-            && let Ok(file) = read_file(tree, &entry)
-        {
-            files.insert(entry.path, file);
+/// The scripts that an import from another folder should bring, and cannot read.
+pub fn unreadable_helpers(proposal: &ImportProposal<'_>) -> Vec<LeftBehind> {
+    if proposal.is_same_folder() {
+        return Vec::new();
+    }
+    helper_files(proposal.survey).unreadable
+}
+
+/// The scripts that hooks run, and the like, from the folders that the bindings name.
+fn helper_files(survey: &ClientSurvey<'_>) -> ReadFiles {
+    let folders: BTreeSet<_> =
+        survey.clients.all().iter().flat_map(|binding| &binding.import.brings).collect();
+    read_all(survey.tree, &Vec::from_iter(folders))
+}
+
+#[derive(Default)]
+struct ReadFiles {
+    files: BTreeMap<RelPath, File>,
+    unreadable: Vec<LeftBehind>,
+}
+
+/// Reads the files at or under `paths`, except those that git ignores.
+fn read_all(tree: &Tree, paths: &[&RelPath]) -> ReadFiles {
+    let mut read = ReadFiles::default();
+    for found in paths.iter().flat_map(|path| tree.entries_at(path)) {
+        match found {
+            Ok(entry) if tree.ignored.file(&entry.path) => {}
+            Ok(entry) => match read_file(tree, &entry) {
+                Ok(file) => {
+                    read.files.insert(entry.path, file);
+                }
+                Err(error) => read.unreadable.push(LeftBehind::unreadable(&entry.path, error)),
+            },
+            Err(found) if tree.ignored.file(&found.path) => {}
+            Err(found) => read.unreadable.push(LeftBehind::unreadable(&found.path, found.error)),
         }
     }
-    files
+    read
 }

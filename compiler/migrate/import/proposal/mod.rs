@@ -8,5 +8,5 @@ mod drafts;
 mod import_proposal;
 
 pub use claims::{claims, match_first_build};
-pub use drafts::drafts;
+pub use drafts::{drafts, unreadable_helpers};
 pub use import_proposal::ImportProposal;
