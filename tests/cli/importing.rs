@@ -133,6 +133,18 @@ fn each_target_of_a_knowledgeforge_tree_keeps_its_text() {
 }
 
 #[test]
+fn a_knowledgeforge_binding_that_does_not_parse_is_named() {
+    let space = Space::empty();
+    space
+        .write("../core/kf.yaml", "name: core\n")
+        .write("../core/modules/00_lead.md", "## Module Metadata\n\nThe text.\n")
+        .write("../core/platform-bindings/codex.yaml", "flags: [a\n");
+    let report = space.ok("import ../core --format json").json();
+    assert_eq!(column(&report["not_carried"], "path"), ["platform-bindings/codex.yaml"]);
+    assert!(column(&report["not_carried"], "reason")[0].ends_with("fix that, and import again"));
+}
+
+#[test]
 fn the_sources_of_ruler_and_rulesync_are_read() {
     let ruler = Space::empty();
     ruler

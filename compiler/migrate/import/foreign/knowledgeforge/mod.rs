@@ -13,7 +13,7 @@ use serde_json::{Value as Json, json};
 use super::folder::read_folder;
 use super::importer::Importer;
 use super::setup::{CLAUDE, ForeignSetup};
-use crate::diagnostic::{Diagnostics, listed};
+use crate::diagnostic::{Diagnostics, Result, listed};
 use crate::files::{RelPath, Tree};
 use crate::migrate::import::kf_key::add_kf_options;
 use crate::source::config;
@@ -29,9 +29,10 @@ impl Importer for KnowledgeForge {
     /// Such a tree has a kf.yaml without `targets`. Its own CLAUDE.md is about working on the tree,
     /// and is no part of what it builds.
     fn owns_whole_folder(&self, tree: &Tree) -> bool {
-        let config = read_yaml(tree, &RelPath::fixed(config::FILE));
-        config.is_object()
-            && config.get("targets").is_none()
+        let Ok(Json::Object(config)) = read_yaml(tree, &RelPath::fixed(config::FILE)) else {
+            return false;
+        };
+        !config.contains_key("targets")
             && specification_paths(tree).iter().any(|path| has_metadata(tree, path))
     }
 
@@ -76,15 +77,15 @@ fn has_metadata(tree: &Tree, path: &RelPath) -> bool {
     text.is_ok_and(|text| text.as_str().contains("## Module Metadata"))
 }
 
-/// Null if the file is missing or does not parse.
-fn read_yaml(tree: &Tree, path: &RelPath) -> Json {
-    let text = Text::read(tree, path, &mut Diagnostics::default());
-    text.and_then(|text| yaml::parse(&text)).map_or(Json::Null, |file| file.to_json())
+fn read_yaml(tree: &Tree, path: &RelPath) -> Result<Json> {
+    // The only warning would be of a guessed encoding, which does not change names or paths.
+    let text = Text::read(tree, path, &mut Diagnostics::default())?;
+    Ok(yaml::parse(&text)?.to_json())
 }
 
 fn add_config(setup: &mut ForeignSetup<'_>) {
     let file = RelPath::fixed(config::FILE);
-    let Json::Object(keys) = read_yaml(setup.tree, &file) else { return };
+    let Ok(Json::Object(keys)) = read_yaml(setup.tree, &file) else { return };
     let mut unknown = Vec::new();
     for (key, value) in keys {
         if ["name", "version", "description"].contains(&key.as_str()) {
@@ -105,8 +106,18 @@ fn read_bindings(setup: &mut ForeignSetup<'_>) -> Keys {
     let mut bindings = Keys::new();
     for file in setup.list("platform-bindings") {
         let path = &file.entry.path;
-        bindings.insert(path.stem().into(), read_yaml(setup.tree, path));
-        setup.leave(path, reason);
+        let binding = match read_yaml(setup.tree, path) {
+            Ok(binding) => {
+                setup.leave(path, reason);
+                binding
+            }
+            // Its target is still made, as for a binding that sets nothing.
+            Err(error) => {
+                setup.leave_until_fixed(path, &error.message);
+                Json::Null
+            }
+        };
+        bindings.insert(path.stem().into(), binding);
     }
     bindings
 }
