@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::Context;
 pub use super::format::Format;
 use crate::files::{home, normalise};
-use crate::source::target::Request;
+use crate::source::target::{FlagAssignment, Request};
 
 // `--format`, for the commands that print text or JSON.
 #[derive(Clone, Copy, clap::Args)]
@@ -35,7 +35,7 @@ pub struct Selection {
     pub user: bool,
     /// Override a flag or a var of kf.yaml
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_assignment)]
-    pub set: Vec<(String, String)>,
+    pub set: Vec<FlagAssignment>,
 }
 
 impl Selection {
@@ -50,13 +50,13 @@ impl Selection {
             model: self.model.clone(),
             output,
             user: self.user,
-            set: self.set.clone(),
+            assignments: self.set.clone(),
             ..Request::default()
         }
     }
 }
 
-fn parse_assignment(text: &str) -> Result<(String, String), &'static str> {
+fn parse_assignment(text: &str) -> Result<FlagAssignment, &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
-    Ok((name.trim().into(), value.into()))
+    Ok(FlagAssignment { name: name.trim().into(), value: value.into() })
 }

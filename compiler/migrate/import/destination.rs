@@ -6,8 +6,8 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::files::{RelPath, Tree};
 use crate::source::config::{self, Config};
 use crate::source::discover::MODULES;
+use crate::source::negation::Negatable;
 use crate::source::starter;
-use crate::source::target::negation;
 use crate::text::Text;
 
 pub struct ImportDestination {
@@ -52,7 +52,7 @@ impl ImportDestination {
         let Some(existing) = &self.existing else { return Vec::new() };
         let mut excluded = Vec::new();
         for source in &existing.config.sources {
-            let (is_negated, text) = negation(source);
+            let Negatable { is_negated, text } = Negatable::parse(source);
             if is_negated {
                 excluded.extend(RelPath::new(text));
             }

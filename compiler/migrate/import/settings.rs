@@ -78,8 +78,7 @@ impl SettingGroup<'_> {
 
 impl ItemInFile<'_> {
     pub fn slot(&self) -> Slot {
-        let is_item = self.item.section != Section::Servers && !self.item.name.is_empty();
-        Slot { at: self.item.at.clone(), is_item }
+        Slot { at: self.item.at.clone(), is_item: self.item.is_list_item() }
     }
 
     /// The item as kf.yaml would have it. `None` if only its own client understands it.

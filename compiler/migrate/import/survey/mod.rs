@@ -17,7 +17,7 @@ use crate::files::{RelPath, Tree};
 use crate::source::binding::Binding;
 use crate::source::discover::ModuleFile;
 use crate::source::module::Kind;
-use crate::source::native::{Clients, Generated, InPlace};
+use crate::source::native::{Clients, Generated, InPlace, read_sources};
 use crate::text::yaml::Spanned;
 use roots::{RootSearch, is_committable};
 
@@ -128,9 +128,8 @@ impl<'t> ClientSurvey<'t> {
         let listed: Vec<_> =
             roots.iter().map(|root| Spanned::new(root.to_string(), &Span::default())).collect();
         let mut notes = Diagnostics::default();
-        let (in_place, modules) =
-            InPlace::read(&listed, self.tree, &self.clients, &self.generated, &mut notes);
-        self.in_place = in_place;
+        let found = read_sources(&listed, self.tree, &self.clients, &self.generated, &mut notes);
+        self.in_place = found.in_place;
 
         // A note without a file is about the list itself, which the user did not write.
         for note in notes {
@@ -140,7 +139,7 @@ impl<'t> ClientSurvey<'t> {
                 self.left.push(LeftBehind { path: span.file, reason: note.message });
             }
         }
-        modules
+        found.modules
     }
 
     /// Keeps each module that is admitted under any of its names, which links may give it.
