@@ -6,7 +6,7 @@ use super::options::{Format, Output, Selection};
 use super::print::{self, BOLD, Report};
 use super::{Context, Status};
 use crate::diagnostic::{Level, Rule, listed};
-use crate::inspect::explain::{Explanation, Passage, Provenance, find_rule, trace_file};
+use crate::inspect::explain::{Explanation, FileTrace, Passage, find_rule, trace_file};
 
 #[derive(clap::Args)]
 pub struct ExplainArgs {
@@ -33,12 +33,12 @@ pub(super) fn run(args: &ExplainArgs, context: &Context) -> Status {
         Ok(traced) => traced,
         Err(diagnostics) => return context.fail(diagnostics, format),
     };
-    match traced.provenance {
-        Ok(provenance) => {
+    match traced.trace {
+        Ok(trace) => {
             if format == Format::Text {
-                print_provenance(&provenance, line);
+                print_trace(&trace, line);
             }
-            print::succeed(format, provenance)
+            print::succeed(format, trace)
         }
         Err(errors) => Report::new(Some(&traced.session.project.tree), errors).finish(format, ()),
     }
@@ -74,11 +74,11 @@ fn print_rule(rule: &Rule) {
     }
 }
 
-fn print_provenance(provenance: &Provenance, line: Option<usize>) {
-    match provenance {
-        Provenance::Generated(explanation) if line.is_some() => print_one_line(explanation),
-        Provenance::Generated(explanation) => print_whole_file(explanation),
-        Provenance::Source { outputs } => {
+fn print_trace(trace: &FileTrace, line: Option<usize>) {
+    match trace {
+        FileTrace::Generated(explanation) if line.is_some() => print_one_line(explanation),
+        FileTrace::Generated(explanation) => print_whole_file(explanation),
+        FileTrace::Source { outputs } => {
             print::line(format_args!(
                 "This is a source. It goes into:\n  {}",
                 outputs.join("\n  ")

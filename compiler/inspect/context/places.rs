@@ -16,7 +16,7 @@ pub struct ClientPath {
     pub repeats: Repeats,
 }
 
-/// What a client does with instructions equal to some that it has, or a skill of a name that it has.
+/// What a client does with instructions that equal earlier ones, or a second skill of one name.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Repeats {
     Loaded,

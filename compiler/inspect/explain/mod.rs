@@ -25,12 +25,13 @@ pub use explanation::{Explanation, Passage};
 /// The answer about a file, with the project in which it was found.
 pub struct TracedFile {
     pub session: Session,
-    pub provenance: Result<Provenance, Diagnostics>,
+    pub trace: Result<FileTrace, Diagnostics>,
 }
 
+/// Where a file comes from, or what it goes into.
 #[derive(Serialize)]
 #[serde(untagged)]
-pub enum Provenance {
+pub enum FileTrace {
     Generated(Explanation),
     /// The file is a source, and has a part in these.
     Source {
@@ -83,15 +84,15 @@ fn trace_in_project(
     line: Option<usize>,
 ) -> Result<Option<TracedFile>, Diagnostics> {
     let session = Session::open(root, request, Access::Trace, Arc::default())?;
-    let provenance = find_provenance(&session, file, line).transpose();
-    Ok(provenance.map(|provenance| TracedFile { session, provenance }))
+    let trace = find_trace(&session, file, line).transpose();
+    Ok(trace.map(|trace| TracedFile { session, trace }))
 }
 
-fn find_provenance(
+fn find_trace(
     session: &Session,
     file: &Path,
     line: Option<usize>,
-) -> Result<Option<Provenance>, Diagnostics> {
+) -> Result<Option<FileTrace>, Diagnostics> {
     let tree = &session.project.tree;
     let build = session.compile();
     build.diagnostics().or_errors()?;
@@ -108,13 +109,13 @@ fn find_provenance(
             None => settings::explain(compilation, &path, on_disk, line, &mut locator)?,
         };
         if let Some(explanation) = explanation {
-            return Ok(Some(Provenance::Generated(explanation)));
+            return Ok(Some(FileTrace::Generated(explanation)));
         }
     }
 
     let Some(source) = RelPath::below(tree.root(), file) else { return Ok(None) };
     let outputs = outputs_of(&build, &source);
-    Ok(if outputs.is_empty() { None } else { Some(Provenance::Source { outputs }) })
+    Ok(if outputs.is_empty() { None } else { Some(FileTrace::Source { outputs }) })
 }
 
 /// The file without the byte order mark and line ends that a checkout may have given it. `None` if

@@ -13,12 +13,12 @@ use crate::source::settings::Keys;
 /// to kf.yaml whole, or stays whole in the clients' files.
 pub struct SettingGroup<'a> {
     /// In the order of their files, and never empty.
-    pub items: Vec<ItemInFile<'a>>,
+    pub items: Vec<ClientSetting<'a>>,
     pub stays: bool,
 }
 
 /// One server, one group of hooks or one permission, and the settings file that it is in.
-pub struct ItemInFile<'a> {
+pub struct ClientSetting<'a> {
     pub path: &'a RelPath,
     pub item: &'a Item,
 }
@@ -30,7 +30,7 @@ pub fn group_settings(files: &[SettingsFile]) -> Vec<SettingGroup<'_>> {
             by_name
                 .entry(item.rival_name())
                 .or_default()
-                .push(ItemInFile { path: &file.path, item });
+                .push(ClientSetting { path: &file.path, item });
         }
     }
     by_name.into_values().map(|items| SettingGroup { stays: !can_move(&items), items }).collect()
@@ -38,9 +38,9 @@ pub fn group_settings(files: &[SettingsFile]) -> Vec<SettingGroup<'_>> {
 
 /// kf.yaml says one thing to every client. So it can hold a group only if each item can be put in
 /// its terms, and every file has the same items.
-fn can_move(items: &[ItemInFile<'_>]) -> bool {
+fn can_move(items: &[ClientSetting<'_>]) -> bool {
     let items_in = |path: &RelPath| -> Vec<_> {
-        items.iter().filter(|found| found.path == path).map(ItemInFile::for_config).collect()
+        items.iter().filter(|found| found.path == path).map(ClientSetting::for_config).collect()
     };
     let mut paths: Vec<_> = items.iter().map(|found| found.path).collect();
     paths.dedup();
@@ -76,7 +76,7 @@ impl SettingGroup<'_> {
     }
 }
 
-impl ItemInFile<'_> {
+impl ClientSetting<'_> {
     pub fn slot(&self) -> Slot {
         Slot { at: self.item.at.clone(), is_item: self.item.is_list_item() }
     }
@@ -88,7 +88,7 @@ impl ItemInFile<'_> {
 }
 
 /// A new settings file at `path` that holds only `items`. `None` if its format cannot hold them.
-pub fn file_with_only(path: &RelPath, items: &[&ItemInFile<'_>]) -> Option<File> {
+pub fn file_with_only(path: &RelPath, items: &[&ClientSetting<'_>]) -> Option<File> {
     let mut document = editor::parse(path, "").ok()?;
     for found in items {
         let slot = found.slot();
@@ -102,7 +102,7 @@ pub fn file_with_only(path: &RelPath, items: &[&ItemInFile<'_>]) -> Option<File>
 }
 
 /// Adds a hook or a permission to a list in kf.yaml. If the list has it in another spelling, the
-/// new one replaces that: a client's own is added after a sync tool's, and its file must not change.
+/// new one wins: a client's own is added after a sync tool's, and its file must not change.
 pub fn add_to_list(config: &mut Keys, section: Section, key: &str, item: &Json) {
     let list = &mut config.entry(section.key()).or_insert(json!({}))[key];
     let Some(items) = list.as_array_mut() else {

@@ -14,10 +14,10 @@ pub const RULER: SyncTool = SyncTool {
     config_file: ".ruler/ruler.toml",
     clients_key: "default_agents",
     in_place: &[".ruler"],
-    read_sources,
+    add_sources,
 };
 
-fn read_sources(setup: &mut ForeignSetup<'_>, config: Option<DataFile>) {
+fn add_sources(setup: &mut ForeignSetup<'_>, config: Option<DataFile>) {
     if let Some(config) = config {
         add_servers(setup, &config.path, &config.data["mcp_servers"]);
     }

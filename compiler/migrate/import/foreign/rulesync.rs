@@ -17,7 +17,7 @@ pub const RULESYNC: SyncTool = SyncTool {
     config_file: "rulesync.jsonc",
     clients_key: "targets",
     in_place: &[".rulesync/rules", ".rulesync/skills", ".rulesync/commands"],
-    read_sources,
+    add_sources,
 };
 
 const MODULE_FOLDERS: [(&str, Kind); 4] = [
@@ -30,7 +30,7 @@ const MODULE_FOLDERS: [(&str, Kind); 4] = [
 /// The tools whose permissions can be imported. rulesync has the same names, in lower case.
 const TOOLS: [&str; 8] = ["Bash", "Read", "Edit", "Write", "Grep", "Glob", "WebFetch", "WebSearch"];
 
-fn read_sources(setup: &mut ForeignSetup<'_>, _config: Option<DataFile>) {
+fn add_sources(setup: &mut ForeignSetup<'_>, _config: Option<DataFile>) {
     for (folder, kind) in MODULE_FOLDERS {
         for mut module in read_folder(setup, folder, kind) {
             translate_keys(&mut module);

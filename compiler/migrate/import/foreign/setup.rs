@@ -23,7 +23,7 @@ pub const CLAUDE_PLUGIN: &str = "claude-plugin";
 
 /// All that has been read from the foreign formats in one folder.
 ///
-/// Each method that reads a file notes any failure in `left`, so its caller need only skip the file.
+/// Each method that reads a file notes any failure in `left`, so its caller can just skip it.
 pub struct ForeignSetup<'a> {
     pub(super) survey: &'a ClientSurvey<'a>,
     pub(super) tree: &'a Tree,

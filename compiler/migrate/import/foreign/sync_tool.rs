@@ -23,7 +23,7 @@ pub struct SyncTool {
     /// What an import in place lists under `sources`.
     pub in_place: &'static [&'static str],
     /// Reads its sources as modules and settings, given its configuration if it has any.
-    pub read_sources: fn(&mut ForeignSetup<'_>, Option<DataFile>),
+    pub add_sources: fn(&mut ForeignSetup<'_>, Option<DataFile>),
 }
 
 /// The tools' names for the clients, each with kfc's.
@@ -65,7 +65,7 @@ impl Importer for SyncTool {
 
         if !setup.options.in_place {
             let config = self.add_targets(setup);
-            (self.read_sources)(setup, config);
+            (self.add_sources)(setup, config);
             setup.replaces_output = true;
             if has_output {
                 drop_what_the_clients_have(setup);

@@ -12,7 +12,7 @@ use crate::migrate::import::destination::ImportDestination;
 use crate::migrate::import::foreign::ForeignSetup;
 use crate::migrate::import::left_behind::LeftBehind;
 use crate::migrate::import::options::ImportOptions;
-use crate::migrate::import::settings::{ItemInFile, SettingGroup, group_settings};
+use crate::migrate::import::settings::{ClientSetting, SettingGroup, group_settings};
 use crate::migrate::import::survey::ClientSurvey;
 use crate::source::settings::Keys;
 use crate::source::starter;
@@ -108,7 +108,7 @@ impl<'a> ImportProposal<'a> {
     }
 
     /// The settings that stay in the client's file at `path`.
-    pub fn settings_staying_in(&self, path: &RelPath) -> Vec<&ItemInFile<'a>> {
+    pub fn settings_staying_in(&self, path: &RelPath) -> Vec<&ClientSetting<'a>> {
         let staying = self.settings.iter().filter(|group| group.stays);
         staying.flat_map(|group| &group.items).filter(|found| found.path == path).collect()
     }

@@ -82,7 +82,7 @@ fn split_off_cuts(text: &str) -> SplitSpecification<'_> {
     SplitSpecification { full_text: rest, cuts }
 }
 
-/// A value in the block of metadata at the top. That is often not valid YAML, so it is read by line.
+/// A value in the metadata at the top. That is often not valid YAML, so it is read by the line.
 fn metadata<'t>(text: &'t str, key: &str) -> Option<&'t str> {
     const LINES_TO_SEARCH: usize = 60;
     let value =

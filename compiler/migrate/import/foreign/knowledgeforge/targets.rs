@@ -44,7 +44,7 @@ pub fn add_targets(setup: &mut ForeignSetup<'_>, bindings: &Keys) {
     }
 }
 
-/// The paths, from `modules/`, of the modules from the specifications that `outputs` has numbers for.
+/// The paths, from `modules/`, of the modules whose specification `outputs` lists by number.
 fn modules_listed_in(outputs: &Json, modules: &[ForeignModule]) -> Vec<String> {
     let mut paths = Vec::new();
     for module in modules {
