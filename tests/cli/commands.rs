@@ -2,6 +2,9 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 use insta::assert_snapshot;
 
@@ -9,9 +12,14 @@ use crate::space::{Space, assert_same, column};
 
 fn project() -> Space {
     let space = Space::with(
-        "targets: [claude-code]\nmodel: claude-sonnet-4\nmcp:\n  db: {command: db}\n  web: {command: web}\n",
+        "targets: [claude-code]\nmodel: claude-sonnet-4\n\
+         mcp:\n  db: {command: db}\n  web: {command: web}\n",
     );
-    space.write("modules/style.md", "# Style\n\nBe brief.\n\n<!-- kf:patch gap-blindness -->\n<!-- kf:include part.md -->\n<!-- kf:end -->\n");
+    space.write(
+        "modules/style.md",
+        "# Style\n\nBe brief.\n\n\
+         <!-- kf:patch gap-blindness -->\n<!-- kf:include part.md -->\n<!-- kf:end -->\n",
+    );
     space
         .write(
             "modules/part.md",
@@ -98,14 +106,11 @@ fn explain_traces_a_line_to_its_source() {
         "modules/part.md",
         "dead-link",
     ];
-    assert_snapshot!(
-        asked
-            .map(|subject| format!(
-                "$ kfc explain {subject}\n{}",
-                space.ok(&format!("explain {subject}")).stdout
-            ))
-            .join("\n")
-    );
+    let transcript = asked.map(|subject| {
+        let command = format!("explain {subject}");
+        format!("$ kfc {command}\n{}", space.ok(&command).stdout)
+    });
+    assert_snapshot!(transcript.join("\n"));
     space.kfc("explain CLAUDE.md:99").exits(2);
     space.kfc("explain dead-lnk").exits(2).says("`dead-link`?");
     space
@@ -145,29 +150,36 @@ fn watch_rebuilds_on_save_and_outlives_an_error() {
     let space = project();
     let mut watch =
         space.command("build --watch --format json").stdout(Stdio::piped()).spawn().unwrap();
-    let (stdout, (sender, reports)) =
-        (BufReader::new(watch.stdout.take().unwrap()), std::sync::mpsc::channel());
-    std::thread::spawn(move || {
+    let stdout = BufReader::new(watch.stdout.take().unwrap());
+    let (sender, lines) = mpsc::channel();
+    thread::spawn(move || {
         stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
     });
-    let sees = |text: &str| {
-        std::iter::from_fn(|| reports.recv_timeout(std::time::Duration::from_secs(60)).ok())
-            .any(|line| line.contains(text))
+    let prints = |text: &str| {
+        while let Ok(line) = lines.recv_timeout(Duration::from_secs(60)) {
+            if line.contains(text) {
+                return true;
+            }
+        }
+        false
     };
-    let seen = [
-        sees("\"ok\": true"),
-        space.skill("new/deep", "<!-- kf:end -->").has("modules") && sees("directive"),
-        space.skill("new/deep", "Mended.").has("modules") && sees(".claude/skills/deep/SKILL.md"),
-        space.edit("kf.yaml", "[claude-code]", "[claude-code, codex]").has("kf.yaml")
-            && sees("AGENTS.md"),
-    ];
+
+    // Nothing is asserted until the process has been ended, so that a failure does not leak it.
+    let builds_at_once = prints("\"ok\": true");
+    space.skill("new/deep", "<!-- kf:end -->");
+    let reports_the_error = prints("directive");
+    space.skill("new/deep", "Mended.");
+    let recovers = prints(".claude/skills/deep/SKILL.md");
+    space.edit("kf.yaml", "[claude-code]", "[claude-code, codex]");
+    let follows_the_config = prints("AGENTS.md");
+
     watch.kill().unwrap();
     watch.wait().unwrap();
-    assert_eq!(seen, [true; 4]);
+    assert_eq!([builds_at_once, reports_the_error, recovers, follows_the_config], [true; 4]);
 }
 
 #[test]
-fn init_makes_the_best_of_what_is_there() {
+fn init_points_to_import_and_never_starts_a_project_over_another() {
     let space = Space::empty();
     space.write("CLAUDE.md", "See [this](docs/a.md).\n").write("docs/a.md", "");
     space

@@ -3,7 +3,9 @@
 use crate::space::{IMPORTS, Space, as_people_save_it, column};
 
 fn for_each_import(test: impl Fn(&Space, &str)) {
-    IMPORTS.iter().for_each(|import| test(&Space::empty(), import));
+    for import in IMPORTS {
+        test(&Space::empty(), import);
+    }
 }
 
 #[test]
@@ -167,7 +169,9 @@ fn skills_that_a_local_plugin_brings_are_not_copied() {
     for (is_on, is_copied) in [(true, false), (false, true)] {
         let settings = serde_json::json!({
             "enabledPlugins": {"own@here": is_on},
-            "extraKnownMarketplaces": {"here": {"source": {"source": "directory", "path": ".agents"}}},
+            "extraKnownMarketplaces": {
+                "here": {"source": {"source": "directory", "path": ".agents"}},
+            },
         });
         let space = Space::empty();
         space

@@ -115,7 +115,9 @@ fn an_import_that_was_killed_is_finished_by_the_next() {
     let written = [MANIFEST, "kf/modules/skills", "kf"];
     for missing in 1..=written.len() {
         let space = start();
-        written[..missing].iter().for_each(|path| _ = space.remove(path));
+        for path in &written[..missing] {
+            space.remove(path);
+        }
         space.ok("import");
         assert_same(&space.files(), &start().files());
         space.edit("kf.yaml", "rm *", "mv *").ok("build");
@@ -200,7 +202,7 @@ fn a_sync_tools_output_is_kept_unless_its_sources_are_asked_for() {
 
 #[test]
 fn a_second_import_with_nothing_new_changes_nothing() {
-    for import in ["import", "import --in-place"] {
+    for import in IMPORTS {
         let space = Space::empty();
         space.write("CLAUDE.md", "# Shop\n\nBe brief.\n").write(".ruler/a.md", "Be brief.\n");
         space.ok(import);
@@ -208,7 +210,7 @@ fn a_second_import_with_nothing_new_changes_nothing() {
         let before = space.files();
         space.ok(import).says("nothing new");
         space.ok("build");
-        crate::space::assert_same(&space.files(), &before);
+        assert_same(&space.files(), &before);
     }
 }
 
@@ -224,7 +226,7 @@ fn a_new_client_gets_the_text_and_not_a_pointer_to_it() {
 
 #[test]
 fn of_a_skill_and_a_command_of_one_name_a_new_client_gets_the_skill() {
-    for import in ["import", "import --in-place"] {
+    for import in IMPORTS {
         let space = Space::empty();
         space
             .own_skill(".claude/skills/x-y", "Skill.")

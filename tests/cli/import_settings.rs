@@ -24,13 +24,13 @@ fn a_server_that_is_off_or_limited_stays_so_and_is_not_passed_on() {
             r#"{"mcp": {"db": {"type": "local", "command": ["db"], "enabled": false}}}"#,
         ),
     ];
-    for (import, (path, text)) in
-        IMPORTS.into_iter().flat_map(|import| own.map(|own| (import, own)))
-    {
-        let space = Space::empty();
-        space.write(path, text).write("CLAUDE.md", "Be brief.\n");
-        space.first_commit(import, &[]);
-        assert!(!space.has(".mcp.json") && !space.has("opencode.json"), "{text}");
+    for import in IMPORTS {
+        for (path, text) in own {
+            let space = Space::empty();
+            space.write(path, text).write("CLAUDE.md", "Be brief.\n");
+            space.first_commit(import, &[]);
+            assert!(!space.has(".mcp.json") && !space.has("opencode.json"), "{text}");
+        }
     }
 }
 
@@ -39,35 +39,40 @@ fn a_plain_server_is_passed_on_in_each_clients_terms() {
     let own = [
         (
             ".codex/config.toml",
-            "[mcp_servers.db]\ncommand = \"db\"\nargs = [\"x\"]\nenv_vars = [\"KEY\"]\nstartup_timeout_sec = 5\n",
+            "[mcp_servers.db]\ncommand = \"db\"\nargs = [\"x\"]\n\
+             env_vars = [\"KEY\"]\nstartup_timeout_sec = 5\n",
         ),
         (
             ".cursor/mcp.json",
-            r#"{"mcpServers": {"db": {"command": "db", "args": ["x"], "env": {"KEY": "${env:KEY}"}}}}"#,
+            r#"{"mcpServers": {"db": {"command": "db", "args": ["x"],
+                "env": {"KEY": "${env:KEY}"}}}}"#,
         ),
         (
             ".vscode/mcp.json",
-            r#"{"servers": {"db": {"command": "db", "args": ["x"], "env": {"KEY": "${env:KEY}"}}}}"#,
+            r#"{"servers": {"db": {"command": "db", "args": ["x"],
+                "env": {"KEY": "${env:KEY}"}}}}"#,
         ),
         (
             "opencode.json",
-            r#"{"mcp": {"db": {"type": "local", "command": ["db", "x"], "environment": {"KEY": "{env:KEY}"}}}}"#,
+            r#"{"mcp": {"db": {"type": "local", "command": ["db", "x"],
+                "environment": {"KEY": "{env:KEY}"}}}}"#,
         ),
     ];
-    for (import, (path, text)) in
-        IMPORTS.into_iter().flat_map(|import| own.map(|own| (import, own)))
-    {
-        let space = Space::empty();
-        space.write(path, text).write("CLAUDE.md", "Be brief.\n");
-        space.first_commit(import, &[]);
-        let expected = json!({"command": "db", "args": ["x"], "env": {"KEY": "${KEY}"}});
-        assert_eq!(space.json(".mcp.json")["mcpServers"]["db"], expected, "{text}");
+    for import in IMPORTS {
+        for (path, text) in own {
+            let space = Space::empty();
+            space.write(path, text).write("CLAUDE.md", "Be brief.\n");
+            space.first_commit(import, &[]);
+            let expected = json!({"command": "db", "args": ["x"], "env": {"KEY": "${KEY}"}});
+            assert_eq!(space.json(".mcp.json")["mcpServers"]["db"], expected, "{text}");
+        }
     }
 }
 
 #[test]
 fn two_clients_keep_their_different_values_and_gain_what_they_lack() {
-    let claude = "{\n\t\"mcpServers\": {\n\t\t\"db\": {\"command\": \"one\"},\n\t\t\"web\": {\"command\": \"web\"}\n\t}\n}\n";
+    let claude = "{\n\t\"mcpServers\": {\n\t\t\"db\": {\"command\": \"one\"},\n\
+                  \t\t\"web\": {\"command\": \"web\"}\n\t}\n}\n";
     let codex = "[mcp_servers.db]\ncommand = 'two' # Mine.\n";
     for import in IMPORTS {
         let space = Space::empty();
@@ -100,7 +105,10 @@ fn a_file_of_the_users_is_not_written_afresh_when_it_gains_an_entry() {
 #[test]
 fn a_client_with_hooks_or_permissions_of_its_own_is_not_given_anothers() {
     let hook = |command: &str| json!([{"hooks": [{"type": "command", "command": command}]}]);
-    let claude = json!({"hooks": {"Stop": hook("a.sh"), "SessionStart": hook("hi.sh")}, "permissions": {"allow": ["Bash(rm *)"]}});
+    let claude = json!({
+        "hooks": {"Stop": hook("a.sh"), "SessionStart": hook("hi.sh")},
+        "permissions": {"allow": ["Bash(rm *)"]},
+    });
     for import in IMPORTS {
         let space = Space::empty();
         space

@@ -1,4 +1,4 @@
-//! `kfc import`.
+//! `kfc import`, from the clients' own files, plugins, sync tools and KnowledgeForge trees.
 
 use std::fs;
 
@@ -88,7 +88,8 @@ fn a_plugin_keeps_its_names() {
 
 #[test]
 fn a_knowledgeforge_tree_keeps_its_cuts_and_flags() {
-    let module = "# Critic\n\n## Module Metadata\n\npurpose: Finds faults.\n\nThe specification.\n\n\
+    let module = "# Critic\n\n## Module Metadata\n\npurpose: Finds faults.\n\n\
+        The specification.\n\n\
         ## CC Skill\n\nThe skill.\n\n<!-- kf:if telemetry -->\nReport it.\n<!-- kf:endif -->\n";
     let space = Space::empty();
     space
@@ -104,11 +105,13 @@ fn a_knowledgeforge_tree_keeps_its_cuts_and_flags() {
 
 #[test]
 fn each_target_of_a_knowledgeforge_tree_keeps_its_text() {
-    let claude = "output_structure: {skills_dir: .claude/skills/kf/}\nmodule_outputs:\n  \"00\":\n    outputs:\n\
+    let claude = "output_structure: {skills_dir: .claude/skills/kf/}\n\
+        module_outputs:\n  \"00\":\n    outputs:\n\
         \x20     - {path: .claude/skills/kf/lead.md, section: CC Skill}\n\
         \x20     - {path: .claude/docs/notes/00_lead.md, section: CC Doc}\n";
     let module = "# Lead\n\n## Module Metadata\n\npurpose: Leads.\n\nThe whole text.\n\n\
-        ## CC Skill\n\nRead `.claude/docs/notes/00_lead.md`.\n\n## CC Doc\n\nRead `.claude/skills/kf/lead.md`.\n";
+        ## CC Skill\n\nRead `.claude/docs/notes/00_lead.md`.\n\n\
+        ## CC Doc\n\nRead `.claude/skills/kf/lead.md`.\n";
     let core = Space::empty();
     core.write("kf.yaml", "name: core\nvariants: {}\n")
         .write("CLAUDE.md", "How to work on this tree.\n")
@@ -164,7 +167,8 @@ fn the_sources_of_ruler_and_rulesync_are_read() {
 
 #[test]
 fn a_hook_that_rulesync_copied_to_a_client_still_runs_once() {
-    let hooks = json!({"Stop": [{"hooks": [{"type": "command", "command": "\"$CLAUDE_PROJECT_DIR\"/lint.sh"}]}]});
+    let hook = json!({"type": "command", "command": "\"$CLAUDE_PROJECT_DIR\"/lint.sh"});
+    let hooks = json!({"Stop": [{"hooks": [hook]}]});
     let space = Space::empty();
     space
         .write(".rulesync/hooks.json", r#"{"hooks": {"stop": [{"command": "lint.sh"}]}}"#)
@@ -205,9 +209,10 @@ fn the_page_on_adopting_works_as_written() {
     for block in page.split("```").skip(1).step_by(2) {
         let (language, text) = block.split_once('\n').unwrap();
         for line in text.lines() {
-            match language {
-                "sh" => _ = space.ok(line.strip_prefix("kfc ").unwrap()),
-                _ => _ = space.edit("kf.yaml", "targets: [claude-code]", line),
+            if language == "sh" {
+                space.ok(line.strip_prefix("kfc ").unwrap());
+            } else {
+                space.edit("kf.yaml", "targets: [claude-code]", line);
             }
         }
     }
@@ -223,15 +228,17 @@ fn what_is_imported_comes_back_whatever_it_is_called() {
     let originals = [
         ".claude/rules/changelog.md",
         ".claude/rules/license.md",
+        ".claude/commands/CHANGELOG-update.md",
         "changelog/CLAUDE.md",
         "a/b/CLAUDE.md",
         "a-b/CLAUDE.md",
     ];
-    originals.iter().for_each(|path| _ = space.write(path, "Mine.\n"));
-    space.write(".claude/commands/CHANGELOG-update.md", "Mine.\n");
+    for path in originals {
+        space.write(path, "Mine.\n");
+    }
     space.ok("import");
     space.ok("build");
-    for path in originals.into_iter().chain([".claude/commands/CHANGELOG-update.md"]) {
+    for path in originals {
         assert!(space.read(path).contains("Mine."), "{path}");
     }
 }
