@@ -46,7 +46,7 @@ pub struct ContractPolicy {
 pub struct ContractRules {
     /// Rules that must hold.
     pub non_negotiable: Vec<RuleFile>,
-    /// Rules that only advise. They never fail a check.
+    /// Rules that are only advice.
     pub soft: Vec<RuleFile>,
 }
 

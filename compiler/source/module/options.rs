@@ -11,7 +11,7 @@ use crate::source::kind::{Activation, Kind, Role};
 use crate::source::settings::Keys;
 use crate::text::yaml::{Short, Spanned};
 
-/// Options for kfc itself. They are never emitted.
+/// Options for kfc itself. They do not appear in the emitted front matter.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields, rename = "Options")]
@@ -22,7 +22,7 @@ pub struct Options {
     pub id: Option<String>,
     /// The module's own version.
     pub version: Option<String>,
-    /// Notes on the module's history, in any form.
+    /// Notes on the module's history, in any form. They are never emitted.
     pub changelog: serde_json::Value,
     /// When a rule applies. By default, this is inferred from its keys.
     pub activation: Option<Spanned<Activation>>,
