@@ -40,7 +40,7 @@ pub struct RenderedModule {
 }
 
 /// A small file that a binding asks for beside a module's own.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct CompanionFile {
     /// The position, among the module's owners, of the one that asks for it.
     pub owner: usize,

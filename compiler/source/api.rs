@@ -11,7 +11,7 @@ use super::taxonomy::Role;
 use crate::text::yaml::{Short, Spanned};
 
 /// The endpoint and the models for the commands that call a model. A build never does.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields, rename = "Api")]
 pub struct ApiOptions {
@@ -42,7 +42,7 @@ pub enum Provider {
     Compatible,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct ModelRef {
     /// The name of a model profile, or the endpoint's own name for a model.
@@ -56,7 +56,7 @@ pub struct ModelRef {
 }
 
 /// The most that one command, or one request to `kfc serve`, can spend.
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields, rename = "Budget")]
 pub struct Budget {
@@ -65,7 +65,7 @@ pub struct Budget {
     pub tokens: Option<u64>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct RouterOptions {
@@ -76,7 +76,7 @@ pub struct RouterOptions {
 }
 
 /// What the routing hook needs in order to ask a model. The runtime index stores it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct ModelRouter {
     pub base_url: Option<String>,
     pub provider: Option<Provider>,

@@ -26,7 +26,7 @@ pub type Flags = IndexMap<String, Flag>;
 pub type Lints = IndexMap<Spanned<String>, LintLevel>;
 
 /// A kfc project: `kf.yaml`.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct Config {
     /// The version of this file's format. Defaults to 1.
@@ -97,7 +97,7 @@ pub struct Config {
 }
 
 /// The options of one target. They override the project's.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct TargetConfig {
@@ -118,7 +118,7 @@ pub struct TargetConfig {
 }
 
 /// A pack, given by its name, its folder or a git repository.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct PackRef {
@@ -134,7 +134,7 @@ pub struct PackRef {
 }
 
 /// The output that `kfc bless` saves as approved, and that `kfc diff --golden` compares with.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct Golden {
@@ -165,7 +165,7 @@ impl From<LintLevel> for Level {
 }
 
 /// A boolean or any other value. `yes`, `no`, `on` and `off` count as booleans.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, PartialEq, Serialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Flag(pub serde_json::Value);
 

@@ -15,14 +15,13 @@ pub const WIKI: &str = "wiki";
 pub const VALIDATION: &str = "validation";
 
 /// The source files of a project, found by their paths alone. None has been read yet.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Inventory {
     pub modules: Vec<ModuleFile>,
     pub shipped: Vec<Shipped>,
 }
 
 /// A module's file, with what its location says about it.
-#[derive(Debug)]
 pub struct ModuleFile {
     pub entry: Entry,
     pub pack: Option<PackId>,
@@ -39,7 +38,6 @@ pub struct ModuleFile {
 }
 
 /// How a module under `sources` was found.
-#[derive(Debug)]
 pub struct SourceInPlace {
     /// The path at which its client finds it, which may be a link to it.
     pub seen_at: RelPath,
@@ -48,7 +46,6 @@ pub struct SourceInPlace {
 }
 
 /// A file under `files/`, which is copied to the output unchanged.
-#[derive(Debug)]
 pub struct Shipped {
     pub entry: Entry,
     pub pack: Option<PackId>,

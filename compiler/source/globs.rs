@@ -11,7 +11,7 @@ use crate::text::yaml::Spanned;
 const WILDCARDS: [char; 6] = ['*', '?', '[', ']', '{', '}'];
 
 /// Globs from the top of the workspace. A folder stands for everything in it, and `!` excludes.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct FileGlobs {
     included: GlobSet,
     excluded: GlobSet,

@@ -14,7 +14,6 @@ use crate::text::yaml::{self, Short, Spanned};
 
 pub const FILE: &str = "pack.yaml";
 
-#[derive(Debug)]
 pub struct Pack {
     pub folder: RelPath,
     pub name: String,
@@ -75,7 +74,7 @@ impl Pack {
 }
 
 /// Identifies one of a project's [`Packs`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct PackId(usize);
 
 /// The packs that some target uses, each loaded once.

@@ -16,7 +16,7 @@ pub const FOLDER: &str = "model-profiles";
 pub const GENERIC: &str = "generic";
 
 /// A model profile: `model-profiles/ID.yaml`.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct Profile {
@@ -45,7 +45,7 @@ pub struct Profile {
     pub without: Vec<Spanned<String>>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct Metadata {
@@ -73,7 +73,7 @@ pub enum Availability {
 }
 
 /// Prices, in US dollars per million tokens.
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Deserialize, Serialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct Cost {
     pub input: f64,
@@ -93,7 +93,7 @@ pub enum Overhead {
 }
 
 /// A weakness or strength that a model has, and how this is known.
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Deserialize, Serialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct Claim {
     /// A name from the taxonomy.

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Which of kfc's own hooks to install. A key in kf.yaml overrides the same key in a pack.
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields, rename = "Options")]
 pub struct RuntimeOptions {
@@ -26,7 +26,7 @@ pub struct RuntimeOptions {
 }
 
 /// One target's runtime options, with every layer and default applied.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Features {
     pub route: bool,
@@ -144,7 +144,7 @@ impl Trigger {
 }
 
 /// What to do when a trigger occurs.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Reaction {
     /// What to tell the model.

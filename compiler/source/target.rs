@@ -18,7 +18,7 @@ use crate::files::{Drafts, RelPath};
 use crate::text::yaml::Spanned;
 
 /// How a command wants the project loaded. The default is the project as kf.yaml describes it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Request {
     /// The targets to build; every configured one, if empty.
     pub targets: Vec<String>,
@@ -49,7 +49,7 @@ pub struct Request {
 }
 
 /// One `--set NAME=VALUE`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct FlagAssignment {
     pub name: String,
     pub value: String,
@@ -63,7 +63,6 @@ impl Request {
 }
 
 /// One platform with one model, in one output folder.
-#[derive(Debug)]
 pub struct Target {
     pub name: String,
     /// Where kf.yaml names it, if it does.
@@ -119,7 +118,6 @@ impl Target {
 }
 
 /// A `modules` list: names, ids and globs, each of which a `!` may negate.
-#[derive(Debug)]
 pub struct Selection(pub Vec<ModulePattern>);
 
 impl Selection {
@@ -140,7 +138,6 @@ impl Selection {
     }
 }
 
-#[derive(Debug)]
 pub struct ModulePattern {
     /// With its `!`, if it has one.
     pub written: Spanned<String>,

@@ -13,7 +13,7 @@ use crate::text::yaml::{self, Short};
 pub const FOLDER: &str = "taxonomy";
 
 /// All the files in `taxonomy/`, merged. Any of them may hold any of these keys.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Taxonomy {
     pub weaknesses: BTreeMap<String, Short<Term>>,
@@ -25,7 +25,7 @@ pub struct Taxonomy {
 }
 
 /// A weakness, a strength or a decision type.
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Term {
     pub description: String,
@@ -36,7 +36,7 @@ pub struct Term {
 }
 
 /// A subject area of the wiki.
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Domain {
     pub description: Option<String>,

@@ -18,7 +18,7 @@ const MAX_DEADLINE_MS: u32 = 8_000;
 const STAND_IN_ORDER: [Role; 4] = [Role::Workhorse, Role::Frontier, Role::Router, Role::Judge];
 
 /// A model that can be called.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Model {
     /// What the endpoint calls it.
     pub name: String,

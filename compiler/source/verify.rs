@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::text::yaml::Spanned;
 
 /// Which tools `kfc verify` runs, and on which files.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields, rename = "Verify")]
 pub struct Options {
@@ -23,7 +23,7 @@ pub struct Options {
     pub tools: IndexMap<Spanned<String>, Tool>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields, rename = "Tool")]
 pub struct Tool {
     /// The program and its arguments. `{files}` stands for the files to check, and `{project}` for

@@ -6,7 +6,7 @@ use super::module::items;
 use crate::text::yaml::Node;
 
 /// An entry's domain, topic and tags, in lower case.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Filing {
     pub domain: Option<String>,
     pub topic: Option<String>,

@@ -23,7 +23,7 @@ pub struct PermissionsFile {
 }
 
 /// One key or list item that kfc adds to a file in which the user also writes.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Entry {
     pub file: RelPath,
     pub slot: Slot,

@@ -10,7 +10,7 @@ use crate::files::RelPath;
 use crate::source::kind::Role;
 
 /// A file or pattern that the client loads, although this binding does not write there.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct Read {
     /// The path, spelt exactly as in the binding that writes it.
@@ -31,7 +31,7 @@ pub struct Read {
 }
 
 /// How the client behaves.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct Client {
@@ -60,7 +60,7 @@ pub struct Client {
     pub trust: Vec<Trust>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct Trust {
     /// What the person must do.

@@ -26,7 +26,7 @@ pub const FOLDER: &str = "platform-bindings";
 
 /// A platform binding, `platform-bindings/NAME.yaml`: where and in what form a platform wants its
 /// files.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct Binding {
@@ -102,7 +102,7 @@ pub struct Binding {
 }
 
 /// How the facts in this binding were established.
-#[derive(Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields, rename = "Evidence")]
 pub struct BindingEvidence {

@@ -12,7 +12,7 @@ use crate::text::jinja::Expression;
 use crate::text::yaml::Spanned;
 
 /// How `kfc import` and `sources` read this client's own files.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct Import {

@@ -9,7 +9,7 @@ use crate::text::yaml::Spanned;
 
 /// How to translate the keys of a module's front matter, a hook or a server. A key that is neither
 /// read, kept nor ignored is reported.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct Mapping {

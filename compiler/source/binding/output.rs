@@ -16,7 +16,7 @@ pub(super) const PLACEHOLDERS: [&str; 4] = ["{name}", "{slug}", "{label}", "{mod
 /// Those that stand for a module's name.
 pub(super) const NAME_PLACEHOLDERS: [&str; 3] = ["{name}", "{slug}", "{label}"];
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct Output {
@@ -77,7 +77,7 @@ pub enum Format {
     Yaml,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct Companion {
     /// Its path, from the output file's folder.
@@ -88,7 +88,7 @@ pub struct Companion {
     pub text: Spanned<String>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields, rename = "Index")]
 pub struct OutputIndex {
     /// The text above the list. Roles with the same heading share one list.
@@ -111,7 +111,7 @@ pub enum Expansion {
 }
 
 /// The sizes beyond which the client truncates or ignores a file.
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct Limits {

@@ -21,7 +21,7 @@ const LOADED_ROLES: [Role; 8] = [
 ];
 
 /// A path pattern from which a client loads modules, such as `.claude/skills/{slug}/SKILL.md`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Place {
     pub pattern: RelPath,
     pub kind: Kind,
@@ -38,7 +38,7 @@ pub struct Place {
 }
 
 /// A pattern, split at the placeholder for a module's name.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 struct NamePattern {
     before: String,
     after: String,

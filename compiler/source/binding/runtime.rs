@@ -9,7 +9,7 @@ use crate::files::RelPath;
 use crate::source::runtime::HookName;
 use crate::text::yaml::{Short, Spanned};
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct RuntimeTable {
     /// The output path of the index that kfc's hooks read. The router's corpus goes beside it.
@@ -26,7 +26,7 @@ pub struct RuntimeTable {
     pub files: BTreeMap<RelPath, Spanned<RelPath>>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct Registration {
     /// The event, by Claude Code's name for it.

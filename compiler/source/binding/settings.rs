@@ -11,7 +11,7 @@ use crate::text::Text;
 use crate::text::jinja::Expression;
 use crate::text::yaml::Spanned;
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct ServerTable {
     /// The settings file. It is TOML if its name ends in `.toml`, and otherwise JSON.
@@ -33,7 +33,7 @@ pub struct ServerTable {
     pub stays_if: Option<Spanned<Expression>>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct HookTable {
     /// The settings file. It is TOML if its name ends in `.toml`, and otherwise JSON.
@@ -101,7 +101,7 @@ impl HookTable {
     }
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct PermissionTable {
     /// The file that holds the permissions.
@@ -130,7 +130,7 @@ impl PermissionTable {
 }
 
 /// A setting with a fixed value.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct Constant {
     pub file: RelPath,
@@ -141,7 +141,7 @@ pub struct Constant {
 }
 
 /// Where a setting is found.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields, rename = "Setting")]
 pub struct SettingAddress {
     pub file: RelPath,

@@ -21,7 +21,7 @@ pub enum InstallScope {
 }
 
 /// What changes when building for the home folder, with `--user`.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields, rename = "User")]
 pub struct UserScope {

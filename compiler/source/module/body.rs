@@ -6,7 +6,6 @@ use super::document::{self, Document, Part};
 use crate::diagnostic::Diagnostics;
 use crate::text::{Text, front_matter};
 
-#[derive(Debug)]
 pub enum Body {
     /// It is no template, so its directives are parsed once for all targets.
     Literal(Document),

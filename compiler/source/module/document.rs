@@ -10,7 +10,7 @@ use crate::text::{Step, Text};
 
 pub type Document = Vec<Part>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Part {
     Text(Text),
     Include(Include),
@@ -18,7 +18,7 @@ pub enum Part {
 }
 
 /// `<!-- kf:include path#heading -->`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Include {
     pub path: String,
     /// Include only the section under this heading.
@@ -27,7 +27,7 @@ pub struct Include {
 }
 
 /// What stands between an opening directive and its `kf:end`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Block {
     pub guard: Guard,
     /// The opening directive.
@@ -38,7 +38,7 @@ pub struct Block {
 }
 
 /// What decides which branch of a block is kept.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Guard {
     /// `kf:if`: the expression is true.
     If(String),

@@ -6,7 +6,7 @@ use crate::diagnostic::Diagnostics;
 use crate::text::Text;
 use crate::text::yaml::{self, Short};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Example {
     pub prompt: String,
     /// Its decision type, by a name from the taxonomy.

@@ -15,7 +15,7 @@ use crate::text::yaml::{Node, Pair, Spanned, Value};
 use crate::text::{Text, markdown, marked, squeezed};
 
 /// What is needed to decide which clients have a client's own file, and which should be given it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Native {
     /// Where it is, or the paths that it was imported from. There is at least one.
     pub homes: Vec<RelPath>,

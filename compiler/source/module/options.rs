@@ -12,7 +12,7 @@ use crate::source::settings::Keys;
 use crate::text::yaml::{Short, Spanned};
 
 /// Options for kfc itself. They do not appear in the emitted front matter.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields, rename = "Options")]
 pub struct Options {
@@ -57,7 +57,7 @@ pub struct Options {
     pub literal: bool,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Deserialize, Serialize, JsonSchema)]
 #[schemars(deny_unknown_fields, rename = "Check")]
 pub struct Check {
     /// What the answer must contain.

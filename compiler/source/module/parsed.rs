@@ -12,7 +12,7 @@ use crate::text::yaml::{Node, Spanned};
 
 /// What other modules and the layout need to know of a module. It is cached, so that a build need
 /// not even read a module that has not changed.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Header {
     pub role: Role,
     pub name: String,
@@ -39,13 +39,12 @@ pub struct Header {
 
 /// The name of a target or platform, as a module writes it. Unlike a `Spanned<String>`, it keeps
 /// its span when it is cached.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct TargetName {
     pub name: String,
     pub span: Span,
 }
 
-#[derive(Debug)]
 pub struct Module {
     pub header: Header,
     /// The front matter without `kf`. Globs are under `paths`, and tools are in real lists.

@@ -12,7 +12,7 @@ use crate::text::yaml::{self, Node};
 use crate::text::{Text, lines, squeezed, toml};
 
 /// The text around the body of a client's own file.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Written {
     /// All that comes before the body, without the `kf` key.
     head: Text,

@@ -56,7 +56,7 @@ pub fn can_block(event: &str) -> bool {
     BLOCKING_EVENTS.contains(&event)
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct HookGroup {
     /// What the hooks run for, such as the tools `Edit|Write`. By default they always run.
@@ -65,7 +65,7 @@ pub struct HookGroup {
 }
 
 /// A hook. Keys other than these are passed on to the platforms that accept them.
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Deserialize, Serialize, JsonSchema)]
 pub struct Hook {
     #[serde(rename = "type", default = "command_type")]
     pub kind: String,

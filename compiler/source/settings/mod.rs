@@ -17,7 +17,7 @@ pub use permissions::{PermissionList, Permissions};
 pub use server::{ServerDefinition, Servers};
 
 /// What kf.yaml or one pack asks of the clients.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Settings {
     pub mcp: Servers,
     pub hooks: Hooks,

@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostics, rules};
 use crate::text::yaml::Spanned;
 
 /// What the agent may do, as rules in Claude Code's syntax, such as `Bash(git push *)`.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 #[schemars(deny_unknown_fields)]
 pub struct Permissions {

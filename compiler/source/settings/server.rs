@@ -11,7 +11,7 @@ use crate::text::yaml::Spanned;
 pub type Servers = IndexMap<Spanned<String>, ServerDefinition>;
 
 /// An MCP server. Keys other than these are passed on to the platforms that accept them.
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
 #[schemars(rename = "Server")]
 pub struct ServerDefinition {
     /// The transport. Defaults to `http` if there is a `url`, and otherwise to `stdio`.
