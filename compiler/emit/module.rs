@@ -310,39 +310,3 @@ fn expand(template: &Text, context: &Value, body: Option<&Text>) -> Result<Text>
         &Step::of_binding("lower", "binding template"),
     )
 }
-
-// The old forms, until their callers have switched.
-
-pub struct Rendered {
-    pub text: Text,
-    pub is_as_written: bool,
-    pub body: Text,
-    pub keys: Vec<Pair>,
-    pub index_entries: Vec<Option<Text>>,
-    pub companions: Vec<(usize, RelPath, String)>,
-}
-
-pub fn render_as_written(
-    module: &Module,
-    written: &Written,
-    pass: &mut PassContext<'_>,
-) -> Rendered {
-    old_form(render_for_own_client(module, written, pass))
-}
-
-pub fn render(
-    module: &Module,
-    owners: &[(&Target, &Output)],
-    pass: &mut PassContext<'_>,
-) -> Rendered {
-    let owners: Vec<_> =
-        owners.iter().map(|&(target, output)| TargetOutput { target, output }).collect();
-    old_form(render_for_targets(module, &owners, pass))
-}
-
-fn old_form(new: RenderedModule) -> Rendered {
-    let RenderedModule { text, is_as_written, body, keys, index_entries, companions } = new;
-    let companions =
-        companions.into_iter().map(|file| (file.owner, file.path, file.text)).collect();
-    Rendered { text, is_as_written, body, keys, index_entries, companions }
-}

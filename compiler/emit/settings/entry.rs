@@ -12,11 +12,9 @@ use crate::text::Text;
 pub struct EmittedSettings {
     pub entries: Vec<Entry>,
     pub permissions_file: Option<PermissionsFile>,
-    pub file: Option<(RelPath, Text)>,
 }
 
 /// The permissions of a platform that keeps them in a separate file, which kfc writes whole.
-#[allow(dead_code)]
 pub struct PermissionsFile {
     pub path: RelPath,
     pub text: Text,

@@ -111,7 +111,6 @@ fn emit_through_template(
     emitter.add_constants(&table.needs);
     if table.is_whole_file() {
         let text = Text::derived(text.as_str(), span);
-        emitter.emitted.file = Some((table.file.clone(), text.clone()));
         emitter.emitted.permissions_file = Some(PermissionsFile { path: table.file.clone(), text });
         return;
     }

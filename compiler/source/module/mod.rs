@@ -22,6 +22,5 @@ pub use name::unprefixed;
 pub use native::Native;
 pub use options::{Check, Options};
 pub use parse::parse;
-#[allow(unused_imports)]
 pub use parsed::{Header, Module, TargetName};
 pub use written::Written;

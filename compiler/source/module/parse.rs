@@ -142,9 +142,10 @@ fn read_header(
     let Spanned { value: name, span } = name::infer(&location, role.kind(), keys, diagnostics);
     let place = diagnostics.ok_or_report(options.place(role, &span)).unwrap_or_default();
     let file_name = options.file.as_ref().filter(|file| !file.is_root());
-    let target_names: Vec<_> = (options.targets.iter())
-        .map(|name| TargetName { name: name.value.clone(), span: name.span.clone() })
-        .collect();
+    let mut target_names = Vec::new();
+    for Spanned { value, span } in &options.targets {
+        target_names.push(TargetName { name: value.clone(), span: span.clone() });
+    }
     Header {
         role,
         title: title(keys, body, &name),
@@ -153,7 +154,6 @@ fn read_header(
         id: options.id.clone(),
         file: file_name.map(|file| file.name().into()),
         order: options.order,
-        targets: target_names.iter().map(|each| (each.name.clone(), each.span.clone())).collect(),
         target_names,
         overrides: options.overrides,
         place,

@@ -26,7 +26,6 @@ pub struct Header {
     pub title: String,
     /// Its position among the modules that share a file, lowest first.
     pub order: i32,
-    pub targets: Vec<(String, Span)>,
     /// The items of `kf.targets`.
     pub target_names: Vec<TargetName>,
     /// It replaces a pack's module of the same kind and name.

@@ -45,7 +45,6 @@ struct DefinedName {
     slug: String,
 }
 
-#[allow(dead_code)]
 impl DefinedNames {
     pub fn read(tree: &Tree, binding: &Binding) -> Self {
         let mut names = HashSet::default();
@@ -62,12 +61,6 @@ impl DefinedNames {
         // This is asked of every module, and the set is nearly always empty.
         !self.0.is_empty() && self.0.contains(&DefinedName { kind, slug: slug(name) })
     }
-}
-
-/// The old form of [`DefinedNames`], until its caller has switched.
-#[allow(dead_code)]
-pub fn defined_names(tree: &Tree, binding: &Binding) -> HashSet<(Kind, String)> {
-    DefinedNames::read(tree, binding).0.into_iter().map(|name| (name.kind, name.slug)).collect()
 }
 
 /// A setting's value in each of the files that may hold it.
