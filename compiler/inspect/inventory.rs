@@ -107,15 +107,16 @@ impl Listable {
     pub fn modules(&self, diagnostics: &mut Diagnostics) -> Result<Vec<ModuleRow<'_>>> {
         let session = self.session()?;
         let mut rows = Vec::new();
-        for (file, module) in session.modules(diagnostics) {
+        for parsed in session.parsed_modules(diagnostics) {
+            let module = parsed.module;
             rows.push(ModuleRow {
                 kind: module.header.role.kind(),
                 name: &module.header.name,
                 id: module.header.id.as_deref(),
                 version: module.options.version.as_deref(),
                 description: module.description().map(|description| description.value),
-                pack: file.pack.map(|id| session.project.packs[id].name.as_str()),
-                source: &file.entry.path,
+                pack: parsed.file.pack.map(|id| session.project.packs[id].name.as_str()),
+                source: &parsed.file.entry.path,
             });
         }
         rows.sort_by_key(|row| (row.kind, row.name));

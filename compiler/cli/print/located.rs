@@ -27,10 +27,11 @@ impl<'a> LocatedDiagnostic<'a> {
     pub fn new(diagnostic: &'a Diagnostic, locator: &mut Locator<'_>) -> Self {
         let location = diagnostic.span.as_ref().map(|span| locator.locate(span));
         let related = diagnostic
-            .related()
+            .related
+            .iter()
             .map(|related| RelatedPlace {
-                message: related.label,
-                location: locator.locate(related.span),
+                message: &related.label,
+                location: locator.locate(&related.span),
             })
             .collect();
         Self {

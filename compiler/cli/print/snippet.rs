@@ -33,8 +33,8 @@ pub fn render(group: &DiagnosticGroup<'_>, locator: &mut Locator<'_>) -> String 
     if let Some(span) = &diagnostic.span {
         drawing.point_at(span, diagnostic, locator);
     }
-    for related in diagnostic.related() {
-        drawing.message += &format!("\n{}: {}", related.label, place(related.span, locator));
+    for related in &diagnostic.related {
+        drawing.message += &format!("\n{}: {}", related.label, place(&related.span, locator));
     }
     if !group.others.is_empty() {
         drawing.message += &format!("\n{}", summarise_others(&group.others, locator));
