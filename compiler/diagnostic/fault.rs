@@ -188,12 +188,6 @@ impl From<Unreadable> for Diagnostic {
     }
 }
 
-impl From<(RelPath, FileError)> for Diagnostic {
-    fn from((path, error): (RelPath, FileError)) -> Self {
-        Self::unreadable(&path, error)
-    }
-}
-
 /// `FILE: MESSAGE; HINT`, on one line, for a reader that is not at a terminal.
 impl Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

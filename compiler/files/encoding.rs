@@ -184,12 +184,6 @@ impl LineColumn {
     }
 }
 
-#[allow(dead_code)]
-pub fn position(text: &str, offset: usize) -> (usize, usize) {
-    let LineColumn { line, column } = LineColumn::at(text, offset);
-    (line, column)
-}
-
 /// The number of the line that holds `offset`, counted from one.
 pub fn line_at(bytes: &[u8], offset: usize) -> usize {
     1 + memchr::memchr_iter(b'\n', &bytes[..offset.min(bytes.len())]).count()

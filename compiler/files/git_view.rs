@@ -19,7 +19,6 @@ pub struct Ignored {
 }
 
 /// `.git/info/exclude`, which holds the ignore rules of one clone.
-#[allow(dead_code)]
 pub struct ExcludeFile<'a> {
     pub path: PathBuf,
     /// The project's folder, as the rules in that file must spell it.
@@ -96,15 +95,9 @@ impl Ignored {
         MARKERS.iter().any(|name| repository.git_dir.join(name).exists())
     }
 
-    #[allow(dead_code)]
     pub fn info_exclude(&self) -> Option<ExcludeFile<'_>> {
         let repository = self.repository()?;
         Some(ExcludeFile { path: repository.exclude_file(), project: &repository.prefix })
-    }
-
-    #[allow(dead_code)]
-    pub fn exclude_file(&self) -> Option<(PathBuf, &RelPath)> {
-        self.info_exclude().map(|file| (file.path, file.project))
     }
 
     fn ignores(&self, path: &RelPath, kind: PathKind) -> bool {

@@ -88,9 +88,9 @@ pub trait HasPath {
     fn path(&self) -> &RelPath;
 }
 
-impl HasPath for (RelPath, FileError) {
+impl HasPath for Unreadable {
     fn path(&self) -> &RelPath {
-        &self.0
+        &self.path
     }
 }
 
@@ -215,23 +215,17 @@ impl Tree {
     }
 
     /// The file at `path`, or else every file under it.
-    #[allow(dead_code)]
     pub fn entries_at(&self, path: &RelPath) -> Vec<WalkItem> {
         match self.find(path) {
             Ok(entry) => vec![Ok(entry)],
-            Err(_) => self.walk_items(path),
+            Err(_) => self.walk(path),
         }
-    }
-
-    pub fn walk(&self, folder: &RelPath) -> Vec<Result<Entry, (RelPath, FileError)>> {
-        let items = self.walk_items(folder).into_iter();
-        items.map(|item| item.map_err(|Unreadable { path, error }| (path, error))).collect()
     }
 
     /// Every file under `folder` but editors' litter, depth first and by name.
     ///
     /// A missing folder counts as empty.
-    fn walk_items(&self, folder: &RelPath) -> Vec<WalkItem> {
+    pub fn walk(&self, folder: &RelPath) -> Vec<WalkItem> {
         if builtin::holds(folder) {
             let paths = builtin::files_under(folder);
             return paths.map(|path| Ok(Entry { path, stamp: None })).collect();
@@ -253,11 +247,6 @@ impl Tree {
     /// Each path that has led through a link so far.
     pub fn linked_paths(&self) -> Vec<LinkedPath> {
         self.linked.lock().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
-    #[allow(dead_code)]
-    pub fn linked(&self) -> Vec<(RelPath, PathBuf)> {
-        self.linked_paths().into_iter().map(|linked| (linked.path, linked.real)).collect()
     }
 
     /// The target of each broken link that has been met so far.

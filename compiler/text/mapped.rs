@@ -24,11 +24,11 @@ struct Piece {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Origin {
-    pub span: Span,
+struct Origin {
+    span: Span,
     /// The text is a byte-for-byte copy of the span, so a part of it maps to a part of the span.
     is_verbatim: bool,
-    pub steps: Vec<Step>,
+    steps: Vec<Step>,
 }
 
 /// New text for a range of a [`Text`].
@@ -207,19 +207,6 @@ impl Text {
         result
     }
 
-    #[allow(dead_code)]
-    pub fn edited(self, edits: Vec<(Range<usize>, String)>, pass: &'static str) -> Self {
-        self.spliced(
-            edits.into_iter().map(|(range, text)| Splice::new(range, text)).collect(),
-            pass,
-        )
-    }
-
-    #[allow(dead_code)]
-    pub fn origins(&self, range: Range<usize>) -> impl Iterator<Item = (usize, Origin)> + '_ {
-        self.pieces_in(range).map(|piece| (piece.start, piece.origin))
-    }
-
     /// Where `range` was written. If it has several origins, this is the first.
     pub fn span(&self, range: Range<usize>) -> Span {
         let at_least_a_byte = range.start..range.end.max(range.start + 1);
@@ -227,7 +214,6 @@ impl Text {
     }
 
     /// What the passes did to the text in `range`.
-    #[allow(dead_code)]
     pub fn steps_in(&self, range: Range<usize>) -> impl Iterator<Item = Step> + '_ {
         self.pieces_in(range).flat_map(|piece| piece.origin.steps)
     }

@@ -15,7 +15,6 @@ pub mod toml;
 pub mod unstyled;
 pub mod yaml;
 
-#[allow(unused_imports)]
 pub use mapped::{Splice, Text};
 pub use plain::{lines, slug, squeezed};
 #[allow(unused_imports)]

@@ -19,7 +19,6 @@ pub struct Step {
 pub enum Author {
     Source,
     /// A platform binding's, so an edit to it belongs in no module.
-    #[allow(dead_code)]
     Binding,
 }
 
@@ -28,7 +27,6 @@ impl Step {
         Self { pass, note: note.into(), author: Author::Source }
     }
 
-    #[allow(dead_code)]
     pub fn of_binding(pass: &'static str, note: &str) -> Self {
         Self { pass, note: note.to_owned(), author: Author::Binding }
     }
