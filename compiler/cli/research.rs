@@ -1,3 +1,5 @@
+//! `kfc research`.
+
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
@@ -7,31 +9,31 @@ use super::job::Models;
 use super::options::{Format, Output};
 use super::print::{self, counted};
 use super::{Context, Status, input};
-use crate::diagnostic::{Diagnostics, listed, rules};
+use crate::diagnostic::{Diagnostics, listed};
 use crate::engine::Access;
-use crate::files::{RelPath, real_path};
-use crate::llm::research::{self, Proposed, ResearchDocument};
+use crate::files::RelPath;
+use crate::llm::ModelJob;
+use crate::llm::research::{self, NewProposal, ResearchDocument};
 use crate::source::project::Project;
 use crate::source::target::Request;
 use crate::text::Text;
 
-/// Turn a research document into reviewed changes to the sources
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    command: Command,
+    command: ResearchCommand,
     #[command(flatten)]
     output: Output,
 }
 
 #[derive(Subcommand)]
-enum Command {
-    /// Have Expert, Strategist and Builder write a proposal in proposals/
+enum ResearchCommand {
+    /// Have a model read a document and propose changes, in a file under proposals/
     #[command(alias = "analyse")]
     Analyze {
         /// A Markdown or text file [default: each in inbox/ that has no proposal]
         document: Option<PathBuf>,
-        /// Take the changes from this JSON file, and call no model; the kf-research skill writes one
+        /// Call no model, and take the changes from this JSON file, as kf-research writes it
         #[arg(long, value_name = "FILE", conflicts_with_all = ["model", "budget"])]
         changes: Option<PathBuf>,
         #[command(flatten)]
@@ -39,12 +41,12 @@ enum Command {
     },
     /// Apply the approved changes, all or none, and rebuild every target
     Apply {
-        /// [default: all in proposals/]
+        /// A proposal's name or path [default: all in proposals/]
         proposal: Option<PathBuf>,
     },
-    /// File checks under wiki/validation/ for your own edits of the sources
+    /// Write checks under wiki/validation/ that keep your own edits from being undone
     Checks {
-        /// The commit that the edits are from
+        /// The commit to compare the sources with
         #[arg(long, value_name = "REF", default_value = "HEAD")]
         base: String,
     },
@@ -57,33 +59,16 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
         Err(error) => return context.fail(error, format),
     };
     let result = match &args.command {
-        Command::Analyze { document, changes: None, models } => {
+        ResearchCommand::Analyze { document, changes: None, models } => {
             return models.run(context, format, false, |job| {
-                let documents = ResearchDocument::find(&root, &context.dir, document.as_deref())?;
-                Ok((
-                    Status::Success,
-                    proposed(
-                        &documents
-                            .iter()
-                            .map(|document| research::analyze(job, document))
-                            .collect::<Result<Vec<_>, _>>()?,
-                        format,
-                    ),
-                ))
+                Ok((Status::Success, analyze(job, &root, context, document.as_deref(), format)?))
             });
         }
-        Command::Analyze { document, changes: Some(changes), .. } => {
-            from_file(&root, context, document.as_deref(), changes)
-                .map(|one| proposed(&[one], format))
+        ResearchCommand::Analyze { document, changes: Some(changes), .. } => {
+            propose_drafted(&root, context, document.as_deref(), changes, format)
         }
-        Command::Apply { proposal } => apply(&root, context, proposal.as_deref(), format),
-        Command::Checks { base } => research::for_edits(&root, base).map(|checks| {
-            if format == Format::Text {
-                checks.iter().for_each(print::line);
-                print::line(format_args!("Filed {}.", counted(checks.len(), "check")));
-            }
-            json!({ "checks": checks })
-        }),
+        ResearchCommand::Apply { proposal } => apply(&root, context, proposal.as_deref(), format),
+        ResearchCommand::Checks { base } => write_checks(&root, base, format),
     };
     match result {
         Ok(data) => print::succeed(format, data),
@@ -91,50 +76,58 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
     }
 }
 
-fn from_file(
+fn analyze(
+    job: &mut ModelJob<'_>,
+    root: &Path,
+    context: &Context,
+    named: Option<&Path>,
+    format: Format,
+) -> Result<Value, Diagnostics> {
+    let mut proposals = Vec::new();
+    for document in ResearchDocument::find_all(root, &context.dir, named)? {
+        proposals.push(research::analyze(job, &document)?);
+    }
+    Ok(report_proposals(&proposals, format))
+}
+
+fn propose_drafted(
     root: &Path,
     context: &Context,
     named: Option<&Path>,
     changes: &Path,
-) -> Result<Proposed, Diagnostics> {
-    let [document] = &ResearchDocument::find(root, &context.dir, named)?[..] else {
-        return Err(rules::USAGE
-            .says("several documents are waiting")
-            .hint("name the one that these changes are from")
-            .into());
-    };
-    let drafts = Text::decode(
-        &RelPath::fixed("the changes"),
-        input::read(context, Some(changes))?,
-        &mut Diagnostics::default(),
-    )?;
-    research::from_file(
-        &context.open(&Request::default(), Access::Read)?.project,
-        document,
-        drafts.as_str(),
-    )
+    format: Format,
+) -> Result<Value, Diagnostics> {
+    let document = ResearchDocument::find_one(root, &context.dir, named)?;
+    let bytes = input::read(context, Some(changes))?;
+    // The file is read once and thrown away, so a warning about its encoding would be noise.
+    let json = Text::decode(&RelPath::fixed("the changes"), bytes, &mut Diagnostics::default())?;
+    let session = context.open(&Request::default(), Access::Read)?;
+    let proposal = research::propose_drafted(&session.project, &document, json.as_str())?;
+    Ok(report_proposals(&[proposal], format))
 }
 
-fn proposed(proposals: &[Proposed], format: Format) -> Value {
-    for proposal in proposals.iter().filter(|_| format == Format::Text) {
-        proposal.dropped.iter().for_each(|why| print::note(format_args!("Left out: {why}")));
-        proposal.changes.iter().for_each(|change| {
-            print::line(format_args!("{:?}  {}  {}", change.priority, change.file, change.summary))
-        });
-        if proposal.changes.is_empty() {
-            print::line(format_args!(
-                "Nothing was found worth changing; {} records that.",
-                proposal.path
-            ));
-            continue;
-        }
-        print::line(format_args!(
-            "Proposed {} in {}. Approve those that you want, then run `kfc research apply`.",
-            counted(proposal.changes.len(), "change"),
-            proposal.path
-        ));
+fn report_proposals(proposals: &[NewProposal], format: Format) -> Value {
+    if format == Format::Text {
+        proposals.iter().for_each(print_proposal);
     }
     json!({ "proposals": proposals })
+}
+
+fn print_proposal(NewProposal { path, changes, dropped }: &NewProposal) {
+    for why in dropped {
+        print::note(format_args!("Left out: {why}"));
+    }
+    if changes.is_empty() {
+        print::line(format_args!("Nothing was found worth changing; {path} records that."));
+        return;
+    }
+    for change in changes {
+        print::line(format_args!("{}  {}  {}", change.priority, change.file, change.summary));
+    }
+    print::line(format_args!(
+        "Proposed {} in {path}. Approve those that you want, then run `kfc research apply`.",
+        counted(changes.len(), "change")
+    ));
 }
 
 fn apply(
@@ -143,27 +136,15 @@ fn apply(
     named: Option<&Path>,
     format: Format,
 ) -> Result<Value, Diagnostics> {
-    let inside = |path: &Path| {
-        let by_name = root.join(research::PROPOSALS).join(path).with_added_extension("yaml");
-        RelPath::below(
-            root,
-            &real_path(&if by_name.is_file() { by_name } else { context.dir.join(path) }),
-        )
-        .ok_or_else(|| {
-            rules::USAGE
-                .says(format!("{} is outside the project", path.display()))
-                .hint("move it into proposals/")
-        })
+    let proposal = match named {
+        Some(named) => Some(research::find_proposal(root, &context.dir, named)?),
+        None => None,
     };
-    let applied = research::apply(root, named.map(inside).transpose()?.as_ref())?;
+    let applied = research::apply(root, proposal.as_ref())?;
     if format == Format::Text {
-        for (verb, paths) in [
-            ("changed", &applied.sources),
-            ("filed", &applied.checks),
-            ("retired", &applied.retired),
-        ] {
-            paths.iter().for_each(|path| print::line(format_args!("{verb} {path}")));
-        }
+        print_paths("changed", &applied.sources);
+        print_paths("filed", &applied.checks);
+        print_paths("retired", &applied.retired);
         print::line(format_args!(
             "Applied {}, and built {}: {} changed",
             listed(&applied.applied),
@@ -172,4 +153,19 @@ fn apply(
         ));
     }
     Ok(json!(applied))
+}
+
+fn print_paths(verb: &str, paths: &[RelPath]) {
+    for path in paths {
+        print::line(format_args!("{verb} {path}"));
+    }
+}
+
+fn write_checks(root: &Path, base: &str, format: Format) -> Result<Value, Diagnostics> {
+    let checks = research::write_checks_since(root, base)?;
+    if format == Format::Text {
+        checks.iter().for_each(print::line);
+        print::line(format_args!("Filed {}.", counted(checks.len(), "check")));
+    }
+    Ok(json!({ "checks": checks }))
 }

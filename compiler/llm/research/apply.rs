@@ -5,20 +5,22 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::checks::{self, Edited};
-use super::edits::{Approved, plan};
-use super::proposal::{self, Proposal};
-use super::undo::{Texts, Undo};
+use super::checks::{EditToCheck, check_for};
+use super::edits::{ApprovedChange, new_texts};
+use super::proposal::{FOLDER, ReviewedProposal};
+use super::undo::{FileTexts, UndoLog};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
-use crate::engine::{Access, Outcome, Session, Writing, back_up};
-use crate::files::RelPath;
+use crate::engine::{Access, Build, Outcome, Session, Writing, back_up};
+use crate::files::{RelPath, Tree};
+use crate::source::project::Project;
 use crate::source::target::Request;
 use crate::source::validation;
 use crate::text::{squeezed, yaml};
 use crate::workflow::workspace::Workspace;
 
 #[derive(Serialize)]
-pub struct Applied {
+pub struct AppliedResearch {
+    /// The ids of the changes.
     pub applied: Vec<String>,
     pub sources: Vec<RelPath>,
     pub checks: Vec<RelPath>,
@@ -27,88 +29,89 @@ pub struct Applied {
     pub build: Outcome,
 }
 
-/// Without `named`, every proposal is applied.
-pub fn apply(root: &Path, named: Option<&RelPath>) -> Result<Applied, Diagnostics> {
-    let workspace = Workspace::around(root)?;
-    let _lock = workspace.lock()?;
-    Undo::left_in(&workspace)?.restore(&workspace)?;
-    let before = Session::open(root, &Request::default(), Access::Read, Default::default())?;
-    let mut diagnostics = Diagnostics::default();
-    let paths = named.map_or_else(
-        || yaml::files_in(&workspace.tree, &RelPath::fixed(proposal::FOLDER), &mut diagnostics),
-        |path| vec![path.clone()],
-    );
-    let proposals: Vec<(_, Proposal)> = paths
-        .iter()
-        .filter_map(|path| Some((path, yaml::read_typed(&workspace.tree, path, &mut diagnostics)?)))
-        .collect();
-    diagnostics.or_errors()?;
-    let changes = proposals.iter().flat_map(|(path, proposal)| {
-        proposal.changes.iter().map(|change| Approved { path, proposal, change })
-    });
-    let approved: Vec<_> =
-        changes.filter(|each| *each.change.approved && each.change.applied.is_none()).collect();
-    if approved.is_empty() {
-        let error = rules::INVALID_PROPOSAL.says("no approved change is waiting");
-        return Err(error
-            .hint(format!(
-                "review the files in {}/, and set `approved: true` on the changes that you want",
-                proposal::FOLDER
-            ))
-            .into());
-    }
-
-    let (writes, edits) = plan(&before.project, &workspace, &approved)?;
-    let mut undo = Undo::default();
-    let result = undo
-        .write(&workspace, &writes)
-        .map_err(Into::into)
-        .and_then(|()| rebuild(&workspace, &approved, &edits, &mut undo));
-    result.map_err(|found| undo.restore(&workspace).err().into_iter().chain(found).collect())
+struct ProposalFile {
+    path: RelPath,
+    proposal: ReviewedProposal,
 }
 
-fn rebuild(
+/// Applies the proposal that is `named`, or else every proposal.
+pub fn apply(root: &Path, named: Option<&RelPath>) -> Result<AppliedResearch, Diagnostics> {
+    let workspace = Workspace::around(root)?;
+    let _lock = workspace.lock()?;
+    UndoLog::recover(&workspace)?;
+
+    let before = Session::open(root, &Request::default(), Access::Read, Default::default())?;
+    let proposals = read_proposals(&workspace.tree, named)?;
+    let approved = approved_changes(&before.project, &workspace, &proposals)?;
+    let texts = new_texts(&before.project, &workspace, &approved)?;
+
+    let mut undo = UndoLog::default();
+    write_and_rebuild(&workspace, &approved, &texts, &mut undo).map_err(|errors| {
+        let mut diagnostics = Diagnostics::default();
+        diagnostics.ok_or_report(undo.restore(&workspace));
+        diagnostics.extend(errors);
+        diagnostics
+    })
+}
+
+fn read_proposals(tree: &Tree, named: Option<&RelPath>) -> Result<Vec<ProposalFile>, Diagnostics> {
+    let mut diagnostics = Diagnostics::default();
+    let paths = match named {
+        Some(path) => vec![path.clone()],
+        None => yaml::files_in(tree, &RelPath::fixed(FOLDER), &mut diagnostics),
+    };
+    let mut proposals = Vec::new();
+    for path in paths {
+        if let Some(proposal) = yaml::read_typed(tree, &path, &mut diagnostics) {
+            proposals.push(ProposalFile { path, proposal });
+        }
+    }
+    diagnostics.or_errors()?;
+    Ok(proposals)
+}
+
+/// The changes that are approved and not yet applied. It is an error if there is none.
+fn approved_changes<'p>(
+    project: &Project,
     workspace: &Workspace,
-    approved: &[Approved<'_>],
-    alone: &[(String, String)],
-    undo: &mut Undo,
-) -> Result<Applied, Diagnostics> {
-    let sources: Vec<_> = undo.paths().cloned().collect();
+    proposals: &'p [ProposalFile],
+) -> Result<Vec<ApprovedChange<'p>>> {
+    let mut approved = Vec::new();
+    for ProposalFile { path, proposal } in proposals {
+        for change in &proposal.changes {
+            if *change.approved && change.applied.is_none() {
+                approved.push(ApprovedChange::check(project, workspace, path, proposal, change)?);
+            }
+        }
+    }
+    if approved.is_empty() {
+        return Err(rules::INVALID_PROPOSAL.says("no approved change is waiting").hint(format!(
+            "review the files in {FOLDER}/, and set `approved: true` on the changes that you want"
+        )));
+    }
+    Ok(approved)
+}
+
+/// On an error, `undo` holds the writes that are to be taken back.
+fn write_and_rebuild(
+    workspace: &Workspace,
+    approved: &[ApprovedChange<'_>],
+    texts: &FileTexts,
+    undo: &mut UndoLog,
+) -> Result<AppliedResearch, Diagnostics> {
+    undo.write(workspace, texts)?;
+    let sources: Vec<_> = texts.keys().cloned().collect();
+
     let session =
         Session::open(workspace.root(), &Request::default(), Access::Write, Default::default())?;
     let build = session.compile();
     let (plans, mut diagnostics) = build.plan();
-    let is_ours =
-        |found: &Diagnostic| found.span.as_ref().is_some_and(|span| sources.contains(&span.file));
-    diagnostics.extend(
-        session
-            .settle(session.audit())
-            .into_iter()
-            .filter(is_ours)
-            .chain(plans.iter().flat_map(|plan| plan.obstacles.clone())),
-    );
+    diagnostics.extend(lints_in(&session, &sources));
+    diagnostics.extend(plans.iter().flat_map(|plan| plan.obstacles.clone()));
     diagnostics.or_errors()?;
 
-    let earlier = validation::all(&session.project, &mut Diagnostics::default()).into_iter();
-    let retired: Vec<_> = earlier
-        .filter(|(_, check)| sources.contains(&check.source) && !build.validate(check).is_empty())
-        .map(|(path, _)| path)
-        .collect();
-    let checks = approved.iter().zip(alone).filter_map(
-        |(Approved { path, proposal: Proposal { document, .. }, change }, (old, new))| {
-            let note = format!(
-                "\nFrom {document}, by {} of {path}:\n\n> {}\n",
-                change.id,
-                squeezed(&change.passage)
-            );
-            checks::check(
-                &session.project,
-                &build,
-                &Edited { source: &change.file, old, new, summary: &change.summary, note },
-            )
-        },
-    );
-    let checks: Texts = checks.collect();
+    let retired = contradicted_checks(&session.project, &build, &sources);
+    let checks = new_checks(&session.project, &build, approved);
     undo.write(workspace, &checks)?;
     back_up(workspace.root(), &retired)?;
 
@@ -116,18 +119,57 @@ fn rebuild(
     undo.commit(workspace)?;
     let mut diagnostics = Diagnostics::default();
     for path in &retired {
-        diagnostics.ok_or_report(
-            fs::remove_file(path.under(workspace.root()))
-                .map_err(|error| Diagnostic::io("remove", path, error)),
-        );
+        if let Err(error) = fs::remove_file(path.under(workspace.root())) {
+            diagnostics.push(Diagnostic::io("remove", path, error));
+        }
     }
     let outcome = build.carry_out(&plans, Writing::default(), &mut diagnostics);
     diagnostics.or_errors()?;
-    Ok(Applied {
+    Ok(AppliedResearch {
         applied: approved.iter().map(|each| each.change.id.to_string()).collect(),
         sources,
         checks: checks.into_keys().collect(),
         retired,
         build: outcome,
     })
+}
+
+/// What `kfc check` would find in these files. Faults elsewhere are not the proposal's doing.
+fn lints_in(session: &Session, files: &[RelPath]) -> Diagnostics {
+    let all = session.settle(session.audit()).into_iter();
+    all.filter(|found| found.span.as_ref().is_some_and(|span| files.contains(&span.file))).collect()
+}
+
+/// The checks on the changed `sources` that no longer hold.
+fn contradicted_checks(project: &Project, build: &Build<'_>, sources: &[RelPath]) -> Vec<RelPath> {
+    // A check that cannot be read is left alone, for `kfc check` to report.
+    validation::all(project, &mut Diagnostics::default())
+        .into_iter()
+        .filter(|(_, check)| sources.contains(&check.source) && !build.validate(check).is_empty())
+        .map(|(path, _)| path)
+        .collect()
+}
+
+fn new_checks(project: &Project, build: &Build<'_>, approved: &[ApprovedChange<'_>]) -> FileTexts {
+    let mut checks = FileTexts::new();
+    for each in approved {
+        let note = format!(
+            "\nFrom {}, by {} of {}:\n\n> {}\n",
+            each.proposal.document,
+            each.change.id,
+            each.proposal_path,
+            squeezed(&each.change.passage)
+        );
+        let edit = EditToCheck {
+            source: &each.change.file,
+            old: &each.old_text,
+            new: &each.new_text(),
+            summary: &each.change.summary,
+            note: &note,
+        };
+        if let Some(check) = check_for(project, build, &edit) {
+            checks.insert(check.path, check.text);
+        }
+    }
+    checks
 }

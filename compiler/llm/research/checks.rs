@@ -1,11 +1,13 @@
-//! Turns an edit into a check: a line that it added must be emitted, and one that it removed must not.
+//! Turns an edit into a check that a line it added is still emitted, and one it removed is not.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use serde::Serialize;
 use similar::{ChangeTag, TextDiff};
 
-use super::proposal::{may_change, text_of};
+use super::sources::{may_change, read_source};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span};
 use crate::engine::{Access, Build, Session};
 use crate::files::{Digest, RelPath, encoding};
@@ -13,98 +15,140 @@ use crate::process::git;
 use crate::source::project::Project;
 use crate::source::target::Request;
 use crate::source::validation;
-use crate::text::yaml::front_matter;
-use crate::text::yaml::{FORMAT, Node};
+use crate::text::yaml::{FORMAT, Node, front_matter};
 use crate::text::{slug, squeezed};
 use crate::workflow::workspace::Workspace;
 
-pub struct Edited<'a> {
+pub struct EditToCheck<'a> {
     pub source: &'a RelPath,
     pub old: &'a str,
     pub new: &'a str,
     pub summary: &'a str,
-    /// Markdown that says why.
-    pub note: String,
+    /// Markdown that says why the edit was made.
+    pub note: &'a str,
 }
 
-/// Files a check for each source that differs from `base`, and gives their paths.
-pub fn for_edits(root: &Path, base: &str) -> Result<Vec<RelPath>, Diagnostics> {
+pub struct CheckFile {
+    pub path: RelPath,
+    pub text: String,
+}
+
+/// The front matter of a check, which `source::validation` reads.
+#[derive(Serialize)]
+struct CheckKeys<'a> {
+    format: u32,
+    source: &'a RelPath,
+    /// With none, the lines are looked for in the source.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    targets: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    must: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    must_not: Option<&'a str>,
+}
+
+/// What each target is given of one source, by the target's name.
+type TextByTarget<'a> = BTreeMap<&'a str, String>;
+
+/// Writes a check for each source that differs from the commit `base`, and gives their paths.
+pub fn write_checks_since(root: &Path, base: &str) -> Result<Vec<RelPath>, Diagnostics> {
     let session = Session::open(root, &Request::default(), Access::Read, Default::default())?;
-    let (project, build, workspace) =
-        (&session.project, session.compile(), Workspace::around(root)?);
+    let project = &session.project;
+    let build = session.compile();
+    let workspace = Workspace::around(root)?;
     build.diagnostics().or_errors()?;
-    let changed = git::changes(root, Some(base), &RelPath::default()).map_err(|error| {
+    let changes = git::changes(root, Some(base), &RelPath::default()).map_err(|error| {
         Diagnostic::io("compare with", base, error).hint("name a commit with `--base`")
     })?;
-    let (_lock, mut filed) = (workspace.lock()?, Vec::new());
-    for source in changed
-        .iter()
-        .filter_map(|each| RelPath::new(&each.file))
-        .filter(|file| may_change(project, file) && project.tree.exists(file))
-    {
-        let old = git::show(root, base, &source)
-            .ok()
-            .and_then(|bytes| encoding::decode_source(bytes).ok())
-            .map(|decoded| decoded.text)
-            .unwrap_or_default();
-        let (new, summary) = (text_of(project, &source)?, format!("An edit of {source}"));
-        if let Some((path, text)) = check(
-            project,
-            &build,
-            &Edited {
-                source: &source,
-                old: &old,
-                new: new.as_str(),
-                summary: &summary,
-                note: String::new(),
-            },
-        ) {
-            workspace.write(&path, &text)?;
-            filed.push(path);
+
+    let _lock = workspace.lock()?;
+    let mut written = Vec::new();
+    for source in changes.iter().filter_map(|change| RelPath::new(&change.file)) {
+        if !may_change(project, &source) || !project.tree.exists(&source) {
+            continue;
+        }
+        let new = read_source(project, &source)?;
+        let edit = EditToCheck {
+            source: &source,
+            old: &text_at(root, base, &source),
+            new: new.as_str(),
+            summary: &format!("An edit of {source}"),
+            note: "",
+        };
+        if let Some(check) = check_for(project, &build, &edit) {
+            workspace.write(&check.path, &check.text)?;
+            written.push(check.path);
         }
     }
-    Ok(filed)
+    Ok(written)
 }
 
-/// The check's path and text. It holds for `build`; there is none if only white space changed.
-pub fn check(project: &Project, build: &Build<'_>, edit: &Edited<'_>) -> Option<(RelPath, String)> {
-    let diff = TextDiff::from_lines(edit.old, edit.new);
-    let telling = |tag, other: &str| {
-        let other = squeezed(other);
-        let lines = diff
-            .iter_all_changes()
-            .filter(|change| change.tag() == tag)
-            .map(|change| squeezed(change.value()));
-        let mut lines: Vec<_> = lines.filter(|line| !other.contains(line)).collect();
-        lines.sort_by_key(|line| std::cmp::Reverse(line.len()));
-        lines
-    };
-    let (added, removed) =
-        (telling(ChangeTag::Insert, edit.old), telling(ChangeTag::Delete, edit.new));
-    let mut places: BTreeMap<_, _> =
-        build.emitted_from(edit.source).into_iter().filter(|(_, text)| !text.is_empty()).collect();
-    let reach = |line: &String| places.values().filter(|text| text.contains(line)).count();
-    let emitted = added.iter().rev().max_by_key(|line| reach(line)).filter(|line| reach(line) > 0);
-    // What no target emits, such as a profile's line, is looked for in the source.
-    places.retain(|_, text| added.is_empty() || emitted.is_some_and(|line| text.contains(line)));
-    let (must, must_not) = (
-        emitted.or(added.first()),
-        removed.iter().find(|line| places.values().all(|text| !text.contains(*line))),
-    );
-    must.or(must_not)?;
+/// Empty if the commit does not have the file as text, so that every line counts as added.
+fn text_at(root: &Path, commit: &str, file: &RelPath) -> String {
+    let Ok(bytes) = git::show(root, commit, file) else { return String::new() };
+    encoding::decode_source(bytes).map(|decoded| decoded.text).unwrap_or_default()
+}
 
-    let mut keys = serde_json::json!({ "format": FORMAT, "source": edit.source, "targets": Vec::from_iter(places.keys()), "must": must, "must_not": must_not });
-    keys.as_object_mut()?.retain(|_, value| !value.is_null() && *value != serde_json::json!([]));
-    let module =
-        if edit.source.stem() == "SKILL" { edit.source.parent() } else { edit.source.clone() };
-    let name = format!(
-        "{}_{:.8}.md",
-        slug(module.stem()),
-        Digest::of_value(&(edit.source, must, must_not)).to_string()
-    );
-    let front = front_matter(Node::from_json(keys, &Span::default()).pairs(), &[]);
-    Some((
-        validation::folder(project).child(&name),
-        format!("{}\n# {}\n{}", front.as_str(), squeezed(edit.summary), edit.note),
-    ))
+/// A check that `build` passes. `None` if no line can tell the new text from the old.
+pub fn check_for(
+    project: &Project,
+    build: &Build<'_>,
+    edit: &EditToCheck<'_>,
+) -> Option<CheckFile> {
+    let added = distinctive_lines(edit, ChangeTag::Insert, edit.old);
+    let removed = distinctive_lines(edit, ChangeTag::Delete, edit.new);
+    let mut emitted = build.emitted_from(edit.source);
+    emitted.retain(|_, text| !text.is_empty());
+
+    // The check covers only the targets that are given its line. A line that none is given, such as
+    // a profile's, leaves no target.
+    let must = most_widely_emitted(&added, &emitted);
+    if let Some(line) = must {
+        emitted.retain(|_, text| text.contains(line));
+    }
+    let must_not = removed.iter().map(String::as_str).find(|line| reach(line, &emitted) == 0);
+    if must.is_none() && must_not.is_none() {
+        return None;
+    }
+
+    let targets = emitted.into_keys().collect();
+    let keys = CheckKeys { format: FORMAT, source: edit.source, targets, must, must_not };
+    let yaml = Node::from_json(serde_json::json!(keys), &Span::default());
+    let head = front_matter(yaml.pairs(), &[]);
+    Some(CheckFile {
+        path: validation::folder(project).child(&file_name(&keys)),
+        text: format!("{}\n# {}\n{}", head.as_str(), squeezed(edit.summary), edit.note),
+    })
+}
+
+/// The lines that the edit inserts, or deletes, and that occur nowhere in the `other` text. The
+/// longest is first, as the least likely to match by chance.
+fn distinctive_lines(edit: &EditToCheck<'_>, tag: ChangeTag, other: &str) -> Vec<String> {
+    let other = squeezed(other);
+    let mut lines: Vec<_> = TextDiff::from_lines(edit.old, edit.new)
+        .iter_all_changes()
+        .filter(|change| change.tag() == tag)
+        .map(|change| squeezed(change.value()))
+        .filter(|line| !other.contains(line))
+        .collect();
+    lines.sort_by_key(|line| Reverse(line.len()));
+    lines
+}
+
+/// The first of the lines that the most targets are given.
+fn most_widely_emitted<'l>(lines: &'l [String], emitted: &TextByTarget<'_>) -> Option<&'l str> {
+    lines.iter().map(String::as_str).min_by_key(|line| Reverse(reach(line, emitted)))
+}
+
+/// How many targets are given the line.
+fn reach(line: &str, emitted: &TextByTarget<'_>) -> usize {
+    emitted.values().filter(|text| text.contains(line)).count()
+}
+
+/// Named for its module and its content, so that the same check is never filed twice.
+fn file_name(keys: &CheckKeys<'_>) -> String {
+    let source = keys.source;
+    let module = if source.stem() == "SKILL" { source.parent() } else { source.clone() };
+    let digest = Digest::of_value(&(source, keys.must, keys.must_not)).to_string();
+    format!("{}_{digest:.8}.md", slug(module.stem()))
 }

@@ -1,34 +1,34 @@
-//! A proposal: `proposals/NAME.yaml`. It is the same whether a model or the user's own agent drafted it.
+//! Reads and writes `proposals/NAME.yaml`, the file in which a person approves changes.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Display};
+use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ResearchDocument, patch};
-use crate::diagnostic::{Diagnostics, Result};
-use crate::files::{Digest, RelPath, Tree};
-use crate::source::discover::WIKI;
-use crate::source::project::Project;
-use crate::source::{profile, validation};
-use crate::text::yaml::{self, FORMAT, Spanned};
-use crate::text::yaml::{is_unprintable, scalar};
-use crate::text::{Text, slug, squeezed};
+use crate::diagnostic::{Diagnostics, Result, rules};
+use crate::files::{Digest, RelPath, Tree, real_path};
+use crate::text::slug;
+use crate::text::yaml::{self, FORMAT, Spanned, is_unprintable, scalar};
 use crate::workflow::workspace::Workspace;
 
 pub const FOLDER: &str = "proposals";
-const SHORTEST_PASSAGE: usize = 12;
 
+/// A proposal as it is read back, with the reviewer's edits.
 #[derive(Deserialize)]
-pub struct Proposal {
+pub struct ReviewedProposal {
     pub document: String,
-    pub changes: Vec<Change>,
+    pub changes: Vec<ReviewedChange>,
 }
 
 #[derive(Deserialize)]
-pub struct Change {
+pub struct ReviewedChange {
     pub id: Spanned<String>,
     pub approved: Spanned<bool>,
-    /// The day on which it was.
+    /// The day on which it was applied, if it has been.
     pub applied: Option<String>,
+    /// Only for the reviewer. It is declared so that it is not an unknown key.
     #[serde(rename = "priority")]
     _priority: Option<Priority>,
     pub summary: String,
@@ -39,172 +39,124 @@ pub struct Change {
     pub diff: Spanned<String>,
 }
 
-/// A change as its author gives it.
-#[derive(Deserialize, JsonSchema)]
-pub struct Draft {
-    priority: Priority,
-    /// One line, which becomes the changelog's entry.
-    summary: String,
-    file: String,
-    /// The words of the document that support it, quoted exactly.
-    passage: String,
-    /// Text that occurs once in the file. Empty to add to its end, or to create it.
-    #[serde(default)]
-    find: String,
-    /// What takes its place.
-    replace: String,
-}
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub enum Priority {
     T1,
     T2,
     T3,
 }
 
-/// A draft that has been found sound.
-#[derive(Clone, Serialize)]
-pub struct Sound {
+/// A drafted change that has passed its checks.
+#[derive(Serialize)]
+pub struct CheckedChange {
     pub priority: Priority,
     pub summary: String,
     pub file: RelPath,
-    base: Digest,
-    passage: String,
-    diff: String,
+    pub base: Digest,
+    pub passage: String,
+    pub diff: String,
 }
 
+/// A proposal that has just been written.
 #[derive(Serialize)]
-pub struct Proposed {
+pub struct NewProposal {
     pub path: RelPath,
-    pub changes: Vec<Sound>,
-    /// Why each of the drafts that are not in it was left out.
+    pub changes: Vec<CheckedChange>,
+    /// For each draft that was left out, the reason.
     pub dropped: Vec<String>,
 }
 
-/// Modules, wiki entries and profiles. Nothing that a client would run as a program.
-pub fn may_change(project: &Project, file: &RelPath) -> bool {
-    let is_in = |folder: &str| file.is_within(&project.config.root.child(folder));
-    let is_in_pack = project.packs.iter().any(|pack| file.is_within(&pack.folder));
-    let is_prose = file.has_extension("md") || file.has_extension("mdc");
-    let is_source = (is_prose
-        && (file.is_within(&project.modules_folder()) || is_in(WIKI) || is_in_pack))
-        || (file.has_extension("yaml") && is_in(profile::FOLDER));
-    let is_plain = file
-        .parts()
-        .all(|part| !part.starts_with('.') && part != "files" && !part.contains(char::is_control));
-    is_source
-        && is_plain
-        && !project.tree.is_mounted(file)
-        && !file.is_within(&validation::folder(project))
-}
-
-pub fn text_of(project: &Project, file: &RelPath) -> Result<Text> {
-    if project.tree.exists(file) {
-        Text::read(&project.tree, file, &mut Diagnostics::default())
-    } else {
-        Ok(Text::of_file(file, String::new()))
+impl Display for Priority {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
     }
 }
 
-impl Draft {
-    /// The error is in words for the author.
-    pub fn check(&self, project: &Project, document: &ResearchDocument) -> Result<Sound, String> {
-        let fault = |why: &str| format!("the change {:?} {why}", squeezed(&self.summary));
-        let file = RelPath::new(self.file.trim()).filter(|file| may_change(project, file));
-        let file = file.ok_or_else(|| fault(&format!("is to {:?}, which is not one of the project's own modules, wiki entries or profiles; those are under `{}/`, and a built-in module must be overridden first", self.file, project.config.root)))?;
-        let passage = squeezed(&self.passage);
-        if passage.len() < SHORTEST_PASSAGE || !squeezed(&document.text).contains(&passage) {
-            return Err(fault(
-                "has no `passage` that is a sentence or so of the document, word for word",
-            ));
-        }
-        let old = text_of(project, &file).map_err(|error| fault(&error.message))?;
-        let (old, find, replace) =
-            (old.as_str(), self.find.replace("\r\n", "\n"), self.replace.replace("\r\n", "\n"));
-        let mut new = match old.matches(&find).count() {
-            _ if find.is_empty() => {
-                [old, if old.is_empty() { "" } else { "\n" }, replace.trim_start_matches('\n')]
-                    .concat()
-            }
-            1 => old.replacen(&find, &replace, 1),
-            count => {
-                return Err(fault(&format!(
-                    "has a `find` that occurs {count} times in {file}, and must occur once"
-                )));
-            }
-        };
-        new.extend((!new.ends_with('\n')).then_some('\n'));
-        if squeezed(&new) == squeezed(old) || new.contains(['\r', '\0']) {
-            return Err(fault("changes nothing, or is not text"));
-        }
-        Ok(Sound {
-            priority: self.priority,
-            summary: squeezed(&self.summary),
-            base: Digest::of(old),
-            passage,
-            diff: patch::diff(&file, old, &new),
-            file,
-        })
-    }
-}
-
-impl Proposed {
-    /// An earlier proposal is never replaced, since it may hold a review.
-    pub fn write(
-        project: &Project,
-        document: &ResearchDocument,
-        mut changes: Vec<Sound>,
+impl NewProposal {
+    pub(super) fn write(
+        root: &Path,
+        document: &RelPath,
+        mut changes: Vec<CheckedChange>,
         dropped: Vec<String>,
     ) -> Result<Self> {
         changes.sort_by_key(|change| change.priority);
-        let mut text = format!(
-            "# Set `approved: true` on each change that you want, and run `kfc research apply`. You may edit a diff.\nformat: {FORMAT}\ndocument: {}\nchanges:{}\n",
-            scalar(document.name.as_str()),
-            if changes.is_empty() { " []" } else { "" }
-        );
-        for (number, Sound { priority, summary, file, base, passage, diff }) in (1..).zip(&changes)
-        {
-            let [summary, file, passage] = [summary, file.as_str(), passage].map(scalar);
-            text += &format!(
-                "\n  - id: C{number}\n    approved: false\n    priority: {priority:?}\n    summary: {summary}\n    passage: {passage}\n"
-            );
-            text += &format!("    file: {file}\n    base: \"{base}\"\n    diff: {}", block(diff));
-        }
-        let workspace = Workspace::around(project.tree.root())?;
+        let workspace = Workspace::around(root)?;
         let _lock = workspace.lock()?;
-        let path = (1..)
-            .map(|number| path_for(&document.name, number))
-            .find(|path| !workspace.tree.exists(path))
-            .unwrap_or_default();
-        workspace.write(&path, &text)?;
+        let path = unused_path(&workspace.tree, document);
+        workspace.write(&path, &as_yaml(document, &changes))?;
         Ok(Self { path, changes, dropped })
     }
 }
 
-pub fn path_for(document: &RelPath, number: usize) -> RelPath {
-    let name =
-        Some(slug(document.stem())).filter(|name| !name.is_empty()).unwrap_or("document".into());
-    RelPath::fixed(FOLDER).child(&if number == 1 {
-        format!("{name}.yaml")
-    } else {
-        format!("{name}-{number}.yaml")
+/// The proposal that the user means by `named`: its name in `proposals/`, or its path from `dir`.
+pub fn find_proposal(root: &Path, dir: &Path, named: &Path) -> Result<RelPath> {
+    let by_name = root.join(FOLDER).join(named).with_added_extension("yaml");
+    let file = if by_name.is_file() { by_name } else { dir.join(named) };
+    RelPath::below(root, &real_path(&file)).ok_or_else(|| {
+        rules::USAGE
+            .says(format!("{} is outside the project", named.display()))
+            .hint(format!("move it into {FOLDER}/"))
     })
 }
 
-/// A literal block, unless the text holds a character that a reviewer would not see in one.
-fn block(text: &str) -> String {
-    if text.contains(|c| !matches!(c, '\n' | '\t') && is_unprintable(c)) {
-        return scalar(text) + "\n";
-    }
-    text.lines().fold("|\n".into(), |block, line| block + "      " + line + "\n")
-}
-
-/// The documents that have a proposal.
-pub fn documents(tree: &Tree) -> Vec<String> {
+/// The documents that already have a proposal.
+pub fn cited_documents(tree: &Tree) -> BTreeSet<String> {
+    // A broken proposal is reported when it is applied. It must not stop other documents' analysis.
     let ignored = &mut Diagnostics::default();
     let files = yaml::files_in(tree, &RelPath::fixed(FOLDER), ignored);
-    let document = |path| Some(yaml::read(tree, path, ignored)?.get("document")?.text()?.into());
-    files.iter().filter_map(document).collect()
+    files
+        .iter()
+        .filter_map(|path| Some(yaml::read(tree, path, ignored)?.get("document")?.text()?.into()))
+        .collect()
+}
+
+/// An earlier proposal is never replaced, since it may hold a review.
+fn unused_path(tree: &Tree, document: &RelPath) -> RelPath {
+    let mut name = slug(document.stem());
+    if name.is_empty() {
+        name = "document".into();
+    }
+    let folder = RelPath::fixed(FOLDER);
+    let mut path = folder.child(&format!("{name}.yaml"));
+    let mut number = 1;
+    while tree.exists(&path) {
+        number += 1;
+        path = folder.child(&format!("{name}-{number}.yaml"));
+    }
+    path
+}
+
+/// Laid out by hand for the reviewer, with a comment, blank lines, and diffs as literal blocks.
+fn as_yaml(document: &RelPath, changes: &[CheckedChange]) -> String {
+    let mut text = format!(
+        "# Set `approved: true` on each change that you want, and run `kfc research apply`. \
+         You may edit a diff.\n\
+         format: {FORMAT}\n\
+         document: {}\n",
+        scalar(document.as_str()),
+    );
+    text += if changes.is_empty() { "changes: []\n" } else { "changes:\n" };
+    for (number, change) in (1..).zip(changes) {
+        text += &format!("\n  - id: C{number}\n");
+        text += "    approved: false\n";
+        text += &format!("    priority: {}\n", change.priority);
+        text += &format!("    summary: {}\n", scalar(&change.summary));
+        text += &format!("    passage: {}\n", scalar(&change.passage));
+        text += &format!("    file: {}\n", scalar(change.file.as_str()));
+        text += &format!("    base: \"{}\"\n", change.base);
+        text += &format!("    diff: {}", diff_as_yaml(&change.diff));
+    }
+    text
+}
+
+/// A literal block, unless the diff holds a character that a reviewer would not see in one.
+fn diff_as_yaml(diff: &str) -> String {
+    if diff.contains(|c| !matches!(c, '\n' | '\t') && is_unprintable(c)) {
+        return scalar(diff) + "\n";
+    }
+    let mut block = String::from("|\n");
+    for line in diff.lines() {
+        block += &format!("      {line}\n");
+    }
+    block
 }

@@ -1,7 +1,8 @@
-//! Writes to several files that can be taken back together.
+//! Writes several files in such a way that the writes can be taken back together.
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -12,66 +13,99 @@ use crate::workflow::workspace::Workspace;
 
 const FILE: &str = "research-undo-1.json";
 
-pub type Texts = BTreeMap<RelPath, String>;
+/// The new text of each file.
+pub type FileTexts = BTreeMap<RelPath, String>;
 
 /// What is needed to put each file back. It is on disk while they change, in case kfc is killed.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Undo(BTreeMap<RelPath, (Option<Vec<u8>>, Digest)>);
+pub struct UndoLog(BTreeMap<RelPath, UndoEntry>);
 
-impl Undo {
-    fn file(workspace: &Workspace) -> Result<std::path::PathBuf> {
-        local::file(workspace.root(), FILE).map_err(|error| Diagnostic::io("use", FILE, error))
+/// It is stored as a list of its two fields, in this order, which the derived reader accepts.
+#[derive(Deserialize)]
+struct UndoEntry {
+    /// `None` if the file is new.
+    original: Option<Vec<u8>>,
+    written: Digest,
+}
+
+impl Serialize for UndoEntry {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.original, &self.written).serialize(serializer)
+    }
+}
+
+impl UndoLog {
+    /// Takes back the writes of a run that was killed, if there was one.
+    pub fn recover(workspace: &Workspace) -> Result<()> {
+        // Usually there is no log. One is written atomically, so a kill cannot leave half of it.
+        let bytes = fs::read(log_path(workspace)?).unwrap_or_default();
+        let log: Self = serde_json::from_slice(&bytes).unwrap_or_default();
+        log.restore(workspace)
     }
 
-    pub fn left_in(workspace: &Workspace) -> Result<Self> {
-        Ok(fs::read(Self::file(workspace)?)
-            .ok()
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
-            .unwrap_or_default())
-    }
+    /// Logs the files, and only then writes them.
+    pub fn write(&mut self, workspace: &Workspace, texts: &FileTexts) -> Result<()> {
+        for (path, text) in texts {
+            let original = fs::read(path.under(workspace.root())).ok();
+            self.0.insert(path.clone(), UndoEntry { original, written: Digest::of(text) });
+        }
+        let json = serde_json::json!(self).to_string();
+        atomic::write(&log_path(workspace)?, json.as_bytes(), Mode::Private)
+            .map_err(|error| Diagnostic::io("write", FILE, error))?;
 
-    pub fn write(&mut self, workspace: &Workspace, texts: &Texts) -> Result<()> {
-        self.0.extend(texts.iter().map(|(path, text)| {
-            (path.clone(), (fs::read(path.under(workspace.root())).ok(), Digest::of(text)))
-        }));
-        atomic::write(
-            &Self::file(workspace)?,
-            serde_json::json!(self).to_string().as_bytes(),
-            Mode::Private,
-        )
-        .map_err(|error| Diagnostic::io("write", FILE, error))?;
-        texts.iter().try_for_each(|(path, text)| workspace.write(path, text))
-    }
-
-    pub fn paths(&self) -> impl Iterator<Item = &RelPath> {
-        self.0.keys()
+        for (path, text) in texts {
+            workspace.write(path, text)?;
+        }
+        Ok(())
     }
 
     /// Lets what has been written stand.
     pub fn commit(&mut self, workspace: &Workspace) -> Result<()> {
         self.0.clear();
-        fs::remove_file(Self::file(workspace)?)
-            .map_err(|error| Diagnostic::io("remove", FILE, error))
+        fs::remove_file(log_path(workspace)?).map_err(|error| Diagnostic::io("remove", FILE, error))
     }
 
-    /// Puts back each file that still holds what was written to it, and removes the record.
+    /// Puts the files back, and removes the log.
     pub fn restore(self, workspace: &Workspace) -> Result<()> {
-        for (path, (original, _)) in self.0.iter().filter(|(path, (_, written))| {
-            workspace.read(path).is_ok_and(|now| Digest::of(now.as_str()) == *written)
-        }) {
-            let file = workspace
-                .tree
-                .writable(path)
-                .map_err(|error| Diagnostic::unreadable(path, error))?;
-            original
-                .as_ref()
-                .map_or_else(
-                    || fs::remove_file(&file),
-                    |bytes| atomic::write(&file, bytes, Mode::Kept),
-                )
-                .map_err(|error| Diagnostic::io("restore", path, error))?;
+        for (path, entry) in &self.0 {
+            entry.restore(workspace, path)?;
         }
-        fs::remove_file(Self::file(workspace)?).ok();
+        // There may be no log. One that stays is harmless, since no file now matches it.
+        fs::remove_file(log_path(workspace)?).ok();
         Ok(())
+    }
+}
+
+impl UndoEntry {
+    /// A file that does not hold what kfc wrote was never reached, or has been edited since.
+    fn restore(&self, workspace: &Workspace, path: &RelPath) -> Result<()> {
+        if !workspace.read(path).is_ok_and(|now| Digest::of(now.as_str()) == self.written) {
+            return Ok(());
+        }
+        let file =
+            workspace.tree.writable(path).map_err(|error| Diagnostic::unreadable(path, error))?;
+        let restored = match &self.original {
+            Some(bytes) => atomic::write(&file, bytes, Mode::Kept),
+            None => fs::remove_file(&file),
+        };
+        restored.map_err(|error| Diagnostic::io("restore", path, error))
+    }
+}
+
+fn log_path(workspace: &Workspace) -> Result<PathBuf> {
+    local::file(workspace.root(), FILE).map_err(|error| Diagnostic::io("use", FILE, error))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_is_stored_as_a_list() {
+        let digest = Digest::of("new");
+        let stored = serde_json::json!({"a.md": [[111], digest], "b.md": [null, digest]});
+        let log: UndoLog = serde_json::from_str(&stored.to_string()).unwrap();
+        assert_eq!(log.0[&RelPath::fixed("a.md")].original.as_deref(), Some(&b"o"[..]));
+        assert_eq!(serde_json::json!(log), stored);
     }
 }

@@ -1,130 +1,192 @@
 //! Raises versions and adds to changelogs, changing no other byte of a file.
 
-use super::patch::{Edit, applied};
+use super::patch::{TextPatch, applied};
 use crate::diagnostic::{Diagnostics, Result, Span, rules};
 use crate::files::RelPath;
 use crate::text::yaml::{self, Node, Pair, Value};
 use crate::text::{Text, front_matter};
 
-const FIRST: &str = "1.0.0";
+/// The version of a module that states none.
+const FIRST_VERSION: &str = "1.0.0";
 
-/// kf.yaml or pack.yaml with its `version` raised, if it has one.
-pub fn of_project(text: &Text) -> Option<String> {
-    let file = yaml::parse(text).ok()?;
-    let version = file.get("version")?;
-    applied(text.as_str(), vec![replacing(text.as_str(), version, &raised(version.text()?)?)?])
+#[derive(Clone, Copy)]
+pub enum ModuleChange {
+    /// The module keeps the version that it starts with.
+    Created,
+    Edited,
 }
 
-/// A module with its version raised, and an entry in its changelog.
-pub fn of_module(path: &RelPath, text: &str, is_new: bool, summary: &str) -> Result<String> {
-    let keys = |text: &str| {
-        let mut diagnostics = Diagnostics::default();
-        let (keys, _) = front_matter::split(&Text::of_file(path, text.into()), &mut diagnostics);
-        (!diagnostics.has_errors()).then_some(keys)
-    };
-    let bumped = keys(text).and_then(|before| {
-        let old = before.get("kf").and_then(|own| own.get("version")?.text());
-        let version =
-            if is_new { old.unwrap_or(FIRST).into() } else { raised(old.unwrap_or(FIRST))? };
-        let bumped = applied(text, edits(text, &before, &version, summary)?)?;
-        (keys(&bumped)?.get("kf")?.get("version")?.text()? == version).then_some(bumped)
-    });
-    bumped.ok_or_else(|| {
-        let error = rules::INVALID_PROPOSAL.says(format!("the version and changelog of {path} cannot be raised")).at(&Span::whole(path));
-        error.hint("it needs valid front matter, in which `kf.version` is like 1.2.0 and `kf.changelog` is a list, if they are there")
+/// kf.yaml or pack.yaml with its `version` raised. `None` if it has none that is made of numbers.
+pub fn bump_manifest(text: &Text) -> Option<String> {
+    let file = yaml::parse(text).ok()?;
+    let version = file.get("version")?;
+    let patch = replace_scalar(text.as_str(), version, &next_minor(version.text()?)?)?;
+    applied(text.as_str(), vec![patch])
+}
+
+/// A module with its version raised, and `summary` at the top of its changelog.
+pub fn bump_module(
+    path: &RelPath,
+    text: &str,
+    change: ModuleChange,
+    summary: &str,
+) -> Result<String> {
+    try_bump_module(path, text, change, summary).ok_or_else(|| {
+        rules::INVALID_PROPOSAL
+            .says(format!("cannot update the version and changelog of {path}"))
+            .at(&Span::whole(path))
+            .hint(
+                "its front matter must be valid; `kf.version`, if present, must look like 1.2.0, \
+                 and `kf.changelog` must be a list",
+            )
     })
 }
 
-fn edits(text: &str, keys: &Node, version: &str, summary: &str) -> Option<Vec<Edit>> {
-    let quoted = |words: &str| serde_json::json!(words).to_string();
-    let entry = quoted(&format!("{version}: {summary}"));
-    let Some(own) = pair(keys, "kf") else {
-        let block = format!("kf:\n  version: {version}\n  changelog:\n    - {entry}\n");
-        let first = keys
-            .pairs()
-            .first()
-            .and_then(|(key, _)| key.span.range.as_ref())
-            .map(|range| range.start);
-        let fence = first
-            .or(text.starts_with("---\n").then_some(3))
-            .and_then(|from| Some(from + text[from..].find("\n---")? + 1));
-        return Some(vec![
-            fence.map_or((0..0, format!("---\n{block}---\n")), |at| (at..at, block)),
-        ]);
+fn try_bump_module(
+    path: &RelPath,
+    text: &str,
+    change: ModuleChange,
+    summary: &str,
+) -> Option<String> {
+    let keys = valid_front_matter(path, text)?;
+    let old = stated_version(&keys).unwrap_or(FIRST_VERSION);
+    let version = match change {
+        ModuleChange::Created => old.into(),
+        ModuleChange::Edited => next_minor(old)?,
     };
-    let version_edit = match own.1.get("version") {
-        Some(old) => replacing(text, old, version)?,
-        None => prepending(text, own, &format!("version: {version}"))?,
-    };
-    let changelog_edit = match pair(&own.1, "changelog") {
-        None => prepending(text, own, &format!("changelog: [{entry}]"))?,
-        Some(log) if matches!(log.1.value, Value::List(_)) => prepending(text, log, &entry)?,
-        Some(log) if matches!(log.1.value, Value::Map(_)) => {
-            prepending(text, log, &format!("{}: {}", quoted(version), quoted(summary)))?
-        }
-        Some((_, old)) => (old.span.range.clone()?, format!("[{entry}, {}]", quoted(old.text()?))),
-    };
-    Some(vec![version_edit, changelog_edit])
+    let bumped = applied(text, module_patches(text, &keys, &version, summary)?)?;
+
+    // The YAML was patched as text, so it is read again to be sure of what it now says.
+    let is_sound = stated_version(&valid_front_matter(path, &bumped)?) == Some(&version);
+    is_sound.then_some(bumped)
 }
 
-fn pair<'n>(map: &'n Node, key: &str) -> Option<&'n Pair> {
+fn valid_front_matter(path: &RelPath, text: &str) -> Option<Node> {
+    let mut diagnostics = Diagnostics::default();
+    let keys = front_matter::parse(&Text::of_file(path, text.into()), &mut diagnostics).keys;
+    if diagnostics.has_errors() { None } else { Some(keys) }
+}
+
+fn stated_version(keys: &Node) -> Option<&str> {
+    keys.get("kf")?.get("version")?.text()
+}
+
+fn module_patches(text: &str, keys: &Node, version: &str, summary: &str) -> Option<Vec<TextPatch>> {
+    let Some(kf) = find_pair(keys, "kf") else {
+        return Some(vec![add_kf_key(text, keys, version, summary)]);
+    };
+    let (_, options) = kf;
+    let version_patch = match options.get("version") {
+        Some(old) => replace_scalar(text, old, version)?,
+        None => prepend_item(text, kf, &format!("version: {version}"))?,
+    };
+    Some(vec![version_patch, add_to_changelog(text, kf, version, summary)?])
+}
+
+/// Adds `kf` at the end of the front matter, or adds front matter if there is none.
+fn add_kf_key(text: &str, keys: &Node, version: &str, summary: &str) -> TextPatch {
+    let entry = changelog_entry(version, summary);
+    let block = format!("kf:\n  version: {version}\n  changelog:\n    - {entry}\n");
+    match closing_fence(text, keys) {
+        Some(at) => TextPatch::insert(at, block),
+        None => TextPatch::insert(0, format!("---\n{block}---\n")),
+    }
+}
+
+/// The offset of the `---` that ends the front matter.
+fn closing_fence(text: &str, keys: &Node) -> Option<usize> {
+    let first_key = keys.pairs().first().and_then(|(key, _)| key.span.range.as_ref());
+    let inside = match first_key {
+        Some(range) => range.start,
+        None if text.starts_with("---\n") => "---".len(),
+        None => return None,
+    };
+    Some(inside + text[inside..].find("\n---")? + 1)
+}
+
+/// A changelog may be a list, a map by version, or one string, which becomes a list.
+fn add_to_changelog(text: &str, kf: &Pair, version: &str, summary: &str) -> Option<TextPatch> {
+    let entry = changelog_entry(version, summary);
+    let (_, options) = kf;
+    let Some(changelog) = find_pair(options, "changelog") else {
+        return prepend_item(text, kf, &format!("changelog: [{entry}]"));
+    };
+    let (_, entries) = changelog;
+    match entries.value {
+        Value::List(_) => prepend_item(text, changelog, &entry),
+        Value::Map(_) => {
+            prepend_item(text, changelog, &format!("{}: {}", quoted(version), quoted(summary)))
+        }
+        _ => Some(TextPatch {
+            range: entries.span.range.clone()?,
+            new: format!("[{entry}, {}]", quoted(entries.text()?)),
+        }),
+    }
+}
+
+fn changelog_entry(version: &str, summary: &str) -> String {
+    quoted(&format!("{version}: {summary}"))
+}
+
+/// A JSON string is valid YAML, in both block and flow style.
+fn quoted(text: &str) -> String {
+    serde_json::json!(text).to_string()
+}
+
+fn find_pair<'n>(map: &'n Node, key: &str) -> Option<&'n Pair> {
     map.pairs().iter().find(|(name, _)| name.value == key)
 }
 
-/// Within whatever quotes it has.
-fn replacing(text: &str, scalar: &Node, new: &str) -> Option<Edit> {
-    let (old, start) = (scalar.text()?, scalar.span.start());
-    let at = start + text.get(start..)?.find(old)?;
-    Some((at..at + old.len(), new.into()))
+/// Keeps whatever quotes the scalar has.
+fn replace_scalar(text: &str, scalar: &Node, new: &str) -> Option<TextPatch> {
+    TextPatch::replace_next(text, scalar.span.start(), scalar.text()?, new.into())
 }
 
 /// Makes `item` the first in a key's list or map, in the style that it is written in.
-fn prepending(text: &str, (key, value): &Pair, item: &str) -> Option<Edit> {
-    let colon = key.span.start() + text.get(key.span.start()..)?.find(':')? + 1;
-    let rest = text[colon..].trim_start();
-    if rest.starts_with(['[', '{']) {
-        let at = text.len() - rest.len() + 1;
-        return Some((at..at, format!("{item}, ")));
+fn prepend_item(text: &str, (key, value): &Pair, item: &str) -> Option<TextPatch> {
+    let after_colon = key.span.start() + text.get(key.span.start()..)?.find(':')? + 1;
+    let written_value = text[after_colon..].trim_start();
+    if written_value.starts_with(['[', '{']) {
+        let after_bracket = text.len() - written_value.len() + 1;
+        return Some(TextPatch::insert(after_bracket, format!("{item}, ")));
     }
-    let at = colon + text[colon..].find('\n')? + 1;
-    let first = text[at..]
+
+    let next_line = after_colon + text[after_colon..].find('\n')? + 1;
+    let first_item = text[next_line..]
         .lines()
         .find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'))?;
-    let indent = if matches!(value.value, Value::Null) {
-        "  "
-    } else {
-        &first[..first.len() - first.trim_start().len()]
+    let indent = &first_item[..first_item.len() - first_item.trim_start().len()];
+    let line = match value.value {
+        // There is no item to line up with.
+        Value::Null => format!("  {item}\n"),
+        Value::List(_) => format!("{indent}- {item}\n"),
+        _ => format!("{indent}{item}\n"),
     };
-    Some((
-        at..at,
-        format!(
-            "{indent}{}{item}\n",
-            if matches!(value.value, Value::List(_)) { "- " } else { "" }
-        ),
-    ))
+    Some(TextPatch::insert(next_line, line))
 }
 
-/// The next minor version, in as many parts.
-fn raised(version: &str) -> Option<String> {
-    let digits = version.trim_start_matches('v');
-    let mut parts: Vec<u64> = digits
-        .split(['-', '+'])
-        .next()?
-        .split('.')
-        .map(|part| part.parse().ok())
-        .collect::<Option<_>>()?;
-    let minor = parts.len().min(2) - 1;
+/// The next minor version, in as many parts: `v1.2.3-rc` gives `v1.3.0`, and `7` gives `8`.
+fn next_minor(version: &str) -> Option<String> {
+    let unprefixed = version.trim_start_matches('v');
+    let prefix = &version[..version.len() - unprefixed.len()];
+    let numbers = unprefixed.split(['-', '+']).next()?;
+    let mut parts: Vec<u64> =
+        numbers.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
+
+    let minor = if parts.len() > 1 { 1 } else { 0 };
     parts[minor] = parts[minor].checked_add(1)?;
     parts[minor + 1..].fill(0);
-    Some(
-        version[..version.len() - digits.len()].to_owned()
-            + &parts.iter().map(u64::to_string).collect::<Vec<_>>().join("."),
-    )
+    let parts: Vec<_> = parts.iter().map(u64::to_string).collect();
+    Some(format!("{prefix}{}", parts.join(".")))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn bumped(text: &str) -> Result<String> {
+        bump_module(&RelPath::fixed("m.md"), text, ModuleChange::Edited, "a: b")
+    }
 
     #[test]
     fn each_style_of_front_matter_keeps_its_style() {
@@ -147,19 +209,18 @@ mod tests {
             ),
             (
                 "---\nkf:\n    version: v2.0.3 # é\n    changelog:\n    - old\n---\n",
-                "---\nkf:\n    version: v2.1.0 # é\n    changelog:\n    - \"v2.1.0: a: b\"\n    - old\n---\n",
+                "---\nkf:\n    version: v2.1.0 # é\n    changelog:\n    \
+                 - \"v2.1.0: a: b\"\n    - old\n---\n",
             ),
             (
                 "---\nkf:\n  changelog:\n    '1': old\n---\n",
-                "---\nkf:\n  version: 1.1.0\n  changelog:\n    \"1.1.0\": \"a: b\"\n    '1': old\n---\n",
+                "---\nkf:\n  version: 1.1.0\n  changelog:\n    \"1.1.0\": \"a: b\"\n    \
+                 '1': old\n---\n",
             ),
         ];
         for (before, after) in cases {
-            assert_eq!(of_module(&RelPath::fixed("m.md"), before, false, "a: b").unwrap(), after);
+            assert_eq!(bumped(before).unwrap(), after);
         }
-        assert!(
-            of_module(&RelPath::fixed("m.md"), "---\nkf: {version: next}\n---\n", false, "a")
-                .is_err()
-        );
+        assert!(bumped("---\nkf: {version: next}\n---\n").is_err());
     }
 }
