@@ -1,77 +1,93 @@
-//! Every error that the server gives has this one form.
+//! The one form that every error from the server takes.
 
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use crate::diagnostic::{Diagnostic, Diagnostics, rules};
+use crate::diagnostic::{Diagnostic, Rule, rules};
 use crate::llm::JobStep;
 
+/// A diagnostic of any other rule is an internal error.
+const STATUS_BY_RULE: [(&Rule, StatusCode); 6] = [
+    (&rules::USAGE, StatusCode::BAD_REQUEST),
+    (&rules::COST_LIMIT, StatusCode::PAYMENT_REQUIRED),
+    (&rules::NO_JUDGE, StatusCode::CONFLICT),
+    (&rules::PROVIDER, StatusCode::BAD_GATEWAY),
+    (&rules::UNUSABLE_REPLY, StatusCode::BAD_GATEWAY),
+    (&rules::STORE, StatusCode::SERVICE_UNAVAILABLE),
+];
+
 #[derive(Serialize, JsonSchema)]
-pub struct Refusal {
-    error: Reason,
+#[schemars(rename = "Refusal")]
+pub struct ApiError {
+    error: ApiErrorDetail,
     /// The replies that had been paid for by then.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub steps: Vec<JobStep>,
+    steps: Vec<JobStep>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Reason {
-    status: u16,
+#[schemars(rename = "Reason")]
+struct ApiErrorDetail {
+    #[serde(serialize_with = "as_number")]
+    #[schemars(with = "u16")]
+    status: StatusCode,
     /// Stable, unlike the message.
     code: String,
     message: String,
 }
 
-impl Refusal {
-    pub fn new(status: u16, code: &str, message: impl ToString) -> Self {
-        Self {
-            error: Reason { status, code: code.into(), message: message.to_string() },
-            steps: Vec::new(),
-        }
+impl ApiError {
+    pub fn new(status: StatusCode, code: &str, message: &str) -> Self {
+        let error = ApiErrorDetail { status, code: code.into(), message: message.into() };
+        Self { error, steps: Vec::new() }
     }
 
-    pub fn unfit(errors: &Diagnostics) -> Self {
-        Self::new(422, rules::WIKI_REFUSED.name, errors)
+    pub fn usage(message: &str) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, rules::USAGE.name, message)
+    }
+
+    pub fn not_found(message: &str) -> Self {
+        Self::new(StatusCode::NOT_FOUND, "not-found", message)
+    }
+
+    pub fn with_steps(self, steps: Vec<JobStep>) -> Self {
+        Self { steps, ..self }
     }
 }
 
-impl From<Diagnostic> for Refusal {
+impl From<Diagnostic> for ApiError {
     fn from(diagnostic: Diagnostic) -> Self {
-        let statuses = [
-            (&rules::USAGE, 400),
-            (&rules::COST_LIMIT, 402),
-            (&rules::NO_JUDGE, 409),
-            (&rules::PROVIDER, 502),
-            (&rules::UNUSABLE_REPLY, 502),
-            (&rules::STORE, 503),
-        ];
-        let status = statuses
+        let status = STATUS_BY_RULE
             .iter()
             .find(|(rule, _)| rule.name == diagnostic.rule)
-            .map_or(500, |(_, status)| *status);
-        Self::new(status, &diagnostic.rule, &diagnostic)
+            .map_or(StatusCode::INTERNAL_SERVER_ERROR, |(_, status)| *status);
+        Self::new(status, &diagnostic.rule, &diagnostic.to_string())
     }
 }
 
-impl From<tokio::task::JoinError> for Refusal {
+/// A blocking task has panicked.
+impl From<tokio::task::JoinError> for ApiError {
     fn from(_: tokio::task::JoinError) -> Self {
-        Self::new(500, "internal", "kfc failed; please report this")
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", "kfc failed; please report this")
     }
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        let status =
-            StatusCode::from_u16(self.error.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        let advice = match status {
+        let status = self.error.status;
+        let headers = match status {
             StatusCode::UNAUTHORIZED => Some([(header::WWW_AUTHENTICATE, "Bearer")]),
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
                 Some([(header::RETRY_AFTER, "1")])
             }
             _ => None,
         };
-        (status, advice, axum::Json(self)).into_response()
+        (status, headers, axum::Json(self)).into_response()
     }
+}
+
+fn as_number<S: Serializer>(status: &StatusCode, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_u16(status.as_u16())
 }

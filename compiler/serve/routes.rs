@@ -1,4 +1,4 @@
-//! The HTTP routes.
+//! The handlers of the HTTP routes.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -9,25 +9,25 @@ use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use super::Server;
-use super::error::Refusal;
-use super::guard::Body;
-use super::store::{Finding, Turn};
-use super::turn::{Question, Reply, check_id};
-use crate::diagnostic::Diagnostics;
+use super::body::JsonBody;
+use super::error::ApiError;
+use super::state::ServerState;
+use super::store::{FindingId, NumberedFinding, StoredFinding, StoredTurn};
+use super::turn::{self, TurnListener, TurnReply, TurnRequest};
+use crate::diagnostic::{Diagnostics, rules};
+use crate::engine::Session;
+use crate::llm::Streaming;
 use crate::workflow::clock::now;
 use crate::workflow::wiki::{self, Draft, Wiki};
 
-const PAGE: u32 = 100;
-
-type Shared = State<Arc<Server>>;
+const PAGE_SIZE: u32 = 100;
 
 /// A finding for the wiki. The other keys override the text's own front matter.
 #[derive(Deserialize, Serialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Candidate {
+#[serde(deny_unknown_fields, expecting = "an object with a `body`")]
+#[schemars(rename = "Candidate")]
+pub struct SubmittedFinding {
     /// Markdown.
     #[serde(alias = "content", alias = "text", skip_serializing)]
     body: String,
@@ -35,124 +35,142 @@ pub struct Candidate {
     domain: Option<String>,
     topic: Option<String>,
     tags: Option<Vec<String>>,
-    /// What it came from. One source gives one finding.
+    /// What it came from. A second finding from the same source is refused.
     source: Option<String>,
     grounding_score: Option<f64>,
     importance: Option<u8>,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub struct Numbered {
-    id: i64,
-    #[serde(flatten)]
-    finding: Finding,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Findings {
-    /// Up to 100, oldest first.
-    findings: Vec<Numbered>,
-}
-
 #[derive(Deserialize)]
-pub struct Page {
+pub struct FindingsQuery {
     #[serde(default)]
-    after: i64,
+    after: FindingId,
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Session {
+#[schemars(rename = "Findings")]
+pub struct FindingsPage {
+    /// Up to 100, oldest first.
+    findings: Vec<NumberedFinding>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Session")]
+pub struct SessionHistory {
     /// The mode that it stays in while the router is unsure.
     mode: Option<String>,
     /// The latest 100, oldest first.
-    turns: Vec<Turn>,
+    turns: Vec<StoredTurn>,
+}
+
+#[derive(Serialize)]
+pub struct HealthReply {
+    status: &'static str,
+    version: &'static str,
 }
 
 pub async fn orchestrate(
-    State(server): Shared,
-    Body(question): Body<Question>,
-) -> Result<Json<Reply>, Refusal> {
-    let place = Arc::new(server.take_place()?);
-    // Dropped if the caller hangs up, which stops a chain at its next step.
-    let waiting = Arc::new(());
-    let caller = Arc::downgrade(&waiting);
-    server
-        .answer(question, place, crate::llm::Streaming::Off, move |_| {
-            if caller.strong_count() > 0 {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            }
-        })
-        .await
-        .map(Json)
+    State(server): State<Arc<ServerState>>,
+    JsonBody(request): JsonBody<TurnRequest>,
+) -> Result<Json<TurnReply>, ApiError> {
+    let slot = server.take_slot()?;
+    // If the caller hangs up, axum drops this future and `connection` with it. The job runs on
+    // another thread, sees that at its next event, and stops.
+    let connection = Arc::new(());
+    let watched = Arc::downgrade(&connection);
+    let listener: TurnListener = Box::new(move |_| match watched.upgrade() {
+        Some(_) => ControlFlow::Continue(()),
+        None => ControlFlow::Break(()),
+    });
+    turn::answer(&server, request, slot, Streaming::Off, listener).await.map(Json)
 }
 
-pub async fn chain(server: Shared, body: Body<Question>) -> Result<Json<Reply>, Refusal> {
-    if body.0.modes.is_empty() {
-        return Err(Refusal::new(
-            400,
-            "usage",
-            "a chain needs `modes`, such as [\"builder\", \"critic\"]",
-        ));
+pub async fn chain(
+    server: State<Arc<ServerState>>,
+    JsonBody(request): JsonBody<TurnRequest>,
+) -> Result<Json<TurnReply>, ApiError> {
+    if request.modes.is_empty() {
+        return Err(ApiError::usage("a chain needs `modes`, such as [\"builder\", \"critic\"]"));
     }
-    orchestrate(server, body).await
+    orchestrate(server, JsonBody(request)).await
 }
 
+/// Stores a finding that passes the checks of `kfc wiki add`. The wiki itself is not changed.
 pub async fn accrete(
-    State(server): Shared,
-    Body(candidate): Body<Candidate>,
-) -> Result<(StatusCode, Json<Numbered>), Refusal> {
-    let (_place, checker) = (server.take_place()?, server.clone());
-    let draft = Draft { keys: json!(candidate), text: candidate.body.into() };
-    let finish = move || {
-        wiki::finish(&Wiki::open(&checker.setup.session, &mut Diagnostics::default()), draft)
+    State(server): State<Arc<ServerState>>,
+    JsonBody(submitted): JsonBody<SubmittedFinding>,
+) -> Result<(StatusCode, Json<NumberedFinding>), ApiError> {
+    let _slot = server.take_slot()?;
+    let check = {
+        let server = server.clone();
+        move || check_finding(&server.setup.session, submitted)
     };
-    let entry =
-        tokio::task::spawn_blocking(finish).await?.map_err(|errors| Refusal::unfit(&errors))?;
-    let finding = Finding {
+    let finding = tokio::task::spawn_blocking(check).await??;
+    let Some(id) = server.store.add_finding(&finding).await? else {
+        let message = "a finding from this source has been filed already";
+        return Err(ApiError::new(StatusCode::CONFLICT, "duplicate", message));
+    };
+    Ok((StatusCode::CREATED, Json(NumberedFinding { id, finding })))
+}
+
+fn check_finding(
+    session: &Session,
+    submitted: SubmittedFinding,
+) -> Result<StoredFinding, ApiError> {
+    // Faults in the entries that the wiki has already are no concern of the caller's.
+    let wiki = Wiki::open(session, &mut Diagnostics::default());
+    let draft = Draft { keys: serde_json::json!(submitted), text: submitted.body.into() };
+    let entry = wiki::finish(&wiki, draft).map_err(|errors| {
+        ApiError::new(
+            StatusCode::UNPROCESSABLE_ENTITY,
+            rules::WIKI_REFUSED.name,
+            &errors.to_string(),
+        )
+    })?;
+    Ok(StoredFinding {
         time: now(),
         title: entry.title,
         fingerprint: entry.fingerprint,
         entry: entry.text,
-    };
-    let id = server.store.add_finding(&finding).await?.ok_or_else(|| {
-        Refusal::new(409, "duplicate", "a finding from this source has been filed already")
-    })?;
-    Ok((StatusCode::CREATED, Json(Numbered { id, finding })))
+    })
 }
 
 pub async fn findings(
-    State(server): Shared,
-    page: Result<Query<Page>, QueryRejection>,
-) -> Result<Json<Findings>, Refusal> {
-    let after = page.map_err(|rejection| Refusal::new(400, "usage", rejection.body_text()))?.after;
-    let findings = server
-        .store
-        .findings(after, PAGE)
-        .await?
-        .into_iter()
-        .map(|(id, finding)| Numbered { id, finding });
-    Ok(Json(Findings { findings: findings.collect() }))
+    State(server): State<Arc<ServerState>>,
+    query: Result<Query<FindingsQuery>, QueryRejection>,
+) -> Result<Json<FindingsPage>, ApiError> {
+    let query = query.map_err(|rejection| ApiError::usage(&rejection.body_text()))?;
+    let findings = server.store.findings(query.after, PAGE_SIZE).await?;
+    Ok(Json(FindingsPage { findings }))
 }
 
 pub async fn session(
-    State(server): Shared,
+    State(server): State<Arc<ServerState>>,
     id: Result<Path<String>, PathRejection>,
-) -> Result<Json<Session>, Refusal> {
-    let id = id.map(|Path(id)| id).unwrap_or_default();
-    check_id(&id)?;
-    let turns = server.store.turns(&id, PAGE).await?;
+) -> Result<Json<SessionHistory>, ApiError> {
+    // An id that is not UTF-8 is refused in the same words as any other bad one.
+    let id = turn::parse_session_id(id.map(|Path(id)| id).unwrap_or_default())?;
+    let turns = server.store.turns(&id, PAGE_SIZE).await?;
     if turns.is_empty() {
-        return Err(Refusal::new(404, "not-found", "there is no such session"));
+        return Err(ApiError::not_found("there is no such session"));
     }
-    Ok(Json(Session { mode: server.store.state(&id).await?.and_then(|state| state.mode), turns }))
+    let mode = server.store.state(&id).await?.and_then(|state| state.mode);
+    Ok(Json(SessionHistory { mode, turns }))
 }
 
-/// It reads from each store, and calls no model.
-pub async fn health(State(server): Shared) -> Result<Json<Value>, Refusal> {
-    let read = async { server.store.state("").await.and(server.store.turns("", 1).await) };
-    // It needs no token, so it does not say what is wrong.
-    read.await.map_err(|_| Refusal::new(503, "store", "the store cannot be reached"))?;
-    Ok(Json(json!({ "status": "ok", "version": env!("CARGO_PKG_VERSION") })))
+/// Calls no model. It needs no token, so it does not say what is wrong with a store.
+pub async fn health(State(server): State<Arc<ServerState>>) -> Result<Json<HealthReply>, ApiError> {
+    if server.store.ping().await.is_err() {
+        let message = "the store cannot be reached";
+        return Err(ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "store", message));
+    }
+    Ok(Json(HealthReply { status: "ok", version: env!("CARGO_PKG_VERSION") }))
+}
+
+pub async fn no_such_route() -> ApiError {
+    ApiError::not_found("there is no such route; /openapi.json lists them")
+}
+
+pub async fn wrong_method() -> ApiError {
+    ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "method", "this route takes another method")
 }

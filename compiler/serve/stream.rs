@@ -1,91 +1,130 @@
-//! `/stream`: each question on the socket is answered by events, and then by `done` or `error`.
+//! The `/stream` WebSocket, on which each question gets events and then `done` or `error`.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::body::Bytes;
 use axum::extract::State;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::http::StatusCode;
 use axum::response::Response;
-use serde_json::{Value, json};
-use tokio::sync::{OwnedSemaphorePermit, mpsc};
+use serde::Serialize;
+use serde_json::json;
+use tokio::sync::mpsc;
 use tokio::time::timeout;
 
-use super::error::Refusal;
-use super::{LARGEST_BODY, Server};
+use super::body::LARGEST_BODY;
+use super::error::ApiError;
+use super::state::{ServerState, WorkSlot};
+use super::turn::{self, TurnListener, TurnReply};
+use crate::llm::Streaming;
 
-/// A socket holds a place, so one that is idle, or is not being read, is closed.
+// A socket holds a slot, so one that is idle, or is not being read, is closed.
 const LONGEST_IDLE: Duration = Duration::from_secs(300);
 const LONGEST_SEND: Duration = Duration::from_secs(30);
+/// When this many events are waiting to be sent, the job waits too.
 const EVENTS_IN_FLIGHT: usize = 64;
 
-pub async fn upgrade(
-    State(server): State<Arc<Server>>,
-    socket: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
-) -> Result<Response, Refusal> {
-    let socket = socket.map_err(|rejection| {
-        Refusal::new(rejection.status().as_u16(), "websocket", rejection.body_text())
-    })?;
-    let place = Arc::new(server.take_place()?);
-    Ok(socket
-        .max_message_size(LARGEST_BODY)
-        .max_frame_size(LARGEST_BODY)
-        .on_upgrade(|socket| converse(server, socket, place)))
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+enum FinalMessage {
+    Done(TurnReply),
+    Error(ApiError),
 }
 
-async fn converse(server: Arc<Server>, mut socket: WebSocket, place: Arc<OwnedSemaphorePermit>) {
+/// The socket is closed, or nothing is reading it.
+struct CallerGone;
+
+pub async fn upgrade(
+    State(server): State<Arc<ServerState>>,
+    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+) -> Result<Response, ApiError> {
+    let upgrade = upgrade.map_err(|rejection| {
+        ApiError::new(rejection.status(), "websocket", &rejection.body_text())
+    })?;
+    let slot = server.take_slot()?;
+    Ok(upgrade
+        .max_message_size(LARGEST_BODY)
+        .max_frame_size(LARGEST_BODY)
+        .on_upgrade(|socket| converse(server, socket, slot)))
+}
+
+async fn converse(server: Arc<ServerState>, mut socket: WebSocket, slot: WorkSlot) {
+    while let Some(question) = next_question(&server, &mut socket).await {
+        if answer_on_socket(&server, &mut socket, &question, &slot).await.is_err() {
+            return;
+        }
+    }
+    // Saying goodbye is a courtesy. The socket is dropped either way.
+    send(&mut socket, Message::Close(None)).await.ok();
+}
+
+/// `None` once the server is closing, or the caller has left or been idle for too long.
+async fn next_question(server: &ServerState, socket: &mut WebSocket) -> Option<Bytes> {
     let mut closing = server.is_closing.subscribe();
     loop {
         let received = tokio::select! {
             biased;
-            _ = closing.wait_for(|is_closing| *is_closing) => break,
+            _ = closing.wait_for(|is_closing| *is_closing) => return None,
             received = timeout(LONGEST_IDLE, socket.recv()) => received,
         };
-        let question = match received {
-            Ok(Some(Ok(Message::Ping(_) | Message::Pong(_)))) => continue,
-            Ok(Some(Ok(message @ (Message::Text(_) | Message::Binary(_))))) => message.into_data(),
-            _ => break,
-        };
-        if answer(&server, &mut socket, &question, &place).await.is_none() {
-            return;
+        let Ok(Some(Ok(message))) = received else { return None };
+        match message {
+            Message::Text(_) | Message::Binary(_) => return Some(message.into_data()),
+            Message::Ping(_) | Message::Pong(_) => {}
+            Message::Close(_) => return None,
         }
     }
-    timeout(LONGEST_SEND, socket.send(Message::Close(None))).await.ok();
 }
 
-/// `None` if the caller has gone.
-async fn answer(
-    server: &Arc<Server>,
+async fn answer_on_socket(
+    server: &Arc<ServerState>,
     socket: &mut WebSocket,
     question: &[u8],
-    place: &Arc<OwnedSemaphorePermit>,
-) -> Option<()> {
-    let (events, mut heard) = mpsc::channel(EVENTS_IN_FLIGHT);
-    let work = async {
-        let question =
-            serde_json::from_slice(question).map_err(|error| Refusal::new(400, "body", error))?;
-        let listener = move |event: crate::llm::JobEvent<'_>| {
-            events.blocking_send(json!(event)).map_or(ControlFlow::Break(()), ControlFlow::Continue)
-        };
-        server.clone().answer(question, place.clone(), crate::llm::Streaming::On, listener).await
-    };
-    let mut work = std::pin::pin!(work);
+    slot: &WorkSlot,
+) -> Result<(), CallerGone> {
+    let (sender, mut events) = mpsc::channel(EVENTS_IN_FLIGHT);
+    let mut work = std::pin::pin!(run_turn(server, question, slot.clone(), sender));
     let result = loop {
         tokio::select! {
-            Some(event) = heard.recv() => send(socket, event).await?,
+            Some(event) = events.recv() => send(socket, event).await?,
             result = &mut work => break result,
         }
     };
-    while let Ok(event) = heard.try_recv() {
+    // The job may finish before its last events have been sent.
+    while let Ok(event) = events.try_recv() {
         send(socket, event).await?;
     }
-    let (kind, mut last) =
-        result.map_or_else(|refusal| ("error", json!(refusal)), |reply| ("done", json!(reply)));
-    last["type"] = kind.into();
-    send(socket, last).await
+    let last = match result {
+        Ok(reply) => FinalMessage::Done(reply),
+        Err(error) => FinalMessage::Error(error),
+    };
+    send(socket, Message::text(json!(last).to_string())).await
 }
 
-async fn send(socket: &mut WebSocket, event: Value) -> Option<()> {
-    timeout(LONGEST_SEND, socket.send(Message::text(event.to_string()))).await.ok()?.ok()
+/// The job is cancelled once nothing receives its `events`.
+async fn run_turn(
+    server: &Arc<ServerState>,
+    question: &[u8],
+    slot: WorkSlot,
+    events: mpsc::Sender<Message>,
+) -> Result<TurnReply, ApiError> {
+    let request = serde_json::from_slice(question)
+        .map_err(|error| ApiError::new(StatusCode::BAD_REQUEST, "body", &error.to_string()))?;
+    let listener: TurnListener = Box::new(move |event| {
+        match events.blocking_send(Message::text(json!(event).to_string())) {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(_) => ControlFlow::Break(()),
+        }
+    });
+    turn::answer(server, request, slot, Streaming::On, listener).await
+}
+
+async fn send(socket: &mut WebSocket, message: Message) -> Result<(), CallerGone> {
+    match timeout(LONGEST_SEND, socket.send(message)).await {
+        Ok(Ok(())) => Ok(()),
+        Ok(Err(_)) | Err(_) => Err(CallerGone),
+    }
 }

@@ -1,31 +1,33 @@
-//! One prompt and its answer, within a session.
+//! Answers one prompt within a session, and stores the turn.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tokio::sync::OwnedSemaphorePermit;
 
-use super::Server;
-use super::error::Refusal;
-use super::store::{SessionState, Turn};
-use crate::llm::chain::{ChainAnswer, ChainRequest, Exchange};
+use super::error::ApiError;
+use super::state::{ServerState, WorkSlot};
+use super::store::{SessionId, SessionState, Store, StoredTurn};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::llm::chain::{self, ChainAnswer, ChainRequest, Exchange};
 use crate::llm::{JobEvent, JobRecord, JobStep, ModelJob, Streaming, Usage};
 use crate::workflow::anchor::shortened;
 use crate::workflow::clock::now;
 
-/// What a model is shown of a session; the anchor stands in for the rest.
+/// How many of a session's turns a model is shown. The anchor stands in for the earlier ones.
 const TURNS_RECALLED: u32 = 6;
+/// In bytes, for each recalled prompt and answer.
 const LONGEST_RECALLED: usize = 8_000;
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Question {
+#[serde(deny_unknown_fields, expecting = "an object with a `prompt`")]
+#[schemars(rename = "Question")]
+pub struct TurnRequest {
     prompt: String,
     /// The router chooses if neither this nor `modes` is given.
     mode: Option<String>,
-    /// A chain.
+    /// A chain of modes, to be run in turn.
     #[serde(default)]
     pub modes: Vec<String>,
     /// Up to 128 letters, digits and `-_.:`. A new one is made if it is absent.
@@ -33,95 +35,133 @@ pub struct Question {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Reply {
-    session: String,
+#[schemars(rename = "Reply")]
+pub struct TurnReply {
+    #[schemars(with = "String")]
+    session: SessionId,
     #[serde(flatten)]
     answer: ChainAnswer,
     steps: Vec<JobStep>,
     usage: Usage,
 }
 
-pub fn check_id(id: &str) -> Result<(), Refusal> {
-    let is_fit = (1..=128).contains(&id.len())
-        && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c));
-    if is_fit {
-        Ok(())
-    } else {
-        Err(Refusal::new(400, "usage", "a session's id is up to 128 letters, digits and `-_.:`"))
+/// It is called from the job's own thread, so it may block.
+pub type TurnListener = Box<dyn FnMut(JobEvent<'_>) -> ControlFlow<()> + Send>;
+
+/// What a model is told of a session's earlier turns.
+#[derive(Default)]
+struct SessionContext {
+    active_mode: Option<String>,
+    history: Vec<Exchange>,
+    anchor: Option<String>,
+}
+
+/// The turn is stored before it is returned. `slot` is held for as long as a model is being asked,
+/// even if this future is dropped.
+pub async fn answer(
+    server: &Arc<ServerState>,
+    request: TurnRequest,
+    slot: WorkSlot,
+    streaming: Streaming,
+    mut listener: TurnListener,
+) -> Result<TurnReply, ApiError> {
+    let TurnRequest { prompt, mode, mut modes, session } = request;
+    if mode.is_some() && !modes.is_empty() {
+        return Err(ApiError::usage("give `mode` or `modes`, not both"));
+    }
+    modes.extend(mode);
+    let (session, context) = match session {
+        Some(id) => {
+            let id = parse_session_id(id)?;
+            let context = recall(&server.store, &id).await?;
+            (id, context)
+        }
+        None => (SessionId::random(), SessionContext::default()),
+    };
+
+    let run_chain = {
+        let server = server.clone();
+        let prompt = prompt.clone();
+        move || {
+            let _slot = slot;
+            let mut job = ModelJob::new(&server.setup, streaming, &mut listener);
+            let result = chain::run(&mut job, &context.chain_request(&prompt, &modes));
+            (result, job.finish())
+        }
+    };
+    let (result, JobRecord { steps, usage }) = tokio::task::spawn_blocking(run_chain).await?;
+
+    let answer = match result {
+        Ok(answer) => answer,
+        Err(error) => return Err(failure(error, steps)),
+    };
+    if let Err(error) = store_turn(&server.store, &session, prompt, &answer, usage).await {
+        return Err(failure(error, steps));
+    }
+    Ok(TurnReply { session, answer, steps, usage })
+}
+
+pub fn parse_session_id(text: String) -> Result<SessionId, ApiError> {
+    SessionId::parse(text)
+        .ok_or_else(|| ApiError::usage("a session's id is up to 128 letters, digits and `-_.:`"))
+}
+
+/// The caller still gets the replies that were paid for.
+fn failure(error: Diagnostic, steps: Vec<JobStep>) -> ApiError {
+    ApiError::from(error).with_steps(steps)
+}
+
+/// An id that is not in the store starts a session.
+async fn recall(store: &Store, session: &SessionId) -> Result<SessionContext> {
+    let state = store.state(session).await?.unwrap_or_default();
+    let turns = store.turns(session, TURNS_RECALLED).await?;
+    let may_have_earlier_turns = turns.len() == TURNS_RECALLED as usize;
+    let history = turns.iter().map(|turn| Exchange {
+        prompt: shortened(&turn.prompt, LONGEST_RECALLED),
+        answer: shortened(&turn.output, LONGEST_RECALLED),
+    });
+    Ok(SessionContext {
+        active_mode: state.mode,
+        history: history.collect(),
+        anchor: may_have_earlier_turns.then(|| state.anchor.to_string()),
+    })
+}
+
+async fn store_turn(
+    store: &Store,
+    session: &SessionId,
+    prompt: String,
+    answer: &ChainAnswer,
+    usage: Usage,
+) -> Result<()> {
+    let turn = StoredTurn {
+        time: now(),
+        prompt,
+        output: answer.output.clone(),
+        modes: answer.modes.clone(),
+        decision: answer.decision.clone(),
+        usage,
+    };
+    store.add_turn(session, &turn).await?;
+    store.update_state(session, &|state| advance(state, &turn)).await
+}
+
+fn advance(state: &mut SessionState, turn: &StoredTurn) {
+    state.anchor.hear(&turn.prompt);
+    for mode in &turn.modes {
+        state.anchor.enter(mode);
+        state.mode = Some(mode.clone());
     }
 }
 
-impl Server {
-    /// The turn is stored before it is given back. `place` is held for as long as a model is being asked.
-    pub(super) async fn answer(
-        self: Arc<Self>,
-        Question { prompt, mode, mut modes, session }: Question,
-        place: Arc<OwnedSemaphorePermit>,
-        streaming: Streaming,
-        mut listener: impl FnMut(JobEvent<'_>) -> ControlFlow<()> + Send + 'static,
-    ) -> Result<Reply, Refusal> {
-        if mode.is_some() && !modes.is_empty() {
-            return Err(Refusal::new(400, "usage", "give `mode` or `modes`, not both"));
-        }
-        modes.extend(mode);
-        let (state, turns) = match &session {
-            Some(id) => {
-                check_id(id)?;
-                (
-                    self.store.state(id).await?.unwrap_or_default(),
-                    self.store.turns(id, TURNS_RECALLED).await?,
-                )
-            }
-            None => Default::default(),
-        };
-        let session = session.unwrap_or_else(|| uuid::Uuid::new_v4().to_string());
-        let anchor = (turns.len() == TURNS_RECALLED as usize).then(|| state.anchor.to_string());
-        let history: Vec<_> = turns
-            .iter()
-            .map(|turn| Exchange {
-                prompt: shortened(&turn.prompt, LONGEST_RECALLED),
-                answer: shortened(&turn.output, LONGEST_RECALLED),
-            })
-            .collect();
-        let (server, asked, active) = (self.clone(), prompt.clone(), state.mode);
-        let work = move || {
-            let _place = place;
-            let mut job = ModelJob::new(&server.setup, streaming, &mut listener);
-            let request = ChainRequest {
-                prompt: &asked,
-                modes: &modes,
-                active_mode: active.as_deref(),
-                history: &history,
-                anchor: anchor.as_deref(),
-            };
-            (crate::llm::chain::run(&mut job, &request), job.finish())
-        };
-        let (answer, JobRecord { steps, usage }) = tokio::task::spawn_blocking(work).await?;
-        let kept = async {
-            let answer = answer?;
-            let turn = Turn {
-                time: now(),
-                prompt,
-                output: answer.output.clone(),
-                modes: answer.modes.clone(),
-                decision: answer.decision.clone(),
-                usage,
-            };
-            self.store.add_turn(&session, &turn).await?;
-            let advance = |state: &mut SessionState| {
-                state.anchor.hear(&turn.prompt);
-                turn.modes.iter().for_each(|mode| state.anchor.enter(mode));
-                state.mode = turn.modes.last().cloned().or(state.mode.take());
-            };
-            self.store.update_state(&session, advance).await?;
-            Ok::<_, Refusal>(answer)
-        };
-        match kept.await {
-            Ok(answer) => Ok(Reply { session, answer, steps, usage }),
-            Err(mut refusal) => {
-                refusal.steps = steps;
-                Err(refusal)
-            }
+impl SessionContext {
+    fn chain_request<'a>(&'a self, prompt: &'a str, modes: &'a [String]) -> ChainRequest<'a> {
+        ChainRequest {
+            prompt,
+            modes,
+            active_mode: self.active_mode.as_deref(),
+            history: &self.history,
+            anchor: self.anchor.as_deref(),
         }
     }
 }

@@ -1,191 +1,171 @@
-//! What the server keeps: records, which last, and each session's working state.
+//! Keeps the server's turns, findings and session states in SQLite, PostgreSQL or Redis.
 //!
-//! Every value is stored as JSON text, so the backends have only to keep strings in order.
+//! Every value is stored as JSON text, so a backend never knows what is in one.
 
+mod backend;
 #[cfg(feature = "shared-state")]
 mod postgres;
+mod records;
 #[cfg(feature = "shared-state")]
 mod redis;
 mod sqlite;
 
-use std::path::Path;
-use std::pin::Pin;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
-use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::diagnostic::{Diagnostic, Result, rules};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Digest, LOCAL_DIR, local};
-use crate::llm::Usage;
-use crate::workflow::anchor::Anchor;
-use sqlite::Sqlite;
+use backend::{LONGEST_WAIT, RecordBackend, StateBackend, SwapOutcome, store_error};
+pub use records::{FindingId, NumberedFinding, SessionId, SessionState, StoredFinding, StoredTurn};
+use sqlite::SqliteBackend;
 
-const LONGEST_WAIT: Duration = Duration::from_secs(15);
-
-type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + Send + 'a>>;
-
-trait Records: Send + Sync {
-    fn add_turn<'a>(&'a self, session: &'a str, turn: String) -> Pending<'a, ()>;
-    /// The newest first.
-    fn turns<'a>(&'a self, session: &'a str, most: u32) -> Pending<'a, Vec<String>>;
-    /// Its id, unless one with this key is there already.
-    fn add_finding(&self, key: String, finding: String) -> Pending<'_, Option<i64>>;
-    fn findings(&self, after: i64, most: u32) -> Pending<'_, Vec<(i64, String)>>;
-}
-
-trait States: Send + Sync {
-    fn state<'a>(&'a self, session: &'a str) -> Pending<'a, Option<String>>;
-    /// Only if it is still `old`, which is empty for a new session. Says whether it was.
-    fn swap_state<'a>(&'a self, session: &'a str, old: String, new: String) -> Pending<'a, bool>;
+pub enum DatabaseAddress {
+    Postgres(String),
+    Sqlite(PathBuf),
 }
 
 pub struct Store {
-    records: Arc<dyn Records>,
-    states: Arc<dyn States>,
+    records: Arc<dyn RecordBackend>,
+    states: Arc<dyn StateBackend>,
 }
 
-#[derive(Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Turn {
-    /// In seconds since 1970.
-    pub time: i64,
-    pub prompt: String,
-    pub output: String,
-    pub modes: Vec<String>,
-    pub decision: Option<String>,
-    pub usage: Usage,
-}
-
-#[derive(Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Finding {
-    pub time: i64,
-    pub title: String,
-    pub fingerprint: String,
-    /// Markdown with its front matter, as `kfc wiki add` takes it.
-    pub entry: String,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct SessionState {
-    pub mode: Option<String>,
-    pub anchor: Anchor,
+impl DatabaseAddress {
+    /// Any URL but a `sqlite://` one is taken for PostgreSQL's. A file is found from `dir`.
+    pub fn parse(text: &str, dir: &Path) -> Self {
+        let text = text.trim_start_matches("sqlite://");
+        if text.contains("://") {
+            Self::Postgres(text.into())
+        } else {
+            Self::Sqlite(dir.join(text))
+        }
+    }
 }
 
 impl Store {
-    pub async fn open(project: &Path, database: Option<&str>, redis: Option<&str>) -> Result<Self> {
-        let own = || {
-            local::file(project, "serve.db")
-                .map_err(|error| Diagnostic::io("use", LOCAL_DIR, error))
+    pub async fn open(
+        root: &Path,
+        database: Option<&DatabaseAddress>,
+        redis_url: Option<&str>,
+    ) -> Result<Self> {
+        let mut store = match database {
+            Some(DatabaseAddress::Postgres(url)) => open_postgres(url).await?,
+            Some(DatabaseAddress::Sqlite(file)) => open_sqlite(file)?,
+            None => open_sqlite(&default_file(root)?)?,
         };
-        let store = match database {
-            #[cfg(feature = "shared-state")]
-            Some(url) if url.contains("://") => {
-                Self::of(in_time(postgres::Postgres::open(url)).await?)
-            }
-            #[cfg(not(feature = "shared-state"))]
-            Some(url) if url.contains("://") => return Err(not_built_in()),
-            Some(file) => Self::of(Sqlite::open(Path::new(file))?),
-            None => Self::of(Sqlite::open(&own()?)?),
-        };
-        match redis {
-            #[cfg(feature = "shared-state")]
-            Some(url) => {
-                Ok(Self { states: Arc::new(in_time(redis::Redis::open(url)).await?), ..store })
-            }
-            #[cfg(not(feature = "shared-state"))]
-            Some(_) => Err(not_built_in()),
-            None => Ok(store),
+        if let Some(url) = redis_url {
+            store.states = open_redis(url).await?;
         }
+        Ok(store)
     }
 
-    fn of(backend: impl Records + States + 'static) -> Self {
-        let backend = Arc::new(backend);
-        Self { records: backend.clone(), states: backend }
+    /// Reads from both backends, to show that they answer.
+    pub async fn ping(&self) -> Result<()> {
+        let session = SessionId::unused();
+        self.state(&session).await?;
+        self.turns(&session, 1).await?;
+        Ok(())
     }
 
-    pub async fn add_turn(&self, session: &str, turn: &Turn) -> Result<()> {
-        in_time(self.records.add_turn(session, json!(turn).to_string())).await
+    pub async fn add_turn(&self, session: &SessionId, turn: &StoredTurn) -> Result<()> {
+        with_timeout(self.records.add_turn(session, json!(turn).to_string())).await
     }
 
-    /// The latest, oldest first.
-    pub async fn turns(&self, session: &str, most: u32) -> Result<Vec<Turn>> {
-        in_time(self.records.turns(session, most))
-            .await?
-            .iter()
-            .rev()
-            .map(|turn| read(turn))
+    /// The latest turns, oldest first.
+    pub async fn turns(&self, session: &SessionId, limit: u32) -> Result<Vec<StoredTurn>> {
+        let newest_first = with_timeout(self.records.turns(session, limit)).await?;
+        newest_first.iter().rev().map(|json| parse_record(json)).collect()
+    }
+
+    /// `None` if a finding with the same fingerprint is there already.
+    pub async fn add_finding(&self, finding: &StoredFinding) -> Result<Option<FindingId>> {
+        let key = Digest::of(&finding.fingerprint).to_string();
+        with_timeout(self.records.add_finding(key, json!(finding).to_string())).await
+    }
+
+    pub async fn findings(&self, after: FindingId, limit: u32) -> Result<Vec<NumberedFinding>> {
+        let rows = with_timeout(self.records.findings(after, limit)).await?;
+        rows.iter()
+            .map(|row| Ok(NumberedFinding { id: row.id, finding: parse_record(&row.json)? }))
             .collect()
     }
 
-    pub async fn add_finding(&self, finding: &Finding) -> Result<Option<i64>> {
-        in_time(
-            self.records.add_finding(
-                Digest::of(&finding.fingerprint).to_string(),
-                json!(finding).to_string(),
-            ),
-        )
-        .await
+    pub async fn state(&self, session: &SessionId) -> Result<Option<SessionState>> {
+        let json = with_timeout(self.states.state(session)).await?;
+        json.as_deref().map(parse_record).transpose()
     }
 
-    pub async fn findings(&self, after: i64, most: u32) -> Result<Vec<(i64, Finding)>> {
-        in_time(self.records.findings(after, most))
-            .await?
-            .iter()
-            .map(|(id, finding)| Ok((*id, read(finding)?)))
-            .collect()
-    }
-
-    pub async fn state(&self, session: &str) -> Result<Option<SessionState>> {
-        in_time(self.states.state(session)).await?.as_deref().map(read).transpose()
-    }
-
-    /// Tried again if another turn of the session, here or on another instance, gets in between.
+    /// Runs `change` again if another turn of the session, on any server, gets in between.
     pub async fn update_state(
         &self,
-        session: &str,
-        change: impl Fn(&mut SessionState),
+        session: &SessionId,
+        change: &(dyn Fn(&mut SessionState) + Sync),
     ) -> Result<()> {
-        let update = async {
+        with_timeout(async {
             loop {
                 let old = self.states.state(session).await?;
-                let mut state = old.as_deref().map(read).transpose()?.unwrap_or_default();
+                let mut state = match &old {
+                    Some(json) => parse_record(json)?,
+                    None => SessionState::default(),
+                };
                 change(&mut state);
                 let new = json!(state).to_string();
-                if self.states.swap_state(session, old.unwrap_or_default(), new).await? {
+                let swap = self.states.compare_and_swap(session, old.unwrap_or_default(), new);
+                if swap.await? == SwapOutcome::Swapped {
                     return Ok(());
                 }
             }
-        };
-        in_time(update).await
+        })
+        .await
     }
 }
 
-async fn in_time<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    tokio::time::timeout(LONGEST_WAIT, work)
-        .await
-        .unwrap_or_else(|_| Err(failure("the store", "it did not answer in time")))
+fn default_file(root: &Path) -> Result<PathBuf> {
+    local::file(root, "serve.db").map_err(|error| Diagnostic::io("use", LOCAL_DIR, error))
 }
 
-fn read<T: DeserializeOwned>(stored: &str) -> Result<T> {
-    serde_json::from_str(stored).map_err(|error| failure("a stored record", error))
+fn open_sqlite(file: &Path) -> Result<Store> {
+    let backend = Arc::new(SqliteBackend::open(file)?);
+    Ok(Store { records: backend.clone(), states: backend })
 }
 
-/// It names no address, since that may hold a password.
-fn failure(what: &str, why: impl std::fmt::Display) -> Diagnostic {
-    rules::STORE
-        .says(format!("cannot use {what}: {why}"))
-        .hint("check its address, and that it is running")
+#[cfg(feature = "shared-state")]
+async fn open_postgres(url: &str) -> Result<Store> {
+    let backend = Arc::new(with_timeout(postgres::PostgresBackend::open(url)).await?);
+    Ok(Store { records: backend.clone(), states: backend })
+}
+
+#[cfg(feature = "shared-state")]
+async fn open_redis(url: &str) -> Result<Arc<dyn StateBackend>> {
+    Ok(Arc::new(with_timeout(redis::RedisBackend::open(url)).await?))
+}
+
+#[cfg(not(feature = "shared-state"))]
+async fn open_postgres(_url: &str) -> Result<Store> {
+    Err(not_built_in())
+}
+
+#[cfg(not(feature = "shared-state"))]
+async fn open_redis(_url: &str) -> Result<Arc<dyn StateBackend>> {
+    Err(not_built_in())
 }
 
 #[cfg(not(feature = "shared-state"))]
 fn not_built_in() -> Diagnostic {
-    rules::USAGE
+    crate::diagnostic::rules::USAGE
         .says("this kfc was built without PostgreSQL and Redis")
         .hint("use a release binary, or install with `--features shared-state`")
+}
+
+async fn with_timeout<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    match tokio::time::timeout(LONGEST_WAIT, work).await {
+        Ok(result) => result,
+        Err(_) => Err(store_error("the store", &"it did not answer in time")),
+    }
+}
+
+fn parse_record<T: DeserializeOwned>(json: &str) -> Result<T> {
+    serde_json::from_str(json).map_err(|error| store_error("a stored record", &error))
 }

@@ -1,4 +1,4 @@
-//! The embedded store.
+//! The store in a SQLite file, which needs no other server.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -6,7 +6,10 @@ use std::sync::Arc;
 use rusqlite::{Connection, OptionalExtension};
 use tokio::sync::Mutex;
 
-use super::{Pending, Records, States, failure};
+use super::backend::{
+    FindingRow, RecordBackend, StateBackend, StoreFuture, SwapOutcome, store_error,
+};
+use super::records::{FindingId, SessionId};
 use crate::diagnostic::Result;
 use crate::workflow::database::{self, Schema};
 
@@ -15,89 +18,97 @@ const SCHEMA: Schema = Schema {
     migrations: &["
         CREATE TABLE turns (id INTEGER PRIMARY KEY, session TEXT NOT NULL, turn TEXT NOT NULL);
         CREATE INDEX turns_by_session ON turns (session, id);
-        CREATE TABLE findings (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, finding TEXT NOT NULL);
+        CREATE TABLE findings (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, \
+            finding TEXT NOT NULL);
         CREATE TABLE states (session TEXT PRIMARY KEY, state TEXT NOT NULL);"],
 };
 
-pub struct Sqlite {
+pub struct SqliteBackend {
     connection: Arc<Mutex<Connection>>,
     path: PathBuf,
 }
 
-impl Sqlite {
+impl SqliteBackend {
     pub fn open(path: &Path) -> Result<Self> {
         let connection = SCHEMA.open(path)?;
+        // Several servers may share the file, and a write that was acknowledged must last.
         connection
             .execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
             .map_err(|error| database::failure(path, error))?;
         Ok(Self { connection: Arc::new(Mutex::new(connection)), path: path.into() })
     }
 
-    fn with<T: Send + 'static>(
+    /// Waits its turn for the connection, and then runs `work` on a thread that may block.
+    fn run<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
-    ) -> Pending<'_, T> {
+    ) -> StoreFuture<'_, T> {
         Box::pin(async move {
             let connection = self.connection.clone().lock_owned().await;
-            let done = tokio::task::spawn_blocking(move || work(&connection))
+            let result = tokio::task::spawn_blocking(move || work(&connection))
                 .await
-                .map_err(|error| failure("SQLite", error))?;
-            done.map_err(|error| database::failure(&self.path, error))
+                .map_err(|error| store_error("SQLite", &error))?;
+            result.map_err(|error| database::failure(&self.path, error))
         })
     }
 }
 
-impl Records for Sqlite {
-    fn add_turn(&self, session: &str, turn: String) -> Pending<'_, ()> {
-        let values = (session.to_owned(), turn);
-        self.with(|store| {
-            store.execute("INSERT INTO turns (session, turn) VALUES (?, ?)", values).map(drop)
+impl RecordBackend for SqliteBackend {
+    fn add_turn(&self, session: &SessionId, json: String) -> StoreFuture<'_, ()> {
+        const SQL: &str = "INSERT INTO turns (session, turn) VALUES (?, ?)";
+        let session = session.as_str().to_owned();
+        self.run(move |connection| connection.execute(SQL, (session, json)).map(drop))
+    }
+
+    fn turns(&self, session: &SessionId, limit: u32) -> StoreFuture<'_, Vec<String>> {
+        const SQL: &str = "SELECT turn FROM turns WHERE session = ? ORDER BY id DESC LIMIT ?";
+        let session = session.as_str().to_owned();
+        self.run(move |connection| {
+            connection.prepare(SQL)?.query_map((session, limit), |row| row.get(0))?.collect()
         })
     }
 
-    fn turns(&self, session: &str, most: u32) -> Pending<'_, Vec<String>> {
-        let values = (session.to_owned(), most);
-        self.with(|store| {
-            store
-                .prepare("SELECT turn FROM turns WHERE session = ? ORDER BY id DESC LIMIT ?")?
-                .query_map(values, |row| row.get(0))?
-                .collect()
+    fn add_finding(&self, key: String, json: String) -> StoreFuture<'_, Option<FindingId>> {
+        const SQL: &str =
+            "INSERT INTO findings (key, finding) VALUES (?, ?) ON CONFLICT DO NOTHING";
+        self.run(move |connection| {
+            let was_added = connection.execute(SQL, (key, json))? > 0;
+            Ok(was_added.then(|| FindingId(connection.last_insert_rowid())))
         })
     }
 
-    fn add_finding(&self, key: String, finding: String) -> Pending<'_, Option<i64>> {
-        self.with(|store| {
-            let added = store.execute(
-                "INSERT INTO findings (key, finding) VALUES (?, ?) ON CONFLICT DO NOTHING",
-                (key, finding),
-            )?;
-            Ok((added > 0).then(|| store.last_insert_rowid()))
-        })
-    }
-
-    fn findings(&self, after: i64, most: u32) -> Pending<'_, Vec<(i64, String)>> {
-        self.with(move |store| {
-            store
-                .prepare("SELECT id, finding FROM findings WHERE id > ? ORDER BY id LIMIT ?")?
-                .query_map((after, most), |row| row.try_into())?
-                .collect()
+    fn findings(&self, after: FindingId, limit: u32) -> StoreFuture<'_, Vec<FindingRow>> {
+        const SQL: &str = "SELECT id, finding FROM findings WHERE id > ? ORDER BY id LIMIT ?";
+        self.run(move |connection| {
+            connection.prepare(SQL)?.query_map((after.0, limit), finding_row)?.collect()
         })
     }
 }
 
-impl States for Sqlite {
-    fn state(&self, session: &str) -> Pending<'_, Option<String>> {
-        let values = [session.to_owned()];
-        self.with(|store| {
-            store
-                .query_row("SELECT state FROM states WHERE session = ?", values, |row| row.get(0))
-                .optional()
+impl StateBackend for SqliteBackend {
+    fn state(&self, session: &SessionId) -> StoreFuture<'_, Option<String>> {
+        const SQL: &str = "SELECT state FROM states WHERE session = ?";
+        let session = session.as_str().to_owned();
+        self.run(move |connection| {
+            connection.query_row(SQL, [session], |row| row.get(0)).optional()
         })
     }
 
-    fn swap_state(&self, session: &str, old: String, new: String) -> Pending<'_, bool> {
-        const SQL: &str = "INSERT INTO states VALUES (?1, ?3) ON CONFLICT DO UPDATE SET state = ?3 WHERE state = ?2";
-        let values = (session.to_owned(), old, new);
-        self.with(|store| Ok(store.execute(SQL, values)? > 0))
+    fn compare_and_swap(
+        &self,
+        session: &SessionId,
+        old: String,
+        new: String,
+    ) -> StoreFuture<'_, SwapOutcome> {
+        const SQL: &str = "INSERT INTO states VALUES (?1, ?3) \
+            ON CONFLICT DO UPDATE SET state = ?3 WHERE state = ?2";
+        let session = session.as_str().to_owned();
+        self.run(move |connection| {
+            connection.execute(SQL, (session, old, new)).map(SwapOutcome::from_rows_changed)
+        })
     }
+}
+
+fn finding_row(row: &rusqlite::Row<'_>) -> rusqlite::Result<FindingRow> {
+    Ok(FindingRow { id: FindingId(row.get(0)?), json: row.get(1)? })
 }

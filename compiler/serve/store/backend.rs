@@ -1,0 +1,66 @@
+//! What a database must do to serve as a store: keep strings, in order.
+
+use std::fmt::Display;
+use std::pin::Pin;
+use std::time::Duration;
+
+use super::records::{FindingId, SessionId};
+use crate::diagnostic::{Diagnostic, Result, rules};
+
+/// For any one operation on a store.
+pub const LONGEST_WAIT: Duration = Duration::from_secs(15);
+
+/// Boxed, since a trait with an `async fn` cannot be used through `dyn`.
+pub type StoreFuture<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + Send + 'a>>;
+
+pub struct FindingRow {
+    pub id: FindingId,
+    pub json: String,
+}
+
+/// Keeps turns and findings, which are only ever added to.
+pub trait RecordBackend: Send + Sync {
+    fn add_turn<'a>(&'a self, session: &'a SessionId, json: String) -> StoreFuture<'a, ()>;
+
+    /// The newest first.
+    fn turns<'a>(&'a self, session: &'a SessionId, limit: u32) -> StoreFuture<'a, Vec<String>>;
+
+    /// `None` if a finding with this key is there already.
+    fn add_finding(&self, key: String, json: String) -> StoreFuture<'_, Option<FindingId>>;
+
+    /// The oldest first.
+    fn findings(&self, after: FindingId, limit: u32) -> StoreFuture<'_, Vec<FindingRow>>;
+}
+
+/// Keeps each session's state, which several servers may change at once.
+pub trait StateBackend: Send + Sync {
+    fn state<'a>(&'a self, session: &'a SessionId) -> StoreFuture<'a, Option<String>>;
+
+    /// Sets the state only if it is still `old`, which is empty for a new session.
+    fn compare_and_swap<'a>(
+        &'a self,
+        session: &'a SessionId,
+        old: String,
+        new: String,
+    ) -> StoreFuture<'a, SwapOutcome>;
+}
+
+#[derive(PartialEq, Eq)]
+pub enum SwapOutcome {
+    Swapped,
+    /// Another turn changed the state first.
+    Conflict,
+}
+
+impl SwapOutcome {
+    pub fn from_rows_changed(count: usize) -> Self {
+        if count > 0 { Self::Swapped } else { Self::Conflict }
+    }
+}
+
+/// `what` must not be an address, since that may hold a password.
+pub fn store_error(what: &str, why: &dyn Display) -> Diagnostic {
+    rules::STORE
+        .says(format!("cannot use {what}: {why}"))
+        .hint("check its address, and that it is running")
+}
