@@ -14,7 +14,7 @@ use crate::inspect::schema;
 use crate::source::profile::Role;
 use crate::source::runtime::Trigger;
 use crate::source::tiers::Model;
-use crate::workflow::reaction::{Decision, decide};
+use crate::workflow::reaction::{self, Decision};
 
 /// A count of failures that is past any reaction's limit.
 pub(super) const RETRIES_SPENT: u32 = u32::MAX;
@@ -65,7 +65,7 @@ impl<'a> ModelJob<'a> {
 
     /// What the taxonomy says to do about `trigger`, which holds after `retries` tries to mend it.
     pub(super) fn react(&self, trigger: Trigger, retries: u32) -> Decision<'a> {
-        decide(self.setup.reaction(trigger), true, retries)
+        reaction::react(self.setup.reaction(trigger), retries)
     }
 
     /// Fails before anything is spent if no model could judge this tier's first choice.

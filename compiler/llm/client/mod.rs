@@ -18,7 +18,7 @@ use crate::source::api::Provider;
 use crate::source::runtime::Reaction;
 use crate::source::settings::Keys;
 use crate::source::tiers::{Model, family_of};
-use crate::workflow::reaction::{Decision, decide};
+use crate::workflow::reaction::{Decision, react};
 #[cfg(feature = "shared-state")]
 pub use endpoint::cryptography;
 pub use endpoint::{Endpoint, env_value, is_loopback};
@@ -168,8 +168,8 @@ impl ModelClient {
 
     /// `None` if the same model should not be asked again.
     fn pause_before_retry(&self, fault: &ProviderFault, retries: u32) -> Option<Duration> {
-        let decision = decide(Some(&self.on_failure), fault.is_transient(), retries);
-        if !matches!(decision, Decision::Respond(_)) {
+        let has_retry_left = matches!(react(Some(&self.on_failure), retries), Decision::Respond(_));
+        if !fault.is_transient() || !has_retry_left {
             return None;
         }
         let pause = fault.retry_after().unwrap_or_else(|| backoff(retries));

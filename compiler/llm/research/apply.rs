@@ -10,7 +10,7 @@ use super::edits::{ApprovedChange, new_texts};
 use super::proposal::{FOLDER, ReviewedProposal};
 use super::undo::{FileTexts, UndoLog};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
-use crate::engine::{Access, Build, Outcome, Session, Writing, back_up};
+use crate::engine::{Access, Build, Outcome, Planned, Session, Writing, back_up};
 use crate::files::{RelPath, Tree};
 use crate::source::project::Project;
 use crate::source::target::Request;
@@ -105,7 +105,7 @@ fn write_and_rebuild(
     let session =
         Session::open(workspace.root(), &Request::default(), Access::Write, Default::default())?;
     let build = session.compile();
-    let (plans, mut diagnostics) = build.plan();
+    let Planned { plans, mut diagnostics } = build.make_plans();
     diagnostics.extend(lints_in(&session, &sources));
     diagnostics.extend(plans.iter().flat_map(|plan| plan.obstacles.clone()));
     diagnostics.or_errors()?;
@@ -143,10 +143,10 @@ fn lints_in(session: &Session, files: &[RelPath]) -> Diagnostics {
 /// The checks on the changed `sources` that no longer hold.
 fn contradicted_checks(project: &Project, build: &Build<'_>, sources: &[RelPath]) -> Vec<RelPath> {
     // A check that cannot be read is left alone, for `kfc check` to report.
-    validation::all(project, &mut Diagnostics::default())
+    validation::read_all(project, &mut Diagnostics::default())
         .into_iter()
-        .filter(|(_, check)| sources.contains(&check.source) && !build.validate(check).is_empty())
-        .map(|(path, _)| path)
+        .filter(|check| sources.contains(&check.source) && !build.validate(check).is_empty())
+        .map(|check| check.path)
         .collect()
 }
 

@@ -86,7 +86,7 @@ impl<'d> DiffHunk<'d> {
         })
     }
 
-    /// The line at which it starts: the stated one if it fits there, or else the only one that does.
+    /// Its first line: the stated one if it fits there, or else the only one at which it fits.
     fn locate(&self, text_lines: &[&str]) -> Option<usize> {
         let expected: Vec<_> =
             self.lines.iter().filter_map(|line| line.old_text()).map(str::trim_end).collect();

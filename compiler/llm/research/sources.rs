@@ -9,7 +9,7 @@ use crate::text::Text;
 
 /// Whether the file is one of the project's own modules, wiki entries or model profiles.
 pub fn may_change(project: &Project, file: &RelPath) -> bool {
-    // A skill's `files` folder is copied as it is, and may hold scripts.
+    // What is in a `files` folder is shipped as it is, so it could land where a client runs it.
     let is_barred =
         |part: &str| part.starts_with('.') || part == "files" || part.contains(char::is_control);
     (is_module_or_wiki_entry(project, file) || is_profile(project, file))
