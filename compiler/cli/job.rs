@@ -1,4 +1,4 @@
-//! What the commands that call a model have in common.
+//! The options and the printing that the commands which call a model have in common.
 
 use std::ops::ControlFlow;
 
@@ -8,11 +8,11 @@ use super::options::Format;
 use super::print::{self, BOLD, DIM, Report, counted};
 use super::{Context, Status};
 use crate::diagnostic::Diagnostics;
-use crate::llm::{JobEvent, JobRecord, ModelJob, ModelOverrides, ModelSetup, Streaming};
+use crate::llm::{JobEvent, JobRecord, JobStep, ModelJob, ModelOverrides, ModelSetup, Streaming};
 
 #[derive(clap::Args)]
-pub struct Models {
-    /// A profile or the endpoint's own name for a model, to do all but the judging [env: KF_MODEL]
+pub struct ModelOptions {
+    /// The model for every step but judging: a profile, or the endpoint's name [env: KF_MODEL]
     #[arg(long, short, display_order = 700)]
     model: Option<String>,
     /// The most to spend on one command or request, in US dollars [default: 5]
@@ -20,127 +20,159 @@ pub struct Models {
     budget: Option<f64>,
 }
 
-impl Models {
+/// How a command's job ended, if not with an error.
+pub(super) struct JobOutput {
+    status: Status,
+    /// The object that `--format json` prints.
+    data: Value,
+}
+
+/// What a command does with its job. It prints its own results, if the format is text.
+type JobWork<'a> = dyn Fn(&mut ModelJob<'_>) -> Result<JobOutput, Diagnostics> + 'a;
+
+impl ModelOptions {
     pub(super) fn open(&self, context: &Context) -> Result<ModelSetup, Diagnostics> {
-        ModelSetup::open(
-            &context.dir,
-            &ModelOverrides { model: self.model.clone(), usd: self.budget },
-        )
+        let overrides = ModelOverrides { model: self.model.clone(), usd: self.budget };
+        ModelSetup::open(&context.dir, &overrides)
     }
 
     /// Runs one job, with its progress on stderr. What was paid for is reported even if it fails.
-    pub(super) fn run(
+    pub(super) fn run_job(
         &self,
         context: &Context,
         format: Format,
-        streams: bool,
-        work: impl FnOnce(&mut ModelJob<'_>) -> Result<(Status, Value), Diagnostics>,
+        streaming: Streaming,
+        work: &JobWork<'_>,
     ) -> Status {
         let setup = match self.open(context) {
             Ok(setup) => setup,
             Err(diagnostics) => return context.fail(diagnostics, format),
         };
-        let mut screen = Screen { is_on: format == Format::Text, streams, ..Screen::default() };
-        let mut listener = |event: JobEvent<'_>| screen.show(event);
-        let (result, JobRecord { steps, usage }) = {
-            let mut job = ModelJob::new(
-                &setup,
-                if streams { Streaming::On } else { Streaming::Off },
-                &mut listener,
-            );
-            (work(&mut job), job.finish())
+        let mut printer = EventPrinter { format, streaming, is_prose: false, is_mid_line: false };
+        let mut listener = |event: JobEvent<'_>| printer.show(event);
+        let mut job = ModelJob::new(&setup, streaming, &mut listener);
+        let result = work(&mut job);
+        let record = job.finish();
+        printer.end_line();
+
+        let (mut output, diagnostics) = match result {
+            Ok(output) => (output, Diagnostics::default()),
+            Err(diagnostics) => (JobOutput::success(json!({})), diagnostics),
         };
-        screen.end_line();
-        let mut diagnostics = Diagnostics::default();
-        let (status, mut data) = result
-            .map_err(|errors| diagnostics.extend(errors))
-            .unwrap_or((Status::Success, json!({})));
-        if let Some(last) = steps.last().filter(|_| format == Format::Text) {
-            if let Some(step) = steps
-                .iter()
-                .rfind(|step| step.grounding.is_none() && step.fault.is_none())
-                .filter(|_| diagnostics.has_errors() && !streams)
-            {
-                print::note(format_args!(
-                    "{DIM}The last reply before that, from {}:{DIM:#}\n{}\n",
-                    step.name,
-                    step.text.trim_end()
-                ));
-            }
-            let notes = last
-                .truncated
-                .then_some("The last reply was cut off at `api.max_tokens`.")
-                .into_iter()
-                .chain(last.fault.as_deref().filter(|_| !diagnostics.has_errors()));
-            notes.for_each(print::note);
-            print::note(format_args!(
-                "{DIM}{}: {} tokens in, {} out, ${:.4}{DIM:#}",
-                counted(steps.len(), "step"),
-                usage.input_tokens,
-                usage.output_tokens,
-                usage.usd
-            ));
+        if format == Format::Text {
+            print_closing_notes(&record, &diagnostics, streaming);
         }
-        (data["steps"], data["usage"]) = (json!(steps), json!(usage));
-        Report::new(Some(&setup.session.project.tree), diagnostics)
-            .with_status(status)
-            .finish(format, data)
+        output.data["steps"] = json!(record.steps);
+        output.data["usage"] = json!(record.usage);
+        Report::new(Some(&setup.project().tree), diagnostics)
+            .with_status(output.status)
+            .finish(format, output.data)
     }
 }
 
-pub(super) fn escalated(reason: Option<&str>, format: Format) -> Status {
-    if let Some(reason) = reason.filter(|_| format == Format::Text) {
-        print::note(format_args!("\n{BOLD}Escalated.{BOLD:#} {reason}"));
+impl JobOutput {
+    pub fn success(data: Value) -> Self {
+        Self { status: Status::Success, data }
     }
-    if reason.is_some() { Status::Findings } else { Status::Success }
+
+    /// A success, unless there is an `escalation`: a reason why a person has to take over.
+    pub fn unless_escalated(data: Value, escalation: Option<&str>, format: Format) -> Self {
+        let Some(reason) = escalation else { return Self::success(data) };
+        if format == Format::Text {
+            print::note(format_args!("\n{BOLD}Escalated.{BOLD:#} {reason}"));
+        }
+        Self { status: Status::Findings, data }
+    }
 }
 
-#[derive(Default)]
-struct Screen {
-    is_on: bool,
-    streams: bool,
+fn print_closing_notes(record: &JobRecord, diagnostics: &Diagnostics, streaming: Streaming) {
+    let JobRecord { steps, usage } = record;
+    let Some(last) = steps.last() else { return };
+    let has_failed = diagnostics.has_errors();
+    if has_failed && streaming == Streaming::Off {
+        print_last_prose(steps);
+    }
+    if last.truncated {
+        print::note("The last reply was cut off at `api.max_tokens`.");
+    }
+    if !has_failed && let Some(fault) = &last.fault {
+        print::note(fault);
+    }
+    print::note(format_args!(
+        "{DIM}{}: {} tokens in, {} out, ${:.4}{DIM:#}",
+        counted(steps.len(), "step"),
+        usage.input_tokens,
+        usage.output_tokens,
+        usage.usd
+    ));
+}
+
+/// After a failure, the last answer that was accepted would otherwise be paid for and never seen.
+fn print_last_prose(steps: &[JobStep]) {
+    // Only a JSON reply has a grounding.
+    if let Some(step) = steps.iter().rfind(|step| step.grounding.is_none() && step.fault.is_none())
+    {
+        print::note(format_args!(
+            "{DIM}The last reply before the error, from {}:{DIM:#}\n{}\n",
+            step.name,
+            step.text.trim_end()
+        ));
+    }
+}
+
+/// Prints a job's progress on stderr, and streamed prose on stdout.
+struct EventPrinter {
+    format: Format,
+    streaming: Streaming,
+    /// Whether the current step's reply is for a person to read.
     is_prose: bool,
     is_mid_line: bool,
 }
 
-impl Screen {
+impl EventPrinter {
     fn show(&mut self, event: JobEvent<'_>) -> ControlFlow<()> {
-        let note = match event {
-            JobEvent::Delta { text } if self.streams && self.is_prose => {
-                self.is_mid_line = !text.ends_with('\n');
-                // With nobody left to read it, the rest is not worth paying for.
-                return if print::at_once(text) {
-                    ControlFlow::Continue(())
-                } else {
-                    ControlFlow::Break(())
-                };
-            }
-            JobEvent::Delta { .. } => return ControlFlow::Continue(()),
+        match event {
+            JobEvent::Delta { text } => return self.show_text(text),
             JobEvent::Step { name, structured } => {
                 self.is_prose = !structured;
-                format!("{name} ...")
+                self.show_note(&format!("{name} ..."));
             }
-            JobEvent::Retry { reason } => format!("again, since {reason}"),
-            JobEvent::Drift { gap, correction } => format!("drift: {gap} {correction}"),
-        };
-        self.end_line();
-        if self.is_on {
-            print::note(format_args!("{DIM}{note}{DIM:#}"));
+            JobEvent::Retry { reason } => self.show_note(&format!("again, since {reason}")),
+            JobEvent::Drift { gap, correction } => {
+                self.show_note(&format!("drift: {gap} {correction}"));
+            }
         }
         ControlFlow::Continue(())
     }
 
+    fn show_text(&mut self, text: &str) -> ControlFlow<()> {
+        if self.streaming == Streaming::Off || !self.is_prose {
+            return ControlFlow::Continue(());
+        }
+        self.is_mid_line = !text.ends_with('\n');
+        // With nobody left to read it, the rest is not worth paying for.
+        let is_being_read = print::at_once(text);
+        if is_being_read { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    }
+
+    fn show_note(&mut self, note: &str) {
+        self.end_line();
+        if self.format == Format::Text {
+            print::note(format_args!("{DIM}{note}{DIM:#}"));
+        }
+    }
+
     fn end_line(&mut self) {
-        if std::mem::take(&mut self.is_mid_line) {
+        if self.is_mid_line {
+            self.is_mid_line = false;
             print::at_once("\n");
         }
     }
 }
 
 fn dollars(text: &str) -> Result<f64, &'static str> {
-    text.trim_start_matches('$')
-        .parse()
-        .ok()
-        .filter(|usd: &f64| usd.is_finite() && *usd >= 0.0)
-        .ok_or("write an amount, such as 0.50")
+    match text.trim_start_matches('$').parse::<f64>() {
+        Ok(usd) if usd.is_finite() && usd >= 0.0 => Ok(usd),
+        _ => Err("write an amount, such as 0.50"),
+    }
 }

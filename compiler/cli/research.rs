@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use clap::Subcommand;
 use serde_json::{Value, json};
 
-use super::job::Models;
+use super::job::{JobOutput, ModelOptions};
 use super::options::{Format, Output};
 use super::print::{self, counted};
 use super::{Context, Status, input};
 use crate::diagnostic::{Diagnostics, listed};
 use crate::engine::Access;
 use crate::files::RelPath;
-use crate::llm::ModelJob;
 use crate::llm::research::{self, NewProposal, ResearchDocument};
+use crate::llm::{ModelJob, Streaming};
 use crate::source::project::Project;
 use crate::source::target::Request;
 use crate::text::Text;
@@ -37,7 +37,7 @@ enum ResearchCommand {
         #[arg(long, value_name = "FILE", conflicts_with_all = ["model", "budget"])]
         changes: Option<PathBuf>,
         #[command(flatten)]
-        models: Models,
+        models: ModelOptions,
     },
     /// Apply the approved changes, all or none, and rebuild every target
     Apply {
@@ -60,8 +60,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
     };
     let result = match &args.command {
         ResearchCommand::Analyze { document, changes: None, models } => {
-            return models.run(context, format, false, |job| {
-                Ok((Status::Success, analyze(job, &root, context, document.as_deref(), format)?))
+            return models.run_job(context, format, Streaming::Off, &|job| {
+                analyze(job, &root, context, document.as_deref(), format).map(JobOutput::success)
             });
         }
         ResearchCommand::Analyze { document, changes: Some(changes), .. } => {

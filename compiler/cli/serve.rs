@@ -2,7 +2,7 @@
 
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 
-use super::job::Models;
+use super::job::ModelOptions;
 use super::options::Format;
 use super::{Context, Status, print};
 use crate::diagnostic::Diagnostics;
@@ -28,7 +28,7 @@ pub struct Args {
     )]
     max_concurrent: u32,
     #[command(flatten)]
-    models: Models,
+    models: ModelOptions,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Status {

@@ -208,11 +208,3 @@ fn read_suite(dir: &Path, path: &Path) -> Result<RoutingSuite, SuiteError> {
 fn cannot_read(what: &str, error: io::Error) -> SuiteError {
     SuiteError::Other(Diagnostic::io("read", what, error).hint("check the path").into())
 }
-
-/// The old form of [`score_suite`].
-pub fn evaluate(dir: &Path, suite: &Path) -> Result<Scores, (Option<Box<Tree>>, Diagnostics)> {
-    score_suite(dir, suite).map_err(|error| match error {
-        SuiteError::Invalid { folder, diagnostics } => (Some(folder), diagnostics),
-        SuiteError::Other(diagnostics) => (None, diagnostics),
-    })
-}
