@@ -26,7 +26,6 @@ pub struct Request {
     pub model: Option<String>,
     /// An absolute path that replaces the targets' output folders.
     pub output: Option<PathBuf>,
-    pub set: Vec<(String, String)>,
     pub assignments: Vec<FlagAssignment>,
     /// Compile what kf.yaml lists under `golden`, into `golden/`.
     pub golden: bool,
@@ -192,13 +191,6 @@ impl ListFilter {
     fn admits(&self) -> bool {
         !self.is_excluded && (self.is_included || !self.has_plain_items)
     }
-}
-
-/// The old form of [`Negatable::parse`], until its callers have switched.
-#[allow(dead_code)]
-pub fn negation(written: &str) -> (bool, &str) {
-    let Negatable { is_negated, text } = Negatable::parse(written);
-    (is_negated, text)
 }
 
 #[cfg(test)]

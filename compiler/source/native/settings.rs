@@ -109,7 +109,6 @@ impl Item {
     }
 
     /// Whether it is one item of the list at `at`, and not the whole value there.
-    #[allow(dead_code)]
     pub fn is_list_item(&self) -> bool {
         self.section != Section::Servers && !self.name.is_empty()
     }

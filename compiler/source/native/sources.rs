@@ -36,19 +36,6 @@ pub struct InPlace {
 }
 
 impl InPlace {
-    /// The old form of [`read_sources`], until its callers have switched.
-    #[allow(dead_code)]
-    pub fn read(
-        listed: &[Spanned<String>],
-        tree: &Tree,
-        clients: &Clients,
-        generated: &dyn Generated,
-        diagnostics: &mut Diagnostics,
-    ) -> (Self, Vec<ModuleFile>) {
-        let found = read_sources(listed, tree, clients, generated, diagnostics);
-        (found.in_place, found.modules)
-    }
-
     pub fn is_left_out(&self, path: &RelPath) -> bool {
         self.left_out.iter().any(|left| path.is_within(left))
     }

@@ -19,8 +19,6 @@ use super::settings::Settings;
 use super::target::{Request, Target};
 use super::{profile, taxonomy};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
-#[allow(unused_imports)]
-use crate::files::HasPath;
 use crate::files::{Entry, RelPath, Tree};
 pub use locking::ProjectLock;
 use targets::TargetResolver;
@@ -208,7 +206,7 @@ fn walk(tree: &Tree, folder: &RelPath, diagnostics: &mut Diagnostics) -> Vec<Ent
         match found {
             Ok(entry) => entries.push(entry),
             // An ignored `node_modules/` often has links that lead out, and is no source anyway.
-            Err(unreadable) if is_ignored_within(tree, folder, unreadable.path()) => {}
+            Err(unreadable) if is_ignored_within(tree, folder, &unreadable.path) => {}
             Err(unreadable) => diagnostics.push(unreadable.into()),
         }
     }

@@ -11,7 +11,7 @@ use crate::source::config::{Config, Flags, PackRef, TargetConfig};
 use crate::source::library::Library;
 use crate::source::pack::{PackId, PackLocator, Packs};
 use crate::source::profile::{GENERIC, Profile};
-use crate::source::target::{FlagAssignment, Request, Selection, Target};
+use crate::source::target::{Request, Selection, Target};
 use crate::text::yaml::{Short, Spanned};
 
 /// The folder, under the project's `root`, that holds the approved output.
@@ -73,10 +73,7 @@ impl<'a> TargetResolver<'a> {
 
         // A target that failed may be the one that declares a flag, which would then seem unknown.
         if !self.diagnostics.has_errors() {
-            let old_form: Vec<_> = (self.request.set.iter().cloned())
-                .map(|(name, value)| FlagAssignment { name, value })
-                .collect();
-            for assignment in self.request.assignments.iter().chain(&old_form) {
+            for assignment in &self.request.assignments {
                 let applied = set_flag::apply(assignment, &self.config.vars, &mut targets);
                 self.diagnostics.ok_or_report(applied);
             }
