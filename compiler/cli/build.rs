@@ -111,24 +111,25 @@ impl BuildCommand {
 
     fn build_and_print(&self, context: &Context, request: &Request) -> PrintedBuild {
         let mut diffs = None;
-        let FinishedBuild { session, outcome, diagnostics } = match self
-            .build(context, request, &mut diffs)
-        {
-            Ok(finished) => finished,
+        match self.build(context, request, &mut diffs) {
+            Ok(finished) => self.print(finished, diffs.as_deref()),
             Err(errors) => {
-                return PrintedBuild { status: context.fail(errors, self.format), session: None };
+                PrintedBuild { status: context.fail(errors, self.format), session: None }
             }
-        };
+        }
+    }
 
+    fn print(&self, finished: FinishedBuild, diffs: Option<&[FileDiff]>) -> PrintedBuild {
+        let FinishedBuild { session, outcome, diagnostics } = finished;
         let tree = &session.project.tree;
         let mut report = Report::new(Some(tree), diagnostics);
         if self.fails_on_change && !outcome.changes.is_empty() {
             report = report.with_status(Status::Findings);
         }
-        let json = BuildJson { outcome: &outcome, diffs: diffs.as_deref() };
-        let status = report.finish(self.format, json);
+
+        let status = report.finish(self.format, BuildJson { outcome: &outcome, diffs });
         if self.format == Format::Text {
-            diffs.iter().flatten().for_each(diff::print_file);
+            diffs.into_iter().flatten().for_each(diff::print_file);
             self.print_text(&outcome, &report, tree.root());
         }
         PrintedBuild { status, session: Some(session) }

@@ -43,8 +43,8 @@ pub fn to_build(context: BuildContext<'_>) -> Vec<FolderTargets<'_>> {
             folders.entry(dir).or_default();
         }
     }
-    let folders = folders.into_iter();
     folders
+        .into_iter()
         .map(|(dir, targets)| FolderTargets { folder: Folder::new(root, &dir), targets })
         .collect()
 }
