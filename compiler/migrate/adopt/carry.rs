@@ -14,7 +14,7 @@ use crate::engine::Artifact;
 use crate::files::replace::Seen;
 use crate::files::{Digest, Drafts, File, RelPath, Tree, encoding};
 use crate::source::native::Installed;
-use crate::text::{Text, lines};
+use crate::text::{Author, Text, lines};
 
 /// The sources as they are to become.
 pub struct SourceDrafts {
@@ -139,7 +139,7 @@ impl<'t> Carrier<'t> {
         let number = location.line?;
 
         // A pack's text is not the project's to change, and a binding's is not one module's.
-        let is_from_binding = compiled.steps_in(range).any(|step| step.note.starts_with("binding"));
+        let is_from_binding = compiled.steps_in(range).any(|step| step.author == Author::Binding);
         if is_from_binding || self.tree.is_mounted(&location.file) {
             return None;
         }
