@@ -14,7 +14,7 @@ use crate::engine::{
     Action, BuildKind, BuildOptions, FinishedBuild, Outcome, Progress, Session, Writing,
     build_project, watch_project,
 };
-use crate::inspect::diff::{FileDiff, of_plans};
+use crate::inspect::diff::{FileDiff, ShowManifest, planned};
 use crate::source::project::Project;
 use crate::source::target::Request;
 
@@ -147,7 +147,7 @@ impl BuildCommand {
         let _bar = Bar::follow(progress.clone());
         build_project(&root, request, self.options, progress, &mut |build, plans, diagnostics| {
             if self.shows_diffs {
-                *diffs = diagnostics.ok_or_report(of_plans(build, plans, false));
+                *diffs = diagnostics.ok_or_report(planned(build, plans, ShowManifest::Never));
             }
         })
     }

@@ -65,16 +65,6 @@ impl<'s> Build<'s> {
         self.plan_each_folder(diagnostics)
     }
 
-    pub fn plan(&self) -> (Vec<Plan>, Diagnostics) {
-        let Planned { plans, diagnostics } = self.make_plans();
-        (plans, diagnostics)
-    }
-
-    pub fn plan_for_trial(&self) -> (Vec<Plan>, Diagnostics) {
-        let Planned { plans, diagnostics } = self.make_trial_plans();
-        (plans, diagnostics)
-    }
-
     /// Pairs each plan with the compilation that it was made from.
     pub fn with<'a>(
         &'a self,

@@ -24,7 +24,6 @@ mod session;
 
 pub use apply::bytes_after;
 pub use assemble::{Artifact, Compilation, SettingsText};
-#[allow(unused_imports)]
 pub use build::{Build, Planned};
 pub use driver::{
     BuildKind, BuildOptions, FinishedBuild, ProjectCheck, build_project, check_project,

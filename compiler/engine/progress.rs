@@ -26,9 +26,4 @@ impl Progress {
     pub fn total(&self) -> u64 {
         self.total.load(Relaxed)
     }
-
-    /// The steps done, and those known of.
-    pub fn position(&self) -> (u64, u64) {
-        (self.done(), self.total())
-    }
 }

@@ -56,10 +56,6 @@ pub enum ShowManifest {
     IfAlone,
 }
 
-pub fn of_plans(build: &Build<'_>, plans: &[Plan], with_manifest: bool) -> Result<Vec<FileDiff>> {
-    planned(build, plans, if with_manifest { ShowManifest::IfAlone } else { ShowManifest::Never })
-}
-
 /// A diff for each change in the plans.
 pub fn planned(build: &Build<'_>, plans: &[Plan], manifest: ShowManifest) -> Result<Vec<FileDiff>> {
     let mut changes = Vec::new();
