@@ -40,11 +40,11 @@ fn is_hidden(text: &str, at: usize, c: char) -> bool {
     let before = || text[..at].chars().next_back().unwrap_or(' ');
     match c {
         ' '..='~' | '\n' | '\t' | '\r' | '\u{c}' => false,
-        // Joiners and direction marks have a use after an emoji or a non-Latin letter, one at a time.
+        // One joiner or direction mark has a use after an emoji or a non-Latin letter.
         '\u{200c}'..='\u{200f}' | '\u{61c}' => {
             before().is_ascii() || matches!(before(), '\u{200b}'..='\u{200f}')
         }
-        // So have variation selectors, which also follow the digit of a keycap emoji.
+        // So has one variation selector, which also follows the digit of a keycap emoji.
         '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}' => {
             before().is_ascii_alphabetic()
                 || matches!(before(), ' ' | '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}')

@@ -137,12 +137,8 @@ fn a_skill_is_copied_only_for_a_client_that_does_not_load_it_already() {
         "targets: [claude-code, codex, opencode]\nsources: [.agents/skills]",
         &[(".agents/skills/ship/SKILL.md", &skill("Tag it."))],
     );
-    assert_eq!(
-        built.files,
-        [
-            ".claude/skills/ship/SKILL.md for claude-code + opencode from .agents/skills/ship/SKILL.md"
-        ]
-    );
+    let copy = ".claude/skills/ship/SKILL.md for claude-code + opencode";
+    assert_eq!(built.files, [format!("{copy} from .agents/skills/ship/SKILL.md")]);
 }
 
 #[test]
