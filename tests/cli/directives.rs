@@ -6,6 +6,7 @@ use crate::space::{MANIFEST, Space};
 
 const RULE: &str = ".claude/rules/a.md";
 
+/// Builds a rule with this body, and gives the emitted text.
 #[track_caller]
 fn compiled(space: &Space, body: &str, args: &str) -> String {
     space.write("modules/rules/a.md", body).ok(&format!("build {args}"));
@@ -17,7 +18,8 @@ fn one_module_gives_different_text_for_two_models() {
     let space = Space::claude();
     let body = "Start.\n\n<!-- kf:patch hypothesis-skipping -->\nList three.\n<!-- kf:end -->\n\n\
         <!-- kf:scaffold intent-decomposition -->\nSplit it up.\n<!-- kf:end -->\n\n\
-        <!-- kf:detail -->\n<!-- kf:patch gap-blindness -->\nDeep.\n<!-- kf:end -->\n<!-- kf:end -->\n\nEnd.\n";
+        <!-- kf:detail -->\n<!-- kf:patch gap-blindness -->\nDeep.\n<!-- kf:end -->\n\
+        <!-- kf:end -->\n\nEnd.\n";
     assert_eq!(compiled(&space, body, ""), "Start.\n\nSplit it up.\n\nEnd.\n");
     assert_eq!(space.json(MANIFEST)["files"][0].get("patched"), None);
     assert_eq!(
@@ -25,10 +27,8 @@ fn one_module_gives_different_text_for_two_models() {
         "Start.\n\nList three.\n\nEnd.\n"
     );
     let record = &space.json(MANIFEST)["files"][0];
-    assert_eq!(
-        (&record["patched"], &record["stripped"]),
-        (&json!(["hypothesis-skipping"]), &json!(["intent-decomposition"]))
-    );
+    assert_eq!(record["patched"], json!(["hypothesis-skipping"]));
+    assert_eq!(record["stripped"], json!(["intent-decomposition"]));
     space.ok("build --target claude-projects --model claude-sonnet-4");
     assert_eq!(
         space.read("targets/claude-projects/instructions.md"),
@@ -39,8 +39,10 @@ fn one_module_gives_different_text_for_two_models() {
 #[test]
 fn conditions_see_flags_the_target_and_its_capabilities() {
     let space = Space::with("targets: [claude-code]\nflags: {telemetry: no}");
-    let body = "- a\n  <!-- kf:if can.hooks and not telemetry -->\n  quiet\n  <!-- kf:else -->\n  loud\n\
-        <!--kf:if target == 'claude-code' and model == 'generic'-->\n- here\n<!-- kf:endif -->\n  <!-- kf:end -->\n";
+    let body = "- a\n  <!-- kf:if can.hooks and not telemetry -->\n  quiet\n  \
+        <!-- kf:else -->\n  loud\n\
+        <!--kf:if target == 'claude-code' and model == 'generic'-->\n- here\n\
+        <!-- kf:endif -->\n  <!-- kf:end -->\n";
     assert_eq!(compiled(&space, body, ""), "- a\n  quiet\n");
     assert_eq!(compiled(&space, body, "--set telemetry=true"), "- a\n  loud\n- here\n");
     space.kfc("build --set telemtry=true").exits(2).says("did you mean `telemetry`");
@@ -57,13 +59,18 @@ fn a_directive_in_code_is_text() {
 #[test]
 fn an_include_takes_a_file_or_one_section() {
     let space = Space::claude();
-    let checks = "---\nkf: {kind: partial}\n---\n# Checks\n\n## Before `push`\n\nSee [it](../../notes/x.md).\n\n```\n# not a heading\n```\n\n### Also\n\nMore.\n\n\
+    let checks = "---\nkf: {kind: partial}\n---\n# Checks\n\n\
+        ## Before `push`\n\nSee [it](../../notes/x.md).\n\n```\n# not a heading\n```\n\n\
+        ### Also\n\nMore.\n\n\
         <!-- kf:if can.shell -->\n## After\n\nLater.\n<!-- kf:end -->\n";
     space
         .write("modules/shared/checks.md", checks)
         .write("notes/x.md", "---\ntitle: x\n---\nPlain.\n");
-    let body = "Top.\n\n<!-- kf:include shared/checks.md#before-push -->\n\n<!-- kf:include ../../notes/x.md -->\n\n<!-- kf:include ../shared/checks.md#After -->\n";
-    let expected = "Top.\n\n## Before `push`\n\nSee [it](../../notes/x.md).\n\n```\n# not a heading\n```\n\n### Also\n\nMore.\n\nPlain.\n\n## After\n\nLater.\n";
+    let body = "Top.\n\n<!-- kf:include shared/checks.md#before-push -->\n\n\
+        <!-- kf:include ../../notes/x.md -->\n\n\
+        <!-- kf:include ../shared/checks.md#After -->\n";
+    let expected = "Top.\n\n## Before `push`\n\nSee [it](../../notes/x.md).\n\n\
+        ```\n# not a heading\n```\n\n### Also\n\nMore.\n\nPlain.\n\n## After\n\nLater.\n";
     assert_eq!(compiled(&space, body, ""), expected);
     assert_eq!(
         space.json(MANIFEST)["files"][0]["sources"],
@@ -78,7 +85,8 @@ fn a_template_is_expanded_but_what_it_includes_is_not() {
         "name: acme\ntargets: [claude-code]\nvars: {test_command: make test, langs: [a, b]}",
     );
     space.write("part.md", "${{ literal }}\n");
-    let body = "---\nkf: {template: true}\n---\n# {{ project.name }} {#id}\n{% for l in langs %}\n- {{ l }}: {{ vars.test_command }}\n{% endfor %}\n\
+    let body = "---\nkf: {template: true}\n---\n# {{ project.name }} {#id}\n\
+        {% for l in langs %}\n- {{ l }}: {{ vars.test_command }}\n{% endfor %}\n\
         {{ can.hooks }} {% raw %}${{ x }}{% endraw %}.\n<!-- kf:include ../../part.md -->\n";
     assert_eq!(
         compiled(&space, body, "--set test_command=<t&t>"),
@@ -116,10 +124,8 @@ fn a_pack_is_compiled_only_when_named_and_can_be_overridden() {
         .ok("build")
         .says("0 written");
     space.write("kf.yaml", "targets: [claude-code]\npacks: [team]").ok("build");
-    assert!(
-        space.read(".claude/skills/deploy/SKILL.md").ends_with("Theirs.\n")
-            && space.has(".mcp.json")
-    );
+    assert!(space.read(".claude/skills/deploy/SKILL.md").ends_with("Theirs.\n"));
+    assert!(space.has(".mcp.json"));
     space.skill("deploy", "Mine.").refuses("build", "duplicate-module").says("overrides: true");
     space
         .edit("modules/deploy/SKILL.md", "description", "kf: {overrides: true}\ndescription")
@@ -143,6 +149,7 @@ fn modules_are_chosen_and_ordered() {
         .write("modules/z.md", "---\nkf: {order: -1}\n---\nZ");
     space.write("modules/c.md", "---\nkf: {targets: ['!codex']}\n---\nC").ok("build");
     let parts = |file| space.read(file).lines().skip(1).collect::<String>();
-    assert_eq!([parts("CLAUDE.md"), parts("AGENTS.md")], ["ZAC", "ZAB"]);
+    assert_eq!(parts("CLAUDE.md"), "ZAC");
+    assert_eq!(parts("AGENTS.md"), "ZAB");
     space.edit("kf.yaml", "!draft-*", "drat-b").refuses("build", "unknown-name").says("`draft-b`?");
 }

@@ -89,19 +89,16 @@ fn why_names_the_cause() {
 #[test]
 fn after_any_edits_the_output_equals_a_clean_builds() {
     for seed in 0..8 {
-        let (space, mut random) =
-            (Space::with(&config(&mut Rng::with_seed(seed))), Rng::with_seed(seed));
+        let space = Space::with(&config(&mut Rng::with_seed(seed)));
+        let mut random = Rng::with_seed(seed);
         let mut successes = 0;
         for step in 0..25 {
-            (0..random.usize(1..4)).for_each(|_| mutate(&space, &mut random));
-            let is_source = |path: &str| {
-                path == "kf.yaml"
-                    || ["modules/", "notes/", "model-profiles/"]
-                        .iter()
-                        .any(|folder| path.starts_with(folder))
-            };
+            for _ in 0..random.usize(1..4) {
+                mutate(&space, &mut random);
+            }
             let clean = space.copy(is_source);
-            let (incremental, fresh) = (space.kfc("build"), clean.kfc("build"));
+            let incremental = space.kfc("build");
+            let fresh = clean.kfc("build");
             assert_eq!(
                 (incremental.code, &incremental.stderr),
                 (fresh.code, &fresh.stderr),
@@ -122,35 +119,40 @@ fn pick<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {
     choices[random.usize(..choices.len())]
 }
 
+fn is_source(path: &str) -> bool {
+    let folders = ["modules/", "notes/", "model-profiles/"];
+    path == "kf.yaml" || folders.iter().any(|folder| path.starts_with(folder))
+}
+
+/// A random kf.yaml.
 fn config(random: &mut Rng) -> String {
+    const TARGETS: &[&str] = &["claude-code", "claude-code, codex", "codex, claude-projects"];
+    const HOOKS: &[&str] = &[
+        "",
+        "hooks: {Stop: [{command: x}]}",
+        "hooks: {PreToolUse: [{command: y}], Stop: [{command: x}]}",
+    ];
+    const SERVERS: &[&str] = &[
+        "",
+        "mcp: {a: {command: a}}",
+        "mcp: {b: {command: b}, a: {command: c}}",
+        "mcp: {a: {command: c}, b: {command: b}}",
+    ];
     let mut rules = ["A", "B", "C"];
     random.shuffle(&mut rules);
+    let targets = pick(random, TARGETS);
+    let model = pick(random, &["generic", "claude-sonnet-4"]);
+    let fast = random.bool();
+    let denied = rules[..random.usize(..4)].join(", ");
+    let hooks = pick(random, HOOKS);
+    let servers = pick(random, SERVERS);
     format!(
-        "targets: [{}]\nmodel: {}\nflags: {{fast: {}}}\nlints: {{lost-guard: allow}}\npermissions: {{deny: [{}]}}\n{}\n{}",
-        pick(random, &["claude-code", "claude-code, codex", "codex, claude-projects"]),
-        pick(random, &["generic", "claude-sonnet-4"]),
-        random.bool(),
-        rules[..random.usize(..4)].join(", "),
-        pick(
-            random,
-            &[
-                "",
-                "hooks: {Stop: [{command: x}]}",
-                "hooks: {PreToolUse: [{command: y}], Stop: [{command: x}]}"
-            ]
-        ),
-        pick(
-            random,
-            &[
-                "",
-                "mcp: {a: {command: a}}",
-                "mcp: {b: {command: b}, a: {command: c}}",
-                "mcp: {a: {command: c}, b: {command: b}}"
-            ]
-        ),
+        "targets: [{targets}]\nmodel: {model}\nflags: {{fast: {fast}}}\n\
+         lints: {{lost-guard: allow}}\npermissions: {{deny: [{denied}]}}\n{hooks}\n{servers}"
     )
 }
 
+/// In this and in [`module`], `@` stands for a random name.
 fn source_path(random: &mut Rng) -> String {
     let shapes = [
         "modules/@.md",
@@ -195,6 +197,7 @@ fn module(random: &mut Rng) -> String {
     format!("---\n{front}\n---\n{}\n", body.join("\n"))
 }
 
+/// Makes one random change: a new kf.yaml, or a source that is removed, moved, edited or added.
 fn mutate(space: &Space, random: &mut Rng) {
     let existing: Vec<_> = space
         .files()

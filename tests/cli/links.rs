@@ -6,6 +6,7 @@ use serde_json::json;
 
 use crate::space::{IMPORTS, Space, assert_same};
 
+/// Where a link leads, or nothing if `path` is no link.
 fn target_of(space: &Space, path: &str) -> String {
     fs::read_link(space.path(path)).map(|target| target.display().to_string()).unwrap_or_default()
 }
@@ -26,7 +27,9 @@ fn links_stay_and_satisfy_the_plan() {
     {
         let space = Space::empty();
         space.write("AGENTS.md", "Be brief.\n").own_skill(".agents/skills/a", "A.");
-        links.iter().for_each(|(path, target)| _ = space.link(path, target));
+        for (path, target) in links {
+            space.link(path, target);
+        }
         space.first_commit(import, &[]).says("No client lacks anything");
         assert!(links.iter().all(|(path, target)| target_of(&space, path) == *target));
         assert!(space.read("kf.yaml").contains("links: true"));
@@ -82,6 +85,7 @@ fn a_link_that_leads_nowhere_is_a_note() {
     }
 }
 
+/// A project in which Claude Code needs the same bytes as Codex has.
 fn sharing() -> Space {
     let space = Space::with(
         "targets: [claude-code, codex]\nsources: [AGENTS.md, .agents/skills, .claude/skills]\n",

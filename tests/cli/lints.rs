@@ -1,6 +1,8 @@
-//! What clients would drop in silence, and what reviewers would miss.
+//! The lints, which find what a client would silently drop and what a reviewer would miss.
 
 use crate::space::Space;
+
+const NO_FINDINGS: [&str; 0] = [];
 
 #[test]
 fn what_a_client_would_cut_is_reported_at_its_source() {
@@ -48,13 +50,13 @@ fn the_listing_budget_follows_the_models_context_window() {
             format!("---\ndescription: {}\n---\n", "d".repeat(500)),
         );
     }
-    assert_eq!(space.findings("build"), [""; 0]);
+    assert_eq!(space.findings("build"), NO_FINDINGS);
     assert_eq!(
         space.findings("build --model claude-sonnet-4"),
         ["listing-budget modules/c/SKILL.md:1"]
     );
     space.edit("modules/a/SKILL.md", "description", "disable-model-invocation: true\ndescription");
-    assert_eq!(space.findings("build --model claude-sonnet-4"), [""; 0]);
+    assert_eq!(space.findings("build --model claude-sonnet-4"), NO_FINDINGS);
 }
 
 #[test]
@@ -76,7 +78,7 @@ fn placeholders_and_commands_in_a_skills_prose_are_reported() {
 fn text_that_reaches_one_client_twice_is_reported() {
     let space = Space::with("targets: {claude-code: {model: gpt-5}, copilot: }");
     assert_eq!(space.write("modules/a.md", "A").findings("build"), ["loaded-twice modules/a.md:1"]);
-    assert_eq!(space.edit("kf.yaml", "gpt-5", "generic").findings("build"), [""; 0]);
+    assert_eq!(space.edit("kf.yaml", "gpt-5", "generic").findings("build"), NO_FINDINGS);
     assert_eq!(
         space.write("modules/b.md", "<!-- kf:include a.md -->").findings("build"),
         ["loaded-twice modules/a.md:1"]
@@ -87,7 +89,7 @@ fn text_that_reaches_one_client_twice_is_reported() {
 fn the_projects_budget_is_an_error_and_the_bindings_a_warning() {
     let space = Space::claude();
     space.write("modules/a.md", "word ".repeat(7_000));
-    assert_eq!(space.findings("build"), [""; 0]);
+    assert_eq!(space.findings("build"), NO_FINDINGS);
     assert_eq!(
         space.write("modules/b.md", "word ".repeat(2_000)).findings("build"),
         ["large-file modules/a.md:1"]
@@ -103,7 +105,9 @@ fn the_projects_budget_is_an_error_and_the_bindings_a_warning() {
 
 #[test]
 fn a_secret_is_reported_without_being_printed() {
-    let (space, key) = (Space::claude(), ["ghp", "Q7ZK2M5XW3RT6BNV4HJD9aeFgyLpcsU8o1iE"].join("_"));
+    let space = Space::claude();
+    // In two parts, so that no scanner takes this file for a leak.
+    let key = ["ghp", "Q7ZK2M5XW3RT6BNV4HJD9aeFgyLpcsU8o1iE"].join("_");
     space
         .skill("a", &format!("Use {key}."))
         .write("modules/a/run.sh", format!("\nT={key}"))
@@ -121,7 +125,8 @@ fn a_secret_is_reported_without_being_printed() {
 #[test]
 fn hidden_characters_are_reported_and_honest_ones_are_not() {
     let space = Space::claude();
-    space.write("modules/a.md", "👩\u{200d}💻 ⚠\u{fe0f} 1\u{fe0f}\u{20e3} می\u{200c}خواهم\na\u{200b}b\nc\u{202e}d\ne\u{e0041}\n");
+    let honest = "👩\u{200d}💻 ⚠\u{fe0f} 1\u{fe0f}\u{20e3} می\u{200c}خواهم";
+    space.write("modules/a.md", format!("{honest}\na\u{200b}b\nc\u{202e}d\ne\u{e0041}\n"));
     assert_eq!(
         space.findings("build"),
         [2, 3, 4].map(|line| format!("invisible-unicode modules/a.md:{line}"))
@@ -130,8 +135,8 @@ fn hidden_characters_are_reported_and_honest_ones_are_not() {
 
 #[test]
 fn check_looks_across_the_whole_project() {
-    let (space, paragraph) =
-        (Space::with("targets: [claude-code]"), "The same words again. ".repeat(7));
+    let space = Space::with("targets: [claude-code]");
+    let paragraph = "The same words again. ".repeat(7);
     space.write("model-profiles/mine.yaml", "weaknesses:\n  - gap-blindness\n  - sycophancy");
     space
         .write(

@@ -19,12 +19,10 @@ fn each_client_gets_everything_once() {
         "---\nkf: {targets: [claude-code]}\n---\nThis is for Claude Code alone.",
     );
     assert_eq!(space.findings("build"), [""; 0]);
-    assert!(
-        space.read("CLAUDE.md") == space.read("AGENTS.md")
-            && space.read("AGENTS.md") == space.read("GEMINI.md")
-    );
+    assert_eq!(space.read("CLAUDE.md"), space.read("AGENTS.md"));
+    assert_eq!(space.read("GEMINI.md"), space.read("AGENTS.md"));
     assert!(!space.read("AGENTS.md").contains("alone") && space.has(".claude/rules/only.md"));
-    // Copilot reads these from Claude Code's files, and Claude Code has the rule in its instructions.
+    // Copilot reads Claude Code's files, and Claude Code has this rule in its instructions.
     assert!(!space.has(".claude/rules/always.md"));
     let mut own = space.files();
     own.retain(|path, _| path.starts_with(".github") && !path.starts_with(".github/kf/"));
@@ -51,9 +49,14 @@ fn tools_arguments_events_and_permissions_are_translated() {
     let config = "targets: [codex, gemini, opencode, vscode]\nlints: {lost-guard: warn}\n\
         hooks: {PreToolUse: [{matcher: Edit|Write, command: guard, args: [a b], timeout: 5}]}\n\
         mcp: {db: {command: db, args: ['--key=${KEY}'], env: {TOKEN: '${TOKEN}'}}}\n\
-        permissions: {allow: [Bash(git *)], ask: ['Bash(git tag:*)'], deny: [Bash(git push *), Read(./.env), Edit(src/**), WebFetch]}";
+        permissions: {allow: [Bash(git *)], ask: ['Bash(git tag:*)'], \
+        deny: [Bash(git push *), Read(./.env), Edit(src/**), WebFetch]}";
     let space = Space::with(config);
-    space.write("modules/agents/a.md", "---\ndescription: D.\ntools: Read, Bash(ls), mcp__db__get\nmodel: opus\ncolor: red\n---\nA.");
+    space.write(
+        "modules/agents/a.md",
+        "---\ndescription: D.\ntools: Read, Bash(ls), mcp__db__get\n\
+         model: opus\ncolor: red\n---\nA.",
+    );
     space.write(
         "modules/commands/c.md",
         "---\ndisable-model-invocation: true\n---\nAll $ARGUMENTS, first $0, then $1, for $1.50.",
@@ -63,9 +66,9 @@ fn tools_arguments_events_and_permissions_are_translated() {
         .iter()
         .map(|message| format!("!! {message}\n"))
         .collect();
-    column(&report["changes"], "path")
-        .iter()
-        .for_each(|path| shown += &format!("== {path}\n{}", space.read(path)));
+    for path in column(&report["changes"], "path") {
+        shown += &format!("== {path}\n{}", space.read(&path));
+    }
     insta::assert_snapshot!(shown);
 }
 
@@ -100,7 +103,7 @@ fn a_scoped_module_gives_nested_instructions() {
 }
 
 #[test]
-fn only_user_writes_under_the_home_folder_and_by_the_same_rules() {
+fn only_a_user_build_writes_under_the_home_folder_and_by_the_same_rules() {
     let space = Space::with(&format!("{FIVE}packs: [reasoning]"));
     space.ok("build");
     assert!(!space.outside("home").exists());
@@ -124,7 +127,7 @@ fn only_user_writes_under_the_home_folder_and_by_the_same_rules() {
             && space.has("../home/.copilot/hooks/kfc.json")
     );
 
-    // The project's own hooks speak, so the user's do not; in a project that has none, they do.
+    // The user's hooks stay silent in a project that has its own, and answer in any other.
     let route =
         format!("hook route --index {}", space.outside("home/.claude/kf/index.json").display());
     let prompt = r#"{"prompt": "why is the build failing"}"#;
@@ -190,10 +193,14 @@ fn the_manual_adds_a_platform_with_a_binding_alone() {
     let (given, written) = section.split_once("### What it writes").unwrap();
     let file = regex::Regex::new(r"(?ms)^`([^`]+)`:\n+```\w*\n(.*?)^```$").unwrap();
     let space = Space::empty();
-    file.captures_iter(given).for_each(|found| _ = space.write(&found[1], &found[2]));
+    for found in file.captures_iter(given) {
+        space.write(&found[1], &found[2]);
+    }
     space.ok("build");
     assert!(space.has("platform-bindings/acme.yaml") && file.is_match(written));
-    file.captures_iter(written).for_each(|found| assert_eq!(space.read(&found[1]), found[2]));
+    for found in file.captures_iter(written) {
+        assert_eq!(space.read(&found[1]), found[2]);
+    }
 }
 
 #[test]
