@@ -3,13 +3,13 @@
 
 use super::PassContext;
 use super::branches::{self, BranchChoice, Liveness};
-use crate::source::module::document::{self, Block, Document, Part};
+use crate::source::module::document::{self, Block, Document, NamedTrait, Part};
 use crate::source::taxonomy::TraitKind;
 use crate::text::Step;
 
 pub fn run(document: Document, context: &mut PassContext<'_>) -> Document {
     branches::resolve(document, &mut |block: &Block, liveness| {
-        let (kind, name) = block.guard.named_trait()?;
+        let NamedTrait { kind, name } = block.guard.model_trait()?;
         // `check_names` has already reported a trait that does not exist.
         let has_trait = context.world.has_trait(kind, name, &block.span).unwrap_or(false);
         let (applied, directive, take_first) = match kind {
@@ -30,7 +30,7 @@ pub fn run(document: Document, context: &mut PassContext<'_>) -> Document {
 pub fn check_names(document: Document, context: &mut PassContext<'_>) -> Document {
     for part in document::walk(&document) {
         if let Part::Block(block) = part
-            && let Some((kind, name)) = block.guard.named_trait()
+            && let Some(NamedTrait { kind, name }) = block.guard.model_trait()
             && let Err(unknown) = context.world.has_trait(kind, name, &block.span)
         {
             context.diagnostics.push(unknown);

@@ -110,7 +110,7 @@ fn check_patterns(
     candidates: &[CandidateModule<'_>],
     diagnostics: &mut Diagnostics,
 ) {
-    for pattern in target.selections.iter().flat_map(|selection| &selection.0) {
+    for pattern in target.selections.iter().flat_map(|selection| selection.patterns()) {
         if candidates.iter().any(|module| pattern.matches(module.file, module.header)) {
             continue;
         }
