@@ -145,5 +145,6 @@ fn request_for(tiers: &ModelTiers) -> Request {
 }
 
 fn has_modes(session: &Session, diagnostics: &mut Diagnostics) -> bool {
-    session.modules(diagnostics).iter().any(|(_, module)| module.header.role.kind() == Kind::Mode)
+    let modules = session.parsed_modules(diagnostics);
+    modules.iter().any(|parsed| parsed.module.header.role.kind() == Kind::Mode)
 }

@@ -164,8 +164,9 @@ fn catalogue(session: &Session) -> String {
     for path in yaml::files_in(&project.tree, &profiles_folder, already_reported) {
         lines.push(format!("{path} (model profile)"));
     }
-    for (file, module) in session.modules(already_reported) {
-        let path = &file.entry.path;
+    for parsed in session.parsed_modules(already_reported) {
+        let path = &parsed.file.entry.path;
+        let module = &parsed.module;
         if may_change(project, path) {
             let title = module.header.title.as_str();
             let about = module.description().map_or(title, |description| description.value);
