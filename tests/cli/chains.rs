@@ -28,19 +28,16 @@ fn the_router_picks_the_mode_and_the_decision_picks_the_tier() {
         json!(["debugger"])
     );
     assert_eq!(run(&space, "Should we open-source the framework?", 0)["decision"], "novel");
-    assert_eq!(
-        Space::piped(space.command("run -m other -"), "what port does redis use").exits(0).stdout
-            [..4],
-        *"Yes."
-    );
+    let lookup = Space::piped(space.command("run -m other -"), "what port does redis use").exits(0);
+    assert!(lookup.stdout.starts_with("Yes."));
     assert_eq!(mock.models(), ["ant-1", "ant-9", "other"]);
+
     let asked = mock.asked();
-    assert!(
-        ["HOUSE RULE", "# Debugger", "# Grounding"]
-            .iter()
-            .all(|part| asked[0].system().contains(part))
-            && !asked[2].system().contains("# Debugger")
-    );
+    for part in ["HOUSE RULE", "# Debugger", "# Grounding"] {
+        assert!(asked[0].system().contains(part), "{part}");
+    }
+    assert!(!asked[2].system().contains("# Debugger"));
+
     space.kfc("run --mode debuger x").exits(2).says("did you mean `debugger`");
     space.kfc("run").exits(2);
     Space::piped(space.command("run --mode critic review this"), "A DIFF").exits(0);
@@ -74,10 +71,8 @@ fn an_incomplete_answer_is_sent_back_once() {
     let mock = Mock::script([text("Done."), text("Still done.")]);
     let answer = run(&mock.project(MODELS), "--mode builder a parser", 0);
     assert!(mock.asked()[1].last().contains("Missing: assumptions"));
-    assert!(
-        answer["output"] == "Still done."
-            && answer["steps"][1]["fault"].as_str().unwrap().starts_with("Missing")
-    );
+    assert_eq!(answer["output"], "Still done.");
+    assert!(answer["steps"][1]["fault"].as_str().unwrap().starts_with("Missing"));
 }
 
 #[test]
@@ -91,9 +86,8 @@ fn builder_is_sent_only_new_findings_by_a_critic_of_another_family() {
         findings(&[]),
     ]);
     let answer = run(&mock.project(MODELS), "--chain builder,critic a parser", 0);
-    assert!(
-        answer["output"].as_str().unwrap().starts_with("Three.") && answer["escalation"].is_null()
-    );
+    assert!(answer["output"].as_str().unwrap().starts_with("Three."));
+    assert!(answer["escalation"].is_null());
     assert_eq!(mock.models(), ["ant-1", "cow-1"].repeat(3));
     let second = mock.asked()[4].last().to_owned();
     assert!(
@@ -123,8 +117,11 @@ fn no_judge_is_of_the_authors_family() {
         .refuses("run --model local:8b --chain builder,critic x", "no-judge");
     assert!(mock.asked().is_empty());
 
-    let one_model = json!({"model": "/models/Smol-135M.gguf", "choices": [{"message": {"content": "Which one?"}}]}).to_string();
-    let mock = Mock::start(move |_| Reply::Raw(200, "", one_model.clone()));
+    let one_model = json!({
+        "model": "/models/Smol-135M.gguf",
+        "choices": [{"message": {"content": "Which one?"}}],
+    });
+    let mock = Mock::start(move |_| Reply::Raw(200, "", one_model.to_string()));
     mock.project(MODELS)
         .refuses("run --chain expert,critic x", "no-judge")
         .says("Smol-135M.gguf, which is of the author's family");
@@ -154,11 +151,9 @@ fn a_chain_of_three_is_checked_for_drift() {
     let (space, chain) = (mock.project(MODELS), "--chain expert,strategist,builder faster search");
     let held = run(&space, chain, 0);
     assert_eq!(column(&held["steps"], "name"), ["expert", "strategist", "drift", "builder"]);
-    assert!(
-        held["drift"].is_null()
-            && mock.models()[2] == "cow-1"
-            && mock.asked()[3].last().contains("<expert_result>\nEXPERT")
-    );
+    assert!(held["drift"].is_null());
+    assert_eq!(mock.models()[2], "cow-1");
+    assert!(mock.asked()[3].last().contains("<expert_result>\nEXPERT"));
 
     space.ok(&format!("run {chain}")).says("drift: It adds a cluster.");
     assert!(mock.asked()[7].last().contains("Use an index."));
@@ -168,7 +163,7 @@ fn a_chain_of_three_is_checked_for_drift() {
 }
 
 #[test]
-fn the_cost_guard_stops_before_the_budget_is_passed() {
+fn a_job_stops_before_the_budget_is_passed() {
     let costly =
         json!({"choices": [{"message": {"content": "Which one?"}}], "usage": {"cost": 0.09}})
             .to_string();

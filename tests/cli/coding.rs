@@ -40,11 +40,10 @@ fn each_delegation_goes_from_a_fault_through_its_correction_to_acceptance() {
             [SOUND, "// MINE\n"]
         );
         let asked = mock.asked();
-        assert!(asked[0].last().contains("// MINE") && !asked[0].last().contains("SECRET"));
-        assert!(
-            asked[1].last().contains("src/a.js:1:9 [imports broken-import]")
-                && !asked[1].last().contains("old.js")
-        );
+        assert!(asked[0].last().contains("// MINE"));
+        assert!(!asked[0].last().contains("SECRET"));
+        assert!(asked[1].last().contains("src/a.js:1:9 [imports broken-import]"));
+        assert!(!asked[1].last().contains("old.js"));
         assert_eq!(
             space.ok("memory recall --description constant --format json").json()["candidates"][0]
                 ["observations"],
@@ -81,8 +80,8 @@ fn no_file_from_a_model_leaves_the_workspace_or_weakens_its_checks() {
         .link("out", space.outside("beside"))
         .link("dangling", space.outside("beside/new"))
         .write("src/a.js", "");
-    let (before, absolute) =
-        (files_under(&space.outside("")), space.outside("beside/x").display().to_string());
+    let before = files_under(&space.outside(""));
+    let absolute = space.outside("beside/x").display().to_string();
     for path in [
         "../x",
         &absolute,
@@ -105,7 +104,15 @@ fn no_file_from_a_model_leaves_the_workspace_or_weakens_its_checks() {
 
 #[test]
 fn a_decomposition_is_ordered_stored_and_accepted_by_plan() {
-    let task = |id: &str, after: &[&str]| json!({"id": id, "title": format!("Do {id}\n### P9: no"), "criterion": "It works.", "test": "echo `git --version` # <!--", "depends_on": after});
+    let task = |id: &str, after: &[&str]| {
+        json!({
+            "id": id,
+            "title": format!("Do {id}\n### P9: no"),
+            "criterion": "It works.",
+            "test": "echo `git --version` # <!--",
+            "depends_on": after,
+        })
+    };
     let plan = |tasks: [_; 2]| text(json!({"title": "CSV export", "subtasks": tasks}));
     let mock = Mock::script([
         plan([task("ui", &["api"]), task("api", &["ui"])]),
@@ -116,7 +123,8 @@ fn a_decomposition_is_ordered_stored_and_accepted_by_plan() {
         .write("docs/forge/prd/007-old.md", "")
         .ok("run --decompose export reports as CSV")
         .says("plan-008.md");
-    assert!(mock.asked()[1].last().contains("wait for each other") && mock.models()[0] == "ant-9");
+    assert!(mock.asked()[1].last().contains("wait for each other"));
+    assert_eq!(mock.models()[0], "ant-9");
     space.ok("plan check").says("P1 → P2");
     space.refuses("plan next", "out-of-turn");
     space
@@ -150,10 +158,8 @@ fn no_file_is_cut_short_replaced_unseen_or_accepted_unchecked() {
         .ok("run --verify write a page")
         .says("What was in R.md is kept");
     assert_eq!(space.read("R.md"), page);
-    assert!(
-        mock.asked()[1].last().contains("the end of R.md is unclear")
-            && mock.asked()[2].last().contains("OLD TEXT")
-    );
+    assert!(mock.asked()[1].last().contains("the end of R.md is unclear"));
+    assert!(mock.asked()[2].last().contains("OLD TEXT"));
     space.env.push(("PATH", String::new()));
     space.kfc("run --verify write a script").exits(1).says("not verified");
 }

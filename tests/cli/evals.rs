@@ -10,9 +10,13 @@ fn parity_is_judged_blind_in_both_orders_by_another_family() {
     let mock = Mock::start(|asked| match asked.body["model"].as_str().unwrap() {
         "ant-1" => text(if asked.system().contains("# Calibrator") { "LONG" } else { "SHORT" }),
         // It prefers the short answer, but for one prompt it prefers whichever comes first.
-        _ => text(
-            json!({"reason": "a | b", "better": if asked.last().contains("<first>\nSHORT") || asked.last().contains("delete my account") { "first" } else { "second" }}),
-        ),
+        _ => {
+            let request = asked.last();
+            let prefers_first =
+                request.contains("<first>\nSHORT") || request.contains("delete my account");
+            let better = if prefers_first { "first" } else { "second" };
+            text(json!({"reason": "a | b", "better": better}))
+        }
     });
     let space = mock.project(MODELS);
     let parity = space.ok("eval parity --limit 2 --format json").json();
@@ -48,7 +52,13 @@ fn canaries_try_each_trait_with_and_without_its_text() {
     let tested = mock.project("targets: [claude-code]\n").ok("eval canaries --format json").json();
     assert_eq!(
         tested["traits"][0],
-        json!({"trait": "hypothesis-skipping", "is_weakness": true, "trials": 2, "passed_with": 2, "passed_without": 0})
+        json!({
+            "trait": "hypothesis-skipping",
+            "is_weakness": true,
+            "trials": 2,
+            "passed_with": 2,
+            "passed_without": 0,
+        })
     );
     assert_eq!((column(&tested["traits"], "trait").len(), &tested["untested"]), (8, &json!([])));
     assert!(mock.models().chunks(2).all(|pair| !pair[1].starts_with("claude")));
@@ -57,7 +67,10 @@ fn canaries_try_each_trait_with_and_without_its_text() {
 #[test]
 fn every_trait_has_a_canary_that_it_changes_the_prompt_of() {
     let mock = Mock::start(|_| text(json!({"reason": "r", "passes": true})));
-    let space = mock.project("targets: [claude-code]\napi: {models: {workhorse: [flawed], judge: [cow-1]}, budget: {tokens: 9000000}}\n");
+    let space = mock.project(
+        "targets: [claude-code]\n\
+         api: {models: {workhorse: [flawed], judge: [cow-1]}, budget: {tokens: 9000000}}\n",
+    );
     let taxonomy =
         std::fs::read_to_string(format!("{}/taxonomy/traits.yaml", crate::space::REPO)).unwrap();
     let names = |part: &str| {

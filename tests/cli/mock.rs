@@ -1,13 +1,16 @@
 //! A model provider on loopback, which answers as a test tells it to.
 
+use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Instant;
 
 use serde_json::{Value, json};
 
 use crate::space::Space;
+
+const EVENT_STREAM: &str = "Content-Type: text/event-stream\r\n";
 
 pub const KEY: &str = "not-a-real-key-0123";
 /// Two families, and prices that are easy to add.
@@ -18,20 +21,19 @@ api:
     frontier: [ant-9]
     judge: [ant-5, cow-1]
 ";
-/// It has every label that any mode's checklist asks for.
-pub static COMPLETE: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
+/// An answer with every label that any mode's checklist asks for.
+static EVERY_LABEL: LazyLock<String> = LazyLock::new(|| {
     let space = Space::with("targets: [claude-code]\npacks: [reasoning]\n");
     space.build();
     let index = space.json(".claude/kf/index.json");
-    let parts = index["modules"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .flat_map(|module| module["checklist"].as_array())
-        .flatten();
-    parts
-        .map(|part| part["any"][0].as_str().or(part["item"].as_str()).unwrap().to_owned() + ". ")
-        .collect()
+    let mut answer = String::new();
+    for module in index["modules"].as_array().unwrap() {
+        for part in module["checklist"].as_array().into_iter().flatten() {
+            answer += part["any"][0].as_str().or(part["item"].as_str()).unwrap();
+            answer += ". ";
+        }
+    }
+    answer
 });
 
 pub enum Reply {
@@ -39,12 +41,14 @@ pub enum Reply {
     Text(String),
     /// A status, more header lines, and a body.
     Raw(u16, &'static str, String),
+    /// The body of a stream of server-sent events.
     Events(String),
     /// Nothing, until the client gives up.
     Silence,
     HangUp,
 }
 
+/// A request that the mock has received.
 #[derive(Clone)]
 pub struct Asked {
     pub head: String,
@@ -64,10 +68,12 @@ impl Mock {
             url: format!("http://{}/v1", listener.local_addr().unwrap()),
             asked: Arc::default(),
         };
-        let (asked, answer) = (mock.asked.clone(), Arc::new(answer));
+        let asked = mock.asked.clone();
+        let answer = Arc::new(answer);
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
-                let (asked, answer) = (asked.clone(), answer.clone());
+                let asked = asked.clone();
+                let answer = answer.clone();
                 std::thread::spawn(move || {
                     let request = Asked::read(&stream);
                     asked.lock().unwrap().push(request.clone());
@@ -78,15 +84,12 @@ impl Mock {
         mock
     }
 
-    /// The replies in turn. A request too many is refused.
+    /// The replies in turn. A request too many gets 401, which the client does not retry.
     pub fn script(replies: impl IntoIterator<Item = Reply>) -> Self {
-        let replies = Mutex::new(replies.into_iter().collect::<Vec<_>>().into_iter());
+        let replies = Mutex::new(VecDeque::from_iter(replies));
         Self::start(move |_| {
-            replies.lock().unwrap().next().unwrap_or(Reply::Raw(
-                401,
-                "",
-                "the script has ended".into(),
-            ))
+            let next = replies.lock().unwrap().pop_front();
+            next.unwrap_or(Reply::Raw(401, "", "the script has ended".into()))
         })
     }
 
@@ -111,17 +114,20 @@ pub fn text(words: impl ToString) -> Reply {
 
 /// An answer that passes any mode's checklist.
 pub fn complete(words: &str) -> Reply {
-    text(format!("{words} {}", *COMPLETE))
+    text(format!("{words} {}", *EVERY_LABEL))
 }
 
+/// One event of a stream.
 pub fn chunk(words: &str) -> String {
     format!("data: {}\n\n", json!({"choices": [{"delta": {"content": words}}]}))
 }
 
 impl Asked {
     fn read(stream: &TcpStream) -> Self {
-        let (mut reader, mut head) = (BufReader::new(stream), String::new());
-        while reader.read_line(&mut head).unwrap() > 2 {}
+        let mut reader = BufReader::new(stream);
+        let mut head = String::new();
+        // The head ends with an empty line.
+        while reader.read_line(&mut head).unwrap() > "\r\n".len() {}
         let length = head
             .lines()
             .find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok())
@@ -137,6 +143,7 @@ impl Asked {
         self.body["messages"][0]["content"].as_str().unwrap()
     }
 
+    /// The last message of the conversation.
     pub fn last(&self) -> &str {
         self.body["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap()
     }
@@ -144,20 +151,38 @@ impl Asked {
 
 impl Reply {
     fn write(self, asked: &Asked, stream: &mut TcpStream) {
-        let (model, usage) =
-            (&asked.body["model"], json!({"prompt_tokens": 1000, "completion_tokens": 100}));
-        let (status, headers, body) = match self {
+        let model = &asked.body["model"];
+        match self {
             Self::Text(words) if asked.body["stream"] == true => {
-                let end = json!({"model": model, "choices": [], "usage": usage});
-                let chunks: String = words.split_inclusive(' ').map(chunk).collect();
-                return Self::Events(format!(": PROCESSING\n\n{chunks}data: {end}\n\ndata: [DONE]\n\n")).write(asked, stream);
+                respond(stream, 200, EVENT_STREAM, &streamed_reply(model, &words));
             }
-            Self::Text(words) => (200, "", json!({"model": model, "choices": [{"message": {"content": words}, "finish_reason": "stop"}], "usage": usage}).to_string()),
-            Self::Events(events) => (200, "Content-Type: text/event-stream\r\n", events),
-            Self::Raw(status, headers, body) => (status, headers, body),
-            Self::Silence => return drop(stream.read(&mut [0])),
-            Self::HangUp => return,
-        };
-        write!(stream, "HTTP/1.1 {status} X\r\nConnection: close\r\n{headers}\r\n{body}").ok();
+            Self::Text(words) => respond(stream, 200, "", &whole_reply(model, &words)),
+            Self::Events(events) => respond(stream, 200, EVENT_STREAM, &events),
+            Self::Raw(status, headers, body) => respond(stream, status, headers, &body),
+            // The read returns when the client closes the connection.
+            Self::Silence => drop(stream.read(&mut [0])),
+            Self::HangUp => {}
+        }
     }
+}
+
+fn respond(stream: &mut TcpStream, status: u16, headers: &str, body: &str) {
+    // The client may have gone, which some tests intend.
+    write!(stream, "HTTP/1.1 {status} X\r\nConnection: close\r\n{headers}\r\n{body}").ok();
+}
+
+fn whole_reply(model: &Value, words: &str) -> String {
+    let choice = json!({"message": {"content": words}, "finish_reason": "stop"});
+    json!({"model": model, "choices": [choice], "usage": usage()}).to_string()
+}
+
+/// A comment, an event for each word, and one with the usage, as OpenRouter sends them.
+fn streamed_reply(model: &Value, words: &str) -> String {
+    let chunks: String = words.split_inclusive(' ').map(chunk).collect();
+    let end = json!({"model": model, "choices": [], "usage": usage()});
+    format!(": PROCESSING\n\n{chunks}data: {end}\n\ndata: [DONE]\n\n")
+}
+
+fn usage() -> Value {
+    json!({"prompt_tokens": 1000, "completion_tokens": 100})
 }

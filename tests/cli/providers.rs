@@ -25,13 +25,12 @@ fn without_an_endpoint_each_command_says_how_to_name_one() {
 #[test]
 fn a_failure_that_may_pass_is_tried_again() {
     let ok = |body: Value| Raw(200, "", body.to_string());
+    let half = json!({"content": "half"});
     let failures = [
         Raw(503, "", "<html>busy</html>".into()),
         ok(json!({"error": {"code": 502, "message": "upstream"}})),
-        ok(
-            json!({"choices": [{"error": {"code": "server_error"}, "message": {"content": "half"}}]}),
-        ),
-        ok(json!({"choices": [{"finish_reason": "error", "message": {"content": "half"}}]})),
+        ok(json!({"choices": [{"error": {"code": "server_error"}, "message": half}]})),
+        ok(json!({"choices": [{"finish_reason": "error", "message": half}]})),
         ok(json!({"choices": [{"message": {"content": null}}]})),
         Raw(200, "", "{\"choices\": [".into()),
         Events(
@@ -99,23 +98,30 @@ fn a_refused_key_ends_it_at_once_and_is_never_printed() {
             .all()
             .contains(KEY)
     );
-    assert!(mock.asked().len() == 1 && mock.asked()[0].head.contains(&format!("Bearer {KEY}")));
+    assert_eq!(mock.asked().len(), 1);
+    assert!(mock.asked()[0].head.contains(&format!("Bearer {KEY}")));
 }
 
 #[test]
 fn only_openrouter_is_sent_its_own_fields() {
     let mock = Mock::script([text("6379"), Raw(404, "", String::new()), text("6379")]);
-    let config = "targets: [claude-code]\napi:\n  provider_preferences: {sort: latency}\n  models: {workhorse: [sonnet, b, c, d]}\n";
+    let config = "targets: [claude-code]
+api:
+  provider_preferences: {sort: latency}
+  models: {workhorse: [sonnet, b, c, d]}
+";
     mock.project(config).ok(LOOKUP);
     mock.project(&format!("{config}  provider: openrouter\n")).ok(LOOKUP);
     let bodies = mock.asked().into_iter().map(|mut asked| {
         asked.body.as_object_mut().unwrap().shift_remove("messages");
         asked.body
     });
-    let (sonnet, provider) = ("anthropic/claude-sonnet-5.6", json!({"sort": "latency"}));
+    let sonnet = "anthropic/claude-sonnet-5.6";
+    let provider = json!({"sort": "latency"});
+    let first_three = [sonnet, "b", "c"];
     let expected = [
         json!({"model": "claude-sonnet-5-6", "max_tokens": 8192}),
-        json!({"model": sonnet, "max_tokens": 8192, "provider": provider, "models": [sonnet, "b", "c"]}),
+        json!({"model": sonnet, "max_tokens": 8192, "provider": provider, "models": first_three}),
         json!({"model": "d", "max_tokens": 8192, "provider": provider}),
     ];
     assert_eq!(bodies.collect::<Vec<_>>(), expected);
@@ -162,17 +168,18 @@ fn the_model_router_is_asked_only_when_the_offline_one_is_unsure() {
         text(json!({"mode": "pirate"})),
         Silence,
     ]);
-    let space = mock.project("targets: [claude-code]\npacks: [reasoning]\napi: {router: {model: tiny, deadline_ms: 1500}}\n");
+    let space = mock.project(
+        "targets: [claude-code]\npacks: [reasoning]\n\
+         api: {router: {model: tiny, deadline_ms: 1500}}\n",
+    );
     space.build();
     let hook = |prompt: &str| {
         Space::piped(space.command("hook route"), json!({"prompt": prompt}).to_string())
             .exits(0)
             .stdout
     };
-    assert!(
-        hook("why does the login test keep failing").contains("mode=debugger")
-            && hook("what port does redis use").is_empty()
-    );
+    assert!(hook("why does the login test keep failing").contains("mode=debugger"));
+    assert!(hook("what port does redis use").is_empty());
     assert!(mock.asked().is_empty());
 
     let unsure = "do that for orders too";

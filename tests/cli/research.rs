@@ -6,8 +6,24 @@ use crate::mock::{MODELS, Mock, complete, text};
 use crate::space::{Space, column};
 
 const PROPOSAL: &str = "proposals/retries.yaml";
-const DOCUMENT: &str = "# Retries\n\nBlind retries doubled\nthe outage. Teams that logged first: \"recovered\" sooner.\n";
-const OPS: &str = "---\ndescription: Operating.\nkf:\n  version: 1.2.0 # by hand\n  changelog:\n    - \"1.2.0: first\"\n---\n# Ops\n\nRetry a failed call at once.\nKeep calm.\nRead the graphs.\n";
+const DOCUMENT: &str = r#"# Retries
+
+Blind retries doubled
+the outage. Teams that logged first: "recovered" sooner.
+"#;
+const OPS: &str = r#"---
+description: Operating.
+kf:
+  version: 1.2.0 # by hand
+  changelog:
+    - "1.2.0: first"
+---
+# Ops
+
+Retry a failed call at once.
+Keep calm.
+Read the graphs.
+"#;
 const OUTPUTS: [&str; 4] = [
     "targets/claude-code/.claude/skills/ops/SKILL.md",
     "targets/claude-projects/knowledge/ops.md",
@@ -16,20 +32,34 @@ const OUTPUTS: [&str; 4] = [
 ];
 
 fn change(priority: &str, file: &str, find: &str, replace: &str) -> Value {
-    json!({"priority": priority, "summary": format!("{priority}: wait # first"), "file": file, "passage": "Blind retries doubled the outage.", "find": find, "replace": replace})
+    json!({
+        "priority": priority,
+        "summary": format!("{priority}: wait # first"),
+        "file": file,
+        "passage": "Blind retries doubled the outage.",
+        "find": find,
+        "replace": replace,
+    })
 }
 
 fn changes() -> Value {
+    let skill = "modules/ops/SKILL.md";
+    let entry = "---\ntitle: Retries\ndomain: agents\ntopic: hooks\n---\n\
+                 Blind retries make an outage longer.";
     json!({"changes": [
-        change("T3", "modules/ops/SKILL.md", "Read the graphs.", "UNWANTED"),
-        change("T1", "modules/ops/SKILL.md", "Retry a failed call at once.", "Back off before you retry."),
-        change("T2", "wiki/agents/retries.md", "", "---\ntitle: Retries\ndomain: agents\ntopic: hooks\n---\nBlind retries make an outage longer."),
+        change("T3", skill, "Read the graphs.", "UNWANTED"),
+        change("T1", skill, "Retry a failed call at once.", "Back off before you retry."),
+        change("T2", "wiki/agents/retries.md", "", entry),
         change("T2", "model-profiles/mine.yaml", "", "weaknesses: [premature-stopping]"),
     ]})
 }
 
 fn project(mock: &Mock) -> Space {
-    let config = MODELS.replace("[claude-code]", "[claude-code, claude-projects, cowork, web-agents]\noutput: targets/{target}\nmodel: mine\nversion: '3.0'");
+    let config = MODELS.replace(
+        "[claude-code]",
+        "[claude-code, claude-projects, cowork, web-agents]\n\
+         output: targets/{target}\nmodel: mine\nversion: '3.0'",
+    );
     let space = mock.project(&config);
     space
         .write("modules/ops/SKILL.md", OPS.replace('\n', "\r\n"))
@@ -64,7 +94,10 @@ fn approve(space: &Space, ids: &[&str]) {
 
 #[test]
 fn a_document_goes_from_the_inbox_to_four_targets_with_no_step_after_the_review() {
-    let chosen = json!({"changes": [{"priority": "T1", "file": "modules/ops/SKILL.md", "change": "back off"}, {"priority": "T1", "file": "kf.yaml", "change": "x"}]});
+    let chosen = json!({"changes": [
+        {"priority": "T1", "file": "modules/ops/SKILL.md", "change": "back off"},
+        {"priority": "T1", "file": "kf.yaml", "change": "x"},
+    ]});
     let mut misquoted = changes();
     misquoted["changes"][0]["passage"] = "Retries are always wrong.".into();
     let mock = Mock::script([
@@ -80,11 +113,9 @@ fn a_document_goes_from_the_inbox_to_four_targets_with_no_step_after_the_review(
         ["expert", "strategist", "drift", "builder", "builder"]
     );
     let asked = mock.asked();
-    assert!(
-        asked[0].last().contains("modules/ops/SKILL.md (skill): Operating.")
-            && asked[3].last().contains("Keep calm.")
-            && !asked[3].last().contains("targets:")
-    );
+    assert!(asked[0].last().contains("modules/ops/SKILL.md (skill): Operating."));
+    assert!(asked[3].last().contains("Keep calm."));
+    assert!(!asked[3].last().contains("targets:"));
     assert!(asked[4].last().contains("word for word"));
     assert_eq!(space.read(PROPOSAL), proposed().read(PROPOSAL));
     insta::assert_snapshot!("proposal", space.read(PROPOSAL));
@@ -94,16 +125,12 @@ fn a_document_goes_from_the_inbox_to_four_targets_with_no_step_after_the_review(
     approve(&space, &["C1", "C2", "C3"]);
     let applied = space.ok("research apply --format json").json();
     for output in OUTPUTS.map(|path| space.read(path)) {
-        assert!(
-            output.contains("Back off before")
-                && !output.contains("at once")
-                && !output.contains("UNWANTED")
-        );
+        assert!(output.contains("Back off before"));
+        assert!(!output.contains("at once"));
+        assert!(!output.contains("UNWANTED"));
     }
-    assert!(
-        space.read("targets/claude-code/CLAUDE.md").contains("Finish.")
-            && space.read("kf.yaml").contains("version: '3.1'")
-    );
+    assert!(space.read("targets/claude-code/CLAUDE.md").contains("Finish."));
+    assert!(space.read("kf.yaml").contains("version: '3.1'"));
     let bumped = OPS
         .replace("1.2.0 #", "1.3.0 #")
         .replace("    - ", "    - \"1.3.0: T1: wait # first\"\n    - ");
@@ -243,8 +270,6 @@ fn changes_to_one_file_can_be_approved_in_two_rounds() {
         approve(&space, &[id]);
         space.ok("research apply retries");
     }
-    assert!(
-        space.read(OUTPUTS[0]).ends_with("later.\n1\n2\n3\nRead the logs.\n")
-            && space.read(file).contains("version: 1.4.0")
-    );
+    assert!(space.read(OUTPUTS[0]).ends_with("later.\n1\n2\n3\nRead the logs.\n"));
+    assert!(space.read(file).contains("version: 1.4.0"));
 }

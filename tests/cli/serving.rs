@@ -48,17 +48,17 @@ impl Server {
     ) -> Option<(u16, Value)> {
         let agent: ureq::Agent =
             ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
-        let request = ureq::http::Request::builder()
+        let mut request = ureq::http::Request::builder()
             .method(method)
             .uri(format!("http://{}{path}", self.address));
-        let request =
-            headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
-        let mut response = if method == "GET" {
-            agent.run(request.body(()).unwrap())
-        } else {
-            agent.run(request.body(body).unwrap())
+        for (name, value) in headers {
+            request = request.header(*name, *value);
         }
-        .ok()?;
+        let sent = match method {
+            "GET" => agent.run(request.body(()).unwrap()),
+            _ => agent.run(request.body(body).unwrap()),
+        };
+        let mut response = sent.ok()?;
         Some((
             response.status().as_u16(),
             serde_json::from_str(&response.body_mut().read_to_string().ok()?).unwrap(),
@@ -121,10 +121,8 @@ fn a_mode_and_a_chain_are_served_and_described() {
     let server = Server::start(&space, "");
     let reply =
         server.post("/orchestrate", json!({"prompt": "why does the login test keep failing"}), 200);
-    assert!(
-        reply["modes"] == json!(["debugger"])
-            && reply["output"].as_str().unwrap().starts_with("Found.")
-    );
+    assert_eq!(reply["modes"], json!(["debugger"]));
+    assert!(reply["output"].as_str().unwrap().starts_with("Found."));
     let chained =
         server.post("/chain", json!({"prompt": "a parser", "modes": ["builder", "critic"]}), 200);
     assert_eq!(column(&chained["steps"], "model"), ["ant-1", "cow-1"]);
@@ -184,10 +182,8 @@ fn every_refusal_is_json_with_its_own_status() {
     let log = wait_for(|| {
         Some(server.log.lock().unwrap().clone()).filter(|log| log.contains("POST /chain 502"))
     });
-    assert!(
-        !(log + &failed["error"].to_string()).contains(KEY)
-            && !server.log.lock().unwrap().contains("PRIVATE")
-    );
+    assert!(!(log + &failed["error"].to_string()).contains(KEY));
+    assert!(!server.log.lock().unwrap().contains("PRIVATE"));
     Server::start(&space, "--budget 0.001").post(
         "/orchestrate",
         json!({"prompt": "what port does redis use"}),
@@ -229,10 +225,8 @@ fn other_origins_and_callers_without_the_token_are_kept_out() {
         [200, 401, 401]
     );
     assert_eq!(status(&closed, "/healthz", &[]), 200);
-    assert!(
-        closed.connect(&[]).is_none()
-            && closed.connect(&[("Authorization", "Bearer sesame")]).is_some()
-    );
+    assert!(closed.connect(&[]).is_none());
+    assert!(closed.connect(&[("Authorization", "Bearer sesame")]).is_some());
 }
 
 #[test]
@@ -269,8 +263,8 @@ fn a_full_server_says_so_and_a_closing_one_finishes_its_work() {
     });
     let space = mock.project(MODELS);
     let mut server = Server::start(&space, "--max-concurrent 2");
-    let (mut idle, question) =
-        (server.connect(&[]).unwrap(), json!({"prompt": "what port does redis use"}));
+    let mut idle = server.connect(&[]).unwrap();
+    let question = json!({"prompt": "what port does redis use"});
     std::thread::scope(|threads| {
         let slow = threads.spawn(|| server.post("/orchestrate", question.clone(), 200));
         wait_for(|| mock.asked().pop());

@@ -1,5 +1,5 @@
-//! One suite for each of the server's stores. With the `shared-state` feature it needs real servers,
-//! which `tests/servers/run` starts.
+//! One suite for each of the server's stores. With the `shared-state` feature it needs real
+//! servers, which `tests/servers/run` starts.
 
 use std::sync::Mutex;
 
@@ -28,20 +28,28 @@ impl Fixture {
     }
 
     fn finding(&self, number: usize) -> Value {
-        let body = format!("Finding {number} holds, with 'quotes'.");
-        json!({"title": format!("{} {number}", self.name), "body": body, "domain": "agents", "topic": "hooks", "source": format!("{} {number}", self.name)})
+        let name = format!("{} {number}", self.name);
+        json!({
+            "title": name,
+            "body": format!("Finding {number} holds, with 'quotes'."),
+            "domain": "agents",
+            "topic": "hooks",
+            "source": name,
+        })
     }
 
+    /// The titles of this test's findings, from every page.
     fn titles(&self, server: &Server) -> Vec<String> {
-        let page = |after: &Value| {
-            server.get(&format!("/findings?after={after}"))["findings"].as_array().unwrap().clone()
-        };
-        let pages =
-            std::iter::successors(Some(page(&json!(0))), |last| Some(page(&last.last()?["id"])));
-        column(&pages.flatten().collect(), "title")
-            .into_iter()
-            .filter(|title| title.starts_with(&self.name))
-            .collect()
+        let mut titles = Vec::new();
+        let mut after = json!(0);
+        loop {
+            let page = server.get(&format!("/findings?after={after}"))["findings"].take();
+            let Some(last) = page.as_array().unwrap().last() else { break };
+            after = last["id"].clone();
+            titles.extend(column(&page, "title"));
+        }
+        titles.retain(|title| title.starts_with(&self.name));
+        titles
     }
 }
 
@@ -65,7 +73,12 @@ fn two_instances_share_a_session(fixture: &Fixture) {
         [(); 2].map(|()| threads.spawn(|| fixture.start())).map(|starting| starting.join().unwrap())
     });
     let session = &fixture.name;
-    servers[0].post("/orchestrate", json!({"prompt": "Never touch the billing tables.", "mode": "calibrator", "session": session}), 200);
+    let first = json!({
+        "prompt": "Never touch the billing tables.",
+        "mode": "calibrator",
+        "session": session,
+    });
+    servers[0].post("/orchestrate", first, 200);
     for turn in 1..8 {
         let reply = servers[turn % 2].post(
             "/orchestrate",
@@ -89,7 +102,8 @@ fn two_instances_share_a_session(fixture: &Fixture) {
 }
 
 fn a_finding_is_checked_and_kept_once(fixture: &Fixture) {
-    let (server, mut unfinished) = (fixture.start(), fixture.finding(1));
+    let server = fixture.start();
+    let mut unfinished = fixture.finding(1);
     unfinished["body"] = "TODO: find out.".into();
     assert_eq!(server.post("/accrete", unfinished, 422)["error"]["code"], "wiki-refused");
     let mut replies = std::thread::scope(|threads| {
@@ -106,7 +120,8 @@ fn a_finding_is_checked_and_kept_once(fixture: &Fixture) {
 
 #[cfg(unix)]
 fn nothing_acknowledged_is_lost_to_a_kill(fixture: &Fixture) {
-    let (server, acknowledged) = (fixture.start(), Mutex::new(Vec::new()));
+    let server = fixture.start();
+    let acknowledged = Mutex::new(Vec::new());
     let session = |number| format!("{}-{number}", fixture.name);
     let write = |number| {
         let turn = server.try_post(
