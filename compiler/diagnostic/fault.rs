@@ -49,12 +49,6 @@ pub struct RelatedSpan {
     pub label: String,
 }
 
-#[allow(dead_code)]
-pub struct RelatedView<'a> {
-    pub span: &'a Span,
-    pub label: &'a str,
-}
-
 // Hundreds of places call the generic methods below, so each only converts its arguments and hands
 // over to a body that is compiled once.
 
@@ -113,11 +107,6 @@ impl Diagnostic {
 
     pub fn into_note(self) -> Self {
         Self { level: Level::Note, ..self }
-    }
-
-    #[allow(dead_code)]
-    pub fn related(&self) -> impl Iterator<Item = RelatedView<'_>> {
-        self.related.iter().map(|RelatedSpan { span, label }| RelatedView { span, label })
     }
 
     pub fn severity(&self) -> Severity {

@@ -26,5 +26,4 @@ pub use memo::Memo;
 pub use nested::files_below;
 pub use path::{RelPath, fold_case, home, normalise, real_path};
 pub use stamp::{Identity, Stamp, Stamps};
-#[allow(unused_imports)]
-pub use tree::{Drafts, Entry, File, FileError, HasPath, Tree, Unreadable};
+pub use tree::{Drafts, Entry, File, FileError, Tree, Unreadable};

@@ -83,17 +83,7 @@ pub struct Unreadable {
     pub error: FileError,
 }
 
-#[allow(dead_code)]
-pub trait HasPath {
-    fn path(&self) -> &RelPath;
-}
-
-impl HasPath for Unreadable {
-    fn path(&self) -> &RelPath {
-        &self.path
-    }
-}
-
+/// One result of a walk.
 type WalkItem = Result<Entry, Unreadable>;
 
 impl Tree {

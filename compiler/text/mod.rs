@@ -17,5 +17,4 @@ pub mod yaml;
 
 pub use mapped::{Splice, Text};
 pub use plain::{lines, slug, squeezed};
-#[allow(unused_imports)]
 pub use step::{Author, Step};

@@ -40,12 +40,6 @@ pub fn parse(file: &Text, diagnostics: &mut Diagnostics) -> KeysAndBody {
     KeysAndBody { keys: Node::new(Value::Map(pairs), &start), body }
 }
 
-#[allow(dead_code)]
-pub fn split(file: &Text, diagnostics: &mut Diagnostics) -> (Node, Text) {
-    let KeysAndBody { keys, body } = parse(file, diagnostics);
-    (keys, body)
-}
-
 /// Turns `Description` into `description`, and so on.
 fn respell_known_keys(pairs: &mut [Pair]) {
     for (key, _) in pairs {
