@@ -117,7 +117,7 @@ impl Target {
 }
 
 /// A `modules` list: names, ids and globs, each of which a `!` may negate.
-pub struct Selection(pub Vec<ModulePattern>);
+pub struct Selection(Vec<ModulePattern>);
 
 impl Selection {
     pub fn new(patterns: &[Spanned<String>]) -> Result<Self> {

@@ -42,12 +42,6 @@ pub fn read_all(project: &Project, diagnostics: &mut Diagnostics) -> Vec<Validat
     checks
 }
 
-/// The old form of [`read_all`], until its callers have switched.
-#[allow(dead_code)]
-pub fn all(project: &Project, diagnostics: &mut Diagnostics) -> Vec<(RelPath, Validation)> {
-    read_all(project, diagnostics).into_iter().map(|check| (check.path.clone(), check)).collect()
-}
-
 fn read(tree: &Tree, path: RelPath, diagnostics: &mut Diagnostics) -> Option<Validation> {
     let text = Text::read(tree, &path, diagnostics);
     let text = diagnostics.ok_or_report(text)?;

@@ -73,12 +73,6 @@ impl Guard {
             Self::If(_) | Self::Detail => None,
         }
     }
-
-    /// The old form of [`Self::model_trait`], until its callers have switched.
-    #[allow(dead_code)]
-    pub fn named_trait(&self) -> Option<(TraitKind, &str)> {
-        self.model_trait().map(|named| (named.kind, named.name))
-    }
 }
 
 enum Directive {
