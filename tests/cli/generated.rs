@@ -47,7 +47,7 @@ fn the_page_of_rules() {
             ["name", "level", "summary", "explanation"].map(|key| text(&rule[key]));
         format!("\n## {name}\n\n{summary}. Level: `{level}`.\n\n{explanation}\n")
     };
-    check_part("docs/rules.md", &(listed("rules").iter().map(section).collect::<String>() + "\n"));
+    check_part("docs/reference/rules.md", &(listed("rules").iter().map(section).collect::<String>() + "\n"));
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn the_table_of_platforms() {
     };
     let rows: String = listed("platforms").iter().map(row).collect();
     check_part(
-        "docs/platforms.md",
+        "docs/reference/platforms.md",
         &format!("| Target | Platform | `can` | Evidence |\n|---|---|---|---|\n{rows}"),
     );
 }
@@ -101,7 +101,7 @@ fn the_table_of_tokens() {
             tokens["CLAUDE.md"]
         );
     }
-    check_part("docs/reasoning-pack.md", &table);
+    check_part("docs/reference/packs/reasoning.md", &table);
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn the_table_of_profiles() {
         format!("| `{names}` | {} | {} |\n", text(&model["status"]), words("roles").join(", "))
     };
     let rows: String = listed("models").iter().map(row).collect();
-    check_part("docs/profiles.md", &format!("| Profile | Status | Roles |\n|---|---|---|\n{rows}"));
+    check_part("docs/reference/profiles.md", &format!("| Profile | Status | Roles |\n|---|---|---|\n{rows}"));
 }
 
 #[test]
@@ -129,5 +129,5 @@ fn the_page_of_options() {
             .map(|name| sections(space, &format!("{command} {name}")));
         format!("\n## kfc{command}\n\n```text\n{help}```\n{}", below.collect::<String>())
     }
-    check_part("docs/options.md", &(sections(&Space::empty(), "") + "\n"));
+    check_part("docs/reference/options.md", &(sections(&Space::empty(), "") + "\n"));
 }
