@@ -204,7 +204,7 @@ fn an_empty_folder_is_refused() {
 /// Runs each `sh` block of the page, and puts each `yaml` block in place of that key in kf.yaml.
 #[test]
 fn the_page_on_adopting_works_as_written() {
-    let page = fs::read_to_string(format!("{REPO}/docs/adopting.md")).unwrap();
+    let page = fs::read_to_string(format!("{REPO}/docs/guides/adopting.md")).unwrap();
     let space = hand_written();
     for block in page.split("```").skip(1).step_by(2) {
         let (language, text) = block.split_once('\n').unwrap();
