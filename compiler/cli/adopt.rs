@@ -4,27 +4,27 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::options::{Format, Output, Selection};
-use super::{Context, Status, diff, print};
+use super::options::{Format, FormatOption, TargetOptions};
+use super::{CommandContext, CommandStatus, diff, print};
 use crate::diagnostic::{Diagnostics, listed};
 use crate::files::{LOCAL_DIR, normalise, real_path};
 use crate::migrate::adopt::{AdoptOptions, Adopted, adopt};
 use crate::source::project::Project;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct AdoptArgs {
     /// The generated file to adopt [default: every one that was edited]
     file: Option<PathBuf>,
     /// Show how the sources would change, and write nothing
     #[arg(long, short = 'n')]
     dry_run: bool,
     #[command(flatten)]
-    selection: Selection,
+    selection: TargetOptions,
     #[command(flatten)]
-    printing: Output,
+    printing: FormatOption,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &AdoptArgs, context: &CommandContext) -> CommandStatus {
     let format = args.printing.format;
     let adopted = match adopt_in_project(args, context) {
         Ok(adopted) => adopted,
@@ -42,14 +42,14 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
     )
 }
 
-fn adopt_in_project(args: &Args, context: &Context) -> Result<Adopted, Diagnostics> {
+fn adopt_in_project(args: &AdoptArgs, context: &CommandContext) -> Result<Adopted, Diagnostics> {
     let root = Project::find(&context.dir)?;
     let file = args.file.as_ref().map(|file| real_path(&normalise(&context.dir.join(file))));
     let options = AdoptOptions { only: file.as_deref(), dry_run: args.dry_run };
     adopt(&root, &args.selection.request(context), options)
 }
 
-fn print_text(args: &Args, adopted: &Adopted, sources: &[String]) {
+fn print_text(args: &AdoptArgs, adopted: &Adopted, sources: &[String]) {
     adopted.diffs.iter().for_each(diff::print_file);
     if let Some(number) = adopted.backups.as_ref().and_then(|folder| folder.file_name()) {
         let number = number.display();

@@ -1,21 +1,21 @@
 //! `kfc bless`.
 
 use super::build::BuildCommand;
-use super::options::Output;
-use super::{Context, Status};
+use super::options::FormatOption;
+use super::{CommandContext, CommandStatus};
 use crate::engine::{BuildOptions, Writing};
 use crate::source::target::Request;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct BlessArgs {
     /// A target or platform [default: those under `golden` in kf.yaml, or else all targets]
     #[arg(long = "target", short, value_name = "TARGET", value_delimiter = ',')]
     targets: Vec<String>,
     #[command(flatten)]
-    output: Output,
+    output: FormatOption,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &BlessArgs, context: &CommandContext) -> CommandStatus {
     // To approve is to replace what was approved before, however it got there.
     let writing = Writing { force: true, dry_run: false };
     let request = Request { targets: args.targets.clone(), golden: true, ..Request::default() };

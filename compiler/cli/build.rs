@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::options::{Format, Output, Selection};
-use super::print::progress::Bar;
+use super::options::{Format, FormatOption, TargetOptions};
+use super::print::progress::ProgressDisplay;
 use super::print::{self, BOLD, DIM, Report, counted};
-use super::{Context, Status, diff};
+use super::{CommandContext, CommandStatus, diff};
 use crate::diagnostic::{Diagnostics, listed};
 use crate::engine::{
     Action, BuildKind, BuildOptions, FinishedBuild, Outcome, Progress, Session, Writing,
@@ -19,9 +19,9 @@ use crate::source::project::Project;
 use crate::source::target::Request;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct BuildArgs {
     #[command(flatten)]
-    selection: Selection,
+    selection: TargetOptions,
     /// Build every target in kf.yaml (the default)
     #[arg(long, conflicts_with = "targets")]
     all: bool,
@@ -47,10 +47,10 @@ pub struct Args {
     #[arg(long, hide = true, num_args = 0..=1)]
     manifest: Option<Option<PathBuf>>,
     #[command(flatten)]
-    output: Output,
+    output: FormatOption,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &BuildArgs, context: &CommandContext) -> CommandStatus {
     let command = BuildCommand {
         options: BuildOptions {
             kind: BuildKind::Build,
@@ -81,7 +81,7 @@ pub(super) struct BuildCommand {
 }
 
 struct PrintedBuild {
-    status: Status,
+    status: CommandStatus,
     /// `None` if the project could not be loaded.
     session: Option<Session>,
 }
@@ -95,21 +95,21 @@ struct BuildJson<'a> {
 }
 
 impl BuildCommand {
-    pub(super) fn run(&self, context: &Context, request: &Request) -> Status {
+    pub(super) fn run(&self, context: &CommandContext, request: &Request) -> CommandStatus {
         let PrintedBuild { status, session } = self.build_and_print(context, request);
         // The end of the process frees thousands of allocations faster than dropping them would.
         std::mem::forget(session);
         status
     }
 
-    fn watch(&self, context: &Context, request: &Request) -> Status {
+    fn watch(&self, context: &CommandContext, request: &Request) -> CommandStatus {
         let build = || self.build_and_print(context, request).session;
         let on_git_wait = || print::note("Waiting for git to finish.");
         let Err(error) = watch_project(&context.dir, request, &build, &on_git_wait);
         context.fail(error, self.format)
     }
 
-    fn build_and_print(&self, context: &Context, request: &Request) -> PrintedBuild {
+    fn build_and_print(&self, context: &CommandContext, request: &Request) -> PrintedBuild {
         let mut diffs = None;
         match self.build(context, request, &mut diffs) {
             Ok(finished) => self.print(finished, diffs.as_deref()),
@@ -124,7 +124,7 @@ impl BuildCommand {
         let tree = &session.project.tree;
         let mut report = Report::new(Some(tree), diagnostics);
         if self.fails_on_change && !outcome.changes.is_empty() {
-            report = report.with_status(Status::Findings);
+            report = report.with_status(CommandStatus::Findings);
         }
 
         let status = report.finish(self.format, BuildJson { outcome: &outcome, diffs });
@@ -138,13 +138,13 @@ impl BuildCommand {
     /// Builds behind a progress bar, and fills in `diffs` if they are to be shown.
     fn build(
         &self,
-        context: &Context,
+        context: &CommandContext,
         request: &Request,
         diffs: &mut Option<Vec<FileDiff>>,
     ) -> Result<FinishedBuild, Diagnostics> {
         let root = Project::find(&context.dir)?;
         let progress = Arc::new(Progress::default());
-        let _bar = Bar::follow(progress.clone());
+        let _bar = ProgressDisplay::follow(progress.clone());
         build_project(&root, request, self.options, progress, &mut |build, plans, diagnostics| {
             if self.shows_diffs {
                 *diffs = diagnostics.ok_or_report(planned(build, plans, ShowManifest::Never));

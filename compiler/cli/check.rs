@@ -3,16 +3,16 @@
 use clap::ValueEnum;
 use serde_json::json;
 
-use super::options::{Format, Selection};
+use super::options::{Format, TargetOptions};
 use super::print::{self, BOLD, Report, counted};
-use super::{Context, Status};
+use super::{CommandContext, CommandStatus};
 use crate::engine::{Access, ProjectCheck, check_project};
 use crate::files::Tree;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct CheckArgs {
     #[command(flatten)]
-    selection: Selection,
+    selection: TargetOptions,
     /// Treat warnings as errors
     #[arg(long)]
     strict: bool,
@@ -32,7 +32,7 @@ enum CheckFormat {
     Sarif,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &CheckArgs, context: &CommandContext) -> CommandStatus {
     match context.open(&args.selection.request(context), Access::Read) {
         Ok(session) => report(args, Some(&session.project.tree), check_project(&session)),
         Err(diagnostics) => {
@@ -42,7 +42,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
     }
 }
 
-fn report(args: &Args, tree: Option<&Tree>, checked: ProjectCheck) -> Status {
+fn report(args: &CheckArgs, tree: Option<&Tree>, checked: ProjectCheck) -> CommandStatus {
     let ProjectCheck { diagnostics, up_to_date } =
         if args.strict { checked.deny_warnings() } else { checked };
     let mut report = Report::new(tree, diagnostics);

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use super::build::BuildCommand;
-use super::options::{Output, Selection};
-use super::{Context, Status};
+use super::options::{FormatOption, TargetOptions};
+use super::{CommandContext, CommandStatus};
 use crate::engine::{BuildKind, BuildOptions, Writing};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct CleanArgs {
     /// Remove only this target's files [default: all targets]
     #[arg(long = "target", short, value_name = "TARGET", value_delimiter = ',')]
     targets: Vec<String>,
@@ -25,11 +25,11 @@ pub struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    output: Output,
+    output: FormatOption,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
-    let selection = Selection {
+pub(super) fn run(args: &CleanArgs, context: &CommandContext) -> CommandStatus {
+    let selection = TargetOptions {
         targets: args.targets.clone(),
         output: args.folder.clone(),
         user: args.user,

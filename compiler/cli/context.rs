@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use serde_json::json;
 
-use super::options::{Format, Output, Selection};
+use super::options::{Format, FormatOption, TargetOptions};
 use super::print::{self, BOLD, RED, Report, counted};
-use super::{Context, Status};
+use super::{CommandContext, CommandStatus};
 use crate::diagnostic::Diagnostic;
 use crate::engine::Access;
 use crate::inspect::context::{ClientContext, LoadedFile, client_contexts};
@@ -17,12 +17,12 @@ const MOST_ON_DEMAND: usize = 6;
 #[derive(clap::Args)]
 pub struct ContextArgs {
     #[command(flatten)]
-    selection: Selection,
+    selection: TargetOptions,
     #[command(flatten)]
-    output: Output,
+    output: FormatOption,
 }
 
-pub(super) fn run(args: &ContextArgs, context: &Context) -> Status {
+pub(super) fn run(args: &ContextArgs, context: &CommandContext) -> CommandStatus {
     let format = args.output.format;
     let session = match context.open(&args.selection.request(context), Access::Read) {
         Ok(session) => session,

@@ -6,9 +6,9 @@ use anstyle::Style;
 use clap::ValueEnum;
 use serde_json::json;
 
-use super::options::{Format, Selection};
+use super::options::{Format, TargetOptions};
 use super::print::{self, BOLD, CYAN, DIM, GREEN, RED, Report, counted};
-use super::{Context, Status};
+use super::{CommandContext, CommandStatus};
 use crate::engine::Access;
 use crate::files::RelPath;
 use crate::inspect::comment;
@@ -19,7 +19,7 @@ use crate::source::target::Request;
 #[derive(clap::Args)]
 pub struct DiffArgs {
     #[command(flatten)]
-    selection: Selection,
+    selection: TargetOptions,
     /// Compare with the baseline that `kfc bless` saved, instead of the output on disk
     #[arg(long, conflicts_with = "output")]
     golden: bool,
@@ -43,7 +43,7 @@ enum DiffFormat {
     Markdown,
 }
 
-pub(super) fn run(args: &DiffArgs, context: &Context) -> Status {
+pub(super) fn run(args: &DiffArgs, context: &CommandContext) -> CommandStatus {
     let format = if args.format == DiffFormat::Json { Format::Json } else { Format::Text };
     let request = Request { golden: args.golden, ..args.selection.request(context) };
     let baseline = args.baseline(context);
@@ -61,12 +61,12 @@ pub(super) fn run(args: &DiffArgs, context: &Context) -> Status {
         (DiffFormat::Markdown, _) => print::raw(&comment::review(&files)),
         (DiffFormat::Json, _) => {}
     }
-    let status = if files.is_empty() { Status::Success } else { Status::Findings };
+    let status = if files.is_empty() { CommandStatus::Success } else { CommandStatus::Findings };
     Report::new(None, obstacles).with_status(status).finish(format, json!({ "files": files }))
 }
 
 impl DiffArgs {
-    fn baseline(&self, context: &Context) -> Baseline {
+    fn baseline(&self, context: &CommandContext) -> Baseline {
         if let Some(revision) = &self.base {
             Baseline::Commit(revision.clone())
         } else if let Some(folder) = &self.against {

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::options::{Format, Output, Selection};
+use super::options::{Format, FormatOption, TargetOptions};
 use super::print::{self, CYAN, GREEN, RED, Report};
-use super::{Context, Status};
+use super::{CommandContext, CommandStatus};
 use crate::engine::Access;
 use crate::inspect::doctor::{Check, Examination, Verdict, examine};
 use crate::workflow::verify::Verifier;
@@ -12,12 +12,12 @@ use crate::workflow::verify::Verifier;
 #[derive(clap::Args)]
 pub struct DoctorArgs {
     #[command(flatten)]
-    selection: Selection,
+    selection: TargetOptions,
     #[command(flatten)]
-    output: Output,
+    output: FormatOption,
 }
 
-pub(super) fn run(args: &DoctorArgs, context: &Context) -> Status {
+pub(super) fn run(args: &DoctorArgs, context: &CommandContext) -> CommandStatus {
     let format = args.output.format;
     let session = match context.open_if_in_project(&args.selection.request(context), Access::Read) {
         Ok(session) => session,
@@ -36,7 +36,7 @@ pub(super) fn run(args: &DoctorArgs, context: &Context) -> Status {
         }
     }
     let has_problem = checks.iter().any(|check| check.status == Verdict::Problem);
-    let status = if has_problem { Status::Findings } else { Status::Success };
+    let status = if has_problem { CommandStatus::Findings } else { CommandStatus::Success };
     let tree = session.as_ref().map(|session| &session.project.tree);
     Report::new(tree, errors).with_status(status).finish(format, json!({ "checks": checks }))
 }

@@ -7,9 +7,9 @@ use clap::Subcommand;
 use serde_json::json;
 
 use super::job::{JobOutput, ModelOptions};
-use super::options::{Format, Output};
+use super::options::{Format, FormatOption};
 use super::print::{self, Report};
-use super::{Context, Status};
+use super::{CommandContext, CommandStatus};
 use crate::files::RelPath;
 use crate::llm::Streaming;
 use crate::llm::evals::canaries::{self, CanaryOutcome};
@@ -18,11 +18,11 @@ use crate::routing::eval::{Scores, Share};
 use crate::workflow::route::{SuiteError, score_suite};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct EvalArgs {
     #[command(subcommand)]
     command: EvalCommand,
     #[command(flatten)]
-    output: Output,
+    output: FormatOption,
 }
 
 #[derive(Subcommand)]
@@ -79,7 +79,7 @@ struct JudgedEvalOptions {
     models: ModelOptions,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &EvalArgs, context: &CommandContext) -> CommandStatus {
     let format = args.output.format;
     match &args.command {
         EvalCommand::Routing(args) => run_routing(args, context, format),
@@ -92,7 +92,7 @@ fn path_in_project(path: &str) -> Result<RelPath, &'static str> {
     RelPath::new(path).ok_or("give a path inside the project")
 }
 
-fn run_parity(args: &ParityArgs, context: &Context, format: Format) -> Status {
+fn run_parity(args: &ParityArgs, context: &CommandContext, format: Format) -> CommandStatus {
     let JudgedEvalOptions { suite, models } = &args.options;
     models.run_job(context, format, Streaming::Off, &|job| {
         let outcome = parity::run(job, &args.variants, suite.as_ref(), args.limit)?;
@@ -103,7 +103,7 @@ fn run_parity(args: &ParityArgs, context: &Context, format: Format) -> Status {
     })
 }
 
-fn run_canaries(args: &CanariesArgs, context: &Context, format: Format) -> Status {
+fn run_canaries(args: &CanariesArgs, context: &CommandContext, format: Format) -> CommandStatus {
     let JudgedEvalOptions { suite, models } = &args.options;
     models.run_job(context, format, Streaming::Off, &|job| {
         let outcome = canaries::run(job, suite.as_ref(), args.runs.into())?;
@@ -130,7 +130,7 @@ fn print_canaries(outcome: &CanaryOutcome) {
     print::table(["trait", "with help", "without", "reading"], rows);
 }
 
-fn run_routing(args: &RoutingEvalArgs, context: &Context, format: Format) -> Status {
+fn run_routing(args: &RoutingEvalArgs, context: &CommandContext, format: Format) -> CommandStatus {
     let mut scores = match score_suite(&context.dir, &context.dir.join(&args.suite)) {
         Ok(scores) => scores,
         Err(SuiteError::Invalid { folder, diagnostics }) => {

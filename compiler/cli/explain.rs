@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::options::{Format, Output, Selection};
+use super::options::{Format, FormatOption, TargetOptions};
 use super::print::{self, BOLD, Report};
-use super::{Context, Status};
+use super::{CommandContext, CommandStatus};
 use crate::diagnostic::{Level, Rule, listed};
 use crate::inspect::explain::{Explanation, FileTrace, Passage, find_rule, trace_file};
 
@@ -14,12 +14,12 @@ pub struct ExplainArgs {
     #[arg(value_name = "FILE[:LINE] | RULE")]
     subject: String,
     #[command(flatten)]
-    selection: Selection,
+    selection: TargetOptions,
     #[command(flatten)]
-    output: Output,
+    output: FormatOption,
 }
 
-pub(super) fn run(args: &ExplainArgs, context: &Context) -> Status {
+pub(super) fn run(args: &ExplainArgs, context: &CommandContext) -> CommandStatus {
     let format = args.output.format;
     if let Some(rule) = find_rule(&args.subject) {
         if format == Format::Text {

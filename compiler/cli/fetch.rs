@@ -2,16 +2,16 @@
 
 use serde_json::json;
 
-use super::options::{Format, Output};
+use super::options::{Format, FormatOption};
 use super::print::{self, counted};
-use super::{Context, Status};
+use super::{CommandContext, CommandStatus};
 use crate::diagnostic::Diagnostics;
 use crate::packs::{self, Pin, PinPolicy};
 use crate::source::project::Project;
 
 /// The arguments of `kfc fetch`.
 #[derive(clap::Args)]
-pub struct Args {
+pub struct FetchArgs {
     /// Pin each pack to the commit that its `rev` names now
     #[arg(long)]
     update: bool,
@@ -19,10 +19,10 @@ pub struct Args {
     #[arg(long, value_name = "REF", conflicts_with = "update")]
     base: Option<String>,
     #[command(flatten)]
-    output: Output,
+    output: FormatOption,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &FetchArgs, context: &CommandContext) -> CommandStatus {
     let format = args.output.format;
     let pins = match fetch(args, context) {
         Ok(pins) => pins,
@@ -38,7 +38,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
     print::succeed(format, json!({ "packs": pins }))
 }
 
-fn fetch(args: &Args, context: &Context) -> Result<Vec<Pin>, Diagnostics> {
+fn fetch(args: &FetchArgs, context: &CommandContext) -> Result<Vec<Pin>, Diagnostics> {
     let project = Project::find(&context.dir)?;
     match &args.base {
         Some(revision) => packs::fetch_for_commit(&project, revision),

@@ -12,7 +12,7 @@ use crate::source::runtime::HookName;
 use crate::workflow::installation::HookClient;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct HookArgs {
     /// route, enter-mode, stop, precompact, postcompact, edit-nudge, session-start or compliance
     #[arg(value_parser = by_name::<HookName>)]
     name: HookName,
@@ -29,7 +29,7 @@ fn by_name<T: DeserializeOwned>(name: &str) -> Result<T, value::Error> {
     T::deserialize(name.into_deserializer())
 }
 
-pub(super) fn run(args: &Args, dir: &Path) {
+pub(super) fn run(args: &HookArgs, dir: &Path) {
     let payload = read_payload();
     let index = args.index.as_ref().map(|index| dir.join(index));
     let invocation = Invocation {

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::options::{Format, Output};
+use super::options::{Format, FormatOption};
 use super::print::{self, BOLD, counted, first_few};
-use super::{Context, Status};
+use super::{CommandContext, CommandStatus};
 use crate::diagnostic::{Diagnostics, listed};
 use crate::migrate::import::{Drift, ImportOptions, ImportReport, LeftBehind, import, parse_globs};
 
@@ -30,10 +30,10 @@ pub struct ImportArgs {
     #[arg(long, short = 'n')]
     dry_run: bool,
     #[command(flatten)]
-    output: Output,
+    output: FormatOption,
 }
 
-pub(super) fn run(args: &ImportArgs, context: &Context) -> Status {
+pub(super) fn run(args: &ImportArgs, context: &CommandContext) -> CommandStatus {
     let format = args.output.format;
     let report = match try_import(args, context) {
         Ok(report) => report,
@@ -45,7 +45,7 @@ pub(super) fn run(args: &ImportArgs, context: &Context) -> Status {
     print::succeed(format, report)
 }
 
-fn try_import(args: &ImportArgs, context: &Context) -> Result<ImportReport, Diagnostics> {
+fn try_import(args: &ImportArgs, context: &CommandContext) -> Result<ImportReport, Diagnostics> {
     let options = ImportOptions {
         in_place: args.in_place,
         dry_run: args.dry_run,

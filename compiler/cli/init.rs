@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::options::{Format, Output};
-use super::{Context, Status, print};
+use super::options::{Format, FormatOption};
+use super::{CommandContext, CommandStatus, print};
 use crate::diagnostic::listed;
 use crate::migrate::init::{AfterInit, InitOptions, InitReport, init};
 
@@ -19,10 +19,10 @@ pub struct InitArgs {
     #[arg(long)]
     ci: bool,
     #[command(flatten)]
-    output: Output,
+    output: FormatOption,
 }
 
-pub(super) fn run(args: &InitArgs, context: &Context) -> Status {
+pub(super) fn run(args: &InitArgs, context: &CommandContext) -> CommandStatus {
     let format = args.output.format;
     let options = InitOptions { packs: &args.packs, targets: &args.targets, ci: args.ci };
     let report = match init(&context.dir, &options) {

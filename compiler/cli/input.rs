@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
-use super::Context;
+use super::CommandContext;
 use crate::diagnostic::{Diagnostic, Result, rules};
 use crate::text::limits::TEXT_BYTES;
 
 /// Reads the file, or stdin if there is none or it is `-`. A terminal counts as empty.
-pub(super) fn read(context: &Context, file: Option<&Path>) -> Result<Vec<u8>> {
+pub(super) fn read(context: &CommandContext, file: Option<&Path>) -> Result<Vec<u8>> {
     let bytes = match file {
         Some(path) if path.as_os_str() != "-" => File::open(context.dir.join(path))
             .and_then(|mut file| read_just_past_limit(&mut file))

@@ -5,19 +5,19 @@ use std::sync::Arc;
 
 use super::format::Format;
 use super::print::Report;
-use super::status::Status;
+use super::status::CommandStatus;
 use crate::diagnostic::{Diagnostic, Diagnostics, rules};
 use crate::engine::{Access, Session};
 use crate::files::Tree;
 use crate::source::project::Project;
 use crate::source::target::Request;
 
-pub struct Context {
+pub struct CommandContext {
     /// The working folder, or the one that `-C` names. It is absolute, with links resolved.
     pub dir: PathBuf,
 }
 
-impl Context {
+impl CommandContext {
     pub fn new(dir: &Path) -> Result<Self, Diagnostic> {
         match dunce::canonicalize(dir) {
             Ok(dir) if dir.is_dir() => Ok(Self { dir }),
@@ -43,7 +43,7 @@ impl Context {
     }
 
     /// Reports what kept a command from starting.
-    pub fn fail(&self, diagnostics: impl Into<Diagnostics>, format: Format) -> Status {
+    pub fn fail(&self, diagnostics: impl Into<Diagnostics>, format: Format) -> CommandStatus {
         Report::new(self.project_tree().as_ref(), diagnostics.into()).finish(format, ())
     }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::options::Format;
 use super::print::{self, BOLD, DIM, Report, counted};
-use super::{Context, Status};
+use super::{CommandContext, CommandStatus};
 use crate::diagnostic::Diagnostics;
 use crate::llm::{JobEvent, JobRecord, JobStep, ModelJob, ModelOverrides, ModelSetup, Streaming};
 
@@ -22,7 +22,7 @@ pub struct ModelOptions {
 
 /// How a command's job ended, if not with an error.
 pub(super) struct JobOutput {
-    status: Status,
+    status: CommandStatus,
     /// The object that `--format json` prints.
     data: Value,
 }
@@ -31,7 +31,7 @@ pub(super) struct JobOutput {
 type JobWork<'a> = dyn Fn(&mut ModelJob<'_>) -> Result<JobOutput, Diagnostics> + 'a;
 
 impl ModelOptions {
-    pub(super) fn open(&self, context: &Context) -> Result<ModelSetup, Diagnostics> {
+    pub(super) fn open(&self, context: &CommandContext) -> Result<ModelSetup, Diagnostics> {
         let overrides = ModelOverrides { model: self.model.clone(), usd: self.budget };
         ModelSetup::open(&context.dir, &overrides)
     }
@@ -39,11 +39,11 @@ impl ModelOptions {
     /// Runs one job, with its progress on stderr. What was paid for is reported even if it fails.
     pub(super) fn run_job(
         &self,
-        context: &Context,
+        context: &CommandContext,
         format: Format,
         streaming: Streaming,
         work: &JobWork<'_>,
-    ) -> Status {
+    ) -> CommandStatus {
         let setup = match self.open(context) {
             Ok(setup) => setup,
             Err(diagnostics) => return context.fail(diagnostics, format),
@@ -72,7 +72,7 @@ impl ModelOptions {
 
 impl JobOutput {
     pub fn success(data: Value) -> Self {
-        Self { status: Status::Success, data }
+        Self { status: CommandStatus::Success, data }
     }
 
     /// A success, unless there is an `escalation`: a reason why a person has to take over.
@@ -81,7 +81,7 @@ impl JobOutput {
         if format == Format::Text {
             print::note(format_args!("\n{BOLD}Escalated.{BOLD:#} {reason}"));
         }
-        Self { status: Status::Findings, data }
+        Self { status: CommandStatus::Findings, data }
     }
 }
 

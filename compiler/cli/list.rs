@@ -3,9 +3,9 @@
 use clap::ValueEnum;
 use serde_json::{Value, json};
 
-use super::options::{Format, Output};
+use super::options::{Format, FormatOption};
 use super::print::{self, Report};
-use super::{Context, Status};
+use super::{CommandContext, CommandStatus};
 use crate::diagnostic::{Diagnostics, Result};
 use crate::inspect::inventory::Listable;
 use crate::lint::all_rules;
@@ -16,7 +16,7 @@ pub struct ListArgs {
     #[arg(value_enum, default_value_t)]
     what: ListKind,
     #[command(flatten)]
-    output: Output,
+    output: FormatOption,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -41,7 +41,7 @@ struct ListTable {
     rows: Value,
 }
 
-pub(super) fn run(args: &ListArgs, context: &Context) -> Status {
+pub(super) fn run(args: &ListArgs, context: &CommandContext) -> CommandStatus {
     let format = args.output.format;
     let listable = match Listable::open(&context.dir) {
         Ok(listable) => listable,

@@ -1,16 +1,16 @@
 //! `kfc mcp` starts the MCP server.
 
 use super::options::Format;
-use super::{Context, Status};
+use super::{CommandContext, CommandStatus};
 use crate::diagnostic::Diagnostic;
 use crate::workflow::mcp;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct McpArgs {}
 
-pub(super) fn run(_: &Args, context: &Context) -> Status {
+pub(super) fn run(_: &McpArgs, context: &CommandContext) -> CommandStatus {
     match mcp::serve(context.dir.clone()) {
-        Ok(()) => Status::Success,
+        Ok(()) => CommandStatus::Success,
         Err(error) => {
             let error = Diagnostic::io("speak", "MCP", error);
             context.fail(error.hint("this command is for an MCP client to start"), Format::Text)

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 
-use super::options::{Format, Output};
+use super::options::{Format, FormatOption};
 use super::print::{self, BOLD};
-use super::{Context, Status};
+use super::{CommandContext, CommandStatus};
 use crate::diagnostic::Result;
 use crate::workflow::memory::{
     KnownFix, Memory, MemoryAnswer, MemoryQuestion, OutcomeReport, Recall,
@@ -14,14 +14,14 @@ use crate::workflow::memory::{
 use crate::workflow::workspace::Workspace;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct MemoryArgs {
     #[command(subcommand)]
     command: MemoryCommand,
     /// The SQLite file to use [default: .kf/memory.db]
     #[arg(long, value_name = "FILE", global = true, display_order = 700)]
     memory: Option<PathBuf>,
     #[command(flatten)]
-    output: Output,
+    output: FormatOption,
 }
 
 #[derive(Subcommand)]
@@ -32,7 +32,7 @@ enum MemoryCommand {
     Recall(MemoryQuestion),
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &MemoryArgs, context: &CommandContext) -> CommandStatus {
     let format = args.output.format;
     let answer = match execute(args, context) {
         Ok(answer) => answer,
@@ -49,7 +49,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
 }
 
 /// `observe` has no answer.
-fn execute(args: &Args, context: &Context) -> Result<Option<MemoryAnswer>> {
+fn execute(args: &MemoryArgs, context: &CommandContext) -> Result<Option<MemoryAnswer>> {
     let workspace = Workspace::around(&context.dir)?;
     let file = args.memory.as_ref().map(|file| context.dir.join(file));
     match &args.command {

@@ -46,9 +46,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use format::Format;
-use invocation::Context;
+use invocation::CommandContext;
 use print::Report;
-use status::Status;
+use status::CommandStatus;
 
 /// Builds the instructions, skills and hooks of coding agents from one set of sources.
 #[derive(Parser)]
@@ -75,9 +75,9 @@ enum Command {
     /// Import existing agent files, a plugin, or another sync tool's sources
     Import(import::ImportArgs),
     /// Compile the sources and write each target's files
-    Build(build::Args),
+    Build(build::BuildArgs),
     /// Lint the sources, and fail if the output is stale; writes nothing
-    Check(check::Args),
+    Check(check::CheckArgs),
     /// Show what a build would change; exits with 1 if anything would
     Diff(diff::DiffArgs),
 
@@ -90,40 +90,40 @@ enum Command {
     /// Check that clients, hooks and linters are installed and set up
     Doctor(doctor::DoctorArgs),
     /// Carry a hand edit in a generated file back to its source
-    Adopt(adopt::Args),
+    Adopt(adopt::AdoptArgs),
     /// Fetch the packs that come from git, and pin them in kf.lock
-    Fetch(fetch::Args),
+    Fetch(fetch::FetchArgs),
     /// Save the current output as the baseline for `kfc diff --golden`
-    Bless(bless::Args),
+    Bless(bless::BlessArgs),
     /// Remove the files and settings that kfc wrote, and its cache
-    Clean(clean::Args),
+    Clean(clean::CleanArgs),
 
     /// Check code with contracts, import checks and the project's linters
-    Verify(verify::Args),
+    Verify(verify::VerifyArgs),
     /// Validate a plan or task list, and track progress through it
-    Plan(plan::Args),
+    Plan(plan::PlanArgs),
     /// Record outcomes of tasks and fixes, and recommend what has worked
-    Memory(memory::Args),
+    Memory(memory::MemoryArgs),
     /// Add to, search and check the project's wiki
-    Wiki(wiki::Args),
+    Wiki(wiki::WikiArgs),
     /// Show as JSON the mode, documents and skills that a prompt routes to
-    Route(route::Args),
+    Route(route::RouteArgs),
     /// Summarise the hook log: routes, latency, failures and stop loops
-    Stats(stats::Args),
+    Stats(stats::StatsArgs),
 
     /// Send a prompt to a model, in one mode or through a chain of modes
-    Run(run::Args),
+    Run(run::RunArgs),
     /// Serve the modes and chains over HTTP and WebSocket
-    Serve(serve::Args),
+    Serve(serve::ServeArgs),
     /// Turn a research document into reviewed changes to the sources
-    Research(research::Args),
+    Research(research::ResearchArgs),
     /// Score the router, compare two variants' answers, or test a profile
-    Eval(eval::Args),
+    Eval(eval::EvalArgs),
 
     /// Run a kfc hook on a client's payload from stdin; always exits with 0
-    Hook(hook::Args),
+    Hook(hook::HookArgs),
     /// Serve kfc's tools and prompts to an MCP client, on stdin and stdout
-    Mcp(mcp::Args),
+    Mcp(mcp::McpArgs),
     /// Print the JSON Schema of kf.yaml or another source file, for editors
     Schema(schema::SchemaArgs),
     /// Print a shell's completion script
@@ -140,7 +140,7 @@ pub fn run() -> ExitCode {
     };
     if let Some(error) = print::output_failure() {
         print::note(format_args!("kfc cannot write its output: {error}"));
-        status = status.max(Status::Findings);
+        status = status.max(CommandStatus::Findings);
     }
 
     // A client takes a hook's exit status 2 as an order to drop the user's prompt.
@@ -164,20 +164,20 @@ fn parse() -> Result<Cli, clap::Error> {
 }
 
 /// clap returns `--help` and `--version` as errors too, but prints those to stdout.
-fn print_usage(error: &clap::Error) -> Status {
+fn print_usage(error: &clap::Error) -> CommandStatus {
     // If the stream is closed, there is nowhere left to say so.
     error.print().ok();
-    if error.use_stderr() { Status::Usage } else { Status::Success }
+    if error.use_stderr() { CommandStatus::Usage } else { CommandStatus::Success }
 }
 
-fn start(cli: Cli) -> Status {
-    match Context::new(cli.dir.as_deref().unwrap_or(Path::new("."))) {
+fn start(cli: Cli) -> CommandStatus {
+    match CommandContext::new(cli.dir.as_deref().unwrap_or(Path::new("."))) {
         Ok(context) => dispatch(cli.command, &context),
         Err(error) => Report::new(None, error.into()).finish(Format::Text, ()),
     }
 }
 
-fn dispatch(command: Command, context: &Context) -> Status {
+fn dispatch(command: Command, context: &CommandContext) -> CommandStatus {
     match command {
         Command::Init(args) => init::run(&args, context),
         Command::Import(args) => import::run(&args, context),
@@ -204,7 +204,7 @@ fn dispatch(command: Command, context: &Context) -> Status {
         Command::Eval(args) => eval::run(&args, context),
         Command::Hook(args) => {
             hook::run(&args, &context.dir);
-            Status::Success
+            CommandStatus::Success
         }
         Command::Mcp(args) => mcp::run(&args, context),
         Command::Schema(args) => schema::run(&args),

@@ -5,14 +5,14 @@
 
 use std::path::PathBuf;
 
-use super::Context;
+use super::CommandContext;
 pub use super::format::Format;
 use crate::files::{home, normalise};
 use crate::source::target::{FlagAssignment, Request};
 
 // `--format`, for the commands that print text or JSON.
 #[derive(Clone, Copy, clap::Args)]
-pub struct Output {
+pub struct FormatOption {
     /// How to print the result
     #[arg(long, value_enum, default_value_t, global = true, display_order = 800)]
     pub format: Format,
@@ -20,7 +20,7 @@ pub struct Output {
 
 // What to compile, and for which output folder.
 #[derive(clap::Args)]
-pub struct Selection {
+pub struct TargetOptions {
     /// A target from kf.yaml, or any platform [default: all in kf.yaml]
     #[arg(long = "target", short, value_name = "TARGET", value_delimiter = ',')]
     pub targets: Vec<String>,
@@ -38,8 +38,8 @@ pub struct Selection {
     pub set: Vec<FlagAssignment>,
 }
 
-impl Selection {
-    pub(super) fn request(&self, context: &Context) -> Request {
+impl TargetOptions {
+    pub(super) fn request(&self, context: &CommandContext) -> Request {
         let output = if self.user {
             home()
         } else {

@@ -6,9 +6,9 @@ use clap::Subcommand;
 use serde_json::{Value, json};
 
 use super::job::{JobOutput, ModelOptions};
-use super::options::{Format, Output};
+use super::options::{Format, FormatOption};
 use super::print::{self, counted};
-use super::{Context, Status, input};
+use super::{CommandContext, CommandStatus, input};
 use crate::diagnostic::{Diagnostics, listed};
 use crate::engine::Access;
 use crate::files::RelPath;
@@ -19,11 +19,11 @@ use crate::source::target::Request;
 use crate::text::Text;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ResearchArgs {
     #[command(subcommand)]
     command: ResearchCommand,
     #[command(flatten)]
-    output: Output,
+    output: FormatOption,
 }
 
 #[derive(Subcommand)]
@@ -52,7 +52,7 @@ enum ResearchCommand {
     },
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &ResearchArgs, context: &CommandContext) -> CommandStatus {
     let format = args.output.format;
     let root = match Project::find(&context.dir) {
         Ok(root) => root,
@@ -79,7 +79,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
 fn analyze(
     job: &mut ModelJob<'_>,
     root: &Path,
-    context: &Context,
+    context: &CommandContext,
     named: Option<&Path>,
     format: Format,
 ) -> Result<Value, Diagnostics> {
@@ -92,7 +92,7 @@ fn analyze(
 
 fn propose_drafted(
     root: &Path,
-    context: &Context,
+    context: &CommandContext,
     named: Option<&Path>,
     changes: &Path,
     format: Format,
@@ -132,7 +132,7 @@ fn print_proposal(NewProposal { path, changes, dropped }: &NewProposal) {
 
 fn apply(
     root: &Path,
-    context: &Context,
+    context: &CommandContext,
     named: Option<&Path>,
     format: Format,
 ) -> Result<Value, Diagnostics> {

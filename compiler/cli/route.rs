@@ -1,14 +1,14 @@
 //! `kfc route` shows what the router makes of a prompt.
 
-use super::options::Output;
-use super::{Context, Status, print};
+use super::options::FormatOption;
+use super::{CommandContext, CommandStatus, print};
 use crate::diagnostic::Diagnostics;
 use crate::routing::Route;
 use crate::source::target::Request;
 use crate::workflow::route::Routing;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct RouteArgs {
     /// What a user might type
     #[arg(required = true)]
     prompt: Vec<String>,
@@ -17,20 +17,20 @@ pub struct Args {
     target: Option<String>,
     // The format applies only to errors, since the route is always printed as JSON.
     #[command(flatten)]
-    output: Output,
+    output: FormatOption,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &RouteArgs, context: &CommandContext) -> CommandStatus {
     match route(args, context) {
         Ok(route) => {
             print::json(&route);
-            Status::Success
+            CommandStatus::Success
         }
         Err(diagnostics) => context.fail(diagnostics, args.output.format),
     }
 }
 
-fn route(args: &Args, context: &Context) -> Result<Route, Diagnostics> {
+fn route(args: &RouteArgs, context: &CommandContext) -> Result<Route, Diagnostics> {
     let request = Request { targets: Vec::from_iter(args.target.clone()), ..Request::default() };
     let routing = Routing::find(&context.dir, &request)?;
     Ok(routing.route(&args.prompt.join(" "))?)

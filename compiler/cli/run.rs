@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::job::{JobOutput, ModelOptions};
-use super::options::{Format, Output};
+use super::options::{Format, FormatOption};
 use super::print::{self, counted};
-use super::{Context, Status, input, verify};
+use super::{CommandContext, CommandStatus, input, verify};
 use crate::diagnostic::{Diagnostics, Result, listed, rules};
 use crate::files::encoding;
 use crate::llm::chain::{self, ChainRequest};
@@ -20,7 +20,7 @@ use crate::workflow::workspace::Workspace;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("coding").args(["verify", "decompose"]))]
-pub struct Args {
+pub struct RunArgs {
     /// What you want done. Text that is piped in is added to it
     prompt: Vec<String>,
     /// A mode, or a chain such as builder,critic [default: the router's choice]
@@ -53,10 +53,10 @@ pub struct Args {
     #[command(flatten)]
     models: ModelOptions,
     #[command(flatten)]
-    output: Output,
+    output: FormatOption,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &RunArgs, context: &CommandContext) -> CommandStatus {
     let streaming = streaming(args);
     args.models.run_job(context, args.output.format, streaming, &|job| {
         let prompt = read_prompt(&args.prompt, context)?;
@@ -70,7 +70,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
     })
 }
 
-fn streaming(args: &Args) -> Streaming {
+fn streaming(args: &RunArgs) -> Streaming {
     let prints_prose = args.output.format == Format::Text && !args.verify && !args.decompose;
     if prints_prose && (args.stream || std::io::stdout().is_terminal()) {
         Streaming::On
@@ -80,7 +80,7 @@ fn streaming(args: &Args) -> Streaming {
 }
 
 /// The words, and then stdin if it is piped, if the last word is `-`, or if there are no words.
-fn read_prompt(words: &[String], context: &Context) -> Result<String> {
+fn read_prompt(words: &[String], context: &CommandContext) -> Result<String> {
     let (typed, asks_for_stdin) = match words {
         [words @ .., last] if last == "-" => (words.join(" "), true),
         _ => (words.join(" "), false),
@@ -102,7 +102,7 @@ fn read_prompt(words: &[String], context: &Context) -> Result<String> {
 
 fn answer(
     job: &mut ModelJob<'_>,
-    args: &Args,
+    args: &RunArgs,
     prompt: &str,
     streaming: Streaming,
 ) -> Result<JobOutput> {
@@ -117,8 +117,8 @@ fn answer(
 
 fn write_code(
     job: &mut ModelJob<'_>,
-    args: &Args,
-    context: &Context,
+    args: &RunArgs,
+    context: &CommandContext,
     description: &str,
 ) -> Result<JobOutput, Diagnostics> {
     let format = args.output.format;
@@ -148,8 +148,8 @@ fn print_coding(outcome: &CodingOutcome) {
 
 fn decompose(
     job: &mut ModelJob<'_>,
-    args: &Args,
-    context: &Context,
+    args: &RunArgs,
+    context: &CommandContext,
     description: &str,
 ) -> Result<JobOutput> {
     let workspace = Workspace::around(&context.dir)?;

@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 
-use super::{Status, print};
+use super::{CommandStatus, print};
 use crate::inspect::schema;
 
 #[derive(clap::Args)]
@@ -41,7 +41,7 @@ enum SchemaFormat {
     Yaml,
 }
 
-pub(super) fn run(args: &SchemaArgs) -> Status {
+pub(super) fn run(args: &SchemaArgs) -> CommandStatus {
     let schema = match args.file {
         SchemaFile::Config => schema::config(),
         SchemaFile::FrontMatter => schema::front_matter(),
@@ -54,5 +54,5 @@ pub(super) fn run(args: &SchemaArgs) -> Status {
         SchemaFormat::Json => print::json(&schema),
         SchemaFormat::Yaml => print::raw(&schema::as_yaml(schema)),
     }
-    Status::Success
+    CommandStatus::Success
 }

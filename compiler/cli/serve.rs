@@ -4,12 +4,12 @@ use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 
 use super::job::ModelOptions;
 use super::options::Format;
-use super::{Context, Status, print};
+use super::{CommandContext, CommandStatus, print};
 use crate::diagnostic::Diagnostics;
 use crate::serve::{DatabaseAddress, ServeOptions, serve};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ServeArgs {
     /// Where to listen. Any address but loopback needs a bearer token in KF_SERVE_TOKEN
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8750", value_parser = address)]
     listen: SocketAddr,
@@ -31,14 +31,14 @@ pub struct Args {
     models: ModelOptions,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &ServeArgs, context: &CommandContext) -> CommandStatus {
     match open_and_serve(args, context) {
-        Ok(()) => Status::Success,
+        Ok(()) => CommandStatus::Success,
         Err(diagnostics) => context.fail(diagnostics, Format::Text),
     }
 }
 
-fn open_and_serve(args: &Args, context: &Context) -> Result<(), Diagnostics> {
+fn open_and_serve(args: &ServeArgs, context: &CommandContext) -> Result<(), Diagnostics> {
     // An environment variable that is set but empty counts as unset.
     let database = args.database.as_deref().filter(|text| !text.is_empty());
     let redis = args.redis.clone().filter(|url| !url.is_empty());

@@ -3,24 +3,24 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::options::{Format, Output};
+use super::options::{Format, FormatOption};
 use super::print::{self, Report, counted};
-use super::{Context, Status};
+use super::{CommandContext, CommandStatus};
 use crate::diagnostic::Diagnostics;
 use crate::engine::Access;
 use crate::hooks::stats::{Stats, logging_project, write_page};
 use crate::source::target::Request;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct StatsArgs {
     /// Write a self-contained page with charts [default: .kf/stats.html]
     #[arg(long, value_name = "FILE")]
     html: Option<Option<PathBuf>>,
     #[command(flatten)]
-    output: Output,
+    output: FormatOption,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &StatsArgs, context: &CommandContext) -> CommandStatus {
     // Hooks also run where there are no sources, so it is no error if none can be opened.
     let session = context.open(&Request::default(), Access::Read).ok();
     let project = logging_project(&context.dir, session.as_ref());

@@ -2,7 +2,7 @@
 
 /// How a command ended. Of two, the greater is the worse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
+pub enum CommandStatus {
     Success = 0,
     /// It reported an error, or the difference that it was asked to look for.
     Findings = 1,

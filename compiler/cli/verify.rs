@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 
 use super::print::{self, BOLD, CYAN, DIM, GREEN, RED, Report, counted};
-use super::{Context, Status, options};
+use super::{CommandContext, CommandStatus, options};
 use crate::diagnostic::Diagnostics;
 use crate::source::contract::Severity;
 use crate::workflow::verify::{CheckStatus, CheckSummary, Packet, Request, Verdict, Verifier};
 
 /// The arguments of `kfc verify`.
 #[derive(clap::Args)]
-pub struct Args {
+pub struct VerifyArgs {
     /// A file or folder [default: the working folder]
     path: Option<PathBuf>,
     /// Exit with 1 unless the verdict is `pass`
@@ -45,7 +45,7 @@ enum VerifyFormat {
     Prompt,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &VerifyArgs, context: &CommandContext) -> CommandStatus {
     let report_format = match args.format {
         VerifyFormat::Json => options::Format::Json,
         VerifyFormat::Text | VerifyFormat::Prompt => options::Format::Text,
@@ -56,7 +56,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
     };
     let packet = match verify(&path, args) {
         Ok(packet) => packet,
-        Err(diagnostics) => return Context { dir: path }.fail(diagnostics, report_format),
+        Err(diagnostics) => return CommandContext { dir: path }.fail(diagnostics, report_format),
     };
 
     match args.format {
@@ -65,12 +65,12 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
         VerifyFormat::Json => {}
     }
     let fails = args.strict && packet.verdict != Verdict::Pass;
-    let status = if fails { Status::Findings } else { Status::Success };
+    let status = if fails { CommandStatus::Findings } else { CommandStatus::Success };
     // The packet holds all that was found, so the report has no diagnostics of its own.
     Report::new(None, Diagnostics::default()).with_status(status).finish(report_format, packet)
 }
 
-fn verify(path: &Path, args: &Args) -> Result<Packet, Diagnostics> {
+fn verify(path: &Path, args: &VerifyArgs) -> Result<Packet, Diagnostics> {
     let request = Request {
         only: args.only.clone(),
         skip: args.skip.clone(),

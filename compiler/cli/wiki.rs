@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use serde_json::{Value, json};
 
-use super::options::{Format, Output};
+use super::options::{Format, FormatOption};
 use super::print::{self, BOLD, DIM, RED, Report, counted};
-use super::{Context, Status, input};
+use super::{CommandContext, CommandStatus, input};
 use crate::diagnostic::{Diagnostics, Result};
 use crate::engine::Access;
 use crate::source::target::Request;
@@ -18,11 +18,11 @@ use crate::workflow::wiki::{
 };
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct WikiArgs {
     #[command(subcommand)]
     command: WikiCommand,
     #[command(flatten)]
-    output: Output,
+    output: FormatOption,
 }
 
 #[derive(Subcommand)]
@@ -100,17 +100,17 @@ struct WikiSearchArgs {
 
 /// What a subcommand has to report, besides the text that it has printed.
 struct WikiOutcome {
-    status: Status,
+    status: CommandStatus,
     json: Value,
 }
 
 impl WikiOutcome {
     fn success(json: Value) -> Self {
-        Self { status: Status::Success, json }
+        Self { status: CommandStatus::Success, json }
     }
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &WikiArgs, context: &CommandContext) -> CommandStatus {
     let format = args.output.format;
     match &args.command {
         // The text is read before the lock is taken, so that a slow pipe holds up no build.
@@ -132,11 +132,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
 
 /// Opens the wiki, runs a subcommand on it, and reports the diagnostics of both.
 fn with_wiki(
-    context: &Context,
+    context: &CommandContext,
     access: Access,
     format: Format,
     subcommand: impl FnOnce(&Wiki<'_>) -> Result<WikiOutcome, Diagnostics>,
-) -> Status {
+) -> CommandStatus {
     let session = match context.open(&Request::default(), access) {
         Ok(session) => session,
         Err(diagnostics) => return context.fail(diagnostics, format),
@@ -157,7 +157,7 @@ fn with_wiki(
 }
 
 impl WikiAddArgs {
-    fn draft(&self, context: &Context) -> Result<Draft> {
+    fn draft(&self, context: &CommandContext) -> Result<Draft> {
         let text = match &self.body {
             Some(body) => body.clone().into_bytes(),
             None => input::read(context, self.file.as_deref())?,
@@ -245,7 +245,8 @@ fn health(wiki: &Wiki<'_>, format: Format) -> WikiOutcome {
     if format == Format::Text {
         print_health(&health);
     }
-    let status = if health.problem_count() == 0 { Status::Success } else { Status::Findings };
+    let status =
+        if health.problem_count() == 0 { CommandStatus::Success } else { CommandStatus::Findings };
     WikiOutcome { status, json: json!(health) }
 }
 

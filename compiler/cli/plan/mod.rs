@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 
-use super::options::Output;
+use super::options::FormatOption;
 use super::print::Report;
-use super::{Context, Status};
+use super::{CommandContext, CommandStatus};
 use crate::diagnostic::{Diagnostics, Result};
 use crate::files::RelPath;
 use crate::workflow::plan::{
@@ -21,14 +21,14 @@ use show::{PlanPrinter, PlanReply};
 
 /// The arguments of `kfc plan`.
 #[derive(clap::Args)]
-pub struct Args {
+pub struct PlanArgs {
     #[command(subcommand)]
     command: PlanCommand,
     /// A plan's number or path [default: the one under way, or else the newest]
     #[arg(long, global = true)]
     plan: Option<String>,
     #[command(flatten)]
-    output: Output,
+    output: FormatOption,
 }
 
 #[derive(Subcommand)]
@@ -84,7 +84,7 @@ struct TokensSpent {
     tokens: u64,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Status {
+pub(super) fn run(args: &PlanArgs, context: &CommandContext) -> CommandStatus {
     let format = args.output.format;
     let mut planner = match Planner::around(&context.dir) {
         Ok(planner) => planner,
@@ -99,7 +99,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Status {
 
 /// Runs the commands that need no single valid plan, and loads one for the others.
 fn dispatch(
-    args: &Args,
+    args: &PlanArgs,
     dir: &Path,
     planner: &mut Planner,
     diagnostics: &mut Diagnostics,
@@ -165,7 +165,7 @@ fn run_on_plan(
     })
 }
 
-fn chosen_plan(args: &Args, dir: &Path, planner: &Planner) -> Result<RelPath> {
+fn chosen_plan(args: &PlanArgs, dir: &Path, planner: &Planner) -> Result<RelPath> {
     match &args.plan {
         Some(name) => planner.named_plan(name, dir),
         None => planner.current_plan(),

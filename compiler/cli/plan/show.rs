@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::cli::Status;
+use crate::cli::CommandStatus;
 use crate::cli::options::Format;
 use crate::cli::print::{self, BOLD, GREEN, RED, counted};
 use crate::files::RelPath;
@@ -20,7 +20,7 @@ pub(super) struct PlanPrinter {
 }
 
 pub(super) struct PlanReply {
-    pub status: Status,
+    pub status: CommandStatus,
     pub data: Value,
 }
 
@@ -117,14 +117,18 @@ impl PlanPrinter {
     }
 
     /// Succeeds if the tests ended as expected.
-    fn evidence(self, evidence: &[TestEvidence], expectation: Expectation) -> Status {
+    fn evidence(self, evidence: &[TestEvidence], expectation: Expectation) -> CommandStatus {
         if self.is_text() {
             evidence.iter().for_each(print_evidence);
             if let Some(objection) = expectation.objection(evidence) {
                 print::note(objection);
             }
         }
-        if expectation.is_met_by(evidence) { Status::Success } else { Status::Findings }
+        if expectation.is_met_by(evidence) {
+            CommandStatus::Success
+        } else {
+            CommandStatus::Findings
+        }
     }
 
     fn is_text(self) -> bool {
@@ -139,7 +143,7 @@ impl PlanReply {
     }
 
     fn success(data: Value) -> Self {
-        Self { status: Status::Success, data }
+        Self { status: CommandStatus::Success, data }
     }
 }
 

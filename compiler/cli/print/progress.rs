@@ -15,7 +15,7 @@ const FIRST_FRAME: Duration = Duration::from_millis(400);
 const BETWEEN_FRAMES: Duration = Duration::from_millis(80);
 
 /// Dropping it clears the bar.
-pub struct Bar(Option<DrawingThread>);
+pub struct ProgressDisplay(Option<DrawingThread>);
 
 struct DrawingThread {
     /// Nothing is ever sent. Dropping it wakes the thread, and ends it.
@@ -23,7 +23,7 @@ struct DrawingThread {
     handle: JoinHandle<()>,
 }
 
-impl Bar {
+impl ProgressDisplay {
     pub fn follow(progress: Arc<Progress>) -> Self {
         if !std::io::stderr().is_terminal() {
             return Self(None);
@@ -35,7 +35,7 @@ impl Bar {
     }
 }
 
-impl Drop for Bar {
+impl Drop for ProgressDisplay {
     fn drop(&mut self) {
         if let Some(DrawingThread { stop, handle }) = self.0.take() {
             drop(stop);

@@ -8,12 +8,12 @@ use super::located::{LocatedDiagnostic, locate_all};
 use super::streams::{json, note, raw};
 use super::{annotations, group, snippet};
 use crate::cli::format::Format;
-use crate::cli::status::Status;
+use crate::cli::status::CommandStatus;
 use crate::diagnostic::{Diagnostic, Diagnostics, Locator, Severity, rules};
 use crate::files::Tree;
 
 /// Ends a command that has no diagnostics. As JSON, it prints `data`.
-pub fn succeed(format: Format, data: impl Serialize) -> Status {
+pub fn succeed(format: Format, data: impl Serialize) -> CommandStatus {
     Report::new(None, Diagnostics::default()).finish(format, data)
 }
 
@@ -22,7 +22,7 @@ pub struct Report<'a> {
     locator: Locator<'a>,
     diagnostics: Diagnostics,
     /// The status if no diagnostic calls for a worse one.
-    best_status: Status,
+    best_status: CommandStatus,
 }
 
 /// What every command prints for `--format json`.
@@ -37,11 +37,11 @@ struct JsonReport<'a, T> {
 impl<'a> Report<'a> {
     /// With a `tree`, diagnostics get line numbers and quote their source.
     pub fn new(tree: Option<&'a Tree>, diagnostics: Diagnostics) -> Self {
-        Self { locator: Locator::new(tree), diagnostics, best_status: Status::Success }
+        Self { locator: Locator::new(tree), diagnostics, best_status: CommandStatus::Success }
     }
 
     /// For a command that can fail without a diagnostic, as `kfc diff` does on a difference.
-    pub fn with_status(self, best_status: Status) -> Self {
+    pub fn with_status(self, best_status: CommandStatus) -> Self {
         Self { best_status, ..self }
     }
 
@@ -57,17 +57,17 @@ impl<'a> Report<'a> {
         self.diagnostics.iter().filter(|diagnostic| diagnostic.severity() == severity).count()
     }
 
-    pub fn status(&self) -> Status {
-        self.diagnostics.iter().map(status_for).fold(self.best_status, Status::max)
+    pub fn status(&self) -> CommandStatus {
+        self.diagnostics.iter().map(status_for).fold(self.best_status, CommandStatus::max)
     }
 
     /// As text, prints only the diagnostics. As JSON, prints them in one object with `data`'s keys.
-    pub fn finish(&mut self, format: Format, data: impl Serialize) -> Status {
+    pub fn finish(&mut self, format: Format, data: impl Serialize) -> CommandStatus {
         let status = self.status();
         match format {
             Format::Text => self.print_text(),
             Format::Json => json(&JsonReport {
-                ok: status == Status::Success,
+                ok: status == CommandStatus::Success,
                 data,
                 diagnostics: self.located(),
             }),
@@ -108,12 +108,12 @@ impl<'a> Report<'a> {
     }
 }
 
-fn status_for(diagnostic: &Diagnostic) -> Status {
+fn status_for(diagnostic: &Diagnostic) -> CommandStatus {
     if !diagnostic.is_error() {
-        Status::Success
+        CommandStatus::Success
     } else if diagnostic.rule == rules::USAGE.name {
-        Status::Usage
+        CommandStatus::Usage
     } else {
-        Status::Findings
+        CommandStatus::Findings
     }
 }
