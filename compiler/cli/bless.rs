@@ -4,7 +4,7 @@ use super::build::BuildCommand;
 use super::options::FormatOption;
 use super::{CommandContext, CommandStatus};
 use crate::engine::{BuildOptions, Writing};
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 
 #[derive(clap::Args)]
 pub struct BlessArgs {
@@ -18,7 +18,8 @@ pub struct BlessArgs {
 pub(super) fn run(args: &BlessArgs, context: &CommandContext) -> CommandStatus {
     // To approve is to replace what was approved before, however it got there.
     let writing = Writing { force: true, dry_run: false };
-    let request = Request { targets: args.targets.clone(), golden: true, ..Request::default() };
+    let request =
+        LoadRequest { targets: args.targets.clone(), golden: true, ..LoadRequest::default() };
     let command = BuildCommand {
         options: BuildOptions { writing, ..BuildOptions::default() },
         verb: "Blessed",

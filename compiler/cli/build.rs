@@ -16,7 +16,7 @@ use crate::engine::{
 };
 use crate::inspect::diff::{FileDiff, ShowManifest, planned};
 use crate::source::project::Project;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 
 #[derive(clap::Args)]
 pub struct BuildArgs {
@@ -95,21 +95,21 @@ struct BuildJson<'a> {
 }
 
 impl BuildCommand {
-    pub(super) fn run(&self, context: &CommandContext, request: &Request) -> CommandStatus {
+    pub(super) fn run(&self, context: &CommandContext, request: &LoadRequest) -> CommandStatus {
         let PrintedBuild { status, session } = self.build_and_print(context, request);
         // The end of the process frees thousands of allocations faster than dropping them would.
         std::mem::forget(session);
         status
     }
 
-    fn watch(&self, context: &CommandContext, request: &Request) -> CommandStatus {
+    fn watch(&self, context: &CommandContext, request: &LoadRequest) -> CommandStatus {
         let build = || self.build_and_print(context, request).session;
         let on_git_wait = || print::note("Waiting for git to finish.");
         let Err(error) = watch_project(&context.dir, request, &build, &on_git_wait);
         context.fail(error, self.format)
     }
 
-    fn build_and_print(&self, context: &CommandContext, request: &Request) -> PrintedBuild {
+    fn build_and_print(&self, context: &CommandContext, request: &LoadRequest) -> PrintedBuild {
         let mut diffs = None;
         match self.build(context, request, &mut diffs) {
             Ok(finished) => self.print(finished, diffs.as_deref()),
@@ -139,7 +139,7 @@ impl BuildCommand {
     fn build(
         &self,
         context: &CommandContext,
-        request: &Request,
+        request: &LoadRequest,
         diffs: &mut Option<Vec<FileDiff>>,
     ) -> Result<FinishedBuild, Diagnostics> {
         let root = Project::find(&context.dir)?;

@@ -14,7 +14,7 @@ use crate::files::RelPath;
 use crate::inspect::comment;
 use crate::inspect::compare::{Baseline, ComparedFile, Comparison, compare};
 use crate::inspect::diff::FileDiff;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 
 #[derive(clap::Args)]
 pub struct DiffArgs {
@@ -45,7 +45,7 @@ enum DiffFormat {
 
 pub(super) fn run(args: &DiffArgs, context: &CommandContext) -> CommandStatus {
     let format = if args.format == DiffFormat::Json { Format::Json } else { Format::Text };
-    let request = Request { golden: args.golden, ..args.selection.request(context) };
+    let request = LoadRequest { golden: args.golden, ..args.selection.request(context) };
     let baseline = args.baseline(context);
     let comparison = context
         .open(&request, Access::Read)

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, rules};
 use crate::engine::{Access, Session};
 use crate::files::Tree;
 use crate::source::project::Project;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 
 pub struct CommandContext {
     /// The working folder, or the one that `-C` names. It is absolute, with links resolved.
@@ -28,14 +28,14 @@ impl CommandContext {
     }
 
     /// Opens the project at or above the working folder.
-    pub fn open(&self, request: &Request, access: Access) -> Result<Session, Diagnostics> {
+    pub fn open(&self, request: &LoadRequest, access: Access) -> Result<Session, Diagnostics> {
         Session::open(&Project::find(&self.dir)?, request, access, Arc::default())
     }
 
     /// For a command that also works outside a project.
     pub fn open_if_in_project(
         &self,
-        request: &Request,
+        request: &LoadRequest,
         access: Access,
     ) -> Result<Option<Session>, Diagnostics> {
         let Ok(root) = Project::find(&self.dir) else { return Ok(None) };

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::CommandContext;
 pub use super::format::Format;
 use crate::files::{home, normalise};
-use crate::source::target::{FlagAssignment, Request};
+use crate::source::target::{FlagAssignment, LoadRequest};
 
 // `--format`, for the commands that print text or JSON.
 #[derive(Clone, Copy, clap::Args)]
@@ -39,19 +39,19 @@ pub struct TargetOptions {
 }
 
 impl TargetOptions {
-    pub(super) fn request(&self, context: &CommandContext) -> Request {
+    pub(super) fn request(&self, context: &CommandContext) -> LoadRequest {
         let output = if self.user {
             home()
         } else {
             self.output.as_ref().map(|output| normalise(&context.dir.join(output)))
         };
-        Request {
+        LoadRequest {
             targets: self.targets.clone(),
             model: self.model.clone(),
             output,
             user: self.user,
             assignments: self.set.clone(),
-            ..Request::default()
+            ..LoadRequest::default()
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::files::RelPath;
 use crate::llm::research::{self, NewProposal, ResearchDocument};
 use crate::llm::{ModelJob, Streaming};
 use crate::source::project::Project;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 use crate::text::Text;
 
 #[derive(clap::Args)]
@@ -101,7 +101,7 @@ fn propose_drafted(
     let bytes = input::read(context, Some(changes))?;
     // The file is read once and thrown away, so a warning about its encoding would be noise.
     let json = Text::decode(&RelPath::fixed("the changes"), bytes, &mut Diagnostics::default())?;
-    let session = context.open(&Request::default(), Access::Read)?;
+    let session = context.open(&LoadRequest::default(), Access::Read)?;
     let proposal = research::propose_drafted(&session.project, &document, json.as_str())?;
     Ok(report_proposals(&[proposal], format))
 }

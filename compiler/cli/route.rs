@@ -4,7 +4,7 @@ use super::options::FormatOption;
 use super::{CommandContext, CommandStatus, print};
 use crate::diagnostic::Diagnostics;
 use crate::routing::Route;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 use crate::workflow::route::Routing;
 
 #[derive(clap::Args)]
@@ -31,7 +31,8 @@ pub(super) fn run(args: &RouteArgs, context: &CommandContext) -> CommandStatus {
 }
 
 fn route(args: &RouteArgs, context: &CommandContext) -> Result<Route, Diagnostics> {
-    let request = Request { targets: Vec::from_iter(args.target.clone()), ..Request::default() };
+    let request =
+        LoadRequest { targets: Vec::from_iter(args.target.clone()), ..LoadRequest::default() };
     let routing = Routing::find(&context.dir, &request)?;
     Ok(routing.route(&args.prompt.join(" "))?)
 }

@@ -9,7 +9,7 @@ use super::{CommandContext, CommandStatus};
 use crate::diagnostic::Diagnostics;
 use crate::engine::Access;
 use crate::hooks::stats::{Stats, logging_project, write_page};
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 
 #[derive(clap::Args)]
 pub struct StatsArgs {
@@ -22,7 +22,7 @@ pub struct StatsArgs {
 
 pub(super) fn run(args: &StatsArgs, context: &CommandContext) -> CommandStatus {
     // Hooks also run where there are no sources, so it is no error if none can be opened.
-    let session = context.open(&Request::default(), Access::Read).ok();
+    let session = context.open(&LoadRequest::default(), Access::Read).ok();
     let project = logging_project(&context.dir, session.as_ref());
     let stats = Stats::gather(project, session.as_ref());
 

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use super::print::{self, BOLD, CYAN, DIM, GREEN, RED, Report, counted};
 use super::{CommandContext, CommandStatus, options};
 use crate::diagnostic::Diagnostics;
-use crate::source::contract::Severity;
+use crate::source::contract::FindingSeverity;
 use crate::workflow::verify::{CheckStatus, CheckSummary, Packet, Request, Verdict, Verifier};
 
 /// The arguments of `kfc verify`.
@@ -87,7 +87,7 @@ pub(super) fn print_packet(packet: &Packet) {
             fixed.file, fixed.rule, fixed.fix
         ));
     }
-    for (style, severity) in [(CYAN, Severity::Warning), (RED, Severity::Error)] {
+    for (style, severity) in [(CYAN, FindingSeverity::Warning), (RED, FindingSeverity::Error)] {
         for finding in packet.findings_of(severity) {
             print::line(format_args!("{style}{severity}{style:#} {finding}"));
         }
@@ -121,13 +121,13 @@ fn print_check(check: &CheckSummary, packet: &Packet) {
 fn print_verdict(packet: &Packet) {
     let count = |severity| packet.findings_of(severity).count();
     let mut totals = vec![
-        counted(count(Severity::Error), "error"),
-        counted(count(Severity::Warning), "warning"),
+        counted(count(FindingSeverity::Error), "error"),
+        counted(count(FindingSeverity::Warning), "warning"),
     ];
     if !packet.deferred.is_empty() {
         totals.push(format!("{} deferred", packet.deferred.len()));
     }
-    let notes = count(Severity::Info);
+    let notes = count(FindingSeverity::Info);
     if notes > 0 {
         totals.push(format!("{} in `--format json`", counted(notes, "note")));
     }

@@ -11,7 +11,7 @@ use super::print::{self, BOLD, DIM, RED, Report, counted};
 use super::{CommandContext, CommandStatus, input};
 use crate::diagnostic::{Diagnostics, Result};
 use crate::engine::Access;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 use crate::source::taxonomy::Taxonomy;
 use crate::workflow::wiki::{
     self, Draft, Health, HitSource, SearchHit, SearchScope, Wiki, WikiEntry, WikiQuery,
@@ -137,7 +137,7 @@ fn with_wiki(
     format: Format,
     subcommand: impl FnOnce(&Wiki<'_>) -> Result<WikiOutcome, Diagnostics>,
 ) -> CommandStatus {
-    let session = match context.open(&Request::default(), access) {
+    let session = match context.open(&LoadRequest::default(), access) {
         Ok(session) => session,
         Err(diagnostics) => return context.fail(diagnostics, format),
     };

@@ -10,7 +10,7 @@ use super::toml;
 use crate::diagnostic::{Diagnostics, Result};
 use crate::files::RelPath;
 use crate::passes::{self, Landing, PassContext, encode_link, lower, replace};
-use crate::source::binding::{Format, Output, OutputIndex};
+use crate::source::binding::{Output, OutputFormat, OutputIndex};
 use crate::source::module::{Module, Written};
 use crate::source::target::Target;
 use crate::text::jinja::Template;
@@ -234,7 +234,7 @@ fn reusable_front_matter<'a>(
     keys: &[Pair],
 ) -> Option<&'a Written> {
     let written = module.written.as_ref()?;
-    if output.format != Format::Markdown || output.is_combined() {
+    if output.format != OutputFormat::Markdown || output.is_combined() {
         return None;
     }
     let translated = keys.iter().map(|(key, node)| (key.as_str(), node.to_json())).collect();
@@ -243,10 +243,10 @@ fn reusable_front_matter<'a>(
 
 fn in_format(output: &Output, keys: &[Pair], body: &Text) -> Text {
     match output.format {
-        Format::Toml => toml::document(keys, body),
-        Format::Yaml => yaml::document(keys),
-        Format::Markdown if output.is_combined() => body.clone(),
-        Format::Markdown => {
+        OutputFormat::Toml => toml::document(keys, body),
+        OutputFormat::Yaml => yaml::document(keys),
+        OutputFormat::Markdown if output.is_combined() => body.clone(),
+        OutputFormat::Markdown => {
             let front_matter = yaml::front_matter(keys, &output.front_matter.bare);
             let mut text = front_matter.marked(&Step::new("lower", "front matter"));
             text.push_paragraph(body);

@@ -20,7 +20,7 @@ use super::ownership::manifest::{self, Manifest};
 use super::plan::{Action, Change, Payload, Plan};
 use crate::diagnostic::{Diagnostic, Result, rules};
 use crate::files::RelPath;
-use crate::files::atomic::{self, Mode};
+use crate::files::atomic::{self, FileMode};
 use crate::files::replace::{self, Displaced, Replaced};
 
 /// Applies each compilation's plan. Returns the folder of the backups, if any were needed.
@@ -132,7 +132,7 @@ impl FolderWriter<'_> {
         });
         journal.absorb(self.ledger().journal.clone());
         journal.sort();
-        atomic::write(file, &journal.to_bytes(), Mode::Plain)
+        atomic::write(file, &journal.to_bytes(), FileMode::Plain)
             .map_err(|error| Diagnostic::io("write", file.display(), error))
     }
 
@@ -208,7 +208,7 @@ impl FolderWriter<'_> {
         if ignored_bytes != ledger.ignored.to_bytes() {
             history.add(ignored, &ledger.ignored)?;
             let file = folder.local_file(local_dir, LocalRecord::IgnoredOutput);
-            atomic::write(&file, &ignored_bytes, Mode::Plain)?;
+            atomic::write(&file, &ignored_bytes, FileMode::Plain)?;
         }
 
         let came_through_git = ledger.manifest_changed_elsewhere;
@@ -219,7 +219,7 @@ impl FolderWriter<'_> {
             // The copy is empty if the manifest has just been removed.
             let last = fs::read(folder.dir.join(manifest::FILE)).unwrap_or_default();
             let file = folder.local_file(local_dir, LocalRecord::LastManifest);
-            atomic::write(&file, &last, Mode::Plain)?;
+            atomic::write(&file, &last, FileMode::Plain)?;
         }
         Ok(())
     }

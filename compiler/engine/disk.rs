@@ -7,22 +7,22 @@ use std::io::{self, ErrorKind};
 use super::ownership::folder::Folder;
 use super::ownership::history::History;
 use super::plan::{Disk, OnDisk};
-use crate::files::{Digest, Identity, Ignored, RelPath, Stamp, Stamps, real_path};
+use crate::files::{Digest, FileIdentity, GitView, RelPath, Stamp, StampCache, real_path};
 use crate::text::limits::FILE_BYTES;
 
 pub struct OutputDisk<'a> {
     pub folder: &'a Folder,
     /// The cache of hashes by size and time, so that a file that has not changed is not read.
-    pub stamps: &'a Stamps,
+    pub stamps: &'a StampCache,
     /// git's ignore rules without kfc's own block, which this build may be about to rewrite.
-    pub ignored: &'a Ignored,
+    pub ignored: &'a GitView,
     /// The files and folders that kfc's block will list after this build.
     pub kept_out_of_git: &'a BTreeSet<RelPath>,
     pub history: History<'a>,
 }
 
 impl OutputDisk<'_> {
-    fn identify(&self, path: &RelPath, metadata: &Metadata) -> io::Result<Identity> {
+    fn identify(&self, path: &RelPath, metadata: &Metadata) -> io::Result<FileIdentity> {
         let key = self.folder.key.join(path);
         let stamp = Stamp::of(metadata);
         match self.stamps.recall(&key, &stamp) {

@@ -8,7 +8,7 @@ use super::graph::context::BuildContext;
 use super::ownership::folder::Folder;
 use super::ownership::ledger::owned_in;
 use super::ownership::manifest;
-use crate::files::atomic::{self, Mode};
+use crate::files::atomic::{self, FileMode};
 use crate::files::{LOCAL_DIR, RelPath};
 use crate::source::config;
 use crate::source::project::Project;
@@ -69,7 +69,7 @@ pub fn remember(context: BuildContext<'_>) {
         .collect();
     if list != remembered(project) {
         // Without the list, the output in a renamed folder stays. That is no reason to fail.
-        atomic::write(&list_file(project), list.as_bytes(), Mode::Plain).ok();
+        atomic::write(&list_file(project), list.as_bytes(), FileMode::Plain).ok();
     }
 }
 

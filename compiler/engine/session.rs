@@ -20,14 +20,14 @@ use super::ownership::manifest::Manifest;
 use super::{Build, Progress, assemble, check};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::emit::editor::ignore;
-use crate::files::{Ignored, LOCAL_DIR, RelPath, Stamp};
+use crate::files::{GitView, LOCAL_DIR, RelPath, Stamp};
 use crate::lint::{self, ModuleHeader};
-use crate::packs::Locator;
+use crate::packs::PackFinder;
 use crate::passes::select::ModuleId;
 use crate::source::discover::ModuleFile;
 use crate::source::module::Module;
 use crate::source::project::{Project, ProjectLock};
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 use crate::source::target_id::TargetId;
 use crate::source::{config, starter};
 use crate::text::Text;
@@ -45,7 +45,7 @@ pub enum Access {
 
 pub struct Session {
     pub project: Project,
-    request: Request,
+    request: LoadRequest,
     cache: Cache,
     catalogue: Catalogue,
     progress: Arc<Progress>,
@@ -53,7 +53,7 @@ pub struct Session {
     /// What kfc owns in the project's own folder.
     ledger: Arc<Ledger>,
     /// git's ignore rules without kfc's own block.
-    ignored_by_people: Arc<Ignored>,
+    ignored_by_people: Arc<GitView>,
     lock: Option<ProjectLock>,
     /// What loading and scanning found.
     found: Vec<Diagnostic>,
@@ -69,7 +69,7 @@ impl Session {
     /// the session's diagnostics.
     pub fn open(
         root: &Path,
-        request: &Request,
+        request: &LoadRequest,
         access: Access,
         progress: Arc<Progress>,
     ) -> Result<Self, Diagnostics> {
@@ -77,7 +77,11 @@ impl Session {
     }
 
     /// The project as it would be if the request's drafts were written and kfc owned `claimed`.
-    pub fn trial(root: &Path, request: &Request, claimed: Manifest) -> Result<Self, Diagnostics> {
+    pub fn trial(
+        root: &Path,
+        request: &LoadRequest,
+        claimed: Manifest,
+    ) -> Result<Self, Diagnostics> {
         Self::open_claiming(root, request, Access::Read, Arc::default(), claimed)
     }
 
@@ -85,19 +89,19 @@ impl Session {
     /// that has only built-in modules, with `pack` among them.
     pub fn open_or_built_in(
         dir: &Path,
-        request: &Request,
+        request: &LoadRequest,
         pack: Option<&str>,
     ) -> Result<Self, Diagnostics> {
         let (root, config) = match Project::find(dir) {
             Ok(root) => (root, None),
             Err(_) => (dir.to_owned(), Some(starter::built_in_project(pack))),
         };
-        Self::open(&root, &Request { config, ..request.clone() }, Access::Read, Arc::default())
+        Self::open(&root, &LoadRequest { config, ..request.clone() }, Access::Read, Arc::default())
     }
 
     fn open_claiming(
         root: &Path,
-        request: &Request,
+        request: &LoadRequest,
         access: Access,
         progress: Arc<Progress>,
         claimed: Manifest,
@@ -106,7 +110,7 @@ impl Session {
         let start = lock.as_ref().map_or(Stamp::default(), |lock| lock.taken_at);
 
         let mut found = Diagnostics::default();
-        let locator = Locator { fetched_in: request.fetched_in.as_deref() };
+        let locator = PackFinder { fetched_in: request.fetched_in.as_deref() };
         let load_project = || Project::load(root, request, &locator, &mut found);
         let load_cache = || match access {
             Access::Trace => Cache::empty("the cache was not used"),
@@ -273,10 +277,10 @@ fn lint_headers(project: &Project, catalogue: &Catalogue, found: &mut Diagnostic
 }
 
 /// The rules are read a second time only if kfc has, or is about to have, a block among them.
-fn ignored_by_people(project: &Project, ledger: &Ledger) -> Arc<Ignored> {
+fn ignored_by_people(project: &Project, ledger: &Ledger) -> Arc<GitView> {
     let has_block = ledger.owned.entries.iter().any(|entry| entry.path.name() == ignore::FILE);
     if has_block || project.config.gitignore {
-        Arc::new(Ignored::without_own_block(project.tree.root()))
+        Arc::new(GitView::without_own_block(project.tree.root()))
     } else {
         project.tree.ignored.clone()
     }

@@ -12,7 +12,7 @@ use super::Digest;
 /// Unless it is `Private`, a file inherits the owner and the read and write bits of the one that
 /// it replaces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
+pub enum FileMode {
     Plain,
     Executable,
     /// Only its owner may read it.
@@ -26,13 +26,13 @@ pub enum Mode {
 ///
 /// The staging file has a fixed name, so that [`discard_staging`] can find it after a crash.
 /// Callers must therefore hold a lock that covers `path`.
-pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<()> {
+pub fn write(path: &Path, bytes: &[u8], mode: FileMode) -> io::Result<()> {
     let staging = stage(path, bytes, mode)?;
     fs::rename(staging, path).inspect_err(|_| discard_staging(path))
 }
 
 /// Writes the staging file that is to replace `path`, and returns where it is.
-pub(super) fn stage(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<PathBuf> {
+pub(super) fn stage(path: &Path, bytes: &[u8], mode: FileMode) -> io::Result<PathBuf> {
     let staging = staging_path(path);
     let file = create_staging(&staging, mode)?;
     fill_staging(file, path, bytes, mode).inspect_err(|_| discard_staging(path))?;
@@ -40,7 +40,7 @@ pub(super) fn stage(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<PathBuf
 }
 
 /// Tries first and prepares only after a failure, which saves two system calls on most files.
-fn create_staging(staging: &Path, mode: Mode) -> io::Result<File> {
+fn create_staging(staging: &Path, mode: FileMode) -> io::Result<File> {
     let error = match create_new(staging, mode) {
         Ok(file) => return Ok(file),
         Err(error) => error,
@@ -54,15 +54,15 @@ fn create_staging(staging: &Path, mode: Mode) -> io::Result<File> {
     create_new(staging, mode)
 }
 
-fn fill_staging(mut file: File, replaced: &Path, bytes: &[u8], mode: Mode) -> io::Result<()> {
+fn fill_staging(mut file: File, replaced: &Path, bytes: &[u8], mode: FileMode) -> io::Result<()> {
     if let Ok(old) = fs::symlink_metadata(replaced)
         && old.is_file()
-        && mode != Mode::Private
+        && mode != FileMode::Private
     {
         inherit(&file, &old, mode)?;
     }
     file.write_all(bytes)?;
-    if mode == Mode::Kept {
+    if mode == FileMode::Kept {
         file.sync_all()?;
     }
     Ok(())
@@ -70,7 +70,7 @@ fn fill_staging(mut file: File, replaced: &Path, bytes: &[u8], mode: Mode) -> io
 
 /// Gives a file the owner and permissions of the `old` one. `mode` decides the executable bits.
 #[cfg(unix)]
-fn inherit(file: &File, old: &fs::Metadata, mode: Mode) -> io::Result<()> {
+fn inherit(file: &File, old: &fs::Metadata, mode: FileMode) -> io::Result<()> {
     use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
     // Only root may give a file away, but anyone may keep a group that they are in. If both
     // fail, the file belongs to whoever runs kfc, as a new one would.
@@ -78,10 +78,10 @@ fn inherit(file: &File, old: &fs::Metadata, mode: Mode) -> io::Result<()> {
         fchown(file, None, Some(old.gid())).ok();
     }
     let bits = match mode {
-        Mode::Plain => old.mode() & 0o666,
+        FileMode::Plain => old.mode() & 0o666,
         // Whoever may read it may run it.
-        Mode::Executable => (old.mode() & 0o777) | ((old.mode() & 0o444) >> 2),
-        Mode::Kept | Mode::Private => old.mode(),
+        FileMode::Executable => (old.mode() & 0o777) | ((old.mode() & 0o444) >> 2),
+        FileMode::Kept | FileMode::Private => old.mode(),
     };
     file.set_permissions(fs::Permissions::from_mode(bits))
 }
@@ -141,12 +141,12 @@ pub(super) fn staging_path(path: &Path) -> PathBuf {
 }
 
 #[cfg(unix)]
-fn create_new(path: &Path, mode: Mode) -> io::Result<File> {
+fn create_new(path: &Path, mode: FileMode) -> io::Result<File> {
     use std::os::unix::fs::OpenOptionsExt;
     let bits = match mode {
-        Mode::Executable => 0o777,
-        Mode::Private => 0o600,
-        Mode::Plain | Mode::Kept => 0o666,
+        FileMode::Executable => 0o777,
+        FileMode::Private => 0o600,
+        FileMode::Plain | FileMode::Kept => 0o666,
     };
     OpenOptions::new().write(true).create_new(true).mode(bits).open(path)
 }

@@ -114,13 +114,13 @@ fn with_lf(text: String) -> String {
 
 /// How a UTF-8 file was saved: the ways in which it differs from its [`DecodedSource`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Saved {
+pub struct SavedStyle {
     has_bom: bool,
     has_crlf: bool,
     lacks_final_newline: bool,
 }
 
-impl Saved {
+impl SavedStyle {
     pub fn of(bytes: &[u8]) -> Self {
         let first_line_end = memchr::memchr(b'\n', bytes);
         Self {

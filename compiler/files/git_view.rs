@@ -12,7 +12,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 use super::{RelPath, encoding, ignore_block};
 
 /// How git sees a project's files. Outside a repository, nothing is ignored or tracked.
-pub struct Ignored {
+pub struct GitView {
     project: PathBuf,
     own_block: OwnBlock,
     repository: OnceLock<Option<Repository>>,
@@ -58,7 +58,7 @@ enum FolderRules {
     Files(Vec<Arc<Gitignore>>),
 }
 
-impl Ignored {
+impl GitView {
     pub fn new(project: &Path) -> Self {
         Self {
             project: project.to_owned(),
@@ -257,7 +257,7 @@ mod tests {
             ("open/.gitignore", "!kept.draft\n"),
             ("closed/.gitignore", "!kept.draft\n"),
         ]);
-        let git = Ignored::new(top.path());
+        let git = GitView::new(top.path());
         assert!(git.file(&RelPath::fixed("open/other.draft")));
         assert!(!git.file(&RelPath::fixed("open/kept.draft")));
         assert!(git.file(&RelPath::fixed("closed/kept.draft")));
@@ -267,7 +267,7 @@ mod tests {
     fn kfcs_own_rules_can_be_skipped() {
         let top = repository(&[(".gitignore", "# BEGIN:kfc\n/built\n# END:kfc\n")]);
         let built = RelPath::fixed("built");
-        assert!(Ignored::new(top.path()).file(&built));
-        assert!(!Ignored::without_own_block(top.path()).file(&built));
+        assert!(GitView::new(top.path()).file(&built));
+        assert!(!GitView::without_own_block(top.path()).file(&built));
     }
 }

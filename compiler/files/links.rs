@@ -5,7 +5,7 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
-use super::{Entry, RelPath};
+use super::{RelPath, TreeEntry};
 
 /// As on Linux, a path that passes through more links than this is taken for a loop.
 const MAX_HOPS: usize = 40;
@@ -51,7 +51,7 @@ impl Links {
     /// As [`Self::follow`], for a file from a walk whose symbolic links are recorded already.
     ///
     /// It could still be a flattened link, but only if it is small, so no other file is read.
-    pub fn follow_if_small(&mut self, root: &Path, entry: &Entry) -> Option<RelPath> {
+    pub fn follow_if_small(&mut self, root: &Path, entry: &TreeEntry) -> Option<RelPath> {
         let real = self.resolve(&entry.path)?;
         let is_small = entry.stamp.is_some_and(|stamp| stamp.size <= MAX_FLATTENED_BYTES);
         if is_small && self.record_if_link(root, &real) {

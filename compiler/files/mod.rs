@@ -19,11 +19,11 @@ mod tree;
 
 pub use builtin::builtin_root;
 pub use digest::{Digest, Fingerprint};
-pub use git_view::Ignored;
+pub use git_view::GitView;
 pub use links::Links;
 pub use local::LOCAL_DIR;
 pub use memo::Memo;
 pub use nested::files_below;
 pub use path::{RelPath, fold_case, home, normalise, real_path};
-pub use stamp::{Identity, Stamp, Stamps};
-pub use tree::{Drafts, Entry, File, FileError, Tree, Unreadable};
+pub use stamp::{FileIdentity, Stamp, StampCache};
+pub use tree::{DraftFile, DraftFiles, FileError, Tree, TreeEntry, Unreadable};

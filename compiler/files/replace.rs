@@ -10,11 +10,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Digest;
-use super::atomic::{self, Mode};
+use super::atomic::{self, FileMode};
 
 /// What was at a path when a plan was made for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Seen {
+pub enum SeenAtPath {
     Nothing,
     /// With the hash of its exact bytes.
     File(Digest),
@@ -39,7 +39,7 @@ pub struct Displaced {
     seen: Digest,
 }
 
-pub fn write(path: &Path, bytes: &[u8], mode: Mode, seen: Seen) -> io::Result<Replaced> {
+pub fn write(path: &Path, bytes: &[u8], mode: FileMode, seen: SeenAtPath) -> io::Result<Replaced> {
     let staging = atomic::stage(path, bytes, mode)?;
     let replaced = move_into_place(staging, path, seen);
     if matches!(replaced, Ok(Replaced::Refused) | Err(_)) {
@@ -48,14 +48,14 @@ pub fn write(path: &Path, bytes: &[u8], mode: Mode, seen: Seen) -> io::Result<Re
     replaced
 }
 
-fn move_into_place(staging: PathBuf, path: &Path, seen: Seen) -> io::Result<Replaced> {
+fn move_into_place(staging: PathBuf, path: &Path, seen: SeenAtPath) -> io::Result<Replaced> {
     match seen {
-        Seen::Other => fs::rename(&staging, path)?,
-        Seen::Nothing => match rename_if_free(&staging, path) {
+        SeenAtPath::Other => fs::rename(&staging, path)?,
+        SeenAtPath::Nothing => match rename_if_free(&staging, path) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => return Ok(Replaced::Refused),
             other => other?,
         },
-        Seen::File(seen) => {
+        SeenAtPath::File(seen) => {
             if !has_digest(path, seen) {
                 return Ok(Replaced::Refused);
             }
@@ -69,8 +69,8 @@ fn move_into_place(staging: PathBuf, path: &Path, seen: Seen) -> io::Result<Repl
     Ok(Replaced::Done)
 }
 
-pub fn remove(path: &Path, seen: Seen) -> io::Result<Replaced> {
-    let Seen::File(seen) = seen else {
+pub fn remove(path: &Path, seen: SeenAtPath) -> io::Result<Replaced> {
+    let SeenAtPath::File(seen) = seen else {
         atomic::remove(path)?;
         return Ok(Replaced::Done);
     };
@@ -148,10 +148,13 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("file");
         fs::write(&path, "saved").unwrap();
-        for seen in [Seen::Nothing, Seen::File(Digest::of("old"))] {
-            assert!(matches!(write(&path, b"new", Mode::Plain, seen), Ok(Replaced::Refused)));
+        for seen in [SeenAtPath::Nothing, SeenAtPath::File(Digest::of("old"))] {
+            assert!(matches!(write(&path, b"new", FileMode::Plain, seen), Ok(Replaced::Refused)));
         }
-        assert!(matches!(remove(&path, Seen::File(Digest::of("old"))), Ok(Replaced::Refused)));
+        assert!(matches!(
+            remove(&path, SeenAtPath::File(Digest::of("old"))),
+            Ok(Replaced::Refused)
+        ));
         assert_eq!(fs::read(&path).unwrap(), b"saved");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
@@ -163,7 +166,7 @@ mod tests {
         let path = folder.path().join("file");
         fs::write(&path, "old").unwrap();
         let mut editor = fs::File::options().append(true).open(&path).unwrap();
-        let replaced = write(&path, b"new", Mode::Plain, Seen::File(Digest::of("old")));
+        let replaced = write(&path, b"new", FileMode::Plain, SeenAtPath::File(Digest::of("old")));
         let Ok(Replaced::Displaced(old)) = replaced else { panic!("it was not swapped") };
         editor.write_all(b", and more").unwrap();
         assert!(!old.settle().unwrap());

@@ -62,14 +62,14 @@ impl Stamp {
 
 /// What a build needs to know of a file without holding its bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Identity {
+pub struct FileIdentity {
     pub fingerprint: Fingerprint,
     pub executable: bool,
 }
 
 /// The fingerprints of files that have not changed since they were last read.
 #[derive(Default)]
-pub struct Stamps {
+pub struct StampCache {
     pub memo: Memo<RelPath, StampedFingerprint>,
     /// The stamp of a file touched as this run began: the time by the file system's own clock.
     pub start: Stamp,
@@ -82,26 +82,26 @@ pub struct StampedFingerprint {
     fingerprint: Fingerprint,
 }
 
-impl Stamps {
+impl StampCache {
     /// Identifies a file without reading it, if an earlier run saw it with the same stamp.
-    pub fn recall(&self, key: &RelPath, stamp: &Stamp) -> Option<Identity> {
+    pub fn recall(&self, key: &RelPath, stamp: &Stamp) -> Option<FileIdentity> {
         let known = self.memo.get(key)?;
         if known.stamp != *stamp {
             return None;
         }
-        Some(Identity { fingerprint: known.fingerprint, executable: stamp.executable })
+        Some(FileIdentity { fingerprint: known.fingerprint, executable: stamp.executable })
     }
 
     /// Identifies a file by its `bytes`, and remembers the answer if the stamp can be trusted.
     ///
     /// `stamp` must be taken before the bytes are read, or a write in between would go unseen.
-    pub fn identify(&self, key: &RelPath, stamp: &Stamp, bytes: &[u8]) -> Identity {
+    pub fn identify(&self, key: &RelPath, stamp: &Stamp, bytes: &[u8]) -> FileIdentity {
         let fingerprint = Fingerprint::of(bytes);
         let row = StampedFingerprint { stamp: *stamp, fingerprint };
         if stamp.settled_before(&self.start) && self.memo.get(key) != Some(&row) {
             self.memo.learn(key.clone(), row);
         }
-        Identity { fingerprint, executable: stamp.executable }
+        FileIdentity { fingerprint, executable: stamp.executable }
     }
 }
 
@@ -111,7 +111,8 @@ mod tests {
 
     fn is_trusted(changed: i64, start: i64) -> bool {
         let stamp = Stamp { changed, ..Stamp::default() };
-        let stamps = Stamps { start: Stamp { changed: start, ..stamp }, ..Stamps::default() };
+        let stamps =
+            StampCache { start: Stamp { changed: start, ..stamp }, ..StampCache::default() };
         stamps.identify(&RelPath::fixed("a"), &stamp, b"text");
         stamps.memo.has_learned()
     }

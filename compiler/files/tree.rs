@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::path::is_drive;
-use super::{Ignored, LOCAL_DIR, RelPath, Stamp, builtin, normalise, real_path};
+use super::{GitView, LOCAL_DIR, RelPath, Stamp, builtin, normalise, real_path};
 
 /// Reads files by project-relative path, and never one that lies outside the project.
 ///
@@ -22,9 +22,9 @@ pub struct Tree {
     linked: Mutex<Vec<LinkedPath>>,
     /// The target of each broken link that has been met so far.
     dangling: Arc<Mutex<Vec<PathBuf>>>,
-    pub ignored: Arc<Ignored>,
+    pub ignored: Arc<GitView>,
     /// These are read as if they had been written, in place of whatever is on the disk.
-    pub drafts: Drafts,
+    pub drafts: DraftFiles,
     /// Paths that a partial copy of a commit lacks. They count as existing, but cannot be read.
     pub left_out: Arc<BTreeSet<RelPath>>,
 }
@@ -37,18 +37,18 @@ struct Mount {
 }
 
 /// Files that a command is about to write, held in memory so that it can try them first.
-pub type Drafts = Arc<BTreeMap<RelPath, File>>;
+pub type DraftFiles = Arc<BTreeMap<RelPath, DraftFile>>;
 
 /// The content of a file that is not yet written.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct File {
+pub struct DraftFile {
     pub bytes: Vec<u8>,
     pub executable: bool,
 }
 
 /// A file that is known to lie inside the tree.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct TreeEntry {
     pub path: RelPath,
     /// Built-in files have none.
     pub stamp: Option<Stamp>,
@@ -84,18 +84,18 @@ pub struct Unreadable {
 }
 
 /// One result of a walk.
-type WalkItem = Result<Entry, Unreadable>;
+type WalkItem = Result<TreeEntry, Unreadable>;
 
 impl Tree {
     pub fn new(root: &Path) -> io::Result<Self> {
         let root = dunce::canonicalize(root)?;
         Ok(Self {
-            ignored: Arc::new(Ignored::new(&root)),
+            ignored: Arc::new(GitView::new(&root)),
             root,
             mounts: Vec::new(),
             linked: Mutex::default(),
             dangling: Arc::default(),
-            drafts: Drafts::default(),
+            drafts: DraftFiles::default(),
             left_out: Arc::default(),
         })
     }
@@ -172,10 +172,10 @@ impl Tree {
     }
 
     /// The file at `path`. A folder counts as missing.
-    pub fn find(&self, path: &RelPath) -> Result<Entry, FileError> {
+    pub fn find(&self, path: &RelPath) -> Result<TreeEntry, FileError> {
         if builtin::holds(path) {
             builtin::read(path).ok_or(FileError::Missing)?;
-            return Ok(Entry { path: path.clone(), stamp: None });
+            return Ok(TreeEntry { path: path.clone(), stamp: None });
         }
         if let Some(draft) = self.drafts.get(path) {
             return Ok(draft.entry(path));
@@ -184,11 +184,11 @@ impl Tree {
         if !metadata.is_file() {
             return Err(FileError::Missing);
         }
-        Ok(Entry { path: path.clone(), stamp: Some(Stamp::of(&metadata)) })
+        Ok(TreeEntry { path: path.clone(), stamp: Some(Stamp::of(&metadata)) })
     }
 
     /// Reads a file of at most `limit` bytes.
-    pub fn read(&self, entry: &Entry, limit: u64) -> Result<Vec<u8>, FileError> {
+    pub fn read(&self, entry: &TreeEntry, limit: u64) -> Result<Vec<u8>, FileError> {
         let Some(stamp) = entry.stamp else {
             return builtin::read(&entry.path).map(Vec::from).ok_or(FileError::Missing);
         };
@@ -218,7 +218,7 @@ impl Tree {
     pub fn walk(&self, folder: &RelPath) -> Vec<WalkItem> {
         if builtin::holds(folder) {
             let paths = builtin::files_under(folder);
-            return paths.map(|path| Ok(Entry { path, stamp: None })).collect();
+            return paths.map(|path| Ok(TreeEntry { path, stamp: None })).collect();
         }
 
         let mut items = match self.resolve_inside(folder) {
@@ -244,7 +244,7 @@ impl Tree {
         self.dangling.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    fn drafts_under(&self, folder: &RelPath) -> impl Iterator<Item = Entry> {
+    fn drafts_under(&self, folder: &RelPath) -> impl Iterator<Item = TreeEntry> {
         // Paths sort as strings, so `a-b` falls between `a` and `a/b` and has to be filtered out.
         self.drafts
             .range(folder.clone()..)
@@ -294,7 +294,7 @@ impl Tree {
             Ok(self.walk_folder(path, &child.path(), link_folders))
         } else if kind.is_file() {
             let stamp = Stamp::of(&child.metadata()?);
-            Ok(vec![Ok(Entry { path: path.clone(), stamp: Some(stamp) })])
+            Ok(vec![Ok(TreeEntry { path: path.clone(), stamp: Some(stamp) })])
         } else if kind.is_symlink() {
             self.walk_link(path, &[link_folders, &[real_parent]].concat())
         } else {
@@ -350,15 +350,15 @@ impl Tree {
     }
 }
 
-impl File {
+impl DraftFile {
     /// A file that is not executable.
     pub fn plain(bytes: impl Into<Vec<u8>>) -> Self {
         Self { bytes: bytes.into(), executable: false }
     }
 
-    fn entry(&self, path: &RelPath) -> Entry {
+    fn entry(&self, path: &RelPath) -> TreeEntry {
         let stamp = Stamp::unwritten(self.bytes.len(), self.executable);
-        Entry { path: path.clone(), stamp: Some(stamp) }
+        TreeEntry { path: path.clone(), stamp: Some(stamp) }
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::state::ConversationState;
-use crate::files::atomic::{self, Mode};
+use crate::files::atomic::{self, FileMode};
 use crate::files::{Digest, LOCAL_DIR, local};
 use crate::workflow::clock::now;
 
@@ -59,7 +59,7 @@ impl<'a> ConversationFolder<'a> {
 
     /// Call this only within [`Self::update`], which creates and locks the folder.
     pub fn write_summary(&self, text: &str) -> io::Result<()> {
-        atomic::write(&self.project.join(self.summary_path()), text.as_bytes(), Mode::Private)
+        atomic::write(&self.project.join(self.summary_path()), text.as_bytes(), FileMode::Private)
     }
 
     fn file(&self, name: &str) -> PathBuf {
@@ -88,7 +88,7 @@ impl<'a> ConversationFolder<'a> {
     fn write_state(&self, state: ConversationState) -> io::Result<()> {
         let stamped = ConversationState { format: FORMAT, updated: now(), ..state };
         let json = serde_json::to_vec_pretty(&stamped)?;
-        atomic::write(&self.project.join(self.file(STATE_FILE)), &json, Mode::Private)
+        atomic::write(&self.project.join(self.file(STATE_FILE)), &json, FileMode::Private)
     }
 }
 

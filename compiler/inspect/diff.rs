@@ -11,7 +11,7 @@ use similar::TextDiff;
 use crate::diagnostic::Result;
 use crate::emit::tokens;
 use crate::engine::{Action, Build, Change, Compilation, Plan, bytes_after};
-use crate::files::atomic::Mode;
+use crate::files::atomic::FileMode;
 use crate::files::{RelPath, Stamp};
 use crate::text::limits::FILE_BYTES;
 
@@ -96,10 +96,10 @@ fn stamp_of_plain_file(path: &Path) -> Option<Stamp> {
 
 /// `None` unless the change flips the bit.
 fn new_executable_bit(change: &Change, before: Stamp) -> Option<bool> {
-    if !cfg!(unix) || change.action != Action::Update || change.mode == Mode::Kept {
+    if !cfg!(unix) || change.action != Action::Update || change.mode == FileMode::Kept {
         return None;
     }
-    let after = change.mode == Mode::Executable;
+    let after = change.mode == FileMode::Executable;
     (after != before.executable).then_some(after)
 }
 

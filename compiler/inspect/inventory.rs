@@ -13,7 +13,7 @@ use crate::source::module::Kind;
 use crate::source::pack::{self, Pack};
 use crate::source::profile::{self, Claim, Cost, Metadata};
 use crate::source::project::{Library, Project};
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 use crate::text::yaml::Short;
 
 /// What can be listed in a folder. Each method adds to `diagnostics` why any row is missing.
@@ -53,7 +53,7 @@ pub struct ModelRow {
     id: String,
     #[serde(flatten)]
     metadata: Metadata,
-    roles: Vec<profile::Role>,
+    roles: Vec<profile::ModelRole>,
     cost: Option<Cost>,
     weaknesses: Vec<String>,
     strengths: Vec<String>,
@@ -66,7 +66,7 @@ pub struct PlatformRow {
     name: String,
     title: String,
     aliases: Vec<String>,
-    evidence: binding::Standing,
+    evidence: binding::EvidenceStatus,
     evidence_source: Option<String>,
     can: Vec<Capability>,
 }
@@ -85,7 +85,7 @@ impl Listable {
         match Project::find(dir) {
             Ok(root) => {
                 let session =
-                    Session::open(&root, &Request::default(), Access::Read, Arc::default())?;
+                    Session::open(&root, &LoadRequest::default(), Access::Read, Arc::default())?;
                 Ok(Self::Project(Box::new(session)))
             }
             Err(no_project) => {

@@ -9,7 +9,7 @@ use crate::diagnostic::Span;
 use crate::source::binding::Binding;
 use crate::source::config::Config;
 use crate::source::contract::ContractFile;
-use crate::source::module::Options;
+use crate::source::module::ModuleOptions;
 use crate::source::pack::PackFile;
 use crate::source::profile::Profile;
 use crate::text::yaml::{self, Node};
@@ -21,7 +21,7 @@ struct FrontMatter {
     name: Option<String>,
     /// What it does, and when to use it.
     description: Option<String>,
-    kf: Option<Options>,
+    kf: Option<ModuleOptions>,
 }
 
 pub fn config() -> Value {

@@ -2,7 +2,7 @@
 
 use super::stage::{Lint, LintCheck};
 use crate::diagnostic::{Diagnostics, Level, Rule};
-use crate::text::markdown::Code;
+use crate::text::markdown::CodeRanges;
 use crate::text::{Text, lines};
 
 pub static LINT: Lint = Lint { rules: &[&RULE], checks: &[LintCheck::Text(check)] };
@@ -34,7 +34,7 @@ fn first_conflict(content: &str) -> Option<usize> {
     if !content.contains(OPENING) {
         return None;
     }
-    let code = Code::of(content);
+    let code = CodeRanges::of(content);
     let mut rest = lines(content);
     let (start, _) = rest.find(|(at, line)| line.starts_with(OPENING) && !code.holds(*at))?;
     rest.find(|(_, line)| line.trim_end() == DIVIDER)?;

@@ -4,7 +4,7 @@ use super::stage::{FolderOutput, Lint, LintCheck};
 use crate::diagnostic::{Diagnostics, Level, Rule, Span};
 use crate::files::RelPath;
 use crate::passes::select::Placement;
-use crate::source::binding::Read;
+use crate::source::binding::ExtraRead;
 use crate::source::module::Role;
 use crate::source::target_id::TargetId;
 
@@ -69,7 +69,7 @@ fn check_ordinary_modules(folder: &FolderOutput<'_>, diagnostics: &mut Diagnosti
 }
 
 /// Whether a target that reads this path of another client can get text twice by it.
-fn can_repeat(read: &Read, id: TargetId, folder: &FolderOutput<'_>) -> bool {
+fn can_repeat(read: &ExtraRead, id: TargetId, folder: &FolderOutput<'_>) -> bool {
     if read.unless.is_some() {
         return false;
     }

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::stage::{AllSources, Lint, LintCheck};
 use crate::diagnostic::{Diagnostics, Level, Rule};
 use crate::source::module::Module;
-use crate::source::module::document::{self, Guard, Part};
-use crate::source::profile::Standing;
+use crate::source::module::document::{self, BlockCondition, Part};
+use crate::source::profile::ClaimStatus;
 
 pub static LINT: Lint = Lint { rules: &[&RULE], checks: &[LintCheck::AllSources(check)] };
 
@@ -24,7 +24,7 @@ fn check(sources: &AllSources<'_>, diagnostics: &mut Diagnostics) {
     let patched = patched_weaknesses(sources.modules);
     for claim in sources.own_profiles.iter().flat_map(|profile| &profile.weaknesses) {
         let name = &claim.name;
-        if matches!(claim.status, Standing::Inherited) || patched.contains(name.as_str()) {
+        if matches!(claim.status, ClaimStatus::Inherited) || patched.contains(name.as_str()) {
             continue;
         }
         let warning = RULE.says(format!("no module patches `{name}`")).at(&name.span);
@@ -39,7 +39,7 @@ fn patched_weaknesses(modules: &[&Module]) -> BTreeSet<String> {
     for module in modules {
         for part in document::walk(&module.body.unexpanded()) {
             if let Part::Block(block) = part
-                && let Guard::Patch(name) = &block.guard
+                && let BlockCondition::Patch(name) = &block.guard
             {
                 patched.insert(name.clone());
             }

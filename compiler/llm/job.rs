@@ -11,7 +11,7 @@ use super::step::{JobStep, StepRequest, SystemPrompt};
 use super::structured;
 use crate::diagnostic::{Diagnostic, Result, listed, rules};
 use crate::inspect::schema;
-use crate::source::profile::Role;
+use crate::source::profile::ModelRole;
 use crate::source::runtime::Trigger;
 use crate::source::tiers::Model;
 use crate::workflow::reaction::{self, Decision};
@@ -69,10 +69,10 @@ impl<'a> ModelJob<'a> {
     }
 
     /// Fails before anything is spent if no model could judge this tier's first choice.
-    pub(super) fn require_judge(&self, author_tier: Role) -> Result<()> {
+    pub(super) fn require_judge(&self, author_tier: ModelRole) -> Result<()> {
         let author = self.setup.first_choice(author_tier);
         let family = author.map(|model| model.family.clone());
-        self.models(Role::Judge, family.as_slice())?;
+        self.models(ModelRole::Judge, family.as_slice())?;
         Ok(())
     }
 
@@ -216,7 +216,7 @@ impl<'a> ModelJob<'a> {
         Ok(step)
     }
 
-    fn models(&self, tier: Role, avoid: &[String]) -> Result<Vec<&'a Model>> {
+    fn models(&self, tier: ModelRole, avoid: &[String]) -> Result<Vec<&'a Model>> {
         let models = self.setup.tiers.tier(tier, avoid);
         if models.is_empty() {
             let families = listed(avoid);

@@ -15,7 +15,7 @@ use crate::diagnostic::Result;
 use crate::inspect::schema;
 use crate::routing::index::{Index, Listed};
 use crate::routing::{Route, ends};
-use crate::source::api::{Budget, ModelRouter};
+use crate::source::api::{ApiBudget, ModelRouter};
 use crate::source::module::Kind;
 use crate::source::runtime::Reaction;
 use crate::source::settings::Keys;
@@ -92,7 +92,7 @@ fn classify(router: &ModelRouter, summary: &str, prompt: &str) -> Result<String>
         schema: None,
         streaming: Streaming::Off,
     };
-    let mut meter = CostMeter::new(Budget::default());
+    let mut meter = CostMeter::new(ApiBudget::default());
     Ok(client.complete(&request, &mut meter, &mut |_| ControlFlow::Continue(()))?.text)
 }
 

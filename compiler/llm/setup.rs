@@ -10,11 +10,11 @@ use crate::engine::Session;
 use crate::routing::Route;
 use crate::routing::checklist::Requirement;
 use crate::source::module::Kind;
-use crate::source::profile::Role;
+use crate::source::profile::ModelRole;
 use crate::source::project::Project;
 use crate::source::runtime::{Reaction, Trigger};
 use crate::source::starter::MODES_PACK;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 use crate::source::tiers::{Model, ModelTiers};
 use crate::workflow::prompts::{self, Prompts};
 use crate::workflow::route::{Routing, Trained};
@@ -26,7 +26,7 @@ const DEFAULT_MAX_TOKENS: u32 = 8_192;
 pub struct ModelSetup {
     pub session: Session,
     /// What `session` was opened with. An eval compiles variants of it.
-    pub(super) session_request: Request,
+    pub(super) session_request: LoadRequest,
     pub(super) client: ModelClient,
     pub(super) tiers: ModelTiers,
     prompts_by_profile: BTreeMap<String, Prompts>,
@@ -99,12 +99,12 @@ impl ModelSetup {
     }
 
     /// The tier that the taxonomy gives to a type of decision, or else the workhorse.
-    pub(super) fn tier_for(&self, decision: Option<&str>) -> Role {
+    pub(super) fn tier_for(&self, decision: Option<&str>) -> ModelRole {
         let decisions = &self.project().library.taxonomy.decisions;
-        decision.and_then(|name| decisions.get(name)?.tier).unwrap_or(Role::Workhorse)
+        decision.and_then(|name| decisions.get(name)?.tier).unwrap_or(ModelRole::Workhorse)
     }
 
-    pub(super) fn first_choice(&self, tier: Role) -> Option<&Model> {
+    pub(super) fn first_choice(&self, tier: ModelRole) -> Option<&Model> {
         self.tiers.tier(tier, &[]).first().copied()
     }
 
@@ -139,7 +139,7 @@ fn client_of(project: &Project, endpoint: Endpoint) -> ModelClient {
 }
 
 /// Asks for prompts for the profile of every model in `tiers`.
-fn request_for(tiers: &ModelTiers) -> Request {
+fn request_for(tiers: &ModelTiers) -> LoadRequest {
     let profiles: BTreeSet<_> = tiers.all().map(|model| model.profile.as_str()).collect();
     prompts::request(Some(&Vec::from_iter(profiles).join(",")))
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::client::{ChatMessage, Speaker, Usage};
-use crate::source::profile::Role;
+use crate::source::profile::ModelRole;
 
 #[derive(Clone, Default, Serialize, JsonSchema)]
 #[schemars(default)]
@@ -29,7 +29,7 @@ pub struct JobStep {
 pub(super) struct StepRequest<'a> {
     pub name: &'a str,
     pub system: SystemPrompt<'a>,
-    pub tier: Role,
+    pub tier: ModelRole,
     /// The model families whose work is being judged, and which therefore may not answer.
     pub avoid: &'a [String],
     pub messages: Vec<ChatMessage>,
@@ -45,18 +45,18 @@ pub(super) enum SystemPrompt<'a> {
 }
 
 impl<'a> StepRequest<'a> {
-    pub fn new(name: &'a str, system: SystemPrompt<'a>, tier: Role, prompt: &str) -> Self {
+    pub fn new(name: &'a str, system: SystemPrompt<'a>, tier: ModelRole, prompt: &str) -> Self {
         let messages = vec![ChatMessage::new(Speaker::User, prompt)];
         Self { name, system, tier, avoid: &[], messages }
     }
 
-    pub fn in_mode(mode: &'a str, tier: Role, prompt: &str) -> Self {
+    pub fn in_mode(mode: &'a str, tier: ModelRole, prompt: &str) -> Self {
         Self::new(mode, SystemPrompt::Compiled { mode: Some(mode) }, tier, prompt)
     }
 
     /// Gives the step to a judge from none of the `authors`' families.
     pub fn for_judge_of(self, authors: &'a [String]) -> Self {
-        Self { tier: Role::Judge, avoid: authors, ..self }
+        Self { tier: ModelRole::Judge, avoid: authors, ..self }
     }
 
     /// Continues the conversation with the model's `reply` and a new `prompt`.

@@ -5,35 +5,35 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Result, rules};
-use crate::files::atomic::{self, Mode};
+use crate::files::atomic::{self, FileMode};
 use crate::files::{Fingerprint, RelPath, Tree};
 
 struct CiFile {
     path: &'static str,
     text: &'static str,
-    mode: Mode,
+    mode: FileMode,
 }
 
 const FILES: [CiFile; 4] = [
     CiFile {
         path: ".github/kfc/action.yml",
         text: include_str!("../../action.yml"),
-        mode: Mode::Plain,
+        mode: FileMode::Plain,
     },
     CiFile {
         path: ".github/kfc/sync.sh",
         text: include_str!("../../ci/sync.sh"),
-        mode: Mode::Executable,
+        mode: FileMode::Executable,
     },
     CiFile {
         path: ".github/workflows/kfc-sync.yml",
         text: include_str!("../../ci/kfc-sync.yml"),
-        mode: Mode::Plain,
+        mode: FileMode::Plain,
     },
     CiFile {
         path: ".github/workflows/kfc.yml",
         text: include_str!("../../ci/kfc.yml"),
-        mode: Mode::Plain,
+        mode: FileMode::Plain,
     },
 ];
 

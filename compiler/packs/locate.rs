@@ -10,12 +10,12 @@ use crate::source::pack::{FILE, Pack, PackLocator};
 use crate::text::yaml::{Short, Spanned};
 
 /// Finds packs among what is on the disk already. It never fetches one.
-pub struct Locator<'a> {
+pub struct PackFinder<'a> {
     /// The project whose `.kf/packs` holds the fetched packs, if not the one being loaded.
     pub fetched_in: Option<&'a Path>,
 }
 
-impl PackLocator for Locator<'_> {
+impl PackLocator for PackFinder<'_> {
     fn locate(
         &self,
         tree: &mut Tree,
@@ -37,7 +37,7 @@ impl PackLocator for Locator<'_> {
     }
 }
 
-impl Locator<'_> {
+impl PackFinder<'_> {
     fn in_repository(
         &self,
         tree: &mut Tree,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span};
-use crate::files::atomic::{self, Mode};
+use crate::files::atomic::{self, FileMode};
 use crate::files::{Digest, LOCAL_DIR, RelPath, Tree, Unreadable};
 use crate::text::limits::FILE_BYTES;
 use crate::text::yaml::{self, FORMAT, Node};
@@ -52,7 +52,7 @@ impl PackLockFile {
             Node::from_json(json!({"format": FORMAT, "packs": self.packs}), &Span::default());
         let keys = yaml::document(keys.pairs());
         let text = format!("# Written by `kfc fetch`. Commit it.\n{}", keys.as_str());
-        atomic::write(&project.join(FILE), text.as_bytes(), Mode::Plain)
+        atomic::write(&project.join(FILE), text.as_bytes(), FileMode::Plain)
             .map_err(|error| Diagnostic::io("write", FILE, error))
     }
 

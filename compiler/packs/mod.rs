@@ -7,5 +7,5 @@ mod locate;
 mod lock;
 
 pub use fetch::{PinPolicy, fetch, fetch_for_commit};
-pub use locate::Locator;
+pub use locate::PackFinder;
 pub use lock::Pin;

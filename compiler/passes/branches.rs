@@ -1,6 +1,6 @@
 //! Replaces blocks such as `kf:if` with one of their branches, for the passes that choose one.
 
-use crate::source::module::document::{self, Block, Document, Part};
+use crate::source::module::document::{self, ConditionalBlock, Document, Part};
 use crate::text::{Step, Text};
 
 /// A pass's answer for one block.
@@ -18,7 +18,7 @@ pub enum Liveness {
     Dead,
 }
 
-type BranchChooser<'a> = dyn FnMut(&Block, Liveness) -> Option<BranchChoice> + 'a;
+type BranchChooser<'a> = dyn FnMut(&ConditionalBlock, Liveness) -> Option<BranchChoice> + 'a;
 
 /// Replaces each block for which `choose` has an answer with the chosen branch.
 ///
@@ -48,7 +48,7 @@ fn visit(document: Document, liveness: Liveness, choose: &mut BranchChooser<'_>)
                 document::mark(&mut branch, &step);
                 resolved.append(&mut branch);
             }
-            None => resolved.push(Part::Block(Block { then, otherwise, ..block })),
+            None => resolved.push(Part::Block(ConditionalBlock { then, otherwise, ..block })),
         }
     }
     resolved

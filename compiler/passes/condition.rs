@@ -4,13 +4,13 @@ use super::PassContext;
 use super::branches::{self, BranchChoice, Liveness};
 use super::variables::{Variables, check_defined};
 use crate::diagnostic::{Diagnostic, Result, Span, listed, rules};
-use crate::source::module::document::{Block, Document, Guard};
+use crate::source::module::document::{BlockCondition, ConditionalBlock, Document};
 use crate::text::Step;
 use crate::text::jinja::{Expression, diagnose};
 
 pub fn run(document: Document, context: &mut PassContext<'_>) -> Document {
-    branches::resolve(document, &mut |block: &Block, liveness| {
-        let Guard::If(condition) = &block.guard else { return None };
+    branches::resolve(document, &mut |block: &ConditionalBlock, liveness| {
+        let BlockCondition::If(condition) = &block.guard else { return None };
         let holds = match liveness {
             Liveness::Live => evaluate(condition, &block.span, context),
             // Only its syntax is checked, since it may name what the outer condition rules out.

@@ -2,14 +2,14 @@
 
 use super::PassContext;
 use super::branches::{self, BranchChoice};
-use crate::source::module::document::{Block, Document, Guard};
+use crate::source::module::document::{BlockCondition, ConditionalBlock, Document};
 use crate::text::Step;
 
 pub fn run(document: Document, context: &mut PassContext<'_>) -> Document {
     let take_first = context.keeps_detail;
     let note = if take_first { "detail" } else { "in place of detail" };
-    branches::resolve(document, &mut |block: &Block, _| {
-        if block.guard != Guard::Detail {
+    branches::resolve(document, &mut |block: &ConditionalBlock, _| {
+        if block.guard != BlockCondition::Detail {
             return None;
         }
         Some(BranchChoice { take_first, step: Step::new("cut", note) })

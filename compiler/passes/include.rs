@@ -6,7 +6,7 @@ use super::{PassContext, template};
 use crate::diagnostic::{Diagnostic, Result, rules, suggest};
 use crate::files::RelPath;
 use crate::source::module::Body;
-use crate::source::module::document::{self, Block, Document, Include, Part};
+use crate::source::module::document::{self, ConditionalBlock, Document, Include, Part};
 use crate::text::Step;
 use crate::text::limits::{EXPANDED_BYTES, INCLUDE_DEPTH, INCLUDES};
 use crate::text::markdown::{Heading, anchor, headings};
@@ -46,7 +46,7 @@ impl Splicer<'_, '_> {
                 Part::Block(block) => {
                     let then = self.splice(block.then);
                     let otherwise = self.splice(block.otherwise);
-                    spliced.push(Part::Block(Block { then, otherwise, ..block }));
+                    spliced.push(Part::Block(ConditionalBlock { then, otherwise, ..block }));
                 }
                 Part::Include(_) if self.is_over_limit => {}
                 Part::Include(include) => match self.expand(&include) {
@@ -179,13 +179,13 @@ fn section(parts: &[Part], wanted: &str) -> Option<Document> {
 }
 
 /// The block is kept around the section, so that its condition still applies.
-fn section_in_block(block: &Block, wanted: &str) -> Option<Document> {
+fn section_in_block(block: &ConditionalBlock, wanted: &str) -> Option<Document> {
     let then = section(&block.then, wanted);
     let otherwise = section(&block.otherwise, wanted);
     if then.is_none() && otherwise.is_none() {
         return None;
     }
-    Some(vec![Part::Block(Block {
+    Some(vec![Part::Block(ConditionalBlock {
         guard: block.guard.clone(),
         span: block.span.clone(),
         then: then.unwrap_or_default(),

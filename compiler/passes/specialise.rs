@@ -3,12 +3,12 @@
 
 use super::PassContext;
 use super::branches::{self, BranchChoice, Liveness};
-use crate::source::module::document::{self, Block, Document, NamedTrait, Part};
+use crate::source::module::document::{self, ConditionalBlock, Document, NamedTrait, Part};
 use crate::source::taxonomy::TraitKind;
 use crate::text::Step;
 
 pub fn run(document: Document, context: &mut PassContext<'_>) -> Document {
-    branches::resolve(document, &mut |block: &Block, liveness| {
+    branches::resolve(document, &mut |block: &ConditionalBlock, liveness| {
         let NamedTrait { kind, name } = block.guard.model_trait()?;
         // `check_names` has already reported a trait that does not exist.
         let has_trait = context.world.has_trait(kind, name, &block.span).unwrap_or(false);

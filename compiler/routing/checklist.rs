@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::source::module::Check;
+use crate::source::module::RequiredItem;
 use crate::text::yaml::Short;
 
 /// One required part of an answer.
@@ -14,7 +14,7 @@ pub struct Requirement {
 }
 
 impl Requirement {
-    pub fn of(check: &Short<Check>) -> Self {
+    pub fn of(check: &Short<RequiredItem>) -> Self {
         Self { item: check.item.clone(), any: check.any.clone() }
     }
 

@@ -6,7 +6,7 @@ use super::checklist::Requirement;
 use crate::files::{Digest, RelPath};
 use crate::source::api::ModelRouter;
 use crate::source::module::{Kind, unprefixed};
-use crate::source::runtime::{Features, Reactions};
+use crate::source::runtime::{Reactions, RuntimeFeatures};
 
 pub const FORMAT: u32 = 1;
 /// The file beside the index from which the router is trained.
@@ -20,7 +20,7 @@ pub struct Index {
     pub format: u32,
     /// How many levels above the index the output folder is: 3 for `.claude/kf/index.json`.
     pub depth: usize,
-    pub features: Features,
+    pub features: RuntimeFeatures,
     pub reactions: Reactions,
     pub model_router: Option<ModelRouter>,
     /// The corpus's digest, by which cached weights are found without reading the corpus.

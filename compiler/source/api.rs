@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::profile::Cost;
 use super::settings::Keys;
-use super::taxonomy::Role;
+use super::taxonomy::ModelRole;
 use crate::text::yaml::{Short, Spanned};
 
 /// The endpoint and the models for the commands that call a model. A build never does.
@@ -23,8 +23,8 @@ pub struct ApiOptions {
     /// OpenRouter's `provider` object, such as `{sort: latency}`. Only OpenRouter is sent it.
     pub provider_preferences: Keys,
     /// For each tier, a model and up to three fallbacks.
-    pub models: BTreeMap<Role, Vec<Spanned<Short<ModelRef>>>>,
-    pub budget: Budget,
+    pub models: BTreeMap<ModelRole, Vec<Spanned<Short<ModelRef>>>>,
+    pub budget: ApiBudget,
     /// How long to wait for one request, in seconds.
     pub timeout: Option<u32>,
     /// The most tokens in one reply.
@@ -59,7 +59,7 @@ pub struct ModelRef {
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields, rename = "Budget")]
-pub struct Budget {
+pub struct ApiBudget {
     /// In US dollars.
     pub usd: Option<f64>,
     pub tokens: Option<u64>,

@@ -83,7 +83,7 @@ pub struct Config {
     #[serde(default)]
     pub runtime: RuntimeOptions,
     #[serde(default)]
-    pub verify: verify::Options,
+    pub verify: verify::VerifyOptions,
     #[serde(default)]
     pub api: ApiOptions,
     /// MCP servers, by name.

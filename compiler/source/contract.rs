@@ -57,7 +57,7 @@ pub struct RuleFile {
     /// Globs of the files that the rule applies to. `!` excludes. Defaults to every file.
     #[serde(default)]
     pub scope: Vec<Spanned<String>>,
-    pub severity: Option<Severity>,
+    pub severity: Option<FindingSeverity>,
     pub suggestion: Option<String>,
     #[serde(default, alias = "behaviour")]
     pub behavior: Behavior,
@@ -115,7 +115,7 @@ pub struct TestHook {
 )]
 #[serde(rename_all = "lowercase")]
 #[schemars(rename = "Severity")]
-pub enum Severity {
+pub enum FindingSeverity {
     #[serde(alias = "critical", alias = "high", alias = "fatal")]
     Error,
     #[serde(alias = "warn", alias = "medium")]
@@ -155,14 +155,14 @@ impl ContractFile {
     }
 }
 
-impl Severity {
+impl FindingSeverity {
     /// The severity with this name or alias, in any letter case.
     pub fn named(name: &str) -> Option<Self> {
         serde_json::from_value(name.to_lowercase().into()).ok()
     }
 }
 
-impl fmt::Display for Severity {
+impl fmt::Display for FindingSeverity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::kind::Kind;
 use super::pack::{self, PackId};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
-use crate::files::{Entry, RelPath, Tree};
+use crate::files::{RelPath, Tree, TreeEntry};
 
 pub const MODULES: &str = "modules";
 /// The folder of one person's modules, which are not committed.
@@ -23,7 +23,7 @@ pub struct Inventory {
 
 /// A module's file, with what its location says about it.
 pub struct ModuleFile {
-    pub entry: Entry,
+    pub entry: TreeEntry,
     pub pack: Option<PackId>,
     /// The folder that it was found under, such as `modules/` or its pack's.
     pub base: RelPath,
@@ -32,7 +32,7 @@ pub struct ModuleFile {
     /// The name that its location implies.
     pub name: String,
     /// For a skill, the other files in its folder.
-    pub files: Vec<Entry>,
+    pub files: Vec<TreeEntry>,
     /// Present if it is listed under `sources` in kf.yaml.
     pub in_place: Option<SourceInPlace>,
 }
@@ -47,7 +47,7 @@ pub struct SourceInPlace {
 
 /// A file under `files/`, which is copied to the output unchanged.
 pub struct Shipped {
-    pub entry: Entry,
+    pub entry: TreeEntry,
     pub pack: Option<PackId>,
     /// Its path in the output folder.
     pub lands: RelPath,
@@ -55,7 +55,12 @@ pub struct Shipped {
 
 impl ModuleFile {
     /// A module of the project's own, with no other files.
-    pub(super) fn new(entry: Entry, base: &RelPath, implied: Option<Kind>, name: String) -> Self {
+    pub(super) fn new(
+        entry: TreeEntry,
+        base: &RelPath,
+        implied: Option<Kind>,
+        name: String,
+    ) -> Self {
         let base = base.clone();
         Self { entry, pack: None, base, implied, name, files: Vec::new(), in_place: None }
     }
@@ -67,12 +72,12 @@ impl Inventory {
         &mut self,
         base: &RelPath,
         pack: Option<PackId>,
-        entries: Vec<Entry>,
+        entries: Vec<TreeEntry>,
         diagnostics: &mut Diagnostics,
     ) {
         let classifier = FileClassifier::new(base, &entries);
         let first_new = self.modules.len();
-        let mut skill_files: HashMap<RelPath, Vec<Entry>> = HashMap::default();
+        let mut skill_files: HashMap<RelPath, Vec<TreeEntry>> = HashMap::default();
         for entry in entries {
             if is_skill(&entry.path) && entry.path.parent() == *base {
                 diagnostics.push(skill_without_folder(&entry.path, base));
@@ -104,7 +109,7 @@ impl Inventory {
         }
     }
 
-    pub fn add_wiki(&mut self, base: &RelPath, entries: Vec<Entry>) {
+    pub fn add_wiki(&mut self, base: &RelPath, entries: Vec<TreeEntry>) {
         for entry in entries {
             let inside = entry.path.after(base).unwrap_or_default();
             let is_check = inside.split('/').next() == Some(VALIDATION);
@@ -175,7 +180,7 @@ struct FileClassifier<'b> {
 }
 
 impl<'b> FileClassifier<'b> {
-    fn new(base: &'b RelPath, entries: &[Entry]) -> Self {
+    fn new(base: &'b RelPath, entries: &[TreeEntry]) -> Self {
         let mut classifier = Self::empty(base);
         for entry in entries {
             classifier.learn_from(&entry.path);

@@ -9,7 +9,7 @@ use super::config::{Flags, PackRef};
 use super::runtime::RuntimeOptions;
 use super::settings::{Hooks, Keys, Permissions, Servers, Settings};
 use crate::diagnostic::{Diagnostics, Result};
-use crate::files::{Entry, RelPath, Tree, builtin_root};
+use crate::files::{RelPath, Tree, TreeEntry, builtin_root};
 use crate::text::yaml::{self, Short, Spanned};
 
 pub const FILE: &str = "pack.yaml";
@@ -115,9 +115,9 @@ impl Index<PackId> for Packs {
 }
 
 /// The folders of the packs that kf.yaml can name: the project's own, then the built-in ones.
-pub fn available(tree: &Tree, module_files: &[Entry]) -> Vec<RelPath> {
+pub fn available(tree: &Tree, module_files: &[TreeEntry]) -> Vec<RelPath> {
     // The built-in files are in memory, so the walk has no errors to lose.
-    let builtin: Vec<Entry> = tree.walk(&builtin_root()).into_iter().flatten().collect();
+    let builtin: Vec<TreeEntry> = tree.walk(&builtin_root()).into_iter().flatten().collect();
     let files = module_files.iter().chain(&builtin);
     files.filter(|entry| entry.path.name() == FILE).map(|entry| entry.path.parent()).collect()
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use super::taxonomy::Role;
+pub use super::taxonomy::ModelRole;
 use super::taxonomy::{Taxonomy, TraitKind};
 use crate::diagnostic::{Diagnostics, Span, rules, suggest};
 use crate::files::RelPath;
@@ -33,7 +33,7 @@ pub struct Profile {
     pub cost: Option<Cost>,
     /// The kinds of work that the model can be given. Defaults to any. Nothing can be built for a
     /// model whose only role is `router`.
-    pub roles: Vec<Role>,
+    pub roles: Vec<ModelRole>,
     /// For each decision type in the taxonomy, how much process this model should follow.
     pub calibration: BTreeMap<String, Overhead>,
     /// What the model gets wrong. Each weakness keeps the `kf:patch` blocks that name it.
@@ -100,7 +100,7 @@ pub struct Claim {
     #[serde(rename = "trait")]
     pub name: Spanned<String>,
     #[serde(default)]
-    pub status: Standing,
+    pub status: ClaimStatus,
     /// Who reported or measured it.
     pub by: Option<String>,
     pub evidence: Option<String>,
@@ -109,7 +109,7 @@ pub struct Claim {
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[schemars(rename = "Standing")]
-pub enum Standing {
+pub enum ClaimStatus {
     #[default]
     Reported,
     Inherited,
@@ -162,7 +162,7 @@ impl Profile {
     }
 
     pub fn is_router_only(&self) -> bool {
-        !self.roles.is_empty() && self.roles.iter().all(|role| *role == Role::Router)
+        !self.roles.is_empty() && self.roles.iter().all(|role| *role == ModelRole::Router)
     }
 
     /// In tokens. A profile that does not say is taken to have a large one.
@@ -251,7 +251,7 @@ fn inherit_claims(
         !without.contains(&claim.name) && own.iter().all(|own| own.name != claim.name)
     });
     for Short(claim) in &mut inherited {
-        claim.status = Standing::Inherited;
+        claim.status = ClaimStatus::Inherited;
     }
     own.splice(0..0, inherited);
 }

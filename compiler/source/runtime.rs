@@ -28,7 +28,7 @@ pub struct RuntimeOptions {
 /// One target's runtime options, with every layer and default applied.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Features {
+pub struct RuntimeFeatures {
     pub route: bool,
     pub stop_gate: bool,
     pub memory: bool,
@@ -60,7 +60,7 @@ impl fmt::Display for HookName {
     }
 }
 
-impl Features {
+impl RuntimeFeatures {
     /// Applies `layers` in order, each overriding those before it. `route` is kf.yaml's key.
     pub fn decide(
         route: Option<bool>,

@@ -14,12 +14,12 @@ use super::negation::Negatable;
 use super::pack::PackId;
 use super::profile::Profile;
 use crate::diagnostic::{Result, Span, rules};
-use crate::files::{Drafts, RelPath};
+use crate::files::{DraftFiles, RelPath};
 use crate::text::yaml::Spanned;
 
 /// How a command wants the project loaded. The default is the project as kf.yaml describes it.
 #[derive(Clone, Default)]
-pub struct Request {
+pub struct LoadRequest {
     /// The targets to build; every configured one, if empty.
     pub targets: Vec<String>,
     /// A model profile, several separated by commas, or `all`.
@@ -38,7 +38,7 @@ pub struct Request {
     /// Text to use in place of kf.yaml.
     pub config: Option<String>,
     /// Files to read from memory and not from the disk, to try a change before making it.
-    pub drafts: Drafts,
+    pub drafts: DraftFiles,
     /// Files to treat as existing, although they are not on the disk.
     pub left_out: Arc<BTreeSet<RelPath>>,
     /// A pack to compile in addition to those that kf.yaml names.
@@ -54,7 +54,7 @@ pub struct FlagAssignment {
     pub value: String,
 }
 
-impl Request {
+impl LoadRequest {
     /// Whether it asks for kf.yaml's own targets, with their own models and folders.
     pub fn is_plain(&self) -> bool {
         self.targets.is_empty() && self.model.is_none() && self.output.is_none() && !self.golden

@@ -32,7 +32,7 @@ pub struct Term {
     /// A weakness that no model can have along with this one.
     pub opposite: Option<String>,
     /// For a decision type, the tier of the models that handle it. Defaults to `workhorse`.
-    pub tier: Option<Role>,
+    pub tier: Option<ModelRole>,
 }
 
 /// A subject area of the wiki.
@@ -58,7 +58,7 @@ pub enum TraitKind {
 )]
 #[serde(rename_all = "lowercase")]
 #[schemars(rename = "Role")]
-pub enum Role {
+pub enum ModelRole {
     #[serde(alias = "intent_router_only")]
     Router,
     Workhorse,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::api::{ModelRef, ModelRouter};
 use super::profile::{Availability, Cost, GENERIC, Profile};
 use super::project::Project;
-use super::taxonomy::Role;
+use super::taxonomy::ModelRole;
 use crate::diagnostic::{Diagnostics, Span, rules};
 
 const MAX_FALLBACKS: usize = 3;
@@ -15,7 +15,8 @@ const DEFAULT_DEADLINE_MS: u32 = 800;
 const MAX_DEADLINE_MS: u32 = 8_000;
 
 /// The tiers in the order in which one stands in for a tier that kf.yaml leaves out.
-const STAND_IN_ORDER: [Role; 4] = [Role::Workhorse, Role::Frontier, Role::Router, Role::Judge];
+const STAND_IN_ORDER: [ModelRole; 4] =
+    [ModelRole::Workhorse, ModelRole::Frontier, ModelRole::Router, ModelRole::Judge];
 
 /// A model that can be called.
 #[derive(Clone)]
@@ -31,7 +32,7 @@ pub struct Model {
 }
 
 /// For each tier, the first choice and then its fallbacks.
-pub struct ModelTiers(BTreeMap<Role, Vec<Model>>);
+pub struct ModelTiers(BTreeMap<ModelRole, Vec<Model>>);
 
 impl ModelTiers {
     /// If `author` names a model, that one does all the work except the judging.
@@ -45,7 +46,7 @@ impl ModelTiers {
         let mut tiers = BTreeMap::new();
         for role in STAND_IN_ORDER {
             let models = if let Some(author) = &author
-                && role != Role::Judge
+                && role != ModelRole::Judge
             {
                 vec![author.clone()]
             } else if let Some(models) = stated.get(&role) {
@@ -59,7 +60,7 @@ impl ModelTiers {
     }
 
     /// A tier's models, except those of the `avoided` families.
-    pub fn tier(&self, role: Role, avoided: &[String]) -> Vec<&Model> {
+    pub fn tier(&self, role: ModelRole, avoided: &[String]) -> Vec<&Model> {
         let models = self.0.get(&role).into_iter().flatten();
         models.filter(|model| !avoided.contains(&model.family)).take(1 + MAX_FALLBACKS).collect()
     }
@@ -74,7 +75,7 @@ pub fn model_router(project: &Project, diagnostics: &mut Diagnostics) -> Option<
     let api = &project.config.api;
     let router = api.router.as_ref()?;
     let tiers = ModelTiers::of(project, router.model.as_deref(), diagnostics);
-    let model = *tiers.tier(Role::Router, &[]).first()?;
+    let model = *tiers.tier(ModelRole::Router, &[]).first()?;
     Some(ModelRouter {
         base_url: api.base_url.as_ref().map(ToString::to_string),
         provider: api.provider,
@@ -85,8 +86,11 @@ pub fn model_router(project: &Project, diagnostics: &mut Diagnostics) -> Option<
 }
 
 /// The tiers for which `api.models` names any model.
-fn stated_tiers(project: &Project, diagnostics: &mut Diagnostics) -> BTreeMap<Role, Vec<Model>> {
-    let mut tiers: BTreeMap<Role, Vec<Model>> = BTreeMap::new();
+fn stated_tiers(
+    project: &Project,
+    diagnostics: &mut Diagnostics,
+) -> BTreeMap<ModelRole, Vec<Model>> {
+    let mut tiers: BTreeMap<ModelRole, Vec<Model>> = BTreeMap::new();
     for (&role, references) in &project.config.api.models {
         if let Some(surplus) = references.get(1 + MAX_FALLBACKS) {
             let error = rules::LIMIT
@@ -105,8 +109,8 @@ fn stated_tiers(project: &Project, diagnostics: &mut Diagnostics) -> BTreeMap<Ro
 /// The models for a tier that `api.models` leaves out.
 fn unstated_tier(
     project: &Project,
-    role: Role,
-    stated: &BTreeMap<Role, Vec<Model>>,
+    role: ModelRole,
+    stated: &BTreeMap<ModelRole, Vec<Model>>,
     author: Option<&Model>,
 ) -> Vec<Model> {
     // An endpoint whose models had to be named is unlikely to have the default ones.
@@ -114,14 +118,14 @@ fn unstated_tier(
         return default_tier(project, role);
     }
     // Any named model may judge, since the author's own family is left out later.
-    if role == Role::Judge {
+    if role == ModelRole::Judge {
         return stated.values().flatten().cloned().collect();
     }
     STAND_IN_ORDER.iter().find_map(|role| stated.get(role)).cloned().unwrap_or_default()
 }
 
 /// One current model of each family. Specialists come first, and then the cheapest.
-fn default_tier(project: &Project, role: Role) -> Vec<Model> {
+fn default_tier(project: &Project, role: ModelRole) -> Vec<Model> {
     let is_candidate = |profile: &Arc<Profile>| {
         profile.metadata.status == Some(Availability::Current) && profile.roles.contains(&role)
     };

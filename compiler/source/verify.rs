@@ -10,7 +10,7 @@ use crate::text::yaml::Spanned;
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields, rename = "Verify")]
-pub struct Options {
+pub struct VerifyOptions {
     /// How long each tool can run, in seconds.
     pub timeout: Option<u64>,
     /// Globs of the files not to check.
@@ -40,7 +40,7 @@ pub struct Tool {
     #[serde(default)]
     pub recursive: bool,
     #[serde(default)]
-    pub output: Output,
+    pub output: ToolOutputFormat,
     /// For the output `lines`: a regular expression with the named groups `file`, `line` and
     /// `message`, and optionally `column`, `severity` and `rule`.
     pub pattern: Option<Spanned<String>>,
@@ -50,7 +50,7 @@ pub struct Tool {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[schemars(rename = "Output")]
-pub enum Output {
+pub enum ToolOutputFormat {
     /// One on each line, as `file:line:column: message` or as `pattern` says.
     #[default]
     Lines,

@@ -22,9 +22,9 @@ fn any_contains(ranges: &[Range<usize>], offset: usize) -> bool {
 }
 
 /// Where the code blocks and code spans of a text are.
-pub struct Code(Vec<Range<usize>>);
+pub struct CodeRanges(Vec<Range<usize>>);
 
-impl Code {
+impl CodeRanges {
     pub fn of(text: &str) -> Self {
         Self(ranges_of(text, |event| {
             matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_)))
@@ -128,7 +128,7 @@ pub fn paragraphs(text: &str) -> Vec<Range<usize>> {
 /// Where the path of each `@path` is. Some clients load that file along with the text.
 pub fn imports(text: &str) -> Vec<Range<usize>> {
     // Most texts have no `@`, and then need not be parsed.
-    let code = LazyCell::new(|| Code::of(text));
+    let code = LazyCell::new(|| CodeRanges::of(text));
     let comments = LazyCell::new(|| comment_blocks(text));
 
     let mut paths = Vec::new();
@@ -160,7 +160,7 @@ pub struct Reference<'a> {
 
 /// The references that are not in code.
 pub fn references(text: &str) -> Vec<Reference<'_>> {
-    let code = LazyCell::new(|| Code::of(text));
+    let code = LazyCell::new(|| CodeRanges::of(text));
     memchr::memmem::find_iter(text.as_bytes(), "[[")
         .filter_map(|start| reference_at(text, start))
         .filter(|reference| !code.holds(reference.range.start))

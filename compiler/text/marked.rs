@@ -4,14 +4,14 @@ use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::lines;
-use super::markdown::Code;
+use super::markdown::CodeRanges;
 
 /// The name of kfc's own block.
 pub const OWN: &str = "kfc";
 
 /// The lines between two comments such as `<!-- BEGIN:name -->` and `<!-- END:name -->`.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Block {
+pub struct MarkedBlock {
     /// In lower case, with hyphens between its words.
     pub name: String,
     /// With the two lines that mark it.
@@ -33,12 +33,12 @@ enum MarkerEdge {
 }
 
 /// The outermost blocks, in order. A marker stands alone on its line, and not in code.
-pub fn blocks(text: &str) -> Vec<Block> {
+pub fn blocks(text: &str) -> Vec<MarkedBlock> {
     // Most files have no marker, and then need not be parsed.
-    let code = LazyCell::new(|| Code::of(text));
+    let code = LazyCell::new(|| CodeRanges::of(text));
     let markers = lines(text).filter_map(|(start, line)| read_marker(line, start));
 
-    let mut blocks: Vec<Block> = Vec::new();
+    let mut blocks: Vec<MarkedBlock> = Vec::new();
     let mut open: Vec<BlockMarker> = Vec::new();
     for marker in markers.filter(|marker| !code.holds(marker.line.start)) {
         if marker.edge == MarkerEdge::Begin {
@@ -55,7 +55,7 @@ pub fn blocks(text: &str) -> Vec<Block> {
         // Whatever began inside this block, closed or not, is only a part of it.
         open.truncate(depth);
         blocks.truncate(blocks.partition_point(|block| block.outer.start < begin.start));
-        blocks.push(Block {
+        blocks.push(MarkedBlock {
             name: marker.name,
             outer: begin.start..marker.line.end,
             inner: begin.end..marker.line.start,

@@ -7,7 +7,7 @@ use crate::engine::Session;
 use crate::routing::checklist::Requirement;
 use crate::source::module::{Kind, Module, unprefixed};
 use crate::source::starter::PROMPT_TARGET;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 
 /// All the prompts for one model.
 #[derive(Default)]
@@ -26,11 +26,11 @@ pub struct ModulePrompt {
 }
 
 /// The request with which to open the session that is given to [`compile`].
-pub fn request(model: Option<&str>) -> Request {
-    Request {
+pub fn request(model: Option<&str>) -> LoadRequest {
+    LoadRequest {
         targets: vec![PROMPT_TARGET.into()],
         model: model.map(Into::into),
-        ..Request::default()
+        ..LoadRequest::default()
     }
 }
 

@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use super::installation::{HookClient, Installation};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::engine::Session;
-use crate::files::atomic::{self, Mode};
+use crate::files::atomic::{self, FileMode};
 use crate::files::{Digest, LOCAL_DIR, RelPath, Tree, local};
 use crate::routing::eval::{self, RoutingSuite, Scores};
 use crate::routing::index::{CORPUS_FILE, Index};
 use crate::routing::{Route, Router, Weights, corpus, train};
 use crate::source::project::Project;
 use crate::source::starter::MODES_PACK;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 use crate::text::yaml;
 
 const CACHE_FOLDER: &str = "routers";
@@ -38,7 +38,7 @@ enum Corpus {
 impl Routing {
     /// From the sources of the project around `dir`. Without a project it is from an emitted
     /// index, and without that from the built-in modes.
-    pub fn find(dir: &Path, request: &Request) -> Result<Self, Diagnostics> {
+    pub fn find(dir: &Path, request: &LoadRequest) -> Result<Self, Diagnostics> {
         let project = Project::find(dir).ok();
         if project.is_none()
             && let Some(installation) = any_installation(dir)
@@ -149,7 +149,7 @@ fn write_cache(project: &Path, key: &str, weights: &[u8]) -> io::Result<()> {
     let local = local::dir(project)?;
     let _lock = local::lock_briefly(&local.join("routers.lock"))?;
     let folder = local::folder(&local.join(CACHE_FOLDER))?;
-    atomic::write(&folder.join(key), weights, Mode::Plain)?;
+    atomic::write(&folder.join(key), weights, FileMode::Plain)?;
     local::keep_newest(&folder, MOST_CACHED);
     Ok(())
 }
@@ -186,7 +186,7 @@ pub enum SuiteError {
 /// Scores the router of the project around `dir` on the suite in a YAML file.
 pub fn score_suite(dir: &Path, suite: &Path) -> Result<Scores, SuiteError> {
     let suite = read_suite(dir, suite)?;
-    let routing = Routing::find(dir, &Request::default()).map_err(SuiteError::Other)?;
+    let routing = Routing::find(dir, &LoadRequest::default()).map_err(SuiteError::Other)?;
     let mut router = routing.router().map_err(|error| cannot_read("the router", error))?;
     Ok(eval::score(&suite, &mut router))
 }

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use serde_json::Value;
 
-use crate::files::atomic::{self, Mode};
+use crate::files::atomic::{self, FileMode};
 use crate::files::{LOCAL_DIR, local};
 
 const FOLDER: &str = "transcripts";
@@ -68,7 +68,7 @@ fn texts_in(record: &Value) -> Vec<&str> {
 pub fn back_up(transcript: &[u8], local: &Path, conversation: &str) -> io::Result<String> {
     let folder = local::folder(&local.join(FOLDER))?;
     let name = format!("{conversation}.jsonl");
-    atomic::write(&folder.join(&name), transcript, Mode::Private)?;
+    atomic::write(&folder.join(&name), transcript, FileMode::Private)?;
     local::keep_newest(&folder, MOST_BACKUPS);
     Ok(backup_path(&name))
 }

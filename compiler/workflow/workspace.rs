@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
-use crate::files::atomic::{self, Mode};
+use crate::files::atomic::{self, FileMode};
 use crate::files::{LOCAL_DIR, RelPath, Tree, encoding, home, local};
 use crate::text::Text;
 
@@ -99,7 +99,7 @@ impl Workspace {
         let old = fs::read(&file).unwrap_or_default();
         let bytes =
             encoding::encode_like(&old, text).ok_or_else(|| Diagnostic::not_unicode(path))?;
-        atomic::write(&file, &bytes, Mode::Kept)
+        atomic::write(&file, &bytes, FileMode::Kept)
             .map_err(|error| Diagnostic::io("write", path, error))
     }
 

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use super::emitter::{Emitter, Loss};
 use crate::emit::editor::Slot;
 use crate::source::binding::{HookShape, HookTable, RuntimeTable};
-use crate::source::runtime::Features;
+use crate::source::runtime::RuntimeFeatures;
 use crate::source::settings::{Hook, HookGroup, Hooks, can_block};
 use crate::text::yaml::Spanned;
 
@@ -31,7 +31,7 @@ pub(super) fn emit(emitter: &mut Emitter<'_>, hooks: &Hooks) {
 }
 
 /// Registers those of kfc's own hooks that `features` need.
-pub(super) fn emit_own(emitter: &mut Emitter<'_>, features: Features) {
+pub(super) fn emit_own(emitter: &mut Emitter<'_>, features: RuntimeFeatures) {
     let Some(RuntimeTable { command: Some(command), hooks, .. }) = &emitter.target.binding.runtime
     else {
         return;

@@ -12,7 +12,7 @@ mod servers;
 use foldhash::HashSet;
 
 use crate::diagnostic::Diagnostics;
-use crate::source::runtime::Features;
+use crate::source::runtime::RuntimeFeatures;
 use crate::source::settings::Settings;
 use crate::source::target::Target;
 use emitter::Emitter;
@@ -22,7 +22,7 @@ pub use entry::{EmittedSettings, Entry, Place};
 pub fn emit(
     target: &Target,
     layers: &[&Settings],
-    features: Features,
+    features: RuntimeFeatures,
     has_instructions: bool,
     diagnostics: &mut Diagnostics,
 ) -> EmittedSettings {

@@ -2,8 +2,8 @@
 
 use crate::diagnostic::Span;
 use crate::engine::plan::{Shape, WantedFile};
-use crate::files::encoding::Saved;
-use crate::files::{Entry, Fingerprint, RelPath};
+use crate::files::encoding::SavedStyle;
+use crate::files::{Fingerprint, RelPath, TreeEntry};
 use crate::passes::Record;
 use crate::passes::select::TargetSet;
 use crate::source::module::Kind;
@@ -17,7 +17,7 @@ pub struct Artifact<'s> {
     pub fingerprint: Fingerprint,
     pub size: usize,
     /// How its text becomes bytes.
-    pub saved: Saved,
+    pub saved: SavedStyle,
     /// It is made from a client's own file.
     pub is_native: bool,
     /// The targets that read it.
@@ -39,7 +39,7 @@ pub enum Content<'s> {
     /// A symbolic link, with its destination as it is written.
     Link(String),
     Copy {
-        from: &'s Entry,
+        from: &'s TreeEntry,
         executable: bool,
     },
 }
@@ -51,7 +51,7 @@ impl Artifact<'_> {
             fingerprint: Fingerprint::of(text.as_str().as_bytes()),
             size: text.len(),
             content: Content::Text(text),
-            saved: Saved::default(),
+            saved: SavedStyle::default(),
             is_native: false,
             targets,
             kind: None,

@@ -9,15 +9,15 @@ use crate::diagnostic::{Diagnostics, Result, Span};
 use crate::engine::graph::context::BuildContext;
 use crate::engine::graph::identify::identify;
 use crate::engine::graph::layout::{FolderLayout, SkillFile};
-use crate::files::encoding::Saved;
-use crate::files::{Entry, RelPath};
+use crate::files::encoding::SavedStyle;
+use crate::files::{RelPath, TreeEntry};
 use crate::passes::Record;
 use crate::passes::select::TargetSet;
 use crate::text::Text;
 use crate::text::limits::FILE_BYTES;
 
 struct WantedCopy<'s> {
-    source: &'s Entry,
+    source: &'s TreeEntry,
     path: RelPath,
     targets: TargetSet,
     is_native: bool,
@@ -67,7 +67,7 @@ fn to_artifact<'s>(copy: WantedCopy<'s>, context: BuildContext<'_>) -> Result<Ar
         content: Content::Copy { from: source, executable: identity.executable },
         fingerprint: identity.fingerprint,
         size: source.stamp.map_or(0, |stamp| stamp.size as usize),
-        saved: Saved::default(),
+        saved: SavedStyle::default(),
         is_native,
         targets,
         kind: None,

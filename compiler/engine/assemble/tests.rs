@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::Arc;
 
 use crate::engine::{Access, Session};
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 
 const BLOCK: &str = "<!-- BEGIN:kfc -->\n<!-- END:kfc -->\n";
 
@@ -25,7 +25,8 @@ fn assemble(config: &str, files: &[(&str, &str)]) -> Assembled {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
     }
-    let session = Session::open(&root, &Request::default(), Access::Read, Arc::default()).unwrap();
+    let session =
+        Session::open(&root, &LoadRequest::default(), Access::Read, Arc::default()).unwrap();
     let build = session.compile();
     let compilation = &build.compilations[0];
 

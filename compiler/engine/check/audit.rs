@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::diagnostic::Diagnostics;
-use crate::files::{Entry, Tree};
+use crate::files::{Tree, TreeEntry};
 use crate::lint::{self, AllSources};
 use crate::source::module::Module;
 use crate::source::project::Project;
@@ -25,7 +25,7 @@ pub fn run(project: &Project, modules: &[&Module], diagnostics: &mut Diagnostics
 }
 
 /// A file that is large or binary is no text. One that cannot be read is reported by the build.
-fn lint_if_text(file: &Entry, tree: &Tree) -> Diagnostics {
+fn lint_if_text(file: &TreeEntry, tree: &Tree) -> Diagnostics {
     let mut found = Diagnostics::default();
     if let Ok(bytes) = tree.read(file, TEXT_BYTES)
         && str::from_utf8(&bytes).is_ok()

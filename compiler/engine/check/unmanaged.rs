@@ -7,7 +7,7 @@ use crate::engine::Compilation;
 use crate::engine::graph::layout::FolderLayout;
 use crate::files::RelPath;
 use crate::passes::select::{Reach, TargetSet};
-use crate::source::native::{Item, Section, SettingsFile, read_sources};
+use crate::source::native::{SettingsFile, SettingsItem, SettingsSection, read_sources};
 use crate::text::yaml::Spanned;
 
 pub fn check(compilation: &Compilation<'_>) -> Vec<Diagnostic> {
@@ -48,7 +48,7 @@ pub fn check(compilation: &Compilation<'_>) -> Vec<Diagnostic> {
     }
     let settings = &found.in_place.settings;
     for file in settings.iter().filter(|file| is_unmanaged(&file.path)) {
-        for server in file.items.iter().filter(|item| item.section == Section::Servers) {
+        for server in file.items.iter().filter(|item| item.section == SettingsSection::Servers) {
             let what = format!("the server `{}` in {}", server.name, file.path);
             note(&what, &file.path, targets_without(server, settings, compilation));
         }
@@ -69,7 +69,7 @@ fn places_of_clients(layout: &FolderLayout<'_>) -> Vec<Spanned<String>> {
 
 /// The targets that could have an MCP server, and get this one from neither the user nor kfc.
 fn targets_without(
-    server: &Item,
+    server: &SettingsItem,
     users_files: &[SettingsFile],
     compilation: &Compilation<'_>,
 ) -> TargetSet {

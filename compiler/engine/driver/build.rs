@@ -12,7 +12,7 @@ use crate::engine::outcome::Outcome;
 use crate::engine::plan::Plan;
 use crate::engine::progress::Progress;
 use crate::engine::session::Session;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 
 pub struct FinishedBuild {
     /// It holds the project's lock until it is dropped.
@@ -25,7 +25,7 @@ pub struct FinishedBuild {
 /// it reports stops the build. This fails only if the project cannot be loaded.
 pub fn build_project(
     root: &Path,
-    request: &Request,
+    request: &LoadRequest,
     options: BuildOptions,
     progress: Arc<Progress>,
     before_writing: &mut dyn FnMut(&Build<'_>, &[Plan], &mut Diagnostics),

@@ -18,11 +18,11 @@ use crate::engine::ownership::folder::{Folder, LocalRecord};
 use crate::engine::ownership::ledger::Ledger;
 use crate::engine::ownership::manifest::Manifest;
 use crate::engine::session::{Access, Session};
-use crate::files::atomic::{self, Mode};
+use crate::files::atomic::{self, FileMode};
 use crate::files::{Digest, LOCAL_DIR, RelPath, ignore_block};
 use crate::source::config::LOCAL_FILE;
 use crate::source::project::Project;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 
 #[derive(Default)]
 pub struct PersonalBuild {
@@ -32,7 +32,7 @@ pub struct PersonalBuild {
 }
 
 /// Builds or cleans one person's files, if there are any.
-pub fn build(root: &Path, request: &Request, options: BuildOptions) -> PersonalBuild {
+pub fn build(root: &Path, request: &LoadRequest, options: BuildOptions) -> PersonalBuild {
     if !is_needed(root, request) {
         return PersonalBuild::default();
     }
@@ -41,7 +41,7 @@ pub fn build(root: &Path, request: &Request, options: BuildOptions) -> PersonalB
 }
 
 /// Whether there is a personal layer to build, or the output of one to remove.
-fn is_needed(root: &Path, request: &Request) -> bool {
+fn is_needed(root: &Path, request: &LoadRequest) -> bool {
     let is_for_this_checkout =
         request.output.is_none() && request.model.is_none() && !request.golden;
     is_for_this_checkout && (root.join(LOCAL_FILE).exists() || output_list(root).exists())
@@ -49,15 +49,15 @@ fn is_needed(root: &Path, request: &Request) -> bool {
 
 fn open_and_build(
     root: &Path,
-    request: &Request,
+    request: &LoadRequest,
     options: BuildOptions,
 ) -> Result<PersonalBuild, Diagnostics> {
-    let personal_request = Request { personal: true, ..request.clone() };
+    let personal_request = LoadRequest { personal: true, ..request.clone() };
     let session = Session::open(root, &personal_request, options.access(), Arc::default())?;
     let is_removal = options.kind == BuildKind::Clean || !session.project.has_personal_layer();
 
     // All of the team's targets, since a file of any of them is off limits.
-    let team_request = Request { targets: Vec::new(), ..request.clone() };
+    let team_request = LoadRequest { targets: Vec::new(), ..request.clone() };
     let team_session = Session::open(root, &team_request, Access::Read, Arc::default())?;
     let team = team_session.compile();
     let team_diagnostics = team.diagnostics().into_vec();
@@ -129,7 +129,7 @@ fn exclude_from_git(project: &Project, output: &Manifest) -> Result<()> {
     if new == old {
         return Ok(());
     }
-    atomic::write(file, new.as_bytes(), Mode::Kept)
+    atomic::write(file, new.as_bytes(), FileMode::Kept)
         .map_err(|error| Diagnostic::io("write", file.display(), error))
 }
 

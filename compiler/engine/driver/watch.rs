@@ -12,10 +12,10 @@ use notify::{Config, Event, PollWatcher, RecursiveMode, Watcher};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::session::{Access, Session};
-use crate::files::Ignored;
+use crate::files::GitView;
 use crate::source::config;
 use crate::source::project::Project;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 
 /// An editor's save is several events in a row. It is over after this long without one.
 const QUIET_PERIOD: Duration = Duration::from_millis(40);
@@ -27,7 +27,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// has been kept waiting for git for about a second.
 pub fn watch_project(
     dir: &Path,
-    request: &Request,
+    request: &LoadRequest,
     build: &dyn Fn() -> Option<Session>,
     on_git_wait: &dyn Fn(),
 ) -> Result<Infallible> {
@@ -49,7 +49,7 @@ pub fn watch_project(
 }
 
 /// The first build is watched too, so its inputs are found by a compilation that writes nothing.
-fn first_inputs(root: &Path, request: &Request) -> Vec<PathBuf> {
+fn first_inputs(root: &Path, request: &LoadRequest) -> Vec<PathBuf> {
     // If kf.yaml is unusable, the first build says why.
     let Ok(session) = Session::open(root, request, Access::Read, Arc::default()) else {
         return vec![root.join(config::FILE)];
@@ -65,7 +65,7 @@ fn wait_for_git(dir: &Path, on_long_wait: &dyn Fn()) {
     const IDLE_POLLS_NEEDED: usize = 3;
     const POLLS_BEFORE_NOTICE: usize = 25;
 
-    let git = Ignored::new(dir);
+    let git = GitView::new(dir);
     let mut polls = 0;
     let mut idle_polls = 0;
     while idle_polls < IDLE_POLLS_NEEDED {

@@ -9,9 +9,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::cached::{CompiledUnit, RoutingSignals, ScannedModule};
-use crate::files::atomic::{self, Mode};
-use crate::files::{Digest, LOCAL_DIR, Memo, RelPath, Stamp, Stamps};
-use crate::source::target::Request;
+use crate::files::atomic::{self, FileMode};
+use crate::files::{Digest, LOCAL_DIR, Memo, RelPath, Stamp, StampCache};
+use crate::source::target::LoadRequest;
 use crate::text::unstyled::Unstyled;
 
 /// Differs for every change to kfc's code or built-in data, so the format needs no other version.
@@ -19,7 +19,7 @@ const COMPILER: &str = env!("KFC_IDENTITY");
 
 #[derive(Default)]
 pub struct Cache {
-    pub stamps: Stamps,
+    pub stamps: StampCache,
     pub headers: Memo<RelPath, Arc<ScannedModule>>,
     pub units: Memo<Digest, Arc<CompiledUnit>>,
     /// From a text's digest to the number of its tokens.
@@ -62,14 +62,14 @@ impl Cache {
     }
 
     /// `start` is when this run began. Only files that last changed before it are trusted.
-    pub fn load(root: &Path, request: &Request, start: Stamp) -> Self {
+    pub fn load(root: &Path, request: &LoadRequest, start: Stamp) -> Self {
         let mut cache = Self::read(&path_for(root, request)).unwrap_or_else(Self::empty);
         cache.stamps.start = start;
         cache
     }
 
     /// A failure costs the next build only time, so it is not reported.
-    pub fn save(&self, root: &Path, request: &Request) {
+    pub fn save(&self, root: &Path, request: &LoadRequest) {
         if !self.has_learned() {
             return;
         }
@@ -92,12 +92,12 @@ impl Cache {
             styles: EncodedTable::new(&styles),
         };
         if let Ok(bytes) = postcard::to_stdvec(&file) {
-            atomic::write(&path_for(root, request), &bytes, Mode::Plain).ok();
+            atomic::write(&path_for(root, request), &bytes, FileMode::Plain).ok();
         }
     }
 
     /// There may be none, and one that stays does no harm, so a failure is not reported.
-    pub fn remove(root: &Path, request: &Request) {
+    pub fn remove(root: &Path, request: &LoadRequest) {
         fs::remove_file(path_for(root, request)).ok();
     }
 
@@ -121,7 +121,7 @@ impl Cache {
         let (units, (stamps, headers)) =
             rayon::join(|| file.units.decode(), || (file.stamps.decode(), file.headers.decode()));
         Some(Self {
-            stamps: Stamps { memo: stamps?, ..Stamps::default() },
+            stamps: StampCache { memo: stamps?, ..StampCache::default() },
             headers: headers?,
             units: units?,
             tokens: file.tokens.decode()?,
@@ -155,7 +155,7 @@ impl<'a> EncodedTable<'a> {
 }
 
 /// The personal build has its own file, so that neither build prunes what the other needs.
-fn path_for(root: &Path, request: &Request) -> PathBuf {
+fn path_for(root: &Path, request: &LoadRequest) -> PathBuf {
     root.join(LOCAL_DIR).join(if request.personal { "personal-cache" } else { "cache" })
 }
 

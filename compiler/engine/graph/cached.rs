@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::emit::module::CompanionFile;
-use crate::files::encoding::Saved;
+use crate::files::encoding::SavedStyle;
 use crate::files::{Digest, Fingerprint, RelPath};
 use crate::passes::Record;
 use crate::routing::checklist::Requirement;
@@ -31,7 +31,7 @@ pub struct CompiledUnit {
     pub fingerprint: Fingerprint,
     pub size: usize,
     /// How its text becomes bytes.
-    pub saved: Saved,
+    pub saved: SavedStyle,
     /// Its text, if that is a part of a combined file.
     pub(super) part: Option<String>,
     /// For each owner in turn, its line in that owner's index.

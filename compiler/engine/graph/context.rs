@@ -9,16 +9,16 @@ use super::spool::OutputSpool;
 use crate::diagnostic::Diagnostics;
 use crate::engine::Progress;
 use crate::engine::ownership::ledger::Ledger;
-use crate::files::{Ignored, LOCAL_DIR};
+use crate::files::{GitView, LOCAL_DIR};
 use crate::lint;
 use crate::source::project::Project;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 
 /// A borrowed view of a session, so that the code which a session calls need not know of it.
 #[derive(Clone, Copy)]
 pub struct BuildContext<'s> {
     pub project: &'s Project,
-    pub(in crate::engine) request: &'s Request,
+    pub(in crate::engine) request: &'s LoadRequest,
     pub(in crate::engine) cache: &'s Cache,
     pub(in crate::engine) catalogue: &'s Catalogue,
     pub(in crate::engine) progress: &'s Progress,
@@ -26,7 +26,7 @@ pub struct BuildContext<'s> {
     /// What kfc owns in the project's own folder.
     pub(in crate::engine) ledger: &'s Arc<Ledger>,
     /// git's ignore rules without kfc's own block.
-    pub(in crate::engine) ignored_by_people: &'s Ignored,
+    pub(in crate::engine) ignored_by_people: &'s GitView,
     pub(in crate::engine) holds_lock: bool,
 }
 

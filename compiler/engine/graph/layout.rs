@@ -9,13 +9,13 @@ use crate::diagnostic::{Diagnostic, Diagnostics, rules};
 use crate::emit::module::TargetOutput;
 use crate::engine::ownership::folder::Folder;
 use crate::engine::ownership::ledger::Ledger;
-use crate::files::{Entry, RelPath};
+use crate::files::{RelPath, TreeEntry};
 use crate::passes::select::{self, CandidateModule, ModuleId, Placement, Placements, TargetSet};
 use crate::source::binding::Capability;
 use crate::source::discover::Shipped;
 use crate::source::module::{Kind, Role};
 use crate::source::native::{self, Surroundings};
-use crate::source::runtime::Features;
+use crate::source::runtime::RuntimeFeatures;
 use crate::source::settings::Settings;
 use crate::source::target::Target;
 use crate::source::target_id::TargetId;
@@ -39,7 +39,7 @@ pub struct FolderLayout<'s> {
 
 /// One of a skill's files other than its SKILL.md.
 pub struct SkillFile<'s> {
-    pub source: &'s Entry,
+    pub source: &'s TreeEntry,
     /// Where it lands, from the output folder.
     pub path: RelPath,
 }
@@ -132,13 +132,13 @@ impl<'s> FolderLayout<'s> {
     }
 
     /// Which of kfc's own hooks and servers a target gets.
-    pub fn features(&self, target: TargetId) -> Features {
+    pub fn features(&self, target: TargetId) -> RuntimeFeatures {
         let project = self.session.project;
         let has_modes = self
             .placements_read_by(target)
             .any(|placement| self.candidates[placement.module].header.role.kind() == Kind::Mode);
         let asked = project.settings_for(self.targets[target]).map(|settings| settings.runtime);
-        Features::decide(project.config.route, has_modes, asked)
+        RuntimeFeatures::decide(project.config.route, has_modes, asked)
     }
 
     /// The targets that get a file from `files/`.

@@ -7,7 +7,7 @@ use super::cached::ScannedModule;
 use super::identify::{IdentifiedFile, identify, read_unchanged};
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result, rules};
 use crate::files::Digest;
-use crate::files::encoding::Saved;
+use crate::files::encoding::SavedStyle;
 use crate::lint;
 use crate::source::discover::ModuleFile;
 use crate::source::module::{self, Header, Module, TargetName};
@@ -101,7 +101,7 @@ fn parse(
     lint_text: fn(&Text, &mut Diagnostics),
     diagnostics: &mut Diagnostics,
 ) -> Result<Module> {
-    let saved = Saved::of(&bytes);
+    let saved = SavedStyle::of(&bytes);
     let text = Text::decode(&file.entry.path, bytes, diagnostics)?;
     lint_text(&text, diagnostics);
     Ok(module::parse(file, text, saved, &|path| project.clients.spot(path), diagnostics))

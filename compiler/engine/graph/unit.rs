@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result, rules};
 use crate::emit::module::{
     RenderedModule, TargetOutput, render_for_own_client, render_for_targets,
 };
-use crate::files::encoding::Saved;
+use crate::files::encoding::SavedStyle;
 use crate::files::{Digest, Fingerprint};
 use crate::lint::{self, RenderedForTarget, client_expansion, listing_budget};
 use crate::passes::select::PlacementForm;
@@ -67,7 +67,7 @@ impl Unit {
         let rendered = render_and_lint(module, view, &mut pass_context);
         let PassContext { provenance, mut diagnostics, .. } = pass_context;
 
-        let mut saved = Saved::default();
+        let mut saved = SavedStyle::default();
         if let Some(native) = &module.header.native {
             diagnostics = diagnostics.into_iter().map(soften_for_native).collect();
             if rendered.is_as_written {

@@ -10,8 +10,8 @@ use super::history::History;
 use super::ledger;
 use super::manifest::{self, Manifest};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::atomic::{self, Mode};
-use crate::files::{Ignored, RelPath, local};
+use crate::files::atomic::{self, FileMode};
+use crate::files::{GitView, RelPath, local};
 
 /// Adds `claimed` to what kfc owns in `folder`. The caller holds the lock of the project at `root`.
 pub fn claim(root: &Path, folder: &Folder, mut claimed: Manifest) -> Result<()> {
@@ -24,7 +24,7 @@ pub fn claim(root: &Path, folder: &Folder, mut claimed: Manifest) -> Result<()> 
     History::new(folder, &local_dir).add(&claimed, &Manifest::default()).map_err(failed)?;
 
     // As in a build, a manifest that is committed must not list files that a clone will lack.
-    let git = Ignored::new(root);
+    let git = GitView::new(root);
     let is_ignored =
         |path: &RelPath| folder.inside.as_ref().is_some_and(|inside| git.file(&inside.join(path)));
     if !is_ignored(&RelPath::fixed(manifest::FILE)) {
@@ -45,5 +45,5 @@ fn write_with(file: &Path, mut manifest: Manifest, claimed: Manifest) -> io::Res
     manifest.files.retain(|old| !paths.contains(&old.path));
     manifest.absorb(claimed);
     manifest.sort();
-    atomic::write(file, &manifest.to_bytes(), Mode::Plain)
+    atomic::write(file, &manifest.to_bytes(), FileMode::Plain)
 }

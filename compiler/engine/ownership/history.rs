@@ -12,7 +12,7 @@ use foldhash::HashSet;
 use super::folder::{Folder, LocalRecord};
 use super::manifest::{self, Manifest};
 use crate::files::Digest;
-use crate::files::atomic::{self, Mode};
+use crate::files::atomic::{self, FileMode};
 use crate::process::git;
 
 /// A larger log loses its older half, which leaves some 60,000 hashes.
@@ -58,7 +58,7 @@ impl<'a> History<'a> {
 
         if log.metadata()?.len() > MAX_LOG_BYTES {
             let all = fs::read(&self.log)?;
-            atomic::write(&self.log, &all[all.len() / 2..], Mode::Plain)?;
+            atomic::write(&self.log, &all[all.len() / 2..], FileMode::Plain)?;
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use super::conflict;
 use super::folder::{Folder, LocalRecord};
 use super::manifest::{self, EntryRecord, FileRecord, Manifest, hash_of_entry};
 use crate::diagnostic::{Diagnostic, Result, rules};
-use crate::files::{Digest, Fingerprint, Ignored, LOCAL_DIR, RelPath, encoding};
+use crate::files::{Digest, Fingerprint, GitView, LOCAL_DIR, RelPath, encoding};
 use crate::source::native::Generated;
 
 /// What kfc owns in one folder, and the state in which its manifest was found.
@@ -96,7 +96,7 @@ impl Ledger {
     /// A checkout can replace the manifest, and leave behind output that git did not track. Such a
     /// file is still kfc's, for as long as it is just as kfc wrote it.
     fn recover_untracked(&mut self, folder: &Folder, mut last: Manifest) {
-        let git = Ignored::new(&folder.dir);
+        let git = GitView::new(&folder.dir);
         last.files.retain(|record| {
             self.records(&record.path).is_empty()
                 && !git.tracks(&record.path)

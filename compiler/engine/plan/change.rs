@@ -8,8 +8,8 @@ use crate::diagnostic::Diagnostic;
 use crate::engine::ownership::folder::Folder;
 use crate::engine::ownership::manifest::Manifest;
 use crate::files::RelPath;
-use crate::files::atomic::Mode;
-use crate::files::replace::Seen;
+use crate::files::atomic::FileMode;
+use crate::files::replace::SeenAtPath;
 
 pub struct Plan {
     pub folder: Folder,
@@ -34,9 +34,9 @@ pub struct Change {
     pub action: Action,
     pub sources: Vec<RelPath>,
     pub payload: Payload,
-    pub mode: Mode,
+    pub mode: FileMode,
     /// What the planner found there. The change is not made if the file has been saved since.
-    pub seen: Seen,
+    pub seen: SeenAtPath,
     /// What is there now is not as kfc left it.
     pub needs_backup: bool,
     /// git ignores the file, so a clone lacks it until it is built there.

@@ -3,8 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::files::replace::Seen;
-use crate::files::{Digest, Identity, RelPath};
+use crate::files::replace::SeenAtPath;
+use crate::files::{Digest, FileIdentity, RelPath};
 
 /// A view of one output folder. Paths start from that folder.
 pub trait Disk: Sync {
@@ -24,7 +24,7 @@ pub trait Disk: Sync {
 /// What is at a path.
 pub enum OnDisk {
     Nothing,
-    File(Identity),
+    File(FileIdentity),
     /// A file that is too large to be one of kfc's, or a device or pipe.
     Other,
     Link(PathBuf),
@@ -33,11 +33,11 @@ pub enum OnDisk {
 
 impl OnDisk {
     /// What must still be there when the plan is carried out.
-    pub fn seen(&self) -> Seen {
+    pub fn seen(&self) -> SeenAtPath {
         match self {
-            Self::Nothing => Seen::Nothing,
-            Self::File(found) => Seen::File(found.fingerprint.exact),
-            Self::Other | Self::Link(_) | Self::Folder => Seen::Other,
+            Self::Nothing => SeenAtPath::Nothing,
+            Self::File(found) => SeenAtPath::File(found.fingerprint.exact),
+            Self::Other | Self::Link(_) | Self::Folder => SeenAtPath::Other,
         }
     }
 }

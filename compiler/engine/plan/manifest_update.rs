@@ -6,8 +6,8 @@ use super::change::{Action, Change, Payload, Plan};
 use super::inputs::PlanInputs;
 use super::scope::TargetScope;
 use crate::engine::ownership::manifest::{self, Manifest};
-use crate::files::atomic::Mode;
-use crate::files::replace::Seen;
+use crate::files::atomic::FileMode;
+use crate::files::replace::SeenAtPath;
 use crate::files::{Digest, RelPath};
 
 /// The last step of planning, once every file and entry has its record.
@@ -31,8 +31,8 @@ pub fn plan(inputs: PlanInputs<'_>, plan: &mut Plan) {
         action,
         sources: Vec::new(),
         payload: if action == Action::Remove { Payload::Nothing } else { Payload::Bytes(bytes) },
-        mode: Mode::Plain,
-        seen: Seen::Other,
+        mode: FileMode::Plain,
+        seen: SeenAtPath::Other,
         needs_backup: ledger.manifest_error.is_some(),
         is_ignored,
     });

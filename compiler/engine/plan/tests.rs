@@ -13,7 +13,7 @@ use crate::emit::editor::Slot;
 use crate::emit::settings::Entry;
 use crate::engine::ownership::folder::Folder;
 use crate::engine::ownership::manifest::{Manifest, TargetRecord};
-use crate::files::{Digest, Fingerprint, Identity, RelPath};
+use crate::files::{Digest, FileIdentity, Fingerprint, RelPath};
 use crate::passes::Record;
 use crate::passes::select::TargetSet;
 use crate::source::target_id::TargetId;
@@ -32,7 +32,7 @@ struct FakeDisk {
 impl Disk for FakeDisk {
     fn observe(&self, path: &RelPath) -> io::Result<OnDisk> {
         Ok(match (self.files.get(path), self.links.get(path)) {
-            (Some(text), _) => OnDisk::File(Identity {
+            (Some(text), _) => OnDisk::File(FileIdentity {
                 fingerprint: Fingerprint::of(text.as_bytes()),
                 executable: false,
             }),

@@ -8,7 +8,7 @@ use minijinja::value::Serde;
 
 use super::totals::Stats;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::atomic::{self, Mode};
+use crate::files::atomic::{self, FileMode};
 use crate::files::local;
 
 /// Its ending is also what makes minijinja escape every value.
@@ -27,6 +27,6 @@ fn save(page: &str, project: &Path, file: Option<PathBuf>) -> io::Result<PathBuf
         Some(file) => file,
         None => local::dir(project)?.join(FILE),
     };
-    atomic::write(&path, page.as_bytes(), Mode::Plain)?;
+    atomic::write(&path, page.as_bytes(), FileMode::Plain)?;
     Ok(path)
 }

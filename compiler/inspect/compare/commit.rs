@@ -11,12 +11,12 @@ use crate::engine::{Access, Session};
 use crate::files::{RelPath, Tree};
 use crate::process::git;
 use crate::source::config;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 use crate::text::limits::FILE_BYTES;
 
 pub fn compare(
     session: &Session,
-    request: &Request,
+    request: &LoadRequest,
     revision: &str,
 ) -> Result<Vec<ComparedFile>, Diagnostics> {
     let comparison = CommitComparison {
@@ -58,7 +58,7 @@ fn may_be_source(path: &RelPath, inputs: &BTreeSet<RelPath>) -> bool {
 struct CommitComparison<'a> {
     /// Today's project.
     tree: &'a Tree,
-    request: &'a Request,
+    request: &'a LoadRequest,
     revision: &'a str,
     /// What today's sources compile to.
     new: OutputSnapshot,
@@ -84,7 +84,7 @@ impl CommitComparison<'_> {
             return Ok(differences(&OutputSnapshot::new(), &self.new));
         }
 
-        let request = Request {
+        let request = LoadRequest {
             fetched_in: Some(self.tree.root().to_owned()),
             left_out: export.left_out.into(),
             ..self.request.clone()

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use super::diff::{self, ShowManifest};
 use crate::diagnostic::Diagnostics;
 use crate::engine::{Planned, Session};
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 pub use compared::ComparedFile;
 
 /// The "before" of a comparison.
@@ -36,7 +36,7 @@ pub struct Comparison {
 /// `request` is the one with which `session` was opened.
 pub fn compare(
     session: &Session,
-    request: &Request,
+    request: &LoadRequest,
     baseline: &Baseline,
 ) -> Result<Comparison, Diagnostics> {
     let files = match baseline {
@@ -47,7 +47,7 @@ pub fn compare(
     Ok(Comparison { files, obstacles: Diagnostics::default() })
 }
 
-fn with_output(session: &Session, request: &Request) -> Result<Comparison, Diagnostics> {
+fn with_output(session: &Session, request: &LoadRequest) -> Result<Comparison, Diagnostics> {
     let build = session.compile();
     let Planned { plans, diagnostics } = build.make_plans();
     diagnostics.or_errors()?;

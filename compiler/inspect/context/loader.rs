@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::places::Repeats;
 use super::report::{ClientContext, LoadedFile, Truncation};
 use crate::diagnostic::Diagnostics;
-use crate::files::encoding::Saved;
-use crate::files::{Entry, RelPath, Tree};
+use crate::files::encoding::SavedStyle;
+use crate::files::{RelPath, Tree, TreeEntry};
 use crate::lint::listing_budget;
 use crate::source::binding::Output;
 use crate::source::discover::{ModuleFile, SourceInPlace};
@@ -82,7 +82,7 @@ impl<'a> ContextLoader<'a> {
         // When a rule applies is said in the terms of the client whose folder it is in.
         let spot = if kind == Kind::Rule { self.clients.spot(path) } else { None };
         let file = ModuleFile {
-            entry: Entry { path: path.clone(), stamp: None },
+            entry: TreeEntry { path: path.clone(), stamp: None },
             pack: None,
             base: RelPath::default(),
             implied: Some(kind),
@@ -90,7 +90,13 @@ impl<'a> ContextLoader<'a> {
             files: Vec::new(),
             in_place: spot.is_some().then(|| SourceInPlace { seen_at: path.clone(), rank: 0 }),
         };
-        module::parse(&file, text, Saved::default(), &|_| spot.clone(), &mut Diagnostics::default())
+        module::parse(
+            &file,
+            text,
+            SavedStyle::default(),
+            &|_| spot.clone(),
+            &mut Diagnostics::default(),
+        )
     }
 
     fn load_always(&mut self, path: &RelPath, file: &Text, module: &Module, repeats: Repeats) {

@@ -19,7 +19,7 @@ use crate::engine::{Access, Build, Session, manifest, owned_in};
 use crate::files::{RelPath, normalise, real_path};
 use crate::lint::all_rules;
 use crate::source::project::Project;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 pub use explanation::{Explanation, Passage};
 
 /// The answer about a file, with the project in which it was found.
@@ -48,7 +48,7 @@ pub fn trace_file(
     dir: &Path,
     name: &str,
     line: Option<usize>,
-    request: &Request,
+    request: &LoadRequest,
 ) -> Result<TracedFile, Diagnostics> {
     let file = real_path(&normalise(&dir.join(name)));
     if !file.exists()
@@ -79,7 +79,7 @@ fn unknown(name: &str) -> Diagnostic {
 /// `None` if the build for `request` neither reads nor writes `file`, which is absolute.
 fn trace_in_project(
     root: &Path,
-    request: &Request,
+    request: &LoadRequest,
     file: &Path,
     line: Option<usize>,
 ) -> Result<Option<TracedFile>, Diagnostics> {
@@ -145,7 +145,7 @@ fn outputs_of(build: &Build<'_>, source: &RelPath) -> Vec<String> {
 }
 
 /// `request` with the targets, model and folder that the nearest manifest above `file` has for it.
-fn request_that_built(file: &Path, request: &Request) -> Option<Request> {
+fn request_that_built(file: &Path, request: &LoadRequest) -> Option<LoadRequest> {
     let dir = file.ancestors().find(|dir| dir.join(manifest::FILE).is_file())?;
     // A manifest that cannot be read tells nothing. A build into its folder reports it.
     let manifest = owned_in(dir).ok()?;
@@ -159,7 +159,7 @@ fn request_that_built(file: &Path, request: &Request) -> Option<Request> {
     let records: Vec<_> =
         manifest.targets.iter().filter(|record| targets.first() == Some(&record.name)).collect();
     let model = if let [only] = records[..] { &only.model } else { "all" };
-    Some(Request {
+    Some(LoadRequest {
         targets: targets.clone(),
         model: Some(model.into()),
         output: Some(dir.to_owned()),

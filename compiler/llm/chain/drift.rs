@@ -8,7 +8,7 @@ use crate::diagnostic::Result;
 use crate::llm::event::JobEvent;
 use crate::llm::job::ModelJob;
 use crate::llm::step::{JobStep, StepRequest, SystemPrompt, tagged};
-use crate::source::profile::Role;
+use crate::source::profile::ModelRole;
 use crate::source::runtime::Trigger;
 use crate::workflow::reaction::Decision;
 
@@ -38,11 +38,11 @@ pub fn check_drift(job: &mut ModelJob<'_>, goal: &str, work: &[JobStep]) -> Resu
     let mut parts = vec![tagged("goal", goal)];
     parts.extend(work.iter().map(|step| tagged("work", &step.text)));
     let system = SystemPrompt::Text(INSTRUCTIONS);
-    let mut request = StepRequest::new("drift", system, Role::Workhorse, &parts.join("\n\n"));
+    let mut request = StepRequest::new("drift", system, ModelRole::Workhorse, &parts.join("\n\n"));
 
     // This is no judgment of quality, so it is worth making even with only one family at hand.
     let authors = families(work);
-    if !job.setup.tiers.tier(Role::Judge, &authors).is_empty() {
+    if !job.setup.tiers.tier(ModelRole::Judge, &authors).is_empty() {
         request = request.for_judge_of(&authors);
     }
     let reply: DriftReply = job.ask_for_json(&request)?;

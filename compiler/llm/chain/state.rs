@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::llm::client::{ChatMessage, Speaker};
 use crate::llm::step::{JobStep, StepRequest, SystemPrompt, tagged};
-use crate::source::profile::Role;
+use crate::source::profile::ModelRole;
 
 pub const BUILDER: &str = "builder";
 pub const CRITIC: &str = "critic";
@@ -30,7 +30,7 @@ pub struct Exchange {
 
 pub(super) struct ChainState<'a> {
     pub request: &'a ChainRequest<'a>,
-    tier: Role,
+    tier: ModelRole,
     /// What each mode has delivered.
     pub results: Vec<JobStep>,
     /// What the drift check wants every later mode to be told.
@@ -40,7 +40,7 @@ pub(super) struct ChainState<'a> {
 }
 
 impl<'a> ChainState<'a> {
-    pub fn new(request: &'a ChainRequest<'a>, tier: Role) -> Self {
+    pub fn new(request: &'a ChainRequest<'a>, tier: ModelRole) -> Self {
         Self { request, tier, results: Vec::new(), correction: None, escalation: None }
     }
 

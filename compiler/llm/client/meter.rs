@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::reply::ProviderReply;
 use crate::diagnostic::{Diagnostic, Result, rules};
-use crate::source::api::Budget;
+use crate::source::api::ApiBudget;
 use crate::source::tiers::Model;
 
 const DEFAULT_USD: f64 = 5.0;
@@ -22,12 +22,12 @@ pub struct Usage {
 }
 
 pub struct CostMeter {
-    budget: Budget,
+    budget: ApiBudget,
     pub spent: Usage,
 }
 
 impl CostMeter {
-    pub fn new(budget: Budget) -> Self {
+    pub fn new(budget: ApiBudget) -> Self {
         Self { budget, spent: Usage::default() }
     }
 

@@ -8,7 +8,7 @@ use crate::diagnostic::Result;
 use crate::files::RelPath;
 use crate::llm::job::ModelJob;
 use crate::llm::step::{StepRequest, SystemPrompt};
-use crate::source::profile::Role;
+use crate::source::profile::ModelRole;
 use crate::workflow::graph::Graph;
 use crate::workflow::memory::{Memory, Subtask};
 use crate::workflow::plan::{Planner, is_command};
@@ -43,7 +43,7 @@ pub fn decompose(
 ) -> Result<DraftedPlan> {
     let prompt = WorkerView::new(workspace).first_prompt(description, files)?;
     let system = SystemPrompt::Text(INSTRUCTIONS);
-    let request = StepRequest::new("decompose", system, Role::Frontier, &prompt);
+    let request = StepRequest::new("decompose", system, ModelRole::Frontier, &prompt);
     let DecompositionReply { title, subtasks } =
         job.ask_for_checked_json(&request, |reply: DecompositionReply| {
             Ok(DecompositionReply { subtasks: as_phases(&reply.subtasks)?, ..reply })

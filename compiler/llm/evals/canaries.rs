@@ -9,8 +9,8 @@ use crate::files::RelPath;
 use crate::llm::job::ModelJob;
 use crate::llm::setup::ModelSetup;
 use crate::llm::step::{StepRequest, SystemPrompt, tagged};
-use crate::source::profile::Role;
-use crate::source::target::Request;
+use crate::source::profile::ModelRole;
+use crate::source::target::LoadRequest;
 use crate::source::taxonomy::TraitKind;
 use crate::workflow::prompts::Prompts;
 
@@ -87,7 +87,7 @@ pub fn run(
         .into_iter()
         .partition(|test| test.trials.is_empty());
 
-    job.require_judge(Role::Workhorse)?;
+    job.require_judge(ModelRole::Workhorse)?;
     let CaseResults { results, stopped } =
         harness::run_until_stopped(tests.into_iter().map(|test| test_trait(job, test, runs)))?;
     let untested = untestable.into_iter().map(|test| test.name).collect();
@@ -111,7 +111,7 @@ fn plan_tests<'s>(
     for kind in [TraitKind::Weakness, TraitKind::Strength] {
         for claim in profile.claims(kind) {
             let name = claim.name.value.clone();
-            let request = Request { without_trait: Some(name.clone()), ..base.clone() };
+            let request = LoadRequest { without_trait: Some(name.clone()), ..base.clone() };
             let without_trait = harness::compile_prompts(setup, &request)?;
             // Having a weakness adds its patch, but having a strength removes its scaffold.
             let trials = match kind {
@@ -173,7 +173,7 @@ fn passes(job: &mut ModelJob<'_>, canary: &Canary, system: &str) -> Result<bool>
     ];
     let authors = [answer.family];
     let system = SystemPrompt::Text(INSTRUCTIONS);
-    let request = StepRequest::new(JUDGE_STEP, system, Role::Judge, &parts.join("\n\n"));
+    let request = StepRequest::new(JUDGE_STEP, system, ModelRole::Judge, &parts.join("\n\n"));
     let judgment: CanaryJudgment = job.ask_for_json(&request.for_judge_of(&authors))?;
     Ok(judgment.passes)
 }

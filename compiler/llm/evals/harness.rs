@@ -8,9 +8,9 @@ use crate::files::{RelPath, builtin_root};
 use crate::llm::job::ModelJob;
 use crate::llm::setup::ModelSetup;
 use crate::llm::step::{JobStep, StepRequest, SystemPrompt};
-use crate::source::profile::Role;
+use crate::source::profile::ModelRole;
 use crate::source::starter::MODES_PACK;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 use crate::text::yaml;
 use crate::workflow::prompts::{self, Prompts};
 
@@ -40,15 +40,15 @@ pub fn read_suite<T: DeserializeOwned>(
 
 /// The profile of the model under test, which is the first workhorse.
 pub fn tested_profile(setup: &ModelSetup) -> String {
-    setup.first_choice(Role::Workhorse).map(|model| model.profile.clone()).unwrap_or_default()
+    setup.first_choice(ModelRole::Workhorse).map(|model| model.profile.clone()).unwrap_or_default()
 }
 
 /// The request that compiles the tested model's ordinary prompts. A variant is a change to it.
-pub fn base_request(setup: &ModelSetup) -> Request {
-    Request { model: Some(tested_profile(setup)), ..setup.session_request.clone() }
+pub fn base_request(setup: &ModelSetup) -> LoadRequest {
+    LoadRequest { model: Some(tested_profile(setup)), ..setup.session_request.clone() }
 }
 
-pub fn compile_prompts(setup: &ModelSetup, request: &Request) -> Result<Prompts, Diagnostics> {
+pub fn compile_prompts(setup: &ModelSetup, request: &LoadRequest) -> Result<Prompts, Diagnostics> {
     let root = setup.project().tree.root();
     let session = Session::open_or_built_in(root, request, Some(MODES_PACK))?;
     // One profile was asked for. It has no entry if the target is given no module.
@@ -56,7 +56,12 @@ pub fn compile_prompts(setup: &ModelSetup, request: &Request) -> Result<Prompts,
 }
 
 pub fn ask_tested_model(job: &mut ModelJob<'_>, system: &str, prompt: &str) -> Result<JobStep> {
-    job.ask(&StepRequest::new(ANSWER_STEP, SystemPrompt::Text(system), Role::Workhorse, prompt))
+    job.ask(&StepRequest::new(
+        ANSWER_STEP,
+        SystemPrompt::Text(system),
+        ModelRole::Workhorse,
+        prompt,
+    ))
 }
 
 /// Runs cases until one fails. Results that were paid for before then are kept, with the reason.

@@ -12,7 +12,7 @@ use crate::files::RelPath;
 use crate::llm::job::ModelJob;
 use crate::llm::setup::ModelSetup;
 use crate::llm::step::{JobStep, StepRequest, SystemPrompt, tagged};
-use crate::source::profile::Role;
+use crate::source::profile::ModelRole;
 use crate::text::squeezed;
 use crate::workflow::prompts::Prompts;
 use crate::workflow::workspace::Workspace;
@@ -72,7 +72,7 @@ pub fn run(
     let one = ParityVariant::compile(job.setup, one)?;
     let other = ParityVariant::compile(job.setup, other)?;
 
-    job.require_judge(Role::Workhorse)?;
+    job.require_judge(ModelRole::Workhorse)?;
     let cases = suite.prompts.iter().take(limit.unwrap_or(usize::MAX));
     let CaseResults { results, stopped } =
         harness::run_until_stopped(cases.map(|case| compare(job, case, &one, &other)))?;
@@ -140,7 +140,7 @@ fn judge(
 ) -> Result<ParityJudgment> {
     let parts = [tagged("request", prompt), tagged("first", first), tagged("second", second)];
     let system = SystemPrompt::Text(INSTRUCTIONS);
-    let request = StepRequest::new(JUDGE_STEP, system, Role::Judge, &parts.join("\n\n"));
+    let request = StepRequest::new(JUDGE_STEP, system, ModelRole::Judge, &parts.join("\n\n"));
     job.ask_for_json(&request.for_judge_of(authors))
 }
 

@@ -18,7 +18,7 @@ use crate::llm::job::ModelJob;
 use crate::llm::step::{StepRequest, tagged};
 use crate::llm::structured;
 use crate::source::discover::WIKI;
-use crate::source::profile::{self, Role};
+use crate::source::profile::{self, ModelRole};
 use crate::source::project::Project;
 use crate::text::yaml;
 
@@ -93,11 +93,12 @@ fn draft_changes(job: &mut ModelJob<'_>, document: &ResearchDocument) -> Result<
         tagged("project", &catalogue(&job.setup.session)),
     ];
 
-    let findings = ask_in_mode(job, &request("expert", Role::Frontier, &context, EXPERT_TASK))?;
+    let findings =
+        ask_in_mode(job, &request("expert", ModelRole::Frontier, &context, EXPERT_TASK))?;
     context.push(tagged("expert_result", &findings.text));
 
     let chosen: StrategistReply =
-        job.ask_for_json(&request("strategist", Role::Frontier, &context, STRATEGIST_TASK))?;
+        job.ask_for_json(&request("strategist", ModelRole::Frontier, &context, STRATEGIST_TASK))?;
     if chosen.changes.is_empty() {
         return Ok(CheckedDrafts::default());
     }
@@ -119,10 +120,10 @@ fn draft_changes(job: &mut ModelJob<'_>, document: &ResearchDocument) -> Result<
         let content = tagged("content", read_source(project, &file)?.as_str());
         context.push(format!("{file} now holds:\n{content}"));
     }
-    ask_builder(job, &request(BUILDER, Role::Workhorse, &context, BUILDER_TASK), document)
+    ask_builder(job, &request(BUILDER, ModelRole::Workhorse, &context, BUILDER_TASK), document)
 }
 
-fn request<'a>(mode: &'a str, tier: Role, context: &[String], task: &str) -> StepRequest<'a> {
+fn request<'a>(mode: &'a str, tier: ModelRole, context: &[String], task: &str) -> StepRequest<'a> {
     StepRequest::in_mode(mode, tier, &format!("{}\n\n{task}", context.join("\n\n")))
 }
 

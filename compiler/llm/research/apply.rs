@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::engine::{Access, Build, Outcome, Planned, Session, Writing, back_up};
 use crate::files::{RelPath, Tree};
 use crate::source::project::Project;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 use crate::source::validation;
 use crate::text::{squeezed, yaml};
 use crate::workflow::workspace::Workspace;
@@ -40,7 +40,7 @@ pub fn apply(root: &Path, named: Option<&RelPath>) -> Result<AppliedResearch, Di
     let _lock = workspace.lock()?;
     UndoLog::recover(&workspace)?;
 
-    let before = Session::open(root, &Request::default(), Access::Read, Default::default())?;
+    let before = Session::open(root, &LoadRequest::default(), Access::Read, Default::default())?;
     let proposals = read_proposals(&workspace.tree, named)?;
     let approved = approved_changes(&before.project, &workspace, &proposals)?;
     let texts = new_texts(&before.project, &workspace, &approved)?;
@@ -102,8 +102,12 @@ fn write_and_rebuild(
     undo.write(workspace, texts)?;
     let sources: Vec<_> = texts.keys().cloned().collect();
 
-    let session =
-        Session::open(workspace.root(), &Request::default(), Access::Write, Default::default())?;
+    let session = Session::open(
+        workspace.root(),
+        &LoadRequest::default(),
+        Access::Write,
+        Default::default(),
+    )?;
     let build = session.compile();
     let Planned { plans, mut diagnostics } = build.make_plans();
     diagnostics.extend(lints_in(&session, &sources));

@@ -13,7 +13,7 @@ use crate::engine::{Access, Build, Session};
 use crate::files::{Digest, RelPath, encoding};
 use crate::process::git;
 use crate::source::project::Project;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 use crate::source::validation;
 use crate::text::yaml::{FORMAT, Node, front_matter};
 use crate::text::{slug, squeezed};
@@ -52,7 +52,7 @@ type TextByTarget<'a> = BTreeMap<&'a str, String>;
 
 /// Writes a check for each source that differs from the commit `base`, and gives their paths.
 pub fn write_checks_since(root: &Path, base: &str) -> Result<Vec<RelPath>, Diagnostics> {
-    let session = Session::open(root, &Request::default(), Access::Read, Default::default())?;
+    let session = Session::open(root, &LoadRequest::default(), Access::Read, Default::default())?;
     let project = &session.project;
     let build = session.compile();
     let workspace = Workspace::around(root)?;

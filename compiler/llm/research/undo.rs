@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::atomic::{self, Mode};
+use crate::files::atomic::{self, FileMode};
 use crate::files::{Digest, RelPath, local};
 use crate::workflow::workspace::Workspace;
 
@@ -50,7 +50,7 @@ impl UndoLog {
             self.0.insert(path.clone(), UndoEntry { original, written: Digest::of(text) });
         }
         let json = serde_json::json!(self).to_string();
-        atomic::write(&log_path(workspace)?, json.as_bytes(), Mode::Private)
+        atomic::write(&log_path(workspace)?, json.as_bytes(), FileMode::Private)
             .map_err(|error| Diagnostic::io("write", FILE, error))?;
 
         for (path, text) in texts {
@@ -85,7 +85,7 @@ impl UndoEntry {
         let file =
             workspace.tree.writable(path).map_err(|error| Diagnostic::unreadable(path, error))?;
         let restored = match &self.original {
-            Some(bytes) => atomic::write(&file, bytes, Mode::Kept),
+            Some(bytes) => atomic::write(&file, bytes, FileMode::Kept),
             None => fs::remove_file(&file),
         };
         restored.map_err(|error| Diagnostic::io("restore", path, error))

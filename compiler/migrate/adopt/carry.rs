@@ -11,16 +11,16 @@ use super::lines::{LineEdits, OutputLine, SourceHunk, SourceLine};
 use super::refusal::{cannot_adopt, edited_twice};
 use crate::diagnostic::{Diagnostic, Diagnostics, Locator, Result, Span, listed};
 use crate::engine::Artifact;
-use crate::files::replace::Seen;
-use crate::files::{Digest, Drafts, File, RelPath, Tree, encoding};
+use crate::files::replace::SeenAtPath;
+use crate::files::{Digest, DraftFile, DraftFiles, RelPath, Tree, encoding};
 use crate::source::native::Installed;
 use crate::text::{Author, Text, lines};
 
 /// The sources as they are to become.
 pub struct SourceDrafts {
-    pub files: Drafts,
+    pub files: DraftFiles,
     /// What each source was when its draft was made, so that a save since then is not lost.
-    pub seen: BTreeMap<RelPath, Seen>,
+    pub seen: BTreeMap<RelPath, SeenAtPath>,
 }
 
 /// Collects the edits to the sources, since several generated files may lead to one source.
@@ -29,8 +29,8 @@ pub struct Carrier<'t> {
     locator: Locator<'t>,
     line_edits: LineEdits,
     /// The sources that are replaced whole, or are new.
-    files: BTreeMap<RelPath, File>,
-    seen: BTreeMap<RelPath, Seen>,
+    files: BTreeMap<RelPath, DraftFile>,
+    seen: BTreeMap<RelPath, SeenAtPath>,
 }
 
 impl<'t> Carrier<'t> {
@@ -70,8 +70,8 @@ impl<'t> Carrier<'t> {
             let edited = edits.apply(decode(source, &old)?.as_str());
             let new = encoding::encode_like(&old, &edited)
                 .ok_or_else(|| Diagnostic::not_unicode(source))?;
-            seen.insert(source.clone(), Seen::File(Digest::of(&old)));
-            files.insert(source.clone(), File::plain(new));
+            seen.insert(source.clone(), SeenAtPath::File(Digest::of(&old)));
+            files.insert(source.clone(), DraftFile::plain(new));
         }
 
         let installed = Installed::in_project(tree);
@@ -81,7 +81,7 @@ impl<'t> Carrier<'t> {
         Ok(SourceDrafts { files: Arc::new(files), seen })
     }
 
-    fn replace(&mut self, source: &RelPath, file: &File) -> Result<()> {
+    fn replace(&mut self, source: &RelPath, file: &DraftFile) -> Result<()> {
         if self.tree.is_mounted(source) {
             return Err(cannot_adopt(format!("{source} is not one of the project's own files")));
         }
@@ -89,9 +89,9 @@ impl<'t> Carrier<'t> {
             return Err(edited_twice(source));
         }
         let seen = match fs::read(self.tree.on_disk(source)) {
-            Ok(bytes) => Seen::File(Digest::of(bytes)),
+            Ok(bytes) => SeenAtPath::File(Digest::of(bytes)),
             // If it is there but unreadable, the write will refuse to replace it.
-            Err(_) => Seen::Nothing,
+            Err(_) => SeenAtPath::Nothing,
         };
         self.seen.insert(source.clone(), seen);
         self.files.insert(source.clone(), file.clone());

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::diagnostic::{Diagnostic, Result, rules};
 use crate::engine::manifest::FileRecord;
 use crate::engine::{Artifact, Build, Compilation, Folder, History, Margin, Marked, owned_in};
-use crate::files::{Entry, File, Fingerprint, RelPath, Tree};
+use crate::files::{DraftFile, Fingerprint, RelPath, Tree, TreeEntry};
 use crate::text::limits::FILE_BYTES;
 use crate::text::unstyled::Unstyled;
 
@@ -18,7 +18,7 @@ pub struct HandEdit<'a> {
     /// What the manifest says of the file. An added file takes its targets from its skill.
     pub record: FileRecord,
     /// The file as it is now, without other tools' blocks.
-    pub file: File,
+    pub file: DraftFile,
     /// Why some of it could not be carried. That does no harm if the rest gives the same file.
     pub carry_error: Option<Diagnostic>,
 }
@@ -187,7 +187,7 @@ impl<'a> EditFinder<'a, '_> {
 
     fn added_file(
         &self,
-        entry: &Entry,
+        entry: &TreeEntry,
         skill: &FileRecord,
         source_folder: &RelPath,
     ) -> Option<HandEdit<'a>> {
@@ -211,10 +211,11 @@ impl<'a> EditFinder<'a, '_> {
         &self,
         kind: HandEditKind,
         record: FileRecord,
-        entry: &Entry,
+        entry: &TreeEntry,
         bytes: Vec<u8>,
     ) -> HandEdit<'a> {
-        let file = File { bytes, executable: entry.stamp.is_some_and(|stamp| stamp.executable) };
+        let file =
+            DraftFile { bytes, executable: entry.stamp.is_some_and(|stamp| stamp.executable) };
         HandEdit { compilation: self.compilation, kind, record, file, carry_error: None }
     }
 

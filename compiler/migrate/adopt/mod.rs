@@ -17,10 +17,10 @@ use std::sync::Arc;
 
 use crate::diagnostic::Diagnostics;
 use crate::engine::{Access, Action, Session, claim};
-use crate::files::{Drafts, RelPath, Tree};
+use crate::files::{DraftFiles, RelPath, Tree};
 use crate::inspect::diff::{self, FileDiff};
 use crate::source::project::ProjectLock;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 use carry::Carrier;
 use proof::FolderClaim;
 
@@ -44,7 +44,7 @@ pub struct Adopted {
 /// Adopts all of the edits that were asked for, or else none of them.
 pub fn adopt(
     root: &Path,
-    request: &Request,
+    request: &LoadRequest,
     options: AdoptOptions<'_>,
 ) -> Result<Adopted, Diagnostics> {
     let mut adopted = Adopted::default();
@@ -69,7 +69,7 @@ pub fn adopt(
         edit.carry_error = carrier.carry(edit).err();
     }
     let drafts = carrier.into_drafts()?;
-    let trial_request = Request { drafts: drafts.files.clone(), ..request.clone() };
+    let trial_request = LoadRequest { drafts: drafts.files.clone(), ..request.clone() };
     let claims = proof::prove(root, &trial_request, &edits)?;
     adopted.diffs = diffs(tree, &drafts.files);
     if options.dry_run {
@@ -84,7 +84,7 @@ pub fn adopt(
     Ok(adopted)
 }
 
-fn diffs(tree: &Tree, drafts: &Drafts) -> Vec<FileDiff> {
+fn diffs(tree: &Tree, drafts: &DraftFiles) -> Vec<FileDiff> {
     let mut diffs = Vec::new();
     for (source, draft) in drafts.iter() {
         diffs.push(match fs::read(tree.on_disk(source)) {

@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, listed};
 use crate::engine::manifest::{FileRecord, Manifest};
 use crate::engine::{Build, Folder, Session};
 use crate::files::Fingerprint;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 use crate::text::unstyled::Unstyled;
 
 /// The records that make the edited files of one folder kfc's again.
@@ -24,7 +24,7 @@ pub struct FolderClaim {
 /// `request` holds the drafts. Fails with an error for each edit that does not come back.
 pub fn prove(
     root: &Path,
-    request: &Request,
+    request: &LoadRequest,
     edits: &[HandEdit<'_>],
 ) -> Result<Vec<FolderClaim>, Diagnostics> {
     let session = Session::trial(root, request, Manifest::default())?;

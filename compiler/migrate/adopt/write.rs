@@ -10,8 +10,8 @@ use super::carry::SourceDrafts;
 use super::refusal::cannot_adopt;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::back_up;
-use crate::files::atomic::{self, Mode};
-use crate::files::replace::{self, Replaced, Seen};
+use crate::files::atomic::{self, FileMode};
+use crate::files::replace::{self, Replaced, SeenAtPath};
 use crate::files::{LOCAL_DIR, RelPath, Tree, local};
 
 /// In `.kf/`.
@@ -20,7 +20,7 @@ const JOURNAL: &str = "adopting";
 #[derive(Serialize, Deserialize)]
 struct PendingWrite {
     source: RelPath,
-    seen: Seen,
+    seen: SeenAtPath,
     bytes: Vec<u8>,
     executable: bool,
 }
@@ -35,7 +35,7 @@ enum SourceWrite {
 /// Returns the folder of the backups, unless every source is new.
 pub fn write(tree: &Tree, drafts: &SourceDrafts) -> Result<Option<PathBuf>> {
     let pending = pending_writes(drafts);
-    let existing = pending.iter().filter(|write| write.seen != Seen::Nothing);
+    let existing = pending.iter().filter(|write| write.seen != SeenAtPath::Nothing);
     let existing: Vec<_> = existing.map(|write| write.source.clone()).collect();
     let backups = back_up(tree.root(), &existing)?;
     let journal = write_journal(tree.root(), &pending)
@@ -91,7 +91,7 @@ fn pending_writes(drafts: &SourceDrafts) -> Vec<PendingWrite> {
 fn write_journal(root: &Path, pending: &[PendingWrite]) -> io::Result<PathBuf> {
     let journal = local::file(root, JOURNAL)?;
     let bytes = postcard::to_stdvec(pending).map_err(io::Error::other)?;
-    atomic::write(&journal, &bytes, Mode::Private)?;
+    atomic::write(&journal, &bytes, FileMode::Private)?;
     Ok(journal)
 }
 
@@ -107,8 +107,8 @@ fn write_source(tree: &Tree, write: &PendingWrite) -> Result<SourceWrite> {
 }
 
 fn replace_if_unchanged(path: &Path, write: &PendingWrite) -> io::Result<SourceWrite> {
-    let is_new = write.seen == Seen::Nothing;
-    let mode = if is_new && write.executable { Mode::Executable } else { Mode::Kept };
+    let is_new = write.seen == SeenAtPath::Nothing;
+    let mode = if is_new && write.executable { FileMode::Executable } else { FileMode::Kept };
     Ok(match replace::write(path, &write.bytes, mode, write.seen)? {
         Replaced::Done => SourceWrite::Done,
         Replaced::Refused => SourceWrite::Refused,

@@ -5,8 +5,8 @@ use serde_json::{Value as Json, json};
 
 use crate::emit::editor::{self, Slot};
 use crate::engine::manifest::{EntryRecord, hash_of_entry};
-use crate::files::{File, RelPath};
-use crate::source::native::{Item, Section, SettingsFile};
+use crate::files::{DraftFile, RelPath};
+use crate::source::native::{SettingsFile, SettingsItem, SettingsSection};
 use crate::source::settings::Keys;
 
 /// What all the clients have for one server, for one hook event, or as permissions. A group moves
@@ -20,7 +20,7 @@ pub struct SettingGroup<'a> {
 /// One server, one group of hooks or one permission, and the settings file that it is in.
 pub struct ClientSetting<'a> {
     pub path: &'a RelPath,
-    pub item: &'a Item,
+    pub item: &'a SettingsItem,
 }
 
 pub fn group_settings(files: &[SettingsFile]) -> Vec<SettingGroup<'_>> {
@@ -54,10 +54,12 @@ impl SettingGroup<'_> {
         let first_file = self.items[0].path;
         for found in self.items.iter().filter(|found| found.path == first_file) {
             let Some(value) = found.for_config() else { continue };
-            let Item { section, name, .. } = found.item;
+            let SettingsItem { section, name, .. } = found.item;
             match section {
-                Section::Servers => config.entry(section.key()).or_insert(json!({}))[name] = value,
-                Section::Hooks | Section::Permissions => {
+                SettingsSection::Servers => {
+                    config.entry(section.key()).or_insert(json!({}))[name] = value
+                }
+                SettingsSection::Hooks | SettingsSection::Permissions => {
                     add_to_list(config, *section, name, &value)
                 }
             }
@@ -88,7 +90,7 @@ impl ClientSetting<'_> {
 }
 
 /// A new settings file at `path` that holds only `items`. `None` if its format cannot hold them.
-pub fn file_with_only(path: &RelPath, items: &[&ClientSetting<'_>]) -> Option<File> {
+pub fn file_with_only(path: &RelPath, items: &[&ClientSetting<'_>]) -> Option<DraftFile> {
     let mut document = editor::parse(path, "").ok()?;
     for found in items {
         let slot = found.slot();
@@ -98,12 +100,12 @@ pub fn file_with_only(path: &RelPath, items: &[&ClientSetting<'_>]) -> Option<Fi
             document.set(&slot.at, &found.item.written)?;
         }
     }
-    Some(File::plain(document.text()))
+    Some(DraftFile::plain(document.text()))
 }
 
 /// Adds a hook or a permission to a list in kf.yaml. If the list has it in another spelling, the
 /// new one wins: a client's own is added after a sync tool's, and its file must not change.
-pub fn add_to_list(config: &mut Keys, section: Section, key: &str, item: &Json) {
+pub fn add_to_list(config: &mut Keys, section: SettingsSection, key: &str, item: &Json) {
     let list = &mut config.entry(section.key()).or_insert(json!({}))[key];
     let Some(items) = list.as_array_mut() else {
         *list = json!([item]);
@@ -149,7 +151,7 @@ mod tests {
 
         let mut config = Keys::new();
         for hook in [&short, &long, &for_edits] {
-            add_to_list(&mut config, Section::Hooks, "Stop", hook);
+            add_to_list(&mut config, SettingsSection::Hooks, "Stop", hook);
         }
         assert_eq!(config["hooks"]["Stop"], json!([long, for_edits]));
     }

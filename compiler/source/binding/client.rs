@@ -12,7 +12,8 @@ use crate::source::kind::Role;
 /// A file or pattern that the client loads, although this binding does not write there.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
-pub struct Read {
+#[schemars(rename = "Read")]
+pub struct ExtraRead {
     /// The path, spelt exactly as in the binding that writes it.
     pub path: RelPath,
     /// The role in which the client loads it. Leave out for a settings file whose hooks it runs.

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::capability::Capability;
-use super::client::{Client, Read};
+use super::client::{Client, ExtraRead};
 use super::import::Import;
 use super::names::Names;
 use super::output::Output;
@@ -61,7 +61,7 @@ pub struct Binding {
     /// The modules to emit on this platform, by name, id or glob. `!` excludes. Defaults to all.
     pub modules: Vec<Spanned<String>>,
     /// The files that the client loads in addition to those under `outputs`.
-    pub reads: Vec<Read>,
+    pub reads: Vec<ExtraRead>,
     pub client: Client,
     pub import: Import,
     pub names: Names,
@@ -106,7 +106,7 @@ pub struct Binding {
 #[serde(default)]
 #[schemars(deny_unknown_fields, rename = "Evidence")]
 pub struct BindingEvidence {
-    pub status: Standing,
+    pub status: EvidenceStatus,
     /// The version of the client that was run, or the documents that were read.
     pub source: Option<String>,
 }
@@ -115,7 +115,7 @@ pub struct BindingEvidence {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[schemars(rename = "Standing")]
-pub enum Standing {
+pub enum EvidenceStatus {
     Ran,
     #[default]
     Read,

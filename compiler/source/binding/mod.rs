@@ -17,12 +17,12 @@ mod spot;
 mod user;
 
 pub use capability::Capability;
-pub use client::{Read, Trust};
-pub use definition::{Binding, FOLDER, Standing, has_banner};
+pub use client::{ExtraRead, Trust};
+pub use definition::{Binding, EvidenceStatus, FOLDER, has_banner};
 pub use import::Import;
 pub use mapping::Mapping;
 pub use names::Names;
-pub use output::{Expansion, Format, Limits, Output, OutputIndex};
+pub use output::{Expansion, Limits, Output, OutputFormat, OutputIndex};
 pub use place::Place;
 pub(super) use read::read;
 pub use runtime::RuntimeTable;

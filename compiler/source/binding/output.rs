@@ -34,7 +34,7 @@ pub struct Output {
     pub joined_files: Option<RelPath>,
     /// Leaves this role out without a warning. The value says why.
     pub omit: Option<String>,
-    pub format: Format,
+    pub format: OutputFormat,
     /// Keep the `kf:detail` blocks, which are otherwise cut.
     pub full: bool,
     /// A template that wraps `{{ body }}`, as a path from the binding's folder.
@@ -67,7 +67,8 @@ impl Output {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Format {
+#[schemars(rename = "Format")]
+pub enum OutputFormat {
     /// YAML front matter, if there are keys, and then the body.
     #[default]
     Markdown,

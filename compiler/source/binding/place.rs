@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::client::Read;
-use super::output::{Format, NAME_PLACEHOLDERS, Output};
+use super::client::ExtraRead;
+use super::output::{NAME_PLACEHOLDERS, Output, OutputFormat};
 use crate::files::RelPath;
 use crate::source::kind::{Kind, Role};
 
@@ -25,7 +25,7 @@ const LOADED_ROLES: [Role; 8] = [
 pub struct Place {
     pub pattern: RelPath,
     pub kind: Kind,
-    pub format: Format,
+    pub format: OutputFormat,
     /// The place is this client's, and not another's that it also reads.
     pub is_own: bool,
     /// The client loads only one of two identical instruction files, or of two modules with the
@@ -47,7 +47,7 @@ struct NamePattern {
 
 impl Place {
     /// The places that a client loads by itself: its binding's `outputs`, and then its `reads`.
-    pub(super) fn all_of(outputs: &BTreeMap<Role, Output>, reads: &[Read]) -> Vec<Self> {
+    pub(super) fn all_of(outputs: &BTreeMap<Role, Output>, reads: &[ExtraRead]) -> Vec<Self> {
         let mut places: Vec<Self> = Vec::new();
         for role in LOADED_ROLES {
             // An output has an index exactly because the client does not load it.
@@ -76,7 +76,7 @@ impl Place {
         Self {
             pattern: pattern.clone(),
             kind,
-            format: Format::Markdown,
+            format: OutputFormat::Markdown,
             is_own: true,
             once: false,
             unless: None,

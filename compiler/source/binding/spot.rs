@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::definition::Binding;
-use super::output::{Format, Output};
+use super::output::{Output, OutputFormat};
 use super::place::Place;
 use crate::files::RelPath;
 use crate::source::kind::{Kind, Role};
@@ -33,12 +33,12 @@ impl Spot {
     }
 
     pub fn is_markdown(&self) -> bool {
-        self.place.format == Format::Markdown
+        self.place.format == OutputFormat::Markdown
     }
 
     /// In a TOML file, the key that holds the text: the one that the binding would set to `body`.
     pub fn body_key(&self) -> Option<&str> {
-        if self.place.format != Format::Toml {
+        if self.place.format != OutputFormat::Toml {
             return None;
         }
         self.output()?.front_matter.key_that_reads("body")

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules, suggest};
 use crate::source::taxonomy::TraitKind;
 use crate::text::limits::BLOCK_DEPTH;
-use crate::text::markdown::Code;
+use crate::text::markdown::CodeRanges;
 use crate::text::{Step, Text};
 
 pub type Document = Vec<Part>;
@@ -14,7 +14,7 @@ pub type Document = Vec<Part>;
 pub enum Part {
     Text(Text),
     Include(Include),
-    Block(Block),
+    Block(ConditionalBlock),
 }
 
 /// `<!-- kf:include path#heading -->`.
@@ -28,8 +28,8 @@ pub struct Include {
 
 /// What stands between an opening directive and its `kf:end`.
 #[derive(Clone)]
-pub struct Block {
-    pub guard: Guard,
+pub struct ConditionalBlock {
+    pub guard: BlockCondition,
     /// The opening directive.
     pub span: Span,
     pub then: Document,
@@ -39,7 +39,7 @@ pub struct Block {
 
 /// What decides which branch of a block is kept.
 #[derive(Clone, PartialEq, Eq)]
-pub enum Guard {
+pub enum BlockCondition {
     /// `kf:if`: the expression is true.
     If(String),
     /// `kf:patch`: the model has this weakness.
@@ -65,7 +65,7 @@ pub struct NamedTrait<'a> {
     pub name: &'a str,
 }
 
-impl Guard {
+impl BlockCondition {
     pub fn model_trait(&self) -> Option<NamedTrait<'_>> {
         match self {
             Self::Patch(name) => Some(NamedTrait { kind: TraitKind::Weakness, name }),
@@ -76,7 +76,7 @@ impl Guard {
 }
 
 enum Directive {
-    Open(Guard),
+    Open(BlockCondition),
     Else,
     End,
     Include(String),
@@ -157,7 +157,7 @@ fn directive_comments(text: &str) -> Vec<DirectiveComment<'_>> {
         let content = text[start + OPEN.len()..].trim_start_matches(SPACES);
         let Some(rest) = after_prefix(content) else { continue };
         let is_inside_last = found.last().is_some_and(|last| start < last.range.end);
-        if is_inside_last || code.get_or_insert_with(|| Code::of(text)).holds(start) {
+        if is_inside_last || code.get_or_insert_with(|| CodeRanges::of(text)).holds(start) {
             continue;
         }
 
@@ -206,14 +206,16 @@ fn parse_directive(words: Option<&str>) -> Result<Directive> {
         Ok(argument.clone())
     };
     match verb.as_str() {
-        "if" => Ok(Directive::Open(Guard::If(required("a condition")?))),
-        "patch" => Ok(Directive::Open(Guard::Patch(required("the name of a weakness")?))),
-        "scaffold" => Ok(Directive::Open(Guard::Scaffold(required("the name of a strength")?))),
+        "if" => Ok(Directive::Open(BlockCondition::If(required("a condition")?))),
+        "patch" => Ok(Directive::Open(BlockCondition::Patch(required("the name of a weakness")?))),
+        "scaffold" => {
+            Ok(Directive::Open(BlockCondition::Scaffold(required("the name of a strength")?)))
+        }
         "include" => Ok(Directive::Include(required("a path")?)),
         "detail" | "else" | "end" | "endif" if !argument.is_empty() => Err(rules::DIRECTIVE
             .says(format!("`kf:{verb}` takes nothing after it"))
             .hint(format!("remove `{argument}`"))),
-        "detail" => Ok(Directive::Open(Guard::Detail)),
+        "detail" => Ok(Directive::Open(BlockCondition::Detail)),
         "else" => Ok(Directive::Else),
         "end" | "endif" => Ok(Directive::End),
         _ => Err(rules::DIRECTIVE
@@ -239,7 +241,7 @@ struct DocumentBuilder {
 }
 
 struct OpenBlock {
-    block: Block,
+    block: ConditionalBlock,
     in_else: bool,
 }
 
@@ -255,7 +257,8 @@ impl DocumentBuilder {
         match directive {
             Directive::Open(guard) => {
                 let span = span.clone();
-                let block = Block { guard, span, then: Vec::new(), otherwise: Vec::new() };
+                let block =
+                    ConditionalBlock { guard, span, then: Vec::new(), otherwise: Vec::new() };
                 self.open.push(OpenBlock { block, in_else: false });
             }
             Directive::Include(argument) => self.add(Part::Include(parse_include(&argument, span))),

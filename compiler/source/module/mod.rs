@@ -20,7 +20,7 @@ pub use body::{Body, may_hold_directives};
 pub use keys::{GLOB_KEYS, items};
 pub use name::unprefixed;
 pub use native::Native;
-pub use options::{Check, Options};
+pub use options::{ModuleOptions, RequiredItem};
 pub use parse::parse;
 pub use parsed::{Header, Module, TargetName};
 pub use written::Written;

@@ -4,9 +4,9 @@ use minijinja::value::Serde;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::{Options, Written};
+use super::{ModuleOptions, Written};
 use crate::diagnostic::Diagnostics;
-use crate::files::encoding::Saved;
+use crate::files::encoding::SavedStyle;
 use crate::files::{Digest, RelPath};
 use crate::source::binding::{Import, Spot};
 use crate::source::kind::{Activation, Kind, Role};
@@ -22,7 +22,7 @@ pub struct Native {
     /// The binding in whose format it is written, if it is in a client's place.
     pub platform: Option<String>,
     /// Its encoding and line ends.
-    pub saved: Saved,
+    pub saved: SavedStyle,
     pub is_markdown: bool,
     /// Why no other client can be given it, if none can.
     pub stays: Option<String>,
@@ -50,7 +50,7 @@ impl Native {
         role: Role,
         keys: &Node,
         body: &Text,
-        saved: Saved,
+        saved: SavedStyle,
     ) -> Self {
         let text = body.as_str();
         let mut native = Self {
@@ -109,7 +109,7 @@ pub(super) fn without_own_block(file: Text) -> Text {
 pub(super) fn translate_activation(
     import: &Import,
     keys: &mut Node,
-    options: &mut Options,
+    options: &mut ModuleOptions,
     diagnostics: &mut Diagnostics,
 ) {
     let context = minijinja::Value::from(Serde(keys.to_json()));

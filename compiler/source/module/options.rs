@@ -15,7 +15,7 @@ use crate::text::yaml::{Short, Spanned};
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields, rename = "Options")]
-pub struct Options {
+pub struct ModuleOptions {
     /// What the module is. By default, this is inferred from its folder and its keys.
     pub kind: Option<Kind>,
     /// A short name by which `[[ID]]` and `loads` can refer to the module.
@@ -39,7 +39,7 @@ pub struct Options {
     /// A file of example prompts that should be routed to this module.
     pub examples: Option<Spanned<String>>,
     /// For a mode, what its final answer must contain.
-    pub checklist: Vec<Short<Check>>,
+    pub checklist: Vec<Short<RequiredItem>>,
     /// Expand `{{ }}` and `{% %}` in the body, as a Jinja template.
     pub template: bool,
     /// Replace a pack's module of the same kind and name.
@@ -59,7 +59,7 @@ pub struct Options {
 
 #[derive(Clone, Deserialize, Serialize, JsonSchema)]
 #[schemars(deny_unknown_fields, rename = "Check")]
-pub struct Check {
+pub struct RequiredItem {
     /// What the answer must contain.
     pub item: String,
     /// Phrases, any one of which shows that the answer has the item. Defaults to the item's words.
@@ -67,7 +67,7 @@ pub struct Check {
     pub any: Vec<String>,
 }
 
-impl Options {
+impl ModuleOptions {
     /// A scaffold's `path` or the `scope` of instructions. For anything else, the project's root.
     pub(super) fn place(&self, role: Role, module: &Span) -> Result<RelPath> {
         if role == Role::Scaffold {

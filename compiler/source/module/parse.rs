@@ -6,10 +6,10 @@ use super::document::{self, Part};
 use super::location::ModuleLocation;
 use super::native::{self, Native, NativeSource};
 use super::parsed::TargetName;
-use super::{Body, Header, Module, Options, Written, keys, name, role};
+use super::{Body, Header, Module, ModuleOptions, Written, keys, name, role};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::RelPath;
-use crate::files::encoding::Saved;
+use crate::files::encoding::SavedStyle;
 use crate::source::binding::Spot;
 use crate::source::discover::ModuleFile;
 use crate::source::kind::Kind;
@@ -22,7 +22,7 @@ use crate::text::{Text, slug};
 pub fn parse(
     file: &ModuleFile,
     text: Text,
-    saved: Saved,
+    saved: SavedStyle,
     spot_at: &dyn Fn(&RelPath) -> Option<Spot>,
     diagnostics: &mut Diagnostics,
 ) -> Module {
@@ -45,7 +45,7 @@ struct ModuleParts {
     keys: Node,
     /// `kf.platforms`, with its spans.
     platforms: Node,
-    options: Options,
+    options: ModuleOptions,
     body: Text,
     /// Present if it is a client's own file, or a copy of one.
     native: Option<NativeSource>,
@@ -168,7 +168,7 @@ fn title(keys: &Node, body: &Text, name: &str) -> String {
 }
 
 /// For a client's own file: completes the header, and keeps that client's keys from the others.
-fn complete_native(header: &mut Header, parts: &mut ModuleParts, saved: Saved) {
+fn complete_native(header: &mut Header, parts: &mut ModuleParts, saved: SavedStyle) {
     let Some(source) = &mut parts.native else { return };
     let kind = header.role.kind();
     let mut native = Native::new(source, header.role, &parts.keys, &parts.body, saved);
@@ -206,7 +206,7 @@ fn add_platform_keys(platforms: &mut Node, platform: &str, keys: Vec<Pair>, span
     }
 }
 
-fn parse_body(body: Text, options: &Options, diagnostics: &mut Diagnostics) -> Body {
+fn parse_body(body: Text, options: &ModuleOptions, diagnostics: &mut Diagnostics) -> Body {
     if options.literal {
         Body::Literal(vec![Part::Text(body)])
     } else if options.template {

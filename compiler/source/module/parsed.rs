@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Body, Native, Options, Written};
+use super::{Body, ModuleOptions, Native, Written};
 use crate::diagnostic::Span;
 use crate::files::RelPath;
 use crate::source::kind::Role;
@@ -51,7 +51,7 @@ pub struct Module {
     /// Maps a platform or target to the keys that it alone gets.
     pub platforms: Node,
     /// What is under `kf` in the front matter.
-    pub options: Options,
+    pub options: ModuleOptions,
     pub body: Arc<Body>,
     /// Present if it is a client's own file.
     pub written: Option<Written>,

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::keys::{GLOB_KEYS, items};
 use super::location::ModuleLocation;
-use super::options::Options;
+use super::options::ModuleOptions;
 use crate::diagnostic::{Diagnostics, rules};
 use crate::source::kind::{Activation, Kind, Role};
 use crate::text::yaml::{self, Node, Spanned, Value};
@@ -14,7 +14,7 @@ use crate::text::yaml::{self, Node, Spanned, Value};
 pub(super) fn infer(
     location: &ModuleLocation<'_>,
     keys: &mut Node,
-    options: &Options,
+    options: &ModuleOptions,
     diagnostics: &mut Diagnostics,
 ) -> Role {
     let kind = match options.kind.or(location.kind) {
@@ -53,7 +53,7 @@ pub(super) fn infer(
     role
 }
 
-fn looks_like_rule(keys: &Node, options: &Options) -> bool {
+fn looks_like_rule(keys: &Node, options: &ModuleOptions) -> bool {
     options.activation.is_some()
         || keys.get("alwaysApply").is_some()
         || GLOB_KEYS.iter().any(|key| keys.get(key).is_some())
@@ -71,7 +71,7 @@ fn take_globs(keys: &mut Node) -> Option<Node> {
 fn activation(
     location: &ModuleLocation<'_>,
     keys: &mut Node,
-    options: &Options,
+    options: &ModuleOptions,
     globs: Option<&Node>,
     diagnostics: &mut Diagnostics,
 ) -> Activation {
@@ -133,7 +133,8 @@ mod tests {
         let path = RelPath::fixed(file);
         let location = ModuleLocation { path: &path, kind: Some(Kind::Rule), name: "a" };
         let mut keys = Node::from_json(keys, &Span::default());
-        let role = infer(&location, &mut keys, &Options::default(), &mut Diagnostics::default());
+        let role =
+            infer(&location, &mut keys, &ModuleOptions::default(), &mut Diagnostics::default());
         assert_eq!(role, expected);
         keys.to_json()
     }

@@ -18,7 +18,7 @@ pub use clients::Clients;
 pub use generated::Generated;
 pub use installers::Installed;
 pub use named::{named_files, named_instructions};
-pub use settings::{Item, Section, SettingsFile};
+pub use settings::{SettingsFile, SettingsItem, SettingsSection};
 pub use settings_data::read_json;
 pub use sharing::settings_for;
 pub use sources::{InPlace, read_sources, stays};

@@ -17,12 +17,12 @@ use crate::text::yaml::{self, Node, Spanned};
 pub struct SettingsFile {
     /// Its path, with links resolved.
     pub path: RelPath,
-    pub items: Vec<Item>,
+    pub items: Vec<SettingsItem>,
 }
 
 /// One server, one group of hooks or one permission rule.
-pub struct Item {
-    pub section: Section,
+pub struct SettingsItem {
+    pub section: SettingsSection,
     /// The server's name, the hook's event by Claude Code's name, or `allow`, `deny` and so on.
     /// Permissions in another syntax than Claude Code's are all one item, whose name is empty.
     pub name: String,
@@ -35,7 +35,7 @@ pub struct Item {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Section {
+pub enum SettingsSection {
     Servers,
     Hooks,
     Permissions,
@@ -50,7 +50,7 @@ pub enum ConflictKey<'a> {
     Permissions,
 }
 
-impl Section {
+impl SettingsSection {
     /// Its key in kf.yaml.
     pub fn key(self) -> &'static str {
         match self {
@@ -91,13 +91,13 @@ impl SettingsFile {
     }
 }
 
-impl Item {
+impl SettingsItem {
     /// Whether it restrains the agent.
     pub(super) fn is_guard(&self) -> bool {
         match self.section {
-            Section::Servers => false,
-            Section::Hooks => can_block(&self.name),
-            Section::Permissions => {
+            SettingsSection::Servers => false,
+            SettingsSection::Hooks => can_block(&self.name),
+            SettingsSection::Permissions => {
                 PermissionList::from_key(&self.name).is_some_and(PermissionList::is_guard)
             }
         }
@@ -105,19 +105,19 @@ impl Item {
 
     /// Whether it lets the agent do something without asking.
     pub(super) fn is_grant(&self) -> bool {
-        self.section == Section::Permissions && !self.is_guard()
+        self.section == SettingsSection::Permissions && !self.is_guard()
     }
 
     /// Whether it is one item of the list at `at`, and not the whole value there.
     pub fn is_list_item(&self) -> bool {
-        self.section != Section::Servers && !self.name.is_empty()
+        self.section != SettingsSection::Servers && !self.name.is_empty()
     }
 
     pub fn rival_name(&self) -> ConflictKey<'_> {
         match self.section {
-            Section::Servers => ConflictKey::Server(&self.name),
-            Section::Hooks => ConflictKey::HookEvent(&self.name),
-            Section::Permissions => ConflictKey::Permissions,
+            SettingsSection::Servers => ConflictKey::Server(&self.name),
+            SettingsSection::Hooks => ConflictKey::HookEvent(&self.name),
+            SettingsSection::Permissions => ConflictKey::Permissions,
         }
     }
 }
@@ -138,7 +138,7 @@ impl ParsedSettings<'_> {
         at.iter().try_fold(&self.root, |node, key| node.get(key))
     }
 
-    fn servers(&self, table: &ServerTable) -> Vec<Item> {
+    fn servers(&self, table: &ServerTable) -> Vec<SettingsItem> {
         let servers = self
             .get(&table.file, &table.at)
             .or_else(|| table.also_in.iter().find_map(|other| self.get(&other.file, &other.at)));
@@ -151,8 +151,8 @@ impl ParsedSettings<'_> {
         let mut items = Vec::new();
         for (name, server) in servers.pairs() {
             let written = server.to_json();
-            items.push(Item {
-                section: Section::Servers,
+            items.push(SettingsItem {
+                section: SettingsSection::Servers,
                 name: name.value.clone(),
                 at: joined(at, name),
                 plain: portable_server(table, name, &written),
@@ -162,7 +162,7 @@ impl ParsedSettings<'_> {
         items
     }
 
-    fn hooks(&self, table: &HookTable) -> Vec<Item> {
+    fn hooks(&self, table: &HookTable) -> Vec<SettingsItem> {
         let Some(events) = self.get(&table.file, &table.at) else { return Vec::new() };
         // A client with other events or shapes sends other payloads too, so a script written for
         // it would not understand another client.
@@ -172,8 +172,8 @@ impl ParsedSettings<'_> {
         for (event, groups) in events.pairs() {
             for group in groups.items() {
                 let is_portable = is_portable_table && typed::<HookGroup>(group).is_some();
-                items.push(Item {
-                    section: Section::Hooks,
+                items.push(SettingsItem {
+                    section: SettingsSection::Hooks,
                     name: table.claude_code_event(event).into(),
                     at: joined(&table.at, event),
                     written: group.to_json(),
@@ -184,7 +184,7 @@ impl ParsedSettings<'_> {
         items
     }
 
-    fn permissions(&self, table: &PermissionTable) -> Vec<Item> {
+    fn permissions(&self, table: &PermissionTable) -> Vec<SettingsItem> {
         let Some(permissions) = self.get(&table.file, &table.at) else { return Vec::new() };
         // A template cannot be run backwards, so permissions in its syntax are one opaque item.
         if table.template.is_some() {
@@ -192,17 +192,17 @@ impl ParsedSettings<'_> {
             if written == json!({}) {
                 return Vec::new();
             }
-            let section = Section::Permissions;
+            let section = SettingsSection::Permissions;
             let at = table.at.clone();
-            return vec![Item { section, name: String::new(), at, written, plain: None }];
+            return vec![SettingsItem { section, name: String::new(), at, written, plain: None }];
         }
 
         let mut items = Vec::new();
         for list in PermissionList::ALL {
             let Some(rules) = permissions.get(list.key()) else { continue };
             for rule in rules.items() {
-                items.push(Item {
-                    section: Section::Permissions,
+                items.push(SettingsItem {
+                    section: SettingsSection::Permissions,
                     name: list.key().into(),
                     at: joined(&table.at, list.key()),
                     written: rule.to_json(),
@@ -256,16 +256,16 @@ fn translate_server(table: &ServerTable, written: &Json) -> Option<Keys> {
 }
 
 /// What is switched off in its own client must not be switched on in another.
-fn withhold_switched_off(items: &mut [Item], tree: &Tree, binding: &Binding) {
+fn withhold_switched_off(items: &mut [SettingsItem], tree: &Tree, binding: &Binding) {
     let lists_of_servers = values_of(tree, &binding.import.servers_off);
     let servers_off: Vec<_> =
         lists_of_servers.iter().filter_map(Json::as_array).flatten().collect();
     let are_hooks_off = values_of(tree, &binding.import.hooks_off).contains(&Json::Bool(true));
     for item in items {
         let is_off = match item.section {
-            Section::Servers => servers_off.iter().any(|name| **name == item.name),
-            Section::Hooks => are_hooks_off,
-            Section::Permissions => false,
+            SettingsSection::Servers => servers_off.iter().any(|name| **name == item.name),
+            SettingsSection::Hooks => are_hooks_off,
+            SettingsSection::Permissions => false,
         };
         if is_off {
             item.plain = None;

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::settings::{ConflictKey, typed};
-use super::{Item, Section, SettingsFile, Surroundings};
+use super::{SettingsFile, SettingsItem, SettingsSection, Surroundings};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::RelPath;
 use crate::source::binding::Binding;
@@ -14,7 +14,7 @@ use crate::text::yaml::Spanned;
 /// An item, with the file that it is in.
 #[derive(Clone, Copy)]
 struct SourcedItem<'a> {
-    item: &'a Item,
+    item: &'a SettingsItem,
     path: &'a RelPath,
 }
 
@@ -59,7 +59,7 @@ pub fn settings_for(
         let rival = providers.get(&key).copied().filter(|provider| *provider != path);
         match (&item.plain, rival) {
             // The client has a server of that name, which is presumably the same one.
-            (_, Some(_)) if item.section == Section::Servers => {}
+            (_, Some(_)) if item.section == SettingsSection::Servers => {}
             // Sharing a grant would let an agent do what nobody has allowed it.
             (Some(plain), _) if item.is_grant() => {
                 diagnostics.push(grant_not_shared(target, path).at(&plain.span));
@@ -81,19 +81,19 @@ pub fn settings_for(
 /// Whether a client takes this section of its settings from the file at `path`.
 fn reads_section_from(
     client: &Binding,
-    section: Section,
+    section: SettingsSection,
     path: &RelPath,
     here: &Surroundings<'_>,
 ) -> bool {
     let mut files = Vec::new();
     match section {
-        Section::Servers => {
+        SettingsSection::Servers => {
             if let Some(table) = &client.mcp {
                 files.extend(client.names_of(&table.file));
                 files.extend(table.also_in.iter().map(|other| &other.file));
             }
         }
-        Section::Hooks => {
+        SettingsSection::Hooks => {
             if let Some(table) = &client.hooks {
                 files.extend(client.names_of(&table.file));
             }
@@ -101,7 +101,7 @@ fn reads_section_from(
             let also_run = client.reads.iter().filter(|read| read.role.is_none());
             files.extend(also_run.map(|read| &read.path));
         }
-        Section::Permissions => {
+        SettingsSection::Permissions => {
             if let Some(table) = &client.permissions {
                 files.extend(client.names_of(&table.file));
             }
@@ -111,13 +111,13 @@ fn reads_section_from(
 }
 
 /// Adds an item if it is portable. Its type was checked when its file was read.
-fn add(settings: &mut Settings, item: &Item) {
+fn add(settings: &mut Settings, item: &SettingsItem) {
     let Some(plain) = &item.plain else { return };
     let name = Spanned::new(item.name.clone(), &plain.span);
     match item.section {
-        Section::Servers => settings.mcp.extend(typed(plain).map(|server| (name, server))),
-        Section::Hooks => settings.hooks.entry(name).or_default().extend(typed(plain)),
-        Section::Permissions => {
+        SettingsSection::Servers => settings.mcp.extend(typed(plain).map(|server| (name, server))),
+        SettingsSection::Hooks => settings.hooks.entry(name).or_default().extend(typed(plain)),
+        SettingsSection::Permissions => {
             if let Some(list) = PermissionList::from_key(&item.name) {
                 settings.permissions.list_mut(list).extend(typed(plain));
             }
@@ -133,7 +133,7 @@ fn grant_not_shared(target: &Target, path: &RelPath) -> Diagnostic {
 }
 
 /// `rival` is the file from which the target has settings of that kind already.
-fn lost_to_rival(target: &Target, item: &Item, rival: &RelPath) -> Diagnostic {
+fn lost_to_rival(target: &Target, item: &SettingsItem, rival: &RelPath) -> Diagnostic {
     let title = &target.binding.title;
     let section = item.section.key();
     if !item.is_guard() {
@@ -156,7 +156,7 @@ fn lost_to_rival(target: &Target, item: &Item, rival: &RelPath) -> Diagnostic {
         ))
 }
 
-fn not_portable(item: &Item, path: &RelPath) -> Diagnostic {
+fn not_portable(item: &SettingsItem, path: &RelPath) -> Diagnostic {
     let key = item.at.join(".");
     rules::NOT_SHARED
         .says(format!(

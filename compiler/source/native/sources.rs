@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Clients, Generated, SettingsFile};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
-use crate::files::{Entry, FileError, Links, RelPath, Tree, Unreadable};
+use crate::files::{FileError, Links, RelPath, Tree, TreeEntry, Unreadable};
 use crate::source::binding::has_banner;
 use crate::source::discover::{Inventory, ModuleFile, SourceInPlace, without_extension};
 use crate::source::kind::Kind;
@@ -153,7 +153,7 @@ impl SourceFinder<'_> {
         }
     }
 
-    fn unlisted_stub(&self, path: &RelPath) -> Option<Entry> {
+    fn unlisted_stub(&self, path: &RelPath) -> Option<TreeEntry> {
         const MAX_BYTES: u64 = 2048;
         if self.in_place.files.contains(path)
             || self.in_place.is_left_out(path)
@@ -195,7 +195,7 @@ impl SourceFinder<'_> {
     }
 
     /// A file that is listed by name is a source, even if kfc once wrote it.
-    fn add_listed_file(&mut self, seen_at: &RelPath, real: Entry) {
+    fn add_listed_file(&mut self, seen_at: &RelPath, real: TreeEntry) {
         if self.tree.ignored.file(&real.path) {
             return;
         }
@@ -214,7 +214,7 @@ impl SourceFinder<'_> {
         let skills = entries.iter().filter(|entry| self.is_client_skill(&entry.path));
         let skill_folders: HashSet<RelPath> = skills.map(|entry| entry.path.parent()).collect();
 
-        let mut skill_files: HashMap<RelPath, Vec<Entry>> = HashMap::default();
+        let mut skill_files: HashMap<RelPath, Vec<TreeEntry>> = HashMap::default();
         for entry in entries {
             // What is in a skill belongs to it, even another skill.
             let outermost = entry.path.ancestors().filter(|up| skill_folders.contains(up)).last();
@@ -250,7 +250,7 @@ impl SourceFinder<'_> {
     }
 
     /// Adds a module or settings file that a client loads from `seen_at`. False if none does.
-    fn try_add_client_file(&mut self, seen_at: &RelPath, real: &Entry) -> bool {
+    fn try_add_client_file(&mut self, seen_at: &RelPath, real: &TreeEntry) -> bool {
         if let Some(spot) = self.clients.spot(seen_at) {
             self.add_module(seen_at, real.clone(), Some(spot.place.kind), spot.name);
             return true;
@@ -269,7 +269,13 @@ impl SourceFinder<'_> {
     }
 
     /// A file that is reached under several names is one module.
-    fn add_module(&mut self, seen_at: &RelPath, real: Entry, implied: Option<Kind>, name: String) {
+    fn add_module(
+        &mut self,
+        seen_at: &RelPath,
+        real: TreeEntry,
+        implied: Option<Kind>,
+        name: String,
+    ) {
         let module = ModuleFile {
             in_place: Some(SourceInPlace { seen_at: seen_at.clone(), rank: self.rank }),
             ..ModuleFile::new(real, &RelPath::default(), implied, name)
@@ -286,7 +292,7 @@ impl SourceFinder<'_> {
     }
 
     /// Gives a skill its other files. Both they and `folder` are named as the client sees them.
-    fn add_skill_files(&mut self, folder: &RelPath, files: &[Entry]) {
+    fn add_skill_files(&mut self, folder: &RelPath, files: &[TreeEntry]) {
         let Some(real) = self.in_place.links.resolve(folder) else { return };
         let Some(&position) = self.positions.get(&real.child(SKILL_FILE)) else { return };
         let files = files.iter().filter_map(|file| rebased(file, folder, &real));
@@ -294,7 +300,7 @@ impl SourceFinder<'_> {
     }
 
     /// The sources at or under `root`, by the paths through which they were reached.
-    fn walk(&mut self, root: &RelPath) -> Vec<Entry> {
+    fn walk(&mut self, root: &RelPath) -> Vec<TreeEntry> {
         // A fresh tree, so that the links that it has passed are those of this walk alone.
         let walker = self.tree.afresh();
         let found = walker.entries_at(root);
@@ -332,7 +338,7 @@ impl SourceFinder<'_> {
     }
 
     /// Records and gives the sources that a found file stands for: usually the file itself.
-    fn sources_behind(&mut self, entry: Entry) -> Vec<Entry> {
+    fn sources_behind(&mut self, entry: TreeEntry) -> Vec<TreeEntry> {
         let Some(real) = self.in_place.links.follow_if_small(self.tree.root(), &entry) else {
             return Vec::new();
         };
@@ -347,7 +353,7 @@ impl SourceFinder<'_> {
         vec![entry]
     }
 
-    fn walk_text_link(&mut self, link: &RelPath, target: &RelPath) -> Vec<Entry> {
+    fn walk_text_link(&mut self, link: &RelPath, target: &RelPath) -> Vec<TreeEntry> {
         // Each is followed only once, or two that name each other's folders would never end.
         if !self.followed_text_links.insert(link.clone()) {
             return Vec::new();
@@ -356,15 +362,15 @@ impl SourceFinder<'_> {
     }
 
     /// The same file, under its real path.
-    fn resolved(&self, entry: &Entry) -> Entry {
+    fn resolved(&self, entry: &TreeEntry) -> TreeEntry {
         let path = self.in_place.links.resolve(&entry.path).unwrap_or_else(|| entry.path.clone());
-        Entry { path, stamp: entry.stamp }
+        TreeEntry { path, stamp: entry.stamp }
     }
 }
 
 /// The same file, named as if it were under `to` and not under `from`.
-fn rebased(file: &Entry, from: &RelPath, to: &RelPath) -> Option<Entry> {
-    Some(Entry { path: to.child(file.path.after(from)?), stamp: file.stamp })
+fn rebased(file: &TreeEntry, from: &RelPath, to: &RelPath) -> Option<TreeEntry> {
+    Some(TreeEntry { path: to.child(file.path.after(from)?), stamp: file.stamp })
 }
 
 fn is_instructions(module: &ModuleFile) -> bool {

@@ -16,10 +16,10 @@ pub use super::library::Library;
 use super::native::{self, Clients, Generated, InPlace};
 use super::pack::{self, PackLocator, Packs};
 use super::settings::Settings;
-use super::target::{Request, Target};
+use super::target::{LoadRequest, Target};
 use super::{profile, taxonomy};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
-use crate::files::{Entry, RelPath, Tree};
+use crate::files::{RelPath, Tree, TreeEntry};
 pub use locking::ProjectLock;
 use targets::TargetResolver;
 
@@ -52,7 +52,7 @@ impl Project {
     /// the faulty part, so that one run reports as much as it can.
     pub fn load(
         root: &Path,
-        request: &Request,
+        request: &LoadRequest,
         locator: &dyn PackLocator,
         diagnostics: &mut Diagnostics,
     ) -> Option<Self> {
@@ -106,8 +106,8 @@ impl Project {
     /// Lists the modules of the packs, the project, the personal layer and the wiki, in that order.
     fn take_inventory(
         &self,
-        module_files: Vec<Entry>,
-        request: &Request,
+        module_files: Vec<TreeEntry>,
+        request: &LoadRequest,
         diagnostics: &mut Diagnostics,
     ) -> Inventory {
         let mut inventory = Inventory::default();
@@ -180,7 +180,7 @@ fn no_project(start: &Path) -> Diagnostic {
     rules::NO_PROJECT.says(message).hint(hint)
 }
 
-fn open_tree(root: &Path, request: &Request) -> Result<Tree> {
+fn open_tree(root: &Path, request: &LoadRequest) -> Result<Tree> {
     let mut tree =
         Tree::new(root).map_err(|error| Diagnostic::io("open", root.display(), error))?;
     tree.drafts = request.drafts.clone();
@@ -200,7 +200,7 @@ fn missing_root(tree: &Tree, config: &Config) -> Option<Diagnostic> {
 }
 
 /// The files under `folder`. Those that cannot be reached are reported.
-fn walk(tree: &Tree, folder: &RelPath, diagnostics: &mut Diagnostics) -> Vec<Entry> {
+fn walk(tree: &Tree, folder: &RelPath, diagnostics: &mut Diagnostics) -> Vec<TreeEntry> {
     let mut entries = Vec::new();
     for found in tree.walk(folder) {
         match found {

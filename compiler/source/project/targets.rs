@@ -11,7 +11,7 @@ use crate::source::config::{Config, Flags, PackRef, TargetConfig};
 use crate::source::library::Library;
 use crate::source::pack::{PackId, PackLocator, Packs};
 use crate::source::profile::{GENERIC, Profile};
-use crate::source::target::{Request, Selection, Target};
+use crate::source::target::{LoadRequest, Selection, Target};
 use crate::text::yaml::{Short, Spanned};
 
 /// The folder, under the project's `root`, that holds the approved output.
@@ -20,7 +20,7 @@ const GOLDEN: &str = "golden";
 const ALL_MODELS: &str = "all";
 
 pub struct TargetResolver<'a> {
-    pub request: &'a Request,
+    pub request: &'a LoadRequest,
     pub config: &'a Config,
     pub library: &'a Library,
     pub locator: &'a dyn PackLocator,

@@ -3,7 +3,7 @@
 use super::rule::Rule;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::files::{RelPath, builtin, builtin_root};
-use crate::source::contract::{ContractFile, RuleFile, Severity};
+use crate::source::contract::{ContractFile, FindingSeverity, RuleFile};
 use crate::text::Text;
 use crate::workflow::workspace::Workspace;
 
@@ -90,7 +90,10 @@ pub fn compile_rules<'c>(
     let mut in_force = Vec::new();
     for contract in contracts {
         let rules = &contract.file.rules;
-        let lists = [(&rules.non_negotiable, Severity::Error), (&rules.soft, Severity::Warning)];
+        let lists = [
+            (&rules.non_negotiable, FindingSeverity::Error),
+            (&rules.soft, FindingSeverity::Warning),
+        ];
         for (list, strictest) in lists {
             for written in list {
                 if contract.is_default && own_ids.contains(&&written.id) {

@@ -4,7 +4,7 @@ use super::clause::{Breach, Clause, Demand, lines_around};
 use super::fix::Fix;
 use super::pattern::ContractPattern;
 use crate::diagnostic::{Diagnostics, Result, rules};
-use crate::source::contract::{PatternFile, RuleFile, Severity};
+use crate::source::contract::{FindingSeverity, PatternFile, RuleFile};
 use crate::source::globs::FileGlobs;
 use crate::text::yaml::Spanned;
 
@@ -14,7 +14,7 @@ const EXCUSE: &str = "kf:allow";
 pub struct Rule {
     pub id: Spanned<String>,
     pub title: String,
-    pub severity: Severity,
+    pub severity: FindingSeverity,
     /// The scope as it was written.
     pub globs: Vec<Spanned<String>>,
     pub scope: FileGlobs,
@@ -28,7 +28,7 @@ impl Rule {
     /// `strictest` is the severity that it has unless it states a milder one.
     pub fn compile(
         file: &RuleFile,
-        strictest: Severity,
+        strictest: FindingSeverity,
         diagnostics: &mut Diagnostics,
     ) -> Option<Self> {
         let title = file.title.clone().unwrap_or_else(|| file.id.to_string());

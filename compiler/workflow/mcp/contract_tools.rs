@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostics, rules, suggest};
 use crate::engine::Session;
 use crate::files::{builtin, builtin_root};
 use crate::source::module::Module;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 use crate::workflow::contracts::compile_rules;
 use crate::workflow::memory::{ContractGraph, Memory};
 use crate::workflow::verify::Verifier;
@@ -95,7 +95,7 @@ pub fn query_graph(dir: &Path, arguments: QueryArguments) -> ToolResult {
     let verifier = Verifier::open(dir, None)?;
     let contracts = verifier.contracts(ignored);
     let rules = compile_rules(&contracts, ignored);
-    let session = Session::open_or_built_in(dir, &Request::default(), None);
+    let session = Session::open_or_built_in(dir, &LoadRequest::default(), None);
     let modules: Vec<&Module> = match &session {
         Ok(session) => session.modules(ignored).into_iter().map(|(_, module)| module).collect(),
         Err(_) => Vec::new(),

@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostics, rules};
 use crate::engine::{Access, Session};
 use crate::files::real_path;
 use crate::source::project::Project;
-use crate::source::target::Request;
+use crate::source::target::LoadRequest;
 use crate::workflow::memory::{Memory, MemoryQuestion, OutcomeReport};
 use crate::workflow::route::Routing;
 use crate::workflow::verify::{self, Verifier};
@@ -117,7 +117,7 @@ struct RouteArguments {
 }
 
 fn route(dir: &Path, arguments: RouteArguments) -> ToolResult {
-    let route = Routing::find(dir, &Request::default())?.route(&arguments.prompt)?;
+    let route = Routing::find(dir, &LoadRequest::default())?.route(&arguments.prompt)?;
     Ok(json!(route).to_string())
 }
 
@@ -134,7 +134,7 @@ fn wiki_search(dir: &Path, arguments: SearchArguments) -> ToolResult {
     const MOST_RESULTS: u32 = 10;
 
     let root = Project::find(dir)?;
-    let session = Session::open(&root, &Request::default(), Access::Read, Arc::default())?;
+    let session = Session::open(&root, &LoadRequest::default(), Access::Read, Arc::default())?;
     // An entry that does not load is for `kfc check` to report, and must not hide the others.
     let wiki = Wiki::open(&session, &mut Diagnostics::default());
 

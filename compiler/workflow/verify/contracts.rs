@@ -10,7 +10,7 @@ use super::scope::{CheckScope, SourceText};
 use crate::diagnostic::{Diagnostic, Diagnostics, Locator, Result, rules};
 use crate::files::RelPath;
 use crate::files::encoding::LineColumn;
-use crate::source::contract::Severity;
+use crate::source::contract::FindingSeverity;
 use crate::workflow::contracts::{
     Breach, Clause, Contract, DefaultRules, Deferrals, Demand, Fix, Rule, RuleInForce,
     compile_rules, is_contract,
@@ -255,7 +255,7 @@ fn idle_warning(in_force: &RuleInForce<'_>, all_files: &[RelPath]) -> Option<Dia
 
 fn not_scanned(file: &RelPath, reason: &str) -> Finding {
     Finding {
-        severity: Severity::Info,
+        severity: FindingSeverity::Info,
         file: Some(file.clone()),
         ..Finding::error(format!("not scanned: {reason}"))
     }

@@ -12,7 +12,7 @@ use super::packet::{CheckResult, Finding};
 use super::scope::CheckScope;
 use crate::files::RelPath;
 use crate::files::encoding::LineColumn;
-use crate::source::contract::Severity;
+use crate::source::contract::FindingSeverity;
 
 const SCRIPT_EXTENSIONS: [&str; 8] = ["ts", "tsx", "js", "jsx", "mts", "cts", "mjs", "cjs"];
 const ALSO_IMPORTABLE: [&str; 5] = ["d.ts", "json", "node", "vue", "svelte"];
@@ -77,7 +77,7 @@ fn check_script(root: &Path, file: &RelPath, text: &str) -> Vec<Finding> {
         let after_quote = &text[name.end() + 1..];
         let is_partial = after_quote.trim_start().starts_with('+');
         if !is_partial && !script_resolves(&folder, name.as_str()) {
-            findings.push(broken_import(file, text, name, Severity::Error));
+            findings.push(broken_import(file, text, name, FindingSeverity::Error));
         }
     }
     findings
@@ -93,7 +93,7 @@ fn check_python(root: &Path, file: &RelPath, text: &str) -> Vec<Finding> {
         // An indented import may be an optional one, in a `try`.
         let line_start = text[..name.start()].rfind('\n').map_or(0, |newline| newline + 1);
         let is_indented = text[line_start..].starts_with([' ', '\t']);
-        let severity = if is_indented { Severity::Warning } else { Severity::Error };
+        let severity = if is_indented { FindingSeverity::Warning } else { FindingSeverity::Error };
         findings.push(broken_import(file, text, name, severity));
     }
     findings
@@ -103,7 +103,12 @@ fn imported_names<'t>(tokens: &Regex, text: &'t str) -> Vec<Match<'t>> {
     tokens.captures_iter(text).filter_map(|token| token.get(1).or(token.get(2))).collect()
 }
 
-fn broken_import(file: &RelPath, text: &str, name: Match<'_>, severity: Severity) -> Finding {
+fn broken_import(
+    file: &RelPath,
+    text: &str,
+    name: Match<'_>,
+    severity: FindingSeverity,
+) -> Finding {
     let LineColumn { line, column } = LineColumn::at(text, name.start());
     Finding {
         severity,

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::diagnostic::{Diagnostic, Locator};
 use crate::files::RelPath;
 use crate::process::git::Changed;
-use crate::source::contract::Severity;
+use crate::source::contract::FindingSeverity;
 
 pub const CONTRACTS: &str = "contracts";
 pub const COMPLIANCE: &str = "compliance";
@@ -60,7 +60,7 @@ pub enum CheckStatus {
 /// Findings are sorted by these fields, in this order.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Finding {
-    pub severity: Severity,
+    pub severity: FindingSeverity,
     pub file: Option<RelPath>,
     pub line: Option<usize>,
     pub column: Option<usize>,
@@ -123,7 +123,7 @@ impl Packet {
         self.judged()
     }
 
-    pub fn findings_of(&self, severity: Severity) -> impl Iterator<Item = &Finding> {
+    pub fn findings_of(&self, severity: FindingSeverity) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(move |finding| finding.severity == severity)
     }
 
@@ -138,8 +138,8 @@ impl Packet {
             Verdict::Pass => "Verification passed. That does not show that the task is done.\n",
         });
 
-        let errors: Vec<_> = self.findings_of(Severity::Error).collect();
-        let warnings: Vec<_> = self.findings_of(Severity::Warning).collect();
+        let errors: Vec<_> = self.findings_of(FindingSeverity::Error).collect();
+        let warnings: Vec<_> = self.findings_of(FindingSeverity::Warning).collect();
         let room_for_warnings = MOST_IN_A_PROMPT.saturating_sub(errors.len());
         prompt += &prompt_list("Errors", &errors, MOST_IN_A_PROMPT);
         prompt += &prompt_list("Warnings", &warnings, room_for_warnings);
@@ -188,7 +188,7 @@ impl CheckSummary {
 
     fn status_given(&self, findings: &[Finding]) -> CheckStatus {
         let mut own = findings.iter().filter(|finding| finding.check == self.name);
-        if own.any(|finding| finding.severity == Severity::Error) {
+        if own.any(|finding| finding.severity == FindingSeverity::Error) {
             CheckStatus::Failed
         } else if self.reason.is_some() {
             CheckStatus::NotRun
@@ -208,7 +208,7 @@ impl Finding {
     /// An error with no place and no rule.
     pub(super) fn error(message: String) -> Self {
         Self {
-            severity: Severity::Error,
+            severity: FindingSeverity::Error,
             file: None,
             line: None,
             column: None,
@@ -222,7 +222,11 @@ impl Finding {
     pub(super) fn from_diagnostic(diagnostic: &Diagnostic, locator: &mut Locator<'_>) -> Self {
         let location = diagnostic.span.as_ref().map(|span| locator.locate(span));
         Self {
-            severity: if diagnostic.is_error() { Severity::Error } else { Severity::Warning },
+            severity: if diagnostic.is_error() {
+                FindingSeverity::Error
+            } else {
+                FindingSeverity::Warning
+            },
             line: location.as_ref().and_then(|location| location.line),
             column: location.as_ref().and_then(|location| location.column),
             file: location.map(|location| location.file),

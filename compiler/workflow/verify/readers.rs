@@ -6,8 +6,8 @@ use serde_json::Value;
 use super::packet::Finding;
 use crate::files::RelPath;
 use crate::process::Finished;
-use crate::source::contract::Severity;
-use crate::source::verify::Output;
+use crate::source::contract::FindingSeverity;
+use crate::source::verify::ToolOutputFormat;
 use crate::text;
 
 const LONGEST_MESSAGE: usize = 1_000;
@@ -30,7 +30,7 @@ struct ToolMessage<'a> {
 
 /// `None` if the output is not a report at all. `line_pattern` is for [`Output::Lines`] alone.
 pub fn read(
-    output: Output,
+    output: ToolOutputFormat,
     line_pattern: &Regex,
     finished: &Finished,
     find_file: FileFinder<'_>,
@@ -38,21 +38,23 @@ pub fn read(
     let stdout = &finished.stdout;
     let finding = |message: ToolMessage<'_>| message.into_finding(find_file);
     Some(match output {
-        Output::Lines => {
+        ToolOutputFormat::Lines => {
             let mut findings = read_lines(line_pattern, stdout, find_file);
             findings.extend(read_lines(line_pattern, &finished.stderr, find_file));
             findings
         }
-        Output::Ruff => json_report(stdout)?.as_array()?.iter().map(ruff).map(finding).collect(),
-        Output::Pyright => {
+        ToolOutputFormat::Ruff => {
+            json_report(stdout)?.as_array()?.iter().map(ruff).map(finding).collect()
+        }
+        ToolOutputFormat::Pyright => {
             let report = json_report(stdout)?;
             report["generalDiagnostics"].as_array()?.iter().map(pyright).map(finding).collect()
         }
-        Output::Eslint => {
+        ToolOutputFormat::Eslint => {
             json_report(stdout)?.as_array()?.iter().flat_map(eslint).map(finding).collect()
         }
         // Build scripts and macros print lines of their own among Cargo's.
-        Output::Cargo => stdout
+        ToolOutputFormat::Cargo => stdout
             .lines()
             .filter_map(|line| serde_json::from_str::<Value>(line).ok())
             .filter_map(|line| cargo(&line).map(finding))
@@ -168,7 +170,10 @@ impl ToolMessage<'_> {
             message = format!("{path}: {message}");
         }
         Finding {
-            severity: self.severity.and_then(Severity::named).unwrap_or(Severity::Error),
+            severity: self
+                .severity
+                .and_then(FindingSeverity::named)
+                .unwrap_or(FindingSeverity::Error),
             file,
             line: self.line.map(|line| line as usize),
             column: self.column.map(|column| column as usize),

@@ -12,9 +12,9 @@ use super::scope::CheckScope;
 use crate::diagnostic::{Diagnostics, Result, rules};
 use crate::files::{RelPath, normalise};
 use crate::process::{self, Exit, Finished};
-use crate::source::contract::Severity;
+use crate::source::contract::FindingSeverity;
 use crate::source::globs::FileGlobs;
-use crate::source::verify::{self, Options, Output};
+use crate::source::verify::{self, ToolOutputFormat, VerifyOptions};
 use crate::text::Text;
 use crate::text::yaml::{self, Spanned};
 
@@ -40,7 +40,7 @@ pub struct ExternalTool {
     projects: Option<FileGlobs>,
     /// One run covers the projects that lie within another.
     recursive: bool,
-    output: Output,
+    output: ToolOutputFormat,
     line_pattern: Regex,
 }
 
@@ -60,7 +60,7 @@ struct ToolRun<'a> {
 
 impl ExternalTool {
     /// The built-in tools that the project does not replace, and then the project's.
-    pub fn all(options: &Options, diagnostics: &mut Diagnostics) -> Vec<Self> {
+    pub fn all(options: &VerifyOptions, diagnostics: &mut Diagnostics) -> Vec<Self> {
         let Some(built_in) = built_in_options(diagnostics) else { return Vec::new() };
         let kept = built_in.tools.iter().filter(|(name, _)| !options.tools.contains_key(*name));
         kept.chain(&options.tools)
@@ -181,7 +181,7 @@ impl ExternalTool {
             Some(findings) if explain_exit_code(&findings, code) => Ok(findings),
             // A tool whose lines were not understood has still failed. A shell gives 126 and 127
             // for a program that it cannot start.
-            Some(_) if self.output == Output::Lines && !matches!(code, 126 | 127) => {
+            Some(_) if self.output == ToolOutputFormat::Lines && !matches!(code, 126 | 127) => {
                 Ok(vec![unexplained_failure(&finished)])
             }
             _ => {
@@ -207,7 +207,7 @@ impl ExternalTool {
     }
 }
 
-fn built_in_options(diagnostics: &mut Diagnostics) -> Option<Options> {
+fn built_in_options(diagnostics: &mut Diagnostics) -> Option<VerifyOptions> {
     let text = Text::of_file(&RelPath::fixed("tools.yaml"), include_str!("tools.yaml").into());
     let node = diagnostics.ok_or_report(yaml::parse(&text))?;
     yaml::typed(node, diagnostics)
@@ -242,7 +242,7 @@ fn explain_exit_code(findings: &[Finding], code: i32) -> bool {
     match code {
         0 => true,
         1 => !findings.is_empty(),
-        _ => findings.iter().any(|finding| finding.severity == Severity::Error),
+        _ => findings.iter().any(|finding| finding.severity == FindingSeverity::Error),
     }
 }
 

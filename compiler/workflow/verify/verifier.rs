@@ -17,7 +17,7 @@ use crate::inspect::doctor;
 use crate::process::git;
 use crate::source::config::{self, Config};
 use crate::source::globs::FileGlobs;
-use crate::source::verify::Options;
+use crate::source::verify::VerifyOptions;
 use crate::workflow::contracts::{Contract, DefaultRules, compliance};
 use crate::workflow::memory::{FixReport, Memory};
 use crate::workflow::workspace::Workspace;
@@ -26,7 +26,7 @@ const DEFAULT_TIMEOUT_SECONDS: u64 = 120;
 
 pub struct Verifier {
     pub workspace: Workspace,
-    options: Options,
+    options: VerifyOptions,
     focus: Focus,
     tools: Vec<ExternalTool>,
     timeout: Duration,
@@ -197,13 +197,13 @@ impl Verifier {
 }
 
 /// `verify` in kf.yaml, or the defaults in a folder that is not a kfc project.
-fn read_options(workspace: &Workspace, diagnostics: &mut Diagnostics) -> Options {
+fn read_options(workspace: &Workspace, diagnostics: &mut Diagnostics) -> VerifyOptions {
     if !config::is_kfcs(&workspace.tree) {
-        return Options::default();
+        return VerifyOptions::default();
     }
     match Config::load(&workspace.tree, None, diagnostics) {
         Some(config) => config.verify,
-        None => Options::default(),
+        None => VerifyOptions::default(),
     }
 }
 

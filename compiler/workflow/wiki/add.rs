@@ -6,7 +6,7 @@ use super::contents::Wiki;
 use super::entry::FINGERPRINT;
 use super::refusals;
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result, Span};
-use crate::files::atomic::{self, Mode};
+use crate::files::atomic::{self, FileMode};
 use crate::files::{Digest, RelPath};
 use crate::lint::{self, wiki_entry};
 use crate::source::discover::WIKI;
@@ -44,7 +44,7 @@ pub fn add(wiki: &Wiki<'_>, draft: Draft) -> Result<RelPath, Diagnostics> {
     let path = unused_path(wiki.project, &entry);
     let on_disk =
         wiki.project.tree.writable(&path).map_err(|error| Diagnostic::unreadable(&path, error))?;
-    atomic::write(&on_disk, entry.text.as_bytes(), Mode::Plain)
+    atomic::write(&on_disk, entry.text.as_bytes(), FileMode::Plain)
         .map_err(|error| Diagnostic::io("write", &path, error))?;
     Ok(path)
 }

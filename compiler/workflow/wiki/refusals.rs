@@ -5,7 +5,7 @@ use super::entry::{FINGERPRINT, parse_date, related_entries};
 use crate::diagnostic::{Diagnostic, rules, suggest};
 use crate::source::taxonomy::Taxonomy;
 use crate::source::wiki::Filing;
-use crate::text::markdown::{Code, anchor, headings};
+use crate::text::markdown::{CodeRanges, anchor, headings};
 use crate::text::slug;
 use crate::text::yaml::Node;
 
@@ -102,7 +102,7 @@ fn has_open_questions(keys: &Node, body: &str) -> bool {
 
 /// A marker counts only as a whole word, and not in code, where it is merely quoted.
 fn unfinished_marker(body: &str) -> Option<&'static str> {
-    let code = Code::of(body);
+    let code = CodeRanges::of(body);
     for marker in UNFINISHED_MARKERS {
         for (start, _) in body.match_indices(marker) {
             let is_whole_word = !body[..start].ends_with(char::is_alphanumeric)

@@ -11,7 +11,7 @@ use crate::engine::plan::inputs::PlanInputs;
 use crate::engine::plan::obstacle::{self, Fate};
 use crate::engine::plan::path_checker::PathChecker;
 use crate::engine::plan::wanted::WantedFile;
-use crate::files::atomic::Mode;
+use crate::files::atomic::FileMode;
 use crate::files::{RelPath, fold_case};
 
 pub struct OrphanPlanner<'a, 'p> {
@@ -117,7 +117,7 @@ impl OrphanPlanner<'_, '_> {
             action: Action::Remove,
             sources,
             payload: Payload::Nothing,
-            mode: Mode::Plain,
+            mode: FileMode::Plain,
             seen: found.seen(),
             needs_backup: false,
             is_ignored: self.inputs.disk.is_ignored(path),

@@ -11,7 +11,7 @@ use crate::engine::plan::change::{Action, Change, Overwrite, Payload};
 use crate::engine::plan::disk::OnDisk;
 use crate::engine::plan::inputs::PlanInputs;
 use crate::engine::plan::obstacle::{self, Fate};
-use crate::files::atomic::Mode;
+use crate::files::atomic::FileMode;
 use crate::files::{Digest, Fingerprint, RelPath};
 use crate::source::binding::has_banner;
 use crate::text::unstyled::Unstyled;
@@ -105,7 +105,7 @@ impl<'a> Provenance<'a> {
             action: Action::Update,
             sources,
             payload: Payload::Bytes(split.around(wanted).into()),
-            mode: Mode::Kept,
+            mode: FileMode::Kept,
             seen: found.seen(),
             needs_backup: !is_as_left,
             is_ignored: self.inputs.disk.is_ignored(path),

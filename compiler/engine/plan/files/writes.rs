@@ -16,8 +16,8 @@ use crate::engine::plan::inputs::PlanInputs;
 use crate::engine::plan::obstacle::{self, Fate};
 use crate::engine::plan::path_checker::PathChecker;
 use crate::engine::plan::wanted::{Shape, WantedFile};
-use crate::files::atomic::Mode;
-use crate::files::{Fingerprint, Identity, RelPath};
+use crate::files::atomic::FileMode;
+use crate::files::{FileIdentity, Fingerprint, RelPath};
 use crate::text::unstyled::Unstyled;
 
 pub struct WritePlanner<'a, 'p> {
@@ -118,7 +118,7 @@ impl WritePlanner<'_, '_> {
                 Shape::Link(target) => Payload::Link(target.into()),
                 _ => Payload::Wanted,
             },
-            mode: if file.shape.is_executable() { Mode::Executable } else { Mode::Plain },
+            mode: if file.shape.is_executable() { FileMode::Executable } else { FileMode::Plain },
             seen: found.seen(),
             needs_backup: false,
             is_ignored: disk.is_ignored(path),
@@ -179,7 +179,7 @@ impl WritePlanner<'_, '_> {
             (Shape::Scaffold, OnDisk::Nothing) => self.was_deleted_by_the_user(file.path),
             (Shape::Scaffold, _) => true,
             (Shape::Copy { executable }, OnDisk::File(found)) => {
-                *found == Identity { fingerprint: file.fingerprint, executable }
+                *found == FileIdentity { fingerprint: file.fingerprint, executable }
             }
             (Shape::Link(wanted), OnDisk::Link(found)) => found == Path::new(wanted),
             // Where git cannot make a link, it writes the target into a file.

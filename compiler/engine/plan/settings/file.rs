@@ -15,9 +15,9 @@ use crate::engine::plan::disk::{Disk, OnDisk};
 use crate::engine::plan::obstacle;
 use crate::engine::plan::path_checker::PathChecker;
 use crate::engine::plan::wanted::WantedEntry;
-use crate::files::atomic::Mode;
+use crate::files::atomic::FileMode;
 use crate::files::encoding::{self, Decoded};
-use crate::files::replace::Seen;
+use crate::files::replace::SeenAtPath;
 use crate::files::{Digest, FileError, RelPath};
 use crate::text::limits::TEXT_BYTES;
 
@@ -68,7 +68,7 @@ impl<'a> SharedSettings<'a> {
         let mut obstacles: Vec<_> = overwritten.map(|value| self.overwrites(value)).collect();
         if let Ok(OnDisk::Link(target)) = self.disk.observe(self.path) {
             // The bytes were read from the link's target, but it is the link that is replaced.
-            change.seen = Seen::Other;
+            change.seen = SeenAtPath::Other;
             obstacles.push(obstacle::link(self.folder, self.path, &target));
         }
         change.needs_backup =
@@ -190,8 +190,8 @@ impl<'a> SharedSettings<'a> {
             action,
             sources: sources.into_iter().cloned().collect(),
             payload,
-            mode: Mode::Kept,
-            seen: old.map_or(Seen::Nothing, |old| Seen::File(Digest::of(old))),
+            mode: FileMode::Kept,
+            seen: old.map_or(SeenAtPath::Nothing, |old| SeenAtPath::File(Digest::of(old))),
             needs_backup: false,
             is_ignored: self.disk.is_ignored(self.path),
         }

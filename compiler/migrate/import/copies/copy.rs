@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::engine::{Margin, Marked};
-use crate::files::{Entry, File, Fingerprint, Links, RelPath, Tree};
+use crate::files::{DraftFile, Fingerprint, Links, RelPath, Tree, TreeEntry};
 use crate::migrate::import::kf_key::{add_kf_options, has_kf_key};
 use crate::migrate::import::read::read_file;
 use crate::migrate::import::survey::ClientSurvey;
@@ -26,7 +26,7 @@ pub struct ModuleCopy {
     /// Without other tools' marked blocks.
     text: Vec<u8>,
     /// A skill's other files, by their paths from its folder.
-    skill_files: BTreeMap<String, File>,
+    skill_files: BTreeMap<String, DraftFile>,
     pub has_foreign_blocks: bool,
     /// Why it is not copied after all, and stays a source in place.
     pub reason_to_stay: Option<String>,
@@ -61,7 +61,7 @@ impl ModuleCopy {
 
     /// Fails with the reason why the contents cannot be copied.
     fn read_contents(&mut self, tree: &Tree, module: &ModuleFile) -> Result<(), String> {
-        let read = |entry: &Entry| {
+        let read = |entry: &TreeEntry| {
             read_file(tree, entry)
                 .map_err(|error| Diagnostic::unreadable(&entry.path, error).message)
         };
@@ -105,7 +105,7 @@ impl ModuleCopy {
 
         // A build can link a skill's whole folder, but not the files in it one by one.
         let is_behind_link =
-            |entry: &Entry| links.resolve(&entry.path).as_ref() != Some(&entry.path);
+            |entry: &TreeEntry| links.resolve(&entry.path).as_ref() != Some(&entry.path);
         let is_skill_file_linked =
             self.kind == Kind::Skill && links.names(home).iter().any(|name| links.contains(name));
         if is_skill_file_linked || module.files.iter().any(is_behind_link) {
@@ -134,7 +134,7 @@ impl ModuleCopy {
     }
 
     /// The module's files, by their paths from `modules/`.
-    pub fn drafts(&self, precedence: Precedence) -> impl Iterator<Item = (RelPath, File)> {
+    pub fn drafts(&self, precedence: Precedence) -> impl Iterator<Item = (RelPath, DraftFile)> {
         let text = String::from_utf8_lossy(&self.text);
         let homes: Vec<_> = self.homes.iter().map(|home| flow_path(home.as_str())).collect();
         let mut options = match &homes[..] {
@@ -147,7 +147,7 @@ impl ModuleCopy {
         if precedence == Precedence::AfterSource {
             options += ", order: 1";
         }
-        let module = File::plain(add_kf_options(&text, &options));
+        let module = DraftFile::plain(add_kf_options(&text, &options));
 
         let folder = self.path.parent();
         let others =

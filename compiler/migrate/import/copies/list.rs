@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut, Range};
 
 use super::copy::{ModuleCopy, Precedence};
-use crate::files::{File, RelPath};
+use crate::files::{DraftFile, RelPath};
 
 #[derive(Clone, Copy)]
 pub struct CopyId(usize);
@@ -42,7 +42,7 @@ impl CopyList {
     }
 
     /// The files of the moving copies, by their paths within `modules_folder`.
-    pub fn drafts(&self, modules_folder: &RelPath) -> BTreeMap<RelPath, File> {
+    pub fn drafts(&self, modules_folder: &RelPath) -> BTreeMap<RelPath, DraftFile> {
         let mut drafts = BTreeMap::new();
         for range in &self.modules {
             let versions = &self.copies[range.clone()];

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::module::ForeignModule;
 use super::setup::{ForeignSetup, ListedFile};
-use crate::files::{File, RelPath};
+use crate::files::{DraftFile, RelPath};
 use crate::source::discover::without_extension;
 use crate::source::module::Kind;
 
@@ -30,7 +30,7 @@ fn read_skills(setup: &mut ForeignSetup<'_>, files: &[ListedFile]) -> Vec<Foreig
     let skill_folders: BTreeSet<_> =
         files.iter().filter_map(|file| file.relative.strip_suffix("/SKILL.md")).collect();
     let mut skills = Vec::new();
-    let mut other_files: BTreeMap<&str, BTreeMap<String, File>> = BTreeMap::new();
+    let mut other_files: BTreeMap<&str, BTreeMap<String, DraftFile>> = BTreeMap::new();
 
     for file in files {
         let path = &file.relative;

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::files::encoding::line_at;
-use crate::files::{File, RelPath};
+use crate::files::{DraftFile, RelPath};
 use crate::source::discover::{MODULES, is_notice};
 use crate::source::module::{GLOB_KEYS, Kind, may_hold_directives};
 use crate::source::settings::Keys;
@@ -27,7 +27,7 @@ pub struct ForeignModule {
     /// The keys to put under `kf:`.
     pub options: Keys,
     /// A skill's other files, by their paths from its folder.
-    pub skill_files: BTreeMap<String, File>,
+    pub skill_files: BTreeMap<String, DraftFile>,
 }
 
 impl ForeignModule {
@@ -65,13 +65,13 @@ impl ForeignModule {
     }
 
     /// Its files, by their paths from the project's `root`.
-    pub fn drafts(&self) -> BTreeMap<RelPath, File> {
+    pub fn drafts(&self) -> BTreeMap<RelPath, DraftFile> {
         let path = self.path();
         let mut drafts = BTreeMap::new();
         for (name, file) in &self.skill_files {
             drafts.insert(path.parent().child(name), file.clone());
         }
-        drafts.insert(path, File::plain(self.text_with_options()));
+        drafts.insert(path, DraftFile::plain(self.text_with_options()));
         drafts
     }
 

@@ -7,7 +7,7 @@ use super::importer::Importer;
 use super::settings::{add_hooks, add_servers};
 use super::setup::{CLAUDE, CLAUDE_PLUGIN, DataFile, ForeignSetup};
 use crate::diagnostic::Span;
-use crate::files::{File, RelPath};
+use crate::files::{DraftFile, RelPath};
 use crate::migrate::import::options::ImportOptions;
 use crate::source::discover::MODULES;
 use crate::source::module::Kind;
@@ -204,7 +204,7 @@ fn free_pack_name(setup: &ForeignSetup<'_>, plugin: &FoundPlugin) -> String {
     name
 }
 
-fn pack_file(name: &str, plugin: &FoundPlugin, settings: Keys) -> File {
+fn pack_file(name: &str, plugin: &FoundPlugin, settings: Keys) -> DraftFile {
     let mut manifest = Keys::new();
     manifest.insert("name".into(), json!(name));
     manifest.extend(plugin.metadata.clone());
@@ -214,7 +214,9 @@ fn pack_file(name: &str, plugin: &FoundPlugin, settings: Keys) -> File {
     keys.insert("format".into(), json!(FORMAT));
     keys.insert("plugin".into(), manifest.into());
     keys.extend(settings);
-    File::plain(yaml::document(Node::from_json(keys.into(), &Span::default()).pairs()).as_str())
+    DraftFile::plain(
+        yaml::document(Node::from_json(keys.into(), &Span::default()).pairs()).as_str(),
+    )
 }
 
 /// Adds a plugin's modules, settings and other files, to the pack of that name or to the project.

@@ -9,7 +9,7 @@ use super::setup::{CLAUDE, DataFile, ForeignSetup};
 use super::sync_tool::{CLIENT_NAMES, SyncTool, platform_for};
 use crate::migrate::import::settings::add_to_list;
 use crate::source::module::Kind;
-use crate::source::native::Section;
+use crate::source::native::SettingsSection;
 use crate::source::settings::Keys;
 
 pub const RULESYNC: SyncTool = SyncTool {
@@ -122,7 +122,12 @@ fn add_permissions(setup: &mut ForeignSetup<'_>, file: &DataFile) {
             let rule = if pattern == "*" { tool.into() } else { format!("{tool}({pattern})") };
             match decision.as_str() {
                 Some(list @ ("allow" | "ask" | "deny")) => {
-                    add_to_list(&mut setup.config, Section::Permissions, list, &rule.into());
+                    add_to_list(
+                        &mut setup.config,
+                        SettingsSection::Permissions,
+                        list,
+                        &rule.into(),
+                    );
                 }
                 _ => setup.leave(path, format!("`{rule}` is not `allow`, `ask` or `deny`")),
             }

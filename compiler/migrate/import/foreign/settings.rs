@@ -5,14 +5,14 @@ use serde_json::{Value as Json, json};
 use super::setup::ForeignSetup;
 use crate::files::RelPath;
 use crate::migrate::import::settings::add_to_list;
-use crate::source::native::Section;
+use crate::source::native::SettingsSection;
 use crate::source::settings::Keys;
 
 /// `hooks` maps each event, by Claude Code's name for it, to a list.
 pub fn add_hooks(setup: &mut ForeignSetup<'_>, hooks: &Json) {
     for (event, groups) in hooks.as_object().into_iter().flatten() {
         for group in groups.as_array().into_iter().flatten() {
-            add_to_list(&mut setup.config, Section::Hooks, event, group);
+            add_to_list(&mut setup.config, SettingsSection::Hooks, event, group);
         }
     }
 }
@@ -28,12 +28,12 @@ pub fn add_servers(setup: &mut ForeignSetup<'_>, file: &RelPath, servers: &Json)
 
 fn some_client_has_server(setup: &ForeignSetup<'_>, name: &str) -> bool {
     let mut items = setup.survey.in_place.settings.iter().flat_map(|file| &file.items);
-    items.any(|item| item.section == Section::Servers && item.name == name)
+    items.any(|item| item.section == SettingsSection::Servers && item.name == name)
 }
 
 /// Of two servers with one name, the first is kept.
 fn add_server(setup: &mut ForeignSetup<'_>, file: &RelPath, name: &str, server: &Json) {
-    let kept = &mut setup.config.entry(Section::Servers.key()).or_insert(json!({}))[name];
+    let kept = &mut setup.config.entry(SettingsSection::Servers.key()).or_insert(json!({}))[name];
     if kept.is_null() {
         *kept = server.clone();
     } else if ["command", "args", "url", "env"].iter().any(|key| kept[key] != server[key]) {

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::module::ForeignModule;
 use crate::diagnostic::Diagnostics;
-use crate::files::{Entry, File, RelPath, Tree, Unreadable};
+use crate::files::{DraftFile, RelPath, Tree, TreeEntry, Unreadable};
 use crate::migrate::import::left_behind::LeftBehind;
 use crate::migrate::import::options::ImportOptions;
 use crate::migrate::import::read::read_file;
@@ -30,7 +30,7 @@ pub struct ForeignSetup<'a> {
     pub(super) options: &'a ImportOptions,
     pub(super) modules: Vec<ForeignModule>,
     /// Other files to write, by their paths from the project's `root`.
-    pub(super) files: BTreeMap<RelPath, File>,
+    pub(super) files: BTreeMap<RelPath, DraftFile>,
     /// Top-level keys for kf.yaml.
     pub config: Keys,
     /// Each target with its options.
@@ -44,7 +44,7 @@ pub struct ForeignSetup<'a> {
 
 /// A file that was found at or under some path.
 pub struct ListedFile {
-    pub entry: Entry,
+    pub entry: TreeEntry,
     /// Its path from there.
     pub relative: String,
 }
@@ -88,7 +88,7 @@ impl<'a> ForeignSetup<'a> {
     }
 
     /// The files to write, by their paths from the project's `root`.
-    pub fn drafts(&self) -> impl Iterator<Item = (RelPath, File)> {
+    pub fn drafts(&self) -> impl Iterator<Item = (RelPath, DraftFile)> {
         self.modules.iter().flat_map(ForeignModule::drafts).chain(self.files.clone())
     }
 
@@ -154,7 +154,7 @@ impl<'a> ForeignSetup<'a> {
         files
     }
 
-    pub(super) fn read_file(&mut self, entry: &Entry) -> Option<File> {
+    pub(super) fn read_file(&mut self, entry: &TreeEntry) -> Option<DraftFile> {
         match read_file(self.tree, entry) {
             Ok(file) => Some(file),
             Err(error) => {
@@ -164,7 +164,7 @@ impl<'a> ForeignSetup<'a> {
         }
     }
 
-    pub(super) fn read_text(&mut self, entry: &Entry) -> Option<String> {
+    pub(super) fn read_text(&mut self, entry: &TreeEntry) -> Option<String> {
         let mut guesses = Diagnostics::default();
         let decoded = Text::decode(&entry.path, self.read_file(entry)?.bytes, &mut guesses);
         for guess in guesses {

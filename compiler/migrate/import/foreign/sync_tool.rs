@@ -10,7 +10,7 @@ use super::importer::Importer;
 use super::module::ForeignModule;
 use super::setup::{CLAUDE, DataFile, ForeignSetup};
 use crate::files::RelPath;
-use crate::source::native::Section;
+use crate::source::native::SettingsSection;
 use crate::text::limits::TEXT_BYTES;
 
 pub struct SyncTool {
@@ -124,7 +124,7 @@ fn drop_what_the_clients_have(setup: &mut ForeignSetup<'_>) {
     // The clients have the tool's hooks and permissions in its spelling, and would get them again
     // in kfc's. Servers have names, and were compared by those.
     for item in survey.in_place.settings.iter().flat_map(|file| &file.items) {
-        if item.section != Section::Servers {
+        if item.section != SettingsSection::Servers {
             setup.config.shift_remove(item.section.key());
         }
     }

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::import_proposal::ImportProposal;
-use crate::files::{File, RelPath, Tree};
+use crate::files::{DraftFile, RelPath, Tree};
 use crate::migrate::import::left_behind::LeftBehind;
 use crate::migrate::import::read::read_file;
 use crate::migrate::import::settings::file_with_only;
 use crate::migrate::import::survey::ClientSurvey;
 
 /// The files by their paths from the project's folder.
-pub fn drafts(proposal: &ImportProposal<'_>) -> BTreeMap<RelPath, File> {
+pub fn drafts(proposal: &ImportProposal<'_>) -> BTreeMap<RelPath, DraftFile> {
     let destination = proposal.destination;
     let mut drafts = proposal.copies.drafts(&destination.modules_folder());
     for (path, file) in proposal.foreign.drafts() {
@@ -25,13 +25,13 @@ pub fn drafts(proposal: &ImportProposal<'_>) -> BTreeMap<RelPath, File> {
         && proposal.sources().is_empty()
         && !destination.tree.exists(&destination.root)
     {
-        drafts.insert(destination.modules_folder().child(".gitkeep"), File::plain(""));
+        drafts.insert(destination.modules_folder().child(".gitkeep"), DraftFile::plain(""));
     }
     drafts
 }
 
 /// What would stay in place cannot do so in another folder, so it is copied to the same path here.
-fn brought_from_other_folder(proposal: &ImportProposal<'_>) -> BTreeMap<RelPath, File> {
+fn brought_from_other_folder(proposal: &ImportProposal<'_>) -> BTreeMap<RelPath, DraftFile> {
     let survey = proposal.survey;
     let mut brought = BTreeMap::new();
     for module in proposal.staying_modules() {
@@ -73,7 +73,7 @@ fn helper_files(survey: &ClientSurvey<'_>) -> ReadFiles {
 
 #[derive(Default)]
 struct ReadFiles {
-    files: BTreeMap<RelPath, File>,
+    files: BTreeMap<RelPath, DraftFile>,
     unreadable: Vec<LeftBehind>,
 }
 

@@ -16,8 +16,8 @@ use super::proposal::{ImportProposal, claims, drafts, match_first_build};
 use crate::diagnostic::{Diagnostics, Span, rules};
 use crate::engine::manifest::Manifest;
 use crate::engine::{Action, Plan, Planned, Session};
-use crate::files::{Drafts, File, RelPath, Tree};
-use crate::source::target::Request;
+use crate::files::{DraftFile, DraftFiles, RelPath, Tree};
+use crate::source::target::LoadRequest;
 use round::{RoundResult, judge};
 
 /// Each revision takes something back for good, so the trial ends long before this.
@@ -26,7 +26,7 @@ const MOST_ROUNDS: usize = 12;
 /// A proposal that has passed its trial, ready to be written.
 pub struct TestedImport {
     /// Every file to write but kf.yaml.
-    pub drafts: Drafts,
+    pub drafts: DraftFiles,
     /// kf.yaml, unless it needs no change.
     pub config: Option<Vec<u8>>,
     pub claimed: Manifest,
@@ -46,10 +46,10 @@ pub fn revise_until_harmless(
     for _ in 0..MOST_ROUNDS {
         let drafts = not_yet_written(drafts(proposal), tree)?;
         let mut claimed = claims(proposal);
-        let request = Request {
+        let request = LoadRequest {
             config: Some(config_text(proposal)?),
             drafts: Arc::new(drafts),
-            ..Request::default()
+            ..LoadRequest::default()
         };
         let session = Session::trial(tree.root(), &request, claimed.clone())?;
         let build = session.compile();
@@ -77,9 +77,9 @@ pub fn revise_until_harmless(
 /// Drops the drafts that are there already, as they are after an import that was killed. Fails if
 /// any other file is in a draft's place.
 fn not_yet_written(
-    drafts: BTreeMap<RelPath, File>,
+    drafts: BTreeMap<RelPath, DraftFile>,
     tree: &Tree,
-) -> Result<BTreeMap<RelPath, File>, Diagnostics> {
+) -> Result<BTreeMap<RelPath, DraftFile>, Diagnostics> {
     let mut missing = BTreeMap::new();
     let mut errors = Diagnostics::default();
     for (path, draft) in drafts {

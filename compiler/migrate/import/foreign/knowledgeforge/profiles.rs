@@ -1,6 +1,6 @@
 //! Makes kfc profiles of the tree's model profiles, which are prose and not valid YAML.
 
-use crate::files::{File, RelPath};
+use crate::files::{DraftFile, RelPath};
 use crate::migrate::import::foreign::setup::{ForeignSetup, ListedFile};
 use crate::source::project::Library;
 use crate::source::taxonomy::{Taxonomy, TraitKind};
@@ -18,7 +18,7 @@ pub fn add_profiles(setup: &mut ForeignSetup<'_>) {
             continue;
         }
         let Some(prose) = setup.read_text(&entry) else { continue };
-        let profile = File::plain(profile_from(&prose, &taxonomy));
+        let profile = DraftFile::plain(profile_from(&prose, &taxonomy));
         setup.files.insert(RelPath::fixed(FOLDER).child(&relative), profile);
         setup.leave(&entry.path, reason);
     }

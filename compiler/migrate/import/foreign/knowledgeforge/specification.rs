@@ -10,7 +10,7 @@ use crate::files::RelPath;
 use crate::migrate::import::foreign::module::ForeignModule;
 use crate::migrate::import::foreign::setup::{CLAUDE, CLAUDE_PLUGIN, ForeignSetup};
 use crate::source::module::Kind;
-use crate::source::module::document::{self, Guard, Part};
+use crate::source::module::document::{self, BlockCondition, Part};
 use crate::text::markdown::headings;
 use crate::text::{Text, slug};
 
@@ -132,7 +132,7 @@ fn declare_flags(setup: &mut ForeignSetup<'_>, path: &RelPath, text: &str) {
     let parsed = document::parse(&Text::of_file(path, text.into()), &mut Diagnostics::default());
     for part in document::walk(&parsed) {
         if let Part::Block(block) = part
-            && let Guard::If(flag) = &block.guard
+            && let BlockCondition::If(flag) = &block.guard
             && flag.chars().all(|c| c.is_alphanumeric() || c == '_')
         {
             let default = &mut setup.config.entry("flags").or_insert(json!({}))[flag];
