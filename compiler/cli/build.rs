@@ -11,7 +11,7 @@ use super::print::{self, BOLD, DIM, Report, counted};
 use super::{CommandContext, CommandStatus, diff};
 use crate::diagnostic::{Diagnostics, listed};
 use crate::engine::{
-    Action, BuildKind, BuildOptions, FinishedBuild, Outcome, Progress, Session, Writing,
+    Action, BuildKind, BuildOptions, BuildOutcome, BuildProgress, FinishedBuild, Session, Writing,
     build_project, watch_project,
 };
 use crate::inspect::diff::{FileDiff, ShowManifest, planned};
@@ -89,7 +89,7 @@ struct PrintedBuild {
 #[derive(Serialize)]
 struct BuildJson<'a> {
     #[serde(flatten)]
-    outcome: &'a Outcome,
+    outcome: &'a BuildOutcome,
     #[serde(skip_serializing_if = "Option::is_none")]
     diffs: Option<&'a [FileDiff]>,
 }
@@ -143,7 +143,7 @@ impl BuildCommand {
         diffs: &mut Option<Vec<FileDiff>>,
     ) -> Result<FinishedBuild, Diagnostics> {
         let root = Project::find(&context.dir)?;
-        let progress = Arc::new(Progress::default());
+        let progress = Arc::new(BuildProgress::default());
         let _bar = ProgressDisplay::follow(progress.clone());
         build_project(&root, request, self.options, progress, &mut |build, plans, diagnostics| {
             if self.shows_diffs {
@@ -152,7 +152,7 @@ impl BuildCommand {
         })
     }
 
-    fn print_text(&self, outcome: &Outcome, report: &Report<'_>, root: &Path) {
+    fn print_text(&self, outcome: &BuildOutcome, report: &Report<'_>, root: &Path) {
         if report.errors() > 0 {
             print_stopped(outcome, report.errors());
             return;
@@ -178,8 +178,8 @@ impl BuildCommand {
         self.print_summary(outcome, report.warnings());
     }
 
-    fn print_summary(&self, outcome: &Outcome, warnings: usize) {
-        let Outcome { changes, unchanged, .. } = outcome;
+    fn print_summary(&self, outcome: &BuildOutcome, warnings: usize) {
+        let BuildOutcome { changes, unchanged, .. } = outcome;
         let removed = changes.iter().filter(|change| change.action == Action::Remove).count();
         let written = changes.len() - removed;
         let mut counts = if self.is_dry_run() {
@@ -203,7 +203,7 @@ impl BuildCommand {
     }
 }
 
-fn print_stopped(outcome: &Outcome, errors: usize) {
+fn print_stopped(outcome: &BuildOutcome, errors: usize) {
     let state = if outcome.began_writing {
         "the next build will carry on from here"
     } else {

@@ -6,7 +6,7 @@ use super::options::{Format, FormatOption, TargetOptions};
 use super::print::{self, CYAN, GREEN, RED, Report};
 use super::{CommandContext, CommandStatus};
 use crate::engine::Access;
-use crate::inspect::doctor::{Check, Examination, Verdict, examine};
+use crate::inspect::doctor::{DoctorCheck, DoctorStatus, Examination, examine};
 use crate::workflow::verify::Verifier;
 
 #[derive(clap::Args)]
@@ -35,17 +35,17 @@ pub(super) fn run(args: &DoctorArgs, context: &CommandContext) -> CommandStatus 
             print_check(check);
         }
     }
-    let has_problem = checks.iter().any(|check| check.status == Verdict::Problem);
+    let has_problem = checks.iter().any(|check| check.status == DoctorStatus::Problem);
     let status = if has_problem { CommandStatus::Findings } else { CommandStatus::Success };
     let tree = session.as_ref().map(|session| &session.project.tree);
     Report::new(tree, errors).with_status(status).finish(format, json!({ "checks": checks }))
 }
 
-fn print_check(check: &Check) {
+fn print_check(check: &DoctorCheck) {
     let (style, word) = match check.status {
-        Verdict::Ok => (GREEN, "ok"),
-        Verdict::Note => (CYAN, "note"),
-        Verdict::Problem => (RED, "problem"),
+        DoctorStatus::Ok => (GREEN, "ok"),
+        DoctorStatus::Note => (CYAN, "note"),
+        DoctorStatus::Problem => (RED, "problem"),
     };
     print::line(format_args!("{style}{word:7}{style:#} {}: {}", check.subject, check.message));
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
 use super::print;
-use crate::hooks::{self, Invocation};
+use crate::hooks::{self, HookInvocation};
 use crate::llm::second_opinion;
 use crate::source::runtime::HookName;
 use crate::workflow::installation::HookClient;
@@ -32,7 +32,7 @@ fn by_name<T: DeserializeOwned>(name: &str) -> Result<T, value::Error> {
 pub(super) fn run(args: &HookArgs, dir: &Path) {
     let payload = read_payload();
     let index = args.index.as_ref().map(|index| dir.join(index));
-    let invocation = Invocation {
+    let invocation = HookInvocation {
         hook: args.name,
         client: args.client,
         index: index.as_deref(),

@@ -15,7 +15,7 @@ use crate::llm::chain::{self, ChainRequest};
 use crate::llm::coding::{self, CodingOutcome, CodingTask, files_to_show};
 use crate::llm::{ModelJob, Streaming};
 use crate::workflow::memory::Delegation;
-use crate::workflow::verify::{Request, Verifier};
+use crate::workflow::verify::{Verifier, VerifyRequest};
 use crate::workflow::workspace::Workspace;
 
 #[derive(clap::Args)]
@@ -127,7 +127,7 @@ fn write_code(
         description,
         delegation: args.delegation,
         files: &files_to_show(&verifier.workspace, &context.dir, &args.files)?,
-        checks: Request { skip: args.skip.clone(), ..Request::default() },
+        checks: VerifyRequest { skip: args.skip.clone(), ..VerifyRequest::default() },
     };
     let outcome = coding::write_code(job, &verifier, &task)?;
     if format == Format::Text {

@@ -8,7 +8,9 @@ use super::print::{self, BOLD, CYAN, DIM, GREEN, RED, Report, counted};
 use super::{CommandContext, CommandStatus, options};
 use crate::diagnostic::Diagnostics;
 use crate::source::contract::FindingSeverity;
-use crate::workflow::verify::{CheckStatus, CheckSummary, Packet, Request, Verdict, Verifier};
+use crate::workflow::verify::{
+    CheckStatus, CheckSummary, Packet, PacketVerdict, Verifier, VerifyRequest,
+};
 
 /// The arguments of `kfc verify`.
 #[derive(clap::Args)]
@@ -64,18 +66,18 @@ pub(super) fn run(args: &VerifyArgs, context: &CommandContext) -> CommandStatus 
         VerifyFormat::Prompt => print::raw(&packet.prompt()),
         VerifyFormat::Json => {}
     }
-    let fails = args.strict && packet.verdict != Verdict::Pass;
+    let fails = args.strict && packet.verdict != PacketVerdict::Pass;
     let status = if fails { CommandStatus::Findings } else { CommandStatus::Success };
     // The packet holds all that was found, so the report has no diagnostics of its own.
     Report::new(None, Diagnostics::default()).with_status(status).finish(report_format, packet)
 }
 
 fn verify(path: &Path, args: &VerifyArgs) -> Result<Packet, Diagnostics> {
-    let request = Request {
+    let request = VerifyRequest {
         only: args.only.clone(),
         skip: args.skip.clone(),
         fix: args.fix,
-        ..Request::default()
+        ..VerifyRequest::default()
     };
     Ok(Verifier::open(path, args.timeout)?.verify(&request)?)
 }

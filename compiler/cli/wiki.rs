@@ -14,7 +14,7 @@ use crate::engine::Access;
 use crate::source::target::LoadRequest;
 use crate::source::taxonomy::Taxonomy;
 use crate::workflow::wiki::{
-    self, Draft, Health, HitSource, SearchHit, SearchScope, Wiki, WikiEntry, WikiQuery,
+    self, Health, HitSource, SearchHit, SearchScope, Wiki, WikiDraft, WikiEntry, WikiQuery,
 };
 
 #[derive(clap::Args)]
@@ -157,7 +157,7 @@ fn with_wiki(
 }
 
 impl WikiAddArgs {
-    fn draft(&self, context: &CommandContext) -> Result<Draft> {
+    fn draft(&self, context: &CommandContext) -> Result<WikiDraft> {
         let text = match &self.body {
             Some(body) => body.clone().into_bytes(),
             None => input::read(context, self.file.as_deref())?,
@@ -175,7 +175,7 @@ impl WikiAddArgs {
             "related_entries": unless_empty(&self.related),
             "state": self.state,
         });
-        Ok(Draft { text, keys })
+        Ok(WikiDraft { text, keys })
     }
 }
 
@@ -195,7 +195,7 @@ impl WikiSearchArgs {
     }
 }
 
-fn add(wiki: &Wiki<'_>, draft: Draft, format: Format) -> Result<WikiOutcome, Diagnostics> {
+fn add(wiki: &Wiki<'_>, draft: WikiDraft, format: Format) -> Result<WikiOutcome, Diagnostics> {
     let path = wiki::add(wiki, draft)?;
     if format == Format::Text {
         print::line(format_args!("Added {path}. `kfc build` puts it in each target's index."));

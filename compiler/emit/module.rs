@@ -9,7 +9,7 @@ use super::lost_keys::{lost_key, lost_tools};
 use super::toml;
 use crate::diagnostic::{Diagnostics, Result};
 use crate::files::RelPath;
-use crate::passes::{self, Landing, PassContext, encode_link, lower, replace};
+use crate::passes::{self, PassContext, ReferencedModule, encode_link, lower, replace};
 use crate::source::binding::{Output, OutputFormat, OutputIndex};
 use crate::source::module::{Module, Written};
 use crate::source::target::Target;
@@ -165,7 +165,7 @@ fn loaded_modules(module: &Module, prefix: &str, pass: &mut PassContext<'_>) -> 
     let mut loaded = Vec::new();
     for reference in &module.options.loads {
         let landing = passes::reference(reference, &reference.span, pass);
-        let Some(Landing { id, name, title, path: Some(path) }) =
+        let Some(ReferencedModule { id, name, title, path: Some(path) }) =
             pass.diagnostics.ok_or_report(landing)
         else {
             continue;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::assemble::Compilation;
 use super::check::validation;
 use super::graph::context::BuildContext;
-use super::outcome::{Outcome, Writing};
+use super::outcome::{BuildOutcome, Writing};
 use super::plan::{Plan, Retire};
 use super::{apply, folders, planning};
 use crate::diagnostic::{Diagnostic, Diagnostics, Level};
@@ -79,14 +79,14 @@ impl<'s> Build<'s> {
         plans: &[Plan],
         writing: Writing,
         diagnostics: &mut Diagnostics,
-    ) -> Outcome {
+    ) -> BuildOutcome {
         if !writing.force {
             diagnostics.extend(plans.iter().flat_map(|plan| plan.obstacles.clone()));
         }
-        let mut outcome = Outcome {
+        let mut outcome = BuildOutcome {
             targets: self.target_names(),
             dry_run: writing.dry_run,
-            ..Outcome::default()
+            ..BuildOutcome::default()
         };
         if diagnostics.has_errors() {
             // What did compile need not be compiled again once the error is mended.

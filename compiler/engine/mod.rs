@@ -29,13 +29,13 @@ pub use driver::{
     BuildKind, BuildOptions, FinishedBuild, ProjectCheck, build_project, check_project,
     watch_project,
 };
-pub use outcome::{Outcome, Writing};
+pub use outcome::{BuildOutcome, Writing};
 pub use ownership::backup::back_up;
 pub use ownership::claim::claim;
 pub use ownership::folder::Folder;
 pub use ownership::history::History;
 pub use ownership::ledger::{Ledger, owned_in};
 pub use ownership::manifest;
-pub use plan::{Action, Change, Margin, Marked, Plan};
-pub use progress::Progress;
+pub use plan::{Action, Change, Margin, Plan, SplitFile};
+pub use progress::BuildProgress;
 pub use session::{Access, Session};

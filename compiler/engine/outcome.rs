@@ -18,7 +18,7 @@ pub struct Writing {
 
 /// What a build did, as `kfc build --format json` prints it.
 #[derive(Default, Serialize)]
-pub struct Outcome {
+pub struct BuildOutcome {
     pub targets: Vec<String>,
     pub dry_run: bool,
     pub changes: Vec<FileOutcome>,
@@ -48,7 +48,7 @@ pub struct Recompiled {
     pub why: Vec<String>,
 }
 
-impl Outcome {
+impl BuildOutcome {
     /// Counts one output folder in.
     pub(super) fn add_folder(&mut self, compilation: &Compilation<'_>, plan: &Plan) {
         self.unchanged += plan.unchanged;

@@ -4,12 +4,12 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// A step is a module scanned, a unit compiled or a file written.
 #[derive(Default)]
-pub struct Progress {
+pub struct BuildProgress {
     done: AtomicU64,
     total: AtomicU64,
 }
 
-impl Progress {
+impl BuildProgress {
     pub(super) fn expect(&self, steps: usize) {
         self.total.fetch_add(steps as u64, Relaxed);
     }

@@ -17,7 +17,7 @@ use super::graph::variables;
 use super::ownership::folder::Folder;
 use super::ownership::ledger::Ledger;
 use super::ownership::manifest::Manifest;
-use super::{Build, Progress, assemble, check};
+use super::{Build, BuildProgress, assemble, check};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::emit::editor::ignore;
 use crate::files::{GitView, LOCAL_DIR, RelPath, Stamp};
@@ -48,7 +48,7 @@ pub struct Session {
     request: LoadRequest,
     cache: Cache,
     catalogue: Catalogue,
-    progress: Arc<Progress>,
+    progress: Arc<BuildProgress>,
     spool: OutputSpool,
     /// What kfc owns in the project's own folder.
     ledger: Arc<Ledger>,
@@ -71,7 +71,7 @@ impl Session {
         root: &Path,
         request: &LoadRequest,
         access: Access,
-        progress: Arc<Progress>,
+        progress: Arc<BuildProgress>,
     ) -> Result<Self, Diagnostics> {
         Self::open_claiming(root, request, access, progress, Manifest::default())
     }
@@ -103,7 +103,7 @@ impl Session {
         root: &Path,
         request: &LoadRequest,
         access: Access,
-        progress: Arc<Progress>,
+        progress: Arc<BuildProgress>,
         claimed: Manifest,
     ) -> Result<Self, Diagnostics> {
         let lock = if access == Access::Write { ProjectLock::acquire(root)? } else { None };
@@ -265,7 +265,7 @@ fn lint_config(project: &Project, found: &mut Diagnostics) {
     variables::check_flags(&project.targets, found);
     // A project of built-in modules has no kf.yaml. Any other has been read once without an error.
     if let Ok(text) = Text::read(&project.tree, &RelPath::fixed(config::FILE), found) {
-        lint::source_text(&text, found);
+        lint::check_text(&text, found);
     }
 }
 

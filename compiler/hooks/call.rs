@@ -4,13 +4,14 @@ use super::conversation::ConversationFolder;
 use super::dialect::{HookEvent, HookReply};
 use super::log::HookOutcome;
 use crate::routing::Route;
-use crate::routing::index::Index;
+use crate::routing::index::RuntimeIndex;
 use crate::source::runtime::{Reaction, Trigger};
 use crate::workflow::installation::Installation;
 
 /// Asks a model to route a prompt. The caller supplies it, since hooks may not call a model.
 /// `summary` describes the index's modules.
-pub type SecondOpinion = fn(index: &Index, summary: &str, prompt: &str) -> Result<Route, String>;
+pub type SecondOpinion =
+    fn(index: &RuntimeIndex, summary: &str, prompt: &str) -> Result<Route, String>;
 
 pub struct HookCall<'a> {
     pub installation: &'a Installation,
@@ -19,7 +20,7 @@ pub struct HookCall<'a> {
 }
 
 impl<'a> HookCall<'a> {
-    pub fn index(&self) -> &'a Index {
+    pub fn index(&self) -> &'a RuntimeIndex {
         &self.installation.index
     }
 

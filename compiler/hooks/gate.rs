@@ -10,7 +10,7 @@ use super::log::HookOutcome;
 use super::state::{ConversationState, StopGate};
 use crate::routing::checklist::{self, Requirement, is_question};
 use crate::routing::command_in;
-use crate::routing::index::{Index, Listed};
+use crate::routing::index::{IndexedModule, RuntimeIndex};
 use crate::source::runtime::Trigger;
 use crate::workflow::reaction::{Decision, decide};
 use crate::workflow::tail::last_lines;
@@ -53,7 +53,7 @@ pub fn stop(call: &HookCall<'_>) -> io::Result<HookAnswer> {
 
 /// The mode that this event enters, by a command or as a skill. A routing hint enters none, and
 /// a subagent's mode does not bind the main conversation.
-pub fn entered_mode<'a>(index: &'a Index, event: &HookEvent) -> Option<&'a Listed> {
+pub fn entered_mode<'a>(index: &'a RuntimeIndex, event: &HookEvent) -> Option<&'a IndexedModule> {
     if event.is_subagent {
         return None;
     }
@@ -67,7 +67,7 @@ pub fn entered_mode<'a>(index: &'a Index, event: &HookEvent) -> Option<&'a Liste
 }
 
 /// By `/name` at the start of the prompt, or by `$name` anywhere in it where that loads a skill.
-fn mode_in_prompt<'a>(index: &'a Index, event: &HookEvent) -> Option<&'a Listed> {
+fn mode_in_prompt<'a>(index: &'a RuntimeIndex, event: &HookEvent) -> Option<&'a IndexedModule> {
     let prompt = event.prompt.as_deref()?;
     let mut names = Vec::from_iter(command_in(prompt));
     if event.reads_skills_itself {
@@ -77,13 +77,13 @@ fn mode_in_prompt<'a>(index: &'a Index, event: &HookEvent) -> Option<&'a Listed>
 }
 
 /// A client may write the name as `/name`, or as `plugin:name` for a plugin's skill.
-fn mode_called<'a>(index: &'a Index, written: &str) -> Option<&'a Listed> {
+fn mode_called<'a>(index: &'a RuntimeIndex, written: &str) -> Option<&'a IndexedModule> {
     let name = written.rsplit_once(':').map_or(written, |(_plugin, name)| name);
     index.mode(name.trim_start_matches('/'))
 }
 
 /// Holds the next final answer to this mode's checklist.
-pub fn arm(state: &mut ConversationState, mode: &Listed) {
+pub fn arm(state: &mut ConversationState, mode: &IndexedModule) {
     state.anchor.enter(&mode.name);
     // Reading the skill again after a block must not earn a new set of retries.
     if state.gate.as_ref().is_none_or(|gate| gate.mode != mode.name) {

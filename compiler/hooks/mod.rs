@@ -28,7 +28,7 @@ use dialect::{HookEvent, HookReply};
 use log::{HookOutcome, LogRecord};
 
 /// How `kfc hook` was run.
-pub struct Invocation<'a> {
+pub struct HookInvocation<'a> {
     pub hook: HookName,
     pub client: HookClient,
     /// The runtime index, if it is not in its usual place in the project.
@@ -39,9 +39,9 @@ pub struct Invocation<'a> {
 
 /// Runs a hook on a client's payload, and returns what to print. An error is for stderr, and has
 /// been logged if the project could be found.
-pub fn run(invocation: &Invocation<'_>, payload: &[u8]) -> io::Result<String> {
+pub fn run(invocation: &HookInvocation<'_>, payload: &[u8]) -> io::Result<String> {
     let started = Instant::now();
-    let &Invocation { hook, client, .. } = invocation;
+    let &HookInvocation { hook, client, .. } = invocation;
 
     // People also run `compliance` from a shell, with nothing on stdin.
     let is_from_shell = hook == HookName::Compliance && payload.trim_ascii().is_empty();
@@ -78,7 +78,7 @@ pub fn run(invocation: &Invocation<'_>, payload: &[u8]) -> io::Result<String> {
 }
 
 /// The folders that the client may be working in, the likeliest first.
-fn working_folders(invocation: &Invocation<'_>, event: &HookEvent) -> Vec<PathBuf> {
+fn working_folders(invocation: &HookInvocation<'_>, event: &HookEvent) -> Vec<PathBuf> {
     [invocation.client.project_dir(), event.cwd.clone(), Some(invocation.dir.to_owned())]
         .into_iter()
         .flatten()
@@ -88,7 +88,7 @@ fn working_folders(invocation: &Invocation<'_>, event: &HookEvent) -> Vec<PathBu
 
 /// `compliance` needs nothing from an index, so it can be registered by hand in any project.
 fn reply_without_index(
-    invocation: &Invocation<'_>,
+    invocation: &HookInvocation<'_>,
     event: &HookEvent,
     folders: &[PathBuf],
 ) -> Option<HookReply> {
@@ -112,7 +112,7 @@ fn dispatch(hook: HookName, call: &HookCall<'_>) -> io::Result<HookAnswer> {
 }
 
 fn log_record(
-    invocation: &Invocation<'_>,
+    invocation: &HookInvocation<'_>,
     call: &HookCall<'_>,
     answer: &io::Result<HookAnswer>,
     started: Instant,
@@ -141,7 +141,7 @@ fn log_record(
     }
 }
 
-fn render(invocation: &Invocation<'_>, event: &HookEvent, reply: Option<HookReply>) -> String {
+fn render(invocation: &HookInvocation<'_>, event: &HookEvent, reply: Option<HookReply>) -> String {
     match reply {
         Some(reply) => dialect::render(invocation.client, invocation.hook, event, reply),
         None => String::new(),

@@ -5,7 +5,7 @@ use std::{fs, io};
 use super::call::{HookAnswer, HookCall};
 use super::gate;
 use super::state::ConversationState;
-use crate::routing::index::{Listed, SUMMARY_FILE};
+use crate::routing::index::{IndexedModule, SUMMARY_FILE};
 use crate::routing::{Route, is_aside, is_notice};
 use crate::source::module::Kind;
 use crate::workflow::anchor::push_recent;
@@ -73,8 +73,9 @@ fn remember(state: &mut ConversationState, prompt: &str, hint: Option<&str>) {
 /// Two lines: the route in a fixed form, and the same as advice with the files to read.
 fn hint(call: &HookCall<'_>, route: &Route) -> String {
     let index = call.index();
-    let path_of =
-        |module: &Listed| call.installation.path_for_model(&module.path, call.event.cwd.as_deref());
+    let path_of = |module: &IndexedModule| {
+        call.installation.path_for_model(&module.path, call.event.cwd.as_deref())
+    };
     let skills: Vec<_> =
         route.suggested.iter().filter_map(|name| index.skill_or_mode(name)).collect();
 

@@ -16,30 +16,30 @@ use crate::source::target::Target;
 use crate::source::target_id::TargetId;
 
 pub struct Examination {
-    pub checks: Vec<Check>,
+    pub checks: Vec<DoctorCheck>,
     /// What keeps the project from building.
     pub errors: Diagnostics,
 }
 
 #[derive(Serialize)]
-pub struct Check {
+pub struct DoctorCheck {
     /// `kfc`, a target or a tool.
     pub subject: String,
-    pub status: Verdict,
+    pub status: DoctorStatus,
     pub message: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Verdict {
+pub enum DoctorStatus {
     Ok,
     /// Something for a person to do or to know, which kfc cannot call a fault.
     Note,
     Problem,
 }
 
-impl Check {
-    fn new(subject: &str, status: Verdict, message: impl Into<String>) -> Self {
+impl DoctorCheck {
+    fn new(subject: &str, status: DoctorStatus, message: impl Into<String>) -> Self {
         Self { subject: subject.into(), status, message: message.into() }
     }
 }
@@ -48,7 +48,7 @@ impl Check {
 pub fn examine(session: Option<&Session>) -> Examination {
     let Some(session) = session else {
         let message = "there is no kf.yaml here or above; `kfc init` starts a project";
-        let checks = vec![Check::new("kfc", Verdict::Note, message)];
+        let checks = vec![DoctorCheck::new("kfc", DoctorStatus::Note, message)];
         return Examination { checks, errors: Diagnostics::default() };
     };
     let build = session.compile();
@@ -67,12 +67,16 @@ pub fn examine(session: Option<&Session>) -> Examination {
     }
 
     let kfc = match which::which("kfc") {
-        Ok(path) => Check::new("kfc", Verdict::Ok, format!("on PATH, at {}", path.display())),
+        Ok(path) => {
+            DoctorCheck::new("kfc", DoctorStatus::Ok, format!("on PATH, at {}", path.display()))
+        }
         Err(_) if some_client_runs_kfc => {
             let message = "not on PATH, so its hooks do nothing; install it with `cargo install`";
-            Check::new("kfc", Verdict::Problem, message)
+            DoctorCheck::new("kfc", DoctorStatus::Problem, message)
         }
-        Err(_) => Check::new("kfc", Verdict::Note, "not on PATH, though no hook needs it"),
+        Err(_) => {
+            DoctorCheck::new("kfc", DoctorStatus::Note, "not on PATH, though no hook needs it")
+        }
     };
     checks.insert(0, kfc);
     Examination { checks, errors: diagnostics.into_iter().filter(Diagnostic::is_error).collect() }
@@ -100,7 +104,7 @@ fn stale_files<'p>(
     plan.changes.iter().map(|change| &change.path).filter(is_own).collect()
 }
 
-fn check_target(target: &Target, stale: &[&RelPath], project: &Path) -> Vec<Check> {
+fn check_target(target: &Target, stale: &[&RelPath], project: &Path) -> Vec<DoctorCheck> {
     let binding = &target.binding;
     let mut checks = Vec::new();
     checks.extend(check_program(target));
@@ -115,28 +119,36 @@ fn check_target(target: &Target, stale: &[&RelPath], project: &Path) -> Vec<Chec
 }
 
 /// `None` if the client is not a program on PATH, as an editor or a website is not.
-fn check_program(target: &Target) -> Option<Check> {
+fn check_program(target: &Target) -> Option<DoctorCheck> {
     let program = target.binding.client.program.as_ref()?;
     Some(match which::which(program) {
         Ok(path) => {
             let message = format!("{} is at {}", target.binding.title, path.display());
-            Check::new(&target.name, Verdict::Ok, message)
+            DoctorCheck::new(&target.name, DoctorStatus::Ok, message)
         }
-        Err(_) => Check::new(&target.name, Verdict::Note, format!("`{program}` is not on PATH")),
+        Err(_) => DoctorCheck::new(
+            &target.name,
+            DoctorStatus::Note,
+            format!("`{program}` is not on PATH"),
+        ),
     })
 }
 
-fn check_freshness(target: &Target, stale: &[&RelPath]) -> Check {
+fn check_freshness(target: &Target, stale: &[&RelPath]) -> DoctorCheck {
     let files = match stale.len() {
-        0 => return Check::new(&target.name, Verdict::Ok, "its files are up to date"),
+        0 => return DoctorCheck::new(&target.name, DoctorStatus::Ok, "its files are up to date"),
         1..=3 => listed(stale),
         many => format!("{many} files"),
     };
-    Check::new(&target.name, Verdict::Problem, format!("{files} must be built; run `kfc build`"))
+    DoctorCheck::new(
+        &target.name,
+        DoctorStatus::Problem,
+        format!("{files} must be built; run `kfc build`"),
+    )
 }
 
 /// Looks at the whole file, since the user's own mistake can void kfc's entries too.
-fn check_settings_file(target: &Target, file: &RelPath) -> Option<Check> {
+fn check_settings_file(target: &Target, file: &RelPath) -> Option<DoctorCheck> {
     let permissions = target.binding.permissions.as_ref();
     let is_all_kfcs = permissions.is_some_and(|table| table.file == *file && table.at.is_empty());
     if is_all_kfcs {
@@ -148,9 +160,9 @@ fn check_settings_file(target: &Target, file: &RelPath) -> Option<Check> {
         Ok(None) => None,
         Ok(Some(count)) => {
             let message = format!("{file} is valid; hooks in it: {count}");
-            Some(Check::new(&target.name, Verdict::Ok, message))
+            Some(DoctorCheck::new(&target.name, DoctorStatus::Ok, message))
         }
-        Err(problem) => Some(Check::new(&target.name, Verdict::Problem, problem)),
+        Err(problem) => Some(DoctorCheck::new(&target.name, DoctorStatus::Problem, problem)),
     }
 }
 
@@ -205,14 +217,14 @@ fn hooks_in_entry<'e>(
 }
 
 /// A client loads a project's hooks and servers only once the user has said that it may.
-fn check_trust(target: &Target, trust: &Trust, project: &Path) -> Check {
+fn check_trust(target: &Target, trust: &Trust, project: &Path) -> DoctorCheck {
     if let Some(file) = &trust.recorded_in
         && home_file_names(file, project)
     {
         let message = format!("~/{file} lists this project; kfc does not check that it is trusted");
-        return Check::new(&target.name, Verdict::Ok, message);
+        return DoctorCheck::new(&target.name, DoctorStatus::Ok, message);
     }
-    Check::new(&target.name, Verdict::Note, &trust.step)
+    DoctorCheck::new(&target.name, DoctorStatus::Note, &trust.step)
 }
 
 /// Whether a JSON or TOML file in the home folder has the project's path in quotes.

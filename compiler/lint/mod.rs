@@ -73,7 +73,7 @@ pub fn check_project(project: &Project, diagnostics: &mut Diagnostics) {
     }
 }
 
-pub fn source_text(text: &Text, diagnostics: &mut Diagnostics) {
+pub fn check_text(text: &Text, diagnostics: &mut Diagnostics) {
     for check in all_checks() {
         if let LintCheck::Text(check) = check {
             check(text, diagnostics);

@@ -13,7 +13,7 @@ use super::step::tagged;
 use super::structured::{self, ParsedReply};
 use crate::diagnostic::Result;
 use crate::inspect::schema;
-use crate::routing::index::{Index, Listed};
+use crate::routing::index::{IndexedModule, RuntimeIndex};
 use crate::routing::{Route, ends};
 use crate::source::api::{ApiBudget, ModelRouter};
 use crate::source::module::Kind;
@@ -38,7 +38,7 @@ struct Opinion {
 
 /// `summary` describes the index, a line for each module and type of decision. On an error, the
 /// caller keeps the offline router's answer.
-pub fn ask(index: &Index, summary: &str, prompt: &str) -> Result<Route, String> {
+pub fn ask(index: &RuntimeIndex, summary: &str, prompt: &str) -> Result<Route, String> {
     let router = index.model_router.as_ref().ok_or("it is not configured")?;
     let reply = classify(router, summary, prompt).map_err(|error| error.message)?;
     let ParsedReply { value: opinion, leniency } =
@@ -96,7 +96,7 @@ fn classify(router: &ModelRouter, summary: &str, prompt: &str) -> Result<String>
     Ok(client.complete(&request, &mut meter, &mut |_| ControlFlow::Continue(()))?.text)
 }
 
-fn find_module<'i>(index: &'i Index, kind: Kind, name: &str) -> Option<&'i Listed> {
+fn find_module<'i>(index: &'i RuntimeIndex, kind: Kind, name: &str) -> Option<&'i IndexedModule> {
     index.modules.iter().find(|module| {
         module.kind == kind && (module.label().eq_ignore_ascii_case(name) || module.is_called(name))
     })

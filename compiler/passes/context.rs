@@ -26,7 +26,7 @@ pub struct PassContext<'a> {
     pub output_base: &'a RelPath,
     /// The output is a full specification, so `kf:detail` blocks stay in.
     pub keeps_detail: bool,
-    pub provenance: Record,
+    pub provenance: TextProvenance,
     pub diagnostics: Diagnostics,
 }
 
@@ -47,12 +47,12 @@ pub trait World {
     /// `path` itself if it exists. Both paths start from the project's folder.
     fn locate(&self, path: &RelPath) -> Option<RelPath>;
     /// The module with this id or name.
-    fn module(&self, name: &str) -> Option<Landing>;
+    fn module(&self, name: &str) -> Option<ReferencedModule>;
 }
 
 /// A module, as the target of a reference such as `[[M12]]`.
 #[derive(Serialize)]
-pub struct Landing {
+pub struct ReferencedModule {
     pub id: Option<String>,
     pub name: String,
     pub title: String,
@@ -62,7 +62,7 @@ pub struct Landing {
 
 /// What went into a text besides its own module, for the manifest.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Record {
+pub struct TextProvenance {
     pub included: BTreeSet<RelPath>,
     /// The model's weaknesses whose patches were kept.
     pub patched: BTreeSet<String>,
@@ -77,7 +77,7 @@ impl PassContext<'_> {
     }
 }
 
-impl Record {
+impl TextProvenance {
     /// `sources`, and then the other files that they include.
     pub fn after_sources(&self, sources: &[RelPath]) -> Vec<RelPath> {
         let included = self.included.iter().filter(|path| !sources.contains(path));

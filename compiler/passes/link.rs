@@ -2,7 +2,7 @@
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
-use super::{Landing, PassContext};
+use super::{PassContext, ReferencedModule};
 use crate::diagnostic::{Diagnostic, Result, Span, rules};
 use crate::files::RelPath;
 use crate::source::module::Module;
@@ -50,7 +50,7 @@ pub fn run(text: Text, module: &Module, context: &mut PassContext<'_>) -> Text {
 }
 
 /// The module that `name` refers to; an error if there is none.
-pub fn reference(name: &str, span: &Span, context: &PassContext<'_>) -> Result<Landing> {
+pub fn reference(name: &str, span: &Span, context: &PassContext<'_>) -> Result<ReferencedModule> {
     context.world.module(name).ok_or_else(|| {
         rules::DEAD_REFERENCE
             .says(format!("no module has the id or name `{name}`"))

@@ -25,7 +25,7 @@ mod variables;
 use crate::source::module::Module;
 use crate::source::module::document::Document;
 use crate::text::Text;
-pub use context::{Landing, PassContext, Record, World};
+pub use context::{PassContext, ReferencedModule, TextProvenance, World};
 pub use link::{encode_link, reference};
 
 type DocumentPass = fn(Document, &mut PassContext<'_>) -> Document;

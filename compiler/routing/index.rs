@@ -16,7 +16,7 @@ pub const SUMMARY_FILE: &str = "module-index.txt";
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Index {
+pub struct RuntimeIndex {
     pub format: u32,
     /// How many levels above the index the output folder is: 3 for `.claude/kf/index.json`.
     pub depth: usize,
@@ -25,12 +25,12 @@ pub struct Index {
     pub model_router: Option<ModelRouter>,
     /// The corpus's digest, by which cached weights are found without reading the corpus.
     pub corpus: Digest,
-    pub modules: Vec<Listed>,
+    pub modules: Vec<IndexedModule>,
 }
 
 /// A skill, a mode or a document, as the index lists it.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Listed {
+pub struct IndexedModule {
     pub name: String,
     pub kind: Kind,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -44,7 +44,7 @@ pub struct Listed {
     pub checklist: Vec<Requirement>,
 }
 
-impl Listed {
+impl IndexedModule {
     /// What a hint calls it: its id if it has one and is not a mode, or else its name without
     /// the prefix of built-in modules.
     pub fn label(&self) -> &str {
@@ -59,24 +59,24 @@ impl Listed {
     }
 }
 
-impl Index {
-    pub fn modes(&self) -> impl Iterator<Item = &Listed> {
+impl RuntimeIndex {
+    pub fn modes(&self) -> impl Iterator<Item = &IndexedModule> {
         self.modules.iter().filter(|module| module.kind == Kind::Mode)
     }
 
-    pub fn mode(&self, name: &str) -> Option<&Listed> {
+    pub fn mode(&self, name: &str) -> Option<&IndexedModule> {
         self.modes().find(|mode| mode.name == name)
     }
 
-    pub fn documents(&self) -> impl Iterator<Item = &Listed> {
+    pub fn documents(&self) -> impl Iterator<Item = &IndexedModule> {
         self.modules.iter().filter(|module| module.kind == Kind::Doc)
     }
 
-    pub fn document(&self, name_or_id: &str) -> Option<&Listed> {
+    pub fn document(&self, name_or_id: &str) -> Option<&IndexedModule> {
         self.documents().find(|document| document.is_called(name_or_id))
     }
 
-    pub fn skill_or_mode(&self, name: &str) -> Option<&Listed> {
+    pub fn skill_or_mode(&self, name: &str) -> Option<&IndexedModule> {
         self.modules.iter().find(|module| module.kind != Kind::Doc && module.name == name)
     }
 }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::aside::is_aside;
 use super::features::{Extractor, Feature, FeatureFamily, weigh};
-use super::index::{Index, Listed};
+use super::index::{IndexedModule, RuntimeIndex};
 use super::route::{Route, SURE_OF_MODE};
 use super::weights::{FeatureWeights, Head, Weights};
 use super::words::ends;
@@ -22,7 +22,7 @@ const MOST_DOCUMENTS: usize = 3;
 const MOST_SKILLS: usize = 3;
 
 pub struct Router<'a> {
-    index: &'a Index,
+    index: &'a RuntimeIndex,
     weights: Weights<'a>,
     extractor: Extractor,
 }
@@ -54,7 +54,7 @@ enum FoundBy {
 }
 
 impl<'a> Router<'a> {
-    pub fn new(index: &'a Index, weights: Weights<'a>) -> Self {
+    pub fn new(index: &'a RuntimeIndex, weights: Weights<'a>) -> Self {
         Self { index, weights, extractor: Extractor::default() }
     }
 
@@ -203,7 +203,7 @@ impl<'a> Router<'a> {
 
     /// The labels of the documents that the classifiers choose. Where they know nothing of the
     /// mode or of documents, the mode's own list is used.
-    fn documents(&self, mode: &Listed, found_by: FoundBy, scores: &[f32]) -> Vec<String> {
+    fn documents(&self, mode: &IndexedModule, found_by: FoundBy, scores: &[f32]) -> Vec<String> {
         let ranked = self.ranked(scores, Head::document);
         let names: Vec<&String> = if found_by == FoundBy::Classifier && !ranked.is_empty() {
             let worthwhile = ranked.iter().filter(|document| document.score >= WORTH_LOADING);

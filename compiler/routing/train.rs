@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::corpus::Lesson;
 use super::features::{Extractor, Feature, FeatureFamily};
-use super::index::{Index, Listed};
+use super::index::{IndexedModule, RuntimeIndex};
 use super::svm::{self, Column, LabelledRow, SparseRow};
 use super::vocabulary::{TrainingVocabulary, rarity};
 use super::weights::{FeatureWeights, Head, HeadId, encode};
@@ -17,7 +17,7 @@ const FEWEST_EXAMPLES: usize = 30;
 const LEAST_WEIGHT: f32 = 0.005;
 
 /// Returns the bytes that `Weights::open` reads.
-pub fn train(index: &Index, lessons: &[Lesson]) -> Vec<u8> {
+pub fn train(index: &RuntimeIndex, lessons: &[Lesson]) -> Vec<u8> {
     let lessons = LessonsByUse::of(lessons);
     let extractor = Extractor::default();
 
@@ -101,7 +101,7 @@ impl<'a> TrainingText<'a> {
         Some(self.decision()? == decision)
     }
 
-    fn needs_document(&self, document: &Listed) -> Option<bool> {
+    fn needs_document(&self, document: &IndexedModule) -> Option<bool> {
         match self.lesson.kind {
             // A document's own triggers speak for it, but not against the other documents.
             Kind::Doc if self.lesson.name == document.name => Some(true),
@@ -135,7 +135,7 @@ fn training_texts<'a>(lessons: &LessonsByUse<'a>, extractor: &Extractor) -> Vec<
 
 /// Trains a yes-or-no classifier for each mode, each type of decision and each document.
 fn train_classifiers(
-    index: &Index,
+    index: &RuntimeIndex,
     lessons: &LessonsByUse<'_>,
     extractor: &Extractor,
     heads: &mut Vec<Head>,

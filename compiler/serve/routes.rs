@@ -19,7 +19,7 @@ use crate::diagnostic::{Diagnostics, rules};
 use crate::engine::Session;
 use crate::llm::Streaming;
 use crate::workflow::clock::now;
-use crate::workflow::wiki::{self, Draft, Wiki};
+use crate::workflow::wiki::{self, Wiki, WikiDraft};
 
 const PAGE_SIZE: u32 = 100;
 
@@ -119,7 +119,7 @@ fn check_finding(
 ) -> Result<StoredFinding, ApiError> {
     // Faults in the entries that the wiki has already are no concern of the caller's.
     let wiki = Wiki::open(session, &mut Diagnostics::default());
-    let draft = Draft { keys: serde_json::json!(submitted), text: submitted.body.into() };
+    let draft = WikiDraft { keys: serde_json::json!(submitted), text: submitted.body.into() };
     let entry = wiki::finish(&wiki, draft).map_err(|errors| {
         ApiError::new(
             StatusCode::UNPROCESSABLE_ENTITY,

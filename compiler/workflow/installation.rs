@@ -7,7 +7,7 @@ use std::{fmt, fs, io};
 use serde::{Deserialize, Serialize};
 
 use crate::files::{RelPath, home, real_path};
-use crate::routing::index::{FORMAT, Index};
+use crate::routing::index::{FORMAT, RuntimeIndex};
 
 /// A client that runs kfc's hooks.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,7 +60,7 @@ impl fmt::Display for HookClient {
 
 /// A runtime index, and the folders that it belongs to.
 pub struct Installation {
-    pub index: Index,
+    pub index: RuntimeIndex,
     pub index_path: PathBuf,
     /// The folder that the index's paths are relative to.
     output_root: PathBuf,
@@ -104,7 +104,7 @@ impl Installation {
         const BYTE_ORDER_MARK: char = '\u{feff}';
 
         let text = fs::read_to_string(&index_path)?;
-        let index: Index = serde_json::from_str(text.trim_start_matches(BYTE_ORDER_MARK))?;
+        let index: RuntimeIndex = serde_json::from_str(text.trim_start_matches(BYTE_ORDER_MARK))?;
         if index.format > FORMAT {
             let message = format!("{} was written by a newer kfc", index_path.display());
             return Err(io::Error::other(message));

@@ -10,7 +10,7 @@ use crate::engine::Session;
 use crate::files::atomic::{self, FileMode};
 use crate::files::{Digest, LOCAL_DIR, RelPath, Tree, local};
 use crate::routing::eval::{self, RoutingSuite, Scores};
-use crate::routing::index::{CORPUS_FILE, Index};
+use crate::routing::index::{CORPUS_FILE, RuntimeIndex};
 use crate::routing::{Route, Router, Weights, corpus, train};
 use crate::source::project::Project;
 use crate::source::starter::MODES_PACK;
@@ -23,7 +23,7 @@ const MOST_CACHED: usize = 8;
 
 /// All that is needed to load or train a router.
 pub struct Routing {
-    index: Index,
+    index: RuntimeIndex,
     corpus: Corpus,
     /// The project in whose `.kf/` the weights are cached.
     project: Option<PathBuf>,
@@ -160,7 +160,7 @@ fn cannot_load(error: io::Error) -> Diagnostic {
 
 /// A router that is wholly in memory, so that any number of threads can share it.
 pub struct Trained {
-    index: Index,
+    index: RuntimeIndex,
     weights: Vec<u8>,
 }
 

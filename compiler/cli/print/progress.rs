@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use indicatif::ProgressBar;
 
-use crate::engine::Progress;
+use crate::engine::BuildProgress;
 
 /// A build that is quicker than this shows no bar.
 const FIRST_FRAME: Duration = Duration::from_millis(400);
@@ -24,7 +24,7 @@ struct DrawingThread {
 }
 
 impl ProgressDisplay {
-    pub fn follow(progress: Arc<Progress>) -> Self {
+    pub fn follow(progress: Arc<BuildProgress>) -> Self {
         if !std::io::stderr().is_terminal() {
             return Self(None);
         }
@@ -45,7 +45,7 @@ impl Drop for ProgressDisplay {
     }
 }
 
-fn draw_until(stopped: &Receiver<()>, progress: &Progress) {
+fn draw_until(stopped: &Receiver<()>, progress: &BuildProgress) {
     let is_running_after = |wait| stopped.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
     if !is_running_after(FIRST_FRAME) {
         return;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::{Value as Json, json};
 
-use super::Document;
+use super::SettingsDocument;
 use crate::text::marked::{self, OWN};
 
 pub struct MarkedFile {
@@ -29,7 +29,7 @@ impl MarkedFile {
     }
 }
 
-impl Document for MarkedFile {
+impl SettingsDocument for MarkedFile {
     fn to_json(&self) -> Json {
         match self.block().map(|block| &self.text[block]) {
             Some(content) if !content.trim().is_empty() => {

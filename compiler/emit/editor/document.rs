@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 ///
 /// An edit returns `None` if it cannot be made: a value of another type is in its way, or there is
 /// nothing to remove.
-pub trait Document {
+pub trait SettingsDocument {
     fn to_json(&self) -> Json;
 
     /// Sets a key, creating the maps that lead to it.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::Document;
+use super::SettingsDocument;
 use crate::files::ignore_block::{self, OWN};
 
 pub const FILE: &str = ".gitignore";
@@ -19,7 +19,7 @@ impl IgnoreFile {
     }
 }
 
-impl Document for IgnoreFile {
+impl SettingsDocument for IgnoreFile {
     fn to_json(&self) -> Json {
         let mut file = json!({});
         if let Some(rules) = ignore_block::read(&self.text, OWN) {

@@ -3,7 +3,7 @@
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::{Value as Json, json};
 
-use super::{Document, SyntaxError};
+use super::{SettingsDocument, SyntaxError};
 use crate::text::json;
 
 pub struct JsonFile {
@@ -46,7 +46,7 @@ fn property(object: &CstObject, key: &str) -> Option<CstObjectProp> {
         .rfind(|property| property.decoded_name().as_deref() == Some(key))
 }
 
-impl Document for JsonFile {
+impl SettingsDocument for JsonFile {
     fn to_json(&self) -> Json {
         self.root.to_serde_value().unwrap_or_default()
     }

@@ -15,12 +15,12 @@ use serde_json::Value as Json;
 
 use crate::files::RelPath;
 pub use crate::text::json::SyntaxError;
-pub use document::Document;
+pub use document::SettingsDocument;
 pub use slot::Slot;
 
 /// Parses `text` in the format that its path implies. It must have no byte-order mark. Empty text
 /// is an empty map.
-pub fn parse(path: &RelPath, text: &str) -> Result<Box<dyn Document>, SyntaxError> {
+pub fn parse(path: &RelPath, text: &str) -> Result<Box<dyn SettingsDocument>, SyntaxError> {
     if path.has_extension("toml") {
         Ok(Box::new(toml::TomlFile::parse(text)?))
     } else if path.name() == ignore::FILE {

@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, RawString, Table, Value};
 use toml_parser::lexer::TokenKind;
 
-use super::{Document, SyntaxError};
+use super::{SettingsDocument, SyntaxError};
 use crate::emit::toml::value;
 use crate::text::toml::{self, to_json};
 
@@ -37,7 +37,7 @@ impl TomlFile {
     }
 }
 
-impl Document for TomlFile {
+impl SettingsDocument for TomlFile {
     fn to_json(&self) -> Json {
         to_json(self.document.as_item())
     }

@@ -3,7 +3,7 @@
 use minijinja::Value;
 use serde_json::Value as Json;
 
-use super::entry::{EmittedSettings, Entry};
+use super::entry::{EmittedSettings, SettingsEntry};
 use crate::diagnostic::{Diagnostics, Span, rules};
 use crate::emit::editor::Slot;
 use crate::files::RelPath;
@@ -31,7 +31,7 @@ pub(super) enum Loss {
 
 impl Emitter<'_> {
     pub fn add(&mut self, file: &RelPath, slot: Slot, value: Json, span: &Span) {
-        self.emitted.entries.push(Entry::new(file, slot, value, span));
+        self.emitted.entries.push(SettingsEntry::new(file, slot, value, span));
     }
 
     pub fn add_constants(&mut self, constants: &[Constant]) {

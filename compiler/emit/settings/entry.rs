@@ -10,7 +10,7 @@ use crate::text::Text;
 /// All the settings of one target.
 #[derive(Default)]
 pub struct EmittedSettings {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<SettingsEntry>,
     pub permissions_file: Option<PermissionsFile>,
 }
 
@@ -22,7 +22,7 @@ pub struct PermissionsFile {
 
 /// One key or list item that kfc adds to a file in which the user also writes.
 #[derive(Clone)]
-pub struct Entry {
+pub struct SettingsEntry {
     pub file: RelPath,
     pub slot: Slot,
     pub value: Json,
@@ -37,20 +37,20 @@ pub struct Entry {
 
 /// What identifies an entry. Two entries with the same identity cannot both be in the file.
 #[derive(PartialEq, Eq, Hash)]
-pub struct Place {
+pub struct EntryIdentity {
     file: RelPath,
     slot: Slot,
     /// A list can hold many items, so they are told apart by value.
     item: Option<Json>,
 }
 
-impl Entry {
+impl SettingsEntry {
     pub fn new(file: &RelPath, slot: Slot, value: Json, span: &Span) -> Self {
         Self { file: file.clone(), slot, value, span: span.clone(), is_hook: false, yields: false }
     }
 
-    pub fn place(&self) -> Place {
+    pub fn place(&self) -> EntryIdentity {
         let item = if self.slot.is_item { Some(self.value.clone()) } else { None };
-        Place { file: self.file.clone(), slot: self.slot.clone(), item }
+        EntryIdentity { file: self.file.clone(), slot: self.slot.clone(), item }
     }
 }

@@ -16,7 +16,7 @@ use crate::source::runtime::RuntimeFeatures;
 use crate::source::settings::Settings;
 use crate::source::target::Target;
 use emitter::Emitter;
-pub use entry::{EmittedSettings, Entry, Place};
+pub use entry::{EmittedSettings, EntryIdentity, SettingsEntry};
 
 /// The settings that one target gets. Where two of `layers` set one key, the later one wins.
 pub fn emit(
@@ -51,7 +51,7 @@ pub fn emit(
 }
 
 /// Keeps only the last of the entries that compete for one position in a file.
-fn drop_replaced(entries: &mut Vec<Entry>) {
+fn drop_replaced(entries: &mut Vec<SettingsEntry>) {
     let mut seen = HashSet::default();
     entries.reverse();
     entries.retain(|entry| seen.insert(entry.place()));

@@ -4,7 +4,7 @@ use crate::diagnostic::Span;
 use crate::engine::plan::{Shape, WantedFile};
 use crate::files::encoding::SavedStyle;
 use crate::files::{Fingerprint, RelPath, TreeEntry};
-use crate::passes::Record;
+use crate::passes::TextProvenance;
 use crate::passes::select::TargetSet;
 use crate::source::module::Kind;
 use crate::text::Text;
@@ -26,7 +26,7 @@ pub struct Artifact<'s> {
     pub kind: Option<Kind>,
     /// The modules or the file that it is made from, in order.
     pub sources: Vec<RelPath>,
-    pub record: Record,
+    pub record: TextProvenance,
     /// Its largest source, where diagnostics about the file point.
     pub span: Span,
 }
@@ -56,7 +56,7 @@ impl Artifact<'_> {
             targets,
             kind: None,
             sources: Vec::new(),
-            record: Record::default(),
+            record: TextProvenance::default(),
             span: span.clone(),
         }
     }

@@ -9,12 +9,12 @@ use super::{Artifact, Compilation};
 use crate::diagnostic::Span;
 use crate::emit::combined::{Combined, added_to, in_block};
 use crate::emit::editor::Slot;
-use crate::emit::settings::Entry;
+use crate::emit::settings::SettingsEntry;
 use crate::engine::graph::layout::FolderLayout;
 use crate::engine::graph::unit::Unit;
 use crate::engine::plan::WantedEntry;
 use crate::files::{Fingerprint, RelPath};
-use crate::passes::Record;
+use crate::passes::TextProvenance;
 use crate::passes::select::{InstructionsFile, Placement, PlacementForm, TargetSet, output_for};
 use crate::source::module::{Header, Kind, Role};
 use crate::source::target_id::TargetId;
@@ -173,7 +173,7 @@ struct CombinedDraft<'a> {
     sources: IndexSet<&'a RelPath>,
     /// The roles whose indexes it already points to.
     pointed_roles: BTreeSet<Role>,
-    provenance: Record,
+    provenance: TextProvenance,
     /// The module with the longest part. A warning about the file's size points there.
     largest: Option<&'a Span>,
     largest_size: usize,
@@ -243,6 +243,6 @@ impl<'a> CombinedDraft<'a> {
 
 fn block_in(source: &RelPath, text: &Text, targets: TargetSet) -> WantedEntry {
     let content = in_block(text).as_str().into();
-    let entry = Entry::new(source, Slot::key(&[], marked::OWN), content, &text.span(0..0));
+    let entry = SettingsEntry::new(source, Slot::key(&[], marked::OWN), content, &text.span(0..0));
     WantedEntry { entry, targets }
 }

@@ -11,7 +11,7 @@ use crate::engine::graph::identify::identify;
 use crate::engine::graph::layout::{FolderLayout, SkillFile};
 use crate::files::encoding::SavedStyle;
 use crate::files::{RelPath, TreeEntry};
-use crate::passes::Record;
+use crate::passes::TextProvenance;
 use crate::passes::select::TargetSet;
 use crate::text::Text;
 use crate::text::limits::FILE_BYTES;
@@ -72,7 +72,7 @@ fn to_artifact<'s>(copy: WantedCopy<'s>, context: BuildContext<'_>) -> Result<Ar
         targets,
         kind: None,
         sources: vec![source.path.clone()],
-        record: Record::default(),
+        record: TextProvenance::default(),
         span: Span::whole(&source.path),
     })
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Compilation;
 use crate::diagnostic::Span;
 use crate::emit::editor::{Slot, ignore};
-use crate::emit::settings::Entry;
+use crate::emit::settings::SettingsEntry;
 use crate::engine::graph::layout::FolderLayout;
 use crate::engine::manifest;
 use crate::engine::plan::WantedEntry;
@@ -31,7 +31,7 @@ pub fn keep_out_of_git(compilation: &mut Compilation<'_>) {
 
     let rules: String = listed.iter().map(ignore_block::rule).collect();
     let span = Span::whole(&RelPath::fixed(config::FILE));
-    let entry = Entry::new(&file, Slot::key(&[], ignore::KEY), rules.into(), &span);
+    let entry = SettingsEntry::new(&file, Slot::key(&[], ignore::KEY), rules.into(), &span);
     compilation.entries.push(WantedEntry { entry, targets: TargetSet::all(&layout.targets) });
     compilation.kept_out_of_git = listed;
 }

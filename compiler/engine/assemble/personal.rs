@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::{Artifact, Compilation, combined};
 use crate::diagnostic::{Diagnostic, Span, rules};
 use crate::emit::editor::ignore;
-use crate::emit::settings::Entry;
+use crate::emit::settings::SettingsEntry;
 use crate::engine::graph::layout::FolderLayout;
 use crate::engine::plan::WantedEntry;
 use crate::files::RelPath;
@@ -141,7 +141,7 @@ impl<'a> TeamFiles<'a> {
         Self { project, compilation, settings_files, local_folder: project.local_folder() }
     }
 
-    fn entries(&self) -> impl Iterator<Item = &'a Entry> {
+    fn entries(&self) -> impl Iterator<Item = &'a SettingsEntry> {
         self.compilation.into_iter().flat_map(|team| &team.entries).map(|wanted| &wanted.entry)
     }
 

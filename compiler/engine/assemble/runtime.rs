@@ -13,7 +13,7 @@ use crate::passes::select::ModuleId;
 use crate::routing::checklist::Requirement;
 use crate::routing::corpus::Lesson;
 use crate::routing::first_words;
-use crate::routing::index::{self, Index, Listed};
+use crate::routing::index::{self, IndexedModule, RuntimeIndex};
 use crate::source::module::{Header, Kind, Module, examples};
 use crate::source::target_id::TargetId;
 use crate::source::tiers;
@@ -25,7 +25,7 @@ const SUMMARY_TRIGGERS: usize = 5;
 
 #[derive(Default)]
 pub struct Runtime {
-    pub index: Index,
+    pub index: RuntimeIndex,
     /// What the router is trained on: a line of JSON for each module, and one for each example.
     pub corpus: Text,
     /// A line for each decision and module, for a model that does the routing.
@@ -53,12 +53,12 @@ pub fn build(
     let project = layout.session.project;
     let taxonomy = &project.library.taxonomy;
     let reactions = taxonomy.reactions.clone().into_iter();
-    let index = Index {
+    let index = RuntimeIndex {
         format: index::FORMAT,
         features: layout.features(target),
         reactions: reactions.filter(|(trigger, _)| trigger.concerns_hooks()).collect(),
         model_router: tiers::model_router(project, diagnostics),
-        ..Index::default()
+        ..RuntimeIndex::default()
     };
     let mut runtime = Runtime { index, ..Runtime::default() };
     for (name, term) in &taxonomy.decisions {
@@ -93,7 +93,7 @@ pub fn build(
 impl Runtime {
     /// `binding` is where the text of the index is said to come from.
     pub fn into_files(self, index_path: &RelPath, binding: &Span) -> [RuntimeFile; 3] {
-        let index = Index { depth: index_path.parts().count(), ..self.index };
+        let index = RuntimeIndex { depth: index_path.parts().count(), ..self.index };
         let folder = index_path.parent();
         [
             RuntimeFile { path: index_path.clone(), text: Text::derived(to_json(&index), binding) },
@@ -104,7 +104,7 @@ impl Runtime {
 
     fn add_to_index(&mut self, header: &Header, path: &RelPath, signals: &RoutingSignals) {
         let kind = header.role.kind();
-        let module = Listed {
+        let module = IndexedModule {
             name: header.name.clone(),
             kind,
             id: header.id.clone(),
@@ -164,7 +164,7 @@ impl Runtime {
 }
 
 /// The index is committed, so each field and each module gets one line, which keeps diffs small.
-fn to_json(index: &Index) -> String {
+fn to_json(index: &RuntimeIndex) -> String {
     let json = json!(index);
     let mut fields = Vec::new();
     for (key, value) in json.as_object().into_iter().flatten() {

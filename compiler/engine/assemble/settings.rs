@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::artifact::{Artifact, add_or_merge};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
-use crate::emit::settings::{Entry, Place, emit};
+use crate::emit::settings::{EntryIdentity, SettingsEntry, emit};
 use crate::engine::graph::layout::FolderLayout;
 use crate::engine::plan::WantedEntry;
 use crate::passes::select::TargetSet;
@@ -19,7 +19,7 @@ pub fn gather<'s>(
     diagnostics: &mut Diagnostics,
 ) -> Vec<WantedEntry> {
     let project = layout.session.project;
-    let mut by_place: IndexMap<Place, WantedEntry> = IndexMap::new();
+    let mut by_place: IndexMap<EntryIdentity, WantedEntry> = IndexMap::new();
     for (id, target) in TargetId::enumerate(&layout.targets) {
         let targets = TargetSet::only(id);
         let has_instructions =
@@ -76,13 +76,13 @@ fn soften(found: Diagnostic, project: &Project) -> Diagnostic {
 
 fn conflict(
     earlier: &WantedEntry,
-    entry: &Entry,
+    entry: &SettingsEntry,
     target: TargetId,
     layout: &FolderLayout<'_>,
 ) -> Diagnostic {
     let first = &layout.targets[earlier.targets.first()].name;
     let second = &layout.targets[target].name;
-    let Entry { slot, file, .. } = entry;
+    let SettingsEntry { slot, file, .. } = entry;
     rules::CONFLICT
         .says(format!("`{first}` and `{second}` want different values for `{slot}` in {file}"))
         .at(&entry.span)
@@ -94,7 +94,8 @@ fn conflict(
 /// of those entries, and gives up its own copies, so that no hook runs twice.
 fn drop_repeated_hooks(id: TargetId, layout: &FolderLayout<'_>, entries: &mut [WantedEntry]) {
     let reads = &layout.targets[id].binding.reads;
-    let is_in_foreign_file = |entry: &Entry| reads.iter().any(|read| read.path == entry.file);
+    let is_in_foreign_file =
+        |entry: &SettingsEntry| reads.iter().any(|read| read.path == entry.file);
 
     // A hook is known by where it was written, since each platform spells it differently.
     let mut run_anyway: Vec<&Span> = Vec::new();

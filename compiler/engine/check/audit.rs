@@ -31,7 +31,7 @@ fn lint_if_text(file: &TreeEntry, tree: &Tree) -> Diagnostics {
         && str::from_utf8(&bytes).is_ok()
         && let Ok(text) = Text::decode(&file.path, bytes, &mut found)
     {
-        lint::source_text(&text, &mut found);
+        lint::check_text(&text, &mut found);
     }
     found
 }

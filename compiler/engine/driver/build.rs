@@ -8,16 +8,16 @@ use super::options::{BuildKind, BuildOptions};
 use super::personal::{self, PersonalBuild};
 use crate::diagnostic::Diagnostics;
 use crate::engine::build::{Build, Planned};
-use crate::engine::outcome::Outcome;
+use crate::engine::outcome::BuildOutcome;
 use crate::engine::plan::Plan;
-use crate::engine::progress::Progress;
+use crate::engine::progress::BuildProgress;
 use crate::engine::session::Session;
 use crate::source::target::LoadRequest;
 
 pub struct FinishedBuild {
     /// It holds the project's lock until it is dropped.
     pub session: Session,
-    pub outcome: Outcome,
+    pub outcome: BuildOutcome,
     pub diagnostics: Diagnostics,
 }
 
@@ -27,7 +27,7 @@ pub fn build_project(
     root: &Path,
     request: &LoadRequest,
     options: BuildOptions,
-    progress: Arc<Progress>,
+    progress: Arc<BuildProgress>,
     before_writing: &mut dyn FnMut(&Build<'_>, &[Plan], &mut Diagnostics),
 ) -> Result<FinishedBuild, Diagnostics> {
     // The personal build changes what git ignores, and the team's build has to see the result.

@@ -13,7 +13,7 @@ use super::options::{BuildKind, BuildOptions};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::engine::assemble;
 use crate::engine::build::{Build, Planned};
-use crate::engine::outcome::Outcome;
+use crate::engine::outcome::BuildOutcome;
 use crate::engine::ownership::folder::{Folder, LocalRecord};
 use crate::engine::ownership::ledger::Ledger;
 use crate::engine::ownership::manifest::Manifest;
@@ -26,7 +26,7 @@ use crate::source::target::LoadRequest;
 
 #[derive(Default)]
 pub struct PersonalBuild {
-    pub outcome: Outcome,
+    pub outcome: BuildOutcome,
     /// Without those that the team's build will report anyway.
     pub diagnostics: Diagnostics,
 }
@@ -36,8 +36,10 @@ pub fn build(root: &Path, request: &LoadRequest, options: BuildOptions) -> Perso
     if !is_needed(root, request) {
         return PersonalBuild::default();
     }
-    open_and_build(root, request, options)
-        .unwrap_or_else(|diagnostics| PersonalBuild { outcome: Outcome::default(), diagnostics })
+    open_and_build(root, request, options).unwrap_or_else(|diagnostics| PersonalBuild {
+        outcome: BuildOutcome::default(),
+        diagnostics,
+    })
 }
 
 /// Whether there is a personal layer to build, or the output of one to remove.

@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::emit::module::CompanionFile;
 use crate::files::encoding::SavedStyle;
 use crate::files::{Digest, Fingerprint, RelPath};
-use crate::passes::Record;
+use crate::passes::TextProvenance;
 use crate::routing::checklist::Requirement;
 use crate::source::module::{Header, TargetName};
 use crate::source::taxonomy::TraitKind;
@@ -37,7 +37,7 @@ pub struct CompiledUnit {
     /// For each owner in turn, its line in that owner's index.
     pub(super) index_entries: Vec<Option<String>>,
     pub companions: Vec<CompanionFile>,
-    pub provenance: Record,
+    pub provenance: TextProvenance,
     /// The characters that it takes in a client's list of skills.
     pub listing_cost: usize,
     pub diagnostics: Vec<Diagnostic>,

@@ -11,7 +11,7 @@ use super::cached::ScannedModule;
 use super::plain_files::PlainFiles;
 use super::scan::{ModuleScan, ModuleScanner, parse_again};
 use crate::diagnostic::{Diagnostics, Result};
-use crate::engine::Progress;
+use crate::engine::BuildProgress;
 use crate::files::RelPath;
 use crate::passes::select::{CandidateModule, ModuleId};
 use crate::source::module::{Kind, Module};
@@ -53,7 +53,7 @@ impl Catalogue {
     pub fn scan(
         project: &Project,
         cache: &Cache,
-        progress: &Progress,
+        progress: &BuildProgress,
         diagnostics: &mut Diagnostics,
     ) -> Self {
         let files = &project.inventory.modules;

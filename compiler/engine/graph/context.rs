@@ -7,7 +7,7 @@ use super::cache::Cache;
 use super::catalogue::Catalogue;
 use super::spool::OutputSpool;
 use crate::diagnostic::Diagnostics;
-use crate::engine::Progress;
+use crate::engine::BuildProgress;
 use crate::engine::ownership::ledger::Ledger;
 use crate::files::{GitView, LOCAL_DIR};
 use crate::lint;
@@ -21,7 +21,7 @@ pub struct BuildContext<'s> {
     pub(in crate::engine) request: &'s LoadRequest,
     pub(in crate::engine) cache: &'s Cache,
     pub(in crate::engine) catalogue: &'s Catalogue,
-    pub(in crate::engine) progress: &'s Progress,
+    pub(in crate::engine) progress: &'s BuildProgress,
     pub(in crate::engine) spool: &'s OutputSpool,
     /// What kfc owns in the project's own folder.
     pub(in crate::engine) ledger: &'s Arc<Ledger>,

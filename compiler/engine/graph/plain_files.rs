@@ -59,6 +59,6 @@ fn load(path: &RelPath, tree: &Tree, diagnostics: &mut Diagnostics) -> Result<Op
     };
     let digest = Digest::of(&bytes);
     let text = Text::decode(path, bytes, diagnostics)?;
-    lint::source_text(&text, diagnostics);
+    lint::check_text(&text, diagnostics);
     Ok(Some(PlainFile { digest, body: Arc::new(Body::of_plain_file(text, diagnostics)) }))
 }

@@ -59,7 +59,7 @@ impl<'a> ModuleScanner<'a> {
             None => read_unchanged(tree, &file.entry, digest)?,
         };
         let mut diagnostics = Diagnostics::default();
-        let mut module = parse(file, bytes, self.project, lint::source_text, &mut diagnostics)?;
+        let mut module = parse(file, bytes, self.project, lint::check_text, &mut diagnostics)?;
         if file.in_place.is_some() {
             diagnostics = withhold_if_misread(&mut module.header, diagnostics);
         }

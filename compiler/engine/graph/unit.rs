@@ -13,7 +13,7 @@ use crate::files::encoding::SavedStyle;
 use crate::files::{Digest, Fingerprint};
 use crate::lint::{self, RenderedForTarget, client_expansion, listing_budget};
 use crate::passes::select::PlacementForm;
-use crate::passes::{PassContext, Record, World};
+use crate::passes::{PassContext, TextProvenance, World};
 use crate::source::module::Module;
 use crate::text::Text;
 
@@ -128,7 +128,7 @@ fn pass_context<'a>(view: PlacementView<'a>, world: &'a dyn World) -> PassContex
         output_base: layout.base(),
         // Only a translation can be a full specification, and `render_and_lint` decides that.
         keeps_detail: false,
-        provenance: Record::default(),
+        provenance: TextProvenance::default(),
         diagnostics: Diagnostics::default(),
     }
 }

@@ -15,7 +15,7 @@ use super::variables;
 use crate::diagnostic::{Result, Span, listed};
 use crate::files::{Digest, RelPath};
 use crate::passes::select::{CandidateModule, ModuleId, Placement};
-use crate::passes::{Landing, World};
+use crate::passes::{ReferencedModule, World};
 use crate::source::module::{Body, Role};
 use crate::source::target::Target;
 use crate::source::taxonomy::TraitKind;
@@ -191,7 +191,7 @@ impl World for PlacementView<'_> {
     }
 
     /// Of several modules with that name, the first that is emitted for these readers is meant.
-    fn module(&self, name: &str) -> Option<Landing> {
+    fn module(&self, name: &str) -> Option<ReferencedModule> {
         let candidates = &self.layout.candidates;
         let is_visible = |id: &ModuleId| {
             self.reading_targets().any(|target| target.has_pack(candidates[*id].file.pack))
@@ -202,7 +202,7 @@ impl World for PlacementView<'_> {
             Some(placement) => candidates[placement.module].header,
             None => candidates[visible().next()?].header,
         };
-        Some(Landing {
+        Some(ReferencedModule {
             id: header.id.clone(),
             name: header.name.clone(),
             title: header.title.clone(),
@@ -266,7 +266,7 @@ impl World for RecordingWorld<'_> {
         self.view.locate(path)
     }
 
-    fn module(&self, name: &str) -> Option<Landing> {
+    fn module(&self, name: &str) -> Option<ReferencedModule> {
         self.record(Query::Module(name.into()));
         self.view.module(name)
     }

@@ -20,7 +20,7 @@ use crate::diagnostic::{Diagnostics, rules};
 use crate::engine::ownership::ledger::Ledger;
 pub use change::{Action, Change, Payload, Plan};
 pub use disk::{Disk, OnDisk};
-pub use files::{Margin, Marked};
+pub use files::{Margin, SplitFile};
 use inputs::PlanInputs;
 pub use obstacle::link_as_text;
 use path_checker::PathChecker;

@@ -10,11 +10,11 @@ use super::*;
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::emit::editor::Slot;
-use crate::emit::settings::Entry;
+use crate::emit::settings::SettingsEntry;
 use crate::engine::ownership::folder::Folder;
 use crate::engine::ownership::manifest::{Manifest, TargetRecord};
 use crate::files::{Digest, FileIdentity, Fingerprint, RelPath};
-use crate::passes::Record;
+use crate::passes::TextProvenance;
 use crate::passes::select::TargetSet;
 use crate::source::target_id::TargetId;
 
@@ -102,7 +102,7 @@ impl FakeDisk {
 
     fn plan(&self, texts: &BTreeMap<RelPath, &str>, keys: &[&str]) -> (Plan, Diagnostics) {
         let targets = TargetSet::only(TargetId::new(0));
-        let record = Record::default();
+        let record = TextProvenance::default();
         let files = texts.iter().map(|(path, text)| WantedFile {
             path,
             fingerprint: Fingerprint::of(text.as_bytes()),
@@ -114,7 +114,8 @@ impl FakeDisk {
         });
         let entry = |key: &&str| {
             let slot = Slot::key(&[], key);
-            let entry = Entry::new(&RelPath::fixed(SETTINGS), slot, json!(1), &Span::default());
+            let entry =
+                SettingsEntry::new(&RelPath::fixed(SETTINGS), slot, json!(1), &Span::default());
             WantedEntry { entry, targets }
         };
         let wanted = Wanted {

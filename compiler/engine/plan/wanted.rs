@@ -5,11 +5,11 @@ use std::path::Path;
 use foldhash::HashSet;
 
 use crate::diagnostic::Result;
-use crate::emit::settings::Entry;
+use crate::emit::settings::SettingsEntry;
 use crate::engine::ownership::folder::Folder;
 use crate::engine::ownership::manifest::TargetRecord;
 use crate::files::{Digest, Fingerprint, Memo, RelPath};
-use crate::passes::Record;
+use crate::passes::TextProvenance;
 use crate::passes::select::TargetSet;
 use crate::text::unstyled::Unstyled;
 
@@ -39,7 +39,7 @@ pub struct Wanted<'a> {
 
 /// An entry in a file that kfc shares with the user, and the targets that want it there.
 pub struct WantedEntry {
-    pub entry: Entry,
+    pub entry: SettingsEntry,
     pub targets: TargetSet,
 }
 
@@ -52,7 +52,7 @@ pub struct WantedFile<'a> {
     pub yields: bool,
     pub targets: TargetSet,
     pub sources: &'a [RelPath],
-    pub record: &'a Record,
+    pub record: &'a TextProvenance,
 }
 
 /// What kind of file is wanted, which decides when the one on the disk counts as up to date.

@@ -20,7 +20,7 @@ use crate::files::RelPath;
 use crate::source::runtime::Trigger;
 use crate::workflow::memory::{Delegation, Memory};
 use crate::workflow::reaction::Decision;
-use crate::workflow::verify::{self, Finding, Packet, Verdict, Verifier};
+use crate::workflow::verify::{self, CheckFinding, Packet, PacketVerdict, Verifier};
 pub use decompose::decompose;
 use view::WorkerView;
 pub use view::files_to_show;
@@ -40,7 +40,7 @@ pub struct CodingTask<'a> {
     pub delegation: Option<Delegation>,
     /// Files to show the worker, beside those that the description names.
     pub files: &'a [RelPath],
-    pub checks: verify::Request,
+    pub checks: verify::VerifyRequest,
 }
 
 #[derive(Serialize)]
@@ -95,10 +95,10 @@ pub fn write_code(
     worker.deliver(job)?;
     loop {
         let packet = check_work(verifier, task, &worker.writer.written(), &old_findings)?;
-        if packet.verdict == Verdict::Incomplete {
+        if packet.verdict == PacketVerdict::Incomplete {
             return Ok(worker.finish(packet, Some(UNVERIFIED.into())));
         }
-        if packet.verdict != Verdict::Fail {
+        if packet.verdict != PacketVerdict::Fail {
             return Ok(worker.finish(packet, None));
         }
         let advice = match job.react(Trigger::VerificationFailure, worker.corrections) {
@@ -124,11 +124,12 @@ fn check_work(
     verifier: &Verifier,
     task: &CodingTask<'_>,
     written: &BTreeSet<RelPath>,
-    old_findings: &[Finding],
+    old_findings: &[CheckFinding],
 ) -> Result<Packet> {
     // Named one by one, so that the worker cannot hide a file by adding it to .gitignore.
-    let checks = verify::Request { also: written.iter().cloned().collect(), ..task.checks.clone() };
-    let is_old = |finding: &Finding| {
+    let checks =
+        verify::VerifyRequest { also: written.iter().cloned().collect(), ..task.checks.clone() };
+    let is_old = |finding: &CheckFinding| {
         let is_in_written_file = finding.file.as_ref().is_some_and(|file| written.contains(file));
         !is_in_written_file && old_findings.contains(finding)
     };

@@ -10,7 +10,7 @@ use super::edits::{ApprovedChange, new_texts};
 use super::proposal::{FOLDER, ReviewedProposal};
 use super::undo::{FileTexts, UndoLog};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
-use crate::engine::{Access, Build, Outcome, Planned, Session, Writing, back_up};
+use crate::engine::{Access, Build, BuildOutcome, Planned, Session, Writing, back_up};
 use crate::files::{RelPath, Tree};
 use crate::source::project::Project;
 use crate::source::target::LoadRequest;
@@ -26,7 +26,7 @@ pub struct AppliedResearch {
     pub checks: Vec<RelPath>,
     /// Earlier checks that the approved changes contradict, and which are therefore removed.
     pub retired: Vec<RelPath>,
-    pub build: Outcome,
+    pub build: BuildOutcome,
 }
 
 struct ProposalFile {

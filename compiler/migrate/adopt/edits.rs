@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Result, rules};
 use crate::engine::manifest::FileRecord;
-use crate::engine::{Artifact, Build, Compilation, Folder, History, Margin, Marked, owned_in};
+use crate::engine::{Artifact, Build, Compilation, Folder, History, Margin, SplitFile, owned_in};
 use crate::files::{DraftFile, Fingerprint, RelPath, Tree, TreeEntry};
 use crate::text::limits::FILE_BYTES;
 use crate::text::unstyled::Unstyled;
@@ -139,8 +139,8 @@ impl<'a> EditFinder<'a, '_> {
         let wanted = str::from_utf8(&wanted).ok()?;
         let found = str::from_utf8(bytes).ok()?;
         // If the rest was edited, no margin can be confirmed, and the usual one is assumed.
-        let split = Marked::find(found, wanted, &|own| is_untouched(own.as_bytes()))
-            .or_else(|| Marked::split(found, wanted, Margin::Before))?;
+        let split = SplitFile::find(found, wanted, &|own| is_untouched(own.as_bytes()))
+            .or_else(|| SplitFile::split(found, wanted, Margin::Before))?;
         Some(split.own)
     }
 

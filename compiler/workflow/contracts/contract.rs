@@ -1,6 +1,6 @@
 //! Finds the contracts that are in force in a workspace, and compiles their rules.
 
-use super::rule::Rule;
+use super::rule::ContractRule;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::files::{RelPath, builtin, builtin_root};
 use crate::source::contract::{ContractFile, FindingSeverity, RuleFile};
@@ -28,7 +28,7 @@ pub enum DefaultRules {
 pub struct RuleInForce<'c> {
     /// The contract that states the rule.
     pub contract: &'c Contract,
-    pub rule: Rule,
+    pub rule: ContractRule,
 }
 
 /// A contract's file, read but not yet parsed.
@@ -99,7 +99,7 @@ pub fn compile_rules<'c>(
                 if contract.is_default && own_ids.contains(&&written.id) {
                     continue;
                 }
-                if let Some(rule) = Rule::compile(written, strictest, diagnostics) {
+                if let Some(rule) = ContractRule::compile(written, strictest, diagnostics) {
                     rule.check_examples(written, diagnostics);
                     in_force.push(RuleInForce { contract, rule });
                 }

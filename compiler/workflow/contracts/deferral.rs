@@ -1,6 +1,6 @@
 //! Rules that a project has put off, for a stated reason.
 
-use super::rule::Rule;
+use super::rule::ContractRule;
 use crate::diagnostic::{Diagnostics, Result, rules, suggest};
 use crate::files::RelPath;
 use crate::source::contract::{DeferralFile, DeferralsFile};
@@ -21,7 +21,11 @@ struct Deferral {
 
 impl Deferrals {
     /// One that has ended, or that names none of the `known` rules, is reported and left out.
-    pub fn load(workspace: &Workspace, known: &[&Rule], diagnostics: &mut Diagnostics) -> Self {
+    pub fn load(
+        workspace: &Workspace,
+        known: &[&ContractRule],
+        diagnostics: &mut Diagnostics,
+    ) -> Self {
         let path = FILES.into_iter().map(RelPath::fixed).find(|path| workspace.tree.exists(path));
         let file: Option<DeferralsFile> =
             path.and_then(|path| yaml::read_typed(&workspace.tree, &path, diagnostics));
@@ -32,7 +36,7 @@ impl Deferrals {
     }
 
     /// Why `rule` is put off for `file`, if it is.
-    pub fn reason(&self, rule: &Rule, file: &RelPath) -> Option<&str> {
+    pub fn reason(&self, rule: &ContractRule, file: &RelPath) -> Option<&str> {
         self.0
             .iter()
             .find(|deferral| deferral.written.rule == rule.id && deferral.scope.holds(file))
@@ -41,7 +45,7 @@ impl Deferrals {
 }
 
 impl Deferral {
-    fn new(written: DeferralFile, known: &[&Rule]) -> Result<Self> {
+    fn new(written: DeferralFile, known: &[&ContractRule]) -> Result<Self> {
         let rule = &written.rule;
         if let Some(until) = &written.until
             && until.value < today()

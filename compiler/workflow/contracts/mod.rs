@@ -16,4 +16,4 @@ pub use clause::{Breach, Clause, Demand};
 pub use contract::{Contract, DefaultRules, RuleInForce, compile_rules, is_contract};
 pub use deferral::Deferrals;
 pub use fix::Fix;
-pub use rule::Rule;
+pub use rule::ContractRule;

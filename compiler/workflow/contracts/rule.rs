@@ -11,7 +11,7 @@ use crate::text::yaml::Spanned;
 /// In a comment, this and a rule's id excuse the line that it is on, or the one below.
 const EXCUSE: &str = "kf:allow";
 
-pub struct Rule {
+pub struct ContractRule {
     pub id: Spanned<String>,
     pub title: String,
     pub severity: FindingSeverity,
@@ -24,7 +24,7 @@ pub struct Rule {
     pub advice: Option<String>,
 }
 
-impl Rule {
+impl ContractRule {
     /// `strictest` is the severity that it has unless it states a milder one.
     pub fn compile(
         file: &RuleFile,

@@ -91,7 +91,7 @@ fn run_verify(dir: &Path, arguments: VerifyArguments) -> ToolResult {
         return Err(error.hint("give a path inside it").into());
     }
 
-    let packet = Verifier::open(&path, None)?.verify(&verify::Request::default())?;
+    let packet = Verifier::open(&path, None)?.verify(&verify::VerifyRequest::default())?;
     Ok(match arguments.format.unwrap_or(VerifyReplyFormat::Prompt) {
         VerifyReplyFormat::Prompt => packet.prompt(),
         VerifyReplyFormat::Json => json!(packet).to_string(),

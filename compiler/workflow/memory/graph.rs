@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::source::module::{Kind, Module, items};
 use crate::text::markdown;
-use crate::workflow::contracts::{Contract, Rule, RuleInForce};
+use crate::workflow::contracts::{Contract, ContractRule, RuleInForce};
 
 /// Adds what the `fixes` table knows: which agents have fixed which rules, and how reliably.
 const ADD_FIX_HISTORY: &str = "
@@ -106,7 +106,7 @@ impl ContractGraph {
         }
     }
 
-    fn add_rule(&mut self, contract: &Contract, rule: &Rule) {
+    fn add_rule(&mut self, contract: &Contract, rule: &ContractRule) {
         let data = json!({
             "title": rule.title,
             "severity": rule.severity,

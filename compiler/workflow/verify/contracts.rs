@@ -5,14 +5,14 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::packet::{AppliedFix, CONTRACTS, CheckResult, DeferredFinding, Finding};
+use super::packet::{AppliedFix, CONTRACTS, CheckFinding, CheckResult, DeferredFinding};
 use super::scope::{CheckScope, SourceText};
 use crate::diagnostic::{Diagnostic, Diagnostics, Locator, Result, rules};
 use crate::files::RelPath;
 use crate::files::encoding::LineColumn;
 use crate::source::contract::FindingSeverity;
 use crate::workflow::contracts::{
-    Breach, Clause, Contract, DefaultRules, Deferrals, Demand, Fix, Rule, RuleInForce,
+    Breach, Clause, Contract, ContractRule, DefaultRules, Deferrals, Demand, Fix, RuleInForce,
     compile_rules, is_contract,
 };
 use crate::workflow::workspace::ExactEdit;
@@ -39,15 +39,15 @@ struct Enforcer<'a> {
 }
 
 struct EnforcedRule<'a> {
-    rule: &'a Rule,
+    rule: &'a ContractRule,
     /// Set once a pattern has backtracked too much. The rule is then not tried on other files.
     given_up: OnceLock<Diagnostic>,
 }
 
 struct RuleFinding<'a> {
     /// `None` for a note that a file was not scanned.
-    rule: Option<&'a Rule>,
-    finding: Finding,
+    rule: Option<&'a ContractRule>,
+    finding: CheckFinding,
 }
 
 pub fn enforce(scope: &CheckScope<'_>, defaults: DefaultRules, policy: FixPolicy) -> Enforced {
@@ -72,7 +72,7 @@ pub fn enforce(scope: &CheckScope<'_>, defaults: DefaultRules, policy: FixPolicy
     faults.extend(in_force.iter().filter_map(|each| idle_warning(each, &scope.all_files)));
     faults.extend(enforcer.rules.into_iter().filter_map(|each| each.given_up.into_inner()));
     for fault in faults {
-        enforced.result.findings.push(Finding::from_diagnostic(&fault, &mut locator));
+        enforced.result.findings.push(CheckFinding::from_diagnostic(&fault, &mut locator));
     }
     enforced
 }
@@ -165,7 +165,7 @@ impl<'a> Enforcer<'a> {
     }
 
     /// Any file of the workspace may meet it, and not only one that was asked about.
-    fn is_met_anywhere(&self, rule: &Rule, clause: &Clause) -> bool {
+    fn is_met_anywhere(&self, rule: &ContractRule, clause: &Clause) -> bool {
         self.scope
             .all_files
             .iter()
@@ -180,7 +180,7 @@ impl<'a> Enforcer<'a> {
         if let (Some(rule), Some(file)) = (rule, &finding.file)
             && let Some(reason) = self.deferrals.reason(rule, file)
         {
-            let finding = Finding { check: CONTRACTS.into(), ..finding };
+            let finding = CheckFinding { check: CONTRACTS.into(), ..finding };
             enforced.deferred.push(DeferredFinding { finding, reason: reason.into() });
         } else {
             enforced.result.findings.push(finding);
@@ -199,7 +199,7 @@ impl<'a> Enforcer<'a> {
     }
 
     /// Tries `fix` on each file. The result is written only if it has fewer breaches of `rule`.
-    fn fix_rule(&self, rule: &Rule, fix: &Fix) -> Result<Vec<AppliedFix>> {
+    fn fix_rule(&self, rule: &ContractRule, fix: &Fix) -> Result<Vec<AppliedFix>> {
         let Some(description) = fix.describe() else { return Ok(Vec::new()) };
         let in_scope = self.files.iter().copied().filter(|file| rule.scope.holds(file));
         let sources: Vec<_> =
@@ -253,34 +253,34 @@ fn idle_warning(in_force: &RuleInForce<'_>, all_files: &[RelPath]) -> Option<Dia
     Some(warning)
 }
 
-fn not_scanned(file: &RelPath, reason: &str) -> Finding {
-    Finding {
+fn not_scanned(file: &RelPath, reason: &str) -> CheckFinding {
+    CheckFinding {
         severity: FindingSeverity::Info,
         file: Some(file.clone()),
-        ..Finding::error(format!("not scanned: {reason}"))
+        ..CheckFinding::error(format!("not scanned: {reason}"))
     }
 }
 
-fn violation(rule: &Rule, breach: &Breach<'_>, file: &RelPath, text: &str) -> Finding {
+fn violation(rule: &ContractRule, breach: &Breach<'_>, file: &RelPath, text: &str) -> CheckFinding {
     let Some(range) = &breach.range else { return missing_pattern(rule, breach.clause, file) };
     // A pattern may begin with the line break or the indentation before what it is about.
     let blanks = text[range.clone()].find(|c: char| !c.is_whitespace()).unwrap_or(0);
     let LineColumn { line, column } = LineColumn::at(text, range.start + blanks);
     let finding = finding_in(file, rule, breach.clause.message.clone());
-    Finding { line: Some(line), column: Some(column), ..finding }
+    CheckFinding { line: Some(line), column: Some(column), ..finding }
 }
 
-fn missing_pattern(rule: &Rule, clause: &Clause, file: &RelPath) -> Finding {
+fn missing_pattern(rule: &ContractRule, clause: &Clause, file: &RelPath) -> CheckFinding {
     let Clause { message, pattern, .. } = clause;
     finding_in(file, rule, format!("{message}: this file does not match {}", pattern.written))
 }
 
-fn finding_in(file: &RelPath, rule: &Rule, message: String) -> Finding {
-    Finding {
+fn finding_in(file: &RelPath, rule: &ContractRule, message: String) -> CheckFinding {
+    CheckFinding {
         severity: rule.severity,
         file: Some(file.clone()),
         rule: Some(rule.id.to_string()),
         fix: rule.advice.clone(),
-        ..Finding::error(message)
+        ..CheckFinding::error(message)
     }
 }

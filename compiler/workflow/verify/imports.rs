@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use regex::{Match, Regex};
 
-use super::packet::{CheckResult, Finding};
+use super::packet::{CheckFinding, CheckResult};
 use super::scope::CheckScope;
 use crate::files::RelPath;
 use crate::files::encoding::LineColumn;
@@ -63,13 +63,13 @@ fn is_script(file: &RelPath) -> bool {
     SCRIPT_EXTENSIONS.iter().any(|extension| file.has_extension(extension))
 }
 
-fn check_file(scope: &CheckScope<'_>, file: &RelPath) -> Vec<Finding> {
+fn check_file(scope: &CheckScope<'_>, file: &RelPath) -> Vec<CheckFinding> {
     let Some(text) = scope.text(file) else { return Vec::new() };
     let root = scope.workspace.root();
     if is_script(file) { check_script(root, file, &text) } else { check_python(root, file, &text) }
 }
 
-fn check_script(root: &Path, file: &RelPath, text: &str) -> Vec<Finding> {
+fn check_script(root: &Path, file: &RelPath, text: &str) -> Vec<CheckFinding> {
     let folder = file.parent().under(root);
     let mut findings = Vec::new();
     for name in imported_names(&SCRIPT_TOKENS, text) {
@@ -83,7 +83,7 @@ fn check_script(root: &Path, file: &RelPath, text: &str) -> Vec<Finding> {
     findings
 }
 
-fn check_python(root: &Path, file: &RelPath, text: &str) -> Vec<Finding> {
+fn check_python(root: &Path, file: &RelPath, text: &str) -> Vec<CheckFinding> {
     let folder = file.parent().under(root);
     let mut findings = Vec::new();
     for name in imported_names(&PYTHON_TOKENS, text) {
@@ -108,15 +108,15 @@ fn broken_import(
     text: &str,
     name: Match<'_>,
     severity: FindingSeverity,
-) -> Finding {
+) -> CheckFinding {
     let LineColumn { line, column } = LineColumn::at(text, name.start());
-    Finding {
+    CheckFinding {
         severity,
         file: Some(file.clone()),
         line: Some(line),
         column: Some(column),
         rule: Some("broken-import".into()),
-        ..Finding::error(format!("`{}` is imported, but there is no such file", name.as_str()))
+        ..CheckFinding::error(format!("`{}` is imported, but there is no such file", name.as_str()))
     }
 }
 

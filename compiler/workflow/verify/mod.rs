@@ -10,5 +10,5 @@ mod scope;
 mod tool;
 mod verifier;
 
-pub use packet::{CheckStatus, CheckSummary, Finding, Packet, Verdict};
-pub use verifier::{Request, Verifier};
+pub use packet::{CheckFinding, CheckStatus, CheckSummary, Packet, PacketVerdict};
+pub use verifier::{Verifier, VerifyRequest};

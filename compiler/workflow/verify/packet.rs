@@ -21,10 +21,10 @@ const MOST_IN_A_PROMPT: usize = 40;
 
 #[derive(Default, Serialize)]
 pub struct Packet {
-    pub verdict: Verdict,
+    pub verdict: PacketVerdict,
     pub checks: Vec<CheckSummary>,
     /// The gravest first.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<CheckFinding>,
     /// Since the last commit. `None` outside a repository.
     pub changes: Option<Vec<Changed>>,
     pub fixed: Vec<AppliedFix>,
@@ -33,7 +33,7 @@ pub struct Packet {
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Verdict {
+pub enum PacketVerdict {
     Pass,
     Fail,
     /// Nothing failed, but something that applies was not run.
@@ -59,7 +59,7 @@ pub enum CheckStatus {
 
 /// Findings are sorted by these fields, in this order.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Finding {
+pub struct CheckFinding {
     pub severity: FindingSeverity,
     pub file: Option<RelPath>,
     pub line: Option<usize>,
@@ -84,14 +84,14 @@ pub struct AppliedFix {
 #[derive(Serialize)]
 pub struct DeferredFinding {
     #[serde(flatten)]
-    pub finding: Finding,
+    pub finding: CheckFinding,
     pub reason: String,
 }
 
 /// What one check found.
 #[derive(Default)]
 pub struct CheckResult {
-    pub findings: Vec<Finding>,
+    pub findings: Vec<CheckFinding>,
     /// Why it was not run, or not to its end.
     pub not_run: Option<String>,
 }
@@ -102,7 +102,7 @@ impl Packet {
         let CheckResult { findings, not_run: reason } = result;
         self.checks.push(CheckSummary { name: check.into(), status: CheckStatus::NotRun, reason });
         for finding in findings {
-            self.findings.push(Finding { check: check.into(), ..finding });
+            self.findings.push(CheckFinding { check: check.into(), ..finding });
         }
     }
 
@@ -118,24 +118,26 @@ impl Packet {
     }
 
     /// Leaves some findings out, and judges by the rest.
-    pub fn without(mut self, is_dropped: impl Fn(&Finding) -> bool) -> Self {
+    pub fn without(mut self, is_dropped: impl Fn(&CheckFinding) -> bool) -> Self {
         self.findings.retain(|finding| !is_dropped(finding));
         self.judged()
     }
 
-    pub fn findings_of(&self, severity: FindingSeverity) -> impl Iterator<Item = &Finding> {
+    pub fn findings_of(&self, severity: FindingSeverity) -> impl Iterator<Item = &CheckFinding> {
         self.findings.iter().filter(move |finding| finding.severity == severity)
     }
 
     /// What to tell the model that wrote the code: the actual errors, and little else.
     pub fn prompt(&self) -> String {
         let mut prompt = String::from(match self.verdict {
-            Verdict::Fail => {
+            PacketVerdict::Fail => {
                 "Verification failed. Fix the errors below and change nothing else. \
                  Do not weaken or silence a check.\n"
             }
-            Verdict::Incomplete => "Verification found no error, but is incomplete.\n",
-            Verdict::Pass => "Verification passed. That does not show that the task is done.\n",
+            PacketVerdict::Incomplete => "Verification found no error, but is incomplete.\n",
+            PacketVerdict::Pass => {
+                "Verification passed. That does not show that the task is done.\n"
+            }
         });
 
         let errors: Vec<_> = self.findings_of(FindingSeverity::Error).collect();
@@ -153,20 +155,20 @@ impl Packet {
     }
 }
 
-fn verdict_of(checks: &[CheckSummary]) -> Verdict {
+fn verdict_of(checks: &[CheckSummary]) -> PacketVerdict {
     // The summary of changes cannot fail, so its absence hides no fault.
     let statuses: Vec<_> =
         checks.iter().filter(|check| !check.is_changes()).map(|check| check.status).collect();
     if statuses.contains(&CheckStatus::Failed) {
-        Verdict::Fail
+        PacketVerdict::Fail
     } else if statuses.contains(&CheckStatus::NotRun) {
-        Verdict::Incomplete
+        PacketVerdict::Incomplete
     } else {
-        Verdict::Pass
+        PacketVerdict::Pass
     }
 }
 
-fn prompt_list(title: &str, findings: &[&Finding], most: usize) -> String {
+fn prompt_list(title: &str, findings: &[&CheckFinding], most: usize) -> String {
     if findings.is_empty() {
         return String::new();
     }
@@ -186,7 +188,7 @@ impl CheckSummary {
         self.name == CHANGES
     }
 
-    fn status_given(&self, findings: &[Finding]) -> CheckStatus {
+    fn status_given(&self, findings: &[CheckFinding]) -> CheckStatus {
         let mut own = findings.iter().filter(|finding| finding.check == self.name);
         if own.any(|finding| finding.severity == FindingSeverity::Error) {
             CheckStatus::Failed
@@ -204,7 +206,7 @@ impl CheckResult {
     }
 }
 
-impl Finding {
+impl CheckFinding {
     /// An error with no place and no rule.
     pub(super) fn error(message: String) -> Self {
         Self {
@@ -238,7 +240,7 @@ impl Finding {
 }
 
 /// `src/a.ts:4:1 [contracts AUTH-001] This route has no auth. (fix: add it)`.
-impl fmt::Display for Finding {
+impl fmt::Display for CheckFinding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(file) = &self.file {
             write!(f, "{file}")?;
@@ -258,7 +260,7 @@ impl fmt::Display for Finding {
     }
 }
 
-impl fmt::Display for Verdict {
+impl fmt::Display for PacketVerdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }

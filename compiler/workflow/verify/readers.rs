@@ -3,7 +3,7 @@
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-use super::packet::Finding;
+use super::packet::CheckFinding;
 use crate::files::RelPath;
 use crate::process::Finished;
 use crate::source::contract::FindingSeverity;
@@ -34,7 +34,7 @@ pub fn read(
     line_pattern: &Regex,
     finished: &Finished,
     find_file: FileFinder<'_>,
-) -> Option<Vec<Finding>> {
+) -> Option<Vec<CheckFinding>> {
     let stdout = &finished.stdout;
     let finding = |message: ToolMessage<'_>| message.into_finding(find_file);
     Some(match output {
@@ -69,7 +69,7 @@ fn json_report(stdout: &str) -> Option<Value> {
 }
 
 /// Each line that matches is a finding, and the indented lines right below it continue its message.
-fn read_lines(pattern: &Regex, text: &str, find_file: FileFinder<'_>) -> Vec<Finding> {
+fn read_lines(pattern: &Regex, text: &str, find_file: FileFinder<'_>) -> Vec<CheckFinding> {
     let mut findings = Vec::new();
     let mut is_below_a_finding = false;
     for line in text.lines() {
@@ -161,7 +161,7 @@ fn message_of(problem: &Value) -> &str {
 }
 
 impl ToolMessage<'_> {
-    fn into_finding(self, find_file: FileFinder<'_>) -> Finding {
+    fn into_finding(self, find_file: FileFinder<'_>) -> CheckFinding {
         let file = self.file.and_then(find_file);
         // Pyright indents with no-break spaces.
         let mut message = shortened(self.message).replace('\u{a0}', " ");
@@ -169,7 +169,7 @@ impl ToolMessage<'_> {
         if let (Some(path), None) = (self.file, &file) {
             message = format!("{path}: {message}");
         }
-        Finding {
+        CheckFinding {
             severity: self
                 .severity
                 .and_then(FindingSeverity::named)
@@ -179,7 +179,7 @@ impl ToolMessage<'_> {
             column: self.column.map(|column| column as usize),
             rule: self.rule.map(Into::into),
             fix: self.fix.map(Into::into),
-            ..Finding::error(message)
+            ..CheckFinding::error(message)
         }
     }
 }

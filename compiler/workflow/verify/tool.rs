@@ -6,7 +6,7 @@ use std::process::Command;
 
 use regex::Regex;
 
-use super::packet::{CheckResult, Finding, OWN_CHECKS};
+use super::packet::{CheckFinding, CheckResult, OWN_CHECKS};
 use super::readers;
 use super::scope::CheckScope;
 use crate::diagnostic::{Diagnostics, Result, rules};
@@ -164,7 +164,11 @@ impl ExternalTool {
     }
 
     /// The error says why the run gave no report.
-    fn execute(&self, run: &ToolRun<'_>, scope: &CheckScope<'_>) -> Result<Vec<Finding>, String> {
+    fn execute(
+        &self,
+        run: &ToolRun<'_>,
+        scope: &CheckScope<'_>,
+    ) -> Result<Vec<CheckFinding>, String> {
         let root = scope.workspace.root();
         let folder = run.project.folder.under(root);
         let Some(program) = self.find_program(root, &folder) else {
@@ -238,7 +242,7 @@ fn find_reported_file(root: &Path, folder: &Path, printed: &str) -> Option<RelPa
 }
 
 /// Warnings account for an exit code of 1, but not for a crash.
-fn explain_exit_code(findings: &[Finding], code: i32) -> bool {
+fn explain_exit_code(findings: &[CheckFinding], code: i32) -> bool {
     match code {
         0 => true,
         1 => !findings.is_empty(),
@@ -246,7 +250,7 @@ fn explain_exit_code(findings: &[Finding], code: i32) -> bool {
     }
 }
 
-fn unexplained_failure(finished: &Finished) -> Finding {
+fn unexplained_failure(finished: &Finished) -> CheckFinding {
     let message = format!("{}\n{}", finished.exit, finished.tail(15));
-    Finding::error(message.trim_end().into())
+    CheckFinding::error(message.trim_end().into())
 }

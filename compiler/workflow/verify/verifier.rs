@@ -7,7 +7,8 @@ use std::time::Duration;
 use super::contracts::{self, Enforced, FixPolicy};
 use super::imports;
 use super::packet::{
-    AppliedFix, CHANGES, COMPLIANCE, CONTRACTS, CheckResult, Finding, IMPORTS, OWN_CHECKS, Packet,
+    AppliedFix, CHANGES, COMPLIANCE, CONTRACTS, CheckFinding, CheckResult, IMPORTS, OWN_CHECKS,
+    Packet,
 };
 use super::scope::{CheckScope, Focus};
 use super::tool::ExternalTool;
@@ -33,7 +34,7 @@ pub struct Verifier {
 }
 
 #[derive(Clone, Default)]
-pub struct Request {
+pub struct VerifyRequest {
     /// Files to check even if git ignores them.
     pub also: Vec<RelPath>,
     /// The checks to run. If it is empty, all run that kf.yaml does not skip.
@@ -76,7 +77,7 @@ impl Verifier {
         Ok(verifier)
     }
 
-    pub fn verify(&self, request: &Request) -> Result<Packet> {
+    pub fn verify(&self, request: &VerifyRequest) -> Result<Packet> {
         for name in request.only.iter().chain(&request.skip) {
             self.require_known_check(name, &rules::USAGE)?;
         }
@@ -115,7 +116,7 @@ impl Verifier {
     }
 
     /// Which tools are installed, for `kfc doctor`.
-    pub fn tools(&self) -> Vec<doctor::Check> {
+    pub fn tools(&self) -> Vec<doctor::DoctorCheck> {
         let root = self.workspace.root();
         let files = self.workspace.files(&RelPath::default());
         self.tools.iter().map(|tool| describe_tool(tool, root, &files)).collect()
@@ -139,7 +140,7 @@ impl Verifier {
     }
 
     /// `--skip` overrides `--only`, which overrides `skip` in kf.yaml.
-    fn is_wanted(&self, check: &str, request: &Request) -> bool {
+    fn is_wanted(&self, check: &str, request: &VerifyRequest) -> bool {
         if request.skip.iter().any(|name| name == check) {
             return false;
         }
@@ -150,7 +151,7 @@ impl Verifier {
     }
 
     /// Each tool runs on a thread of its own.
-    fn run_tools(&self, request: &Request, scope: &CheckScope<'_>, packet: &mut Packet) {
+    fn run_tools(&self, request: &VerifyRequest, scope: &CheckScope<'_>, packet: &mut Packet) {
         thread::scope(|threads| {
             let wanted = self.tools.iter().filter(|tool| self.is_wanted(&tool.name, request));
             let running: Vec<_> =
@@ -211,25 +212,26 @@ fn check_compliance(scope: &CheckScope<'_>) -> CheckResult {
     let mut locator = Locator::of_plain_files(&scope.workspace.tree);
     let findings = compliance::check(scope.workspace, &scope.all_files)
         .iter()
-        .map(|warning| Finding::from_diagnostic(warning, &mut locator))
+        .map(|warning| CheckFinding::from_diagnostic(warning, &mut locator))
         .filter(|finding| scope.reports_on(finding.file.as_ref()))
         .collect();
     CheckResult { findings, not_run: None }
 }
 
-fn describe_tool(tool: &ExternalTool, root: &Path, files: &[RelPath]) -> doctor::Check {
+fn describe_tool(tool: &ExternalTool, root: &Path, files: &[RelPath]) -> doctor::DoctorCheck {
     let is_needed = tool.applies_to(files);
     let (status, message) = match tool.find_program(root, root) {
         Some(path) if is_needed => {
-            (doctor::Verdict::Ok, format!("`kfc verify` runs {}", path.display()))
+            (doctor::DoctorStatus::Ok, format!("`kfc verify` runs {}", path.display()))
         }
         Some(path) => {
-            (doctor::Verdict::Ok, format!("{} has nothing to check here", path.display()))
+            (doctor::DoctorStatus::Ok, format!("{} has nothing to check here", path.display()))
         }
-        None if is_needed => {
-            (doctor::Verdict::Note, "not installed, so `kfc verify` reports it as not run".into())
-        }
-        None => (doctor::Verdict::Ok, "not installed, and not needed here".into()),
+        None if is_needed => (
+            doctor::DoctorStatus::Note,
+            "not installed, so `kfc verify` reports it as not run".into(),
+        ),
+        None => (doctor::DoctorStatus::Ok, "not installed, and not needed here".into()),
     };
-    doctor::Check { subject: tool.name.clone(), status, message }
+    doctor::DoctorCheck { subject: tool.name.clone(), status, message }
 }

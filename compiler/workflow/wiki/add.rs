@@ -22,7 +22,7 @@ use crate::workflow::clock::today;
 const LONGEST_FILE_NAME: usize = 60;
 
 /// A finding that is offered to the wiki.
-pub struct Draft {
+pub struct WikiDraft {
     /// Markdown, with or without front matter.
     pub text: Vec<u8>,
     /// A map that overrides the text's own front matter. A null in it overrides nothing.
@@ -39,7 +39,7 @@ pub struct FinishedEntry {
 }
 
 /// Writes a new entry, and returns its path. The caller must hold the project's lock.
-pub fn add(wiki: &Wiki<'_>, draft: Draft) -> Result<RelPath, Diagnostics> {
+pub fn add(wiki: &Wiki<'_>, draft: WikiDraft) -> Result<RelPath, Diagnostics> {
     let entry = finish(wiki, draft)?;
     let path = unused_path(wiki.project, &entry);
     let on_disk =
@@ -50,10 +50,10 @@ pub fn add(wiki: &Wiki<'_>, draft: Draft) -> Result<RelPath, Diagnostics> {
 }
 
 /// Completes and checks a draft, but writes nothing.
-pub fn finish(wiki: &Wiki<'_>, draft: Draft) -> Result<FinishedEntry, Diagnostics> {
+pub fn finish(wiki: &Wiki<'_>, draft: WikiDraft) -> Result<FinishedEntry, Diagnostics> {
     let mut problems = Diagnostics::default();
     let text = Text::decode(&RelPath::fixed("the entry"), draft.text, &mut problems)?;
-    lint::source_text(&text, &mut problems);
+    lint::check_text(&text, &mut problems);
     let KeysAndBody { mut keys, body } = front_matter::parse(&text, &mut problems);
 
     overlay(&mut keys, without_nulls(draft.keys));

@@ -8,7 +8,7 @@ mod health;
 mod refusals;
 mod search;
 
-pub use add::{Draft, add, finish};
+pub use add::{WikiDraft, add, finish};
 pub use contents::Wiki;
 pub use entry::WikiEntry;
 pub use health::{Health, health};

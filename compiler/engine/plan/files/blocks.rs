@@ -5,7 +5,7 @@ use similar::{DiffOp, DiffTag, TextDiff};
 use crate::text::marked;
 
 /// A file on the disk, split into kfc's text and other tools' blocks.
-pub struct Marked {
+pub struct SplitFile {
     /// The file without the other tools' blocks.
     pub own: String,
     foreign: Vec<ForeignBlock>,
@@ -29,7 +29,7 @@ pub enum Margin {
     None,
 }
 
-impl Marked {
+impl SplitFile {
     /// Tries each margin, and returns the first split whose own part `is_known`.
     pub fn find(found: &str, wanted: &str, is_known: &dyn Fn(&str) -> bool) -> Option<Self> {
         [Margin::Before, Margin::OneBefore, Margin::After, Margin::None]
@@ -132,7 +132,7 @@ mod tests {
     const BLOCK: &str = "<!-- BEGIN:x -->\nTheirs.\n<!-- END:x -->\n";
 
     fn rebuilt(found: &str, old: &str, new: &str) -> Option<String> {
-        let split = Marked::find(found, new, &|own| own == old)?;
+        let split = SplitFile::find(found, new, &|own| own == old)?;
         assert_eq!(split.around(old), found);
         Some(split.around(new))
     }

@@ -12,7 +12,7 @@ use super::change::Plan;
 use super::inputs::PlanInputs;
 use super::path_checker::PathChecker;
 use crate::diagnostic::Diagnostics;
-pub use blocks::{Margin, Marked};
+pub use blocks::{Margin, SplitFile};
 use orphans::{OrphanPlanner, RemovedFiles};
 use provenance::Provenance;
 use writes::WritePlanner;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
-use super::blocks::Marked;
+use super::blocks::SplitFile;
 use super::style;
 use crate::engine::ownership::conflict;
 use crate::engine::plan::change::{Action, Change, Overwrite, Payload};
@@ -67,7 +67,12 @@ impl<'a> Provenance<'a> {
 
     /// Takes the file apart, if it has other tools' blocks and all the rest is kfc's. `wanted` is
     /// the text that kfc is to write there.
-    pub fn split_off_blocks(&self, path: &RelPath, found: &OnDisk, wanted: &str) -> Option<Marked> {
+    pub fn split_off_blocks(
+        &self,
+        path: &RelPath,
+        found: &OnDisk,
+        wanted: &str,
+    ) -> Option<SplitFile> {
         let OnDisk::File(file) = found else { return None };
         if self.is_recorded(path, file.fingerprint) {
             return None;
@@ -85,8 +90,8 @@ impl<'a> Provenance<'a> {
             self.ever_wrote(path, Fingerprint::of(own.as_bytes()), unstyled)
         };
         // Two rounds, since the second may have to start git.
-        Marked::find(&text, wanted, &is_known)
-            .or_else(|| Marked::find(&text, wanted, &is_old_or_restyled))
+        SplitFile::find(&text, wanted, &is_known)
+            .or_else(|| SplitFile::find(&text, wanted, &is_old_or_restyled))
     }
 
     /// The change that puts `wanted` in the place of kfc's part of a file, and keeps the blocks.
@@ -94,7 +99,7 @@ impl<'a> Provenance<'a> {
         &self,
         path: &RelPath,
         found: &OnDisk,
-        split: &Marked,
+        split: &SplitFile,
         wanted: &str,
         sources: Vec<RelPath>,
     ) -> Change {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::blocks::Marked;
+use super::blocks::SplitFile;
 use super::orphans::RemovedFiles;
 use super::provenance::Provenance;
 use super::style;
@@ -147,7 +147,7 @@ impl WritePlanner<'_, '_> {
         &mut self,
         file: &WantedFile<'_>,
         found: &OnDisk,
-        split: &Marked,
+        split: &SplitFile,
         text: &str,
     ) {
         if self.says_the_same(file, &split.own, text) {

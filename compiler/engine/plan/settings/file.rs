@@ -6,7 +6,7 @@ use super::reconcile::{
     EmptyContainers, EntryUpdate, Overwritten, Reconciled, WrongType, is_empty_container, reconcile,
 };
 use crate::diagnostic::{Diagnostic, Result, Span, rules};
-use crate::emit::editor::{self, Document, SyntaxError};
+use crate::emit::editor::{self, SettingsDocument, SyntaxError};
 use crate::engine::ownership::conflict::{self, MergeSides};
 use crate::engine::ownership::folder::Folder;
 use crate::engine::ownership::manifest::EntryRecord;
@@ -35,7 +35,7 @@ pub struct SharedSettings<'a> {
 }
 
 struct EditedSettings<'a> {
-    document: Box<dyn Document>,
+    document: Box<dyn SettingsDocument>,
     reconciled: Reconciled<'a>,
 }
 
@@ -165,7 +165,7 @@ impl<'a> SharedSettings<'a> {
         Ok(EditedSettings { document, reconciled })
     }
 
-    fn parse(&self, text: &str) -> Result<Box<dyn Document>> {
+    fn parse(&self, text: &str) -> Result<Box<dyn SettingsDocument>> {
         editor::parse(self.path, text).map_err(|error| self.does_not_parse(text, &error))
     }
 

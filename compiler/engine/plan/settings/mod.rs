@@ -19,7 +19,7 @@ use super::path_checker::PathChecker;
 use super::wanted::WantedEntry;
 use crate::diagnostic::{Diagnostics, Result};
 use crate::emit::editor::Slot;
-use crate::emit::settings::Entry;
+use crate::emit::settings::SettingsEntry;
 use crate::engine::ownership::manifest::{EmptyRecord, EntryRecord, hash_of_entry};
 use crate::files::{Digest, RelPath};
 use file::SharedSettings;
@@ -152,7 +152,7 @@ struct EntryKey<'a> {
 }
 
 impl<'a> EntryKey<'a> {
-    fn of_entry(entry: &'a Entry) -> Self {
+    fn of_entry(entry: &'a SettingsEntry) -> Self {
         Self { slot: &entry.slot, item: entry.slot.is_item.then(|| hash_of_entry(&entry.value)) }
     }
 

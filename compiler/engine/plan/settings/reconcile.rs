@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 use serde_json::Value as Json;
 
-use crate::emit::editor::{Document, Slot, get, ignore};
+use crate::emit::editor::{SettingsDocument, Slot, get, ignore};
 use crate::engine::ownership::manifest::{EntryRecord, hash_of_entry};
 use crate::engine::plan::wanted::WantedEntry;
 use crate::files::{Digest, RelPath};
@@ -61,7 +61,7 @@ pub struct WrongType(pub Slot);
 
 /// Edits `document` so that kfc's entries in it are the wanted ones.
 pub fn reconcile<'w>(
-    document: &mut dyn Document,
+    document: &mut dyn SettingsDocument,
     update: EntryUpdate<'_, 'w>,
 ) -> Result<Reconciled<'w>, WrongType> {
     let before = document.to_json();
@@ -132,7 +132,7 @@ impl<'a, 'w> SlotUpdate<'a, 'w> {
 }
 
 struct Reconciler<'a, 'w> {
-    document: &'a mut dyn Document,
+    document: &'a mut dyn SettingsDocument,
     /// The document before any edit. Every decision about ownership is taken from this.
     before: &'a Json,
     ever_wrote: &'a dyn Fn(Digest) -> bool,

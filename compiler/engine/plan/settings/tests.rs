@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use super::reconcile::{EmptyContainers, EntryUpdate, Overwritten, hash_to_record, reconcile};
 use crate::diagnostic::Span;
 use crate::emit::editor::{self, Slot};
-use crate::emit::settings::Entry;
+use crate::emit::settings::SettingsEntry;
 use crate::engine::ownership::manifest::{EntryRecord, hash_of_entry};
 use crate::engine::plan::wanted::WantedEntry;
 use crate::files::RelPath;
@@ -91,8 +91,11 @@ impl Example {
     }
 
     fn entry(&self, path: &RelPath, value: &Json) -> WantedEntry {
-        let entry = Entry::new(path, self.slot.clone(), value.clone(), &Span::default());
-        WantedEntry { entry: Entry { yields: self.yields, ..entry }, targets: TargetSet::default() }
+        let entry = SettingsEntry::new(path, self.slot.clone(), value.clone(), &Span::default());
+        WantedEntry {
+            entry: SettingsEntry { yields: self.yields, ..entry },
+            targets: TargetSet::default(),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::engine::{Margin, Marked};
+use crate::engine::{Margin, SplitFile};
 use crate::files::{DraftFile, Fingerprint, Links, RelPath, Tree, TreeEntry};
 use crate::migrate::import::kf_key::{add_kf_options, has_kf_key};
 use crate::migrate::import::read::read_file;
@@ -75,7 +75,7 @@ impl ModuleCopy {
         let Ok(text) = str::from_utf8(&self.text) else {
             return Err("it is not UTF-8, and was read as Windows-1252 or UTF-16".into());
         };
-        if let Some(marked) = Marked::split(text, "", Margin::Before) {
+        if let Some(marked) = SplitFile::split(text, "", Margin::Before) {
             if marked.own.trim().is_empty() {
                 return Err("it holds nothing but another tool's marked block".into());
             }
