@@ -110,7 +110,7 @@ impl FolderWriter<'_> {
     }
 
     fn ledger(&self) -> &Ledger {
-        &self.compilation.site.ledger
+        &self.compilation.layout.ledger
     }
 
     /// Removes the half-written files that a killed build may have left.

@@ -19,8 +19,8 @@ pub fn plan_folder(
     retire: Retire<'_>,
     diagnostics: &mut Diagnostics,
 ) -> Result<Plan> {
-    let layout = &compilation.site;
-    let context = layout.session;
+    let layout = &compilation.layout;
+    let context = layout.context;
     let folder = &layout.folder;
     let project = context.project;
 
@@ -60,15 +60,15 @@ fn target_record(target: &Target) -> TargetRecord {
 
 /// Whether `source` is a client's own instructions file, and has the client load `path`.
 fn imports(layout: &FolderLayout<'_>, source: &RelPath, path: &RelPath) -> bool {
-    let bases = layout.layout.instructions.files.iter().filter_map(|file| file.base);
+    let bases = layout.placements.instructions.files.iter().filter_map(|file| file.base);
     let mut natives = bases.filter_map(|base| layout.candidates[base].native());
     natives.any(|native| native.homes.contains(source) && native.imports.contains(path))
 }
 
 /// The sources that lie in the output folder, as paths from that folder.
 fn sources_within(compilation: &Compilation<'_>) -> Result<Vec<RelPath>> {
-    let layout = &compilation.site;
-    let project = layout.session.project;
+    let layout = &compilation.layout;
+    let project = layout.context.project;
     let folder = &layout.folder;
 
     // A module may include any file of the project, which is then a source too.

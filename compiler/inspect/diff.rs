@@ -72,7 +72,7 @@ pub fn planned(build: &Build<'_>, plans: &[Plan], manifest: ShowManifest) -> Res
 }
 
 fn of_change(compilation: &Compilation<'_>, change: &Change) -> Result<FileDiff> {
-    let folder = &compilation.site.folder;
+    let folder = &compilation.layout.folder;
     let on_disk = change.path.under(&folder.dir);
     let stamp = stamp_of_plain_file(&on_disk);
     let old = match stamp {

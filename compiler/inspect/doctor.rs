@@ -57,7 +57,7 @@ pub fn examine(session: Option<&Session>) -> Examination {
     let mut checks = Vec::new();
     let mut some_client_runs_kfc = false;
     for (compilation, plan) in build.with(&plans) {
-        for (id, target) in TargetId::enumerate(&compilation.site.targets) {
+        for (id, target) in TargetId::enumerate(&compilation.layout.targets) {
             if target.wanted {
                 some_client_runs_kfc |= runs_kfc(compilation, id, target);
                 let stale = stale_files(compilation, plan, id);
@@ -84,7 +84,7 @@ pub fn examine(session: Option<&Session>) -> Examination {
 
 /// Whether the target's output calls kfc, as a hook or as an MCP server.
 fn runs_kfc(compilation: &Compilation<'_>, id: TargetId, target: &Target) -> bool {
-    let features = compilation.site.features(id);
+    let features = compilation.layout.features(id);
     let binding = &target.binding;
     (binding.runtime.is_some() && features.any()) || (binding.mcp.is_some() && features.mcp)
 }

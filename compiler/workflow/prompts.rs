@@ -51,7 +51,7 @@ pub fn compile(session: &Session) -> Result<BTreeMap<String, Prompts>, Diagnosti
     let mut prompts: BTreeMap<String, Prompts> = BTreeMap::new();
     for compilation in &build.compilations {
         for artifact in &compilation.artifacts {
-            let target = compilation.site.members(artifact.targets).find(|target| target.wanted);
+            let target = compilation.layout.members(artifact.targets).find(|target| target.wanted);
             let module = artifact.sources.first().and_then(|path| modules.get(path));
             let text = compilation.text(artifact)?;
             // The other artifacts, such as copied files and indexes, are not modules.

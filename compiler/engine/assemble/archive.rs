@@ -17,7 +17,7 @@ use crate::text::Text;
 /// One for each target whose binding asks for it.
 pub fn all<'s>(compilation: &Compilation<'s>, diagnostics: &mut Diagnostics) -> Vec<Artifact<'s>> {
     let mut archives = Vec::new();
-    for (id, target) in TargetId::enumerate(&compilation.site.targets) {
+    for (id, target) in TargetId::enumerate(&compilation.layout.targets) {
         if let Some(path) = &target.binding.archive {
             archives.extend(diagnostics.ok_or_report(archive(compilation, id, path)));
         }
@@ -40,7 +40,7 @@ fn archive<'s>(
     }
     let bytes = zip(&files).map_err(|error| Diagnostic::io("make", path, error))?;
 
-    let span = &compilation.site.targets[target].binding.span;
+    let span = &compilation.layout.targets[target].binding.span;
     Ok(Artifact {
         fingerprint: Fingerprint::of(&bytes),
         size: bytes.len(),

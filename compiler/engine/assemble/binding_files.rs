@@ -23,7 +23,7 @@ pub fn add<'s>(
     artifacts: &mut Vec<Artifact<'s>>,
     diagnostics: &mut Diagnostics,
 ) {
-    let project = layout.session.project;
+    let project = layout.context.project;
     for (id, target) in TargetId::enumerate(&layout.targets) {
         let binding = &target.binding;
         let mut add_file = |path: RelPath, text: Text, sources: Vec<RelPath>| {

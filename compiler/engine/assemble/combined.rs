@@ -33,7 +33,7 @@ pub fn files<'s>(
     compilation: &Compilation<'s>,
     is_wanted: &dyn Fn(&Placement) -> bool,
 ) -> CombinedFiles<'s> {
-    let layout = &compilation.site;
+    let layout = &compilation.layout;
     let mut combiner = Combiner { layout, drafts: BTreeMap::new() };
     for PlacedUnit { placement, unit, .. } in contributors(compilation, is_wanted) {
         combiner.add_part(placement, unit);
@@ -45,7 +45,7 @@ pub fn files<'s>(
     }
     combiner.prevent_fallbacks();
 
-    let instructions = layout.layout.instructions.files.iter();
+    let instructions = layout.placements.instructions.files.iter();
     let instructions: BTreeMap<_, _> = instructions.map(|file| (&file.path, file)).collect();
     let mut combined = CombinedFiles::default();
     for (path, draft) in combiner.drafts {
@@ -66,7 +66,7 @@ fn contributors<'a>(
     };
     let mut units: Vec<_> = compilation.placed_units().filter(contributes).collect();
     units.sort_by_key(|PlacedUnit { placement, .. }| {
-        let header = compilation.site.candidates[placement.module].header;
+        let header = compilation.layout.candidates[placement.module].header;
         (header.order, placement.role != Role::Instructions)
     });
     units
@@ -104,7 +104,9 @@ impl<'a> Combiner<'a> {
         let target = layout.targets[owner];
         let output = output_for(target, placement.role);
         let Some(index) = output.and_then(|output| output.index.as_ref()) else { return };
-        let Some(instructions) = layout.layout.instructions.root_file_for(owner) else { return };
+        let Some(instructions) = layout.placements.instructions.root_file_for(owner) else {
+            return;
+        };
 
         let index_file = index.file.as_ref().and_then(|file| target.in_own_terms(file));
         let (path, readers) = match &index_file {
@@ -140,7 +142,7 @@ impl<'a> Combiner<'a> {
     fn prevent_fallbacks(&mut self) {
         let layout = self.layout;
         for (id, target) in TargetId::enumerate(&layout.targets) {
-            let Some(own) = layout.layout.instructions.root_file_for(id) else { continue };
+            let Some(own) = layout.placements.instructions.root_file_for(id) else { continue };
             // A file with a base has instructions that the client needs, so it may fall back on it.
             let would_fall_back = target.binding.reads.iter().any(|read| {
                 read.unless.as_ref() == Some(&own.path)

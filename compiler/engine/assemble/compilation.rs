@@ -20,7 +20,7 @@ use crate::text::Text;
 
 /// What one output folder should hold.
 pub struct Compilation<'s> {
-    pub site: FolderLayout<'s>,
+    pub layout: FolderLayout<'s>,
     /// One for each placement, unless it is a source in place or its module could not be read.
     pub(super) units: Vec<Option<Unit>>,
     /// The files that kfc owns whole, in order of path.
@@ -64,7 +64,7 @@ impl<'s> Compilation<'s> {
     }
 
     pub(in crate::engine) fn placed_units(&self) -> impl Iterator<Item = PlacedUnit<'_>> {
-        let pairs = self.site.layout.all.iter().zip(&self.units).enumerate();
+        let pairs = self.layout.placements.all.iter().zip(&self.units).enumerate();
         pairs.filter_map(|(index, (placement, unit))| {
             Some(PlacedUnit { index, placement, unit: unit.as_ref()? })
         })
@@ -73,7 +73,7 @@ impl<'s> Compilation<'s> {
     pub fn rebuilt(&self) -> impl Iterator<Item = RebuiltUnit<'_>> {
         let rebuilt = self.placed_units().filter(|placed| !placed.unit.why.is_empty());
         rebuilt.map(|PlacedUnit { placement, unit, .. }| RebuiltUnit {
-            source: self.site.candidates[placement.module].path(),
+            source: self.layout.candidates[placement.module].path(),
             output: &placement.path,
             why: &unit.why,
         })
@@ -99,7 +99,7 @@ impl<'s> Compilation<'s> {
             Content::Bytes(bytes) => bytes.into(),
             Content::Link(destination) => destination.as_bytes().into(),
             Content::Copy { from, .. } => {
-                let tree = &self.site.session.project.tree;
+                let tree = &self.layout.context.project.tree;
                 read_unchanged(tree, from, artifact.fingerprint.exact)?.into()
             }
         })
@@ -115,7 +115,7 @@ impl<'s> Compilation<'s> {
 
     /// The number of tokens in a file, from the cache if it has been counted before.
     pub fn tokens(&self, artifact: &Artifact<'_>) -> usize {
-        let counts = &self.site.session.cache.tokens;
+        let counts = &self.layout.context.cache.tokens;
         if let Some(&count) = counts.get(&artifact.fingerprint.exact) {
             return count;
         }
@@ -148,16 +148,17 @@ impl<'s> Compilation<'s> {
     }
 
     pub fn history(&self) -> History<'_> {
-        History::new(&self.site.folder, &self.site.session.local_dir())
+        History::new(&self.layout.folder, &self.layout.context.local_dir())
     }
 
     fn spooled_bytes(&self, index: usize) -> Option<Vec<u8>> {
         let range = self.units[index].as_ref()?.spooled.as_ref()?;
-        self.site.session.spool.get(range)
+        self.layout.context.spool.get(range)
     }
 
     fn recompile(&self, index: usize) -> Result<Text> {
-        let view = PlacementView { layout: &self.site, placement: &self.site.layout.all[index] };
+        let view =
+            PlacementView { layout: &self.layout, placement: &self.layout.placements.all[index] };
         Ok(Unit::compile(view)?.text.expect("a unit that was just compiled has its text"))
     }
 }

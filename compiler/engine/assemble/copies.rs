@@ -36,7 +36,7 @@ pub fn copied_files<'s>(
     diagnostics: &mut Diagnostics,
 ) -> Vec<Artifact<'s>> {
     let mut wanted = Vec::new();
-    for placement in &layout.layout.all {
+    for placement in &layout.placements.all {
         let is_native = layout.candidates[placement.module].native().is_some();
         for SkillFile { source, path } in layout.skill_files(placement) {
             if placement.joined_files.as_ref() != Some(&path) {
@@ -44,7 +44,7 @@ pub fn copied_files<'s>(
             }
         }
     }
-    for file in &layout.session.project.inventory.shipped {
+    for file in &layout.context.project.inventory.shipped {
         wanted.push(WantedCopy {
             source: &file.entry,
             path: file.lands.clone(),
@@ -54,7 +54,7 @@ pub fn copied_files<'s>(
     }
     wanted.retain(|copy| !copy.targets.is_empty());
 
-    let copies: Vec<_> = wanted.into_par_iter().map(|it| to_artifact(it, layout.session)).collect();
+    let copies: Vec<_> = wanted.into_par_iter().map(|it| to_artifact(it, layout.context)).collect();
     copies.into_iter().filter_map(|copy| diagnostics.ok_or_report(copy)).collect()
 }
 
@@ -82,9 +82,9 @@ pub fn joined_files<'s>(
     layout: &FolderLayout<'s>,
     diagnostics: &mut Diagnostics,
 ) -> Vec<Artifact<'s>> {
-    let tree = &layout.session.project.tree;
+    let tree = &layout.context.project.tree;
     let mut files: BTreeMap<RelPath, JoinedFile> = BTreeMap::new();
-    for placement in &layout.layout.all {
+    for placement in &layout.placements.all {
         let Some(joined_path) = &placement.joined_files else { continue };
         let skill = layout.candidates[placement.module];
         for file in layout.skill_files(placement).filter(|file| file.path == *joined_path) {

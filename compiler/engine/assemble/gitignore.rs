@@ -15,8 +15,8 @@ use crate::source::config;
 use crate::source::module::Kind;
 
 pub fn keep_out_of_git(compilation: &mut Compilation<'_>) {
-    let layout = &compilation.site;
-    if !layout.session.project.config.gitignore || !is_configured_output(layout) {
+    let layout = &compilation.layout;
+    if !layout.context.project.config.gitignore || !is_configured_output(layout) {
         return;
     }
     let file = RelPath::fixed(ignore::FILE);
@@ -39,14 +39,14 @@ pub fn keep_out_of_git(compilation: &mut Compilation<'_>) {
 /// Whether kf.yaml names this folder, inside the project. Golden output is meant to be committed.
 fn is_configured_output(layout: &FolderLayout<'_>) -> bool {
     layout.folder.inside.is_some()
-        && !layout.session.request.golden
+        && !layout.context.request.golden
         && layout.targets.iter().any(|target| target.configured)
 }
 
 /// A scaffold belongs to the user, and so does a source that kfc only adds to.
 fn generated_paths<'a>(compilation: &'a Compilation<'_>) -> BTreeSet<&'a RelPath> {
-    let layout = &compilation.site;
-    let source_settings = &layout.session.project.in_place.settings;
+    let layout = &compilation.layout;
+    let source_settings = &layout.context.project.in_place.settings;
     let is_source = |path: &RelPath| {
         layout.surroundings.is_source(path) || source_settings.iter().any(|file| file.path == *path)
     };

@@ -12,8 +12,8 @@ use crate::passes::select::ModuleId;
 const SKILL_FILE: &str = "SKILL.md";
 
 pub fn link_copies(compilation: &mut Compilation<'_>) {
-    let Compilation { site: layout, artifacts, .. } = compilation;
-    let context = layout.session;
+    let Compilation { layout, artifacts, .. } = compilation;
+    let context = layout.context;
     if !context.project.config.links || !layout.folder.is_projects_own() || context.request.personal
     {
         return;
@@ -50,7 +50,7 @@ fn choose_links(
                 links.insert(linkable_path(&file.path), original.clone());
             }
             // A link to what git ignores would lead nowhere in a clone.
-            None if !layout.session.ignored_by_people.file(&file.path) => {
+            None if !layout.context.ignored_by_people.file(&file.path) => {
                 originals.insert(likeness, linkable_path(&file.path));
             }
             _ => {}
@@ -96,7 +96,7 @@ fn sources_in_place(layout: &FolderLayout<'_>) -> HashMap<Likeness, RelPath> {
         let files = module.file.files.iter().filter_map(|entry| entry.path.after(&folder));
         let likeness = Likeness {
             source: module.path().clone(),
-            text: layout.session.catalogue.scanned(id).digest,
+            text: layout.context.catalogue.scanned(id).digest,
             files: files.map(Into::into).collect(),
         };
         originals.insert(likeness, linkable_path(module.path()));

@@ -31,12 +31,12 @@ pub use personal::keep_personal;
 pub fn run<'s>(layout: FolderLayout<'s>, diagnostics: &mut Diagnostics) -> Compilation<'s> {
     let mut compilation = Compilation {
         units: units::compile_all(&layout, diagnostics),
-        site: layout,
+        layout,
         artifacts: Vec::new(),
         entries: Vec::new(),
         kept_out_of_git: BTreeSet::new(),
     };
-    let layout = &compilation.site;
+    let layout = &compilation.layout;
 
     let mut artifacts = units::whole_files(&compilation);
     let combined = combined::files(&compilation, &|_| true);

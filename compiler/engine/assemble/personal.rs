@@ -21,7 +21,7 @@ pub fn keep_personal(
     compilation: &mut Compilation<'_>,
     team: Option<&Compilation<'_>>,
 ) -> Vec<Diagnostic> {
-    let team = TeamFiles::new(compilation.site.session.project, team);
+    let team = TeamFiles::new(compilation.layout.context.project, team);
     let mut notes = Vec::new();
     keep_personal_files(compilation, &team, &mut notes);
     keep_personal_entries(compilation, &team, &mut notes);
@@ -43,7 +43,7 @@ fn keep_personal_files(
             if artifact.is_instructions() {
                 unserved = unserved - served;
             }
-            note_left_out(&artifact.path, unserved, &compilation.site, notes);
+            note_left_out(&artifact.path, unserved, &compilation.layout, notes);
         }
     }
     kept.sort_by(|a, b| a.path.cmp(&b.path));
@@ -55,7 +55,7 @@ fn personal_instructions<'s>(
     compilation: &Compilation<'s>,
     team: &TeamFiles<'_>,
 ) -> Vec<Artifact<'s>> {
-    let layout = &compilation.site;
+    let layout = &compilation.layout;
     let personal = combined::files(compilation, &|placement| {
         layout.candidates[placement.module].path().is_within(&team.local_folder)
     });
@@ -96,13 +96,13 @@ fn keep_personal_entries(
         if is_teams || entry.file.name() == ignore::FILE {
             continue;
         }
-        let mut clients = compilation.site.members(targets).map(|target| &target.binding.client);
+        let mut clients = compilation.layout.members(targets).map(|target| &target.binding.client);
         if let Some(personal_file) = clients.find_map(|client| client.personal.get(&entry.file))
             && !team.shares(personal_file)
         {
             entry.file = personal_file.clone();
         } else if team.shares(&entry.file) {
-            note_left_out(&entry.file, targets, &compilation.site, notes);
+            note_left_out(&entry.file, targets, &compilation.layout, notes);
             continue;
         }
         compilation.entries.push(WantedEntry { entry, targets });
@@ -150,7 +150,7 @@ impl<'a> TeamFiles<'a> {
             // The team may have a link in place of one of the path's folders.
             let mut path_and_folders = path.ancestors().chain([path.clone()]);
             let is_output = path_and_folders.any(|path| team.artifact(&path).is_some());
-            if is_output || team.site.surroundings.is_source(path) {
+            if is_output || team.layout.surroundings.is_source(path) {
                 return true;
             }
         }

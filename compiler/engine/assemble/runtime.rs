@@ -50,7 +50,7 @@ pub fn build(
     target: TargetId,
     diagnostics: &mut Diagnostics,
 ) -> Runtime {
-    let project = layout.session.project;
+    let project = layout.context.project;
     let taxonomy = &project.library.taxonomy;
     let reactions = taxonomy.reactions.clone().into_iter();
     let index = RuntimeIndex {
@@ -72,7 +72,7 @@ pub fn build(
         if !matches!(kind, Kind::Skill | Kind::Mode | Kind::Doc | Kind::Instructions) {
             continue;
         }
-        let signals = cached_signals(placement.module, header, layout.session);
+        let signals = cached_signals(placement.module, header, layout.context);
         let Some(signals) = diagnostics.ok_or_report(signals) else { continue };
         // Instructions are always on, so they are never routed to. Their examples teach the
         // router which prompts need nothing more.

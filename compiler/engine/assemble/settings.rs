@@ -18,7 +18,7 @@ pub fn gather<'s>(
     artifacts: &mut Vec<Artifact<'s>>,
     diagnostics: &mut Diagnostics,
 ) -> Vec<WantedEntry> {
-    let project = layout.session.project;
+    let project = layout.context.project;
     let mut by_place: IndexMap<EntryIdentity, WantedEntry> = IndexMap::new();
     for (id, target) in TargetId::enumerate(&layout.targets) {
         let targets = TargetSet::only(id);

@@ -32,7 +32,7 @@ fn assemble(config: &str, files: &[(&str, &str)]) -> Assembled {
 
     let mut files = Vec::new();
     for file in &compilation.artifacts {
-        let readers = compilation.site.names(file.targets).join(" + ");
+        let readers = compilation.layout.names(file.targets).join(" + ");
         let sources: Vec<_> = file.sources.iter().map(|source| source.as_str()).collect();
         files.push(format!("{} for {readers} from {}", file.path, sources.join(" + ")));
     }

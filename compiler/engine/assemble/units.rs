@@ -14,8 +14,8 @@ use crate::text::Text;
 
 /// One for each placement, unless it is a source in place or its module could not be read.
 pub fn compile_all(layout: &FolderLayout<'_>, diagnostics: &mut Diagnostics) -> Vec<Option<Unit>> {
-    let placements = &layout.layout.all;
-    layout.session.progress.expect(placements.len());
+    let placements = &layout.placements.all;
+    layout.context.progress.expect(placements.len());
     // A module's placements are compiled together, so that it is parsed once and then dropped.
     let results: Vec<_> = placements
         .par_chunk_by(|a, b| a.module == b.module)
@@ -40,9 +40,9 @@ fn compile_module(
             PlacementForm::InPlace => Ok(None),
             _ => Unit::get(PlacementView { layout, placement }).map(Some),
         });
-        layout.session.progress.step();
+        layout.context.progress.step();
     }
-    layout.session.catalogue.release(placements[0].module);
+    layout.context.catalogue.release(placements[0].module);
     units
 }
 
@@ -53,7 +53,7 @@ pub fn whole_files<'s>(compilation: &Compilation<'s>) -> Vec<Artifact<'s>> {
         if placement.is_combined || placement.form == PlacementForm::Listed {
             continue;
         }
-        let module = compilation.site.candidates[placement.module];
+        let module = compilation.layout.candidates[placement.module];
         files.push(Artifact {
             path: placement.path.clone(),
             content: Content::Unit(index),
@@ -73,7 +73,7 @@ pub fn whole_files<'s>(compilation: &Compilation<'s>) -> Vec<Artifact<'s>> {
 
 /// Adds the small files that a binding asks for beside a module's own.
 pub fn add_companions<'s>(compilation: &Compilation<'s>, artifacts: &mut Vec<Artifact<'s>>) {
-    let layout = &compilation.site;
+    let layout = &compilation.layout;
     for PlacedUnit { placement, unit, .. } in compilation.placed_units() {
         let header = layout.candidates[placement.module].header;
         let span = &header.span;

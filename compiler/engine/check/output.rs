@@ -17,7 +17,7 @@ use crate::source::target::Target;
 use crate::source::target_id::TargetId;
 
 pub fn run(compilation: &Compilation<'_>, diagnostics: &mut Diagnostics) {
-    let layout = &compilation.site;
+    let layout = &compilation.layout;
     check_one_model_per_file(compilation, diagnostics);
     check_one_source_per_path(compilation, diagnostics);
     lint_folder(compilation, diagnostics);
@@ -42,7 +42,7 @@ fn check_one_model_per_file(compilation: &Compilation<'_>, diagnostics: &mut Dia
         if !checked.insert(artifact.targets) {
             continue;
         }
-        let mut readers = compilation.site.members(artifact.targets);
+        let mut readers = compilation.layout.members(artifact.targets);
         if let Some(first) = readers.next()
             && let Some(other) = readers.find(|other| other.profile.id != first.profile.id)
         {
@@ -109,7 +109,7 @@ fn check_refused_files(layout: &FolderLayout<'_>, id: TargetId, diagnostics: &mu
     if !target.binding.can.contains(&Capability::Files) {
         return;
     }
-    for file in &layout.session.project.inventory.shipped {
+    for file in &layout.context.project.inventory.shipped {
         if target.has_pack(file.pack) && !layout.receivers(file).contains(id) {
             let warning = rules::UNSUPPORTED
                 .says(format!("{} refuses {}, so it is left out", target.binding.title, file.lands))
@@ -121,12 +121,12 @@ fn check_refused_files(layout: &FolderLayout<'_>, id: TargetId, diagnostics: &mu
 }
 
 fn lint_folder(compilation: &Compilation<'_>, diagnostics: &mut Diagnostics) {
-    let layout = &compilation.site;
+    let layout = &compilation.layout;
     let instructions = compilation.artifacts.iter().find(|artifact| artifact.is_instructions());
     let folder = FolderOutput {
         candidates: &layout.candidates,
         targets: &layout.targets,
-        placements: &layout.layout,
+        placements: &layout.placements,
         instructions: instructions.map(|file| EmittedInstructions {
             path: &file.path,
             sources: &file.sources,
@@ -137,7 +137,7 @@ fn lint_folder(compilation: &Compilation<'_>, diagnostics: &mut Diagnostics) {
 }
 
 fn lint_target(compilation: &Compilation<'_>, id: TargetId, diagnostics: &mut Diagnostics) {
-    let layout = &compilation.site;
+    let layout = &compilation.layout;
     let target = layout.targets[id];
     let mut listed = Vec::new();
     for placed in compilation.placed_units() {
@@ -168,7 +168,7 @@ fn lint_file(
         return;
     }
     let file = OutputFile {
-        config: &compilation.site.session.project.config,
+        config: &compilation.layout.context.project.config,
         target,
         path: &artifact.path,
         kind,

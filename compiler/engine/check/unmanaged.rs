@@ -11,8 +11,8 @@ use crate::source::native::{SettingsFile, SettingsItem, SettingsSection, read_so
 use crate::text::yaml::Spanned;
 
 pub fn check(compilation: &Compilation<'_>) -> Vec<Diagnostic> {
-    let layout = &compilation.site;
-    let project = layout.session.project;
+    let layout = &compilation.layout;
+    let project = layout.context.project;
     if !layout.folder.is_projects_own() || layout.targets.len() < 2 {
         return Vec::new();
     }
@@ -80,7 +80,7 @@ fn targets_without(
         of_user.any(|item| item.rival_name() == server.rival_name())
             || of_kfc.any(|entry| entry.file == *path && entry.slot.at.last() == Some(&server.name))
     };
-    compilation.site.matching(|target| {
+    compilation.layout.matching(|target| {
         target.binding.mcp.is_some() && !target.binding.all_settings_files().any(is_in)
     })
 }
@@ -89,7 +89,7 @@ fn targets_without(
 fn import_hint(layout: &FolderLayout<'_>) -> &'static str {
     let mut natives = layout.candidates.iter().filter(|module| module.native().is_some());
     let has_imported_copies = natives.any(|module| module.file.in_place.is_none());
-    if layout.session.project.config.sources.is_empty() || has_imported_copies {
+    if layout.context.project.config.sources.is_empty() || has_imported_copies {
         "share it with `kfc import`"
     } else {
         "share it with `kfc import --in-place`"

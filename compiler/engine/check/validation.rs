@@ -46,7 +46,7 @@ pub fn emitted_from<'s>(
             // This fails only if a source has changed during the run. Its text then counts as gone.
             let bytes = compilation.bytes(artifact).unwrap_or_default();
             let text = squeezed(&String::from_utf8_lossy(&bytes));
-            for target in compilation.site.members(artifact.targets) {
+            for target in compilation.layout.members(artifact.targets) {
                 if let Some(all) = emitted.get_mut(target.name.as_str()) {
                     all.push_str(&text);
                     all.push('\n');

@@ -99,11 +99,11 @@ fn output_list(root: &Path) -> PathBuf {
 /// Leaves in `build` only what the team's build lacks, to be planned against the personal ledger.
 fn subtract_team_build(build: &mut Build<'_>, team: &Build<'_>) {
     let context = build.context;
-    let team = team.compilations.iter().find(|team| team.site.folder.is_projects_own());
-    build.compilations.retain(|compilation| compilation.site.folder.is_projects_own());
+    let team = team.compilations.iter().find(|team| team.layout.folder.is_projects_own());
+    build.compilations.retain(|compilation| compilation.layout.folder.is_projects_own());
     for compilation in &mut build.compilations {
         build.found.extend(assemble::keep_personal(compilation, team));
-        let layout = &mut compilation.site;
+        let layout = &mut compilation.layout;
         layout.folder = Folder::personal(context.project.tree.root());
         layout.ledger = Arc::new(Ledger::load(&layout.folder, &context.local_dir()));
     }

@@ -22,13 +22,13 @@ use crate::source::target_id::TargetId;
 use crate::text::limits::TARGETS_PER_FOLDER;
 
 pub struct FolderLayout<'s> {
-    pub session: BuildContext<'s>,
+    pub context: BuildContext<'s>,
     pub folder: Folder,
     /// By [`TargetId`]. They are sorted by name, so that the order in kf.yaml does not matter.
     pub targets: Vec<&'s Target>,
     /// By [`ModuleId`].
     pub candidates: Vec<CandidateModule<'s>>,
-    pub layout: Placements,
+    pub placements: Placements,
     pub ledger: Arc<Ledger>,
     pub surroundings: Surroundings<'s>,
     /// For each target, what it is given from the other clients' own settings files.
@@ -78,11 +78,11 @@ impl<'s> FolderLayout<'s> {
             .map(|target| native::settings_for(target, settings_files, &surroundings, diagnostics))
             .collect();
         Self {
-            session: context,
+            context,
             folder,
             targets,
             candidates,
-            layout: placements,
+            placements,
             ledger,
             surroundings,
             shared_settings,
@@ -122,18 +122,18 @@ impl<'s> FolderLayout<'s> {
     }
 
     pub fn placements_read_by(&self, target: TargetId) -> impl Iterator<Item = &Placement> {
-        self.layout.all.iter().filter(move |placement| placement.readers.contains(target))
+        self.placements.all.iter().filter(move |placement| placement.readers.contains(target))
     }
 
     /// A target's settings, from the weakest to the strongest.
     pub fn settings(&self, target: TargetId) -> Vec<&Settings> {
-        let configured = self.session.project.settings_for(self.targets[target]);
+        let configured = self.context.project.settings_for(self.targets[target]);
         [&self.shared_settings[target]].into_iter().chain(configured).collect()
     }
 
     /// Which of kfc's own hooks and servers a target gets.
     pub fn features(&self, target: TargetId) -> RuntimeFeatures {
-        let project = self.session.project;
+        let project = self.context.project;
         let has_modes = self
             .placements_read_by(target)
             .any(|placement| self.candidates[placement.module].header.role.kind() == Kind::Mode);
@@ -185,9 +185,9 @@ impl<'s> FolderLayout<'s> {
     }
 
     fn collect_planned_paths(&self) -> HashSet<RelPath> {
-        let shipped = &self.session.project.inventory.shipped;
+        let shipped = &self.context.project.inventory.shipped;
         let mut files: Vec<RelPath> = shipped.iter().map(|file| file.lands.clone()).collect();
-        for placement in &self.layout.all {
+        for placement in &self.placements.all {
             files.push(placement.path.clone());
             files.extend(self.skill_files(placement).map(|file| file.path));
         }

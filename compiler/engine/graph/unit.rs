@@ -32,7 +32,7 @@ pub struct Unit {
 impl Unit {
     /// Takes the unit from the cache if nothing that it depends on has changed.
     pub fn get(view: PlacementView<'_>) -> Result<Self> {
-        let context = view.layout.session;
+        let context = view.layout.context;
         let key = cache_key(view);
         let why = match context.cache.units.get(&key) {
             Some(known) => {
@@ -60,7 +60,7 @@ impl Unit {
 
     /// Runs the passes, whatever the cache holds. The result always has its text.
     pub fn compile(view: PlacementView<'_>) -> Result<Self> {
-        let context = view.layout.session;
+        let context = view.layout.context;
         let module = &*context.catalogue.borrow(view.placement.module, context.project)?;
         let world = RecordingWorld::new(view);
         let mut pass_context = pass_context(view, &world);

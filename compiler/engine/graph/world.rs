@@ -52,7 +52,7 @@ impl<'a> PlacementView<'a> {
     fn answer(self, query: &Query) -> Digest {
         match query {
             Query::Itself => {
-                let scanned = self.layout.session.catalogue.scanned(self.placement.module);
+                let scanned = self.layout.context.catalogue.scanned(self.placement.module);
                 Digest::combine([scanned.digest, scanned.parse_inputs].into_iter())
             }
             Query::Bindings => Digest::combine(self.owners().map(|target| target.binding.digest)),
@@ -83,7 +83,7 @@ impl<'a> PlacementView<'a> {
     }
 
     fn body_version(self, path: &RelPath) -> BodyVersion {
-        let BuildContext { catalogue, project, .. } = self.layout.session;
+        let BuildContext { catalogue, project, .. } = self.layout.context;
         if let Some(SourceAtPath::Module(id)) = catalogue.source_at(path, project) {
             return BodyVersion::Module(catalogue.scanned(id).digest);
         }
@@ -96,7 +96,7 @@ impl<'a> PlacementView<'a> {
 
     /// Where the source at `path` is emitted for these readers, from the output folder.
     fn emitted_path(self, path: &RelPath) -> Option<RelPath> {
-        let BuildContext { catalogue, project, .. } = self.layout.session;
+        let BuildContext { catalogue, project, .. } = self.layout.context;
         match catalogue.source_at(path, project)? {
             SourceAtPath::Module(id) if self.is_linked_at_home(id, path) => None,
             SourceAtPath::Module(id) => Some(self.placement_of(id)?.path.clone()),
@@ -132,12 +132,12 @@ impl<'a> PlacementView<'a> {
                 return false;
             }
         }
-        let tree = &self.layout.session.project.tree;
+        let tree = &self.layout.context.project.tree;
         !tree.is_mounted(path) && tree.exists(path)
     }
 
     fn placement_of(self, module: ModuleId) -> Option<&'a Placement> {
-        self.layout.layout.best_for(module, self.placement.readers)
+        self.layout.placements.best_for(module, self.placement.readers)
     }
 
     fn owners(self) -> impl Iterator<Item = &'a Target> + Clone {
@@ -160,23 +160,23 @@ impl World for PlacementView<'_> {
     }
 
     fn variable(&self, name: &str) -> Vec<Option<Value>> {
-        let config = &self.layout.session.project.config;
+        let config = &self.layout.context.project.config;
         let readers: Vec<_> = self.reading_targets().collect();
         readers.iter().map(|target| variables::value(name, config, target, &readers)).collect()
     }
 
     fn variable_names(&self) -> Vec<String> {
-        variables::names(&self.layout.session.project.config, self.first_reader())
+        variables::names(&self.layout.context.project.config, self.first_reader())
     }
 
     fn has_trait(&self, kind: TraitKind, name: &str, at: &Span) -> Result<bool> {
-        let project = self.layout.session.project;
+        let project = self.layout.context.project;
         project.library.taxonomy.check_trait(kind, name, at)?;
         Ok(self.first_reader().profile.has(kind, name))
     }
 
     fn body_at(&self, path: &RelPath) -> Result<Option<Arc<Body>>> {
-        let BuildContext { catalogue, project, .. } = self.layout.session;
+        let BuildContext { catalogue, project, .. } = self.layout.context;
         if let Some(SourceAtPath::Module(id)) = catalogue.source_at(path, project) {
             return Ok(Some(catalogue.keep(id, project)?.body.clone()));
         }

@@ -39,7 +39,7 @@ pub fn compile_snapshot(
     for compilation in &build.compilations {
         for (path, file) in files_of(compilation)? {
             let path = match paths {
-                PathsFrom::Project => compilation.site.folder.show(&path),
+                PathsFrom::Project => compilation.layout.folder.show(&path),
                 PathsFrom::OutputFolder => path.to_string(),
             };
             snapshot.insert(path, file);
@@ -49,7 +49,7 @@ pub fn compile_snapshot(
 }
 
 fn files_of(compilation: &Compilation<'_>) -> Result<BTreeMap<RelPath, SnapshotFile>, Diagnostics> {
-    let layout = &compilation.site;
+    let layout = &compilation.layout;
     let wanted = layout.matching(|target| target.wanted);
     let settings_files: Vec<_> =
         layout.targets.iter().flat_map(|target| target.binding.settings_files()).collect();

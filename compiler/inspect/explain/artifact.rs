@@ -22,7 +22,7 @@ pub fn explain(
         (Some(text), None) => trace_all_lines(&text, locator),
         (Some(text), Some(number)) => vec![trace_line_on_disk(&text, on_disk, number, locator)?],
     };
-    let layout = &compilation.site;
+    let layout = &compilation.layout;
     let targets = layout.members(artifact.targets);
     Ok(Explanation {
         targets: layout.names(artifact.targets),

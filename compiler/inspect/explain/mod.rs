@@ -100,7 +100,7 @@ fn find_trace(
     let on_disk = read_as_compiled(file);
     let mut locator = Locator::new(Some(tree));
     for compilation in &build.compilations {
-        let Some(path) = RelPath::below(&compilation.site.folder.dir, file) else { continue };
+        let Some(path) = RelPath::below(&compilation.layout.folder.dir, file) else { continue };
         let on_disk = on_disk.as_deref();
         let explanation = match compilation.artifact(&path) {
             Some(found) => {
@@ -129,7 +129,7 @@ fn read_as_compiled(file: &Path) -> Option<String> {
 fn outputs_of(build: &Build<'_>, source: &RelPath) -> Vec<String> {
     let mut outputs = BTreeSet::new();
     for compilation in &build.compilations {
-        let folder = &compilation.site.folder;
+        let folder = &compilation.layout.folder;
         for artifact in &compilation.artifacts {
             if artifact.all_sources().contains(source) {
                 outputs.insert(folder.show(&artifact.path));

@@ -44,6 +44,6 @@ pub fn explain(
             .says(format!("line {line} is not part of an entry that kfc wrote"))
             .hint("leave out the line number to see the entries that it did write"));
     }
-    let targets = compilation.site.names(targets);
+    let targets = compilation.layout.names(targets);
     Ok(Some(Explanation { targets, passages, ..Explanation::default() }))
 }

@@ -32,7 +32,7 @@ pub enum HandEditKind {
 
 impl HandEdit<'_> {
     pub fn folder(&self) -> &Folder {
-        &self.compilation.site.folder
+        &self.compilation.layout.folder
     }
 }
 
@@ -41,7 +41,7 @@ pub fn find<'a>(build: &'a Build<'a>, only: Option<&Path>) -> Result<Vec<HandEdi
     let mut edits = Vec::new();
     let mut is_generated = false;
     for compilation in &build.compilations {
-        let layout = &compilation.site;
+        let layout = &compilation.layout;
         // A manifest that is damaged or in conflict cannot say what was edited.
         owned_in(&layout.folder.dir)?;
         // A folder that has not been built yet has no edits.
@@ -78,14 +78,15 @@ struct EditFinder<'a, 'o> {
 
 impl<'a> EditFinder<'a, '_> {
     fn is_asked_for(&self, path: &RelPath) -> bool {
-        self.only.is_none_or(|file| file == path.under(&self.compilation.site.folder.dir))
+        self.only.is_none_or(|file| file == path.under(&self.compilation.layout.folder.dir))
     }
 
     /// The edit in the file of these records, if a person has made one.
     fn changed_file(&self, records: &[FileRecord]) -> Option<HandEdit<'a>> {
         let path = &records[0].path;
         let is_scaffold = records[0].hash.is_none();
-        if is_scaffold || self.compilation.site.surroundings.is_source(path) || self.is_link(path) {
+        if is_scaffold || self.compilation.layout.surroundings.is_source(path) || self.is_link(path)
+        {
             return None;
         }
 
@@ -177,7 +178,7 @@ impl<'a> EditFinder<'a, '_> {
     }
 
     fn is_added(&self, path: &RelPath, skill: &FileRecord) -> bool {
-        let is_generated = !self.compilation.site.ledger.records(path).is_empty()
+        let is_generated = !self.compilation.layout.ledger.records(path).is_empty()
             || self.compilation.artifact(path).is_some();
         // Where git ignores the whole skill, that says nothing about one file in it.
         let git = &self.output.ignored;
@@ -193,7 +194,7 @@ impl<'a> EditFinder<'a, '_> {
     ) -> Option<HandEdit<'a>> {
         let source = source_folder.child(entry.path.after(&skill.path.parent())?);
         // A build leaves out a source that git ignores, such as `.env`.
-        let project = self.compilation.site.session.project;
+        let project = self.compilation.layout.context.project;
         if project.tree.ignored.file(&source) {
             return None;
         }

@@ -55,7 +55,7 @@ pub fn prove(
 fn record_if_reproduced(build: &Build<'_>, edit: &HandEdit<'_>) -> Option<FileRecord> {
     let path = &edit.record.path;
     let mut compilations = build.compilations.iter();
-    let compilation = compilations.find(|other| other.site.folder.dir == edit.folder().dir)?;
+    let compilation = compilations.find(|other| other.layout.folder.dir == edit.folder().dir)?;
     let artifact = compilation.artifact(path)?;
     let built = Unstyled::of(path, &compilation.bytes(artifact).ok()?);
 

@@ -190,8 +190,8 @@ impl TrialRound<'_, '_> {
     /// Another tool's block is in no module, so a file that kfc makes for another client would lack
     /// it. From a source in place, that client gets the whole file.
     fn keep_blocks_that_others_need(&mut self, compilation: &Compilation<'_>) {
-        let layout = &compilation.site;
-        for file in &layout.layout.instructions.files {
+        let layout = &compilation.layout;
+        for file in &layout.placements.instructions.files {
             let Some(base) = file.base else { continue };
             let Some(id) = self.owners.of(&layout.candidates[base].file.entry.path) else {
                 continue;
@@ -232,7 +232,7 @@ impl TrialRound<'_, '_> {
         if !self.proposal.destination.is_new() {
             return;
         }
-        let files = &compilation.site.layout.instructions.files;
+        let files = &compilation.layout.placements.instructions.files;
         for file in files.iter().filter(|file| !file.repeats_for.is_empty()) {
             for path in file.copies.iter().chain([&file.path]) {
                 if !self.tree.exists(path) {
