@@ -8,17 +8,17 @@ properties:
       - "null"
     format: uint32
     minimum: 0
-    description: The version of the source format; 1 if absent.
+    description: The version of this file's format. Defaults to 1.
     default: null
   extends:
     type:
       - string
       - "null"
-    description: Another profile, which this one starts from.
+    description: A profile to inherit from.
     default: null
   id:
     type: string
-    description: The model's name in kf.yaml, which is the name of this file.
+    description: The model's name in kf.yaml. It must match this file's name, and can be left out.
     default: ""
   metadata:
     default:
@@ -36,19 +36,19 @@ properties:
     anyOf:
       - "$ref": "#/definitions/Cost"
       - type: "null"
-    description: Not inherited.
+    description: The model's prices. Not inherited.
     default: null
   roles:
     type: array
     items:
       "$ref": "#/definitions/Role"
-    description: The work that the model may be given; any, if there is none. `[router]` alone forbids a build.
+    description: "The kinds of work that the model can be given. Defaults to any. Nothing can be built for a\nmodel whose only role is `router`."
     default: []
   calibration:
     type: object
     additionalProperties:
       "$ref": "#/definitions/Overhead"
-    description: How much process each decision type deserves with this model.
+    description: For each decision type in the taxonomy, how much process this model should follow.
     default: {}
   weaknesses:
     type: array
@@ -56,7 +56,7 @@ properties:
       anyOf:
         - type: string
         - "$ref": "#/definitions/Claim"
-    description: Each one switches on the `kf:patch` blocks of its name.
+    description: What the model gets wrong. Each weakness keeps the `kf:patch` blocks that name it.
     default: []
   strengths:
     type: array
@@ -64,13 +64,13 @@ properties:
       anyOf:
         - type: string
         - "$ref": "#/definitions/Claim"
-    description: Each one strips the `kf:scaffold` blocks of its name.
+    description: "What the model needs no help with. Each strength removes the `kf:scaffold` blocks that name\nit."
     default: []
   without:
     type: array
     items:
       type: string
-    description: Inherited traits that this model does not have.
+    description: Weaknesses and strengths of the inherited profile that this model does not have.
     default: []
 description: "A model profile: `model-profiles/ID.yaml`."
 title: Profile
@@ -94,7 +94,7 @@ definitions:
         type:
           - string
           - "null"
-        description: Models of one family do not judge each other.
+        description: The model's family. Models of one family do not judge each other's work.
         default: null
       context_window:
         type:
@@ -102,7 +102,7 @@ definitions:
           - "null"
         format: uint64
         minimum: 0
-        description: In tokens.
+        description: The size of the context window, in tokens.
         default: null
       capabilities:
         type: array
@@ -113,7 +113,7 @@ definitions:
         anyOf:
           - "$ref": "#/definitions/Availability"
           - type: "null"
-        description: Not inherited.
+        description: Whether the model is still offered. Not inherited.
         default: null
       aliases:
         type: array
@@ -125,7 +125,7 @@ definitions:
         type:
           - string
           - "null"
-        description: Its name at OpenRouter. Any other endpoint is asked for the `id`. Not inherited.
+        description: The model's name at OpenRouter. Any other endpoint is sent `id`. Not inherited.
         default: null
   Availability:
     type: string
@@ -147,11 +147,11 @@ definitions:
         type:
           - string
           - "null"
-        description: Where the prices were read.
+        description: Where the prices come from.
     required:
       - input
       - output
-    description: US dollars per million tokens.
+    description: Prices, in US dollars per million tokens.
   Role:
     type: string
     enum:
@@ -159,6 +159,7 @@ definitions:
       - workhorse
       - frontier
       - judge
+    description: The kind of work that a model is given.
   Overhead:
     type: string
     enum:
@@ -188,7 +189,7 @@ definitions:
           - "null"
     required:
       - trait
-    description: That a model has a trait, and how this is known.
+    description: A weakness or strength that a model has, and how this is known.
   Standing:
     type: string
     enum:

@@ -47,7 +47,10 @@ fn the_page_of_rules() {
             ["name", "level", "summary", "explanation"].map(|key| text(&rule[key]));
         format!("\n## {name}\n\n{summary}. Level: `{level}`.\n\n{explanation}\n")
     };
-    check_part("docs/reference/rules.md", &(listed("rules").iter().map(section).collect::<String>() + "\n"));
+    check_part(
+        "docs/reference/rules.md",
+        &(listed("rules").iter().map(section).collect::<String>() + "\n"),
+    );
 }
 
 #[test]
@@ -112,7 +115,10 @@ fn the_table_of_profiles() {
         format!("| `{names}` | {} | {} |\n", text(&model["status"]), words("roles").join(", "))
     };
     let rows: String = listed("models").iter().map(row).collect();
-    check_part("docs/reference/profiles.md", &format!("| Profile | Status | Roles |\n|---|---|---|\n{rows}"));
+    check_part(
+        "docs/reference/profiles.md",
+        &format!("| Profile | Status | Roles |\n|---|---|---|\n{rows}"),
+    );
 }
 
 #[test]
