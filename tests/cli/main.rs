@@ -27,6 +27,7 @@ mod library;
 mod links;
 mod lints;
 mod losing_work;
+mod manual;
 mod mcp;
 mod memory;
 mod mock;

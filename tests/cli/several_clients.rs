@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::platforms::of_every_kind;
-use crate::space::{REPO, Space, assert_same, column};
+use crate::space::{Space, assert_same, column};
 
 const FIVE: &str = "targets: [claude-code, codex, gemini, opencode, copilot]\n";
 
@@ -184,23 +184,6 @@ fn web_agents_get_a_prompt_for_each_model_and_mode() {
         space.has("targets/web-agents/prompts/gpt-5/debugger.md")
             && !space.has("targets/web-agents/prompts/olmo-3-7b")
     );
-}
-
-#[test]
-fn the_manual_adds_a_platform_with_a_binding_alone() {
-    let page = std::fs::read_to_string(Path::new(REPO).join("docs/bindings.md")).unwrap();
-    let section = page.split_once("## Add a platform").unwrap().1.split("\n## ").next().unwrap();
-    let (given, written) = section.split_once("### What it writes").unwrap();
-    let file = regex::Regex::new(r"(?ms)^`([^`]+)`:\n+```\w*\n(.*?)^```$").unwrap();
-    let space = Space::empty();
-    for found in file.captures_iter(given) {
-        space.write(&found[1], &found[2]);
-    }
-    space.ok("build");
-    assert!(space.has("platform-bindings/acme.yaml") && file.is_match(written));
-    for found in file.captures_iter(written) {
-        assert_eq!(space.read(&found[1]), found[2]);
-    }
 }
 
 #[test]
