@@ -46,6 +46,7 @@ mod several_clients;
 mod space;
 mod stale_output;
 mod storage;
+mod structure;
 mod tasks;
 mod teamwork;
 mod two_clones;
