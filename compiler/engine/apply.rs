@@ -19,9 +19,9 @@ use super::ownership::ledger::Ledger;
 use super::ownership::manifest::{self, Manifest};
 use super::plan::{Action, Change, Payload, Plan};
 use crate::diagnostic::{Diagnostic, Result, rules};
-use crate::files::RelPath;
 use crate::files::atomic::{self, FileMode};
 use crate::files::replace::{self, Displaced, Replaced};
+use crate::files::{RelPath, parallel};
 
 /// Applies each compilation's plan. Returns the folder of the backups, if any were needed.
 pub fn run(
@@ -138,7 +138,7 @@ impl FolderWriter<'_> {
 
     /// Fails if a file was saved since the plan was made. That file then stays as it was saved.
     fn make_changes(&self, changes: &[&Change], backup: &mut Backup<'_>) -> Result<()> {
-        let made: Vec<_> = changes.par_iter().map(|change| self.make_change(change)).collect();
+        let made = parallel::map(changes, |change| self.make_change(change));
         // A second round, so that an editor which had an old file open has had time to finish.
         let made = made.into_par_iter().zip(changes);
         let settled: Vec<_> = made.map(|(made, change)| self.settle(change, made?)).collect();

@@ -3,8 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::assemble::runtime::Runtime;
 use super::build::BuildGoal;
 use super::folders::{self, FolderTargets};
@@ -20,7 +18,7 @@ use super::ownership::manifest::Manifest;
 use super::{Build, BuildProgress, assemble, check};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::emit::editor::ignore;
-use crate::files::{GitView, LOCAL_DIR, RelPath, Stamp};
+use crate::files::{GitView, LOCAL_DIR, RelPath, Stamp, parallel};
 use crate::lint::{self, ModuleHeader};
 use crate::packs::PackFinder;
 use crate::passes::select::ModuleId;
@@ -210,12 +208,12 @@ impl Session {
     /// Parses every module, and keeps them all in memory for the rest of the run.
     pub fn parsed_modules(&self, diagnostics: &mut Diagnostics) -> Vec<ParsedModule<'_>> {
         let candidates = self.catalogue.candidates(&self.project);
-        let parse = |id: ModuleId| {
+        let parse = |&id: &ModuleId| {
             let module = self.catalogue.keep(id, &self.project)?;
             Ok(ParsedModule { file: candidates[id].file, module })
         };
         let ids: Vec<_> = ModuleId::all(candidates.len()).collect();
-        let results: Vec<_> = ids.into_par_iter().map(parse).collect();
+        let results = parallel::map(&ids, parse);
         results.into_iter().filter_map(|result| diagnostics.ok_or_report(result)).collect()
     }
 

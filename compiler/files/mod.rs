@@ -12,6 +12,7 @@ mod links;
 pub mod local;
 mod memo;
 mod nested;
+pub mod parallel;
 mod path;
 pub mod replace;
 mod stamp;

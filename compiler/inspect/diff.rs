@@ -4,7 +4,6 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use rayon::prelude::*;
 use serde::Serialize;
 use similar::TextDiff;
 
@@ -12,7 +11,7 @@ use crate::diagnostic::Result;
 use crate::emit::tokens;
 use crate::engine::{Action, Build, Change, Compilation, Plan, bytes_after};
 use crate::files::atomic::FileMode;
-use crate::files::{RelPath, Stamp};
+use crate::files::{RelPath, Stamp, parallel};
 use crate::text::limits::FILE_BYTES;
 
 #[derive(Serialize)]
@@ -68,7 +67,8 @@ pub fn planned(build: &Build<'_>, plans: &[Plan], manifest: ShowManifest) -> Res
             changes.push((compilation, change));
         }
     }
-    changes.into_par_iter().map(|(compilation, change)| of_change(compilation, change)).collect()
+    let diffs = parallel::map(&changes, |(compilation, change)| of_change(compilation, change));
+    diffs.into_iter().collect()
 }
 
 fn of_change(compilation: &Compilation<'_>, change: &Change) -> Result<FileDiff> {

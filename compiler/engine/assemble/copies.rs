@@ -2,15 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::artifact::{Artifact, Content};
 use crate::diagnostic::{Diagnostics, Result, Span};
 use crate::engine::graph::context::BuildContext;
 use crate::engine::graph::identify::identify;
 use crate::engine::graph::layout::{FolderLayout, SkillFile};
 use crate::files::encoding::SavedStyle;
-use crate::files::{RelPath, TreeEntry};
+use crate::files::{RelPath, TreeEntry, parallel};
 use crate::passes::TextProvenance;
 use crate::passes::select::TargetSet;
 use crate::text::Text;
@@ -54,16 +52,16 @@ pub fn copied_files<'s>(
     }
     wanted.retain(|copy| !copy.targets.is_empty());
 
-    let copies: Vec<_> = wanted.into_par_iter().map(|it| to_artifact(it, layout.context)).collect();
+    let copies = parallel::map(&wanted, |copy| to_artifact(copy, layout.context));
     copies.into_iter().filter_map(|copy| diagnostics.ok_or_report(copy)).collect()
 }
 
-fn to_artifact<'s>(copy: WantedCopy<'s>, context: BuildContext<'_>) -> Result<Artifact<'s>> {
-    let WantedCopy { source, path, targets, is_native } = copy;
+fn to_artifact<'s>(copy: &WantedCopy<'s>, context: BuildContext<'_>) -> Result<Artifact<'s>> {
+    let &WantedCopy { source, targets, is_native, .. } = copy;
     let identity =
         identify(&context.project.tree, &context.cache.stamps, source, FILE_BYTES)?.identity;
     Ok(Artifact {
-        path,
+        path: copy.path.clone(),
         content: Content::Copy { from: source, executable: identity.executable },
         fingerprint: identity.fingerprint,
         size: source.stamp.map_or(0, |stamp| stamp.size as usize),

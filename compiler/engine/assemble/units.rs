@@ -1,7 +1,5 @@
 //! Compiles every placement of a folder, and gives the files that come from a single unit.
 
-use rayon::prelude::*;
-
 use super::artifact::{Artifact, Content, add_or_merge};
 use super::compilation::{Compilation, PlacedUnit};
 use crate::diagnostic::{Diagnostics, Result};
@@ -9,6 +7,7 @@ use crate::emit::module::CompanionFile;
 use crate::engine::graph::layout::FolderLayout;
 use crate::engine::graph::unit::Unit;
 use crate::engine::graph::world::PlacementView;
+use crate::files::parallel;
 use crate::passes::select::{Placement, PlacementForm};
 use crate::text::Text;
 
@@ -17,13 +16,14 @@ pub fn compile_all(layout: &FolderLayout<'_>, diagnostics: &mut Diagnostics) -> 
     let placements = &layout.placements.all;
     layout.context.progress.expect(placements.len());
     // A module's placements are compiled together, so that it is parsed once and then dropped.
-    let results: Vec<_> = placements
-        .par_chunk_by(|a, b| a.module == b.module)
-        .flat_map_iter(|placements| compile_module(layout, placements))
-        .collect();
+    let by_module: Vec<_> = placements.chunk_by(|a, b| a.module == b.module).collect();
+    let results = parallel::map(&by_module, |placements| compile_module(layout, placements));
 
-    let units: Vec<_> =
-        results.into_iter().map(|result| diagnostics.ok_or_report(result).flatten()).collect();
+    let units: Vec<_> = results
+        .into_iter()
+        .flatten()
+        .map(|result| diagnostics.ok_or_report(result).flatten())
+        .collect();
     for unit in units.iter().flatten() {
         diagnostics.extend(unit.compiled.diagnostics.iter().cloned());
     }

@@ -1,9 +1,7 @@
 //! The checks that read every source, which are too slow for a build and run only in `kfc check`.
 
-use rayon::prelude::*;
-
 use crate::diagnostic::Diagnostics;
-use crate::files::{Tree, TreeEntry};
+use crate::files::{Tree, TreeEntry, parallel};
 use crate::lint::{self, AllSources};
 use crate::source::module::Module;
 use crate::source::project::Project;
@@ -20,7 +18,7 @@ pub fn run(project: &Project, modules: &[&Module], diagnostics: &mut Diagnostics
     let of_skills = project.inventory.modules.iter().flat_map(|module| &module.files);
     let shipped = project.inventory.shipped.iter().map(|file| &file.entry);
     let copied: Vec<_> = of_skills.chain(shipped).collect();
-    let found: Vec<_> = copied.par_iter().map(|file| lint_if_text(file, &project.tree)).collect();
+    let found = parallel::map(&copied, |file| lint_if_text(file, &project.tree));
     diagnostics.extend(found.into_iter().flatten());
 }
 

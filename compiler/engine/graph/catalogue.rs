@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use super::cache::Cache;
 use super::cached::ScannedModule;
@@ -12,7 +11,7 @@ use super::plain_files::PlainFiles;
 use super::scan::{ModuleScan, ModuleScanner, parse_again};
 use crate::diagnostic::{Diagnostics, Result};
 use crate::engine::BuildProgress;
-use crate::files::RelPath;
+use crate::files::{RelPath, parallel};
 use crate::passes::select::{CandidateModule, ModuleId};
 use crate::source::module::{Kind, Module};
 use crate::source::project::Project;
@@ -59,12 +58,13 @@ impl Catalogue {
         let files = &project.inventory.modules;
         progress.expect(files.len());
         let scanner = ModuleScanner::new(project, cache);
-        let scan = |(index, file)| {
+        let scan = |&(index, file): &_| {
             let scan = scanner.scan(file);
             progress.step();
             Ok(CataloguedModule::new(index, scan?))
         };
-        let results: Vec<_> = files.par_iter().enumerate().map(scan).collect();
+        let numbered: Vec<_> = files.iter().enumerate().collect();
+        let results = parallel::map(&numbered, scan);
 
         let modules: Vec<_> =
             results.into_iter().filter_map(|result| diagnostics.ok_or_report(result)).collect();

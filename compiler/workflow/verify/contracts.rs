@@ -3,13 +3,11 @@
 use std::sync::OnceLock;
 use std::time::Instant;
 
-use rayon::prelude::*;
-
 use super::packet::{AppliedFix, CONTRACTS, CheckFinding, CheckResult, DeferredFinding};
 use super::scope::{CheckScope, SourceText};
 use crate::diagnostic::{Diagnostic, Diagnostics, Locator, Result, rules};
-use crate::files::RelPath;
 use crate::files::encoding::LineColumn;
+use crate::files::{RelPath, parallel};
 use crate::source::contract::FindingSeverity;
 use crate::workflow::contracts::{
     Breach, Clause, Contract, ContractRule, DefaultRules, Deferrals, Demand, Fix, RuleInForce,
@@ -102,7 +100,7 @@ impl<'a> Enforcer<'a> {
         let timeout = self.scope.timeout;
         let started = Instant::now();
         let scan_in_time = |file: &&RelPath| (started.elapsed() < timeout).then(|| self.scan(file));
-        let scans: Vec<_> = self.files.par_iter().map(scan_in_time).collect();
+        let scans = parallel::map(&self.files, scan_in_time);
 
         if scans.iter().any(Option::is_none) {
             enforced.result.not_run = Some(format!("timed out after {} s", timeout.as_secs()));

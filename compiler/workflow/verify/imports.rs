@@ -5,13 +5,12 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use rayon::prelude::*;
 use regex::{Match, Regex};
 
 use super::packet::{CheckFinding, CheckResult};
 use super::scope::CheckScope;
-use crate::files::RelPath;
 use crate::files::encoding::LineColumn;
+use crate::files::{RelPath, parallel};
 use crate::source::contract::FindingSeverity;
 
 const SCRIPT_EXTENSIONS: [&str; 8] = ["ts", "tsx", "js", "jsx", "mts", "cts", "mjs", "cjs"];
@@ -55,7 +54,8 @@ pub fn check(scope: &CheckScope<'_>) -> Option<CheckResult> {
     if files.is_empty() {
         return None;
     }
-    let findings = files.par_iter().flat_map_iter(|file| check_file(scope, file)).collect();
+    let by_file = parallel::map(&files, |file| check_file(scope, file));
+    let findings = by_file.into_iter().flatten().collect();
     Some(CheckResult { findings, not_run: None })
 }
 

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::contents::Wiki;
 use super::entry::{WikiEntry, bare_name, related_entries};
-use crate::files::{Digest, RelPath};
+use crate::files::{Digest, RelPath, parallel};
 use crate::source::module::Module;
 use crate::text::markdown;
 
@@ -147,8 +146,7 @@ type WordPairs = HashSet<Digest>;
 /// each. Only entries that do are compared. The pairs that every entry has, such as a template's
 /// headings, then cost nothing.
 fn near_duplicates<'s>(entries: &[WikiEntry<'s>]) -> Vec<NearDuplicate<'s>> {
-    let pairs_of: Vec<WordPairs> =
-        entries.par_iter().map(|entry| word_pairs(&entry.body())).collect();
+    let pairs_of = parallel::map(entries, |entry| word_pairs(&entry.body()));
     let mut frequencies: HashMap<Digest, usize> = HashMap::default();
     for &pair in pairs_of.iter().flatten() {
         *frequencies.entry(pair).or_default() += 1;

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use rayon::prelude::*;
-
 use super::blocks::SplitFile;
 use super::orphans::RemovedFiles;
 use super::provenance::Provenance;
@@ -17,7 +15,7 @@ use crate::engine::plan::obstacle::{self, Fate};
 use crate::engine::plan::path_checker::PathChecker;
 use crate::engine::plan::wanted::{Shape, WantedFile};
 use crate::files::atomic::FileMode;
-use crate::files::{FileIdentity, Fingerprint, RelPath};
+use crate::files::{FileIdentity, Fingerprint, RelPath, parallel};
 use crate::text::unstyled::Unstyled;
 
 pub struct WritePlanner<'a, 'p> {
@@ -32,9 +30,10 @@ impl WritePlanner<'_, '_> {
     pub fn plan_all(mut self, diagnostics: &mut Diagnostics) {
         // Looking at the disk is the slow part, and it needs nothing from the rest of the plan.
         let inputs = self.inputs;
-        let built =
-            inputs.wanted.files.par_iter().filter(|file| inputs.wanted.builds(file.targets));
-        let observed: Vec<_> = built.map(|file| ObservedFile::of(inputs, file)).collect();
+        let wanted = inputs.wanted;
+        let built: Vec<_> =
+            wanted.files.iter().filter(|file| wanted.builds(file.targets)).collect();
+        let observed = parallel::map(&built, |file| ObservedFile::of(inputs, file));
 
         for observed in observed {
             let planned = observed.and_then(|observed| self.plan_file(observed, diagnostics));

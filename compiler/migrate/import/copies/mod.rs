@@ -9,10 +9,9 @@ mod list;
 mod paths;
 
 use indexmap::IndexMap;
-use rayon::prelude::*;
 
 use super::survey::ClientSurvey;
-use crate::files::RelPath;
+use crate::files::{RelPath, parallel};
 use crate::source::module::Kind;
 use crate::source::native::Installed;
 use crate::text::slug;
@@ -51,11 +50,8 @@ impl ModuleIdentity {
 /// A copy of each surveyed module. Files with one name and equal contents share a copy.
 pub fn make_copies(survey: &ClientSurvey<'_>) -> FoundCopies {
     let installed = Installed::in_project(survey.tree);
-    let copies: Vec<_> = survey
-        .modules
-        .par_iter()
-        .map(|module| ModuleCopy::read(survey, module, &installed))
-        .collect();
+    let copies =
+        parallel::map(&survey.modules, |module| ModuleCopy::read(survey, module, &installed));
 
     let mut found = FoundCopies::default();
     let mut paths = ModulePaths::default();

@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use super::import_proposal::ImportProposal;
 use crate::engine::Plan;
 use crate::engine::manifest::{EmptyRecord, FileRecord, Manifest};
-use crate::files::{Fingerprint, RelPath, Tree};
+use crate::files::{Fingerprint, RelPath, Tree, parallel};
 use crate::migrate::import::copies::ModuleCopy;
 use crate::text::unstyled::Unstyled;
 
@@ -26,7 +25,7 @@ pub fn claims(proposal: &ImportProposal<'_>) -> Manifest {
     let mut originals: Vec<_> = proposal.copies.moving().flat_map(ModuleCopy::originals).collect();
     originals.extend(proposal.superseded.clone());
     claimed.files =
-        originals.par_iter().map(|(path, found)| file_record(tree, path, found, &target)).collect();
+        parallel::map(&originals, |(path, found)| file_record(tree, path, found, &target));
 
     for group in proposal.moving_settings() {
         claimed.entries.extend(group.records(&target));
