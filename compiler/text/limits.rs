@@ -26,5 +26,8 @@ pub const ELIFS: usize = 200;
 /// The instructions that minijinja may run for one template or expression.
 pub const TEMPLATE_STEPS: u64 = 500_000;
 
+/// How deeply a guarded command may nest in wrappers such as `env` and `sh -c`.
+pub const SHELL_DEPTH: usize = 16;
+
 /// The targets that may share an output folder. A set of them is kept in the bits of a `u64`.
 pub const TARGETS_PER_FOLDER: usize = 64;

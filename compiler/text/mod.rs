@@ -1,4 +1,5 @@
-//! Reads and writes text and its formats: YAML, JSON, TOML, front matter, Markdown and Jinja.
+//! Reads and writes text and its formats: YAML, JSON, TOML, front matter, Markdown, Jinja and
+//! shell.
 //!
 //! It must never know what a module, a target or a platform is.
 
@@ -10,6 +11,7 @@ mod mapped;
 pub mod markdown;
 pub mod marked;
 mod plain;
+pub mod shell;
 mod step;
 pub mod toml;
 pub mod unstyled;
