@@ -66,7 +66,7 @@ pub fn patches(dir: &Path, file: &str) -> io::Result<Vec<u8>> {
 pub fn changes(dir: &Path, since: Option<&str>, path: &RelPath) -> io::Result<Vec<Changed>> {
     let untracked = list_under(dir, path, &["ls-files", "--others", "--exclude-standard"])?;
     let base = match since {
-        Some(revision) => resolve_commit(dir, revision)?,
+        Some(revision) => resolve_commit(git(dir), revision)?,
         // Before the first commit, all that is staged counts as new.
         None => head(dir).unwrap_or_else(|| "--cached".into()),
     };
@@ -124,7 +124,7 @@ pub fn export(
     scratch: &Path,
     wanted: Option<&dyn Fn(&RelPath) -> bool>,
 ) -> io::Result<Export> {
-    let commit = resolve_commit(dir, revision)?;
+    let commit = resolve_commit(git(dir), revision)?;
     let top = stdout_text(git(dir).args(["rev-parse", "--show-toplevel"]))?;
     let prefix = stdout_text(git(dir).args(["rev-parse", "--show-prefix"]))?;
 
@@ -146,7 +146,7 @@ pub fn export(
     }
 
     let files = scratch.join("files");
-    check_out(Path::new(&top), &commit, scratch, &files, path_list)?;
+    check_out(&|| git(Path::new(&top)), &commit, scratch, &files, path_list)?;
     Ok(Export { root: files.join(prefix), left_out })
 }
 
@@ -172,8 +172,14 @@ pub fn fetch(
     clone.args(["-c", "protocol.ext.allow=never"]);
     stdout_bytes(clone.args(["clone", "--quiet", "--bare", "--", url]).arg(&repository))?;
 
-    let commit = resolve_commit(&repository, revision)?;
-    check_out(&repository, &commit, scratch, destination, None)?;
+    // With `safe.bareRepository=explicit`, git uses a bare repository only if it is named.
+    let in_clone = || {
+        let mut git = git(&repository);
+        git.arg("--git-dir=.");
+        git
+    };
+    let commit = resolve_commit(in_clone(), revision)?;
+    check_out(&in_clone, &commit, scratch, destination, None)?;
     Ok(commit)
 }
 
@@ -181,7 +187,7 @@ pub fn fetch(
 ///
 /// It keeps its own index in `scratch`, so that the repository's is not touched.
 fn check_out(
-    repository: &Path,
+    git_in_repository: &dyn Fn() -> Command,
     commit: &str,
     scratch: &Path,
     destination: &Path,
@@ -189,7 +195,7 @@ fn check_out(
 ) -> io::Result<()> {
     fs::create_dir_all(destination)?;
     let scratch_git = || {
-        let mut git = git(repository);
+        let mut git = git_in_repository();
         // The bytes must be the same on every system, since a pack is pinned by their hash.
         git.env("GIT_INDEX_FILE", scratch.join("index"))
             .args(["-c", "core.autocrlf=false", "-c", "core.eol=lf", "--work-tree"])
@@ -208,9 +214,9 @@ fn check_out(
 }
 
 /// The full hash of the commit that `revision` names.
-fn resolve_commit(dir: &Path, revision: &str) -> io::Result<String> {
+fn resolve_commit(mut git: Command, revision: &str) -> io::Result<String> {
     let commit = format!("{revision}^{{commit}}");
-    stdout_text(git(dir).args(["rev-parse", "--verify", "--end-of-options", &commit]))
+    stdout_text(git.args(["rev-parse", "--verify", "--end-of-options", &commit]))
 }
 
 fn git(dir: &Path) -> Command {
