@@ -1,5 +1,7 @@
 //! `condition`: decides each `kf:if`.
 
+use std::collections::BTreeSet;
+
 use super::PassContext;
 use super::branches::{self, BranchChoice, Liveness};
 use super::variables::{Variables, check_defined};
@@ -30,12 +32,10 @@ fn compile(condition: &str, span: &Span) -> Result<Expression> {
 fn evaluate(condition: &str, span: &Span, context: &mut PassContext<'_>) -> Result<bool> {
     let expression = compile(condition, span)?;
     let variables = Variables::fetch(context.world, &expression.reads);
-    let expects_undefined = condition.contains("defined") || condition.contains("default(");
+    let required = required_names(condition, &expression.reads);
     let mut answers = Vec::new();
     for values in variables.for_each_reader() {
-        if !expects_undefined {
-            check_defined(context.world, &values, &expression.reads, span)?;
-        }
+        check_defined(context.world, &values, &required, span)?;
         let answer = expression.evaluate(&values).map_err(|error| diagnose(&error, span))?;
         answers.push(answer.is_true());
     }
@@ -48,6 +48,28 @@ fn evaluate(condition: &str, span: &Span, context: &mut PassContext<'_>) -> Resu
     }
     context.diagnostics.push(true_for_only_some(span, context));
     Ok(false)
+}
+
+/// Those of `reads` that must be defined: all but the ones that the condition itself tests for that,
+/// or gives a default, and what lies under them.
+fn required_names(condition: &str, reads: &BTreeSet<String>) -> BTreeSet<String> {
+    let is_optional = |path: &&String| {
+        condition.match_indices(path.as_str()).any(|(start, _)| {
+            let rest = condition[start + path.len()..].split(|c: char| !c.is_alphanumeric());
+            let words: Vec<_> = rest.filter(|word| !word.is_empty()).take(3).collect();
+            matches!(
+                words[..],
+                ["default" | "d", ..]
+                    | ["is", "defined" | "undefined", ..]
+                    | ["is", "not", "defined" | "undefined"]
+            )
+        })
+    };
+    let optional: Vec<_> = reads.iter().filter(is_optional).collect();
+    let is_under = |path: &str, top: &str| {
+        path.strip_prefix(top).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
+    reads.iter().filter(|path| !optional.iter().any(|top| is_under(path, top))).cloned().collect()
 }
 
 fn true_for_only_some(span: &Span, context: &PassContext<'_>) -> Diagnostic {
