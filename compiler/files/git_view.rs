@@ -95,6 +95,11 @@ impl GitView {
         MARKERS.iter().any(|name| repository.git_dir.join(name).exists())
     }
 
+    /// The project's folder, from the top of its repository.
+    pub fn subfolder(&self) -> RelPath {
+        self.repository().map(|repository| repository.prefix.clone()).unwrap_or_default()
+    }
+
     pub fn info_exclude(&self) -> Option<ExcludeFile<'_>> {
         let repository = self.repository()?;
         Some(ExcludeFile { path: repository.exclude_file(), project: &repository.prefix })

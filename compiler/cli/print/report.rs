@@ -10,7 +10,7 @@ use super::{annotations, group, snippet};
 use crate::cli::format::Format;
 use crate::cli::status::CommandStatus;
 use crate::diagnostic::{Diagnostic, Diagnostics, Locator, Severity, rules};
-use crate::files::Tree;
+use crate::files::{GitView, RelPath, Tree};
 
 /// Ends a command that has no diagnostics. As JSON, it prints `data`.
 pub fn succeed(format: Format, data: impl Serialize) -> CommandStatus {
@@ -19,6 +19,7 @@ pub fn succeed(format: Format, data: impl Serialize) -> CommandStatus {
 
 /// The diagnostics of a command, which decide how it ends.
 pub struct Report<'a> {
+    tree: Option<&'a Tree>,
     locator: Locator<'a>,
     diagnostics: Diagnostics,
     /// The status if no diagnostic calls for a worse one.
@@ -37,7 +38,7 @@ struct JsonReport<'a, T> {
 impl<'a> Report<'a> {
     /// With a `tree`, diagnostics get line numbers and quote their source.
     pub fn new(tree: Option<&'a Tree>, diagnostics: Diagnostics) -> Self {
-        Self { locator: Locator::new(tree), diagnostics, best_status: CommandStatus::Success }
+        Self { tree, locator: Locator::new(tree), diagnostics, best_status: CommandStatus::Success }
     }
 
     /// For a command that can fail without a diagnostic, as `kfc diff` does on a difference.
@@ -76,11 +77,17 @@ impl<'a> Report<'a> {
     }
 
     pub fn print_github(&mut self) {
-        raw(&annotations::github(&self.located()));
+        let project = self.project_in_repository();
+        raw(&annotations::github(&self.located(), &project));
     }
 
     pub fn print_sarif(&mut self) {
-        json(&annotations::sarif(&self.located()));
+        let project = self.project_in_repository();
+        json(&annotations::sarif(&self.located(), &project));
+    }
+
+    fn project_in_repository(&self) -> RelPath {
+        self.tree.map(|tree| GitView::new(tree.root()).subfolder()).unwrap_or_default()
     }
 
     fn located(&mut self) -> Vec<LocatedDiagnostic<'_>> {
