@@ -147,9 +147,24 @@ rules! {
     LOST_GUARD = Deny "lost-guard":
         "A restriction would not be enforced on a target"
         "This platform has no equivalent of a deny rule, a blocking hook or a limit on an agent's \
-         tools, so the agent would have more freedom than the sources give it. If that is \
-         acceptable, write `lints: {lost-guard: allow}` under the target, or at the top of kf.yaml \
-         for all targets.";
+         tools, so the agent would have more freedom than the sources give it. In most clients, \
+         `runtime: {guards: true}` enforces a deny rule and `portable: true` runs a hook. If the \
+         loss is acceptable, write `lints: {lost-guard: allow}` under the target, or at the top of \
+         kf.yaml for all targets.";
+
+    WEAK_GUARD = Note "weak-guard":
+        "A restriction is enforced on a target, but there is a way around it"
+        "The client's own rule, or the hook that stands in for it, covers less than the rule does \
+         in Claude Code. The message says what gets through. `runtime: {guards: true}` closes most \
+         of these gaps. No rule stops a script that the agent writes and then runs, so use the \
+         client's sandbox for anything that must not happen.";
+
+    FOREIGN_PAYLOAD = Note "foreign-payload":
+        "A blocking hook is given a payload that is not Claude Code's"
+        "Each client has its own names for tools and their arguments, and its own way to refuse. A \
+         script that was written for Claude Code finds nothing to object to in another client's \
+         payload, and lets the tool run. With `portable: true`, kfc translates in both directions. \
+         If the script knows every client, there is nothing to do.";
 
     UNKNOWN_HOOK_EVENT = Deny "unknown-hook-event":
         "A hook is registered for an event that kfc does not know"

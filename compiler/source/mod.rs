@@ -17,6 +17,7 @@ pub mod module;
 pub mod native;
 pub mod negation;
 pub mod pack;
+pub mod portable;
 pub mod profile;
 pub mod project;
 pub mod runtime;

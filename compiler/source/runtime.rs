@@ -23,6 +23,10 @@ pub struct RuntimeOptions {
     pub compliance: Option<bool>,
     /// Register `kfc mcp` as an MCP server, on the platforms that can run it.
     pub mcp: Option<bool>,
+    /// Enforce the deny rules with kfc's own hook, in every client but Claude Code.
+    pub guards: Option<bool>,
+    /// Give the model a path rule when it touches a matching file, in a client that would not.
+    pub path_rules: Option<bool>,
 }
 
 /// One target's runtime options, with every layer and default applied.
@@ -36,6 +40,11 @@ pub struct RuntimeFeatures {
     pub log_prompts: bool,
     pub compliance: bool,
     pub mcp: bool,
+    /// These two have a file of their own, and are not in the runtime index.
+    #[serde(skip)]
+    pub guards: bool,
+    #[serde(skip)]
+    pub path_rules: bool,
 }
 
 /// One of kfc's own hooks, as `kfc hook NAME` runs it.
@@ -55,6 +64,23 @@ pub enum HookName {
 }
 
 impl fmt::Display for HookName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// A way in which `kfc hook` acts for any client, from the file that a build wrote for it.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PortableEntry {
+    /// Runs the portable hooks of one event.
+    Exec,
+    /// Enforces the deny rules.
+    Guard,
+    PathRules,
+}
+
+impl fmt::Display for PortableEntry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
@@ -84,6 +110,8 @@ impl RuntimeFeatures {
         self.log_prompts = layer.log_prompts.unwrap_or(self.log_prompts);
         self.compliance = layer.compliance.unwrap_or(self.compliance);
         self.mcp = layer.mcp.unwrap_or(self.mcp);
+        self.guards = layer.guards.unwrap_or(self.guards);
+        self.path_rules = layer.path_rules.unwrap_or(self.path_rules);
     }
 
     /// Whether `hook` must be registered.

@@ -23,7 +23,7 @@ pub use slot::Slot;
 pub fn parse(path: &RelPath, text: &str) -> Result<Box<dyn SettingsDocument>, SyntaxError> {
     if path.has_extension("toml") {
         Ok(Box::new(toml::TomlFile::parse(text)?))
-    } else if path.name() == ignore::FILE {
+    } else if path.name().ends_with("ignore") {
         Ok(Box::new(ignore::IgnoreFile::new(text)))
     } else if is_marked_file(path) {
         Ok(Box::new(block::MarkedFile::new(text)))

@@ -4,16 +4,31 @@ use minijinja::Value;
 use serde_json::Value as Json;
 
 use super::entry::{EmittedSettings, SettingsEntry};
-use crate::diagnostic::{Diagnostics, Span, rules};
+use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::emit::editor::Slot;
 use crate::files::RelPath;
 use crate::passes::lower;
-use crate::source::binding::{Constant, Mapping};
+use crate::source::binding::{Constant, HookTable, Mapping};
+use crate::source::portable::PathRule;
+use crate::source::runtime::RuntimeFeatures;
 use crate::source::target::Target;
 use crate::text::yaml::Node;
 
+/// What a target's settings depend on, besides the settings themselves.
+pub struct SettingsInputs<'a> {
+    pub features: RuntimeFeatures,
+    pub has_instructions: bool,
+    /// The output folder, from the top of its repository.
+    pub subfolder: RelPath,
+    /// The hook tables of the other targets whose clients also run this one's hooks.
+    pub guests: Vec<&'a HookTable>,
+    /// The path rules that the client does not load by itself.
+    pub path_rules: Vec<PathRule>,
+}
+
 pub(super) struct Emitter<'a> {
     pub target: &'a Target,
+    pub inputs: &'a SettingsInputs<'a>,
     pub emitted: EmittedSettings,
     pub diagnostics: &'a mut Diagnostics,
 }
@@ -69,8 +84,24 @@ impl Emitter<'_> {
         Some(lowered.keys.iter().map(|(key, node)| (key.as_str(), node.to_json())).collect())
     }
 
+    /// Whether the client would never load this folder's hooks.
+    pub fn ignores_hooks_here(&self) -> bool {
+        let table = self.target.binding.hooks.as_ref();
+        table.is_some_and(|table| table.only_at_git_root) && !self.inputs.subfolder.is_root()
+    }
+
     /// Reports that the platform cannot express `what`.
     pub fn report(&mut self, loss: Loss, what: &str, span: &Span) {
+        self.diagnostics.push(self.loss(loss, what, span));
+    }
+
+    /// Says that `enforcer` holds to the guard `what`, but for what it `misses`.
+    pub fn weakness(&self, enforcer: &str, what: &str, misses: &str, span: &Span) -> Diagnostic {
+        let note = rules::WEAK_GUARD.says(format!("{enforcer} does not apply {what} to {misses}"));
+        note.because(format!("{enforcer}: {misses}")).at(span).for_target(&self.target.name)
+    }
+
+    pub fn loss(&self, loss: Loss, what: &str, span: &Span) -> Diagnostic {
         let title = &self.target.binding.title;
         let name = &self.target.name;
         let diagnostic = match loss {
@@ -90,6 +121,6 @@ impl Emitter<'_> {
                 diagnostic.hint(hint).because(format!("the settings of {name}"))
             }
         };
-        self.diagnostics.push(diagnostic.at(span).for_target(name));
+        diagnostic.at(span).for_target(name)
     }
 }

@@ -11,11 +11,11 @@ use crate::text::Text;
 #[derive(Default)]
 pub struct EmittedSettings {
     pub entries: Vec<SettingsEntry>,
-    pub permissions_file: Option<PermissionsFile>,
+    pub files: Vec<WholeFile>,
 }
 
-/// The permissions of a platform that keeps them in a separate file, which kfc writes whole.
-pub struct PermissionsFile {
+/// A file of settings that only kfc writes in, such as a client's rules or a plugin.
+pub struct WholeFile {
     pub path: RelPath,
     pub text: Text,
 }

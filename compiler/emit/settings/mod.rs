@@ -5,33 +5,35 @@
 mod emitter;
 mod entry;
 mod hooks;
+mod kfc_call;
+mod matcher;
 mod permissions;
+mod portable;
 mod rule;
 mod servers;
 
 use foldhash::HashSet;
 
 use crate::diagnostic::Diagnostics;
-use crate::source::runtime::RuntimeFeatures;
 use crate::source::settings::Settings;
 use crate::source::target::Target;
 use emitter::Emitter;
-pub use entry::{EmittedSettings, EntryIdentity, SettingsEntry};
+pub use emitter::SettingsInputs;
+pub use entry::{EmittedSettings, EntryIdentity, SettingsEntry, WholeFile};
 
 /// The settings that one target gets. Where two of `layers` set one key, the later one wins.
 pub fn emit(
     target: &Target,
     layers: &[&Settings],
-    features: RuntimeFeatures,
-    has_instructions: bool,
+    inputs: &SettingsInputs<'_>,
     diagnostics: &mut Diagnostics,
 ) -> EmittedSettings {
-    let mut emitter = Emitter { target, emitted: EmittedSettings::default(), diagnostics };
-    if has_instructions {
+    let mut emitter = Emitter { target, inputs, emitted: EmittedSettings::default(), diagnostics };
+    if inputs.has_instructions {
         emitter.add_constants(&target.binding.with_instructions);
     }
-    hooks::emit_own(&mut emitter, features);
-    if features.mcp {
+    hooks::emit_own(&mut emitter);
+    if inputs.features.mcp {
         servers::emit_own(&mut emitter);
     }
     for settings in layers {
@@ -41,6 +43,7 @@ pub fn emit(
         hooks::emit(&mut emitter, &settings.hooks);
     }
     permissions::emit(&mut emitter, layers);
+    portable::emit(&mut emitter, layers);
 
     let mut emitted = emitter.emitted;
     drop_replaced(&mut emitted.entries);

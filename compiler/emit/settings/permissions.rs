@@ -6,20 +6,26 @@ use minijinja::value::Serde;
 use serde_json::json;
 
 use super::emitter::{Emitter, Loss};
-use super::entry::PermissionsFile;
-use super::rule::PermissionRule;
+use super::entry::WholeFile;
+use super::portable::can_guard;
+use super::rule::RuleVariables;
 use crate::diagnostic::{Result, Span, rules};
-use crate::emit::editor::Slot;
+use crate::emit::editor::{Slot, ignore};
 use crate::source::binding::PermissionTable;
-use crate::source::settings::{Keys, PermissionList, Settings};
-use crate::text::jinja::Template;
+use crate::source::settings::{Keys, PermissionList, PermissionRule, RuleScope, Settings};
+use crate::text::jinja::{Expression, Template};
 use crate::text::yaml::Spanned;
 use crate::text::{Step, Text};
+
+const GUARDS_HINT: &str =
+    "set `runtime: {guards: true}` in kf.yaml, and kfc's own hook enforces it";
 
 /// One item of `allow`, `ask`, `deny` or `additionalDirectories`.
 struct StatedRule<'a> {
     list: PermissionList,
     text: &'a Spanned<String>,
+    /// `None` for a folder, and for text that is no rule.
+    parsed: Option<PermissionRule<'a>>,
 }
 
 /// A permission setting that has one value, and not a list of rules.
@@ -31,17 +37,28 @@ struct StatedMode<'a> {
 pub(super) fn emit(emitter: &mut Emitter<'_>, layers: &[&Settings]) {
     let stated = stated_rules(layers);
     let modes = stated_modes(layers);
-    match &emitter.target.binding.permissions {
-        Some(table) => match &table.template_text {
-            None => emit_unchanged(emitter, table, &stated, &modes),
-            Some(template) => emit_through_template(emitter, table, template, &stated, &modes),
-        },
-        None => {
-            for rule in &stated {
-                report_lost_rule(emitter, rule);
-            }
+    let binding = &emitter.target.binding;
+    let table = binding.permissions.as_ref();
+
+    let mut supported = Vec::new();
+    for rule in &stated {
+        let variables =
+            rule.parsed.as_ref().map(|it| RuleVariables::of(rule.list, it, &binding.names));
+        let table = table.filter(|table| supports(table, variables.as_ref()));
+        report_strength(emitter, rule, table, variables.as_ref());
+        if let (Some(_), Some(variables)) = (table, variables) {
+            supported.push(Spanned::new(variables, &rule.text.span));
+        }
+    }
+    hide_files(emitter, &stated);
+
+    match table {
+        Some(table) if table.template.is_none() => emit_unchanged(emitter, table, &stated, &modes),
+        Some(table) => {
+            emit_through_template(emitter, table, &supported);
             report_lost_modes(emitter, &modes);
         }
+        None => report_lost_modes(emitter, &modes),
     }
 }
 
@@ -49,9 +66,10 @@ pub(super) fn emit(emitter: &mut Emitter<'_>, layers: &[&Settings]) {
 fn stated_rules<'a>(layers: &[&'a Settings]) -> Vec<StatedRule<'a>> {
     let mut stated = Vec::new();
     for list in PermissionList::ALL {
-        for settings in layers {
-            let texts = settings.permissions.list(list);
-            stated.extend(texts.iter().map(|text| StatedRule { list, text }));
+        let holds_rules = list != PermissionList::AdditionalDirectories;
+        for text in layers.iter().flat_map(|settings| settings.permissions.list(list)) {
+            let parsed = if holds_rules { PermissionRule::parse(text) } else { None };
+            stated.push(StatedRule { list, text, parsed });
         }
     }
     stated
@@ -77,7 +95,7 @@ fn emit_unchanged(
     stated: &[StatedRule<'_>],
     modes: &[StatedMode<'_>],
 ) {
-    for StatedRule { list, text } in stated {
+    for StatedRule { list, text, .. } in stated {
         emitter.add(&table.file, Slot::item(&table.at, list.key()), json!(text), &text.span);
     }
     for StatedMode { key, value } in modes {
@@ -88,30 +106,18 @@ fn emit_unchanged(
 fn emit_through_template(
     emitter: &mut Emitter<'_>,
     table: &PermissionTable,
-    template: &Text,
-    stated: &[StatedRule<'_>],
-    modes: &[StatedMode<'_>],
+    supported: &[Spanned<RuleVariables<'_>>],
 ) {
-    let mut supported = Vec::new();
-    let mut first_span = None;
-    for stated in stated {
-        let rule = PermissionRule::parse(stated.list, stated.text, &emitter.target.binding.names);
-        if stated.list != PermissionList::AdditionalDirectories && supports(table, &rule) {
-            first_span.get_or_insert(&stated.text.span);
-            supported.push(rule);
-        } else {
-            report_lost_rule(emitter, stated);
-        }
-    }
-    report_lost_modes(emitter, modes);
-
     // The template writes all the rules at once, so its output is traced to the first of them.
-    let Some(span) = first_span else { return };
-    let Some(text) = emitter.diagnostics.ok_or_report(render(template, &supported)) else { return };
+    let (Some(template), Some(Spanned { span, .. })) = (&table.template_text, supported.first())
+    else {
+        return;
+    };
+    let Some(text) = emitter.diagnostics.ok_or_report(render(template, supported)) else { return };
     emitter.add_constants(&table.needs);
     if table.is_whole_file() {
         let text = Text::derived(text.as_str(), span);
-        emitter.emitted.permissions_file = Some(PermissionsFile { path: table.file.clone(), text });
+        emitter.emitted.files.push(WholeFile { path: table.file.clone(), text });
         return;
     }
     let keys = parse_object(text.as_str(), &template.span(0..0));
@@ -121,13 +127,35 @@ fn emit_through_template(
     }
 }
 
-/// An expression that fails counts as a no, so the rule is reported as lost.
-fn supports(table: &PermissionTable, rule: &PermissionRule<'_>) -> bool {
-    let Some(test) = &table.supports else { return true };
+fn supports(table: &PermissionTable, rule: Option<&RuleVariables<'_>>) -> bool {
+    let Some(rule) = rule else { return table.template.is_none() };
+    table.template.is_none() || table.supports.as_ref().is_none_or(|test| holds(test, rule))
+}
+
+/// An expression that fails counts as a no.
+fn holds(test: &Expression, rule: &RuleVariables<'_>) -> bool {
     test.evaluate(&Serde(rule).into()).is_ok_and(|answer| answer.is_true())
 }
 
-fn render(template: &Text, rules: &[PermissionRule<'_>]) -> Result<Text> {
+/// Lists the paths that may not be read in the client's ignore file, if it has one.
+fn hide_files(emitter: &mut Emitter<'_>, stated: &[StatedRule<'_>]) {
+    let Some(file) = &emitter.target.binding.client.ignore_file else { return };
+    let mut lines = String::new();
+    let mut first_span = None;
+    for rule in stated.iter().filter(|rule| rule.list == PermissionList::Deny) {
+        if let Some(PermissionRule { tool: "Read", scope: RuleScope::Path(path) }) = &rule.parsed
+            && !path.is_outside_project()
+        {
+            lines += &(path.ignore_line() + "\n");
+            first_span.get_or_insert(&rule.text.span);
+        }
+    }
+    if let Some(span) = first_span {
+        emitter.add(file, Slot::key(&[], ignore::KEY), lines.into(), span);
+    }
+}
+
+fn render(template: &Text, rules: &[Spanned<RuleVariables<'_>>]) -> Result<Text> {
     let tools: BTreeSet<_> = rules.iter().flat_map(|rule| &rule.tools).collect();
     let context = Serde(json!({ "rules": rules, "tools": tools })).into();
     Template::lenient(template)?.render(&context, None, &Step::new("lower", "permissions"))
@@ -142,9 +170,59 @@ fn parse_object(rendered: &str, template: &Span) -> Result<Keys> {
     })
 }
 
-fn report_lost_rule(emitter: &mut Emitter<'_>, rule: &StatedRule<'_>) {
-    let loss = if rule.list.is_guard() { Loss::Guard } else { Loss::Grant };
-    emitter.report(loss, &format!("`{}: {}`", rule.list.key(), rule.text), &rule.text.span);
+/// Reports a rule that is lost, or is weaker than in Claude Code. `table` is the one that takes it.
+fn report_strength(
+    emitter: &mut Emitter<'_>,
+    rule: &StatedRule<'_>,
+    table: Option<&PermissionTable>,
+    variables: Option<&RuleVariables<'_>>,
+) {
+    let what = format!("`{}: {}`", rule.list.key(), rule.text);
+    let span = &rule.text.span;
+    if !rule.list.is_guard() {
+        if table.is_none() {
+            emitter.report(Loss::Grant, &what, span);
+        }
+        return;
+    }
+
+    let guardable = rule
+        .parsed
+        .as_ref()
+        .filter(|parsed| rule.list == PermissionList::Deny && can_guard(emitter, parsed));
+    let title = &emitter.target.binding.title;
+    if let Some(parsed) = guardable
+        && emitter.inputs.features.guards
+    {
+        if matches!(parsed.scope, RuleScope::Path(_)) {
+            let misses = "a search of the file's folder, or a program that finds the file itself";
+            let enforcer = format!("in {title}, kfc's hook");
+            emitter.diagnostics.push(emitter.weakness(&enforcer, &what, misses, span));
+        }
+        return;
+    }
+
+    let mut found = Vec::new();
+    match (table, variables) {
+        (Some(table), Some(variables)) => {
+            for gap in table.gaps.iter().filter(|gap| holds(&gap.when, variables)) {
+                found.push(emitter.weakness(title, &what, &gap.misses, span));
+            }
+        }
+        (Some(_), None) => {}
+        (None, _) => found.push(emitter.loss(Loss::Guard, &what, span)),
+    }
+    for diagnostic in found {
+        let hint = match (guardable, &diagnostic.hint) {
+            (None, _) => None,
+            (Some(_), None) => Some(GUARDS_HINT.into()),
+            (Some(_), Some(to_accept)) => Some(format!("{GUARDS_HINT}; {to_accept}")),
+        };
+        emitter.diagnostics.push(match hint {
+            Some(hint) => diagnostic.hint(hint),
+            None => diagnostic,
+        });
+    }
 }
 
 fn report_lost_modes(emitter: &mut Emitter<'_>, modes: &[StatedMode<'_>]) {

@@ -1,14 +1,14 @@
-//! Takes a permission rule apart for a binding's template.
+//! Describes a permission rule for a binding's template and expressions.
 
 use indexmap::IndexSet;
 use serde::Serialize;
 
 use crate::source::binding::Names;
-use crate::source::settings::PermissionList;
+use crate::source::settings::{PathPattern, PathStart, PermissionList, PermissionRule, RuleScope};
 
-/// A rule such as `Bash(git push *)`. Templates see these fields by name.
-#[derive(Serialize)]
-pub(super) struct PermissionRule<'a> {
+/// Templates see these fields by name.
+#[derive(Default, Serialize)]
+pub(super) struct RuleVariables<'a> {
     /// `allow`, `ask` or `deny`.
     decision: &'static str,
     /// The tool, by Claude Code's name.
@@ -17,51 +17,71 @@ pub(super) struct PermissionRule<'a> {
     pub tools: Vec<String>,
     /// What is in the parentheses. `None` if the rule covers every use of the tool.
     pattern: Option<String>,
-    /// The pattern is a path from the root or the home folder, as `//etc` and `~/.ssh` are.
+    /// The pattern is a path that starts outside the project, as `//etc` and `~/.ssh` do.
     outside: bool,
     /// The words that a command must be, or start with, if the pattern has no other wildcard.
     words: Option<Vec<String>>,
     /// The pattern has no wildcard.
     exact: bool,
+    /// The path would cover more in a client whose `*` also matches a slash.
+    shallow: bool,
     /// The pattern as a regular expression for a path within a JSON string.
     regex: Option<String>,
 }
 
-impl<'a> PermissionRule<'a> {
-    pub fn parse(list: PermissionList, written: &'a str, names: &Names) -> Self {
-        let written = written.trim();
-        let parts = written.strip_suffix(')').and_then(|open| open.split_once('('));
-        let (tool, inside) = parts.unwrap_or((written, "*"));
-
-        let pattern = normalise_pattern(tool, inside);
-        let text = pattern.as_deref();
-        Self {
+impl<'a> RuleVariables<'a> {
+    pub fn of(list: PermissionList, rule: &PermissionRule<'a>, names: &Names) -> Self {
+        let mut variables = Self {
             decision: list.key(),
-            tool,
-            tools: platform_tools(tool, names),
-            outside: tool != "Bash" && text.is_some_and(|path| path.starts_with(['/', '~'])),
-            words: text.and_then(command_words),
-            exact: text.is_some_and(|pattern| !pattern.contains('*')),
-            regex: text.map(path_regex),
-            pattern,
+            tool: rule.tool,
+            tools: platform_tools(rule.tool, names),
+            ..Self::default()
+        };
+        variables.pattern = match &rule.scope {
+            RuleScope::Everything => None,
+            RuleScope::Command(command) => {
+                variables.words = command.words();
+                Some(command.0.clone())
+            }
+            RuleScope::Path(path) => {
+                variables.outside = path.is_outside_project();
+                variables.shallow = is_shallow(path);
+                Some(path_text(path))
+            }
+            RuleScope::Domain(host) => Some(format!("domain:{host}")),
+            RuleScope::Other(text) => Some((*text).into()),
+        };
+        if let Some(pattern) = &variables.pattern {
+            variables.exact = !pattern.contains('*');
+            variables.regex = Some(path_regex(pattern));
         }
+        variables
     }
 }
 
-/// Spells the older `:*` as ` *`, and takes the leading `./` or `/` off a path in the project.
-fn normalise_pattern(tool: &str, written: &str) -> Option<String> {
-    if written == "*" {
-        return None;
+fn path_text(path: &PathPattern<'_>) -> String {
+    let glob = path.glob.trim_end_matches('/');
+    match path.start {
+        PathStart::Root => format!("/{glob}"),
+        PathStart::Home => format!("~/{glob}"),
+        PathStart::Project | PathStart::Unanchored => glob.into(),
     }
-    let pattern = match written.strip_suffix(":*") {
-        Some(start) => format!("{start} *"),
-        None => written.to_owned(),
+}
+
+/// Only a whole folder, or an ending at any depth, means the same when `*` crosses folders.
+fn is_shallow(path: &PathPattern<'_>) -> bool {
+    let glob = path.glob;
+    if let Some(folder) = glob.strip_suffix("/**").or_else(|| glob.strip_suffix("/*")) {
+        return folder.contains(['*', '?']);
+    }
+    let fixed = match glob.split_once("**/*") {
+        Some((folder, ending)) => [folder, ending].concat(),
+        None if path.start == PathStart::Unanchored && !glob.contains('/') => {
+            glob.trim_start_matches('*').into()
+        }
+        None => glob.into(),
     };
-    if tool == "Bash" {
-        return Some(pattern);
-    }
-    let path = pattern.trim_start_matches("./");
-    Some(path.strip_prefix('/').unwrap_or(path).into())
+    fixed.contains(['*', '?'])
 }
 
 fn platform_tools(tool: &str, names: &Names) -> Vec<String> {
@@ -73,46 +93,38 @@ fn platform_tools(tool: &str, names: &Names) -> Vec<String> {
     tools.into_iter().collect()
 }
 
-fn command_words(pattern: &str) -> Option<Vec<String>> {
-    let start = pattern.strip_suffix(" *").unwrap_or(pattern);
-    if start.contains(['*', '"', '\'']) {
-        return None;
-    }
-    Some(start.split_whitespace().map(Into::into).collect())
-}
-
-/// Every wildcard matches anything up to the end of the JSON string, slashes included.
+/// `*` matches anything up to the end of the JSON string, slashes included. `?` and `[...]` match
+/// any one character.
 fn path_regex(pattern: &str) -> String {
     let pattern = pattern.replace("**/", "*").replace("**", "*");
-    let literals: Vec<String> = pattern.split('*').map(regex::escape).collect();
-    literals.join("[^\"]*")
+    let mut regex = String::new();
+    let mut rest = pattern.as_str();
+    while let Some(c) = rest.chars().next() {
+        rest = &rest[c.len_utf8()..];
+        match c {
+            '*' => regex += "[^\"]*",
+            '?' => regex += "[^\"]",
+            '[' if let Some((_, after)) = rest.split_once(']') => {
+                regex += "[^\"]";
+                rest = after;
+            }
+            _ => regex += &regex::escape(&c.to_string()),
+        }
+    }
+    regex
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn deny(written: &str) -> PermissionRule<'_> {
-        PermissionRule::parse(PermissionList::Deny, written, &Names::default())
+    fn deny(written: &str) -> RuleVariables<'_> {
+        let rule = PermissionRule::parse(written).unwrap();
+        RuleVariables::of(PermissionList::Deny, &rule, &Names::default())
     }
 
     #[test]
-    fn a_bare_tool_has_no_pattern() {
-        assert_eq!(deny("WebFetch").pattern, None);
-        assert_eq!(deny("Bash(*)").pattern, None);
-    }
-
-    #[test]
-    fn a_command_prefix_is_split_into_words() {
-        let rule = deny("Bash(git push:*)");
-        assert_eq!(rule.pattern.as_deref(), Some("git push *"));
-        assert_eq!(rule.words, Some(vec!["git".into(), "push".into()]));
-        assert!(!rule.exact);
-        assert_eq!(deny("Bash(git * main)").words, None);
-    }
-
-    #[test]
-    fn one_slash_starts_at_the_project_and_two_at_the_root() {
+    fn a_path_outside_the_project_keeps_its_start() {
         let inside = deny("Read(/secrets/key)");
         assert_eq!(inside.pattern.as_deref(), Some("secrets/key"));
         assert!(!inside.outside);
@@ -124,8 +136,18 @@ mod tests {
 
     #[test]
     fn a_rule_for_edit_covers_write_too() {
-        let rule = deny("Edit(**/*.lock)");
+        let rule = deny("Edit(**/*.loc[kx])");
         assert_eq!(rule.tools, ["Edit", "Write"]);
-        assert_eq!(rule.regex.as_deref(), Some(r#"[^"]*\.lock"#));
+        assert_eq!(rule.regex.as_deref(), Some(r#"[^"]*\.loc[^"]"#));
+    }
+
+    #[test]
+    fn a_star_that_stops_at_a_slash_is_noticed() {
+        for written in ["Edit(src/*.ts)", "Edit(**/a.md)", "Edit(/*.md)", "Edit(a/*/b/**)"] {
+            assert!(deny(written).shallow, "{written}");
+        }
+        for written in ["Edit(src/**)", "Edit(*.md)", "Edit(src/**/*.ts)", "Edit(a/b.md)"] {
+            assert!(!deny(written).shallow, "{written}");
+        }
     }
 }

@@ -22,7 +22,13 @@ pub(super) fn emit(emitter: &mut Emitter<'_>, name: &Spanned<String>, server: &S
         return;
     };
 
-    let variables = vec![("transport", server.effective_transport().into())];
+    let transport = server.effective_transport();
+    if table.transports.as_ref().is_some_and(|known| known.iter().all(|own| own != transport)) {
+        emitter.report(Loss::Feature, &format!("the `{transport}` server `{name}`"), span);
+        return;
+    }
+
+    let variables = vec![("transport", transport.into())];
     let Some(value) = emitter.translate(json!(server), &table.server, variables, span) else {
         return;
     };

@@ -103,6 +103,10 @@ impl Artifact<'_> {
             }
             // A built-in file has no original on the disk whose bytes and mode it must match.
             Content::Copy { executable, .. } => Shape::Text { executable },
+            // A binding's template may write a hook that the client runs as a program.
+            Content::Text(ref text) if self.kind.is_none() && text.as_str().starts_with("#!") => {
+                Shape::Text { executable: true }
+            }
             Content::Unit(_) | Content::Text(_) | Content::Bytes(_) => {
                 Shape::Text { executable: false }
             }

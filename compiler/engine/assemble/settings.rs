@@ -4,15 +4,19 @@ use indexmap::IndexMap;
 
 use super::artifact::{Artifact, add_or_merge};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
-use crate::emit::settings::{EntryIdentity, SettingsEntry, emit};
+use crate::emit::settings::{EntryIdentity, SettingsEntry, SettingsInputs, WholeFile, emit};
 use crate::engine::graph::layout::FolderLayout;
 use crate::engine::plan::WantedEntry;
+use crate::files::{GitView, RelPath};
 use crate::passes::select::TargetSet;
+use crate::source::module::Role;
+use crate::source::portable::PathRule;
 use crate::source::project::Project;
 use crate::source::target_id::TargetId;
+use crate::text::yaml::Node;
 
-/// The entries, in the order in which they are written. A platform that keeps its permissions in a
-/// file of their own gets that file added to `artifacts`.
+/// The entries, in the order in which they are written. The files of settings that kfc writes
+/// whole are added to `artifacts`.
 pub fn gather<'s>(
     layout: &FolderLayout<'s>,
     artifacts: &mut Vec<Artifact<'s>>,
@@ -26,12 +30,13 @@ pub fn gather<'s>(
             artifacts.iter().any(|file| file.is_instructions() && file.targets.contains(id));
         let layers = layout.settings(id);
         let mut found = Diagnostics::default();
-        let emitted = emit(target, &layers, layout.features(id), has_instructions, &mut found);
+        let inputs = inputs(layout, id, has_instructions, diagnostics);
+        let emitted = emit(target, &layers, &inputs, &mut found);
         diagnostics.extend(found.into_iter().map(|found| soften(found, project)));
 
-        if let Some(permissions) = emitted.permissions_file {
-            let span = permissions.text.span(0..0);
-            let file = Artifact::of_text(permissions.path, permissions.text, targets, &span);
+        for WholeFile { path, text } in emitted.files {
+            let span = text.span(0..0);
+            let file = Artifact::of_text(path, text, targets, &span);
             add_or_merge(artifacts, Artifact { sources: vec![span.file], ..file });
         }
 
@@ -57,6 +62,51 @@ pub fn gather<'s>(
     }
     entries.retain(|wanted| !wanted.targets.is_empty());
     entries
+}
+
+fn inputs<'s>(
+    layout: &FolderLayout<'s>,
+    id: TargetId,
+    has_instructions: bool,
+    diagnostics: &mut Diagnostics,
+) -> SettingsInputs<'s> {
+    let features = layout.features(id);
+    let hooks_file = layout.targets[id].binding.hooks.as_ref().map(|table| &table.file);
+    let mut guests = Vec::new();
+    for binding in layout.targets.iter().map(|target| &target.binding) {
+        if binding.reads.iter().any(|read| Some(&read.path) == hooks_file) {
+            guests.extend(&binding.hooks);
+        }
+    }
+    let subfolder = if layout.folder.is_projects_own() {
+        GitView::new(layout.context.project.tree.root()).subfolder()
+    } else {
+        RelPath::default()
+    };
+    let path_rules =
+        if features.path_rules { unloaded_path_rules(layout, id, diagnostics) } else { Vec::new() };
+    SettingsInputs { features, has_instructions, subfolder, guests, path_rules }
+}
+
+/// The path rules that a target's instructions only list, because its client has no such rules.
+fn unloaded_path_rules(
+    layout: &FolderLayout<'_>,
+    id: TargetId,
+    diagnostics: &mut Diagnostics,
+) -> Vec<PathRule> {
+    let output = layout.targets[id].binding.outputs.get(&Role::PathRule);
+    if output.is_none_or(|output| output.index.is_none()) {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    for placement in layout.placements_read_by(id).filter(|it| it.role == Role::PathRule) {
+        let module = layout.context.catalogue.keep(placement.module, layout.context.project);
+        let Some(module) = diagnostics.ok_or_report(module) else { continue };
+        let globs = module.keys.get("paths").into_iter().flat_map(Node::items);
+        let paths = globs.filter_map(Node::text).map(String::from).collect();
+        found.push(PathRule { paths, file: placement.path.clone() });
+    }
+    found
 }
 
 /// Whether a setting comes from a client's own file, and not from kf.yaml or a pack.

@@ -57,6 +57,8 @@ pub struct Client {
     pub enables_plugins: Option<RelPath>,
     /// Maps a settings file to the other names that it can have. The first that exists is used.
     pub other_names: BTreeMap<RelPath, Vec<RelPath>>,
+    /// A file like `.gitignore` that hides files from the model. Denied `Read` paths go in it.
+    pub ignore_file: Option<RelPath>,
     /// The steps that a person must take before the client uses all of a project's files.
     pub trust: Vec<Trust>,
 }

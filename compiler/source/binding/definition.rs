@@ -11,6 +11,7 @@ use super::import::Import;
 use super::names::Names;
 use super::output::Output;
 use super::place::Place;
+use super::portable::PortableTable;
 use super::runtime::RuntimeTable;
 use super::settings::{Constant, HookTable, PermissionTable, ServerTable};
 use super::user::UserScope;
@@ -88,6 +89,8 @@ pub struct Binding {
     pub permissions: Option<PermissionTable>,
     /// How the platform calls kfc's own hooks.
     pub runtime: Option<RuntimeTable>,
+    /// How the platform runs portable hooks, and the stand-ins for deny rules and path rules.
+    pub portable: Option<PortableTable>,
     #[serde(skip)]
     pub span: Span,
     /// Covers the binding, those that it extends, and the templates of their outputs.

@@ -10,6 +10,7 @@ mod mapping;
 mod names;
 mod output;
 mod place;
+mod portable;
 mod read;
 mod runtime;
 mod settings;
@@ -24,8 +25,11 @@ pub use mapping::Mapping;
 pub use names::Names;
 pub use output::{Expansion, Limits, Output, OutputFormat, OutputIndex};
 pub use place::Place;
+pub use portable::{HookEffect, OtherPaths, PortableTable, ReplyForms};
 pub(super) use read::read;
 pub use runtime::RuntimeTable;
-pub use settings::{Constant, HookShape, HookTable, PermissionTable, ServerTable, SettingAddress};
+pub use settings::{
+    Constant, HookShape, HookTable, MatcherRules, PermissionTable, ServerTable, SettingAddress,
+};
 pub use spot::Spot;
 pub(super) use user::InstallScope;

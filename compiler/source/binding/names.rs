@@ -4,6 +4,8 @@ use indexmap::{IndexMap, IndexSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::source::settings::McpToolName;
+
 /// The platform's names for tools and models. Sources use Claude Code's names.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -15,6 +17,10 @@ pub struct Names {
     pub hook_tools: IndexMap<String, Vec<String>>,
     /// The name of an MCP server's tool. `{server}` and `{tool}` in it are replaced.
     pub mcp_tool: Option<String>,
+    /// Overrides `mcp_tool` in hooks.
+    pub hook_mcp_tool: Option<String>,
+    /// In hooks, each `-` in the name of a server or its tool is written as `_`.
+    pub underscores_in_mcp_names: bool,
     /// Maps each model to the platform's. A model that is not listed is left out. By default,
     /// models keep their names.
     pub models: Option<IndexMap<String, String>>,
@@ -27,30 +33,31 @@ impl Names {
         if self.tools.is_empty() || is_platforms_own {
             return vec![name.into()];
         }
-        let Some(rest) = name.strip_prefix("mcp__") else {
-            return self.tools.get(name).cloned().unwrap_or_default();
-        };
-        let Some(pattern) = &self.mcp_tool else { return Vec::new() };
-        // `mcp__db` alone stands for all of that server's tools.
-        let (server, tool) = rest.split_once("__").unwrap_or((rest, "*"));
-        vec![pattern.replace("{server}", server).replace("{tool}", tool)]
+        match McpToolName::parse(name) {
+            Some(name) => Vec::from_iter(self.mcp_tool.as_ref().map(|pattern| name.spelt(pattern))),
+            None => self.tools.get(name).cloned().unwrap_or_default(),
+        }
     }
 
     pub fn all_tools(&self) -> IndexSet<String> {
         self.tools.values().flatten().cloned().collect()
     }
 
-    /// Translates a hook's matcher. What is not a known tool's name, such as a pattern, is kept.
-    pub fn matcher(&self, matcher: &str) -> String {
-        let mut alternatives = IndexSet::new();
-        for name in matcher.split('|') {
-            let translated = self.hook_tools.get(name).cloned().unwrap_or_else(|| self.tool(name));
-            if translated.is_empty() {
-                alternatives.insert(name.to_owned());
-            }
-            alternatives.extend(translated);
+    pub fn hooks_have_claude_names(&self) -> bool {
+        self.tools.is_empty() && self.hook_tools.is_empty()
+    }
+
+    /// Every name under which the platform's hooks may see one of Claude Code's tools.
+    pub fn in_hooks(&self, tool: &str) -> Vec<String> {
+        if self.hooks_have_claude_names() {
+            return vec![tool.into()];
         }
-        Vec::from_iter(alternatives).join("|")
+        self.hook_tools.get(tool).or_else(|| self.tools.get(tool)).cloned().unwrap_or_default()
+    }
+
+    pub fn mcp_tool_in_hooks(&self) -> Option<&str> {
+        let as_in_claude_code = self.tools.is_empty().then_some("mcp__{server}__{tool}");
+        self.hook_mcp_tool.as_deref().or(self.mcp_tool.as_deref()).or(as_in_claude_code)
     }
 }
 
@@ -72,10 +79,5 @@ mod tests {
         assert_eq!(names().tool("patch"), ["patch"]);
         assert_eq!(names().tool("mcp__db"), ["db/*"]);
         assert!(names().tool("WebFetch").is_empty());
-    }
-
-    #[test]
-    fn a_matcher_names_each_tool_once_and_keeps_its_patterns() {
-        assert_eq!(names().matcher("Edit|Write|Note.*"), "patch|create|Note.*");
     }
 }

@@ -3,6 +3,7 @@
 use super::definition::Binding;
 use super::output::{Output, PLACEHOLDERS};
 use super::place::Place;
+use super::portable::FileTemplate;
 use super::user::{self, InstallScope};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules, suggest};
 use crate::files::{Digest, RelPath, Tree};
@@ -40,6 +41,15 @@ pub fn read(
     {
         let text = Binding::companion(tree, name, diagnostics);
         table.template_text = diagnostics.ok_or_report(text);
+    }
+
+    if let Some(table) = &mut binding.portable {
+        for (output, name) in &table.files {
+            let text = Binding::companion(tree, name, diagnostics);
+            if let Some(text) = diagnostics.ok_or_report(text) {
+                table.templates.push(FileTemplate { output: output.clone(), text });
+            }
+        }
     }
 
     let outputs = binding.outputs.values();

@@ -22,6 +22,8 @@ pub struct ServerTable {
     /// The client replaces `${NAME}` with an environment variable.
     #[serde(default)]
     pub expands_variables: bool,
+    /// The transports that the client has, of `stdio`, `http`, `sse` and `ws`. Defaults to all.
+    pub transports: Option<Vec<String>>,
     /// Other files from which the client takes servers. kfc reads them, and never writes them.
     #[serde(default)]
     pub also_in: Vec<SettingAddress>,
@@ -50,9 +52,38 @@ pub struct HookTable {
     #[serde(default)]
     pub flat_events: Vec<String>,
     pub hook: Mapping,
+    #[serde(default)]
+    pub matchers: MatcherRules,
+    /// The client sends Claude Code's payloads, so it runs a portable hook directly.
+    #[serde(default)]
+    pub claude_payloads: bool,
+    /// The client loads hooks only from the top of a repository.
+    #[serde(default)]
+    pub only_at_git_root: bool,
+    /// For a client that also runs another's hooks: a variable that it sets for hooks alone. A hook
+    /// in the other's file tests it, and stands aside if this client has a copy of its own.
+    pub marker: Option<String>,
+    /// An expression over `matcher`: whether this client needs such a copy, because it would match
+    /// the hook in the other's file too narrowly.
+    pub own_copy_if: Option<Spanned<Expression>>,
     /// Settings that the client needs in order to run any hook.
     #[serde(default)]
     pub needs: Vec<Constant>,
+}
+
+/// How the client compares a hook's matcher.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(deny_unknown_fields)]
+pub struct MatcherRules {
+    /// A list of tools matches whole names only. If it does not, kfc adds `^` and `$`.
+    pub anchored: bool,
+    /// The events, other than those of tools, on which the client heeds a matcher. Each maps Claude
+    /// Code's words to the client's, or is empty if any word can occur. By default, such matchers
+    /// are passed on unchanged.
+    pub values: Option<IndexMap<String, IndexMap<String, String>>>,
+    /// On those events the matcher is one plain word, so a hook is registered once for each.
+    pub one_value_each: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -114,12 +145,24 @@ pub struct PermissionTable {
     pub template: Option<Spanned<RelPath>>,
     /// An expression over one rule: whether the template can express it.
     pub supports: Option<Spanned<Expression>>,
+    /// Where the client's rules restrict less than Claude Code's.
+    #[serde(default)]
+    pub gaps: Vec<PermissionGap>,
     /// Settings that the client needs in order to apply any rule.
     #[serde(default)]
     pub needs: Vec<Constant>,
     /// The content of `template`.
     #[serde(skip)]
     pub template_text: Option<Text>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(deny_unknown_fields)]
+pub struct PermissionGap {
+    /// An expression over one `deny` or `ask` rule.
+    pub when: Spanned<Expression>,
+    /// What gets past such a rule, as it is said in the note.
+    pub misses: String,
 }
 
 impl PermissionTable {

@@ -4,57 +4,23 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::events::{MatchedOn, all_events, matched_on};
 use super::keys::Keys;
-use super::permissions::miscased_tool;
+use super::matcher::Matcher;
+use super::tools::miscased_tool;
 use crate::diagnostic::{Diagnostics, Span, rules, suggest};
+use crate::text::shell;
 use crate::text::yaml::{Node, Spanned, Value};
 
 /// From an event to the hooks that run on it.
 pub type Hooks = IndexMap<Spanned<String>, Vec<HookGroup>>;
 
-/// The events whose hooks can stop something from happening.
-const BLOCKING_EVENTS: [&str; 11] = [
-    "PreToolUse",
-    "PermissionRequest",
-    "UserPromptSubmit",
-    "UserPromptExpansion",
-    "Stop",
-    "SubagentStop",
-    "PreCompact",
-    "TeammateIdle",
-    "TaskCreated",
-    "TaskCompleted",
-    "ConfigChange",
-];
-
-const OTHER_EVENTS: [&str; 18] = [
-    "SessionStart",
-    "SessionEnd",
-    "Setup",
-    "PostToolUse",
-    "PostToolUseFailure",
-    "PostToolBatch",
-    "PermissionDenied",
-    "Notification",
-    "SubagentStart",
-    "StopFailure",
-    "PostCompact",
-    "InstructionsLoaded",
-    "CwdChanged",
-    "FileChanged",
-    "WorktreeCreate",
-    "WorktreeRemove",
-    "Elicitation",
-    "ElicitationResult",
-];
-
 /// The `type` of a hook that runs a command.
 const COMMAND_TYPE: &str = "command";
-
-/// Whether a hook on this event can stop the agent, and is therefore a guard.
-pub fn can_block(event: &str) -> bool {
-    BLOCKING_EVENTS.contains(&event)
-}
+/// How long Claude Code lets a hook run if it states no `timeout`.
+const DEFAULT_TIMEOUT_SECONDS: u32 = 600;
+/// The variables by which a hook's command finds its script.
+const FOLDER_VARIABLES: [&str; 2] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"];
 
 #[derive(Clone, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
@@ -78,6 +44,9 @@ pub struct Hook {
     /// How long the hook can run, in seconds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout: Option<u32>,
+    /// The command reads Claude Code's payload and answers as it would there, in every client.
+    #[serde(default, skip_serializing)]
+    pub portable: bool,
     #[serde(flatten)]
     pub other: Keys,
 }
@@ -93,8 +62,25 @@ impl Hook {
             command: Some(command),
             args: None,
             timeout: Some(timeout_seconds),
+            portable: false,
             other: Keys::new(),
         }
+    }
+
+    pub fn timeout_seconds(&self) -> u32 {
+        self.timeout.unwrap_or(DEFAULT_TIMEOUT_SECONDS)
+    }
+
+    /// The same hook, but one that also runs in a project with a space in its path.
+    pub fn with_folders_quoted(&self) -> Self {
+        let mut hook = self.clone();
+        let is_for_posix_shell = self.args.is_none() && !self.other.contains_key("shell");
+        if let Some(command) = &mut hook.command
+            && is_for_posix_shell
+        {
+            *command = shell::quote_variables(command, &FOLDER_VARIABLES);
+        }
+        hook
     }
 
     /// The hook as one line for a POSIX shell.
@@ -110,12 +96,7 @@ impl Hook {
 /// Quotes a word for the shell. Claude Code expands `${CLAUDE_PROJECT_DIR}` in arguments, so that
 /// is left for the shell to expand.
 fn shell_word(word: &str) -> String {
-    let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=:".contains(c));
-    if is_plain && !word.is_empty() {
-        return word.into();
-    }
-    let quoted = format!("'{}'", word.replace('\'', r"'\''"));
-    quoted.replace("${CLAUDE_PROJECT_DIR}", r#"'"$CLAUDE_PROJECT_DIR"'"#)
+    shell::quoted(word).replace("${CLAUDE_PROJECT_DIR}", r#"'"$CLAUDE_PROJECT_DIR"'"#)
 }
 
 /// Wraps a bare hook in a group. Claude Code never runs a bare one, and may reject the whole file.
@@ -135,33 +116,46 @@ pub(super) fn as_group(mut entry: Node) -> Node {
 
 pub(super) fn check(hooks: &Hooks, diagnostics: &mut Diagnostics) {
     for (event, groups) in hooks {
-        if !can_block(event) && !OTHER_EVENTS.contains(&event.as_str()) {
-            let known = BLOCKING_EVENTS.iter().chain(&OTHER_EVENTS);
+        if !all_events().any(|known| known == event.value) {
             let error = rules::UNKNOWN_HOOK_EVENT.says(format!("unknown hook event `{event}`"));
-            diagnostics.push(error.at(&event.span).hint(suggest(event, known)));
+            diagnostics.push(error.at(&event.span).hint(suggest(event, all_events())));
         }
-        for matcher in groups.iter().filter_map(|group| group.matcher.as_ref()) {
-            check_matcher(matcher, &event.span, diagnostics);
+        if matched_on(event) != MatchedOn::Nothing {
+            for matcher in groups.iter().filter_map(|group| group.matcher.as_ref()) {
+                check_matcher(matcher, &event.span, diagnostics);
+            }
         }
         for hook in groups.iter().flat_map(|group| &group.hooks) {
             if hook.kind == COMMAND_TYPE && hook.command.is_none() {
                 let error = rules::INVALID_VALUE.says("this hook has no `command`").at(&hook.span);
                 diagnostics.push(error.hint("add `command:`"));
             }
+            if hook.portable && hook.kind != COMMAND_TYPE {
+                let error =
+                    rules::INVALID_VALUE.says("only a hook that runs a command can be portable");
+                diagnostics.push(error.at(&hook.span).hint("remove `portable`"));
+            }
         }
     }
 }
 
-/// Reports a tool's name in the wrong letter case, which would never match.
+/// Reports a broken pattern, or a tool's name in the wrong letter case. Neither would ever match.
 fn check_matcher(matcher: &str, span: &Span, diagnostics: &mut Diagnostics) {
-    // In a real regular expression, what stands between the bars need not be a whole name.
-    if matcher.contains(['(', '[', '\\']) {
-        return;
-    }
-    let names: Vec<&str> = matcher.split('|').collect();
+    let names = match Matcher::parse(Some(matcher)) {
+        Ok(Matcher::Names(names)) => names,
+        // In a real regular expression, what stands between the bars need not be a whole name.
+        Ok(_) if matcher.contains(['(', '[', '\\']) => return,
+        Ok(_) => matcher.split('|').map(String::from).collect(),
+        Err(reason) => {
+            let error = rules::IDLE_GUARD
+                .says(format!("the matcher `{matcher}` is not a regular expression: {reason}"))
+                .hint("write names such as `Edit|Write`, or a pattern such as `mcp__db__.*`");
+            return diagnostics.push(error.at(span));
+        }
+    };
     for name in &names {
         if let Some(tool) = miscased_tool(name)
-            && !names.contains(&tool)
+            && !names.iter().any(|name| name == tool)
         {
             let error = rules::IDLE_GUARD.says(format!("the matcher `{name}` names no tool"));
             diagnostics.push(error.at(span).hint(format!("write `{tool}`")));

@@ -2,19 +2,27 @@
 //!
 //! It never knows how another platform spells them. That is up to the bindings.
 
+mod events;
 mod hooks;
 mod keys;
+mod matcher;
 mod permissions;
+mod rule;
 mod server;
+mod tools;
 
 use super::runtime::RuntimeOptions;
 use crate::diagnostic::{Diagnostics, Span};
 use crate::text::front_matter::split_list;
 use crate::text::yaml::{Node, Value};
-pub use hooks::{Hook, HookGroup, Hooks, can_block};
+pub use events::{MatchedOn, POST_TOOL_USE, PRE_TOOL_USE, all_events, can_block, matched_on};
+pub use hooks::{Hook, HookGroup, Hooks};
 pub use keys::Keys;
+pub use matcher::Matcher;
 pub use permissions::{PermissionList, Permissions};
+pub use rule::{PathPattern, PathStart, PermissionRule, RuleScope};
 pub use server::{ServerDefinition, Servers};
+pub use tools::{MAIN_TOOLS, MINOR_TOOLS, McpToolName, fits};
 
 /// What kf.yaml or one pack asks of the clients.
 #[derive(Clone, Default)]
@@ -58,6 +66,16 @@ impl Settings {
         let mut groups = self.hooks.values().flatten();
         let group = groups.find(|group| group.hooks.iter().any(|hook| hook.span == *span));
         group.into_iter().flat_map(|group| &group.hooks).map(|hook| &hook.span)
+    }
+
+    /// The MCP servers that it defines, or that one of its deny rules or matchers names.
+    pub fn servers_named(&self) -> impl Iterator<Item = &str> {
+        let matchers = self.hooks.values().flatten().filter_map(|group| group.matcher.as_deref());
+        let rules = self.permissions.deny.iter().map(|rule| rule.as_str());
+        let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
+        let words = rules.chain(matchers).flat_map(move |text| text.split(move |c| !is_in_name(c)));
+        let named = words.filter_map(McpToolName::parse).map(|name| name.server);
+        self.mcp.keys().map(|name| name.as_str()).chain(named).filter(|name| !name.is_empty())
     }
 
     /// Reports the settings that a client would reject or, worse, silently ignore.

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::rule::PermissionRule;
 use crate::diagnostic::{Diagnostics, rules};
 use crate::text::yaml::Spanned;
 
@@ -81,7 +82,7 @@ impl PermissionList {
 /// Only guards are checked. A grant that matches nothing does no harm.
 pub(super) fn check(permissions: &Permissions, diagnostics: &mut Diagnostics) {
     for rule in permissions.deny.iter().chain(&permissions.ask) {
-        if !is_permission_rule(rule) {
+        if PermissionRule::parse(rule).is_none() {
             let error = rules::IDLE_GUARD
                 .says(format!("`{rule}` is not a permission rule"))
                 .at(&rule.span)
@@ -89,23 +90,4 @@ pub(super) fn check(permissions: &Permissions, diagnostics: &mut Diagnostics) {
             diagnostics.push(error);
         }
     }
-}
-
-/// Whether it is `Tool` or `Tool(pattern)`. Any plausible name passes, as clients add new tools.
-fn is_permission_rule(rule: &str) -> bool {
-    let rule = rule.trim();
-    let tool = match rule.split_once('(') {
-        Some((tool, rest)) if rest.ends_with(')') => tool,
-        Some(_) => return false,
-        None => rule,
-    };
-    let starts_like_tool =
-        tool.starts_with(|c: char| c.is_ascii_uppercase() || c == '*') || tool.starts_with("mcp__");
-    starts_like_tool && !tool.contains(' ') && miscased_tool(tool).is_none()
-}
-
-/// The tool that `name` would be, but for its letter case.
-pub(super) fn miscased_tool(name: &str) -> Option<&'static str> {
-    let tools = ["Bash", "Edit", "Glob", "Grep", "Read", "WebFetch", "WebSearch", "Write"];
-    tools.into_iter().find(|tool| *tool != name && tool.eq_ignore_ascii_case(name))
 }

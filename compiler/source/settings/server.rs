@@ -49,6 +49,7 @@ impl ServerDefinition {
 
     pub fn effective_transport(&self) -> &str {
         match &self.transport {
+            Some(stated) if stated == "streamable-http" => "http",
             Some(stated) => stated,
             None if self.url.is_some() => "http",
             None => "stdio",

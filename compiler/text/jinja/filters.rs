@@ -46,9 +46,15 @@ fn expand_braces(globs: Option<Vec<String>>) -> Option<Vec<String>> {
 
 /// Writes Claude Code's variable for the project's folder as another client does.
 fn project_dir(command: &str, spelling: &str) -> String {
-    command
-        .replace("${CLAUDE_PROJECT_DIR}", "$CLAUDE_PROJECT_DIR")
-        .replace("$CLAUDE_PROJECT_DIR", spelling)
+    let mut respelt = String::new();
+    let mut rest = command;
+    while let Some((before, after)) = rest.split_once("${CLAUDE_PROJECT_DIR") {
+        // Whatever default follows the name is not needed, since the folder is always known.
+        let Some((_, after_braces)) = after.split_once('}') else { break };
+        respelt += &format!("{before}$CLAUDE_PROJECT_DIR");
+        rest = after_braces;
+    }
+    (respelt + rest).replace("$CLAUDE_PROJECT_DIR", spelling)
 }
 
 /// Whether a string has `part` in it, or a list has it as an item.

@@ -1,0 +1,69 @@
+//! The command by which a client calls kfc for a portable hook or a stand-in.
+
+use crate::source::portable::{ClientReply, HookDialect};
+use crate::source::runtime::PortableEntry;
+use crate::source::settings::PRE_TOOL_USE;
+use crate::text::shell::{ShellLines, quoted};
+use crate::text::yaml::Spanned;
+
+/// It goes between single quotes in two shells, so it has no quote of its own.
+pub(super) const KFC_MISSING: &str = "This tool is blocked because kfc, which runs the guards of \
+    this project, is missing or has failed. Ask the user to install kfc (cargo install --locked \
+    --path . in its source folder), or to run kfc doctor.";
+
+pub(super) struct KfcCall {
+    pub entry: PortableEntry,
+    /// By Claude Code's name. Its span is that of the first source that needs the call.
+    pub event: Spanned<String>,
+    /// In the platform's terms.
+    pub matcher: Option<String>,
+    pub timeout_seconds: u32,
+}
+
+impl KfcCall {
+    pub fn fails_closed(&self) -> bool {
+        self.event.value == PRE_TOOL_USE
+    }
+
+    /// What follows `kfc`.
+    pub fn arguments(&self, location: &[String]) -> Vec<String> {
+        let mut arguments = vec!["hook".into(), self.entry.to_string()];
+        if self.entry == PortableEntry::Exec {
+            arguments.push(self.event.value.clone());
+        }
+        [&arguments, location].concat()
+    }
+
+    pub fn shell_lines(&self, location: &[String], dialect: &HookDialect) -> ShellLines {
+        let arguments = self.arguments(location);
+        let words: Vec<_> = arguments.iter().map(|word| quoted(word)).collect();
+        let posix = format!("kfc {}", words.join(" "));
+        let powershell = posix.replace(r"'\''", "''");
+
+        match (self.fails_closed(), dialect.by_exit_status) {
+            (false, false) => ShellLines::of_posix(&format!("{posix}; exit 0")),
+            (false, true) => ShellLines::of_posix(&posix),
+            // kfc always prints a reply. Silence means that it is missing, has crashed, or is too
+            // old to know this command, in which case even its exit status is 0.
+            (true, false) => {
+                let refusal = ClientReply::Block(KFC_MISSING.into());
+                let refusal = dialect.to_json(PRE_TOOL_USE, None, &refusal).to_string();
+                ShellLines::new(
+                    format!("{posix} | grep . || echo {}", quoted(&refusal)),
+                    format!(
+                        "try {{ $reply = {powershell} }} catch {{}}; \
+                         if ($reply) {{ $reply }} else {{ '{}' }}; exit 0",
+                        refusal.replace('\'', "''")
+                    ),
+                )
+            }
+            (true, true) => ShellLines::new(
+                format!("command -v kfc >/dev/null || echo '{KFC_MISSING}' >&2; {posix} || exit 2"),
+                format!(
+                    "try {{ {powershell} }} catch {{ [Console]::Error.WriteLine('{KFC_MISSING}') }}; \
+                     if ($LASTEXITCODE -ne 0) {{ exit 2 }}"
+                ),
+            ),
+        }
+    }
+}
