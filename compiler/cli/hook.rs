@@ -1,4 +1,4 @@
-//! `kfc hook` runs one hook for a client, and never fails the user's turn.
+//! `kfc hook` runs one hook for a client.
 
 use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};
@@ -6,16 +6,30 @@ use std::path::{Path, PathBuf};
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
 use super::print;
+use super::status::CommandStatus;
+use crate::hooks::portable::{self, PortableInvocation, PortableOutput};
 use crate::hooks::{self, HookInvocation};
 use crate::llm::second_opinion;
-use crate::source::runtime::HookName;
+use crate::source::runtime::{HookName, PortableEntry};
 use crate::workflow::installation::HookClient;
 
 #[derive(clap::Args)]
 pub struct HookArgs {
-    /// route, enter-mode, stop, precompact, postcompact, edit-nudge, session-start or compliance
-    #[arg(value_parser = by_name::<HookName>)]
-    name: HookName,
+    /// route, enter-mode, stop, precompact, postcompact, edit-nudge, session-start, compliance or
+    /// path-rules, which always exit with 0; or exec or guard, which exit with 2 if they fail
+    #[arg(value_parser = AnyHook::by_name)]
+    name: AnyHook,
+    /// For exec: the event whose portable hooks to run, by Claude Code's name for it
+    #[arg(required_if_eq("name", "exec"))]
+    event: Option<String>,
+    /// For exec, guard and path-rules: the file that the build wrote for the client, which is looked
+    /// for in this folder and those above it
+    #[arg(long, value_name = "FILE")]
+    #[arg(required_if_eq_any([("name", "exec"), ("name", "guard"), ("name", "path-rules")]))]
+    from: Option<String>,
+    /// With --from: the project's folder in its repository, if it is not at the top
+    #[arg(long, value_name = "FOLDER")]
+    project: Option<String>,
     /// The client that is calling: claude-code, codex, gemini, copilot or opencode
     #[arg(long, default_value_t, value_parser = by_name::<HookClient>)]
     client: HookClient,
@@ -29,11 +43,53 @@ fn by_name<T: DeserializeOwned>(name: &str) -> Result<T, value::Error> {
     T::deserialize(name.into_deserializer())
 }
 
-pub(super) fn run(args: &HookArgs, dir: &Path) {
+#[derive(Clone, Copy)]
+enum AnyHook {
+    Own(HookName),
+    Portable(PortableEntry),
+}
+
+impl AnyHook {
+    fn by_name(name: &str) -> Result<Self, value::Error> {
+        by_name(name).map(Self::Portable).or_else(|_| by_name(name).map(Self::Own))
+    }
+}
+
+pub(super) fn run(args: &HookArgs, dir: &Path) -> CommandStatus {
+    match args.name {
+        AnyHook::Portable(entry) => run_portable(entry, args, dir),
+        AnyHook::Own(hook) => {
+            run_own(hook, args, dir);
+            CommandStatus::Success
+        }
+    }
+}
+
+fn run_portable(entry: PortableEntry, args: &HookArgs, dir: &Path) -> CommandStatus {
+    let invocation = PortableInvocation {
+        entry,
+        event: args.event.as_deref(),
+        from: args.from.as_deref().unwrap_or_default(),
+        project: args.project.as_deref().unwrap_or_default(),
+        dir,
+    };
+    match portable::run(&invocation, &read_payload()) {
+        PortableOutput::Reply(reply) => {
+            print::raw(&reply);
+            CommandStatus::Success
+        }
+        PortableOutput::Refusal(reason) => {
+            print::note(format_args!("{reason}"));
+            CommandStatus::Usage
+        }
+    }
+}
+
+fn run_own(hook: HookName, args: &HookArgs, dir: &Path) {
     let payload = read_payload();
     let index = args.index.as_ref().map(|index| dir.join(index));
     let invocation = HookInvocation {
-        hook: args.name,
+        hook,
         client: args.client,
         index: index.as_deref(),
         dir,
@@ -41,7 +97,7 @@ pub(super) fn run(args: &HookArgs, dir: &Path) {
     };
     match std::panic::catch_unwind(|| hooks::run(&invocation, &payload)) {
         Ok(Ok(reply)) => print::raw(&reply),
-        Ok(Err(error)) => print::note(format_args!("kfc hook {}: {error}", args.name)),
+        Ok(Err(error)) => print::note(format_args!("kfc hook {hook}: {error}")),
         // The panic has printed its own message.
         Err(_) => {}
     }

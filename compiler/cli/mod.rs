@@ -120,7 +120,7 @@ enum Command {
     /// Score the router, compare two variants' answers, or test a profile
     Eval(eval::EvalArgs),
 
-    /// Run a kfc hook on a client's payload from stdin; always exits with 0
+    /// Run a kfc hook on a client's payload from stdin
     Hook(hook::HookArgs),
     /// Serve kfc's tools and prompts to an MCP client, on stdin and stdout
     Mcp(mcp::McpArgs),
@@ -144,7 +144,7 @@ pub fn run() -> ExitCode {
     }
 
     // A client takes a hook's exit status 2 as an order to drop the user's prompt.
-    if is_hook(std::env::args_os().skip(1)) {
+    if must_succeed(std::env::args_os().skip(1)) {
         return ExitCode::SUCCESS;
     }
     ExitCode::from(status as u8)
@@ -202,23 +202,21 @@ fn dispatch(command: Command, context: &CommandContext) -> CommandStatus {
         Command::Serve(args) => serve::run(&args, context),
         Command::Research(args) => research::run(&args, context),
         Command::Eval(args) => eval::run(&args, context),
-        Command::Hook(args) => {
-            hook::run(&args, &context.dir);
-            CommandStatus::Success
-        }
+        Command::Hook(args) => hook::run(&args, &context.dir),
         Command::Mcp(args) => mcp::run(&args, context),
         Command::Schema(args) => schema::run(&args),
         Command::Completions(args) => completions::run(&args, Cli::command()),
     }
 }
 
-/// Whether the command is `hook`. This must hold for arguments that clap rejects, too.
-fn is_hook(mut arguments: impl Iterator<Item = OsString>) -> bool {
+/// Whether the command is a hook that cannot block. This must hold for arguments that clap rejects.
+fn must_succeed(mut arguments: impl Iterator<Item = OsString>) -> bool {
     while let Some(argument) = arguments.next() {
         if argument == "-C" {
             arguments.next();
         } else if !argument.as_encoded_bytes().starts_with(b"-") {
-            return argument == "hook";
+            let can_block = arguments.next().is_some_and(|name| name == "exec" || name == "guard");
+            return argument == "hook" && !can_block;
         }
     }
     false
@@ -230,10 +228,11 @@ mod tests {
 
     #[test]
     fn a_hook_is_recognised_whatever_surrounds_it() {
-        let is_hook = |line: &str| is_hook(line.split(' ').map(OsString::from));
-        assert!(is_hook("hook --unknown"));
-        assert!(is_hook("--unknown -C web hook stop"));
-        assert!(!is_hook("-C hook build"));
-        assert!(!is_hook("explain hook"));
+        let succeeds = |line: &str| must_succeed(line.split(' ').map(OsString::from));
+        assert!(succeeds("hook --unknown"));
+        assert!(succeeds("--unknown -C web hook stop"));
+        assert!(!succeeds("-C hook build"));
+        assert!(!succeeds("explain hook"));
+        assert!(!succeeds("hook guard --unknown"));
     }
 }

@@ -6,6 +6,6 @@ pub enum CommandStatus {
     Success = 0,
     /// It reported an error, or the difference that it was asked to look for.
     Findings = 1,
-    /// The command line was wrong.
+    /// The command line was wrong. From a hook, this status blocks.
     Usage = 2,
 }

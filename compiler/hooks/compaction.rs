@@ -41,6 +41,8 @@ fn save(
     state: &mut ConversationState,
     transcript: Option<&[u8]>,
 ) -> io::Result<()> {
+    // The rules that were delivered are about to be summarised away.
+    state.path_rules.clear();
     match transcript {
         // The hooks may have been installed after this conversation began.
         Some(transcript) if state.anchor.intent.is_none() => {

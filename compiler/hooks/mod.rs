@@ -1,5 +1,6 @@
 //! The hooks that kfc registers with a client, and the log of what they did. A hook never reads
-//! sources or calls a model itself, and whatever goes wrong in one, the user's turn goes on.
+//! sources or calls a model itself, and whatever goes wrong in one, the user's turn goes on. Only
+//! the guards in [`portable`] block when they fail.
 //!
 //! Hooks run on every prompt and edit, in about 5 ms, so they read and write as little as they can.
 
@@ -11,6 +12,7 @@ mod dialect;
 mod gate;
 mod log;
 mod nudge;
+pub mod portable;
 mod prompt;
 mod state;
 pub mod stats;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::files::Digest;
+use crate::files::{Digest, RelPath};
 use crate::workflow::anchor::Anchor;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,9 @@ pub struct ConversationState {
     pub compliance: Option<Digest>,
     /// The backup of the transcript, relative to the project.
     pub transcript: Option<String>,
+    /// The path rules that the model has been given.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub path_rules: Vec<RelPath>,
 }
 
 /// A mode whose checklist the model's next final answer must meet.

@@ -6,4 +6,4 @@ pub mod git;
 mod run;
 mod signals;
 
-pub use run::{Exit, Finished, run, shell};
+pub use run::{Exit, Finished, posix_shell, run, run_on, shell};

@@ -1,7 +1,7 @@
-//! Runs another program under a time limit, and leaves none of its processes behind.
+//! Runs another program under a time limit, and captures what it prints.
 
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, Read, Seek, Write};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
@@ -10,7 +10,8 @@ use super::signals::SignalDelay;
 
 /// For each of stdout and stderr.
 const MAX_OUTPUT_BYTES: u64 = 64 << 20;
-const POLL_INTERVAL: Duration = Duration::from_millis(5);
+const SHORTEST_POLL: Duration = Duration::from_micros(200);
+const LONGEST_POLL: Duration = Duration::from_millis(5);
 
 /// How a program ended, and what it printed.
 pub struct Finished {
@@ -41,13 +42,49 @@ pub fn shell(line: &str) -> Command {
     command
 }
 
+/// A command that runs `line` in a POSIX shell. On Windows that is the one that comes with git.
+pub fn posix_shell(line: &str) -> Command {
+    if !cfg!(windows) {
+        return shell(line);
+    }
+    let mut command = Command::new("git");
+    command.args(["--config-env=alias.kfc-hook=KFC_HOOK", "kfc-hook"]);
+    command.env("KFC_HOOK", format!("!cd \"./$GIT_PREFIX\"; {line}"));
+    command
+}
+
 /// Runs `command` with no input, and captures its output.
 pub fn run(mut command: Command, time_limit: Duration) -> io::Result<Finished> {
+    command.stdin(Stdio::null()).env("NO_COLOR", "1");
+    capture(command, time_limit, Background::Killed)
+}
+
+/// Gives `input` to `command`, and captures its output. If it exits in time, what it has started in
+/// the background goes on.
+pub fn run_on(mut command: Command, input: &[u8], time_limit: Duration) -> io::Result<Finished> {
+    let mut stdin = tempfile::tempfile()?;
+    stdin.write_all(input)?;
+    stdin.rewind()?;
+    command.stdin(stdin);
+    capture(command, time_limit, Background::Kept)
+}
+
+/// What becomes of the processes that a program leaves behind when it exits.
+#[derive(PartialEq, Eq)]
+enum Background {
+    Killed,
+    Kept,
+}
+
+fn capture(
+    mut command: Command,
+    time_limit: Duration,
+    background: Background,
+) -> io::Result<Finished> {
     // Files, since a pipe would stay open for as long as any stray grandchild lives.
     let stdout = tempfile::tempfile()?;
     let stderr = tempfile::tempfile()?;
-    command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-    command.env("NO_COLOR", "1");
+    command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     // In a group of its own, it can be killed along with all that it starts.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -55,7 +92,9 @@ pub fn run(mut command: Command, time_limit: Duration) -> io::Result<Finished> {
     let delay = SignalDelay::begin();
     let mut child = command.spawn()?;
     let exit = wait(&mut child, &[&stdout, &stderr], time_limit, &delay);
-    kill(&mut child);
+    if background == Background::Killed || !matches!(exit, Ok(Exit::Code(_))) {
+        kill(&mut child);
+    }
     Ok(Finished { exit: exit?, stdout: read_output(stdout)?, stderr: read_output(stderr)? })
 }
 
@@ -82,7 +121,8 @@ fn wait(
         if started.elapsed() > time_limit {
             return Ok(Exit::TimedOut(time_limit));
         }
-        thread::sleep(POLL_INTERVAL);
+        // A short program is noticed soon, and a long one is not asked too often.
+        thread::sleep((started.elapsed() / 8).clamp(SHORTEST_POLL, LONGEST_POLL));
     }
 }
 

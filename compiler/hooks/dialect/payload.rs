@@ -79,25 +79,36 @@ fn tool_use(payload: &Value) -> ToolUse {
         "skill" | "activate_skill" => {
             string(input, &["skill", "name"]).map_or(ToolUse::Other, ToolUse::Skill)
         }
-        "bash" | "powershell" | "run_shell_command" => {
+        "bash" | "powershell" | "run_shell_command" | "run_in_terminal" => {
             ToolUse::Shell(string(input, &["command"]).unwrap_or_default())
         }
-        "edit" | "write" | "multiedit" | "notebookedit" | "write_file" | "replace" | "create" => {
+        "edit"
+        | "write"
+        | "multiedit"
+        | "notebookedit"
+        | "write_file"
+        | "replace"
+        | "create"
+        | "create_file"
+        | "replace_string_in_file"
+        | "multi_replace_string_in_file" => {
             let file = string(input, &["file_path", "filePath", "notebook_path", "path"]);
             ToolUse::Edit(Vec::from_iter(file))
         }
         "apply_patch" => {
-            let patch = string(input, &["command", "input", "patchText"]).unwrap_or_default();
+            let patch = string(input, &["command", "input", "patchText"]);
+            let patch = patch.as_deref().or(input.as_str()).unwrap_or_default();
             ToolUse::Edit(patch.lines().filter_map(patched_file).map(String::from).collect())
         }
         _ => ToolUse::Other,
     }
 }
 
-/// The tool's arguments, which some clients send as JSON inside a string.
+/// The tool's arguments, which some clients send as JSON inside a string. A patch may be
+/// a string by itself.
 fn tool_input(payload: &Value) -> Value {
     match payload.get("tool_input").or_else(|| payload.get("toolArgs")) {
-        Some(Value::String(encoded)) => serde_json::from_str(encoded).unwrap_or(Value::Null),
+        Some(Value::String(text)) => serde_json::from_str(text).unwrap_or(text.as_str().into()),
         Some(input) => input.clone(),
         None => Value::Null,
     }
@@ -122,6 +133,7 @@ mod tests {
             json!({"tool_name": "Edit", "tool_input": {"file_path": "a.rs"}}),
             json!({"toolName": "edit", "toolArgs": r#"{"path": "a.rs"}"#}),
             json!({"tool_name": "apply_patch", "tool_input": {"command": patch}}),
+            json!({"toolName": "apply_patch", "toolArgs": patch}),
         ] {
             assert!(matches!(tool_use(&payload), ToolUse::Edit(files) if files == ["a.rs"]));
         }

@@ -22,6 +22,7 @@ pub enum HookReply {
 
 /// What to print on stdout.
 pub fn render(client: HookClient, hook: HookName, event: &HookEvent, reply: HookReply) -> String {
+    let event_name = event.name.as_deref().unwrap_or(usual_event_name(client, hook));
     let json = match (reply, client) {
         (HookReply::ToSummariser(text), HookClient::ClaudeCode | HookClient::Opencode) => {
             return text;
@@ -30,11 +31,20 @@ pub fn render(client: HookClient, hook: HookName, event: &HookEvent, reply: Hook
         (HookReply::ToSummariser(_), _) => return String::new(),
         (HookReply::Context(text) | HookReply::Block(text), HookClient::Opencode) => return text,
 
+        // Copilot's CLI reads the keys at the top, and VS Code those under `hookSpecificOutput`.
+        (HookReply::Block(reason), HookClient::Copilot) => json!({
+            "decision": "block",
+            "reason": reason,
+            "hookSpecificOutput": {"hookEventName": "Stop", "decision": "block", "reason": reason},
+        }),
         (HookReply::Block(reason), _) => json!({ "decision": "block", "reason": reason }),
-        (HookReply::Context(text), HookClient::Copilot) => json!({ "additionalContext": text }),
+        (HookReply::Context(text), HookClient::Copilot) => json!({
+            "additionalContext": text,
+            "hookSpecificOutput": {"hookEventName": event_name, "additionalContext": text},
+        }),
         (HookReply::Context(text), _) => json!({
             "hookSpecificOutput": {
-                "hookEventName": event.name.as_deref().unwrap_or(usual_event_name(client, hook)),
+                "hookEventName": event_name,
                 "additionalContext": within_limit(&text),
             },
         }),
