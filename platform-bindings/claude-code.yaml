@@ -117,15 +117,20 @@ hooks:
   file: .claude/settings.json
   at: [hooks]
   hook: {keep: ["*"]}
+  claude_payloads: true
 
 permissions:
   file: .claude/settings.json
   at: [permissions]
+  gaps:
+    - when: tool == "Write" and pattern
+      misses: any tool, since only `Edit(...)` rules are compared with a file's path
 
 runtime:
   index: .claude/kf/index.json
   # Exit 2 from a hook would drop the user's prompt, so no status but 0 may get out.
-  command: kfc hook {hook} || true
+  # PowerShell, which runs hooks where Windows has no Git Bash, cannot read `|| true`.
+  command: kfc hook {hook}; exit 0
   hooks:
     route: UserPromptSubmit
     enter-mode: {event: PostToolUse, matcher: Skill}
@@ -142,4 +147,4 @@ user:
     # A user's servers are in ~/.claude.json, which the client rewrites while it runs.
     mcp: null
     runtime:
-      command: kfc hook {hook} --index "$HOME/.claude/kf/index.json" || true
+      command: kfc hook {hook} --index "$HOME/.claude/kf/index.json"; exit 0

@@ -59,4 +59,4 @@ hooks:
 
 runtime:
   index: kf/index.json
-  command: kfc hook {hook} --index "${CLAUDE_PLUGIN_ROOT}/kf/index.json" || true
+  command: kfc hook {hook} --index "${CLAUDE_PLUGIN_ROOT}/kf/index.json"; exit 0

@@ -20,6 +20,11 @@ import:
   restrictions: [sandbox_mode, mcp_servers]
   leaves: [.codex/rules, .codex/prompts, AGENTS.override.md]
 
+names:
+  # It reads, searches and fetches through its shell, or with tools that hooks do not see.
+  hook_tools: {Bash: Bash, Edit: Edit, Write: Write}
+  underscores_in_mcp_names: true
+
 outputs:
   instructions:
     limits: {total_bytes: 32768}
@@ -39,6 +44,7 @@ outputs:
 mcp:
   file: .codex/config.toml
   at: [mcp_servers]
+  transports: [stdio, http]
   server:
     # `${NAME}` stays literal here, so a variable is passed on by its name.
     set:
@@ -50,10 +56,12 @@ mcp:
       bearer_token_env_var: headers.Authorization | bearer_variable
       http_headers: headers | literals or none
       env_http_headers: headers | variables or none
+      oauth: '{"client_id": oauth.clientId} if oauth and oauth.clientId'
     ignore: [type]
   read:
     set:
       env: dict(env or {}, **(env_vars | as_variables)) or none
+      oauth: '{"clientId": oauth.client_id} if oauth and oauth.client_id'
       headers: >-
         dict(http_headers or {}, **dict(env_http_headers | as_variables,
         **({"Authorization": "Bearer ${" ~ bearer_token_env_var ~ "}"} if bearer_token_env_var else {}))) or none
@@ -76,23 +84,57 @@ hooks:
     SubagentStop: SubagentStop
     Stop: Stop
     SessionEnd: SessionEnd
+  matchers:
+    anchored: true
+    values:
+      SessionStart: {startup: startup, resume: resume, clear: clear, compact: compact}
+      PreCompact: {}
+      PostCompact: {}
+      SubagentStart: {}
+      SubagentStop: {}
   hook:
     # A hook runs in the session's folder, and no variable names the project's.
     set:
       type: type
-      command: command_line | project_dir("$(git rev-parse --show-toplevel 2>/dev/null || pwd)")
+      command: command_line | project_dir("$(git rev-parse --show-toplevel 2>/dev/null || pwd)" ~ subfolder)
+      commandWindows: >-
+        powershell_line | project_dir("$(git rev-parse --show-toplevel)" ~ subfolder | replace("'", "''"))
+        if powershell_line != command_line
       timeout: timeout
     ignore: [args, statusMessage]
+
+portable:
+  file: .codex/kf/portable.json
+  events:
+    SessionStart: [context]
+    UserPromptSubmit: [block, context]
+    PreToolUse: [block, rewrite, context]
+    PostToolUse: [block, context]
+    PreCompact: []
+    PostCompact: []
+    SubagentStart: [context]
+    SubagentStop: [block]
+    Stop: [block]
+    SessionEnd: []
+  patch_tools: [apply_patch]
+  input: {patch: command}
+  replies:
+    # New arguments count only beside this decision, which does not skip the client's own approval.
+    rewrite:
+      hookSpecificOutput: {hookEventName: "{event}", permissionDecision: allow, updatedInput: "{input}"}
 
 # Only commands can be ruled on. An `allow` here would also lift the sandbox, so none is written.
 permissions:
   file: .codex/rules/kfc.rules
   template: templates/codex.rules.j2
   supports: tool == "Bash" and words and decision != "allow"
+  gaps:
+    - when: "true"
+      misses: a command behind a variable or a program such as `env`, or in a line with a redirection
 
 runtime:
   index: .codex/kf/index.json
-  command: kfc hook {hook} --client codex || true
+  command: kfc hook {hook} --client codex; exit 0
   hooks:
     route: UserPromptSubmit
     # There is no tool for skills: the model reads one through the shell.
@@ -107,4 +149,4 @@ user:
   moves: {AGENTS.md: .codex/AGENTS.md}
   overlay:
     runtime:
-      command: kfc hook {hook} --client codex --index "$HOME/.codex/kf/index.json" || true
+      command: kfc hook {hook} --client codex --index "$HOME/.codex/kf/index.json"; exit 0

@@ -13,6 +13,9 @@ client:
   trust:
     - step: Trust the folder when Copilot asks; until then hooks and servers are skipped without a word.
       recorded_in: .copilot/config.json
+    - step: >-
+        In VS Code, if you also build for Claude Code, turn on `chat.useClaudeHooks`; your hooks are then in its file
+        alone. VS Code ignores matchers, so it runs a hook that is not portable for every tool.
 
 reads:
   - {path: CLAUDE.md, as: instructions, once: true}
@@ -48,8 +51,20 @@ names:
     WebSearch: web
     Agent: agent
     TodoWrite: todo
-  hook_tools: {Read: view, Write: create, Edit: edit, Bash: bash, Grep: grep, Glob: glob, Agent: task, Skill: skill}
+  # The CLI's tools depend on the model and the system. The last names in each list are VS Code's.
+  hook_tools:
+    Read: [view, read_file]
+    Write: [create, apply_patch, create_file]
+    Edit: [edit, apply_patch, str_replace_editor, replace_string_in_file, multi_replace_string_in_file, insert_edit_into_file]
+    Bash: [bash, powershell, run_in_terminal]
+    Grep: [grep, rg, grep_search]
+    Glob: [glob, file_search]
+    WebFetch: [web_fetch, fetch_webpage]
+    WebSearch: web_search
+    Agent: [task, runSubagent]
+    Skill: skill
   mcp_tool: "{server}/{tool}"
+  hook_mcp_tool: "{server}-{tool}"
   models: {}
 
 outputs:
@@ -99,24 +114,94 @@ hooks:
     PreToolUse: preToolUse
     PermissionRequest: permissionRequest
     PostToolUse: postToolUse
+    PostToolUseFailure: postToolUseFailure
+    Notification: notification
+    SubagentStart: subagentStart
+    SubagentStop: subagentStop
     PreCompact: preCompact
     Stop: agentStop
     SessionEnd: sessionEnd
+  matchers:
+    anchored: true
+    values: {Notification: {}, PreCompact: {}, SubagentStart: {}}
+  only_at_git_root: true
+  marker: COPILOT_PROJECT_DIR
+  # In Claude Code's file it counts every patch as `Edit`, and never matches `mcp__`.
+  own_copy_if: '"mcp" in matcher or ("Write" in matcher and "Edit" not in matcher)'
   hook:
-    set: {type: type, matcher: matcher if matcher != "*", bash: command_line, timeoutSec: timeout}
+    set:
+      type: type
+      matcher: matcher if matcher != "*"
+      bash: command_line
+      powershell: powershell_line
+      timeoutSec: timeout
     ignore: [command, args, statusMessage]
   needs:
     - {file: .github/hooks/kfc.json, at: [version], value: 1}
 
+portable:
+  file: .github/kf/portable.json
+  events:
+    SessionStart: [context]
+    UserPromptSubmit: [context]
+    PreToolUse: [block, ask, rewrite, context]
+    PostToolUse: [context]
+    PostToolUseFailure: []
+    Notification: []
+    SubagentStart: [context]
+    SubagentStop: [block]
+    PreCompact: []
+    Stop: [block]
+    SessionEnd: []
+  fields:
+    hook_event_name: hookEventName
+    session_id: sessionId
+    transcript_path: transcriptPath
+    agent_type: agentName
+    tool_name: toolName
+    tool_input: toolArgs
+    tool_response: toolResult
+  input:
+    file_path: [path, filePath, replacements.filePath]
+    content: file_text
+    old_string: [old_str, oldString, replacements.oldString]
+    new_string: [new_str, newString, replacements.newString, code]
+    path: paths
+    url: urls
+    subagent_type: agent_type
+    patch: input
+  values: {new: startup}
+  patch_tools: [apply_patch]
+  # The CLI reads the keys at the top, and VS Code those under `hookSpecificOutput`.
+  replies:
+    deny:
+      permissionDecision: deny
+      permissionDecisionReason: "{text}"
+      hookSpecificOutput: {hookEventName: "{event}", permissionDecision: deny, permissionDecisionReason: "{text}"}
+    ask:
+      permissionDecision: ask
+      permissionDecisionReason: "{text}"
+      hookSpecificOutput: {hookEventName: "{event}", permissionDecision: ask, permissionDecisionReason: "{text}"}
+    rewrite:
+      modifiedArgs: "{input}"
+      hookSpecificOutput: {hookEventName: "{event}", updatedInput: "{input}"}
+    block:
+      decision: block
+      reason: "{text}"
+      hookSpecificOutput: {hookEventName: "{event}", decision: block, reason: "{text}"}
+    context:
+      additionalContext: "{text}"
+      hookSpecificOutput: {hookEventName: "{event}", additionalContext: "{text}"}
+
 runtime:
   index: .github/kf/index.json
-  command: kfc hook {hook} --client copilot || true
+  command: kfc hook {hook} --client copilot; exit 0
   hooks:
     route: UserPromptSubmit
     enter-mode: {event: PostToolUse, matcher: skill}
     stop: Stop
-    edit-nudge: {event: PostToolUse, matcher: create|edit|bash}
-    compliance: {event: PostToolUse, matcher: create|edit}
+    edit-nudge: {event: PostToolUse, matcher: create|edit|apply_patch|bash|powershell}
+    compliance: {event: PostToolUse, matcher: create|edit|apply_patch}
     precompact: PreCompact
     session-start: SessionStart
 
@@ -124,4 +209,4 @@ user:
   moves: {AGENTS.md: .copilot/copilot-instructions.md, .github: .copilot, .mcp.json: .copilot/mcp-config.json}
   overlay:
     runtime:
-      command: kfc hook {hook} --client copilot --index "$HOME/.copilot/kf/index.json" || true
+      command: kfc hook {hook} --client copilot --index "$HOME/.copilot/kf/index.json"; exit 0

@@ -35,7 +35,7 @@ names:
     WebSearch: google_web_search
     TodoWrite: write_todos
     Skill: activate_skill
-  hook_tools: {Agent: invoke_agent, Task: invoke_agent, "mcp__.*": "mcp_.*"}
+  hook_tools: {Read: [read_file, read_many_files], Agent: invoke_agent, Task: invoke_agent}
   mcp_tool: mcp_{server}_{tool}
   models: {}
 
@@ -84,9 +84,39 @@ hooks:
     Stop: AfterAgent
     Notification: Notification
     SessionEnd: SessionEnd
+  matchers:
+    values: {SessionStart: {startup: startup, resume: resume, clear: clear}}
+    one_value_each: true
   hook:
-    set: {type: type, command: command_line, timeout: timeout * 1000 if timeout}
+    set:
+      type: type
+      # Without the braces, the client puts the folder in with quotes of its own, inside the user's.
+      command: either_line | project_dir("${GEMINI_PROJECT_DIR}")
+      timeout: timeout * 1000 if timeout
     ignore: [args, statusMessage]
+
+portable:
+  file: .gemini/kf/portable.json
+  events:
+    SessionStart: [context]
+    UserPromptSubmit: [block, context]
+    PreToolUse: [block, ask, rewrite]
+    PostToolUse: [block, context]
+    Stop: [block]
+    Notification: []
+    SessionEnd: []
+  fields: {last_assistant_message: prompt_response}
+  input:
+    file_path: include
+    path: dir_path
+    workdir: dir_path
+    url: prompt
+    subagent_type: agent_name
+    skill: name
+  replies:
+    deny: {decision: deny, reason: "{text}"}
+    ask: {decision: ask, reason: "{text}", systemMessage: "{text}"}
+    rewrite: {hookSpecificOutput: {hookEventName: "{event}", tool_input: "{input}"}}
 
 permissions:
   file: .gemini/policies/kfc.toml
@@ -96,13 +126,16 @@ permissions:
     tools and (not pattern
     or (tool == "Bash" and words and not (exact and decision == "allow"))
     or (tool in ["Read", "Edit", "Write"] and decision != "allow" and not outside))
+  gaps:
+    - {when: tool == "Bash" and pattern, misses: a command behind a variable or a program such as `env`}
+    - {when: 'tool in ["Read", "Edit", "Write"] and pattern', misses: a shell command or a search that uses the file}
   needs:
     # A project's policies load only from here, and the user's own would be dropped without the second.
     - {file: .gemini/settings.json, at: [policyPaths], value: [.gemini/policies, ~/.gemini/policies]}
 
 runtime:
   index: .gemini/kf/index.json
-  command: kfc hook {hook} --client gemini || true
+  command: kfc hook {hook} --client gemini; exit 0
   hooks:
     route: UserPromptSubmit
     enter-mode: {event: PostToolUse, matcher: activate_skill}
@@ -116,4 +149,4 @@ user:
   overlay:
     permissions: {needs: []}
     runtime:
-      command: kfc hook {hook} --client gemini --index "$HOME/.gemini/kf/index.json" || true
+      command: kfc hook {hook} --client gemini --index "$HOME/.gemini/kf/index.json"; exit 0

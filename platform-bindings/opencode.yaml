@@ -41,6 +41,8 @@ names:
     Agent: task
     TodoWrite: todowrite
     Skill: skill
+  # GPT models get `apply_patch` in place of the other two.
+  hook_tools: {Write: [write, apply_patch], Edit: [edit, apply_patch]}
   mcp_tool: "{server}_{tool}"
   models: {}
 
@@ -100,9 +102,37 @@ permissions:
   file: opencode.json
   at: [permission]
   template: templates/opencode-permissions.json.j2
-  supports: tools and (not pattern or (tool in ["Bash", "Read", "Edit", "Write"] and not outside))
+  # A grant must not widen: `edit` also covers writing, and a `*` also matches a slash.
+  supports: >-
+    tools and (not pattern or (tool in ["Bash", "Read", "Edit", "Write"] and not outside))
+    and not (decision == "allow" and (shallow or tool == "Write"))
+  gaps:
+    - {when: tool == "Bash" and pattern, misses: a command behind a variable or a program such as `env` or `sh -c`}
+    - {when: 'tool in ["Read", "Edit", "Write"] and pattern', misses: a shell command or a search that uses the file}
 
-# Hooks are plugins here. kfc's own have one; a user's commands have no counterpart.
+# Hooks are plugins here, so a user's command runs only if it is portable.
+portable:
+  file: .opencode/kf/portable.json
+  files: {.opencode/plugins/kfc-portable.js: templates/opencode-portable.js.j2}
+  events:
+    SessionStart: [context]
+    UserPromptSubmit: [context]
+    PreToolUse: [block, rewrite]
+    PostToolUse: [context]
+  input:
+    file_path: filePath
+    old_string: oldString
+    new_string: newString
+    replace_all: replaceAll
+    glob: include
+    skill: name
+    patch: patchText
+  patch_tools: [apply_patch]
+  replies:
+    deny: {refusal: "{text}"}
+    rewrite: {input: "{input}"}
+    context: {context: "{text}"}
+
 runtime:
   index: .opencode/kf/index.json
   files: {.opencode/plugins/kfc.js: templates/opencode-plugin.js.j2}
