@@ -15,13 +15,15 @@ NODE_MODULES = Path(os.environ["KFC_TOOLS"]) / "node_modules"
 ARCH = {"x86_64": "x64", "aarch64": "arm64"}[platform.machine()]
 CLAUDE = NODE_MODULES / f"@anthropic-ai/claude-code-linux-{ARCH}/claude"
 PATH = f"{KFC.parent}:{os.environ['PATH']}"
+PATH_WITHOUT_KFC = ":".join(folder for folder in PATH.split(":") if not Path(folder, "kfc").exists())
 
 
 class Project:
-    def __init__(self, root):
-        self.root = root
-        root.mkdir()
-        subprocess.run(["git", "init", "--quiet"], cwd=root, check=True)
+    def __init__(self, repository, folder="."):
+        self.repository = repository
+        self.root = repository / folder
+        self.root.mkdir(parents=True)
+        subprocess.run(["git", "init", "--quiet"], cwd=repository, check=True)
 
     def write(self, files):
         for name, text in files.items():
@@ -62,15 +64,13 @@ class Project:
             )
             assert done.returncode == 0, done.stdout + done.stderr
 
-    def client(self, name, prompt, *args):
-        binary = NODE_MODULES / ".bin" / name
-        return probe(
-            "probe_client.py", name, self.root, "--bin", binary, "--timeout=180", "--prompt", prompt, *args
-        )
+    def client(self, name, prompt, *args, path=PATH):
+        options = ["--bin", NODE_MODULES / ".bin" / name, "--cwd", self.root, "--timeout=180"]
+        return probe("probe_client.py", name, self.repository, *options, "--prompt", prompt, *args, path=path)
 
 
-def probe(script, *args):
-    env = os.environ | {"PATH": PATH}
+def probe(script, *args, path=PATH):
+    env = os.environ | {"PATH": path}
     done = subprocess.run(
         [sys.executable, HERE / script, *args], capture_output=True, text=True, env=env, check=False
     )
