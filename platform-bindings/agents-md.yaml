@@ -39,7 +39,7 @@ outputs:
         disable-model-invocation: true if role == "manual-rule" else disable_model_invocation
       keep: ["*"]
       reject: [hooks]
-    replace: {"${CLAUDE_SKILL_DIR}": "{folder}"}
+    placeholders: {}
     listed: true
     limits: {name: 64, description: 1024}
   mode:
@@ -47,7 +47,7 @@ outputs:
     template: templates/mode-linking.md.j2
   command:
     like: skill
-    replace: {$ARGUMENTS: (what the user asked for)}
+    placeholders: {}
   agent:
     like: doc
     path: .agents/docs/roles/{name}.md

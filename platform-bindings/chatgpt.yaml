@@ -42,7 +42,7 @@ outputs:
   command:
     like: skill
     path: knowledge/commands.md
-    replace: {$ARGUMENTS: (what the user asked for)}
+    placeholders: {}
   # These are left to the platform's search, which keeps the instructions short.
   doc: {like: skill, path: knowledge/docs.md, index: null}
   reference: {like: doc, path: knowledge/references.md}

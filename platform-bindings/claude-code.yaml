@@ -143,6 +143,7 @@ runtime:
 
 user:
   moves: {CLAUDE.md: .claude/CLAUDE.md}
+  relocation: {variable: CLAUDE_CONFIG_DIR, replaces: [.claude]}
   overlay:
     # A user's servers are in ~/.claude.json, which the client rewrites while it runs.
     mcp: null

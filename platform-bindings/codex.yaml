@@ -147,6 +147,7 @@ runtime:
 
 user:
   moves: {AGENTS.md: .codex/AGENTS.md}
+  relocation: {variable: CODEX_HOME, replaces: [.codex, .agents]}
   overlay:
     runtime:
       command: kfc hook {hook} --client codex --index "$HOME/.codex/kf/index.json"; exit 0

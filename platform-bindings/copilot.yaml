@@ -68,6 +68,8 @@ names:
   models: {}
 
 outputs:
+  skill:
+    limits: {name_characters: "A-Za-z0-9_.: -"}
   path-rule:
     path: .github/instructions/{name}.instructions.md
     index: null
@@ -207,6 +209,7 @@ runtime:
 
 user:
   moves: {AGENTS.md: .copilot/copilot-instructions.md, .github: .copilot, .mcp.json: .copilot/mcp-config.json}
+  relocation: {variable: COPILOT_HOME, replaces: [.copilot, .agents]}
   overlay:
     runtime:
       command: kfc hook {hook} --client copilot --index "$HOME/.copilot/kf/index.json"; exit 0

@@ -8,6 +8,7 @@ can: [files, shell, skills, commands, subagents, hooks, runtime, mcp, permission
 client:
   program: gemini
   imports: true
+  garbles_failed_imports: true
   names_instructions:
     - {file: .gemini/settings.json, at: [context, fileName]}
     - {file: .gemini/settings.json, at: [contextFileName]}
@@ -49,14 +50,19 @@ outputs:
     front_matter:
       set: {description: summary, prompt: body}
       ignore: [argument-hint, model, disable-model-invocation]
-    replace: {$ARGUMENTS: "{{args}}"}
+    placeholders: {arguments: "{{args}}", command: "!{COMMAND}", file: "@{PATH}"}
   agent:
     path: .gemini/agents/{slug}.md
     index: null
     listed: true
+    limits: {name_characters: a-z0-9_-}
     # Any other key, or a tool that it does not know, makes the client reject the agent.
     front_matter:
-      set: {name: name, description: summary, tools: tools, max_turns: maxTurns}
+      set:
+        name: name | lower | replace(" ", "-")
+        description: summary
+        tools: tools + ["mcp_*"] if keeps_servers else tools
+        max_turns: maxTurns
       ignore: [color, model, disallowedTools]
 
 mcp:
@@ -146,6 +152,7 @@ runtime:
 
 user:
   moves: {GEMINI.md: .gemini/GEMINI.md}
+  relocation: {variable: GEMINI_CLI_HOME, replaces: [.]}
   overlay:
     permissions: {needs: []}
     runtime:

@@ -53,16 +53,7 @@ outputs:
     front_matter:
       set: {description: description}
       ignore: [argument-hint, model, disable-model-invocation]
-    # Claude Code counts arguments from zero, and this client from one.
-    replace:
-      $ARGUMENTS: $ARGUMENTS
-      $ARGUMENTS[0]: $1
-      $ARGUMENTS[1]: $2
-      $ARGUMENTS[2]: $3
-      $0: $1
-      $1: $2
-      $2: $3
-      $3: $4
+    placeholders: {arguments: $ARGUMENTS, argument: $NUMBER, command: "!`COMMAND`", file: "@PATH"}
   agent:
     path: .opencode/agents/{slug}.md
     index: null
@@ -75,7 +66,8 @@ outputs:
         mode: '"subagent"'
         # `*_*` stands for the servers' tools, of which those that are listed are let back in.
         permission: >-
-          dict((denied_tools + ["*_*"]) | each("deny"), **(tools | select("containing", "_") | list | each("allow")))
+          dict((denied_tools + ["*_*"] if lists_tools else denied_tools) | each("deny"),
+          **(tools | select("containing", "_") | list | each("allow")))
           if tools is defined
       ignore: [color, model, tools, disallowedTools]
 
@@ -102,6 +94,7 @@ permissions:
   file: opencode.json
   at: [permission]
   template: templates/opencode-permissions.json.j2
+  last_match_wins: [allow, ask, deny]
   # A grant must not widen: `edit` also covers writing, and a `*` also matches a slash.
   supports: >-
     tools and (not pattern or (tool in ["Bash", "Read", "Edit", "Write"] and not outside))
@@ -139,3 +132,4 @@ runtime:
 
 user:
   moves: {AGENTS.md: .config/opencode/AGENTS.md, .opencode: .config/opencode, opencode.json: .config/opencode/opencode.json}
+  relocation: {variable: XDG_CONFIG_HOME, below: opencode, replaces: [.config/opencode, .agents]}

@@ -10,8 +10,8 @@ use super::status::CommandStatus;
 use crate::hooks::portable::{self, PortableInvocation, PortableOutput};
 use crate::hooks::{self, HookInvocation};
 use crate::llm::second_opinion;
+use crate::source::hook_client::HookClient;
 use crate::source::runtime::{HookName, PortableEntry};
-use crate::workflow::installation::HookClient;
 
 #[derive(clap::Args)]
 pub struct HookArgs {

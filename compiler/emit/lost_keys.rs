@@ -1,6 +1,8 @@
 //! Reports the front-matter keys and tools that a platform cannot express.
 
 use crate::diagnostic::{Diagnostic, rules};
+use crate::passes::lower;
+use crate::source::binding::Mapping;
 use crate::source::module::{Kind, Module};
 use crate::source::target::Target;
 use crate::text::yaml::{Node, Spanned};
@@ -76,4 +78,24 @@ pub fn lost_tools(module: &Module, target: &Target) -> Option<Diagnostic> {
         .because(format!("{name} lacks tools"))
         .hint(format!("name its tools under `kf.platforms.{name}`"));
     Some(warning.for_target(name))
+}
+
+/// Notes that an agent loses the servers' tools, where a list of the others is all that can deny one.
+pub fn lost_servers(module: &Module, target: &Target, mapping: &Mapping) -> Option<Diagnostic> {
+    let denied = module.keys.get("disallowedTools")?;
+    let is_kept = mapping.reads("lists_tools")
+        || (mapping.reads("keeps_servers") && lower::keeps_servers(&module.keys));
+    let is_made_a_list = mapping.reads("tools") && !target.binding.names.tools.is_empty();
+    if is_kept || !is_made_a_list || module.keys.get("tools").is_some() {
+        return None;
+    }
+    let Target { name, binding, .. } = target;
+    let note = rules::UNSUPPORTED
+        .says(format!(
+            "{} can only list the tools that remain, so the agent also goes without MCP servers",
+            binding.title
+        ))
+        .at(&denied.span)
+        .hint(format!("name its tools under `kf.platforms.{name}`"));
+    Some(note.into_note().for_target(name))
 }

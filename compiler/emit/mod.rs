@@ -4,6 +4,7 @@
 
 pub mod combined;
 pub mod editor;
+mod front_matter;
 mod lost_keys;
 pub mod module;
 pub mod settings;

@@ -5,24 +5,20 @@ use minijinja::value::Serde;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::lost_keys::{lost_key, lost_tools};
+pub use super::front_matter::TargetOutput;
+use super::front_matter::common_keys;
 use super::toml;
 use crate::diagnostic::{Diagnostics, Result};
 use crate::files::RelPath;
-use crate::passes::{self, PassContext, ReferencedModule, encode_link, lower, replace};
+use crate::passes::{
+    self, PassContext, ReferencedModule, encode_link, imports, lower, placeholders, replace,
+};
 use crate::source::binding::{Output, OutputFormat, OutputIndex};
 use crate::source::module::{Module, Written};
 use crate::source::target::Target;
 use crate::text::jinja::Template;
-use crate::text::yaml::{self, Node, Pair, Value as Yaml};
+use crate::text::yaml::{self, Node, Pair};
 use crate::text::{Step, Text, squeezed};
-
-/// A target that puts a module at the path being rendered, with its binding's output for it.
-#[derive(Clone, Copy)]
-pub struct TargetOutput<'a> {
-    pub target: &'a Target,
-    pub output: &'a Output,
-}
 
 #[derive(Default)]
 pub struct RenderedModule {
@@ -55,6 +51,7 @@ pub fn render_for_own_client(
     pass: &mut PassContext<'_>,
 ) -> RenderedModule {
     let body = passes::body(module, pass);
+    imports::report(&body, module, pass);
     RenderedModule {
         text: written.around(&body),
         is_as_written: true,
@@ -73,7 +70,7 @@ pub fn render_for_targets(
 ) -> RenderedModule {
     let mut body = passes::body(module, pass);
     if let Some(written) = &module.written {
-        body = replace::run(body, &written.placeholders, "");
+        body = replace::run(body, &written.replacements, "");
     }
     let Some(&TargetOutput { target, output }) = owners.first() else {
         return RenderedModule { text: body, ..RenderedModule::default() };
@@ -81,7 +78,12 @@ pub fn render_for_targets(
 
     let prefix = &target.binding.path_prefix;
     let folder = pass.path.parent();
-    body = replace::run(body, &output.replace, &format!("{prefix}{folder}"));
+    body = imports::run(body, module, pass);
+    // Both are found in the same text, so that neither changes what the other has written.
+    let named_folder = format!("{prefix}{folder}");
+    let mut splices = placeholders::splices(&body, module, target, output, &named_folder, pass);
+    splices.extend(replace::splices(body.as_str(), &output.replace, &named_folder));
+    body = body.spliced(splices, "replace");
     let variables = BindingVariables::of(module, &body, prefix, pass);
     if let Some(wrapper) = &output.wrapper {
         let wrapped = expand(wrapper, &variables.context(&body, None), Some(&body));
@@ -180,51 +182,6 @@ fn loaded_modules(module: &Module, prefix: &str, pass: &mut PassContext<'_>) -> 
         loaded.push(Serde(description).into());
     }
     loaded
-}
-
-/// The front matter on which all the owners agree, with the module's `kf.platforms` laid over it.
-fn common_keys(
-    module: &Module,
-    owners: &[TargetOutput<'_>],
-    contexts: &[Value],
-    diagnostics: &mut Diagnostics,
-) -> Vec<Pair> {
-    let mut common: Option<Vec<Pair>> = None;
-    let mut overrides = Node::new(Yaml::Map(Vec::new()), &module.header.span);
-    for (&TargetOutput { target, output }, context) in owners.iter().zip(contexts) {
-        let lowered = lower::run(&module.keys, &output.front_matter, context);
-        let Some(lowered) = diagnostics.ok_or_report(lowered) else { continue };
-        for (platform, keys) in module.platforms.pairs() {
-            if target.is_called(platform) {
-                overrides.overlay(keys.clone());
-            }
-        }
-
-        // If the author sets or removes a key for this platform, there is nothing to warn of.
-        for key in &lowered.dropped {
-            if overrides.get(key).is_none() {
-                diagnostics.extend(lost_key(key, module, target));
-            }
-        }
-        let drops_tools = lowered.dropped.iter().any(|key| key.value == "tools");
-        if !drops_tools && overrides.get("tools").is_none() {
-            diagnostics.extend(lost_tools(module, target));
-        }
-
-        match &mut common {
-            Some(common) => common.retain(|pair| contains_pair(&lowered.keys, pair)),
-            None => common = Some(lowered.keys),
-        }
-    }
-
-    let mut keys = Node::new(Yaml::Map(common.unwrap_or_default()), &module.header.span);
-    keys.overlay(overrides);
-    // An override of `null` removes its key.
-    keys.pairs().iter().filter(|(_, node)| !matches!(node.value, Yaml::Null)).cloned().collect()
-}
-
-fn contains_pair(pairs: &[Pair], (key, node): &Pair) -> bool {
-    pairs.iter().any(|(other_key, other)| other_key == key && other.to_json() == node.to_json())
 }
 
 /// A client's own front matter keeps its bytes if translation would not change its meaning.

@@ -22,8 +22,9 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use crate::files::local;
+use crate::source::hook_client::HookClient;
 use crate::source::runtime::HookName;
-use crate::workflow::installation::{HookClient, Installation};
+use crate::workflow::installation::Installation;
 use crate::workflow::{anchor, clock};
 use call::{HookAnswer, HookCall, SecondOpinion};
 use dialect::{HookEvent, HookReply};

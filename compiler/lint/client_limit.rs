@@ -9,6 +9,7 @@ pub static LINT: Lint = Lint {
     rules: &[&RULE],
     checks: &[
         LintCheck::Rendered(check_module),
+        LintCheck::Rendered(check_name),
         LintCheck::File(check_combined_file),
         LintCheck::Target(check_file_count),
     ],
@@ -17,12 +18,13 @@ pub static LINT: Lint = Lint {
 static RULE: Rule = Rule {
     name: "client-limit",
     level: Level::Warn,
-    summary: "A name, description or file is longer than the client accepts",
+    summary: "A name, description or file is not one that the client accepts",
     explanation: "Clients truncate or skip what is too long, usually without saying so. For \
         example, a skill's name may have 64 characters and its description 1,024, a Windsurf or \
-        Antigravity rule may have 12,000, and Codex reads 32 KiB of AGENTS.md files in all. Each \
-        binding states the limits of its client. Shorten the text, or move part of it into a \
-        skill or a document that loads on demand.",
+        Antigravity rule may have 12,000, and Codex reads 32 KiB of AGENTS.md files in all. Some \
+        clients also refuse a name with letters outside ASCII, and Windows cannot hold a file \
+        named `con` or `nul`. Each binding states the limits of its client. Rename the module, \
+        shorten the text, or move part of it into a skill or a document that loads on demand.",
 };
 
 /// Something that a client puts a limit on.
@@ -56,6 +58,38 @@ fn check_module(rendered: &RenderedForTarget<'_>, diagnostics: &mut Diagnostics)
             diagnostics,
         );
     }
+}
+
+fn check_name(rendered: &RenderedForTarget<'_>, diagnostics: &mut Diagnostics) {
+    let RenderedForTarget { module, placement, target, output, keys, .. } = rendered;
+    if let Some((_, node)) = keys.iter().find(|(key, _)| key.value == "name")
+        && let Some(name) = node.text()
+        && let Some(refused) = output.limits.refused_character(name)
+    {
+        let client = &target.binding.title;
+        let allowed = output.limits.name_characters.as_deref().unwrap_or_default();
+        let warning = RULE
+            .says(format!(
+                "{client} does not load `{name}`, because of the `{refused}` in its name"
+            ))
+            .at(&node.span)
+            .hint(format!("give it a `name` made of `{allowed}`"));
+        diagnostics.push(warning.for_target(&target.name));
+    }
+    if let Some(part) = placement.path.parts().find(|part| is_windows_device(part)) {
+        let warning = RULE
+            .says(format!("Windows cannot hold {}, since `{part}` names a device", placement.path))
+            .at(&module.header.span);
+        diagnostics.push(warning.hint("rename the module"));
+    }
+}
+
+/// An extension makes no difference: `nul.md` is `nul`.
+fn is_windows_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).to_ascii_lowercase();
+    let port = stem.strip_prefix("com").or_else(|| stem.strip_prefix("lpt"));
+    matches!(stem.as_str(), "con" | "prn" | "aux" | "nul")
+        || port.is_some_and(|number| matches!(number.as_bytes(), [b'1'..=b'9']))
 }
 
 fn check_combined_file(file: &OutputFile<'_>, diagnostics: &mut Diagnostics) {

@@ -48,6 +48,15 @@ pub trait World {
     fn locate(&self, path: &RelPath) -> Option<RelPath>;
     /// The module with this id or name.
     fn module(&self, name: &str) -> Option<ReferencedModule>;
+    fn import_support(&self) -> ImportSupport;
+}
+
+/// What the readers of a file make of `@path`.
+#[derive(Serialize)]
+pub struct ImportSupport {
+    pub all_load: bool,
+    /// Some reader replaces an `@word` that names no file with an error.
+    pub some_garble: bool,
 }
 
 /// A module, as the target of a reference such as `[[M12]]`.
@@ -74,6 +83,11 @@ impl PassContext<'_> {
     /// The folder in which the text lands, from the project's folder.
     pub(super) fn destination_folder(&self) -> RelPath {
         self.output_base.join(self.path).parent()
+    }
+
+    /// Whether `written` names something in the project, from the project's folder.
+    pub(super) fn has_file(&self, written: &str) -> bool {
+        RelPath::new(written).is_some_and(|path| self.world.locate(&path).is_some())
     }
 }
 

@@ -6,6 +6,7 @@ use minijinja::value::Serde;
 
 use crate::diagnostic::{Result, Span};
 use crate::source::binding::{Mapping, Names};
+use crate::source::settings::McpToolName;
 use crate::text::jinja::{Expression, diagnose};
 use crate::text::yaml::{Node, Pair, Spanned};
 
@@ -41,7 +42,8 @@ fn context_with(keys: &Node, extra: &mut dyn Iterator<Item = (&str, Value)>) -> 
     Value::from_pairs(own.chain(extra.map(|(name, value)| (name.to_owned(), value))))
 }
 
-/// The variables `tools`, `denied_tools` and `model`, in a platform's own names, where it has any.
+/// The variables `tools`, `denied_tools`, `lists_tools`, `keeps_servers` and `model`, in a
+/// platform's own names, where it has any.
 pub fn names(keys: &Node, names: &Names) -> Vec<(&'static str, Value)> {
     let mut variables = Vec::new();
     let restricts_tools = keys.get("tools").is_some() || keys.get("disallowedTools").is_some();
@@ -59,14 +61,23 @@ pub fn names(keys: &Node, names: &Names) -> Vec<(&'static str, Value)> {
         };
         let allowed = &granted - &forbidden;
         let denied = &(&names.all_tools() - &allowed) | &forbidden;
+        variables.push(("lists_tools", keys.get("tools").is_some().into()));
         variables.push(("tools", Value::from_iter(allowed)));
         variables.push(("denied_tools", Value::from_iter(denied)));
+        variables.push(("keeps_servers", keeps_servers(keys).into()));
     }
     if let Some(models) = &names.models {
         let model = keys.get("model").and_then(Node::text).and_then(|model| models.get(model));
         variables.push(("model", model.cloned().into()));
     }
     variables
+}
+
+/// Whether an agent that is only denied some tools may still use those of every MCP server.
+pub fn keeps_servers(keys: &Node) -> bool {
+    let Some(denied) = keys.get("disallowedTools") else { return false };
+    let mut denied = denied.items().iter().filter_map(Node::text);
+    keys.get("tools").is_none() && denied.all(|tool| McpToolName::parse(tool).is_none())
 }
 
 /// The keys under the mapping's `set`. One whose expression gives nothing is left out.

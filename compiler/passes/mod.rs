@@ -1,8 +1,8 @@
 //! The passes, which turn a module's source into the text that one place should hold.
 //!
 //! [`select`] decides where every module lands. Then, for each module and place:
-//! `template` → `include` → `condition` → `cut` → `specialise` → `link` → `replace` → `lower`.
-//! The last two depend on the binding, so `emit` calls them.
+//! `template` → `include` → `condition` → `cut` → `specialise` → `link` → `imports` →
+//! `placeholders` → `replace` → `lower`. The last four depend on the binding, so `emit` calls them.
 //!
 //! A pass never touches a file. It learns of the project only by asking a [`World`].
 //!
@@ -13,9 +13,11 @@ mod branches;
 mod condition;
 mod context;
 mod cut;
+pub mod imports;
 mod include;
 mod link;
 pub mod lower;
+pub mod placeholders;
 pub mod replace;
 pub mod select;
 mod specialise;
@@ -25,7 +27,7 @@ mod variables;
 use crate::source::module::Module;
 use crate::source::module::document::Document;
 use crate::text::Text;
-pub use context::{PassContext, ReferencedModule, TextProvenance, World};
+pub use context::{ImportSupport, PassContext, ReferencedModule, TextProvenance, World};
 pub use link::{encode_link, reference};
 
 type DocumentPass = fn(Document, &mut PassContext<'_>) -> Document;

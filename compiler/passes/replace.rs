@@ -1,4 +1,4 @@
-//! `replace`: respells one client's placeholders, such as `$ARGUMENTS`, for another.
+//! `replace`: makes the replacements that a binding lists.
 
 use std::ops::Range;
 
@@ -9,7 +9,15 @@ use crate::text::{Splice, Text};
 /// Makes all the replacements at once, so that `$0` can become `$1` while `$1` becomes `$2`.
 /// `{folder}` in a replacement stands for `folder`.
 pub fn run(text: Text, replacements: &IndexMap<String, String>, folder: &str) -> Text {
-    let content = text.as_str();
+    let splices = splices(text.as_str(), replacements, folder);
+    text.spliced(splices, "replace")
+}
+
+pub fn splices(
+    content: &str,
+    replacements: &IndexMap<String, String>,
+    folder: &str,
+) -> Vec<Splice> {
     let mut splices = Vec::new();
     for (from, to) in replacements.iter().filter(|(from, _)| !from.is_empty()) {
         for (start, _) in content.match_indices(from.as_str()) {
@@ -19,7 +27,7 @@ pub fn run(text: Text, replacements: &IndexMap<String, String>, folder: &str) ->
             }
         }
     }
-    text.spliced(splices, "replace")
+    splices
 }
 
 /// `$1` is not the start of `$10` or of `$1.50`, and `\$1` is not a placeholder.

@@ -11,6 +11,7 @@ pub mod contract;
 mod definition_files;
 pub mod discover;
 pub mod globs;
+pub mod hook_client;
 mod kind;
 mod library;
 pub mod module;

@@ -185,7 +185,8 @@ impl Text {
 
     /// Applies the splices as steps of `pass`.
     ///
-    /// Of two that overlap, only the one that starts first is applied, or else the longer.
+    /// Of two that overlap, only the one that starts first is applied, or else the longer. An
+    /// empty replacement leaves no step, since no text is left to carry one.
     pub fn spliced(self, mut splices: Vec<Splice>, pass: &'static str) -> Self {
         if splices.is_empty() {
             return self;

@@ -150,6 +150,11 @@ pub fn imports(text: &str) -> Vec<Range<usize>> {
     paths
 }
 
+/// A word without the punctuation of the sentence around it.
+pub fn without_punctuation(word: &str) -> &str {
+    word.trim_end_matches(['.', ',', ';', ':', '!', '?', ')'])
+}
+
 /// `[[name]]` or `[[name|label]]`.
 pub struct Reference<'a> {
     pub name: &'a str,

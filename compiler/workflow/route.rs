@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
 
-use super::installation::{HookClient, Installation};
+use super::installation::Installation;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::engine::Session;
 use crate::files::atomic::{self, FileMode};
@@ -12,6 +12,7 @@ use crate::files::{Digest, LOCAL_DIR, RelPath, Tree, local};
 use crate::routing::eval::{self, RoutingSuite, Scores};
 use crate::routing::index::{CORPUS_FILE, RuntimeIndex};
 use crate::routing::{Route, Router, Weights, corpus, train};
+use crate::source::hook_client::HookClient;
 use crate::source::project::Project;
 use crate::source::starter::MODES_PACK;
 use crate::source::target::LoadRequest;

@@ -111,7 +111,7 @@ fn the_pure_layers_touch_no_files() {
 fn the_engine_knows_no_platform_by_name() {
     // `init` has a default target, some models share a client's name, and the rest exist to know
     // other people's formats.
-    const MAY_KNOW: [&str; 5] = ["starter.rs", "tiers.rs", "foreign", "dialect", "installation.rs"];
+    const MAY_KNOW: [&str; 5] = ["starter.rs", "tiers.rs", "foreign", "dialect", "hook_client.rs"];
     let platforms =
         column(&Space::empty().ok("list platforms --format json").json()["platforms"], "name");
     for file in Code::read().0.values() {

@@ -62,6 +62,7 @@ pub enum Query {
     BodyAt(RelPath),
     Locate(RelPath),
     Module(String),
+    ImportSupport,
 }
 
 /// What a module says about being routed to. It is cached so that routing costs no parsing.

@@ -15,7 +15,7 @@ use super::variables;
 use crate::diagnostic::{Result, Span, listed};
 use crate::files::{Digest, RelPath};
 use crate::passes::select::{CandidateModule, ModuleId, Placement};
-use crate::passes::{ReferencedModule, World};
+use crate::passes::{ImportSupport, ReferencedModule, World};
 use crate::source::module::{Body, Role};
 use crate::source::target::Target;
 use crate::source::taxonomy::TraitKind;
@@ -64,6 +64,7 @@ impl<'a> PlacementView<'a> {
             Query::BodyAt(path) => Digest::of_value(&self.body_version(path)),
             Query::Locate(path) => Digest::of_value(&self.locate(path)),
             Query::Module(name) => Digest::of_value(&self.module(name)),
+            Query::ImportSupport => Digest::of_value(&self.import_support()),
         }
     }
 
@@ -79,6 +80,7 @@ impl<'a> PlacementView<'a> {
             Query::BodyAt(path) => format!("{path} changed"),
             Query::Locate(path) => format!("the link to {path} leads elsewhere"),
             Query::Module(name) => format!("`{name}` moved or was renamed"),
+            Query::ImportSupport => "a reader now treats `@path` differently".into(),
         }
     }
 
@@ -209,6 +211,14 @@ impl World for PlacementView<'_> {
             path: placement.map(|placement| placement.path.clone()),
         })
     }
+
+    fn import_support(&self) -> ImportSupport {
+        let clients = || self.reading_targets().map(|target| &target.binding.client);
+        ImportSupport {
+            all_load: clients().all(|client| client.imports),
+            some_garble: clients().any(|client| client.garbles_failed_imports),
+        }
+    }
 }
 
 /// A [`PlacementView`] that records what it is asked.
@@ -269,5 +279,10 @@ impl World for RecordingWorld<'_> {
     fn module(&self, name: &str) -> Option<ReferencedModule> {
         self.record(Query::Module(name.into()));
         self.view.module(name)
+    }
+
+    fn import_support(&self) -> ImportSupport {
+        self.record(Query::ImportSupport);
+        self.view.import_support()
     }
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::event::{HookEvent, StartReason, ToolUse};
 use crate::files::encoding;
-use crate::workflow::installation::HookClient;
+use crate::source::hook_client::HookClient;
 
 /// The error never quotes the payload, since it is logged and the payload may hold a prompt.
 pub fn parse(client: HookClient, payload: &[u8]) -> Result<HookEvent, &'static str> {

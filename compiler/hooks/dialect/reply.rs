@@ -4,8 +4,8 @@
 use serde_json::json;
 
 use super::event::HookEvent;
+use crate::source::hook_client::HookClient;
 use crate::source::runtime::HookName;
-use crate::workflow::installation::HookClient;
 
 /// In UTF-16 units. Past this, Claude Code shows the model a file's path instead, and Codex cuts
 /// out the middle.

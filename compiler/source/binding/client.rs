@@ -40,6 +40,8 @@ pub struct Client {
     pub program: Option<String>,
     /// The client loads the files that its instructions name with `@path`.
     pub imports: bool,
+    /// The client replaces an `@word` that names no file with an error message.
+    pub garbles_failed_imports: bool,
     /// The client removes comments and front matter from its instructions.
     pub strips_comments: bool,
     /// The client lists skills without their descriptions.

@@ -99,6 +99,9 @@ pub struct Binding {
     /// Everywhere that the client loads modules from by itself.
     #[serde(skip)]
     pub places: Vec<Place>,
+    /// Its keys, once `extends`, `like` and `user` have been applied.
+    #[serde(skip)]
+    pub resolved: serde_json::Value,
     /// How many bindings it extends, directly or not.
     #[serde(skip)]
     pub ancestor_count: usize,

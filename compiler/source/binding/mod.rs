@@ -3,6 +3,7 @@
 //! The code here describes what any binding may say. It never names a platform.
 
 mod capability;
+mod check;
 mod client;
 mod definition;
 mod import;
@@ -10,6 +11,7 @@ mod mapping;
 mod names;
 mod output;
 mod place;
+mod placeholders;
 mod portable;
 mod read;
 mod runtime;
@@ -25,6 +27,7 @@ pub use mapping::Mapping;
 pub use names::Names;
 pub use output::{Expansion, Limits, Output, OutputFormat, OutputIndex};
 pub use place::Place;
+pub use placeholders::PlaceholderForms;
 pub use portable::{HookEffect, OtherPaths, PortableTable, ReplyForms};
 pub(super) use read::read;
 pub use runtime::RuntimeTable;

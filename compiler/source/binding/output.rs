@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::mapping::Mapping;
+use super::placeholders::PlaceholderForms;
 use crate::files::RelPath;
 use crate::source::kind::Role;
 use crate::text::Text;
@@ -47,8 +48,10 @@ pub struct Output {
     /// What the client expands in the text when it loads the file.
     pub expands: Vec<Expansion>,
     pub limits: Limits,
-    /// Maps text in the body, such as a placeholder, to its replacement. `{folder}` in a
-    /// replacement is the output file's folder.
+    /// How the client spells placeholders such as `$ARGUMENTS`. By default, they stay as they are.
+    pub placeholders: Option<PlaceholderForms>,
+    /// Maps text in the body to its replacement, which takes precedence over `placeholders`.
+    /// `{folder}` in a replacement is the output file's folder.
     pub replace: IndexMap<String, String>,
     /// Small files to write beside each output file.
     pub companions: Vec<Companion>,
@@ -111,17 +114,41 @@ pub enum Expansion {
     ShellCommands,
 }
 
-/// The sizes beyond which the client truncates or ignores a file.
-#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+/// The sizes and names with which the client truncates or ignores a file.
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct Limits {
     /// The most characters in the name.
     pub name: Option<usize>,
+    /// The only characters that a name may have, as between brackets in a pattern: `a-z0-9-`.
+    pub name_characters: Option<String>,
     /// The most characters in the description.
     pub description: Option<usize>,
     /// The most characters in the whole file.
     pub characters: Option<usize>,
     /// The most bytes in the file together with the files of the same name in the folders above.
     pub total_bytes: Option<usize>,
+}
+
+impl Limits {
+    /// The first character that the client does not take in a name.
+    pub fn refused_character(&self, name: &str) -> Option<char> {
+        let allowed: Vec<char> = self.name_characters.as_ref()?.chars().collect();
+        name.chars().find(|c| !is_in_class(*c, &allowed))
+    }
+}
+
+fn is_in_class(c: char, mut class: &[char]) -> bool {
+    loop {
+        let (range, rest) = match class {
+            [first, '-', last, rest @ ..] => (*first..=*last, rest),
+            [only, rest @ ..] => (*only..=*only, rest),
+            [] => return false,
+        };
+        if range.contains(&c) {
+            return true;
+        }
+        class = rest;
+    }
 }

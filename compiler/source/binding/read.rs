@@ -1,5 +1,8 @@
 //! Merges a binding with those that it extends, and checks the result.
 
+use serde_json::json;
+
+use super::check::{backs, check};
 use super::definition::Binding;
 use super::output::{Output, PLACEHOLDERS};
 use super::place::Place;
@@ -21,6 +24,9 @@ pub fn read(
     diagnostics: &mut Diagnostics,
 ) -> Option<Binding> {
     let ancestor_count = lineage.len() - 1;
+    // Only the project's scope has all that the binding's `can` speaks of.
+    let own_can = lineage.last().and_then(|file| file.get("can")).map(|can| can.span.clone());
+    let own_can = own_can.filter(|_| scope == InstallScope::Project);
     let merged = diagnostics.ok_or_report(merge(lineage, scope))?;
     let span = merged.span.clone();
     let content = merged.to_json();
@@ -29,8 +35,48 @@ pub fn read(
     binding.ancestor_count = ancestor_count;
 
     name_after_file(&mut binding, path, diagnostics);
-    for (role, output) in &mut binding.outputs {
+    for (role, output) in &binding.outputs {
         check_paths(output, *role, &binding.span, diagnostics);
+    }
+    check(&binding, diagnostics);
+    drop_unbacked_capabilities(&mut binding, own_can.as_ref(), diagnostics);
+    read_templates(&mut binding, tree, diagnostics);
+
+    let outputs = binding.outputs.values();
+    let wrappers: Vec<_> =
+        outputs.map(|output| output.wrapper.as_ref().map(Text::as_str)).collect();
+    binding.digest = Digest::of_value(&(path, &content, wrappers));
+    binding.places = Place::all_of(&binding.outputs, &binding.reads);
+    binding.resolved = content;
+    Some(binding)
+}
+
+/// An inherited capability goes with the key that was taken away. One that the binding itself
+/// states, at `own_can`, is a mistake.
+fn drop_unbacked_capabilities(
+    binding: &mut Binding,
+    own_can: Option<&Span>,
+    diagnostics: &mut Diagnostics,
+) {
+    for capability in binding.can.clone() {
+        if backs(binding, capability) {
+            continue;
+        }
+        binding.can.remove(&capability);
+        if let Some(span) = own_can {
+            let error = rules::INVALID_VALUE
+                .says(format!(
+                    "`can` has {}, but the binding has no place for it",
+                    json!(capability)
+                ))
+                .hint("take it out of `can`, or add the key that says where it is written");
+            diagnostics.push(error.at(span));
+        }
+    }
+}
+
+fn read_templates(binding: &mut Binding, tree: &Tree, diagnostics: &mut Diagnostics) {
+    for output in binding.outputs.values_mut() {
         if let Some(name) = &output.template {
             let wrapper = read_wrapper(tree, name, diagnostics);
             output.wrapper = diagnostics.ok_or_report(wrapper);
@@ -42,7 +88,6 @@ pub fn read(
         let text = Binding::companion(tree, name, diagnostics);
         table.template_text = diagnostics.ok_or_report(text);
     }
-
     if let Some(table) = &mut binding.portable {
         for (output, name) in &table.files {
             let text = Binding::companion(tree, name, diagnostics);
@@ -51,13 +96,6 @@ pub fn read(
             }
         }
     }
-
-    let outputs = binding.outputs.values();
-    let wrappers: Vec<_> =
-        outputs.map(|output| output.wrapper.as_ref().map(Text::as_str)).collect();
-    binding.digest = Digest::of_value(&(path, content, wrappers));
-    binding.places = Place::all_of(&binding.outputs, &binding.reads);
-    Some(binding)
 }
 
 /// Applies `extends`, `like` and `user`, each of which works on the YAML before it is typed.
@@ -182,7 +220,7 @@ fn read_wrapper(
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value as Json, json};
+    use serde_json::Value as Json;
 
     use super::*;
 

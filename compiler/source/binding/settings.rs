@@ -145,6 +145,10 @@ pub struct PermissionTable {
     pub template: Option<Spanned<RelPath>>,
     /// An expression over one rule: whether the template can express it.
     pub supports: Option<Spanned<Expression>>,
+    /// For a client in which a tool has a map of patterns, and the last match wins: its decisions,
+    /// from the weakest to the strongest. kfc's rules then go after the user's own in such a map.
+    #[serde(default)]
+    pub last_match_wins: Vec<String>,
     /// Where the client's rules restrict less than Claude Code's.
     #[serde(default)]
     pub gaps: Vec<PermissionGap>,

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::definition::Binding;
 use super::output::{Output, OutputFormat};
 use super::place::Place;
+use super::placeholders::PlaceholderForms;
 use crate::files::RelPath;
 use crate::source::kind::{Kind, Role};
 
@@ -44,16 +45,22 @@ impl Spot {
         self.output()?.front_matter.key_that_reads("body")
     }
 
-    /// Maps the client's placeholders to Claude Code's: the reverse of the output's `replace`.
-    pub fn placeholders(&self) -> IndexMap<String, String> {
-        // A client without commands gets them as skills, with plain words for their placeholders.
-        // Those words must not be turned back into placeholders.
-        match self.output() {
-            Some(output) if self.writes_real_commands(output) => {
-                output.replace.iter().map(|(from, to)| (to.clone(), from.clone())).collect()
-            }
-            _ => IndexMap::new(),
-        }
+    /// `None` for a client that has no placeholders, whose users then borrow Claude Code's.
+    pub fn placeholder_forms(&self) -> Option<PlaceholderForms> {
+        let forms = self.real_output()?.placeholders.clone()?;
+        (forms != PlaceholderForms::default()).then_some(forms)
+    }
+
+    /// The reverse of the output's `replace`.
+    pub fn reversed_replacements(&self) -> IndexMap<String, String> {
+        let replacements = self.real_output().into_iter().flat_map(|output| &output.replace);
+        replacements.map(|(from, to)| (to.clone(), from.clone())).collect()
+    }
+
+    /// A client without commands gets them as skills, with plain words for their placeholders.
+    /// Those words must not be turned back into placeholders.
+    fn real_output(&self) -> Option<&Output> {
+        self.output().filter(|output| self.writes_real_commands(output))
     }
 
     fn writes_real_commands(&self, output: &Output) -> bool {

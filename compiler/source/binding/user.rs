@@ -1,13 +1,16 @@
 //! Adapts a binding to the home folder, for `--user`.
 
 use std::collections::BTreeMap;
+use std::env;
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::files::RelPath;
-use crate::text::yaml::{Node, Pair, Value};
+use crate::diagnostic::Diagnostics;
+use crate::files::{RelPath, home, real_path};
+use crate::text::yaml::{self, Node, Pair, Value};
 
 /// The keys of a binding whose value, if it is text, is a path in the output.
 const PATH_KEYS: [&str; 4] = ["path", "file", "files", "index"];
@@ -31,6 +34,31 @@ pub struct UserScope {
     /// Keys that override the rest of this binding.
     #[serde(rename = "overlay")]
     _overlay: serde_json::Value,
+    /// The variable with which a user gives the client another folder.
+    pub relocation: Option<Relocation>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(deny_unknown_fields)]
+pub struct Relocation {
+    /// An environment variable that names a folder.
+    variable: String,
+    /// The client's folder within that one.
+    #[serde(default)]
+    below: RelPath,
+    /// The folders under the home folder whose files then go there. The first is the client's own.
+    replaces: Vec<RelPath>,
+}
+
+impl Relocation {
+    /// The client's folder, if the variable moves it.
+    pub fn folder(&self) -> Option<PathBuf> {
+        let stated = PathBuf::from(env::var_os(&self.variable)?);
+        let folder = real_path(&self.below.under(&stated));
+        let usual =
+            home().zip(self.replaces.first()).map(|(home, own)| real_path(&own.under(&home)));
+        (stated.is_absolute() && usual.as_ref() != Some(&folder)).then_some(folder)
+    }
 }
 
 /// One item of `user.moves`.
@@ -53,6 +81,31 @@ pub(super) fn adapt(binding: &mut Node) {
     binding.overlay(Node::from_json(defaults, &binding.span));
     if let Some(overlay) = user.get("overlay") {
         binding.overlay(overlay.clone());
+    }
+    // One that has a mistake is reported later, when the binding is typed.
+    let relocation = user.get("relocation").cloned();
+    if let Some(relocation) = relocation.and_then(|it| yaml::typed(it, &mut Diagnostics::default()))
+    {
+        relocate(binding, &relocation);
+    }
+}
+
+/// Makes the folder that the variable names the output folder, in place of the home folder.
+fn relocate(binding: &mut Node, relocation: &Relocation) {
+    let (Some(folder), Some(own)) = (relocation.folder(), relocation.replaces.first()) else {
+        return;
+    };
+    let to_top = |from: &RelPath| PathMove { from: from.clone(), to: RelPath::default() };
+    move_paths(binding, &relocation.replaces.iter().map(to_top).collect::<Vec<_>>());
+    let prefix = format!("{}/", folder.to_string_lossy().replace('\\', "/"));
+    binding.overlay(Node::from_json(json!({ "path_prefix": prefix }), &binding.span));
+
+    if let Some(command) = binding.get_mut("runtime").and_then(|it| it.get_mut("command"))
+        && let Value::String(line) = &mut command.value
+    {
+        let usual = RelPath::fixed("$HOME").join(own);
+        let moved = RelPath::default().child(&format!("${}", relocation.variable));
+        *line = line.replace(usual.as_str(), moved.join(&relocation.below).as_str());
     }
 }
 

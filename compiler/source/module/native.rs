@@ -117,6 +117,10 @@ pub(super) fn translate_activation(
     if let Some(expression) = &import.paths
         && let Some(paths) = evaluate(expression, &context, diagnostics)
     {
+        // The client's own key for the globs would mean nothing to the others.
+        for own_key in &expression.reads {
+            keys.remove(own_key);
+        }
         keys.overlay(Node::from_json(json!({ "paths": paths }), &span));
     }
     // If the expression names no activation, that is inferred as for any other rule.

@@ -194,7 +194,8 @@ fn complete_native(header: &mut Header, parts: &mut ModuleParts, saved: SavedSty
     if kind != Kind::Rule && !client_keys.is_empty() {
         add_platform_keys(&mut parts.platforms, &spot.binding.name, client_keys, &header.span);
     }
-    source.written.placeholders = spot.placeholders();
+    source.written.forms = spot.placeholder_forms();
+    source.written.replacements = spot.reversed_replacements();
 }
 
 /// Puts `keys` under `kf.platforms.PLATFORM`. What the module itself states there wins.

@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::keys::PROSE_KEYS;
 use crate::diagnostic::{Result, rules};
+use crate::source::binding::PlaceholderForms;
 use crate::text::front_matter::{Fence, find_fence};
 use crate::text::yaml::{self, Node};
 use crate::text::{Text, lines, squeezed, toml};
@@ -20,8 +21,10 @@ pub struct Written {
     tail: Option<Text>,
     /// The front matter as a strict YAML parser reads it. `None` if it needs kfc's leniency.
     strict_keys: Option<Json>,
-    /// Maps the client's placeholders to Claude Code's.
-    pub placeholders: IndexMap<String, String>,
+    /// How its client spells placeholders, if that has spellings of its own.
+    pub forms: Option<PlaceholderForms>,
+    /// The reverse of what its binding would replace in it.
+    pub replacements: IndexMap<String, String>,
 }
 
 /// A client's own file, taken apart.
@@ -52,7 +55,7 @@ impl Written {
             strict_keys: strict_keys(&head),
             head,
             tail: Some(file.slice(body_end..file.len())),
-            placeholders: IndexMap::new(),
+            ..Self::default()
         };
         NativeParts { written, keys: Node::default(), body }
     }

@@ -258,6 +258,13 @@ impl<'a> TargetResolver<'a> {
         profile: &Profile,
     ) -> Result<OutputLocation> {
         let root = self.tree.root();
+        let relocation = binding.user.as_ref().and_then(|user| user.relocation.as_ref());
+        if self.request.user
+            && target.is_wanted
+            && let Some(folder) = relocation.and_then(|it| it.folder())
+        {
+            return Ok(OutputLocation { folder, base: RelPath::default() });
+        }
         let requested = self.requested_output(target);
         let stated = target.config.output.as_ref().or(self.config.output.as_ref());
         let mut folder = match requested {
