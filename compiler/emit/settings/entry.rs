@@ -33,6 +33,10 @@ pub struct SettingsEntry {
     pub is_hook: bool,
     /// It was copied from another client's settings, so the user's own value takes precedence.
     pub yields: bool,
+    /// If it is a map of rules in which the last match wins, the decisions from the weakest up.
+    pub decisions: Vec<String>,
+    /// It is one rule of such a map, and must follow the user's own.
+    pub goes_last: bool,
 }
 
 /// What identifies an entry. Two entries with the same identity cannot both be in the file.
@@ -46,7 +50,16 @@ pub struct EntryIdentity {
 
 impl SettingsEntry {
     pub fn new(file: &RelPath, slot: Slot, value: Json, span: &Span) -> Self {
-        Self { file: file.clone(), slot, value, span: span.clone(), is_hook: false, yields: false }
+        Self {
+            file: file.clone(),
+            slot,
+            value,
+            span: span.clone(),
+            is_hook: false,
+            yields: false,
+            decisions: Vec::new(),
+            goes_last: false,
+        }
     }
 
     pub fn place(&self) -> EntryIdentity {

@@ -118,6 +118,14 @@ pub fn yields_to_value(folder: &Folder, path: &RelPath, slot: &Slot) -> Diagnost
     yields_to(folder, path, &format!("`{slot}` in {}", folder.show(path)))
 }
 
+pub fn outranked(folder: &Folder, path: &RelPath, slot: &Slot) -> Diagnostic {
+    let shown = folder.show(path);
+    rules::NOT_SHARED
+        .says(format!("`{slot}` is not added to {shown}, where it would override a stricter rule"))
+        .at_some(folder.span(path).as_ref())
+        .hint("move that rule into kf.yaml, where the stricter one wins wherever both match")
+}
+
 fn yields_to(folder: &Folder, path: &RelPath, what: &str) -> Diagnostic {
     rules::NOT_SHARED
         .says(format!(

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::Value as Json;
+
 use super::reconcile::{
     EmptyContainers, EntryUpdate, Overwritten, Reconciled, WrongType, is_empty_container, reconcile,
 };
@@ -238,6 +240,14 @@ impl<'a> SharedSettings<'a> {
     fn here(&self, diagnostic: Diagnostic) -> Diagnostic {
         diagnostic.at_some(self.folder.span(self.path).as_ref())
     }
+}
+
+/// What a settings file holds. It is null if the file cannot be read, which planning it reports.
+pub fn content(folder: &Folder, disk: &dyn Disk, path: &RelPath) -> Json {
+    let found_empty = &EmptyContainers::new();
+    let file = SharedSettings { folder, disk, path, recorded: &[], wanted: &[], found_empty };
+    let Ok(Some(bytes)) = file.read() else { return Json::Null };
+    file.parse(&encoding::decode(&bytes).text).map_or(Json::Null, |document| document.to_json())
 }
 
 /// Spans count in text with LF line ends, but a settings file is parsed with its own.

@@ -5,6 +5,7 @@
 
 mod file;
 mod reconcile;
+mod rule_maps;
 #[cfg(test)]
 mod tests;
 
@@ -55,7 +56,15 @@ fn plan_file(
     let folder = inputs.wanted.folder;
     let is_built_here =
         |wanted: &&WantedEntry| wanted.entry.file == *path && inputs.wanted.builds(wanted.targets);
-    let wanted: Vec<_> = inputs.wanted.entries.iter().filter(is_built_here).collect();
+    let mut wanted: Vec<_> = inputs.wanted.entries.iter().filter(is_built_here).collect();
+    let split;
+    if wanted.iter().any(|wanted| !wanted.entry.decisions.is_empty()) {
+        let records = inputs.ledger.owned.entries.iter().filter(|record| record.path == *path);
+        let content = file::content(folder, inputs.disk, path);
+        split = rule_maps::split(&wanted, &content, &records.collect::<Vec<_>>());
+        wanted = split.entries.iter().collect();
+        diagnostics.extend(split.outranked.iter().map(|it| obstacle::outranked(folder, path, it)));
+    }
     let SortedRecords { replaced, kept: mut records } = sort_records(path, &wanted, inputs);
     let empties = inputs.ledger.owned.found_empty.iter().filter(|record| record.path == *path);
     let mut found_empty: EmptyContainers = empties.map(|record| record.at.clone()).collect();

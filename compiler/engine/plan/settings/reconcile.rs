@@ -10,6 +10,7 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 use serde_json::Value as Json;
 
+use super::rule_maps;
 use crate::emit::editor::{SettingsDocument, Slot, get, ignore};
 use crate::engine::ownership::manifest::{EntryRecord, hash_of_entry};
 use crate::engine::plan::wanted::WantedEntry;
@@ -64,8 +65,10 @@ pub fn reconcile<'w>(
     document: &mut dyn SettingsDocument,
     update: EntryUpdate<'_, 'w>,
 ) -> Result<Reconciled<'w>, WrongType> {
+    let is_changed = rule_maps::make_room(document, update.wanted);
     let before = document.to_json();
-    let result = Reconciled { found_empty: update.found_empty.clone(), ..Reconciled::default() };
+    let found_empty = update.found_empty.clone();
+    let result = Reconciled { is_changed, found_empty, ..Reconciled::default() };
     let mut reconciler =
         Reconciler { document, before: &before, ever_wrote: update.ever_wrote, result };
 
@@ -76,6 +79,8 @@ pub fn reconcile<'w>(
     for &slot in &slots {
         reconciler.update_slot(&SlotUpdate::of(slot, update))?;
     }
+    reconciler.result.is_changed |=
+        rule_maps::keep_last(reconciler.document, &reconciler.result.owned);
 
     if reconciler.result.is_changed {
         for slot in slots {
