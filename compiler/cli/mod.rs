@@ -4,6 +4,7 @@
 //! what comes back.
 
 mod adopt;
+mod binding;
 mod bless;
 mod build;
 mod check;
@@ -87,6 +88,8 @@ enum Command {
     Context(context::ContextArgs),
     /// List modules, targets, models, platforms, packs or rules
     List(list::ListArgs),
+    /// Print a platform's binding, with all that it inherits
+    Binding(binding::BindingArgs),
     /// Check that clients, hooks and linters are installed and set up
     Doctor(doctor::DoctorArgs),
     /// Carry a hand edit in a generated file back to its source
@@ -187,6 +190,7 @@ fn dispatch(command: Command, context: &CommandContext) -> CommandStatus {
         Command::Explain(args) => explain::run(&args, context),
         Command::Context(args) => context::run(&args, context),
         Command::List(args) => list::run(&args, context),
+        Command::Binding(args) => binding::run(&args, context),
         Command::Doctor(args) => doctor::run(&args, context),
         Command::Adopt(args) => adopt::run(&args, context),
         Command::Fetch(args) => fetch::run(&args, context),

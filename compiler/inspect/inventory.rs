@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::Serialize;
+use serde_json::{Value as Json, json};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::engine::{Access, Folder, Session};
@@ -190,6 +191,15 @@ impl Listable {
         rows.sort_by(|a, b| a.name.cmp(&b.name));
         rows.dedup_by(|later, first| later.name == first.name);
         rows
+    }
+
+    /// A binding's keys, which would mean the same as a file that extends nothing.
+    pub fn resolved_binding(&self, name: &str, diagnostics: &mut Diagnostics) -> Option<Json> {
+        let binding = self.library().binding(self.tree(), name, None, diagnostics)?;
+        let mut keys = binding.resolved.as_object()?.clone();
+        keys.shift_remove("extends");
+        keys.insert("can".into(), json!(binding.can));
+        Some(keys.into())
     }
 
     fn session(&self) -> Result<&Session> {

@@ -2,7 +2,7 @@
 //!
 //! A lint only reports. It never changes a source or the output, and never knows of the engine.
 //!
-//! To add one, write a file like `missing_description.rs`, declare it below, and put it in
+//! To add one, write a file like `conflict_marker.rs`, declare it below, and put it in
 //! [`LINTS`]. The variant of [`LintCheck`] that it picks says when it runs and what it is shown.
 
 pub mod client_expansion;
