@@ -15,7 +15,7 @@ fn check_file(path: &str, expected: &str) {
     }
     assert!(
         std::fs::read_to_string(file).unwrap() == expected,
-        "{path} is out of date; run `KFC_UPDATE=1 cargo test`"
+        "{path} is out of date; run `KFC_UPDATE=1 cargo test --test cli generated::`"
     );
 }
 

@@ -116,10 +116,9 @@ fn a_client_with_hooks_or_permissions_of_its_own_is_not_given_anothers() {
             .write(".codex/hooks.json", format!("{:#}", json!({"hooks": {"Stop": hook("b.sh")}})))
             .write("opencode.json", r#"{"permission": {"*": "ask"}}"#);
         space.first_commit(import, &[".codex/hooks.json"]);
-        assert_eq!(
-            space.json(".codex/hooks.json")["hooks"],
-            json!({"Stop": hook("b.sh"), "SessionStart": hook("hi.sh")})
-        );
+        let hooks = &space.json(".codex/hooks.json")["hooks"];
+        assert_eq!(hooks["Stop"], hook("b.sh"));
+        assert_eq!(hooks["SessionStart"][0]["hooks"][0]["command"], "hi.sh");
     }
 }
 

@@ -12,7 +12,7 @@ const FIVE: &str = "targets: [claude-code, codex, gemini, opencode, copilot]\n";
 #[test]
 fn each_client_gets_everything_once() {
     let space = of_every_kind(&format!(
-        "{FIVE}hooks: {{Stop: [{{command: lint}}]}}\nlints: {{lost-guard: allow}}"
+        "{FIVE}hooks: {{Stop: [{{command: lint}}]}}\nlints: {{lost-guard: allow, foreign-payload: allow}}"
     ));
     space.write(
         "modules/only.md",

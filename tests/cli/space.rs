@@ -125,7 +125,8 @@ impl Space {
         command.args(args.split_whitespace()).current_dir(&self.root).env("NO_COLOR", "1");
         // The tests may themselves be running under one of the clients.
         for (name, _) in std::env::vars() {
-            if name.starts_with("KF_") || name.ends_with("_PROJECT_DIR") || name == "COPILOT_CLI" {
+            let is_clients = ["CLAUDE_", "CODEX_", "COPILOT_", "GEMINI_", "XDG_CONFIG_"];
+            if name.starts_with("KF_") || is_clients.iter().any(|start| name.starts_with(start)) {
                 command.env_remove(name);
             }
         }
