@@ -153,6 +153,26 @@ def hooks() -> None:
         print(f"| `kfc hook route`, first prompt after a clone | {first:.0f} ms | |")
 
 
+def stand_ins() -> None:
+    """The guard on a line that no rule covers, so that all are tried, and a path rule that is due."""
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder)
+        deny = [f"Bash(tool{n} *)" for n in range(10)] + [f"Read(secret{n}/**)" for n in range(10)]
+        config = {"targets": ["gemini"], "runtime": {"guards": True, "path_rules": True}}
+        (root / "kf.yaml").write_text(json.dumps(config | {"permissions": {"deny": deny}}))
+        (root / "modules/rules").mkdir(parents=True)
+        (root / "modules/rules/sql.md").write_text("---\npaths: ['*.sql']\n---\nName every column.\n")
+        command = 'cd src && env CI=1 sh -c "make test | tee log" && cat ../a.sql'
+        (root / "call").write_text(
+            json.dumps({"tool_name": "run_shell_command", "tool_input": {"command": command}})
+        )
+        shell(f"git init && touch a.sql && {KFC} build", root)
+        for name in ["guard", "path-rules"]:
+            hook = f"{KFC} hook {name} --from .gemini/kf/portable.json"
+            time = median_ms(hook, root, 200, "rm -rf .kf/state", root / "call")
+            print(f"| `kfc hook {name}` | {time:.1f} ms | |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -170,6 +190,7 @@ def main() -> None:
         imports(args.sizes)
     else:
         hooks()
+        stand_ins()
 
 
 if __name__ == "__main__":
