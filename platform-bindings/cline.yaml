@@ -1,15 +1,24 @@
-# Hooks are executables named after their events, and servers are set only for a whole user, so neither is written.
+# The client has no permissions, and takes servers only from the home folder.
 format: 1
 extends: agents-md
 title: Cline
-evidence: {status: read, source: "Cline's repository, August 2026, and rulesync's source for subagents"}
+evidence: {status: ran, source: Cline CLI 3.0.76}
 can: [files, shell, skills, commands, subagents]
+
+client:
+  program: cline
+  omits_descriptions: true
+  # Only the editor's extension reads it, and it does not stop a tool.
+  ignore_file: .clineignore
+  trust:
+    - step: Use Cline's CLI where guards matter; its documentation says that the editor's extension loads no plugins.
+    - step: Keep the project at the top of its repository; in a subfolder, Cline loads only its instructions.
 
 reads:
   - {path: .clinerules, as: instructions, own: true}
-  - {path: .cursorrules, as: instructions}
-  - {path: .windsurfrules, as: instructions}
+  - {path: ".clinerules/{slug}.md", as: always-rule, own: true}
   - {path: ".cline/rules/{name}.md", as: always-rule, own: true}
+  - {path: ".cline/workflows/{slug}.md", as: command, once: true, own: true}
   - {path: ".cline/skills/{slug}/SKILL.md", as: skill, once: true, own: true}
   - {path: ".clinerules/skills/{slug}/SKILL.md", as: skill, once: true, own: true}
   - {path: ".claude/skills/{slug}/SKILL.md", as: skill, once: true}
@@ -17,13 +26,24 @@ reads:
 import:
   activation: '"paths" if paths else "always"'
   restrictions: [tools]
-  leaves: [.clinerules/hooks]
+  leaves: [.clinerules/hooks, .cline/hooks, .cline/plugins]
 
+names:
+  # GPT models get `apply_patch` in place of `editor`.
+  tools:
+    Read: read_files
+    Write: [editor, apply_patch]
+    Edit: [editor, apply_patch]
+    Bash: run_commands
+    Grep: search_codebase
+    Glob: search_codebase
+    WebFetch: fetch_web_content
+    Skill: skills
+  hook_tools: {Agent: [spawn_agent, team_spawn_teammate, ux_verifier]}
+  hook_mcp_tool: "{server}__{tool}"
+
+# The client loads every rule at the start, whatever its `paths`, so a path rule stays a listed document.
 outputs:
-  path-rule:
-    path: .clinerules/{slug}.md
-    index: null
-    front_matter: {keep: [paths]}
   command:
     like: null
     path: .clinerules/workflows/{slug}.md
@@ -35,4 +55,53 @@ outputs:
     index: null
     listed: true
     front_matter:
-      set: {name: name, description: summary}
+      set: {name: name, description: summary, tools: tools, maxIterations: maxTurns}
+      ignore: [color, model, disallowedTools]
+
+# No hook is written as a setting. The table says where plugins load, which is also true of skills and agents.
+hooks:
+  file: .cline/kf/hooks.json
+  at: [hooks]
+  events: {}
+  hook: {}
+  only_at_git_root: true
+
+# A plugin, and not the executables in hooks/: one of those can refuse a tool only by ending the task.
+portable:
+  file: .cline/kf/portable.json
+  files: {.cline/plugins/kfc.js: templates/cline-plugin.js.j2}
+  events:
+    SessionStart: [context]
+    UserPromptSubmit: [block, context]
+    PreToolUse: [block, rewrite, context]
+    PostToolUse: [context]
+    Stop: []
+  input:
+    command: commands
+    file_path: [path, files]
+    content: new_text
+    old_string: old_text
+    new_string: new_text
+    pattern: queries
+    url: requests.url
+    prompt: task
+    patch: input
+  patch_tools: [apply_patch]
+  replies:
+    deny: {refusal: "{text}"}
+    block: {refusal: "{text}"}
+    rewrite: {input: "{input}"}
+    context: {context: "{text}"}
+
+user:
+  moves: {AGENTS.md: .cline/rules/AGENTS.md, .clinerules/workflows: .cline/workflows}
+  relocation: {variable: CLINE_DIR, replaces: [.cline, .agents]}
+  overlay:
+    client: {ignore_file: null}
+    mcp:
+      file: .cline/data/settings/cline_mcp_settings.json
+      at: [mcpServers]
+      transports: [stdio, http, sse]
+      server:
+        set: {type: '"streamableHttp" if transport == "http" else transport'}
+        keep: [command, args, env, cwd, url, headers]
