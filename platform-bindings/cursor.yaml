@@ -6,6 +6,8 @@ can: [files, shell, skills, commands, subagents, hooks, mcp, permissions]
 
 client:
   hides_manual_skills: true
+  # The editor's only way to deny a file.
+  ignore_file: .cursorignore
   trust:
     - step: Trust the workspace when Cursor asks; until then its hooks do not run.
     - step: If you also build for Claude Code, keep third-party configuration on; your hooks are then in its file alone.
@@ -25,9 +27,11 @@ import:
 
 names:
   # As hooks know them. An agent has no list of tools.
-  tools: {Read: Read, Write: Write, Edit: Write, Bash: Shell, Grep: Grep, Agent: Task}
+  tools: {Read: Read, Write: Write, Edit: [Write, Delete], Bash: Shell, Grep: Grep, Agent: Task}
+  # It does not name the server, so a matcher for one server is reported.
   mcp_tool: "MCP:{tool}"
-  models: {inherit: inherit, haiku: fast}
+  # Any other model needs its full id.
+  models: {inherit: inherit}
 
 outputs:
   always-rule:
@@ -80,6 +84,7 @@ outputs:
 mcp:
   file: .cursor/mcp.json
   at: [mcpServers]
+  transports: [stdio, http, sse]
   expands_variables: true
   server:
     set:
@@ -116,12 +121,42 @@ hooks:
     PreCompact: preCompact
     Stop: stop
     SessionEnd: sessionEnd
+  matchers: {values: {}}
+  marker: CURSOR_PROJECT_DIR
+  # In Claude Code's file, a name that starts with `mcp__` is not one of this client's.
+  own_copy_if: '"mcp" in matcher'
   hook:
-    set: {command: command_line, matcher: matcher if matcher and matcher != "*", timeout: timeout}
+    set: {command: either_line, matcher: matcher if matcher and matcher != "*", timeout: timeout}
     keep: [failClosed, loop_limit]
     ignore: [type, args, statusMessage]
   needs:
     - {file: .cursor/hooks.json, at: [version], value: 1}
+
+portable:
+  file: .cursor/kf/portable.json
+  events:
+    SessionStart: [context]
+    UserPromptSubmit: [block]
+    PreToolUse: [block, rewrite]
+    PostToolUse: [context]
+    PostToolUseFailure: []
+    SubagentStart: []
+    SubagentStop: [block]
+    PreCompact: []
+    Stop: [block]
+    SessionEnd: []
+  fields:
+    session_id: conversation_id
+    tool_response: tool_output
+    error: error_message
+    agent_type: subagent_type
+  input: {file_path: path, workdir: [working_directory, cwd], path: file_path}
+  replies:
+    deny: {permission: deny, user_message: "{text}", agent_message: "{text}"}
+    rewrite: {updated_input: "{input}"}
+    # The first two keys stop a prompt, and the last keeps the model going.
+    block: {continue: false, user_message: "{text}", followup_message: "{text}"}
+    context: {additional_context: "{text}"}
 
 # There is no `ask`. A command is matched by its start, which would widen an exact grant.
 permissions:
@@ -134,3 +169,6 @@ permissions:
     or (tool in ["Read", "Edit", "Write"] and not outside)
     or (tool == "WebFetch" and (not pattern or pattern[:7] == "domain:"))
     or (tool[:5] == "mcp__" and not pattern))
+  gaps:
+    - {when: tool != "Read", misses: "anything in the editor, since only Cursor's CLI reads these rules"}
+    - {when: tool == "Read", misses: a shell command or a server that reads the file}
