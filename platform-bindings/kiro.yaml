@@ -4,6 +4,10 @@ title: Kiro
 evidence: {status: read, source: "rulesync's source, skillsaw's documentation and Kiro's issue tracker"}
 can: [files, shell, skills, commands, subagents, hooks, mcp]
 
+client:
+  trust:
+    - step: On Windows, hooks are written for a POSIX shell, which the client does not use; use WSL.
+
 import:
   activation: '{"fileMatch": "paths", "auto": "model", "manual": "manual"}[inclusion or ""] or "always"'
   paths: fileMatchPattern
@@ -22,7 +26,16 @@ names:
     WebFetch: web
     WebSearch: web
     Agent: subagent
-  hook_tools: {Read: [fs_read, read_file], Write: fs_write, Edit: [fs_write, str_replace], Bash: execute_bash}
+  hook_tools:
+    Read: [fs_read, read_file, read_files, read]
+    Write: [fs_write, write]
+    Edit: [fs_write, fs_append, str_replace, delete_file, write]
+    Bash: [execute_bash, execute_pwsh, shell]
+    Grep: [grep_search, grep]
+    Glob: [file_search, glob]
+    WebFetch: web_fetch
+    WebSearch: [web_search, remote_web_search]
+    Agent: [invoke_sub_agent, use_subagent, subagent]
   mcp_tool: "@{server}/{tool}"
 
 outputs:
@@ -60,13 +73,19 @@ outputs:
     path: .kiro/agents/{slug}.md
     index: null
     listed: true
+    # Without a list, an agent has no tools.
     front_matter:
-      set: {name: name | slug, description: summary, tools: tools}
+      set:
+        name: name | slug
+        description: summary
+        tools: tools if tools is defined else ["*"]
+        includeMcpJson: true if tools is not defined or keeps_servers
       ignore: [color, model, disallowedTools]
 
 mcp:
   file: .kiro/settings/mcp.json
   at: [mcpServers]
+  transports: [stdio, http, sse]
   expands_variables: true
   server:
     keep: [command, args, env, url, headers, disabled, autoApprove, disabledTools]
@@ -84,14 +103,31 @@ hooks:
     PreToolUse: PreToolUse
     PostToolUse: PostToolUse
     Stop: Stop
+  matchers: {values: {}}
   hook:
     set:
       name: (event ~ " " ~ (matcher or "") ~ " " ~ command_line) | slug
       trigger: event
       matcher: matcher if matcher and matcher != "*"
       action: >-
-        {"type": type, "command": command_line | project_dir("$(git rev-parse --show-toplevel 2>/dev/null || pwd)")}
+        {"type": type, "command": command_line | project_dir("$(git rev-parse --show-toplevel 2>/dev/null || pwd)" ~ subfolder)}
       timeout: timeout
     ignore: [command, args, statusMessage]
   needs:
     - {file: .kiro/hooks/kfc.json, at: [version], value: v1}
+
+portable:
+  file: .kiro/kf/portable.json
+  by_exit_status: true
+  events:
+    SessionStart: [context]
+    UserPromptSubmit: [context]
+    PreToolUse: [block]
+    PostToolUse: []
+    Stop: []
+  input:
+    workdir: [cwd, working_dir]
+    file_path: [path, paths, operations.path, targetFile]
+    content: [text, file_text]
+    old_string: [oldStr, old_str]
+    new_string: [newStr, new_str, text]
