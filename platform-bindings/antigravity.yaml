@@ -8,6 +8,7 @@ can: [files, shell, skills, subagents, hooks, mcp]
 client:
   trust:
     - step: Trust the folder when Antigravity asks; until then nothing under .agents/ is loaded.
+    - step: On Windows, hooks are written for a POSIX shell, which the client does not use; use WSL.
 
 reads:
   - {path: GEMINI.md, as: instructions}
@@ -20,7 +21,7 @@ import:
   restrictions: [tools]
 
 names:
-  hook_tools:
+  tools:
     Read: view_file
     Write: write_to_file
     Edit: [replace_file_content, multi_replace_file_content]
@@ -29,6 +30,8 @@ names:
     Glob: find_by_name
     WebFetch: read_url_content
     WebSearch: search_web
+  hook_tools: {Agent: invoke_subagent}
+  models: {inherit: inherit, haiku: flash, opus: pro}
 
 outputs:
   instructions:
@@ -62,12 +65,21 @@ outputs:
     path: .agents/agents/{slug}.md
     index: null
     listed: true
+    # Without a list, an agent has no tools. A name that the client does not know can make it hang.
     front_matter:
-      set: {name: name | slug, description: summary}
+      set:
+        name: name | slug
+        description: summary
+        model: model
+        tools: >-
+          tools if tools is defined else ["view_file", "write_to_file", "replace_file_content",
+          "multi_replace_file_content", "run_command", "grep_search", "find_by_name", "read_url_content", "search_web"]
+      ignore: [color, disallowedTools]
 
 mcp:
   file: .agents/mcp_config.json
   at: [mcpServers]
+  transports: [stdio, http, sse]
   server:
     set: {serverUrl: url}
     keep: [command, args, env, cwd, headers]
@@ -89,10 +101,41 @@ hooks:
     PostToolUse: PostToolUse
     Stop: Stop
   flat_events: [SessionStart, Stop]
+  matchers: {values: {}}
   hook:
     # A hook starts in .agents/.
     set:
       type: type
-      command: '"cd .. && " ~ command_line | project_dir("${PWD}")'
+      # Before a tool, `{}` is a refusal, so where kfc has no objection it must say nothing.
+      command: >-
+        "cd .. && " ~ ("(" ~ command_line ~ ") | grep -vxF '{}'; exit 0"
+        if event == "PreToolUse" and command_line[:9] == "kfc hook " else command_line | project_dir("${PWD}"))
       timeout: timeout
     ignore: [args, statusMessage]
+
+portable:
+  file: .agents/kf/portable.json
+  events:
+    SessionStart: []
+    PreToolUse: [block, ask]
+    PostToolUse: []
+    Stop: [block]
+  fields:
+    session_id: conversationId
+    transcript_path: transcriptPath
+    tool_name: toolCall.name
+    tool_input: toolCall.args
+  input:
+    command: CommandLine
+    workdir: Cwd
+    file_path: [TargetFile, AbsolutePath]
+    content: CodeContent
+    old_string: [TargetContent, ReplacementChunks.TargetContent]
+    new_string: [ReplacementContent, ReplacementChunks.ReplacementContent]
+    path: [SearchPath, SearchDirectory]
+    pattern: [Query, Pattern]
+    url: Url
+  replies:
+    deny: {decision: deny, reason: "{text}"}
+    ask: {decision: force_ask, reason: "{text}"}
+    block: {decision: continue, reason: "{text}"}
