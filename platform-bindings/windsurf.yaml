@@ -22,7 +22,7 @@ import:
 
 names:
   tools: {Read: read, Write: write, Edit: edit, Bash: exec, Grep: grep, Glob: glob}
-  hook_tools: {Edit: [edit, apply_patch], NotebookEdit: notebook_edit, Agent: run_subagent}
+  hook_tools: {Edit: [edit, apply_patch], Write: [write, apply_patch], NotebookEdit: notebook_edit, Agent: run_subagent}
   mcp_tool: mcp__{server}__{tool}
 
 outputs:
@@ -62,14 +62,26 @@ outputs:
 mcp:
   file: .devin/mcp_config.json
   at: [mcpServers]
+  transports: [stdio, http, sse]
+  expands_variables: true
   server:
-    set: {transport: transport if url}
-    keep: [command, args, env, url, headers]
+    set:
+      transport: transport if url
+      command: command | respell_variables("${env:NAME}")
+      args: args | respell_variables("${env:NAME}")
+      env: env | respell_variables("${env:NAME}")
+      url: url | respell_variables("${env:NAME}")
+      headers: headers | respell_variables("${env:NAME}")
     ignore: [type]
   read:
-    set: {type: transport}
-    keep: [command, args, env, url, headers]
-  stays_if: disabled or disabledTools
+    set:
+      type: transport
+      command: command | plain_variables("${env:NAME}")
+      args: args | plain_variables("${env:NAME}")
+      env: env | plain_variables("${env:NAME}")
+      url: url | plain_variables("${env:NAME}")
+      headers: headers | plain_variables("${env:NAME}")
+  stays_if: disabled or disabledTools or "${file:" in json
 
 hooks:
   file: .devin/hooks.v1.json
@@ -83,12 +95,30 @@ hooks:
     PostToolUse: PostToolUse
     Stop: Stop
     SessionEnd: SessionEnd
+  matchers: {values: {}}
+  marker: DEVIN_PROJECT_DIR
+  # Nothing says that it translates the matchers in Claude Code's file.
+  own_copy_if: "true"
   hook:
     set:
       type: type
-      command: command_line | project_dir("${DEVIN_PROJECT_DIR}")
+      command: either_line | project_dir("${DEVIN_PROJECT_DIR}")
       timeout: timeout
     ignore: [args, statusMessage]
+
+portable:
+  file: .devin/kf/portable.json
+  events:
+    SessionStart: [context]
+    UserPromptSubmit: [block, context]
+    PreToolUse: [block, rewrite]
+    PostToolUse: [context]
+    Stop: [block]
+    SessionEnd: []
+  input: {file_path: path, prompt: task, patch: [input, patchText]}
+  patch_tools: [apply_patch]
+  replies:
+    deny: {decision: block, reason: "{text}"}
 
 # A command is matched by its start, which would widen an exact grant.
 permissions:
@@ -100,3 +130,6 @@ permissions:
     or tool in ["Read", "Edit", "Write"]
     or (tool == "WebFetch" and pattern and pattern[:7] == "domain:")
     or (not pattern and (tool in ["Grep", "Glob"] or tool[:5] == "mcp__"))
+  gaps:
+    - {when: tool == "Bash" and pattern, misses: a command behind a variable or a program such as `env`}
+    - {when: 'tool in ["Read", "Edit", "Write"]', misses: a shell command that uses the file}
