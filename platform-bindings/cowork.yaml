@@ -11,5 +11,19 @@ client: null
 runtime: null
 # These two are about code and coding agents' set-ups.
 modules: ["!kf-debugger", "!kf-calibrator"]
+outputs:
+  # Its documentation says that hooks run, but users report that they do not, so a skill leads here too.
+  instructions:
+    companions:
+      - beside: skills/instructions/SKILL.md
+        when: "true"
+        text: |
+          ---
+          name: instructions
+          description: This plugin's standing instructions. Use at the start of every task, unless you were given them.
+          ---
+
+          Read [the instructions](../../instructions.md) and follow them. In them, CLAUDE_PLUGIN_ROOT is their own folder.
+  path-rule: {companions: []}
 files:
   .claude-plugin/marketplace.json: null
