@@ -1,10 +1,12 @@
 """Each client that can be run, with the tools that it gives each family of models."""
 
 import json
+import shutil
+import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from conftest import PATH, sent, turns
+from conftest import KFC, PATH, sent, turns
 
 OLD, NEW = "old text", "new text"
 
@@ -30,6 +32,10 @@ class Client:
     # Tools that it has, but that do not work without a network.
     untried: tuple[str, ...] = ()
     blocks_stop: bool = True
+    # Whether kfc's own hooks, such as the nudge, are built for it.
+    has_runtime: bool = True
+    # For a client that takes servers only from the home folder, the file there that holds them.
+    servers_at_home: str | None = None
 
     def __str__(self):
         return self.target if self.family == "any" else f"{self.target}-{self.family}"
@@ -41,6 +47,8 @@ class Client:
     def run(self, project, calls=(), *options, prompt="hello", path=PATH):
         """Has the model make the calls in turn, and gives the text of each request that it got."""
         options = [*self.options, *options]
+        if self.servers_at_home:
+            options += ["--home", home_with(project, self.servers_at_home)]
         if self.target == "claude-code":
             replies = [{"tool": name, "input": arguments} for name, arguments in calls]
             requests = turns(project.claude(prompt, *options, replies=replies, path=path))
@@ -50,6 +58,20 @@ class Client:
             requests = sent(project.client(self.target, prompt, *options, path=path))
         assert len(requests) > len(calls), "the client stopped before the last call"
         return requests
+
+
+def home_with(project, name):
+    """A home folder with only this one file of what `kfc build --user` writes."""
+    built, home = project.repository.parent / "built home", project.repository.parent / "home"
+    for folder in built, home:
+        shutil.rmtree(folder, ignore_errors=True)
+    built.mkdir()
+    (home / name).parent.mkdir(parents=True)
+    env = {"HOME": str(built), "PATH": PATH}
+    subprocess.run([KFC, "build", "--user"], cwd=project.root, env=env, capture_output=True, check=True)
+    if (built / name).exists():
+        shutil.copy(built / name, home / name)
+    return home
 
 
 def patch_text(path):
@@ -161,6 +183,69 @@ OPENCODE_GPT = replace(
     patch=lambda path: ("apply_patch", {"patchText": patch_text(path)}),
 )
 
+KILO = replace(
+    OPENCODE, target="kilo", title="Kilo", options=(*OPENCODE.options, "--arg=--auto"), has_runtime=False
+)
+KILO_GPT = replace(
+    KILO, family="GPT", options=(*OPENCODE_GPT.options, "--arg=--auto"), edit=None, patch=OPENCODE_GPT.patch
+)
+
+CLINE = Client(
+    target="cline",
+    title="Cline",
+    family="other",
+    # It would otherwise give up after three refused calls in a row.
+    options=("--arg=--retries=99",),
+    shell=lambda command: ("run_commands", {"commands": [command]}),
+    write=lambda path: ("editor", {"path": str(path), "new_text": NEW}),
+    edit=lambda path: ("editor", {"path": str(path), "old_text": OLD, "new_text": NEW}),
+    read=lambda path: ("read_files", {"files": [{"path": str(path)}]}),
+    fetch=lambda url: ("fetch_web_content", {"requests": [{"url": url, "prompt": "Summarise it."}]}),
+    mcp=lambda server, tool, arguments: (f"{server}__{tool}", arguments),
+    blocks_stop=False,
+    has_runtime=False,
+    servers_at_home=".cline/data/settings/cline_mcp_settings.json",
+)
+CLINE_GPT = replace(
+    CLINE,
+    family="GPT",
+    options=(*CLINE.options, "--model=gpt-5.4"),
+    write=None,
+    edit=None,
+    patch=lambda path: ("apply_patch", {"input": patch_text(path)}),
+)
+
+PI = Client(
+    target="pi",
+    title="Pi",
+    shell=lambda command: ("bash", {"command": command}),
+    write=lambda path: ("write", {"path": str(path), "content": NEW}),
+    edit=lambda path: ("edit", {"path": str(path), "edits": [{"oldText": OLD, "newText": NEW}]}),
+    read=lambda path: ("read", {"path": str(path)}),
+    # By default a server's tools are reached only from a script.
+    mcp=lambda server, tool, arguments: (
+        "codemode",
+        {"code": f"return await tools.mcp__{server.replace('-', '_')}__{tool}({json.dumps(arguments)})"},
+    ),
+    has_runtime=False,
+)
+
+QWEN = Client(
+    target="qwen",
+    title="Qwen Code",
+    options=("--arg=--yolo",),
+    shell=GEMINI.shell,
+    write=GEMINI.write,
+    edit=lambda path: ("edit", {"file_path": str(path), "old_string": OLD, "new_string": NEW}),
+    read=GEMINI.read,
+    fetch=lambda url: ("tool_call", {"name": "web_fetch", "arguments": {"url": url, "prompt": "Sum up."}}),
+    mcp=lambda server, tool, arguments: (
+        "tool_call",
+        {"name": f"mcp__{server}__{tool}", "arguments": arguments},
+    ),
+    has_runtime=False,
+)
+
 # One family for each client, for what does not depend on the model.
-CLIENTS = [CLAUDE_CODE, CODEX_GPT_6, GEMINI, COPILOT, OPENCODE]
-FAMILIES = [*CLIENTS, CODEX_GPT_5, CODEX, COPILOT_GPT, OPENCODE_GPT]
+CLIENTS = [CLAUDE_CODE, CODEX_GPT_6, GEMINI, COPILOT, OPENCODE, KILO, CLINE, PI, QWEN]
+FAMILIES = [*CLIENTS, CODEX_GPT_5, CODEX, COPILOT_GPT, OPENCODE_GPT, KILO_GPT, CLINE_GPT]

@@ -93,7 +93,7 @@ def changeable(project, client, *names):
     return [project.root / name if client.write else Path(name) for name in names]
 
 
-@pytest.mark.parametrize("client", [client for client in FAMILIES if client != CLAUDE_CODE], ids=str)
+@pytest.mark.parametrize("client", [it for it in FAMILIES if it.has_runtime and it != CLAUDE_CODE], ids=str)
 def test_the_nudge_and_the_server_reach_every_family_of_models(project, client):
     config = {"targets": [client.target], "packs": ["reasoning", "verify"], "runtime": {"nudge_after": 2}}
     project.build({"kf.yaml": json.dumps(config)})
