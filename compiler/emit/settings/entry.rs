@@ -33,10 +33,21 @@ pub struct SettingsEntry {
     pub is_hook: bool,
     /// It was copied from another client's settings, so the user's own value takes precedence.
     pub yields: bool,
-    /// If it is a map of rules in which the last match wins, the decisions from the weakest up.
-    pub decisions: Vec<String>,
+    pub sharing: ValueSharing,
+}
+
+/// Whether the user may have rules of their own within an entry's value.
+#[derive(Clone, Default, PartialEq)]
+pub enum ValueSharing {
+    /// The value is all kfc's, or else all the user's.
+    #[default]
+    Whole,
+    /// It is a list of rules in any order.
+    List,
+    /// It is a map of rules in which the last match wins. Its decisions go from the weakest up.
+    OrderedMap { decisions: Vec<String> },
     /// It is one rule of such a map, and must follow the user's own.
-    pub goes_last: bool,
+    LastRule,
 }
 
 /// What identifies an entry. Two entries with the same identity cannot both be in the file.
@@ -57,8 +68,7 @@ impl SettingsEntry {
             span: span.clone(),
             is_hook: false,
             yields: false,
-            decisions: Vec::new(),
-            goes_last: false,
+            sharing: ValueSharing::Whole,
         }
     }
 

@@ -19,7 +19,7 @@ use crate::source::settings::Settings;
 use crate::source::target::Target;
 use emitter::Emitter;
 pub use emitter::SettingsInputs;
-pub use entry::{EmittedSettings, EntryIdentity, SettingsEntry, WholeFile};
+pub use entry::{EmittedSettings, EntryIdentity, SettingsEntry, ValueSharing, WholeFile};
 
 /// The settings that one target gets. Where two of `layers` set one key, the later one wins.
 pub fn emit(

@@ -6,7 +6,7 @@ use minijinja::value::Serde;
 use serde_json::json;
 
 use super::emitter::{Emitter, Loss};
-use super::entry::{SettingsEntry, WholeFile};
+use super::entry::{SettingsEntry, ValueSharing, WholeFile};
 use super::portable::can_guard;
 use super::rule::RuleVariables;
 use crate::diagnostic::{Result, Span, rules};
@@ -123,9 +123,15 @@ fn emit_through_template(
     let keys = parse_object(text.as_str(), &template.span(0..0));
     let Some(keys) = emitter.diagnostics.ok_or_report(keys) else { return };
     for (key, value) in keys {
+        let sharing = if value.is_array() {
+            ValueSharing::List
+        } else if table.last_match_wins.is_empty() {
+            ValueSharing::Whole
+        } else {
+            ValueSharing::OrderedMap { decisions: table.last_match_wins.clone() }
+        };
         let entry = SettingsEntry::new(&table.file, Slot::key(&table.at, &key), value, span);
-        let decisions = table.last_match_wins.clone();
-        emitter.emitted.entries.push(SettingsEntry { decisions, ..entry });
+        emitter.emitted.entries.push(SettingsEntry { sharing, ..entry });
     }
 }
 

@@ -5,7 +5,7 @@
 
 mod file;
 mod reconcile;
-mod rule_maps;
+mod shared_rules;
 #[cfg(test)]
 mod tests;
 
@@ -20,7 +20,7 @@ use super::path_checker::PathChecker;
 use super::wanted::WantedEntry;
 use crate::diagnostic::{Diagnostics, Result};
 use crate::emit::editor::Slot;
-use crate::emit::settings::SettingsEntry;
+use crate::emit::settings::{SettingsEntry, ValueSharing};
 use crate::engine::ownership::manifest::{EmptyRecord, EntryRecord, hash_of_entry};
 use crate::files::{Digest, RelPath};
 use file::SharedSettings;
@@ -58,10 +58,10 @@ fn plan_file(
         |wanted: &&WantedEntry| wanted.entry.file == *path && inputs.wanted.builds(wanted.targets);
     let mut wanted: Vec<_> = inputs.wanted.entries.iter().filter(is_built_here).collect();
     let split;
-    if wanted.iter().any(|wanted| !wanted.entry.decisions.is_empty()) {
+    if wanted.iter().any(|wanted| wanted.entry.sharing != ValueSharing::Whole) {
         let records = inputs.ledger.owned.entries.iter().filter(|record| record.path == *path);
         let content = file::content(folder, inputs.disk, path);
-        split = rule_maps::split(&wanted, &content, &records.collect::<Vec<_>>());
+        split = shared_rules::split(&wanted, &content, &records.collect::<Vec<_>>());
         wanted = split.entries.iter().collect();
         diagnostics.extend(split.outranked.iter().map(|it| obstacle::outranked(folder, path, it)));
     }

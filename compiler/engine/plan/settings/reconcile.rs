@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 use serde_json::Value as Json;
 
-use super::rule_maps;
+use super::shared_rules;
 use crate::emit::editor::{SettingsDocument, Slot, get, ignore};
 use crate::engine::ownership::manifest::{EntryRecord, hash_of_entry};
 use crate::engine::plan::wanted::WantedEntry;
@@ -65,7 +65,7 @@ pub fn reconcile<'w>(
     document: &mut dyn SettingsDocument,
     update: EntryUpdate<'_, 'w>,
 ) -> Result<Reconciled<'w>, WrongType> {
-    let is_changed = rule_maps::make_room(document, update.wanted);
+    let is_changed = shared_rules::make_room(document, update.wanted);
     let before = document.to_json();
     let found_empty = update.found_empty.clone();
     let result = Reconciled { is_changed, found_empty, ..Reconciled::default() };
@@ -80,7 +80,7 @@ pub fn reconcile<'w>(
         reconciler.update_slot(&SlotUpdate::of(slot, update))?;
     }
     reconciler.result.is_changed |=
-        rule_maps::keep_last(reconciler.document, &reconciler.result.owned);
+        shared_rules::keep_last(reconciler.document, &reconciler.result.owned);
 
     if reconciler.result.is_changed {
         for slot in slots {
