@@ -1,4 +1,4 @@
-//! Imports a Claude Code plugin, a marketplace, or a folder of plugins.
+//! Imports a Claude Code plugin, a marketplace, a folder of plugins, or an Agent Plugin.
 
 use serde_json::{Value as Json, json};
 
@@ -20,6 +20,10 @@ const MANIFEST: &str = ".claude-plugin/plugin.json";
 const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
 const HOOKS_FILE: &str = "hooks/hooks.json";
 const SERVERS_FILE: &str = ".mcp.json";
+const AGENT_MANIFEST: &str = "plugin.json";
+const AGENT_SERVERS_FILE: &str = "mcp.json";
+/// Other programs have a plugin.json too, so an Agent Plugin is known by its `$schema`.
+const AGENT_SCHEMAS: &str = "https://agent-plugins.org/";
 const MODULE_FOLDERS: [(&str, Kind); 3] =
     [("skills", Kind::Skill), ("agents", Kind::Agent), ("commands", Kind::Command)];
 /// The folders of scripts and other files that a plugin's hooks and skills use.
@@ -35,6 +39,20 @@ struct FoundPlugin {
     folder: RelPath,
     /// Its entry in the marketplace, overridden by its manifest.
     metadata: Keys,
+}
+
+impl FoundPlugin {
+    fn is_agent_plugin(&self) -> bool {
+        self.metadata.get("$schema").is_some_and(is_agent_schema)
+    }
+
+    fn manifest(&self) -> RelPath {
+        self.folder.child(if self.is_agent_plugin() { AGENT_MANIFEST } else { MANIFEST })
+    }
+}
+
+fn is_agent_schema(schema: &Json) -> bool {
+    schema.as_str().is_some_and(|address| address.starts_with(AGENT_SCHEMAS))
 }
 
 impl Importer for Plugins {
@@ -71,16 +89,17 @@ impl Importer for Plugins {
 
 /// A repository's own agent files are for working on it, while its plugins are what it ships.
 fn leave_plugins(setup: &mut ForeignSetup<'_>, plugins: &[FoundPlugin]) {
-    let reason =
-        "the repository's own set-up comes first; `--only .claude-plugin` imports its plugins";
     for plugin in plugins.iter().filter(|plugin| !plugin.metadata.is_empty()) {
-        setup.leave(&plugin.folder.child(MANIFEST), reason);
+        let only = if plugin.is_agent_plugin() { AGENT_MANIFEST } else { ".claude-plugin" };
+        let reason =
+            format!("the repository's own set-up comes first; `--only {only}` imports its plugins");
+        setup.leave(&plugin.manifest(), reason);
     }
 }
 
 /// Naming the marketplace in `--only` asks for all of its plugins.
 fn is_wanted(plugin: &FoundPlugin, options: &ImportOptions) -> bool {
-    let manifest = plugin.folder.child(MANIFEST);
+    let manifest = plugin.manifest();
     options.admits(&manifest)
         || (options.only.names(&RelPath::fixed(MARKETPLACE)) && !options.exclude.names(&manifest))
 }
@@ -104,6 +123,12 @@ fn find_plugins(setup: &mut ForeignSetup<'_>) -> Vec<FoundPlugin> {
         if let Some(DataFile { data: Json::Object(keys), .. }) = manifest {
             plugin.metadata.extend(keys);
         }
+    }
+    if plugins.is_empty()
+        && let Some(DataFile { data: Json::Object(keys), .. }) = setup.read_data(AGENT_MANIFEST)
+        && keys.get("$schema").is_some_and(is_agent_schema)
+    {
+        add_once(&mut plugins, RelPath::default(), keys);
     }
     // A folder of skills or agents is a plugin in all but name.
     if plugins.is_empty() && MODULE_FOLDERS.iter().any(|(folder, _)| setup.has(folder)) {
@@ -153,17 +178,19 @@ fn add_as_project(setup: &mut ForeignSetup<'_>, plugin: &FoundPlugin) {
             }
             // These are read with the plugin's other settings.
             "hooks" | "mcpServers" if value.is_object() => {}
-            "source" | "strict" => {}
+            "source" | "strict" | "$schema" => {}
             other => dropped.push(other),
         }
     }
     if !dropped.is_empty() {
         let reason = format!("kf.yaml has no place for its {}", dropped.join(", "));
-        setup.leave(&plugin.folder.child(MANIFEST), reason);
+        setup.leave(&plugin.manifest(), reason);
     }
 
     add_contents(setup, plugin, None);
-    if !setup.is_empty() {
+    if plugin.is_agent_plugin() {
+        setup.add_target("agent-plugin");
+    } else if !setup.is_empty() {
         setup.add_target(if uses_plugin_root(setup) { CLAUDE_PLUGIN } else { CLAUDE });
     }
 }
@@ -227,7 +254,10 @@ fn add_contents(setup: &mut ForeignSetup<'_>, plugin: &FoundPlugin, pack: Option
             setup.modules.push(module);
         }
     }
-    for name in [HOOKS_FILE, SERVERS_FILE, MANIFEST] {
+    let claude_files = [HOOKS_FILE, SERVERS_FILE, MANIFEST];
+    let files: &[&str] =
+        if plugin.is_agent_plugin() { &[AGENT_SERVERS_FILE] } else { &claude_files };
+    for &name in files {
         let Some(DataFile { path, data }) = setup.read_data(plugin.folder.child(name).as_str())
         else {
             continue;

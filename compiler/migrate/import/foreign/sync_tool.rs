@@ -27,7 +27,7 @@ pub struct SyncTool {
 }
 
 /// The tools' names for the clients, each with kfc's.
-pub const CLIENT_NAMES: [(&str, &str); 13] = [
+pub const CLIENT_NAMES: [(&str, &str); 20] = [
     ("claudecode", CLAUDE),
     ("claude", CLAUDE),
     ("codexcli", "codex"),
@@ -40,6 +40,13 @@ pub const CLIENT_NAMES: [(&str, &str); 13] = [
     ("windsurf", "windsurf"),
     ("cline", "cline"),
     ("kiro", "kiro"),
+    ("pi", "pi"),
+    ("qwencode", "qwen"),
+    ("kilo", "kilo"),
+    ("junie", "junie"),
+    ("zed", "zed"),
+    ("amp", "amp"),
+    ("augmentcode", "augment"),
     ("agentsmd", "agents-md"),
 ];
 
