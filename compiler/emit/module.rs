@@ -14,7 +14,7 @@ use crate::passes::{
     self, PassContext, ReferencedModule, encode_link, imports, lower, placeholders, replace,
 };
 use crate::source::binding::{Output, OutputFormat, OutputIndex};
-use crate::source::module::{Module, Written};
+use crate::source::module::{Header, Module, Role, Written};
 use crate::source::target::Target;
 use crate::text::jinja::Template;
 use crate::text::yaml::{self, Node, Pair};
@@ -84,6 +84,9 @@ pub fn render_for_targets(
     let mut splices = placeholders::splices(&body, module, target, output, &named_folder, pass);
     splices.extend(replace::splices(body.as_str(), &output.replace, &named_folder));
     body = body.spliced(splices, "replace");
+    if output.is_combined() && !target.binding.nests_instructions() {
+        body = with_scope_stated(body, module);
+    }
     let variables = BindingVariables::of(module, &body, prefix, pass);
     if let Some(wrapper) = &output.wrapper {
         let wrapped = expand(wrapper, &variables.context(&body, None), Some(&body));
@@ -110,6 +113,17 @@ pub fn render_for_targets(
         index_entries: index_entries(module, owners, &contexts, &mut pass.diagnostics),
         companions: companions(owners, &contexts, &folder),
     }
+}
+
+/// A subfolder's instructions must say which folder, once they are in a file for the whole project.
+fn with_scope_stated(body: Text, module: &Module) -> Text {
+    let Header { place, role, span, .. } = &module.header;
+    if *role != Role::Instructions || place.is_root() || body.is_empty() {
+        return body;
+    }
+    let mut text = Text::derived(format!("## For the files in `{place}/`\n"), span);
+    text.push_paragraph(&body);
+    text
 }
 
 /// What a binding's expressions and templates can use.

@@ -111,8 +111,10 @@ impl ScopePlanner<'_> {
 
     /// Makes the target a reader of one file, which is added if it does not exist yet.
     fn assign_file(&mut self, target: TargetId) {
-        // A bundle is not in the project, so it loads none of the clients' own files there.
-        if !self.chosen.target(target).binding.is_in_project()
+        // A bundle is not in the project, so it loads none of the clients' own files there. Nor does
+        // a client load those of a subfolder, unless its instructions nest.
+        let binding = &self.chosen.target(target).binding;
+        if !(binding.is_in_project() && (self.scope.is_root() || binding.nests_instructions()))
             && let Some(module) = self.best_native_for(TargetSet::only(target))
         {
             self.separate.push(SeparateInstructions { module, target, role: Role::Instructions });
@@ -325,7 +327,7 @@ impl ScopePlanner<'_> {
     /// Where the target's binding would put its file for this scope.
     fn usual_path(&self, target: TargetId) -> Option<RelPath> {
         let target = self.chosen.target(target);
-        if !self.scope.is_root() && !target.binding.is_in_project() {
+        if !self.scope.is_root() && !target.binding.nests_instructions() {
             return None;
         }
         let name = target.in_own_terms(target.binding.instructions()?)?;

@@ -155,6 +155,12 @@ impl Binding {
         self.outputs.get(&Role::Instructions)?.path.as_deref()
     }
 
+    /// Whether the client also loads instructions from the project's subfolders.
+    pub fn nests_instructions(&self) -> bool {
+        let is_usual = |place: &&Place| Some(&place.pattern) == self.instructions();
+        self.is_in_project() && self.places.iter().filter(is_usual).any(Place::nests)
+    }
+
     /// The places that are this client's own, and not another's that it also reads.
     pub fn own_places(&self) -> impl Iterator<Item = &Place> {
         self.places.iter().filter(|place| place.is_own)
