@@ -10,10 +10,6 @@ banner: null
 files:
   plugin.json: templates/agent-plugin.json.j2
 
-# A client rejects an mcp.json without this key.
-with_instructions:
-  - {file: mcp.json, at: [$schema], value: "https://agent-plugins.org/schemas/1.0.0/mcp.schema.json"}
-
 outputs:
   # A plugin has no always-on text, so a skill asks the model to read it.
   instructions:
@@ -47,3 +43,6 @@ mcp:
   server:
     set: {type: '"streamable-http" if transport == "http" else transport'}
     keep: [command, args, env, url, headers]
+  own_variables: [PLUGIN_ROOT, PLUGIN_DATA]
+  needs:
+    - {file: mcp.json, at: [$schema], value: "https://agent-plugins.org/schemas/1.0.0/mcp.schema.json"}

@@ -58,18 +58,11 @@ outputs:
       set: {name: name, description: summary, tools: tools, maxIterations: maxTurns}
       ignore: [color, model, disallowedTools]
 
-# No hook is written as a setting. The table says where plugins load, which is also true of skills and agents.
-hooks:
-  file: .cline/kf/hooks.json
-  at: [hooks]
-  events: {}
-  hook: {}
-  only_at_git_root: true
-
 # A plugin, and not the executables in hooks/: one of those can refuse a tool only by ending the task.
 portable:
   file: .cline/kf/portable.json
   files: {.cline/plugins/kfc.js: templates/cline-plugin.js.j2}
+  only_at_git_root: true
   events:
     SessionStart: [context]
     UserPromptSubmit: [block, context]

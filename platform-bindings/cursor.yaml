@@ -122,7 +122,6 @@ hooks:
     Stop: stop
     SessionEnd: sessionEnd
   matchers: {values: {}}
-  marker: CURSOR_PROJECT_DIR
   # In Claude Code's file, a name that starts with `mcp__` is not one of this client's.
   own_copy_if: '"mcp" in matcher'
   hook:

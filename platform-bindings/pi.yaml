@@ -38,8 +38,8 @@ mcp:
   file: .pi/mcp.json
   at: [mcpServers]
   transports: [stdio, http]
-  # Only in `env` and `headers`.
   expands_variables: true
+  expands_only_in: [env, headers]
   server:
     keep: [command, args, env, cwd, url, headers, oauth]
     ignore: [type]

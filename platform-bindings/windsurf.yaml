@@ -96,7 +96,6 @@ hooks:
     Stop: Stop
     SessionEnd: SessionEnd
   matchers: {values: {}}
-  marker: DEVIN_PROJECT_DIR
   # Nothing says that it translates the matchers in Claude Code's file.
   own_copy_if: "true"
   hook:

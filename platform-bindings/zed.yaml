@@ -15,6 +15,9 @@ client:
 reads:
   - {path: AGENTS.md, as: instructions, unless: .rules}
 
+import:
+  editor_settings: true
+
 outputs:
   instructions:
     path: .rules

@@ -86,8 +86,10 @@ impl Emitter<'_> {
 
     /// Whether the client would never load this folder's hooks.
     pub fn ignores_hooks_here(&self) -> bool {
-        let table = self.target.binding.hooks.as_ref();
-        table.is_some_and(|table| table.only_at_git_root) && !self.inputs.subfolder.is_root()
+        let binding = &self.target.binding;
+        let needs_root = binding.hooks.as_ref().is_some_and(|table| table.only_at_git_root)
+            || binding.portable.as_ref().is_some_and(|table| table.only_at_git_root);
+        needs_root && !self.inputs.subfolder.is_root()
     }
 
     /// Reports that the platform cannot express `what`.

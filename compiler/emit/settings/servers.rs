@@ -32,9 +32,11 @@ pub(super) fn emit(emitter: &mut Emitter<'_>, name: &Spanned<String>, server: &S
     let Some(value) = emitter.translate(json!(server), &table.server, variables, span) else {
         return;
     };
-    if !table.expands_variables && value.to_string().contains("${") {
+    let mut keys = value.as_object().into_iter().flatten();
+    if keys.any(|(key, value)| table.keeps_variable(key, value)) {
         let what = format!("the `${{...}}` in the server `{name}`, and would take it literally");
         emitter.report(Loss::Feature, &what, span);
     }
+    emitter.add_constants(&table.needs);
     emitter.add(&table.file, Slot::key(&table.at, name), value, span);
 }

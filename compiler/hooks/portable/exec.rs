@@ -18,6 +18,10 @@ pub fn run_hooks(request: &HookRequest<'_>, installed: &InstalledFile) -> io::Re
     if matches!(request.event, "Stop" | "UserPromptSubmit") && request.text("agent_id").is_some() {
         return Ok(ClientReply::Pass);
     }
+    // One client also fires this after each tool, with no prompt.
+    if request.event == "UserPromptSubmit" && request.text("prompt") == Some("") {
+        return Ok(ClientReply::Pass);
+    }
 
     let mut answers = ScriptAnswers::default();
     for PortableHook { event, matcher, hook } in &installed.file.hooks {

@@ -37,6 +37,9 @@ pub struct Import {
     pub servers_off: Vec<SettingAddress>,
     /// The settings that disable all hooks. If one is true, no hook is shared.
     pub hooks_off: Vec<SettingAddress>,
+    /// The settings file is also that of an editor, so one without servers, hooks or permissions is
+    /// no sign that anybody uses the agent.
+    pub editor_settings: bool,
     /// Folders of scripts and documents to copy as well, when importing from another folder.
     pub brings: Vec<RelPath>,
     /// Files and folders that kfc cannot read. An import reports that it has skipped them.

@@ -37,6 +37,9 @@ pub struct PortableTable {
     /// The client reads no JSON. Exit status 2 blocks, and plain output is context.
     #[serde(default)]
     pub by_exit_status: bool,
+    /// The client loads `files` only from the top of a repository.
+    #[serde(default)]
+    pub only_at_git_root: bool,
     /// For a client whose hooks are plugins or programs, the files that call kfc. Each key is an
     /// output path, and each value is a template over `calls`, `guarded` and `missing`.
     #[serde(default)]

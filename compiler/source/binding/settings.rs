@@ -22,6 +22,14 @@ pub struct ServerTable {
     /// The client replaces `${NAME}` with an environment variable.
     #[serde(default)]
     pub expands_variables: bool,
+    /// If it does so only in some of a server's keys, those keys.
+    pub expands_only_in: Option<Vec<String>>,
+    /// The variables that the client itself defines and replaces, such as its plugin's folder.
+    #[serde(default)]
+    pub own_variables: Vec<String>,
+    /// Settings that the client needs in order to load any server.
+    #[serde(default)]
+    pub needs: Vec<Constant>,
     /// The transports that the client has, of `stdio`, `http`, `sse` and `ws`. Defaults to all.
     pub transports: Option<Vec<String>>,
     /// Other files from which the client takes servers. kfc reads them, and never writes them.
@@ -33,6 +41,19 @@ pub struct ServerTable {
     /// An expression over the keys of one of the client's own servers, and `json`, its whole text.
     /// If it is true, the server is not shared; use it for those that are disabled or restricted.
     pub stays_if: Option<Spanned<Expression>>,
+}
+
+impl ServerTable {
+    /// Whether the client would take a `${...}` literally in this key of a server.
+    pub fn keeps_variable(&self, key: &str, value: &Json) -> bool {
+        let keys = self.expands_only_in.as_ref();
+        if self.expands_variables && keys.is_none_or(|keys| keys.iter().any(|it| it == key)) {
+            return false;
+        }
+        let text = value.to_string();
+        let mut names = text.split("${").skip(1).filter_map(|rest| rest.split('}').next());
+        names.any(|name| self.own_variables.iter().all(|own| own != name))
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -179,7 +179,7 @@ impl<'t> ClientSurvey<'t> {
         for root in roots {
             if admits(root)
                 && let Some(binding) = self.clients.of_settings(root)
-                && self.is_users_settings_file(root)
+                && self.is_users_settings_file(root, binding)
             {
                 in_use.bindings.insert(binding.name.clone());
                 in_use.paths.insert(root.clone());
@@ -188,13 +188,13 @@ impl<'t> ClientSurvey<'t> {
     }
 
     /// Whether the file was read, and is not one in which kfc wrote every entry.
-    fn is_users_settings_file(&self, path: &RelPath) -> bool {
+    fn is_users_settings_file(&self, path: &RelPath, binding: &Binding) -> bool {
         let Some(real) = self.in_place.links.resolve(path) else { return false };
         let Some(file) = self.in_place.settings.iter().find(|file| file.path == real) else {
             return false;
         };
         let has_kfcs_entries = self.generated.owned.entries.iter().any(|entry| entry.path == real);
-        !file.items.is_empty() || !has_kfcs_entries
+        !file.items.is_empty() || !(has_kfcs_entries || binding.import.editor_settings)
     }
 
     fn targets_for(&self, in_use: &InUse) -> IndexSet<String> {
