@@ -33,6 +33,7 @@ mod manual;
 mod mcp;
 mod memory;
 mod mock;
+mod more_platforms;
 mod ordinary_files;
 mod other_writers;
 mod packs;
