@@ -1,5 +1,6 @@
 //! Turns a text into features: the facts about it, such as its words, that the router weighs.
 
+use super::signs::fault_signs;
 use super::words::{CachingStemmer, ends, subject_words, words};
 
 /// One fact about a text, such as "it has the word `fail`". Only a hash of the fact is kept.
@@ -40,7 +41,8 @@ impl Feature {
 pub struct FeatureFamily {
     /// Sorted and distinct: a word counts once, however often it is repeated.
     pub features: Vec<Feature>,
-    /// How much the family counts as a whole. These were chosen by cross-validation.
+    /// How much the family counts as a whole. These were chosen by cross-validation on the
+    /// training prompts, and that of the signs of a fault on a study set of real ones.
     importance: f32,
 }
 
@@ -64,10 +66,13 @@ impl Extractor {
         let text = ends(prompt).to_lowercase().replace('’', "'");
         let words: Vec<&str> = words(&text).collect();
         let stems: Vec<String> = words.iter().map(|word| self.stemmer.stem(word)).collect();
+        let signs = fault_signs(prompt, &text, &words).into_iter();
+        let signs = signs.map(|sign| Feature::new("sign", &[&(sign as u8).to_string()]));
         vec![
             FeatureFamily::new(stems_and_pairs(&stems), 1.0),
             FeatureFamily::new(letter_runs("letters", &words), 0.8),
             FeatureFamily::new(self.shape(&text, &stems), 0.4),
+            FeatureFamily::new(signs.collect(), 0.7),
         ]
     }
 

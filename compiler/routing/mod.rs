@@ -22,6 +22,7 @@ mod features;
 pub mod index;
 mod route;
 mod router;
+mod signs;
 mod svm;
 mod train;
 mod vocabulary;

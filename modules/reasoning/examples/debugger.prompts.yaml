@@ -456,3 +456,244 @@ examples:
     load: [M17, M20]
     prompts:
       - We deployed to the live warehouse at six and picking stopped at ten past. Find the cause before we roll back.
+  # Pasted output, often with no request.
+  - decision: evaluative
+    load: []
+    prompts:
+      - "Uncaught TypeError: Cannot read properties of null (reading 'map')\n    at CartList (CartList.jsx:41:17)\n    at renderWithHooks (react-dom.js:15486:18)"
+      - "Traceback (most recent call last):\n  File \"sync.py\", line 88, in <module>\n    main()\nKeyError: 'region'"
+      - "got this: ModuleNotFoundError: No module named 'yaml'"
+      - "src/billing/invoice.ts:12:7 - error TS2322: Type 'string' is not assignable to type 'number'.\n\nFound 3 errors in 2 files."
+      - "npm ERR! code ERESOLVE\nnpm ERR! ERESOLVE unable to resolve dependency tree\nnpm ERR! Found: react@19.0.0"
+      - "error[E0502]: cannot borrow `queue` as mutable because it is also borrowed as immutable\n  --> src/worker.rs:57:9"
+      - "panic: runtime error: index out of range [3] with length 3\n\ngoroutine 1 [running]:\nmain.parseRow(...)"
+      - "Exception in thread \"main\" java.lang.NullPointerException\n\tat shop.Checkout.total(Checkout.java:73)"
+      - "FAIL tests/orders.test.ts\n  ● totals › rounds tax\n    expect(received).toBe(expected)\n    Expected: 108\n    Received: 107"
+      - "FAILED tests/test_auth.py::test_refresh - AssertionError: assert 401 == 200\n2 failed, 31 passed in 4.1s"
+      - "POST http://localhost:8000/api/upload 500 (Internal Server Error)"
+      - GET /api/me 403 (Forbidden) in the console when i open the profile
+      - "Access to fetch at 'http://localhost:4000/items' from origin 'http://localhost:5173' has been blocked by CORS policy"
+      - "$ make dev\nStarting worker...\nError: listen EADDRINUSE: address already in use :::3000\nmake: *** [dev] Error 1"
+      - "ERROR: failed to solve: process \"/bin/sh -c pip install -r requirements.txt\" did not complete successfully: exit code: 1"
+      - "worker-1  | Error: connect ECONNREFUSED 127.0.0.1:6379\nworker-1 exited with code 1"
+      - "Build failed\nFailed to compile.\n./app/page.tsx\nModule not found: Can't resolve '@/lib/db'"
+      - "Unhandled Runtime Error\nError: Hydration failed because the initial UI does not match what was rendered on the server"
+      - "sqlalchemy.exc.OperationalError: no such column: plants.watered_at"
+      - "ERROR:  duplicate key value violates unique constraint \"members_pkey\"\nDETAIL:  Key (id)=(4) already exists."
+      - "Fatal error: Uncaught Error: Call to undefined function mb_strlen() in /var/www/lib/text.php:14"
+      - "Unhandled exception. System.InvalidOperationException: Sequence contains no elements\n   at Program.Main()"
+      - "undefined method `each' for nil:NilClass (NoMethodError)"
+      - "zsh: command not found: poetry\nafter following your steps"
+      - Segmentation fault (core dumped)
+      - "[ERROR] 2026-03-02 10:14:07 upload failed: permission denied\n[ERROR] 2026-03-02 10:14:09 retry 1 failed"
+      - "Warning: Each child in a list should have a unique \"key\" prop.\nError: Maximum update depth exceeded."
+      - "{\"error\":{\"code\":400,\"message\":\"invalid payload\",\"status\":\"INVALID_ARGUMENT\"}}"
+      - "Error: Process completed with exit code 1. thats what the pipeline says"
+      - "Uncaught (in promise) SyntaxError: Unexpected end of JSON input"
+      - "ReferenceError: window is not defined\n    at Module._compile (node:internal/modules/cjs/loader:1256:14)"
+      - "ValueError: could not convert string to float: 'N/A'"
+      - "AttributeError: 'NoneType' object has no attribute 'strip' when i run it"
+      - "ld: symbol(s) not found for architecture arm64\nclang: error: linker command failed"
+      - "FAILURE: Build failed with an exception.\n* What went wrong:\nExecution failed for task ':app:mergeDebugResources'."
+      - "Failed to load resource: the server responded with a status of 404 (Not Found)"
+      - "I get this error when I press save: Invalid time value"
+      - getting this error on startup
+      - "now I'm getting a different error: relation \"teams\" does not exist"
+      - "new error: Request failed with status code 422"
+      - "another error came up, see below\nTypeError: fetch failed"
+      - "here's the error from the terminal\nImportError: cannot import name 'Base' from 'models'"
+      - "this is what the console shows\nUncaught Error: Minified React error #310"
+      - when i submit the form it throws an error saying the token is invalid
+      - "I see an error message on the page: could not load projects"
+      - "the app shows \"Something went wrong\" right after login"
+      - got an error while running the migration
+      - "we get these errors in the browser, can you sort them out"
+      - "ran it and got this\nError: ENOENT: no such file or directory, open 'config/local.json'"
+      - "tried to deploy and got this: Function exceeds the maximum size"
+      - "there's an error when I open the settings page"
+      - seeing errors in the server log whenever someone signs up
+      - it gives me an error now
+      - more errors
+      - "I'm receiving a 502 from the proxy, please help me track it down"
+      - "please fix this error: Object is possibly 'undefined'"
+      - can you look at this error
+      - an error occurred while importing the file
+  # A symptom, with no word for an error.
+  - decision: evaluative
+    load: []
+    prompts:
+      - "the modal doesn't open when I click edit"
+      - the save button does nothing
+      - clicking the link doesnt do anything
+      - "search isn't working"
+      - login is not working
+      - the date picker is broken
+      - drag and drop not working
+      - "the filter doesn't work anymore"
+      - sorting stopped working after the last change
+      - the chart is not showing up
+      - "the images aren't loading on the gallery page"
+      - "I don't see the new column in the table"
+      - i cant see my changes on the live site
+      - "I don't see anything on the page, it's just white"
+      - the page is blank after I sign in
+      - the spinner never goes away
+      - it gets stuck on the loading screen
+      - the app crashes when I rotate the phone
+      - "the total shown is wrong, it should be 42 and says 40"
+      - my edits are not saved when I reload
+      - the comments disappear after a refresh
+      - "the list doesn't update until I switch tabs"
+      - emails are not being sent
+      - "the rows aren't being written to the database"
+      - the dropdown is empty even though there is data
+      - "the theme isn't being applied on the second page"
+      - "the video won't play"
+      - "the container won't start"
+      - "the server isn't starting"
+      - "the site didn't deploy after I merged"
+      - the deploy failed
+      - the build is failing on netlify
+      - "the workflow failed again, can you see why"
+      - tests are failing in CI but pass on my laptop
+      - "the layout is messed up on mobile now [Image #1]"
+      - "the sidebar looks broken [Image #1]"
+      - "the avatar isn't showing [Image #2]"
+      - why is the tooltip not appearing
+      - "why isn't the cron job running"
+      - "why does it log me out every time I refresh?"
+      - why am I getting duplicates in the list
+      - "why can't I delete a project?"
+      - "I can't log in with the test account"
+      - "I can't scroll inside the panel for some reason"
+      - for some reason the form clears itself as I type
+      - it keeps redirecting me back to the login page
+      - "the notification never arrives, can you investigate"
+      - nothing happens when I press enter
+      - "the export downloads an empty file, what's the problem?"
+      - "the counter resets to zero by itself, what is going on"
+      - "something is wrong with the pagination, page two shows the same items"
+      - "there's a bug where the timer keeps running after pause"
+      - "there is an issue with uploads, big files never finish"
+      - that broke the header
+      - "your change broke the checkout, nothing loads now"
+      - "the sound doesn't play on the second click. look into it"
+      - the map does not seem to be getting the new markers
+      - the script hangs and prints nothing
+      - the command is taking forever and never returns
+      - "it says it succeeded but the record isn't there"
+      - the toggle is on but the setting has no effect
+      - "figure out why the webhook isn't firing"
+      - "help me troubleshoot, the printer service does not respond"
+  # A fix that did not work.
+  - decision: evaluative
+    load: [M14]
+    prompts:
+      - still not working
+      - "it still doesn't work"
+      - still broken
+      - "nope, still failing"
+      - same error
+      - "same problem as before, I restarted everything"
+      - still getting the same error
+      - "I'm still seeing the 404"
+      - "that didn't fix it"
+      - "that didnt work, the button is still dead"
+      - it failed again
+      - "no luck, it crashes the same way"
+      - still nothing shows up
+      - "I still can't see the banner"
+      - the rows are still not loading
+      - "it's still not saving"
+      - "the icon still isn't appearing"
+      - the issue is still there after a hard refresh
+      - "didn't help, the build still fails"
+      - the error persists
+  # Other languages.
+  - decision: evaluative
+    load: []
+    prompts:
+      - no funciona el botón de guardar
+      - sigue sin funcionar
+      - "me sale este error al iniciar: no se puede conectar a la base de datos"
+      - "por qué no se muestran los productos en la lista?"
+      - no carga la página después de iniciar sesión
+      - no me aparece el menú
+      - no veo los cambios en pantalla
+      - "los datos no se guardan, podés revisar por qué"
+      - resuelve el problema de que el usuario no puede subir archivos
+      - analiza por que falla el despliegue
+      - da error cuando intento borrar un cliente
+      - el total sale mal en la factura
+      - não está funcionando o login
+      - deu erro ao rodar o script
+      - continua com o mesmo erro
+      - a imagem não aparece na tela
+      - "os registros não estão sendo salvos, testei duas vezes"
+      - "por que o build está falhando?"
+      - ainda não funciona
+      - ça ne marche toujours pas
+      - "j'ai une erreur quand je lance le serveur"
+      - "la page ne s'affiche pas, pourquoi ?"
+      - funktioniert immer noch nicht
+      - ich bekomme einen Fehler beim Speichern
+      - die Liste wird nicht angezeigt
+      - "non funziona, mi dà errore all'avvio"
+      - logowanie nie działa
+      - dostaję błąd przy uruchamianiu aplikacji
+      - nadal ten sam błąd
+      - pořád to nefunguje
+      - hází mi to chybu při ukládání
+      - не работает кнопка отправки
+      - выдаёт ошибку при запуске
+      - всё ещё та же ошибка
+      - 启动的时候报错了
+      - 点击按钮没有反应
+      - 还是不行，同样的错误
+      - エラーが出て起動しません
+      - 保存ボタンが動かない
+      - 실행하면 오류가 납니다
+      - masih error waktu login
+      - vẫn bị lỗi khi chạy
+      - "hala çalışmıyor, hata veriyor"
+  # A fault that is told at some length, or in the middle of a log.
+  - decision: evaluative
+    load: []
+    prompts:
+      - "I have a problem with the enemy script. They chase the player fine on flat ground, but as soon as there is a slope they start to shake and fall through the floor. I haven't touched the physics settings."
+      - "Right now when I tap the share button it doesn't bring up anything. It used to open the system sheet."
+      - "I am trying to show three cards in a row. I have a grid and a card component, but only the first one is drawn and the others end up on top of it."
+      - This script has an issue when it reads file names with dates in them. It mixes up the day and the month and sorts them wrongly.
+      - "nope, those changes did not fix the issue. the login loop is still there and I'm out of ideas"
+      - "we are still having the upload issue, fix it before anything else"
+      - "it says \"account not configured\" even though I filled in every field"
+      - "I opened the reports page and got this instead of the table:\nno adapter configured for the default connection"
+      - it gives me this. please look into it
+      - "check the log, there's an error in it"
+      - look at the errors in the terminal and fix them
+      - "fix the errors based on this log\n12:01:03 Set up job\n12:01:09 Installing packages\n12:01:41 Error: Cannot find module 'vite'\n12:01:41 Job failed"
+      - "not all of the tests pass when I run the whole suite, can you work out why"
+      - "I pushed an hour ago but the site hasn't changed. what is the issue?"
+      - somehow that made the whole header invisible. fix it
+      - "the panel looks all wrong when it's collapsed, what's the problem in the code?"
+      - "Build Error\n\nExport getUser doesn't exist in target module\n\n./src/app/page.tsx (3:1)"
+      - "$ npx tsc\nChecking 212 files\nlib/mail.ts:30:5 - error TS2345: Argument of type 'null' is not assignable\nFound 1 error in lib/mail.ts:30"
+      - "what about this error?\nPermissionError: [Errno 13] Permission denied: 'out.csv'"
+      - se queda trabado a los pocos segundos y no sé por qué
+      - "por alguna razón ya no me salen las notificaciones, investiga"
+      - "sigue igual de roto, no lo has arreglado"
+      - en el móvil el botón se sale de la pantalla y no se puede pulsar
+      - "folgende Fehlermeldung kommt beim Start: Ungültiger Pfad"
+      - "окно открывается, но оно пустое и не закрывается"
+      - "после обновления перестал работать поиск, почини пожалуйста"
+      - "если нажать сохранить, то ничего не появляется"
+      - "список не отображается, хотя данные есть"
+      - компилятор говорит что не может найти модуль
+      - 再生すると途中で止まってしまう
+      - 画像が表示されないんだけど
+      - 保存ボタンを押すとフリーズする
+      - 並び順がおかしい、直してほしい
+      - 页面加载失败，帮我看看是什么问题
+      - 登录之后无法跳转
+      - 버튼을 눌러도 저장이 되지 않아
+      - "실행이 안돼, 확인해줘"

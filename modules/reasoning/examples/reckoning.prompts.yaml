@@ -412,3 +412,237 @@ examples:
       - exactly, same as before
       - whoami in this shell
       - great job, we're done here
+  # Follow-ups in the middle of a conversation.
+  - decision: reckoning
+    load: []
+    prompts:
+      - yes do it
+      - ok go ahead
+      - yep
+      - "sure, go for it"
+      - "sounds right, proceed"
+      - continue
+      - keep going
+      - carry on from where you stopped
+      - go on with the next one
+      - option B
+      - "let's do the second option"
+      - "2"
+      - "do 1 and 3, skip 2"
+      - "1. yes 2. no 3. whichever is simpler"
+      - start phase 2
+      - move on to task 7
+      - next step please
+      - begin the next item on the list
+      - implement it
+      - "great, implement that"
+      - ok apply those changes
+      - go with your recommendation
+      - looks good to me
+      - "that works, thanks"
+      - "it works now, commit it"
+      - "perfect, that fixed it"
+      - "the error is gone, let's move on"
+      - "all tests pass now, push it"
+      - "it's working, now do the same for the other pages"
+      - try again
+      - retry
+      - "try it once more, I've restarted the server"
+      - "the connection dropped, please continue"
+      - "I've added the key, try now"
+      - "I fixed it myself, carry on"
+      - never mind
+      - stop
+      - undo that
+      - revert the last change
+      - "no, I meant the other file"
+      - "that's not what I asked for, put it back"
+      - "no, leave the tests alone"
+      - "don't create new files for this"
+      - "wait, don't push yet"
+      - you forgot the changelog
+      - "why did you delete that comment?"
+      - "why didn't you use the helper I mentioned?"
+      - "why do we need this file?"
+      - why did we pick that library again
+      - "what did you change?"
+      - "what do you mean?"
+      - "what's left to do?"
+      - where were we
+      - "are you done?"
+      - hi
+      - "hello, which model are you"
+      - "thanks!"
+      - "did you update the docs too?"
+      - fix all of them
+      - fix those please
+      - yes fix it
+      - go ahead and fix the issues you listed
+      - fix the lint warnings and commit
+      - address the remaining review comments
+  # Small edits, chores and questions of fact, some with words that sound like a fault or a project.
+  - decision: reckoning
+    load: []
+    prompts:
+      - make the logo a bit smaller
+      - move the search box to the right side
+      - "the heading should be blue, not grey"
+      - "remove the border around the cards [Image #1]"
+      - "it should look like this [Image #1]"
+      - "[Image #1]"
+      - "I don't want the shadow on the buttons"
+      - "I don't like that font, use the old one"
+      - "we don't need the footer on this page"
+      - the label should say Sign up
+      - "it's too wide, make it about half"
+      - put more space between the rows
+      - hide the banner on mobile
+      - "don't show the price when it's zero"
+      - add a tooltip to the info icon
+      - add a cancel button next to save
+      - rename the tab to Overview
+      - "change the port to 8081 in @docker-compose.yml"
+      - "in utils.py, skip empty lines before calling parse()"
+      - replace the hardcoded url with the env var
+      - fix the typo in the welcome text
+      - fix the indentation in that file
+      - "fix the import path, it should be ../lib/date"
+      - "change the error message to \"Please try later\""
+      - show an error message if the name is empty
+      - add error handling around the fetch call
+      - log the error instead of throwing
+      - return 404 when the id is unknown
+      - make the script exit with an error if the folder is missing
+      - add a test for the failure case
+      - remove the debug prints
+      - delete the unused components
+      - get rid of the old error page
+      - "create an issue for that bug, we'll do it later"
+      - close the issues that are done
+      - update the readme with what we did
+      - write that down in notes.md
+      - update the todo list and mark step 3 as done
+      - "read @docs/plan.md and tell me where we are"
+      - review the readme so you know the project
+      - check the docs folder for the spec
+      - check if the server is running
+      - run the tests
+      - run the build and push if it passes
+      - restart the dev server
+      - kill whatever is on port 3000
+      - install the dependencies
+      - commit everything and open a PR
+      - create a branch for this and push
+      - merge main into this branch
+      - add dist to gitignore
+      - create a short README
+      - deploy it to staging
+      - git status
+      - ls
+      - npm run dev
+      - python scripts/seed.py
+      - "cat > check.py << 'EOF'\nimport json\nprint(json.load(open(\"out.json\"))[\"total\"])\nEOF\npython check.py"
+      - "@src/components/Header.tsx"
+      - docs/prompts/next-step.md
+      - "https://example.com/docs/setup"
+      - "here is the schema:\nid integer\nname text\ncreated_at timestamp"
+      - "use this text for the about page: We are a small bakery that has been open since 1998."
+      - "how do I run this locally?"
+      - how do I deploy this
+      - "how can I see the logs?"
+      - "where is the login handled?"
+      - "what does this folder do?"
+      - which database are we using
+      - "is this function still used anywhere?"
+      - "does it need a restart?"
+      - "can I put that in the env file instead?"
+      - "will this work on windows too?"
+      - "what happens if the file doesn't exist?"
+      - what stack is this project on
+      - show me the diff
+      - list the routes
+      - can you make it so the menu closes on click
+      - could you also update the footer
+      - can we use pnpm instead
+      - "let's use sqlite for now"
+      - translate the page into English
+      - "I updated the spec, have a look at what changed"
+      - summarise what we did today
+  # Other languages.
+  - decision: reckoning
+    load: []
+    prompts:
+      - "sí, hazlo"
+      - "dale, seguí con el siguiente paso"
+      - continúa
+      - haz el botón un poco más grande
+      - cambia el título por Inicio
+      - quita esa columna de la tabla
+      - "no hace falta, déjalo así"
+      - no quiero que muestre el precio
+      - "dónde se define esta función?"
+      - qué hace este archivo
+      - haz commit y push
+      - agrega un campo de teléfono al formulario
+      - "ahora funciona, gracias"
+      - pode fazer
+      - "sim, continue"
+      - muda a cor do fundo para branco
+      - não precisa mexer nisso
+      - "o que esse arquivo faz?"
+      - roda os testes
+      - apaga os dados de teste do banco
+      - atualize o readme
+      - "oui, vas-y"
+      - ajoute un lien vers la page de contact
+      - supprime ce fichier
+      - "ja, mach das"
+      - mach die Schrift etwas größer
+      - das brauchen wir nicht
+      - "va bene, procedi"
+      - "tak, kontynuuj"
+      - zaktualizuj dokumentację i zrób commit
+      - "to nie jest potrzebne, usuń to"
+      - sprawdź co jest w tym katalogu
+      - "ano, pokračuj"
+      - přidej tam tlačítko zpět
+      - udělej to menší
+      - "да, продолжай"
+      - переименуй этот файл
+      - сделай коммит
+      - 继续
+      - 把标题改成红色
+      - 提交代码
+      - 好的，就这样做
+      - 続けてください
+      - ボタンを右に移動して
+      - 계속 진행해줘
+      - lanjutkan
+      - tiếp tục đi
+      - devam et
+  # Edits that are stated in full, some at length.
+  - decision: reckoning
+    load: []
+    prompts:
+      - "Create plot_speed.py. Load results.csv with pandas, group by the column named run, and draw one line for each. Do not modify loader.py. Save the figure as speed.png and print an error if the file is missing."
+      - "Fix these:\n1. In saveDraft, reject an empty title as well as a missing one.\n2. Return the id, not the whole row.\n3. Add a test for each."
+      - "Fix the loop in sweep.py: it should start at 0.1 and not at 0, because the first value divides by zero."
+      - The settings page has a table of devices. In the top right there is a dropdown. Move it to the left and make it the same height as the search box.
+      - when the menu is opened it shows two links. make them both bold
+      - "don't display the id in the header"
+      - "I'm not going to use that service. Take it out of the config."
+      - "that component is not being used any more, right? then delete it"
+      - finish the tasks that are not marked as done
+      - "Please start task 4. There is no need to ask me between the steps, keep going until they are all done."
+      - "uninstall it, it doesn't work for me anyway"
+      - "ahora trabajemos en el icono del menú, quiero que use los mismos colores que el resto"
+      - "no inventes funciones, usa las que ya existen"
+      - сделай кнопку побольше и убери отступ
+      - добавь этот пункт в меню
+      - "не надо, оставь как есть"
+      - このファイルを削除して
+      - READMEを更新してください
+      - 色をもう少し明るくして
+      - 帮我加一个返回按钮
+      - 把这个函数移到 utils 里
+      - 글자 크기를 키워줘
