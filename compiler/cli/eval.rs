@@ -157,6 +157,8 @@ fn print_totals(scores: &Scores) {
     print_share("decision accuracy", scores.decision_accuracy);
     print_share("precision when speaking", scores.precision);
     print_share("prompts with a mode spoken on", scores.coverage);
+    print_share("of those prompts, hinted right", scores.right_hints);
+    print_share("hints where none is needed", scores.needless_hints);
     print_share("cross-cutting recall", scores.cross_cutting_recall);
     print_share("skill first", scores.skill_top_1);
     print_share("skill in the top three", scores.skill_top_3);

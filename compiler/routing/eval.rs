@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::route::Route;
 use super::router::Router;
 use crate::source::module::unprefixed;
+use crate::text::slug;
 
 const NO_MODE: &str = "none";
 
@@ -21,7 +22,9 @@ pub struct RoutingSuite {
 #[derive(Deserialize)]
 struct RoutingCase {
     prompt: String,
-    expected_mode: Option<String>,
+    /// Every mode that would be fair, best first. `none` or `null` stands for no mode.
+    #[serde(default)]
+    expected_mode: Option<Vec<Option<String>>>,
     expected_decision: Option<String>,
     /// The ids of the documents that should be loaded.
     #[serde(default)]
@@ -30,6 +33,16 @@ struct RoutingCase {
     expected_skill: Option<String>,
     #[serde(flatten)]
     _other: BTreeMap<String, serde::de::IgnoredAny>,
+}
+
+impl RoutingCase {
+    /// There is at least one.
+    fn fair_modes(&self) -> Vec<&str> {
+        let listed = self.expected_mode.iter().flatten();
+        let modes: Vec<_> =
+            listed.map(|mode| mode.as_deref().map_or(NO_MODE, unprefixed)).collect();
+        if modes.is_empty() { vec![NO_MODE] } else { modes }
+    }
 }
 
 /// A fraction. It is serialised as a number, or as null if nothing was counted.
@@ -65,6 +78,10 @@ pub struct Scores {
     pub precision: Share,
     /// Of the prompts that need a mode, those whose hint names one.
     pub coverage: Share,
+    /// Of the prompts that need a mode, those whose hint names a right one.
+    pub right_hints: Share,
+    /// Of the prompts that need no mode, those whose hint names one.
+    pub needless_hints: Share,
     /// Of the documents that should be loaded, those that are.
     pub cross_cutting_recall: Share,
     /// The mean number of documents for a prompt that is given a mode.
@@ -101,15 +118,17 @@ pub fn score(suite: &RoutingSuite, router: &mut Router<'_>) -> Scores {
 }
 
 impl Scores {
-    fn count_skill(&mut self, expected: &String, route: &Route) {
-        self.skill_top_1.count(route.skills.first() == Some(expected));
-        self.skill_top_3.count(route.skills.contains(expected));
+    fn count_skill(&mut self, expected: &str, route: &Route) {
+        let position = route.skills.iter().position(|name| slug(name) == slug(expected));
+        self.skill_top_1.count(position == Some(0));
+        self.skill_top_3.count(position.is_some());
     }
 
     fn count_mode(&mut self, case: &RoutingCase, route: &Route) {
-        let expected = case.expected_mode.as_deref().map_or(NO_MODE, unprefixed);
+        let fair = case.fair_modes();
         let got = route.mode.as_deref().unwrap_or(NO_MODE);
-        let is_right = got == expected;
+        let is_right = fair.contains(&got);
+        let expected = if is_right { got } else { fair[0] };
 
         self.mode_accuracy.count(is_right);
         self.recall.entry(expected.into()).or_default().count(is_right);
@@ -123,8 +142,12 @@ impl Scores {
         if is_hinted {
             self.precision.count(is_right);
         }
-        if expected != NO_MODE {
+        // A prompt that could go either way counts for neither of these.
+        if !fair.contains(&NO_MODE) {
             self.coverage.count(is_hinted);
+            self.right_hints.count(is_hinted && is_right);
+        } else if fair == [NO_MODE] {
+            self.needless_hints.count(is_hinted);
         }
     }
 
