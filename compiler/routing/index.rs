@@ -42,6 +42,11 @@ pub struct IndexedModule {
     pub loads: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub checklist: Vec<Requirement>,
+    /// Labels that stand for the whole checklist.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waivers: Vec<String>,
+    #[serde(default, rename = "never_hinted", skip_serializing_if = "std::ops::Not::not")]
+    pub is_never_hinted: bool,
 }
 
 impl IndexedModule {

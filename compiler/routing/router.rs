@@ -62,7 +62,10 @@ impl<'a> Router<'a> {
         let mut scores = self.score(prompt);
         let modes = self.likeliest_modes(&scores);
         let skills = self.similar_skills(&scores);
-        let choice = self.choose(modes.first(), skills.first());
+        let mut choice = self.choose(modes.first(), skills.first());
+        choice.suggested.retain(|name| {
+            self.index.skill_or_mode(name).is_none_or(|module| !module.is_never_hinted)
+        });
 
         // The classifiers of decisions and documents were trained knowing the mode.
         self.add_constant(Feature::chosen_mode(choice.mode.as_deref()), &mut scores);

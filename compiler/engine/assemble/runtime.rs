@@ -111,6 +111,8 @@ impl Runtime {
             path: path.clone(),
             loads: signals.loads.clone(),
             checklist: signals.checklist.clone(),
+            waivers: signals.waivers.clone(),
+            is_never_hinted: signals.is_never_hinted,
         };
         let mut line = format!("{kind} {}: {}", module.label(), signals.description);
         if !signals.triggers.is_empty() {
@@ -206,6 +208,8 @@ fn signals_of(module: &Module) -> RoutingSignals {
     }
     RoutingSignals {
         is_offered: text("disable-model-invocation").and_then(yaml::as_bool) != Some(true),
+        is_never_hinted: options.hint == Some(false),
+        waivers: options.waivers.clone(),
         description: description.join(" "),
         triggers: options.triggers.clone(),
         first_words: words,

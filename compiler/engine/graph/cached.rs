@@ -70,6 +70,8 @@ pub enum Query {
 pub struct RoutingSignals {
     /// The model may call it up by itself.
     pub is_offered: bool,
+    pub is_never_hinted: bool,
+    pub waivers: Vec<String>,
     pub description: String,
     pub triggers: Vec<String>,
     /// The start of a skill's prose.

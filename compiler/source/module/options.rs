@@ -38,8 +38,12 @@ pub struct ModuleOptions {
     pub triggers: Vec<String>,
     /// A file of example prompts that should be routed to this module.
     pub examples: Option<Spanned<String>>,
+    /// With `false`, the router's hook never suggests this module. `kfc route` still ranks it.
+    pub hint: Option<bool>,
     /// For a mode, what its final answer must contain.
     pub checklist: Vec<Short<RequiredItem>>,
+    /// For a mode, labels that stand for its whole checklist, as for a task too small to need one.
+    pub waivers: Vec<String>,
     /// Expand `{{ }}` and `{% %}` in the body, as a Jinja template.
     pub template: bool,
     /// Replace a pack's module of the same kind and name.
