@@ -1,5 +1,7 @@
 //! The stop gate: `enter-mode` notes that a mode was entered, and `stop` blocks a final answer
-//! that lacks a part of that mode's checklist.
+//! that plainly lacks a part of that mode's checklist.
+//!
+//! The gate lasts for one turn, and blocks at most once in it.
 
 use std::io;
 use std::time::Duration;
@@ -8,7 +10,7 @@ use super::call::{HookAnswer, HookCall};
 use super::dialect::{HookEvent, HookReply, ToolUse};
 use super::log::HookOutcome;
 use super::state::{ConversationState, StopGate};
-use crate::routing::checklist::{self, Requirement, is_question};
+use crate::routing::checklist::{self, Requirement};
 use crate::routing::command_in;
 use crate::routing::index::{IndexedModule, RuntimeIndex};
 use crate::source::runtime::Trigger;
@@ -43,8 +45,8 @@ pub fn stop(call: &HookCall<'_>) -> io::Result<HookAnswer> {
     conversation.update(|state| {
         // Another hook may have removed the gate before the lock was taken.
         let Some(gate) = &mut state.gate else { return HookAnswer::silent() };
-        let verdict = judge(call, gate, &answer);
-        if matches!(verdict.outcome, HookOutcome::Passed | HookOutcome::LetGo) {
+        let verdict = judge(call, gate, &answer, state.has_own_format);
+        if verdict.reply.is_none() {
             state.gate = None;
         }
         verdict
@@ -82,8 +84,17 @@ fn mode_called<'a>(index: &'a RuntimeIndex, written: &str) -> Option<&'a Indexed
     index.mode(name.trim_start_matches('/'))
 }
 
+/// A prompt starts a new turn, to which the gate of an interrupted one does not apply.
+pub fn start_turn(state: &mut ConversationState, prompt: &str, mode: Option<&IndexedModule>) {
+    state.gate = None;
+    state.has_own_format = checklist::asks_for_format(prompt);
+    if let Some(mode) = mode {
+        arm(state, mode);
+    }
+}
+
 /// Holds the next final answer to this mode's checklist.
-pub fn arm(state: &mut ConversationState, mode: &IndexedModule) {
+fn arm(state: &mut ConversationState, mode: &IndexedModule) {
     state.anchor.enter(&mode.name);
     // Reading the skill again after a block must not earn a new set of retries.
     if state.gate.as_ref().is_none_or(|gate| gate.mode != mode.name) {
@@ -91,35 +102,32 @@ pub fn arm(state: &mut ConversationState, mode: &IndexedModule) {
     }
 }
 
-/// Checks an answer against the gate's checklist, and notes a block or a retry in the gate.
-fn judge(call: &HookCall<'_>, gate: &mut StopGate, answer: &str) -> HookAnswer {
+/// Checks an answer against the gate's checklist, and notes a block in the gate.
+fn judge(
+    call: &HookCall<'_>,
+    gate: &mut StopGate,
+    answer: &str,
+    has_own_format: bool,
+) -> HookAnswer {
     // A mode that a later build has removed requires nothing.
-    let checklist = call.index().mode(&gate.mode).map_or(&[][..], |mode| &mode.checklist);
-    let mut missing = checklist::missing(checklist, answer);
-    let is_retry = call.event.follows_block;
-    if is_retry {
-        missing.retain(|part| !gate.given.contains(&part.item));
-        // The block may have come from someone else's hook, and then it is not counted.
-        if gate.was_blocked {
-            gate.was_blocked = false;
-            gate.failed_retries += 1;
-        }
-    }
+    let mode = call.index().mode(&gate.mode).filter(|_| !has_own_format);
+    let checklist = mode.map_or(&[][..], |mode| &mode.checklist);
+    let waivers = mode.map_or(&[][..], |mode| &mode.waivers);
+    let mut missing = checklist::missing(checklist, waivers, answer);
+    missing.retain(|part| !gate.given.contains(&part.item));
 
-    let is_incomplete = !missing.is_empty();
-    let reaction = call.reaction(Trigger::ModeFailure);
-    let (outcome, reply) = match decide(reaction, is_incomplete, gate.failed_retries) {
+    // Two blocks in a row could loop, even if the first came from someone else's hook.
+    let is_retry = call.event.follows_block || gate.was_blocked;
+    let (outcome, reply) = match decide(call.reaction(Trigger::ModeFailure), !missing.is_empty(), 0)
+    {
         Decision::Continue => (HookOutcome::Passed, None),
-        Decision::Escalate(_) => (HookOutcome::LetGo, None),
-        // Two blocks in a row could loop, and a question to the user is not the final answer.
-        // The gate stays for the next turn.
-        Decision::Respond(_) if is_retry || is_question(answer) => (HookOutcome::Silent, None),
-        Decision::Respond(advice) => {
+        Decision::Respond(advice) if !is_retry => {
             gate.was_blocked = true;
             gate.given = given_parts(checklist, &missing);
             let reason = block_reason(&gate.mode, &missing, advice);
             (HookOutcome::Blocked, Some(HookReply::Block(reason)))
         }
+        Decision::Respond(_) | Decision::Escalate(_) => (HookOutcome::LetGo, None),
     };
     HookAnswer { outcome, reply, detail: Some(gate.mode.clone()) }
 }

@@ -29,11 +29,9 @@ pub fn route(call: &HookCall<'_>) -> io::Result<HookAnswer> {
         _ => None,
     };
 
-    if features.memory || entered_mode.is_some() {
+    if features.memory || features.stop_gate || entered_mode.is_some() {
         let saved = call.conversation().update(|state| {
-            if let Some(mode) = entered_mode {
-                gate::arm(state, mode);
-            }
+            gate::start_turn(state, prompt, entered_mode);
             if features.memory {
                 remember(state, prompt, hint.as_deref());
             }

@@ -12,8 +12,11 @@ pub struct ConversationState {
     /// When it last changed, in seconds since the Unix epoch.
     pub updated: i64,
     pub anchor: Anchor,
-    /// Present from entering a mode until its answer has passed, or has been let go.
+    /// Present from entering a mode until the end of that turn.
     pub gate: Option<StopGate>,
+    /// The latest prompt says what form the answer is to have.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_own_format: bool,
     /// The first line of each of the latest routing hints.
     pub routes: Vec<String>,
     pub edits: EditTally,
@@ -34,9 +37,7 @@ pub struct StopGate {
     pub mode: String,
     /// The parts that the blocked answer did have, which the retry need not repeat.
     pub given: Vec<String>,
-    /// A block has been sent, and its retry has not been counted yet.
     pub was_blocked: bool,
-    pub failed_retries: u32,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -90,6 +90,11 @@ impl ModelSetup {
         self.any_prompts().mode(mode).map_or(&[], |mode| &mode.checklist)
     }
 
+    /// The labels that stand for this mode's whole checklist.
+    pub(super) fn waivers(&self, mode: &str) -> &[String] {
+        self.any_prompts().mode(mode).map_or(&[], |mode| &mode.waivers)
+    }
+
     /// The always-on instructions and the mode, as compiled for `model`. Empty if there are none.
     pub(super) fn system_prompt(&self, model: &Model, mode: Option<&str>) -> String {
         match self.prompts_by_profile.get(&model.profile) {

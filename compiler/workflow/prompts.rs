@@ -20,6 +20,7 @@ pub struct ModulePrompt {
     pub description: Option<String>,
     pub text: String,
     pub checklist: Vec<Requirement>,
+    pub waivers: Vec<String>,
     id: Option<String>,
     /// The documents that come with a mode.
     loads: Vec<String>,
@@ -106,6 +107,7 @@ impl ModulePrompt {
             description: module.description().map(|description| description.value.into()),
             text: text.into(),
             checklist: module.options.checklist.iter().map(Requirement::of).collect(),
+            waivers: module.options.waivers.clone(),
             id: module.header.id.clone(),
             loads: module.options.loads.iter().map(ToString::to_string).collect(),
         }

@@ -75,7 +75,7 @@ fn the_router_hints_at_a_mode_and_is_otherwise_silent() {
     let space = claude();
     insta::assert_snapshot!(say(
         &space,
-        "Should we go with Kafka or RabbitMQ for the order events?"
+        "The order events stopped arriving after the deploy, and I can't see why"
     ));
 
     for prompt in [
@@ -98,7 +98,7 @@ fn the_gate_holds_only_a_mode_that_was_entered_and_only_until_it_passes() {
     let space = claude();
 
     // A hint does not enter the mode.
-    assert!(say(&space, "write a function that parses the config file").contains("mode=builder"));
+    assert!(say(&space, "the export crashes with a KeyError").contains("mode=debugger"));
     assert_eq!(stop(&space, INCOMPLETE), "");
 
     // A command does, but only in its own conversation.
@@ -114,10 +114,9 @@ fn the_gate_holds_only_a_mode_that_was_entered_and_only_until_it_passes() {
     assert_eq!(stop_after_block(&space, INCOMPLETE), "");
     assert_eq!(stop(&space, INCOMPLETE), "");
 
-    // A skill enters the mode too. A question or a pause is not the final answer.
+    // A skill enters the mode too. A pause is not the final answer.
     let skill = json!({"tool_name": "Skill", "tool_input": {"skill": "plugin:kf-builder"}});
     hook(&space, "enter-mode", skill);
-    assert_eq!(stop(&space, "Which format should it read?\n\n1. YAML\n2. TOML"), "");
     let pause = json!({"last_assistant_message": INCOMPLETE, "background_tasks": [{}]});
     assert_eq!(hook(&space, "stop", pause), "");
     assert!(stop(&space, INCOMPLETE).contains("Missing"));
