@@ -219,7 +219,7 @@ fn resolve_commit(mut git: Command, revision: &str) -> io::Result<String> {
     stdout_text(git.args(["rev-parse", "--verify", "--end-of-options", &commit]))
 }
 
-fn git(dir: &Path) -> Command {
+pub(super) fn git(dir: &Path) -> Command {
     let mut git = Command::new("git");
     // Inside a git hook, these would point every command at the repository being committed to.
     git.current_dir(dir)
@@ -231,7 +231,7 @@ fn git(dir: &Path) -> Command {
 }
 
 /// As [`stdout_bytes`], without white space at either end.
-fn stdout_text(git: &mut Command) -> io::Result<String> {
+pub(super) fn stdout_text(git: &mut Command) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&stdout_bytes(git)?).trim().to_owned())
 }
 

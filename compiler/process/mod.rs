@@ -3,6 +3,7 @@
 //! It must never know why a program is run, nor judge a tool's output.
 
 pub mod git;
+pub mod git_tree;
 mod run;
 mod signals;
 
