@@ -263,6 +263,12 @@ rules! {
          test. Dependencies must not form a cycle. The phases of a parallel group must not depend \
          on each other, or change the same file.";
 
+    NO_FULL_SUITE = Warn "no-full-suite":
+        "A plan does not name the project's whole test suite"
+        "Without `full_suite`, a phase is green once its own test passes, even if it has broken an \
+         earlier one. A phase that has no test either is judged by the usual command for the \
+         project's language, such as `cargo test`.";
+
     INVALID_TASK = Error "invalid-task":
         "A task in `.forge/tasks.md` is not valid"
         "Each task must cite requirements that FORGE_SPEC.md defines. At most one task may be \

@@ -4,12 +4,15 @@ use serde_json::{Value, json};
 
 use crate::space::{REPO, Space, as_people_save_it, column};
 
-const PLAN: &str = "docs/forge/plans/plan-001.md";
-const TODO: &str = "docs/context/todo.md";
+pub const PLAN: &str = "docs/forge/plans/plan-001.md";
+pub const TODO: &str = "docs/context/todo.md";
 
 /// Snapshot filters for what differs from one run to the next.
-pub const COMMITS_AND_TIMES: [(&str, &str); 2] =
-    [(r"at [0-9a-f]{7,}", "at COMMIT"), (r"\d{4}-\d\d-\d\dT[\d:]+Z", "TIME")];
+pub const COMMITS_AND_TIMES: [(&str, &str); 3] = [
+    (r"at [0-9a-f]{7,}", "at COMMIT"),
+    (r"tree [0-9a-f]{16}", "tree TREE"),
+    (r"\d{4}-\d\d-\d\dT[\d:]+Z", "TIME"),
+];
 
 const PRD: &str = "# Export
 - **AC-1**: Given rows, when parsed, then they are typed.
@@ -56,17 +59,17 @@ const PHASES: &str = "# Plan 001: CSV export
 - test: `git hash-object p4.ok`
 ";
 
-fn planned() -> Space {
+pub fn planned() -> Space {
     let space = Space::empty();
     space.write("docs/forge/prd/001-export.md", PRD).write(PLAN, PHASES).write("suite.ok", "");
     space
 }
 
-fn plan(space: &Space, args: &str) -> Value {
+pub fn plan(space: &Space, args: &str) -> Value {
     space.kfc(&format!("plan {args} --format json")).json()
 }
 
-fn states(space: &Space) -> Vec<String> {
+pub fn states(space: &Space) -> Vec<String> {
     column(&plan(space, "status")["phases"], "state")
 }
 

@@ -41,6 +41,8 @@ enum PlanCommand {
         #[arg(long)]
         write: bool,
     },
+    /// Record that a person has approved the plan as it is now, which freezes its phases and tests
+    Approve,
     /// Start the next phase, or resume the one in progress
     Next,
     /// Run the tests of a phase or a task, and record the evidence; exits with 1 if they fail
@@ -122,10 +124,14 @@ fn dispatch(
         PlanCommand::Status { .. } if args.plan.is_none() && planner.has_only_tasks() => {
             printer.tasks(&tasks::summaries(&planner.workspace)?)
         }
-        command => match planner.load(&chosen_plan(args, dir, planner)?, diagnostics) {
-            Some(valid) => run_on_plan(command, planner, &valid, printer)?,
-            None => PlanReply::empty(),
-        },
+        command => {
+            let path = chosen_plan(args, dir, planner)?;
+            planner.follow_run(&path)?;
+            match planner.load(&path, diagnostics) {
+                Some(valid) => run_on_plan(command, planner, &valid, printer)?,
+                None => PlanReply::empty(),
+            }
+        }
     })
 }
 
@@ -142,6 +148,10 @@ fn run_on_plan(
             let budget = PlanBudget::of(plan);
             planner.write_budget(plan, &budget)?;
             printer.budget(&budget, Some(&plan.path))
+        }
+        PlanCommand::Approve => {
+            plan::approve(workspace, plan)?;
+            printer.approved(&plan.path)
         }
         PlanCommand::Next => printer.next(&plan::start_next(workspace, plan)?),
         PlanCommand::Test { id, expect_red, spent, .. } => {

@@ -45,6 +45,13 @@ impl PlanPrinter {
         PlanReply::success(json!(checked))
     }
 
+    pub fn approved(self, plan: &RelPath) -> PlanReply {
+        if self.is_text() {
+            print::line(format_args!("Approved {plan}. Its phases and tests are now frozen."));
+        }
+        PlanReply::success(json!({ "plan": plan }))
+    }
+
     pub fn budget(self, budget: &PlanBudget, written_to: Option<&RelPath>) -> PlanReply {
         if self.is_text() {
             print_budget(budget, written_to);

@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-use super::folders::PLANS;
+use super::config::Isolation;
+use super::folders::{PLANS, run_worktree};
 use super::planner::Planner;
 use super::run::PlanRun;
 use super::tasks;
-use crate::diagnostic::{Diagnostics, Result, rules};
+use crate::diagnostic::{Diagnostics, Result, Span, rules};
 use crate::files::RelPath;
 
 #[derive(Serialize)]
@@ -23,6 +24,9 @@ pub struct PhaseOrder {
     /// The ids of the phases, each after those that it depends on.
     pub order: Vec<String>,
     approved: bool,
+    branch: String,
+    /// Where the run is to check out that branch. `None` if it works in place.
+    worktree: Option<RelPath>,
 }
 
 pub fn check_all(planner: &Planner, diagnostics: &mut Diagnostics) -> Result<CheckedPlans> {
@@ -54,5 +58,16 @@ fn check_plan(
     // Loading the run checks the plan's lines in todo.md.
     diagnostics.ok_or_report(PlanRun::load(&planner.workspace, &plan));
     let order = plan.order().into_iter().map(|index| plan.phase(index).id.to_string()).collect();
-    Some(PhaseOrder { path, order, approved: plan.draft.is_none() })
+    if plan.config.full_suite.is_empty() {
+        let warning = rules::NO_FULL_SUITE.says(format!("{} has no `full_suite`", plan.name()));
+        let hint = "add a line such as - full_suite: `make test` to the Run Config";
+        diagnostics.push(warning.at(&Span::whole(&path)).hint(hint));
+    }
+    Some(PhaseOrder {
+        worktree: (plan.config.isolation == Isolation::Worktree).then(|| run_worktree(&path)),
+        branch: plan.branch(),
+        approved: plan.draft.is_none(),
+        path,
+        order,
+    })
 }

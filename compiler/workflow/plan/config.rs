@@ -13,7 +13,9 @@ use crate::diagnostic::{Diagnostics, rules};
 pub const RUN_CONFIG: &str = "Run Config";
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(1800);
 const DEFAULT_REDS_TO_ESCALATE: u32 = 3;
-const CONFIG_KEYS: [&str; 8] = [
+const CONFIG_KEYS: [&str; 10] = [
+    "branch",
+    "isolation",
     "mode",
     "on_complete",
     "k",
@@ -27,6 +29,9 @@ const FULL_SUITE_KEYS: [&str; 3] = ["full_suite", "full repo suite", "full test 
 const DIGIT_SEPARATORS: [char; 4] = [',', '_', ' ', '\''];
 
 pub struct RunConfig {
+    /// The run's branch, if the plan names it.
+    pub branch: Option<String>,
+    pub isolation: Isolation,
     pub mode: RunMode,
     pub on_complete: Finish,
     /// `K`: the reds in a row after which a phase is escalated.
@@ -49,6 +54,17 @@ pub enum RunMode {
     Autonomous,
     /// A person approves each escalation.
     Attended,
+}
+
+/// Where a run works.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Isolation {
+    #[default]
+    Worktree,
+    /// In the user's own checkout.
+    #[serde(rename = "in-place", alias = "inplace", alias = "in_place")]
+    InPlace,
 }
 
 /// What becomes of the run's branch.
@@ -81,6 +97,10 @@ impl RunConfig {
             None => DEFAULT_REDS_TO_ESCALATE,
         };
         Self {
+            branch: own.and_then(branch),
+            isolation: own
+                .and_then(|own| choice(own, "isolation", diagnostics))
+                .unwrap_or_default(),
             timeout,
             k,
             max_parallel: count(section, "max_parallel", diagnostics).unwrap_or(1) as usize,
@@ -118,6 +138,13 @@ fn lift_out_of_yaml(line: &mut OutlineLine) {
         // A quoted value becomes a code span, which is left open to run to the end of the line.
         line.text = line.text.replacen(": \"", ": `", 1).trim_end_matches('"').into();
     }
+}
+
+/// A template's `forge/NNN-<slug>` is no name.
+fn branch(section: &OutlineSection) -> Option<String> {
+    let field = section.field(&["branch"])?;
+    let written = field.scalar().filter(|name| !is_nothing(name) && !name.contains(['<', ' ']))?;
+    Some(written.value.into())
 }
 
 fn count(section: &OutlineSection, key: &str, diagnostics: &mut Diagnostics) -> Option<u64> {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 
 use super::config::{RUN_CONFIG, RunConfig};
+use super::folders::digits;
 use super::level::PhaseLevel;
 use super::outline::{
     self, ItemId, OutlineRecord, OutlineRecords, OutlineSection, choice, is_nothing,
@@ -12,9 +13,9 @@ use super::outline::{
 };
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
 use crate::files::RelPath;
-use crate::text::Text;
 use crate::text::front_matter::split_list;
 use crate::text::yaml::Spanned;
+use crate::text::{Text, slug};
 use crate::workflow::graph::Graph;
 
 const FORMAT: u32 = 1;
@@ -52,6 +53,8 @@ pub struct Phase {
     pub files: Vec<String>,
     /// Shell commands.
     pub tests: Vec<String>,
+    /// It says in words what success is, and leaves the test to the full suite.
+    pub states_success: bool,
 }
 
 #[derive(PartialEq, Eq, Deserialize)]
@@ -89,6 +92,12 @@ impl PlanDocument {
     /// Such as `plan-001`.
     pub fn name(&self) -> &str {
         self.path.stem()
+    }
+
+    /// The run's branch.
+    pub fn branch(&self) -> String {
+        let usual = || format!("forge/{}", slug(&format!("{} {}", digits(&self.path), self.title)));
+        self.config.branch.clone().unwrap_or_else(usual)
     }
 
     pub fn phase(&self, index: PhaseIndex) -> &Phase {
@@ -206,6 +215,7 @@ impl Phase {
                 .field(&["test", "tests"])
                 .and_then(|field| diagnostics.ok_or_report(field.commands()))
                 .unwrap_or_default(),
+            states_success: section.field(&["success"]).is_some(),
         }
     }
 }

@@ -9,10 +9,12 @@ use serde::Serialize;
 use super::outline::{quoted, unquoted};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::process::git;
+use crate::process::git_tree::TreeId;
 use crate::process::{self, Exit};
 
 /// Where evidence itself is written, so a change there is no change to the code.
 const RECORD_FOLDERS: [&str; 2] = ["docs/context", ".forge"];
+const BEFORE_TREE: &str = ", tree ";
 const LINES_OF_OUTPUT: usize = 60;
 /// How a command ends that gives no exit code, in the words of [`Exit`].
 const ABNORMAL_ENDS: [&str; 3] = ["timed out", "killed by", "stopped after"];
@@ -24,6 +26,8 @@ pub struct TestEvidence {
     pub exit_code: Option<i32>,
     pub commit: Option<String>,
     pub uncommitted_changes: bool,
+    /// The code that was tested, for a phase in a git repository.
+    pub tree: Option<TreeId>,
     pub time: String,
     /// The last lines that it printed.
     pub output: String,
@@ -55,6 +59,7 @@ pub fn gather(commands: &[String], dir: &Path, limit: Duration) -> Result<Vec<Te
             exit_code: if let Exit::Code(code) = finished.exit { Some(code) } else { None },
             commit: commit.clone(),
             uncommitted_changes,
+            tree: None,
             time: timestamp(),
             output: finished.tail(LINES_OF_OUTPUT),
             exit: finished.exit,
@@ -88,6 +93,13 @@ pub fn records_failure(line: &str) -> bool {
         Some(code) => code != 0,
         None => ABNORMAL_ENDS.iter().any(|end| result.contains(end)),
     }
+}
+
+/// The tree that a line of evidence names. One from kfc 0.1, or from outside git, names none.
+pub fn recorded_tree(line: &str) -> Option<TreeId> {
+    let (_, after_command) = line.rsplit_once('`')?;
+    let (_, rest) = after_command.split_once(BEFORE_TREE)?;
+    Some(TreeId(rest.split(',').next()?.trim().into()))
 }
 
 /// `exit 1`, `exit code 1` or `exited with status 1`.
@@ -136,6 +148,9 @@ impl fmt::Display for TestEvidence {
             if self.uncommitted_changes {
                 f.write_str(" with changes")?;
             }
+        }
+        if let Some(tree) = &self.tree {
+            write!(f, "{BEFORE_TREE}{tree}")?;
         }
         write!(f, ", {}", self.time)
     }

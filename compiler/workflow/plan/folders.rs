@@ -23,3 +23,8 @@ pub fn digits(path: &RelPath) -> &str {
 pub fn number(path: &RelPath) -> Option<u64> {
     digits(path).parse().ok()
 }
+
+/// Where a run of this plan has a worktree of its own.
+pub fn run_worktree(plan: &RelPath) -> RelPath {
+    RelPath::fixed(".kf/runs").child(plan.stem())
+}

@@ -1,6 +1,7 @@
 //! The files under `docs/context/` that a run only ever adds to.
 
 use super::document::Phase;
+use super::evidence::recorded_tree;
 use super::outline::quoted;
 use super::progress::PhaseState;
 use crate::diagnostic::Result;
@@ -83,16 +84,18 @@ impl JournalNote {
 /// The latest green note in `results`, if it still proves the phase.
 ///
 /// A red or a return to pending voids the greens before it. The greens since then must cover each
-/// test that the phase has now, since the plan may have been edited.
+/// test that the phase has now, since the plan may have been edited, and all on one tree.
 pub fn proof<'n>(results: &'n [JournalNote], phase: &Phase) -> Option<&'n JournalNote> {
     let voids = |note: &JournalNote| note.label == RED || note.label == PhaseState::Pending.name();
-    let greens: Vec<_> = results
+    let mut greens: Vec<_> = results
         .iter()
         .rev()
         .filter(|note| note.is_about(phase))
         .take_while(|note| !voids(note))
         .filter(|note| note.label == GREEN)
         .collect();
+    let tree = recorded_tree(&greens.first()?.text);
+    greens.retain(|note| recorded_tree(&note.text) == tree);
 
     let has_passed = |test: &String| greens.iter().any(|note| note.text.starts_with(&quoted(test)));
     if !phase.tests.iter().all(has_passed) {

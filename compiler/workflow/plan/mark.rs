@@ -2,6 +2,7 @@
 
 use super::config::RunMode;
 use super::document::{PhaseIndex, PlanDocument};
+use super::evidence::recorded_tree;
 use super::journal::{self, Journal, RED};
 use super::progress::PhaseState;
 use super::run::PlanRun;
@@ -11,7 +12,7 @@ use crate::workflow::workspace::Workspace;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum PhaseMark {
-    /// The phase is finished; its latest test must be green
+    /// The phase is finished; its latest test must be green, and of the code on the run's branch
     Done,
     /// Give up on the phase, and on those that depend on it
     Blocked,
@@ -75,7 +76,9 @@ fn apply(
 ) -> Result<PhaseOutcome> {
     let plan = update.run.plan;
     let phase = plan.phase(index);
-    let is_green = journal::proof(&update.run.notes(Journal::Results)?, phase).is_some();
+    let results = update.run.notes(Journal::Results)?;
+    let proof = journal::proof(&results, phase);
+    let is_green = proof.is_some();
     let reason = request.reason;
 
     Ok(match request.mark {
@@ -83,7 +86,12 @@ fn apply(
             let error = update.run.out_of_turn(index, "has no green test as its latest evidence");
             return Err(error.hint(format!("run `kfc plan test {}`", phase.id)));
         }
-        PhaseMark::Done => update.set_state(index, PhaseState::Done, reason),
+        PhaseMark::Done => {
+            if let Some(tested) = proof.and_then(|note| recorded_tree(&note.text)) {
+                update.run.require_tree(index, &tested)?;
+            }
+            update.set_state(index, PhaseState::Done, reason)
+        }
         // This needs a note in the results, since that is what voids the green.
         PhaseMark::Pending if is_green => {
             update.set_state(index, PhaseState::Pending, reason.or(Some("taken up again")))

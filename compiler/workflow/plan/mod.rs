@@ -1,8 +1,9 @@
 //! Keeps the state of a long run: its plan or task list, what is done, and the evidence for that.
 //!
 //! All state is in Markdown files that people also edit by hand. This folder never does a phase's
-//! work, and never marks a phase done without a green test on record.
+//! work, and never marks a phase done without a green test of the code as it is.
 
+mod approval;
 mod budget;
 mod check;
 mod config;
@@ -22,10 +23,12 @@ mod report;
 mod requirements;
 mod run;
 pub mod tasks;
+mod tested_tree;
 mod todo;
 mod update;
 mod validate;
 
+pub use approval::approve;
 pub use budget::PlanBudget;
 pub use check::{CheckedPlans, check_all, check_one};
 pub use document::PhaseIndex;

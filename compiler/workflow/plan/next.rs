@@ -78,7 +78,7 @@ pub fn start_next<'a>(workspace: &'a Workspace, plan: &'a PlanDocument) -> Resul
     Ok(NextStep {
         action,
         plan: plan.path.to_string(),
-        branch: run.branch(),
+        branch: run.plan.branch(),
         phases: assignments,
         finish: (action == NextAction::Finish).then(|| run.finish()),
         run,
@@ -154,7 +154,7 @@ fn assignment(run: &PlanRun<'_>, index: PhaseIndex) -> Assignment {
     };
     if is_parallel(run, index) {
         let suffix = assignment.id.to_lowercase();
-        assignment.branch = Some(format!("{}-{suffix}", run.branch()));
+        assignment.branch = Some(format!("{}-{suffix}", run.plan.branch()));
         assignment.worktree = Some(format!("{WORKTREES}/{}-{suffix}", slug(run.plan.name())));
     }
     assignment

@@ -1,5 +1,8 @@
 //! `kfc plan test`: runs a phase's tests, and counts the result.
 
+use std::path::Path;
+
+use super::approval;
 use super::document::{PhaseIndex, PlanDocument};
 use super::evidence::{self, Expectation, TestEvidence};
 use super::journal::{GREEN, RED};
@@ -7,8 +10,9 @@ use super::outline::quoted;
 use super::planner::Planner;
 use super::progress::PhaseState;
 use super::run::PlanRun;
+use super::tested_tree::TreeBeforeTests;
 use super::update::{PhaseChange, PhaseOutcome, RunUpdate};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, rules};
 
 pub struct TestRequest<'a> {
     /// Its id, as a person wrote it. Without one, it is the phase in progress.
@@ -28,7 +32,7 @@ pub fn test_phase<'a>(
     plan: &'a PlanDocument,
     request: &TestRequest<'_>,
 ) -> Result<TestedPhase<'a>> {
-    plan.require_approval()?;
+    approval::require(&planner.workspace, plan)?;
     let before = PlanRun::load(&planner.workspace, plan)?;
     let phase = match request.phase {
         Some(written) => before.find_phase(written)?,
@@ -37,8 +41,13 @@ pub fn test_phase<'a>(
     before.require_ready(phase)?;
 
     // The lock is not held yet, so the phases of a parallel group can be tested together.
-    let commands = commands(plan, phase, request.expectation);
-    let evidence = evidence::gather(&commands, &planner.checkout, plan.config.timeout)?;
+    let commands = commands(planner, plan, phase, request.expectation)?;
+    let before_tests = TreeBeforeTests::of(&planner.checkout)?;
+    let mut evidence = evidence::gather(&commands, &planner.checkout, plan.config.timeout)?;
+    let tree = before_tests.proven()?;
+    for each in &mut evidence {
+        each.tree.clone_from(&tree);
+    }
 
     let mut update = RunUpdate::begin(&planner.workspace, plan)?;
     update.add_tokens(phase, request.tokens);
@@ -53,14 +62,40 @@ pub fn test_phase<'a>(
 }
 
 /// The phase's own tests and then, unless they are meant to fail, the full suite.
-fn commands(plan: &PlanDocument, index: PhaseIndex, expectation: Expectation) -> Vec<String> {
-    let own = &plan.phase(index).tests;
-    let mut commands = own.clone();
-    if expectation == Expectation::Green {
-        let suite = plan.config.full_suite.iter().filter(|command| !own.contains(command));
+fn commands(
+    planner: &Planner,
+    plan: &PlanDocument,
+    index: PhaseIndex,
+    expectation: Expectation,
+) -> Result<Vec<String>> {
+    let phase = plan.phase(index);
+    let mut commands = phase.tests.clone();
+    if expectation == Expectation::Green || commands.is_empty() {
+        let suite = plan.config.full_suite.iter().filter(|command| !phase.tests.contains(command));
         commands.extend(suite.cloned());
     }
-    commands
+    if commands.is_empty() {
+        commands.extend(usual_suite(&planner.checkout).map(String::from));
+    }
+    if commands.is_empty() {
+        return Err(rules::INVALID_PLAN
+            .says(format!("{} has no test, and this project's suite is not known", phase.id))
+            .at(&phase.id.span)
+            .hint("add a line such as - full_suite: `make test` to the Run Config"));
+    }
+    Ok(commands)
+}
+
+/// For a plan that leaves the command to be found, as Forge Master's do.
+fn usual_suite(dir: &Path) -> Option<&'static str> {
+    const SUITES: [(&str, &str); 5] = [
+        ("Cargo.toml", "cargo test"),
+        ("go.mod", "go test ./..."),
+        ("package.json", "npm test"),
+        ("pyproject.toml", "pytest"),
+        ("pytest.ini", "pytest"),
+    ];
+    SUITES.into_iter().find(|(file, _)| dir.join(file).is_file()).map(|(_, command)| command)
 }
 
 fn count_result(

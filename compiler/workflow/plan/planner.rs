@@ -4,15 +4,17 @@ use std::path::{Path, PathBuf};
 
 use super::budget::PlanBudget;
 use super::document::PlanDocument;
-use super::folders::{PLANS, PRDS, WORKTREES, digits, markdown_in, number};
+use super::folders::{PLANS, PRDS, WORKTREES, digits, markdown_in, number, run_worktree};
 use super::requirements::Requirements;
 use super::run::PlanRun;
 use super::{draft, tasks, validate};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules, suggest};
-use crate::files::RelPath;
+use crate::files::{GitView, RelPath};
 use crate::text::Text;
 use crate::workflow::memory::Subtask;
 use crate::workflow::workspace::Workspace;
+
+const LANDMARKS: [&str; 2] = ["docs/forge", ".forge"];
 
 /// A workspace with plans or tasks in it.
 pub struct Planner {
@@ -35,9 +37,23 @@ impl Planner {
         // A worktree has a copy of the state, but the one that counts is in the main checkout,
         // three folders above `.kf/worktrees/NAME`.
         let start = worktree.and_then(|worktree| worktree.ancestors().nth(3)).unwrap_or(dir);
-        let workspace = Workspace::marked_by(&["docs/forge", ".forge"], start)?;
+        let workspace = Workspace::marked_by(&LANDMARKS, start)?;
         let checkout = worktree.unwrap_or(workspace.root()).to_owned();
         Ok(Self { workspace, checkout })
+    }
+
+    /// Moves into the worktree of this plan's run, if it has one, since that is where its state is.
+    pub fn follow_run(&mut self, plan: &RelPath) -> Result<()> {
+        let root = self.workspace.root();
+        let folder = run_worktree(plan).join(&GitView::new(root).subfolder()).under(root);
+        if !plan.under(&folder).is_file() {
+            return Ok(());
+        }
+        if self.checkout == root {
+            self.checkout.clone_from(&folder);
+        }
+        self.workspace = Workspace::marked_by(&LANDMARKS, &folder)?;
+        Ok(())
     }
 
     /// Has tests run in `checkout`, which is a path from `dir`.

@@ -102,7 +102,7 @@ fn advice(run: &PlanRun<'_>) -> Vec<String> {
 }
 
 fn how_to_finish(run: &PlanRun<'_>) -> String {
-    let branch = run.branch();
+    let branch = run.plan.branch();
     match run.finish() {
         Finish::Pr => format!("Push `{branch}`, and open a pull request with this report."),
         Finish::Merge => format!("Merge `{branch}`, and delete it."),

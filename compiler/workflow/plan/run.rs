@@ -6,14 +6,15 @@ use std::collections::BTreeMap;
 
 use super::config::Finish;
 use super::document::{PhaseIndex, PlanDocument};
-use super::folders::{PLANS, digits};
+use super::folders::PLANS;
 use super::journal::{Journal, JournalNote};
 use super::outline::ItemId;
 use super::progress::{PhaseProgress, PhaseState};
+use super::tested_tree;
 use super::todo::{self, Todo};
 use crate::diagnostic::{Diagnostic, Result, listed, rules, suggest};
 use crate::files::RelPath;
-use crate::text::slug;
+use crate::process::git_tree::TreeId;
 use crate::workflow::workspace::Workspace;
 
 pub struct PlanRun<'a> {
@@ -82,7 +83,7 @@ impl<'a> PlanRun<'a> {
     }
 
     pub(super) fn has_started(&self) -> bool {
-        self.todo.has_section()
+        self.todo.has_plan()
     }
 
     pub(super) fn has_open_phases(&self) -> bool {
@@ -108,9 +109,16 @@ impl<'a> PlanRun<'a> {
         listed(states.map(|state| format!("{} {state}", self.count(state))))
     }
 
-    pub(super) fn branch(&self) -> String {
-        let name = format!("{} {}", digits(&self.plan.path), self.plan.title);
-        format!("forge/{}", slug(&name))
+    /// Fails unless the code that was tested is the code that the run has now.
+    pub(super) fn require_tree(&self, index: PhaseIndex, tested: &TreeId) -> Result<()> {
+        let now = tested_tree::of_run(self.workspace.root(), &self.plan.branch())?;
+        if now.is_none_or(|now| now == *tested) {
+            return Ok(());
+        }
+        let id = &self.plan.phase(index).id;
+        Err(self.out_of_turn(index, "was tested on other code than the run's branch has now").hint(
+            format!("merge its work if that is elsewhere, and run `kfc plan test {id}` there"),
+        ))
     }
 
     /// What the plan asks for, except that only a run that is wholly done may be merged.

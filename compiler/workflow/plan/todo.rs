@@ -33,8 +33,14 @@ impl Todo {
         let sections = outline::sections(&text);
         let own = sections.iter().find(|section| is_section_of(section, plan.name(), plan_names));
 
+        // Outside the plan's section, a line must name the plan itself.
+        let in_section = own.into_iter().flat_map(OutlineSection::prose);
+        let unnamed = in_section.filter(|line| without_plan_name(line, plan).is_none()).cloned();
+        let all = sections.iter().flat_map(OutlineSection::prose);
+        let named = all.filter_map(|line| without_plan_name(line, plan));
+
         let mut lines = BTreeMap::new();
-        for line in own.into_iter().flat_map(OutlineSection::prose) {
+        for line in &unnamed.chain(named).collect::<Vec<_>>() {
             let Some(parsed) = TodoLine::parse(line, plan)? else { continue };
             if let Some(earlier) = lines.insert(parsed.phase, parsed) {
                 return Err(rules::INVALID_PLAN
@@ -46,8 +52,8 @@ impl Todo {
         Ok(Self { section_end: own.map(OutlineSection::end), text, lines })
     }
 
-    pub fn has_section(&self) -> bool {
-        self.section_end.is_some()
+    pub fn has_plan(&self) -> bool {
+        self.section_end.is_some() || !self.lines.is_empty()
     }
 
     /// What it says of each of the plan's phases, in their order.
@@ -64,8 +70,14 @@ impl Todo {
         let mut splices = Vec::new();
         let mut new_lines = String::new();
         for (index, now) in plan.indices().zip(progress) {
-            let item = format!("- [{}] {}: {}", now.state, plan.phase(index).id, now.details());
-            match self.lines.get(&index) {
+            let id = &plan.phase(index).id;
+            let with_name = format!("{} {id}", plan.name());
+            let old = self.lines.get(&index);
+            let is_named =
+                old.is_some_and(|it| self.text.as_str()[it.range.clone()].contains(&with_name));
+            let subject = if is_named { with_name } else { id.to_string() };
+            let item = format!("- [{}] {subject}: {}", now.state, now.details());
+            match old {
                 Some(line) if line.progress == *now => {}
                 Some(line) => splices.push(self.replacing(line, &item)),
                 None => new_lines += &format!("{item}\n"),
@@ -99,6 +111,13 @@ impl Todo {
         let end = self.text.len();
         Splice::new(end..end, format!("{title}\n## {}\n\n{lines}", plan.name()))
     }
+}
+
+/// `[done] P1: Parse`, for `[done] plan-001 P1: Parse`, which is how Forge Master writes it.
+fn without_plan_name(line: &OutlineLine, plan: &PlanDocument) -> Option<OutlineLine> {
+    let (checkbox, rest) = line.text.strip_prefix('[')?.split_once("] ")?;
+    let rest = rest.strip_prefix(plan.name())?.strip_prefix(' ')?;
+    Some(line.with_text(&format!("[{checkbox}] {rest}")))
 }
 
 /// The heading `plan-001-b` mentions `plan-001` too, but belongs to the longer name.

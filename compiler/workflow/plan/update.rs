@@ -6,6 +6,7 @@ use std::fs::File;
 
 use serde::Serialize;
 
+use super::approval;
 use super::config::RunMode;
 use super::document::{PhaseIndex, PlanDocument};
 use super::evidence::{self, TestEvidence};
@@ -48,7 +49,9 @@ impl<'a> RunUpdate<'a> {
     pub fn begin(workspace: &'a Workspace, plan: &'a PlanDocument) -> Result<Self> {
         plan.require_approval()?;
         let lock = workspace.lock()?;
-        Ok(Self { run: PlanRun::load(workspace, plan)?, new_notes: BTreeMap::new(), _lock: lock })
+        let freezing = approval::require(workspace, plan)?;
+        let new_notes = freezing.map(|note| (Journal::Results, vec![note])).into_iter().collect();
+        Ok(Self { run: PlanRun::load(workspace, plan)?, new_notes, _lock: lock })
     }
 
     pub fn commit(mut self) -> Result<PlanRun<'a>> {

@@ -34,7 +34,7 @@ fn check_phases(plan: &PlanDocument, diagnostics: &mut Diagnostics) {
         diagnostics.push(error.hint("start each with a heading such as `### P1: Parse rows`"));
     }
     for index in plan.indices() {
-        let Phase { id, tests, .. } = plan.phase(index);
+        let Phase { id, tests, states_success, .. } = plan.phase(index);
         if let Some(first) = plan.index_of(id)
             && first != index
         {
@@ -43,7 +43,7 @@ fn check_phases(plan: &PlanDocument, diagnostics: &mut Diagnostics) {
                 .hint("renumber one");
             diagnostics.push(error);
         }
-        if tests.is_empty() {
+        if tests.is_empty() && !states_success {
             let error = invalid(format!("{id} has no test, so it can never be green"), &id.span);
             diagnostics.push(error.hint("add a line such as - test: `pytest tests/export`"));
         }
