@@ -90,3 +90,18 @@ fn evidence_takes_the_place_of_nothing_else_on_its_line() {
     assert!(space.read(TASKS).contains("none | Owner: team\nEvidence:\n- `git hash-object"));
     space.edit(TASKS, "IN_PROGRESS", "DONE").ok("plan check");
 }
+
+#[test]
+fn evidence_may_be_kept_in_the_state_file() {
+    for (completed, verification, status) in [
+        ("TASK-002: done", "pytest: 12 passed", 0),
+        ("TASK-002: done", "pytest: exit 1", 1),
+        ("TASK-002: done", "Nothing run.", 1),
+        ("TASK-001: done", "pytest: 12 passed", 1),
+    ] {
+        let space = listed();
+        let state = format!("## Completed\n- {completed}\n\n## Verification\n{verification}\n");
+        space.edit(TASKS, "IN_PROGRESS", "DONE").write(".forge/state.md", state);
+        space.kfc("plan check").exits(status);
+    }
+}

@@ -1,6 +1,6 @@
 //! Checks `.forge/tasks.md`, in which each task cites the specification and is proved by evidence.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::config::DEFAULT_TIMEOUT;
@@ -15,6 +15,7 @@ use crate::workflow::workspace::Workspace;
 
 pub const FILE: &str = ".forge/tasks.md";
 const SPECIFICATION: &str = "FORGE_SPEC.md";
+const STATE: &str = ".forge/state.md";
 const CITATION_KEYS: [&[&str]; 2] =
     [&["requirements", "requirement"], &["acceptance", "acceptance criteria"]];
 
@@ -62,6 +63,8 @@ pub fn check(workspace: &Workspace, diagnostics: &mut Diagnostics) -> Result<usi
     let path = RelPath::fixed(SPECIFICATION);
     let specification = Requirements::parse(&path, &workspace.read(&path)?);
 
+    let proven_in_state = proven_in_state(&workspace.read(&RelPath::fixed(STATE))?);
+
     let mut seen = BTreeMap::new();
     // The task in progress, with the place of its status.
     let mut active = None;
@@ -84,7 +87,10 @@ pub fn check(workspace: &Workspace, diagnostics: &mut Diagnostics) -> Result<usi
                     .hint("set one to READY or BLOCKED");
                 diagnostics.push(error);
             }
-            (TaskStatus::Done, _) => diagnostics.extend(task.fault_in_evidence(&status.span)),
+            (TaskStatus::Done, _) => {
+                let is_proven_elsewhere = proven_in_state.contains(&id.value);
+                diagnostics.extend(task.fault_in_evidence(&status.span, is_proven_elsewhere));
+            }
             _ => {}
         }
     }
@@ -102,6 +108,21 @@ pub fn test(workspace: &Workspace, id: &str, dir: &Path) -> Result<Vec<TestEvide
     let splice = list.find(id)?.adding_evidence(&evidence, list.text.as_str());
     workspace.write(&RelPath::fixed(FILE), list.text.spliced(vec![splice], "plan").as_str())?;
     Ok(evidence)
+}
+
+/// Forge also lets a project keep its evidence in state.md. That proves the tasks that it names as
+/// completed or verified, if its Verification says that something was run, and passed.
+fn proven_in_state(state: &Text) -> BTreeSet<ItemId> {
+    let sections = outline::sections(state);
+    let lines_under = |title| {
+        let called = sections.iter().filter(move |section| section.is_called(title));
+        called.flat_map(|section| &section.lines).map(|line| line.text.as_str())
+    };
+    let is_result = |line: &&str| !is_nothing(line) && !plain(line).starts_with("nothing");
+    if lines_under("Verification").rfind(is_result).is_none_or(evidence::records_failure) {
+        return BTreeSet::new();
+    }
+    lines_under("Completed").chain(lines_under("Verification")).flat_map(ItemId::all_in).collect()
 }
 
 impl TaskList {
@@ -172,10 +193,11 @@ impl TaskRecord {
     }
 
     /// For a task whose `status` is DONE: its latest evidence must not be a failure.
-    fn fault_in_evidence(&self, status: &Span) -> Option<Diagnostic> {
+    fn fault_in_evidence(&self, status: &Span, is_proven_elsewhere: bool) -> Option<Diagnostic> {
         let field = self.section.field(&["evidence"]);
         let mut lines = field.iter().flat_map(|field| &field.values);
         let error = match lines.rfind(|line| !is_nothing(&line.text)) {
+            None if is_proven_elsewhere => return None,
             None => self.fault("is DONE without evidence", status),
             Some(latest) if evidence::records_failure(&latest.text) => {
                 self.fault("is DONE, but its latest evidence is a failure", &latest.span)
