@@ -24,6 +24,7 @@ mod init;
 mod input;
 mod invocation;
 mod job;
+mod journeys;
 mod list;
 mod mcp;
 mod memory;
@@ -86,7 +87,7 @@ enum Command {
     Explain(explain::ExplainArgs),
     /// Show which files each client will load, and their size in tokens
     Context(context::ContextArgs),
-    /// List modules, targets, models, platforms, packs or rules
+    /// List modules, agents, targets, models, platforms, packs or rules
     List(list::ListArgs),
     /// Print a platform's binding, with all that it inherits
     Binding(binding::BindingArgs),
@@ -103,6 +104,8 @@ enum Command {
 
     /// Check code with contracts, import checks and the project's linters
     Verify(verify::VerifyArgs),
+    /// Compile a CSV of user journeys into contracts and test stubs
+    Journeys(journeys::JourneysArgs),
     /// Validate a plan or task list, and track progress through it
     Plan(plan::PlanArgs),
     /// Record outcomes of tasks and fixes, and recommend what has worked
@@ -197,6 +200,7 @@ fn dispatch(command: Command, context: &CommandContext) -> CommandStatus {
         Command::Bless(args) => bless::run(&args, context),
         Command::Clean(args) => clean::run(&args, context),
         Command::Verify(args) => verify::run(&args, context),
+        Command::Journeys(args) => journeys::run(&args, context),
         Command::Plan(args) => plan::run(&args, context),
         Command::Memory(args) => memory::run(&args, context),
         Command::Wiki(args) => wiki::run(&args, context),

@@ -7,6 +7,7 @@ pub mod contracts;
 pub mod database;
 pub mod graph;
 pub mod installation;
+pub mod journeys;
 pub mod mcp;
 pub mod memory;
 pub mod plan;

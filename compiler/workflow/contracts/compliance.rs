@@ -117,7 +117,7 @@ impl<'a> TestPairing<'a> {
         let warning = rules::UNCOMPILED_JOURNEY
             .says(format!("the journey {id} in {} has no {missing}", id.span.file))
             .at(&id.span)
-            .hint("have the kf-contract-generator agent compile it");
+            .hint(format!("run `kfc journeys {}`", id.span.file));
         Some(warning)
     }
 

@@ -7,7 +7,7 @@ use crate::source::contract::{ContractFile, FindingSeverity, RuleFile};
 use crate::text::Text;
 use crate::workflow::workspace::Workspace;
 
-const FOLDERS: [&str; 2] = [".specflow/contracts", "docs/contracts"];
+pub const FOLDERS: [&str; 2] = [".specflow/contracts", "docs/contracts"];
 /// Where the default contracts are among the built-in files.
 const DEFAULTS: &str = "modules/contracts/files/.specflow/contracts";
 
@@ -109,8 +109,10 @@ pub fn compile_rules<'c>(
     in_force
 }
 
+/// Specflow keeps a list of its contracts among them, which is not one itself.
 pub fn is_contract(path: &RelPath) -> bool {
-    FOLDERS.iter().any(|folder| path.is_within(&RelPath::fixed(folder)))
+    !path.stem().eq_ignore_ascii_case("CONTRACT_INDEX")
+        && FOLDERS.iter().any(|folder| path.is_within(&RelPath::fixed(folder)))
         && (path.has_extension("yml") || path.has_extension("yaml"))
 }
 

@@ -1,4 +1,4 @@
-//! Reads the ids in a CSV of user journeys, which has a row for each step, as spreadsheets save it.
+//! Reads a CSV of user journeys, which has a row for each step, as spreadsheets save it.
 
 use std::collections::BTreeSet;
 
@@ -7,13 +7,13 @@ use crate::text::{self, Text};
 
 /// A title and some empty rows may stand above the header.
 const MOST_ROWS_ABOVE: usize = 20;
+const ID_COLUMN: &str = "journeyid";
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
 struct CsvHeader {
     /// Where its line starts in the file.
     offset: usize,
     separator: u8,
-    id_column: usize,
     width: usize,
 }
 
@@ -29,41 +29,87 @@ enum CsvQuotes {
     Ignored,
 }
 
-/// Each journey's id, at its first row. There are none if the file is not a table of journeys.
+/// One step of a journey. Each cell is on one line, and a column that the table lacks is empty.
+pub struct JourneyRow {
+    pub id: Spanned<String>,
+    pub name: String,
+    pub step: String,
+    pub user_does: String,
+    pub system_shows: String,
+    pub critical: String,
+    pub owner: String,
+    pub notes: String,
+}
+
+/// Each journey's id, at its first row.
 pub fn ids(file: &Text) -> Vec<Spanned<String>> {
-    let mut first_lines = text::lines(file.as_str()).take(MOST_ROWS_ABOVE);
+    let mut seen = BTreeSet::new();
+    rows(file).into_iter().map(|row| row.id).filter(|id| seen.insert(id.to_lowercase())).collect()
+}
+
+/// There are none if the file is not a table of journeys.
+pub fn rows(file: &Text) -> Vec<JourneyRow> {
+    // Some exports pad with NUL. A space keeps the offsets, and is trimmed like any other.
+    let content = file.as_str().replace('\0', " ");
+    let mut first_lines = text::lines(&content).take(MOST_ROWS_ABOVE);
     let Some(header) = first_lines.find_map(|(offset, line)| CsvHeader::parse(offset, line)) else {
         return Vec::new();
     };
-    let table = &file.as_str()[header.offset..];
+    let table = &content[header.offset..];
     let rows = header.rows(table);
-    let Some(column_name) = rows.first().and_then(|row| row.cells.get(header.id_column)) else {
-        return Vec::new();
-    };
+    let Some((names, rows)) = rows.split_first() else { return Vec::new() };
+    let names: Vec<_> = names.cells.iter().map(|name| column_name(name)).collect();
 
-    let mut ids = Vec::new();
-    let mut seen = BTreeSet::new();
-    for row in &rows {
-        let Some(cell) = row.cells.get(header.id_column) else { continue };
-        let filled = row.cells.iter().filter(|cell| !cell.is_empty()).count();
-        let is_caption = filled <= 1 && header.width > 1;
-        if is_caption || cell == column_name {
+    let mut found = Vec::new();
+    for row in rows {
+        let cell = |name: &str| {
+            let column = names.iter().position(|own| own == name);
+            column
+                .and_then(|column| row.cells.get(column))
+                .map_or(String::new(), |it| text::squeezed(it))
+        };
+        let written = cell(ID_COLUMN);
+        let id = written.trim_matches(['"', '\'', ' ']);
+        if !is_journey_id(id) || row.is_remark(header.width) {
             continue;
         }
-
-        let id = cell.trim_matches(['"', '\'', ' ']);
         let Some(within) = table.get(row.offset..).and_then(|rest| rest.find(id)) else { continue };
-        if is_journey_id(id) && seen.insert(id.to_lowercase()) {
-            let start = header.offset + row.offset + within;
-            ids.push(Spanned::new(id.into(), &file.span(start..start + id.len())));
-        }
+        let start = header.offset + row.offset + within;
+        found.push(JourneyRow {
+            id: Spanned::new(id.into(), &file.span(start..start + id.len())),
+            name: cell("journeyname"),
+            step: cell("step"),
+            user_does: cell("userdoes"),
+            system_shows: cell("systemshows"),
+            critical: cell("critical"),
+            owner: cell("owner"),
+            notes: cell("notes"),
+        });
     }
-    ids
+    found
 }
 
-/// A comment or a row of totals is no journey.
+/// The same however it is spelt.
+fn column_name(written: &str) -> String {
+    written.replace([' ', '_', '-', '"'], "").to_lowercase()
+}
+
+impl CsvRow {
+    /// A caption, or a comment, which may have commas in it. `#12` is a ticket, and no comment.
+    fn is_remark(&self, width: usize) -> bool {
+        let filled = self.cells.iter().filter(|cell| !cell.is_empty()).count();
+        let comment = self.cells.first().and_then(|cell| cell.strip_prefix('#'));
+        (filled <= 1 && width > 1)
+            || comment.is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
+    }
+}
+
+/// A comment, a repeated header or a row of totals is no journey.
 fn is_journey_id(cell: &str) -> bool {
-    !cell.is_empty() && !cell.starts_with('#') && !cell.to_lowercase().starts_with("total")
+    !cell.is_empty()
+        && !cell.starts_with('#')
+        && !cell.to_lowercase().starts_with("total")
+        && column_name(cell) != ID_COLUMN
 }
 
 impl CsvHeader {
@@ -75,10 +121,8 @@ impl CsvHeader {
             .into_iter()
             .filter_map(|separator| Some((separator, first_row(separator)?.cells)))
             .max_by_key(|(_, names)| names.len())?;
-        let id_column = names.iter().position(|name| {
-            name.replace([' ', '_', '-', '"'], "").eq_ignore_ascii_case("journeyid")
-        })?;
-        Some(Self { offset, separator, id_column, width: names.len() })
+        let has_ids = names.iter().any(|name| column_name(name) == ID_COLUMN);
+        has_ids.then_some(Self { offset, separator, width: names.len() })
     }
 
     /// The rows of `table`, which starts with this header.

@@ -7,13 +7,13 @@ pub mod compliance;
 mod contract;
 mod deferral;
 mod fix;
-mod journeys;
+pub mod journeys;
 mod js_regex;
 mod pattern;
 mod rule;
 
 pub use clause::{Breach, Clause, Demand};
-pub use contract::{Contract, DefaultRules, RuleInForce, compile_rules, is_contract};
+pub use contract::{Contract, DefaultRules, FOLDERS, RuleInForce, compile_rules, is_contract};
 pub use deferral::Deferrals;
 pub use fix::Fix;
 pub use rule::ContractRule;
