@@ -12,7 +12,7 @@ use crate::lint::all_rules;
 
 #[derive(clap::Args)]
 pub struct ListArgs {
-    /// What to list; only modules and targets need a project
+    /// What to list; only modules, agents and targets need a project
     #[arg(value_enum, default_value_t)]
     what: ListKind,
     #[command(flatten)]
@@ -23,6 +23,7 @@ pub struct ListArgs {
 enum ListKind {
     #[default]
     Modules,
+    Agents,
     Targets,
     #[value(alias = "profiles")]
     Models,
@@ -68,6 +69,11 @@ fn table_of(
             key: "modules",
             columns: &["kind", "name", "id", "source"],
             rows: json!(listable.modules(diagnostics)?),
+        },
+        ListKind::Agents => ListTable {
+            key: "agents",
+            columns: &["category", "name", "contracts"],
+            rows: json!(listable.agents(diagnostics)?),
         },
         ListKind::Targets => ListTable {
             key: "targets",

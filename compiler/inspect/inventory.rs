@@ -15,7 +15,7 @@ use crate::source::pack::{self, Pack};
 use crate::source::profile::{self, Claim, Cost, Metadata};
 use crate::source::project::{Library, Project};
 use crate::source::target::LoadRequest;
-use crate::text::yaml::Short;
+use crate::text::yaml::{Node, Short};
 
 /// What can be listed in a folder. Each method adds to `diagnostics` why any row is missing.
 pub enum Listable {
@@ -39,6 +39,15 @@ pub struct ModuleRow<'a> {
     description: Option<&'a str>,
     pack: Option<&'a str>,
     source: &'a RelPath,
+}
+
+#[derive(Serialize)]
+pub struct AgentRow<'a> {
+    name: &'a str,
+    category: Option<&'a str>,
+    /// The contracts that it works with, by name or glob.
+    contracts: Vec<&'a str>,
+    description: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -122,6 +131,28 @@ impl Listable {
         }
         rows.sort_by_key(|row| (row.kind, row.name));
         diagnostics.extend(session.diagnostics().into_iter().filter(Diagnostic::is_error));
+        Ok(rows)
+    }
+
+    /// Specflow's agents have their category and contracts at the top, and kfc's under `metadata`.
+    pub fn agents(&self, diagnostics: &mut Diagnostics) -> Result<Vec<AgentRow<'_>>> {
+        let mut rows = Vec::new();
+        for parsed in self.session()?.parsed_modules(diagnostics) {
+            let module = parsed.module;
+            if module.header.role.kind() != Kind::Agent {
+                continue;
+            }
+            let key =
+                |name| module.keys.get(name).or_else(|| module.keys.get("metadata")?.get(name));
+            let contracts = key("contracts").into_iter().flat_map(Node::items);
+            rows.push(AgentRow {
+                name: &module.header.name,
+                category: key("category").and_then(Node::text),
+                contracts: contracts.filter_map(Node::text).collect(),
+                description: module.description().map(|description| description.value),
+            });
+        }
+        rows.sort_by_key(|row| (row.category, row.name));
         Ok(rows)
     }
 

@@ -4,6 +4,6 @@
 mod contract_tools;
 mod server;
 mod tool;
-mod tools;
+pub mod tools;
 
 pub use server::serve;

@@ -6,6 +6,7 @@
 use std::path::Path;
 
 use schemars::JsonSchema;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -18,12 +19,15 @@ pub type ToolResult = Result<String, Diagnostics>;
 /// Takes the folder that the server works in, and the arguments as the client sent them.
 type ToolHandler = dyn Fn(&Path, Value) -> ToolResult + Send;
 
+#[derive(Serialize)]
 pub struct McpTool {
     pub name: &'static str,
     pub description: &'static str,
     pub schema: Map<String, Value>,
     /// A client may run a read-only tool without asking the user.
+    #[serde(rename = "read_only")]
     pub is_read_only: bool,
+    #[serde(skip)]
     pub handler: Box<ToolHandler>,
 }
 
