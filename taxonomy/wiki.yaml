@@ -43,10 +43,6 @@ domains:
     description: Build tools, libraries and outside services, and their quirks.
     half_life_days: 180
     topics: [build, libraries, services, version-control, local-setup, conventions]
-  validation:
-    description: Checks derived from changes to instruction modules.
-    half_life_days: 180
-    topics: [behavior-checks, format-checks, routing-checks]
 
 tags:
   - accessibility

@@ -24,6 +24,7 @@ mod import_settings;
 mod importing;
 mod in_place;
 mod incremental;
+mod journeys;
 mod layers;
 mod library;
 #[cfg(unix)]
@@ -34,6 +35,7 @@ mod manual;
 mod mcp;
 mod memory;
 mod mock;
+mod module_commands;
 mod more_platforms;
 mod ordinary_files;
 mod other_writers;
