@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from client_table import CLAUDE_CODE, CLIENTS, CODEX, COPILOT, FAMILIES, OLD, OPENCODE
+from client_table import CLAUDE_CODE, CLIENTS, CODEX, COPILOT, FAMILIES, KILO, OLD, OPENCODE, PI, QWEN
 from conftest import Project, turns
 
 INTENT = "Add CSV export to the reports page, and never touch the billing tables."
@@ -101,6 +101,13 @@ def test_the_nudge_and_the_server_reach_every_family_of_models(project, client):
     requests = client.run(project, [*calls, client.mcp("kf", "route", {"prompt": "run the linters"})])
     assert [request.count("[KF-CHECKPOINT]") for request in requests] == [0, 0, 1, 1, 1]
     assert "speaks" not in requests[-2] and "speaks" in requests[-1]
+
+
+@pytest.mark.parametrize("client", [KILO, PI, QWEN], ids=str)
+def test_the_server_reaches_the_clients_that_lack_the_other_hooks(project, client):
+    project.build({"kf.yaml": json.dumps({"targets": [client.target], "runtime": {"mcp": True}})})
+    *_, before, after = client.run(project, [client.mcp("kf", "route", {"prompt": "run the linters"})])
+    assert "speaks" not in before and "speaks" in after
 
 
 def compacted(project, client):
