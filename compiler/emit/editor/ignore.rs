@@ -1,4 +1,5 @@
-//! Treats kfc's marked block in `.gitignore`, or in a client's file like it, as a settings file with one key.
+//! Treats kfc's marked block in `.gitignore`, or in a client's file like it, as a settings file
+//! with one key.
 
 use serde_json::{Value as Json, json};
 
