@@ -178,6 +178,38 @@ fn a_worker_cannot_hide_a_file_from_the_checks() {
 }
 
 #[test]
+fn a_worker_that_silences_a_check_is_escalated() {
+    let excused = "export const a = 1; // kf:allow SEC-001\n";
+    let files = [
+        json!({"path": "a.js", "content": excused}),
+        json!({"path": "ruff.toml", "content": "lint.select = []\n"}),
+    ];
+    let mock = Mock::start(move |_| text(json!({"files": files})));
+    let space = mock.project(MODELS);
+    let command = "run --verify --delegation schema-contract edit a.js and ruff.toml";
+    space
+        .kfc(command)
+        .exits(1)
+        .says("Escalated")
+        .says("a.js:1 adds `kf:allow SEC-001`")
+        .says("ruff.toml changes a checker's settings");
+    assert_eq!(space.read("a.js"), excused);
+
+    // The same reply is accepted once both are the project's own.
+    space.ok(command);
+}
+
+#[test]
+fn a_suppression_counts_from_the_first_reply_until_it_is_taken_back() {
+    let silenced = |code: &str| format!("// @ts-nocheck\n{code}");
+    for (correction, status) in [(silenced(SOUND), 1), (SOUND.into(), 0)] {
+        let replies = [silenced(BROKEN), correction];
+        let mock = Mock::script(replies.map(|content| deliver("hard-prompt", "a.js", &content)));
+        mock.project(MODELS).kfc("run --verify write it").exits(status).says("1 correction");
+    }
+}
+
+#[test]
 fn an_edit_made_during_a_correction_is_backed_up() {
     let file = std::sync::Arc::new(std::sync::OnceLock::<std::path::PathBuf>::new());
     let edited = file.clone();

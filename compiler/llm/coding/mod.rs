@@ -6,6 +6,7 @@
 mod decompose;
 mod delivery;
 mod view;
+mod weakening;
 mod writer;
 
 use std::collections::BTreeSet;
@@ -31,6 +32,8 @@ const INSTRUCTIONS: &str = "You write code for one task in an existing workspace
     never a part or a diff. Linters and type checkers will be run on it.";
 const UNVERIFIED: &str = "A check was not run, so the code is not verified. Install its tool, or \
     leave it out with `--skip`.";
+const WEAKENED: &str = "The model changed what the checks look for, so review this before you \
+    trust them:";
 const UNSEEN: &str =
     "Nothing was written, since you had not seen these files. Answer again in their light.";
 
@@ -157,7 +160,13 @@ impl CodingWorker<'_> {
         self.deliver(job)
     }
 
-    fn finish(self, packet: Packet, escalation: Option<String>) -> CodingOutcome {
+    fn finish(self, packet: Packet, mut escalation: Option<String>) -> CodingOutcome {
+        let weakenings = self.writer.weakenings();
+        if !weakenings.is_empty() {
+            let list: String = weakenings.iter().map(|each| format!("\n- {each}")).collect();
+            let other_reason = escalation.map_or_else(String::new, |reason| reason + "\n");
+            escalation = Some(format!("{other_reason}{WEAKENED}{list}"));
+        }
         CodingOutcome {
             delegation: self.delegation,
             written: self.writer.written(),

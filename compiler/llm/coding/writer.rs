@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::delivery::DeliveredFile;
+use super::weakening::Weakening;
 use crate::diagnostic::Result;
 use crate::engine::back_up;
 use crate::files::{Digest, RelPath};
@@ -14,11 +15,23 @@ pub struct DeliveryWriter<'a> {
     pub replaced: BTreeSet<RelPath>,
     /// Each written file as kfc left it, so that an edit made since is noticed.
     digests: BTreeMap<RelPath, Digest>,
+    revisions: BTreeMap<RelPath, Revision>,
+}
+
+/// A file's text before the worker first wrote it, and as the worker last did.
+struct Revision {
+    before: String,
+    after: String,
 }
 
 impl<'a> DeliveryWriter<'a> {
     pub fn new(workspace: &'a Workspace) -> Self {
-        Self { workspace, replaced: BTreeSet::new(), digests: BTreeMap::new() }
+        Self {
+            workspace,
+            replaced: BTreeSet::new(),
+            digests: BTreeMap::new(),
+            revisions: BTreeMap::new(),
+        }
     }
 
     pub fn written(&self) -> BTreeSet<RelPath> {
@@ -39,13 +52,27 @@ impl<'a> DeliveryWriter<'a> {
         self.replaced.extend(originals);
 
         for DeliveredFile { path, content } in files {
-            self.workspace.write(&path, &content.replace("\r\n", "\n"))?;
+            let after = content.replace("\r\n", "\n");
+            let before = match self.revisions.get(&path) {
+                Some(revision) => revision.before.clone(),
+                None => self.workspace.read(&path)?.as_str().into(),
+            };
+            self.workspace.write(&path, &after)?;
+            self.revisions.insert(path.clone(), Revision { before, after });
             // It is read back, since the workspace keeps a file's encoding and line ends.
             if let Some(digest) = self.digest_on_disk(&path) {
                 self.digests.insert(path, digest);
             }
         }
         Ok(())
+    }
+
+    /// Only what still stands counts, so a worker may take a suppression back.
+    pub fn weakenings(&self) -> Vec<Weakening> {
+        self.revisions
+            .iter()
+            .flat_map(|(path, Revision { before, after })| Weakening::find(path, before, after))
+            .collect()
     }
 
     fn in_need_of_backup(&self, files: &[DeliveredFile]) -> Vec<RelPath> {
