@@ -1,15 +1,16 @@
 //! One rule of a contract, compiled so that texts can be checked against it.
 
-use super::clause::{Breach, Clause, Demand, lines_around};
+use std::ops::Range;
+
+use super::clause::{Breach, Clause, Demand};
+use super::excuses::Excuses;
 use super::fix::Fix;
 use super::pattern::ContractPattern;
 use crate::diagnostic::{Diagnostics, Result, rules};
+use crate::files::encoding::line_at;
 use crate::source::contract::{FindingSeverity, PatternFile, RuleFile};
 use crate::source::globs::FileGlobs;
 use crate::text::yaml::Spanned;
-
-/// In a comment, this and a rule's id excuse the line that it is on, or the one below.
-const EXCUSE: &str = "kf:allow";
 
 pub struct ContractRule {
     pub id: Spanned<String>,
@@ -68,11 +69,11 @@ impl ContractRule {
     pub fn breaches(&self, text: &str) -> Result<Vec<Breach<'_>>> {
         let mut breaches = Vec::new();
         for clause in &self.clauses {
-            let found = clause.pattern.matches(text)?;
+            let mut found = clause.pattern.matches(text)?;
             if clause.demand == Demand::Forbidden {
-                let unexcused =
-                    found.into_iter().filter(|range| !self.is_excused(text, range.start));
-                breaches.extend(unexcused.map(|range| Breach { clause, range: Some(range) }));
+                self.drop_excused(text, &mut found);
+                breaches
+                    .extend(found.into_iter().map(|range| Breach { clause, range: Some(range) }));
             } else if found.is_empty() {
                 breaches.push(Breach { clause, range: None });
             }
@@ -80,17 +81,15 @@ impl ContractRule {
         Ok(breaches)
     }
 
-    fn is_excused(&self, text: &str, offset: usize) -> bool {
-        let is_named = |ids: &str| ids.split([' ', ',', ':', '\n']).any(|id| id == self.id.value);
-        let own = lines_around(text, &(offset..offset));
-        if text[own.clone()].split_once(EXCUSE).is_some_and(|(_, ids)| is_named(ids)) {
-            return true;
+    fn drop_excused(&self, text: &str, found: &mut Vec<Range<usize>>) {
+        if found.is_empty() {
+            return;
         }
-
-        let Some(above) = text[..own.start].lines().next_back() else { return false };
-        let Some((before, ids)) = above.split_once(EXCUSE) else { return false };
-        // After code, a comment is about that code and not about the next line.
-        !before.contains(char::is_alphanumeric) && is_named(ids)
+        let excuses = Excuses::of(text);
+        found.retain(|range| {
+            let line = line_at(text.as_bytes(), range.start);
+            !excuses.cover(&self.id, line..=line)
+        });
     }
 
     /// Warns if the rule gets its own examples wrong, since it then does not check what was meant.

@@ -1,0 +1,35 @@
+//! Finds the comments that excuse a line from a rule.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+/// In a comment, this and a rule's id excuse the line that it is on, or the one below.
+const EXCUSE: &str = "kf:allow";
+
+pub struct Excuses<'t> {
+    /// What follows each [`EXCUSE`], by the number of the line that it excuses.
+    by_line: BTreeMap<usize, Vec<&'t str>>,
+}
+
+impl<'t> Excuses<'t> {
+    pub fn of(text: &'t str) -> Self {
+        let mut by_line: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        if text.contains(EXCUSE) {
+            for (number, line) in (1..).zip(text.lines()) {
+                let Some((before, ids)) = line.split_once(EXCUSE) else { continue };
+                by_line.entry(number).or_default().push(ids);
+                // After code, a comment is about that code and not about the next line.
+                if !before.contains(char::is_alphanumeric) {
+                    by_line.entry(number + 1).or_default().push(ids);
+                }
+            }
+        }
+        Self { by_line }
+    }
+
+    /// Whether any of `lines` is excused from `rule`.
+    pub fn cover(&self, rule: &str, lines: RangeInclusive<usize>) -> bool {
+        let mut comments = self.by_line.range(lines).flat_map(|(_, comments)| comments);
+        comments.any(|ids| ids.split([' ', ',', ':']).any(|id| id == rule))
+    }
+}
