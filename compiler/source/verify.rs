@@ -17,7 +17,7 @@ pub struct VerifyOptions {
     pub exclude: Vec<Spanned<String>>,
     /// The names of the checks not to run.
     pub skip: Vec<Spanned<String>>,
-    /// `false` turns off the built-in security rules.
+    /// `false` turns off the built-in rules, for security and for code.
     pub default_rules: Option<bool>,
     /// More tools to run, by name. One that has a built-in tool's name replaces it.
     pub tools: IndexMap<Spanned<String>, Tool>,
@@ -26,8 +26,8 @@ pub struct VerifyOptions {
 #[derive(Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields, rename = "Tool")]
 pub struct Tool {
-    /// The program and its arguments. `{files}` stands for the files to check, and `{project}` for
-    /// the file that matched `projects`.
+    /// The program and its arguments. `{files}` stands for the files to check, `{project}` for the
+    /// file that matched `projects`, and `{scratch}` for a folder that is removed afterwards.
     pub command: Spanned<Vec<String>>,
     /// Globs. The tool runs only if a file to check matches one. By default it always runs.
     #[serde(default)]

@@ -3,6 +3,7 @@
 
 pub mod anchor;
 pub mod clock;
+pub mod code;
 pub mod contracts;
 pub mod database;
 pub mod graph;

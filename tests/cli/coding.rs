@@ -150,7 +150,7 @@ fn no_file_is_cut_short_replaced_unseen_or_accepted_unchecked() {
         text(format!("File: R.md\n```md\n{page}```")),
         deliver("hard-prompt", "R.md", "Blind.\n"),
         deliver("hard-prompt", "R.md", page),
-        deliver("hard-prompt", "b.py", "def (:\n"),
+        deliver("hard-prompt", "b.py", "print(1)\n"),
     ]);
     let mut space = mock.project(MODELS);
     space

@@ -1,52 +1,8 @@
-//! `kfc verify`, apart from contracts. The real linters are tested in `tests/clients/`.
+//! `kfc verify`, apart from its checks of contracts and code. The real linters are tested in `tests/clients/`.
 
 use serde_json::json;
 
-use crate::contracts::found;
 use crate::space::{Space, assert_same, column};
-
-const SCRIPT: &str = r#"import a from './util.js';
-import {
- b } from "./lib";
-import './a.css?inline';
-// import './no'
-const s = "from './no'", t = Array.from('./no');
-export * from '../gone';
-const c = require('./lost'), d = await import('react'), e = require('./part' + d);
-"#;
-
-const PYTHON: &str = r#""""
-from .no import x
-"""
-import os.path
-from . import db
-from .db import x
-from app.gone import y
-try:
-    from ..lost import z
-"#;
-
-#[test]
-fn broken_imports_are_found_and_sound_ones_are_not() {
-    let space = Space::empty();
-    space
-        .write("web/lib/index.ts", "")
-        .write("web/util.ts", "")
-        .write("web/a.css", "")
-        .write("app/__init__.py", "")
-        .write("app/db.py", "");
-    space.write("web/main.ts", SCRIPT).write("app/main.py", PYTHON);
-    let places = [
-        "error app/main.py:7",
-        "error web/main.ts:7",
-        "error web/main.ts:8",
-        "warning app/main.py:9",
-    ];
-    assert_eq!(
-        found(&space, "--only imports"),
-        places.map(|place| place.replace(' ', " broken-import "))
-    );
-}
 
 #[test]
 fn a_missing_tool_is_not_a_pass_and_only_strict_changes_the_exit_status() {
@@ -59,11 +15,11 @@ fn a_missing_tool_is_not_a_pass_and_only_strict_changes_the_exit_status() {
     assert_eq!(packet["verdict"], "incomplete");
     assert_eq!(
         column(&packet["checks"], "name"),
-        ["contracts", "compliance", "imports", "ruff", "pyright", "changes"]
+        ["contracts", "compliance", "imports", "rules", "ruff", "pyright", "syntax", "changes"]
     );
     assert_eq!(
         column(&packet["checks"], "status"),
-        ["passed", "passed", "passed", "not-run", "not-run", "not-run"]
+        ["passed", "passed", "passed", "passed", "not-run", "not-run", "passed", "not-run"]
     );
     without_tools("verify --strict").exits(1).says("not run ruff  `ruff` is not installed");
     without_tools("verify --strict --skip ruff,pyright").exits(0);
@@ -122,12 +78,4 @@ fn a_tool_cannot_pass_by_crashing_or_by_its_name() {
     space.write("a.txt", "").kfc("verify --strict").exits(1).says("exit 101");
     space.edit("kf.yaml", "101", "1").ok("verify --strict");
     space.edit("kf.yaml", "own", "changes").refuses("verify", "invalid-value");
-}
-
-#[cfg(unix)]
-#[test]
-fn a_file_is_checked_whatever_its_name() {
-    let space = Space::empty();
-    space.write("a:b.js", "import './gone.js';\n");
-    assert_eq!(found(&space, "--only imports"), ["error broken-import a:b.js:1"]);
 }

@@ -3,114 +3,102 @@
 use std::sync::OnceLock;
 use std::time::Instant;
 
-use super::packet::{AppliedFix, CONTRACTS, CheckFinding, CheckResult, DeferredFinding};
+use super::code::{AnalysedCode, rule_finding};
+use super::packet::{AppliedFix, CheckFinding, CheckResult};
 use super::scope::{CheckScope, SourceText};
 use crate::diagnostic::{Diagnostic, Diagnostics, Locator, Result, rules};
 use crate::files::encoding::LineColumn;
 use crate::files::{RelPath, parallel};
-use crate::source::contract::FindingSeverity;
+use crate::workflow::code::CodeRule;
 use crate::workflow::contracts::{
     Breach, Clause, Contract, ContractRule, DefaultRules, Deferrals, Demand, Fix, RuleInForce,
     compile_rules, is_contract,
 };
 use crate::workflow::workspace::ExactEdit;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum FixPolicy {
-    Apply,
-    ReportOnly,
-}
-
-#[derive(Default)]
-pub struct Enforced {
-    pub result: CheckResult,
-    pub fixed: Vec<AppliedFix>,
-    pub deferred: Vec<DeferredFinding>,
-}
-
-struct Enforcer<'a> {
+pub struct Enforcer<'a> {
     scope: &'a CheckScope<'a>,
     /// The files that were asked about, less the contracts, which quote what they forbid.
     files: Vec<&'a RelPath>,
-    rules: Vec<EnforcedRule<'a>>,
-    deferrals: Deferrals,
+    rules: Vec<EnforcedRule>,
+    deferrals: &'a Deferrals,
+    /// Faults in the contracts themselves. They become findings too, so a broken one never passes.
+    faults: Diagnostics,
 }
 
-struct EnforcedRule<'a> {
-    rule: &'a ContractRule,
+struct EnforcedRule {
+    rule: ContractRule,
+    /// In code that kfc parses, a built-in rule of the same id takes the place of its patterns.
+    has_a_code_rule: bool,
     /// Set once a pattern has backtracked too much. The rule is then not tried on other files.
     given_up: OnceLock<Diagnostic>,
 }
 
-struct RuleFinding<'a> {
-    /// `None` for a note that a file was not scanned.
-    rule: Option<&'a ContractRule>,
-    finding: CheckFinding,
-}
-
-pub fn enforce(scope: &CheckScope<'_>, defaults: DefaultRules, policy: FixPolicy) -> Enforced {
-    // Faults in the contracts themselves. They become findings too, so a broken one never passes.
-    let mut faults = Diagnostics::default();
-    let contracts = Contract::in_force(scope.workspace, defaults, &mut faults);
-    let in_force = compile_rules(&contracts, &mut faults);
-    let enforcer = Enforcer::new(scope, &in_force, &mut faults);
-    let mut locator = Locator::new(Some(&scope.workspace.tree));
-    let mut enforced = Enforced::default();
-
-    if policy == FixPolicy::Apply
-        && let Some(fixed) = faults.ok_or_report(enforcer.fix_all())
-    {
-        enforced.fixed = fixed;
-    }
-    enforcer.scan_all(&mut enforced);
-    for unmet in enforcer.unmet_requirements(&mut locator) {
-        enforcer.record(unmet, &mut enforced);
-    }
-
-    faults.extend(in_force.iter().filter_map(|each| idle_warning(each, &scope.all_files)));
-    faults.extend(enforcer.rules.into_iter().filter_map(|each| each.given_up.into_inner()));
-    for fault in faults {
-        enforced.result.findings.push(CheckFinding::from_diagnostic(&fault, &mut locator));
-    }
-    enforced
-}
-
 impl<'a> Enforcer<'a> {
-    fn new(
+    /// `faults` are those found so far, in the deferrals.
+    pub fn new(
         scope: &'a CheckScope<'a>,
-        in_force: &'a [RuleInForce<'a>],
-        diagnostics: &mut Diagnostics,
+        defaults: DefaultRules,
+        deferrals: &'a Deferrals,
+        mut faults: Diagnostics,
     ) -> Self {
-        let rules: Vec<_> = in_force.iter().map(|each| &each.rule).collect();
-        let deferrals = Deferrals::load(scope.workspace, &rules, diagnostics);
-        let rules = rules
-            .into_iter()
-            .map(|rule| EnforcedRule { rule, given_up: OnceLock::new() })
-            .collect();
+        let contracts = Contract::in_force(scope.workspace, defaults, &mut faults);
+        let in_force = compile_rules(&contracts, &mut faults);
+        faults.extend(in_force.iter().filter_map(|each| idle_warning(each, &scope.all_files)));
+        if !deferrals.is_empty() {
+            let mut known: Vec<_> = in_force.iter().map(|each| each.rule.id.as_str()).collect();
+            known.extend(CodeRule::all().map(|rule| rule.id.as_str()));
+            deferrals.report_unknown(&known, &mut faults);
+        }
+
+        let mut rules = Vec::new();
+        for RuleInForce { contract, rule } in in_force {
+            let has_a_code_rule = contract.is_default && CodeRule::replaces(&rule.id);
+            rules.push(EnforcedRule { rule, has_a_code_rule, given_up: OnceLock::new() });
+        }
         let files = scope.files.iter().filter(|file| !is_contract(file)).collect();
-        Self { scope, files, rules, deferrals }
+        Self { scope, files, rules, deferrals, faults }
     }
 
-    fn live_rules(&self) -> impl Iterator<Item = &EnforcedRule<'a>> {
+    /// Applies each rule's `auto_fix`.
+    pub fn fix(&mut self) -> Vec<AppliedFix> {
+        let fixed = self.fix_all();
+        self.faults.ok_or_report(fixed).unwrap_or_default()
+    }
+
+    pub fn check(mut self, code: &AnalysedCode<'_>) -> CheckResult {
+        let mut locator = Locator::new(Some(&self.scope.workspace.tree));
+        let mut result = self.scan_all(code);
+        result.findings.extend(self.unmet_requirements(&mut locator));
+
+        self.faults.extend(self.rules.into_iter().filter_map(|each| each.given_up.into_inner()));
+        for fault in self.faults {
+            result.findings.push(CheckFinding::from_diagnostic(&fault, &mut locator));
+        }
+        result
+    }
+
+    fn live_rules(&self) -> impl Iterator<Item = &EnforcedRule> {
         self.rules.iter().filter(|each| each.given_up.get().is_none())
     }
 
     /// Scans the files in parallel, until the time is up.
-    fn scan_all(&self, enforced: &mut Enforced) {
+    fn scan_all(&self, code: &AnalysedCode<'_>) -> CheckResult {
         let timeout = self.scope.timeout;
         let started = Instant::now();
-        let scan_in_time = |file: &&RelPath| (started.elapsed() < timeout).then(|| self.scan(file));
-        let scans = parallel::map(&self.files, scan_in_time);
+        let scans = parallel::map(&self.files, |file| {
+            (started.elapsed() < timeout).then(|| self.scan(file, code))
+        });
 
+        let mut result = CheckResult::default();
         if scans.iter().any(Option::is_none) {
-            enforced.result.not_run = Some(format!("timed out after {} s", timeout.as_secs()));
+            result.not_run = Some(format!("timed out after {} s", timeout.as_secs()));
         }
-        for found in scans.into_iter().flatten().flatten() {
-            self.record(found, enforced);
-        }
+        result.findings.extend(scans.into_iter().flatten().flatten());
+        result
     }
 
-    fn scan(&self, file: &RelPath) -> Vec<RuleFinding<'a>> {
+    fn scan(&self, file: &RelPath, code: &AnalysedCode<'_>) -> Vec<CheckFinding> {
         let mut rules = self.live_rules().filter(|each| each.rule.scope.holds(file)).peekable();
         if rules.peek().is_none() {
             return Vec::new();
@@ -119,12 +107,17 @@ impl<'a> Enforcer<'a> {
             SourceText::Text(text) => text,
             SourceText::Binary => return Vec::new(),
             SourceText::Unreadable(reason) => {
-                return vec![RuleFinding { rule: None, finding: not_scanned(file, &reason) }];
+                return vec![CheckFinding::note(file, format!("not scanned: {reason}"))];
             }
         };
 
         let mut found = Vec::new();
-        for EnforcedRule { rule, given_up } in rules {
+        for EnforcedRule { rule, has_a_code_rule, given_up } in rules {
+            if *has_a_code_rule && let Some(matches) = code.matches_in(file) {
+                let own = matches.iter().filter(|each| each.rule.id == rule.id.value);
+                found.extend(own.map(|each| rule_finding(file, each)));
+                continue;
+            }
             let breaches = match rule.breaches(&text) {
                 Ok(breaches) => breaches,
                 Err(error) => {
@@ -134,17 +127,16 @@ impl<'a> Enforcer<'a> {
             };
             // Another file may hold a required pattern; `unmet_requirements` sees to those.
             for breach in breaches.iter().filter(|each| each.clause.demand != Demand::Required) {
-                let finding = violation(rule, breach, file, &text);
-                found.push(RuleFinding { rule: Some(rule), finding });
+                found.push(violation(rule, breach, file, &text));
             }
         }
         found
     }
 
     /// The required patterns that no file in scope has, each reported at its rule's first file.
-    fn unmet_requirements(&self, locator: &mut Locator<'_>) -> Vec<RuleFinding<'a>> {
+    fn unmet_requirements(&self, locator: &mut Locator<'_>) -> Vec<CheckFinding> {
         let mut found = Vec::new();
-        for &EnforcedRule { rule, .. } in self.live_rules() {
+        for EnforcedRule { rule, .. } in self.live_rules() {
             for clause in rule.clauses.iter().filter(|clause| clause.demand == Demand::Required) {
                 let Some(first) = self.files.iter().find(|file| rule.scope.holds(file)) else {
                     continue;
@@ -156,7 +148,7 @@ impl<'a> Enforcer<'a> {
                 let mut finding = missing_pattern(rule, clause, first);
                 finding.message +=
                     &format!(", nor does any other file in the scope given at {stated}");
-                found.push(RuleFinding { rule: Some(rule), finding });
+                found.push(finding);
             }
         }
         found
@@ -170,19 +162,6 @@ impl<'a> Enforcer<'a> {
             .filter(|file| rule.scope.holds(file) && !is_contract(file))
             .filter_map(|file| self.scope.text(file))
             .any(|text| clause.pattern.matches(&text).is_ok_and(|found| !found.is_empty()))
-    }
-
-    /// Files a finding as deferred, or as one that counts.
-    fn record(&self, found: RuleFinding<'_>, enforced: &mut Enforced) {
-        let RuleFinding { rule, finding } = found;
-        if let (Some(rule), Some(file)) = (rule, &finding.file)
-            && let Some(reason) = self.deferrals.reason(rule, file)
-        {
-            let finding = CheckFinding { check: CONTRACTS.into(), ..finding };
-            enforced.deferred.push(DeferredFinding { finding, reason: reason.into() });
-        } else {
-            enforced.result.findings.push(finding);
-        }
     }
 
     fn fix_all(&self) -> Result<Vec<AppliedFix>> {
@@ -205,7 +184,7 @@ impl<'a> Enforcer<'a> {
 
         let mut fixed = Vec::new();
         for &(file, ref text) in &sources {
-            if self.deferrals.reason(rule, file).is_some() {
+            if self.deferrals.reason(&rule.id, file).is_some() {
                 continue;
             }
             // The scan that follows reports a pattern that backtracks too much.
@@ -249,14 +228,6 @@ fn idle_warning(in_force: &RuleInForce<'_>, all_files: &[RelPath]) -> Option<Dia
         .at(&rule.globs.first().unwrap_or(&rule.id).span)
         .hint("write its globs from the top of the project");
     Some(warning)
-}
-
-fn not_scanned(file: &RelPath, reason: &str) -> CheckFinding {
-    CheckFinding {
-        severity: FindingSeverity::Info,
-        file: Some(file.clone()),
-        ..CheckFinding::error(format!("not scanned: {reason}"))
-    }
 }
 
 fn violation(rule: &ContractRule, breach: &Breach<'_>, file: &RelPath, text: &str) -> CheckFinding {

@@ -2,12 +2,13 @@
 //!
 //! It never calls a model, and never counts a check that could not run as passed.
 
+mod code;
 mod contracts;
-mod imports;
 mod packet;
 mod readers;
 mod scope;
 mod tool;
+mod typescript;
 mod verifier;
 
 pub use packet::{CheckFinding, CheckStatus, CheckSummary, Packet, PacketVerdict};

@@ -8,13 +8,18 @@ use crate::diagnostic::{Diagnostic, Locator};
 use crate::files::RelPath;
 use crate::process::git::Changed;
 use crate::source::contract::FindingSeverity;
+use crate::workflow::contracts::Deferrals;
 
 pub const CONTRACTS: &str = "contracts";
 pub const COMPLIANCE: &str = "compliance";
 pub const IMPORTS: &str = "imports";
+pub const SYNTAX: &str = "syntax";
+pub const RULES: &str = "rules";
 pub const CHANGES: &str = "changes";
 /// The checks that need no external tool. Each tool is a check too, under its own name.
-pub const OWN_CHECKS: [&str; 4] = [CONTRACTS, COMPLIANCE, IMPORTS, CHANGES];
+pub const OWN_CHECKS: [&str; 6] = [CONTRACTS, COMPLIANCE, IMPORTS, SYNTAX, RULES, CHANGES];
+/// A tool may have one of these names, since 0.1 allowed it, and then replaces kfc's check.
+pub const REPLACEABLE_CHECKS: [&str; 2] = [SYNTAX, RULES];
 
 /// A model fixes the first errors best, and the later ones often follow from those.
 const MOST_IN_A_PROMPT: usize = 40;
@@ -104,6 +109,26 @@ impl Packet {
         for finding in findings {
             self.findings.push(CheckFinding { check: check.into(), ..finding });
         }
+    }
+
+    /// As [`Self::add`], but sets aside the findings whose rules have been put off.
+    pub(super) fn add_unless_deferred(
+        &mut self,
+        check: &str,
+        mut result: CheckResult,
+        deferrals: &Deferrals,
+    ) {
+        for finding in std::mem::take(&mut result.findings) {
+            if let (Some(rule), Some(file)) = (&finding.rule, &finding.file)
+                && let Some(reason) = deferrals.reason(rule, file)
+            {
+                let finding = CheckFinding { check: check.into(), ..finding };
+                self.deferred.push(DeferredFinding { finding, reason: reason.into() });
+            } else {
+                result.findings.push(finding);
+            }
+        }
+        self.add(check, result);
     }
 
     /// Sorts the findings, and derives from them each check's status and the verdict.
@@ -219,6 +244,10 @@ impl CheckFinding {
             message,
             fix: None,
         }
+    }
+
+    pub(super) fn note(file: &RelPath, message: String) -> Self {
+        Self { severity: FindingSeverity::Info, file: Some(file.clone()), ..Self::error(message) }
     }
 
     pub(super) fn from_diagnostic(diagnostic: &Diagnostic, locator: &mut Locator<'_>) -> Self {

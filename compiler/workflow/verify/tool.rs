@@ -1,14 +1,15 @@
 //! Finds and runs one of the project's own linters or type checkers.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use regex::Regex;
 
-use super::packet::{CheckFinding, CheckResult, OWN_CHECKS};
-use super::readers;
+use super::packet::{CheckFinding, CheckResult, OWN_CHECKS, REPLACEABLE_CHECKS};
 use super::scope::CheckScope;
+use super::{readers, typescript};
 use crate::diagnostic::{Diagnostics, Result, rules};
 use crate::files::{RelPath, normalise};
 use crate::process::{self, Exit, Finished};
@@ -17,9 +18,11 @@ use crate::source::globs::FileGlobs;
 use crate::source::verify::{self, ToolOutputFormat, VerifyOptions};
 use crate::text::Text;
 use crate::text::yaml::{self, Spanned};
+use crate::workflow::workspace::Workspace;
 
 const FILES_PLACEHOLDER: &str = "{files}";
 const PROJECT_PLACEHOLDER: &str = "{project}";
+const SCRATCH_PLACEHOLDER: &str = "{scratch}";
 /// A `.cmd` shim takes a line of only 8,191 characters.
 const FILES_AT_ONCE: usize = if cfg!(windows) { 40 } else { 200 };
 const LOCAL_PROGRAM_FOLDERS: [&str; 5] =
@@ -46,15 +49,15 @@ pub struct ExternalTool {
 
 /// A folder in which a tool runs.
 #[derive(Clone, Default)]
-struct ToolProject<'a> {
+struct ToolProject {
     folder: RelPath,
     /// The name of the file that marks it, such as `tsconfig.json`.
-    marker: &'a str,
+    marker: String,
 }
 
 /// One run of a tool.
 struct ToolRun<'a> {
-    project: ToolProject<'a>,
+    project: ToolProject,
     files: Vec<&'a RelPath>,
 }
 
@@ -69,7 +72,7 @@ impl ExternalTool {
     }
 
     fn new(name: &Spanned<String>, written: &verify::Tool) -> Result<Self> {
-        if OWN_CHECKS.contains(&name.as_str()) {
+        if OWN_CHECKS.contains(&name.as_str()) && !REPLACEABLE_CHECKS.contains(&name.as_str()) {
             let error = rules::INVALID_VALUE.says(format!("`{name}` is one of kfc's own checks"));
             return Err(error.at(&name.span).hint("give the tool another name"));
         }
@@ -97,23 +100,22 @@ impl ExternalTool {
         })
     }
 
-    pub fn applies_to(&self, files: &[RelPath]) -> bool {
-        !self.runs(files, files).is_empty()
+    pub fn names(&self, file: &RelPath) -> bool {
+        self.files.names(file)
+    }
+
+    pub fn applies_to(&self, workspace: &Workspace, files: &[RelPath]) -> bool {
+        !self.runs(workspace, files, files).is_empty()
     }
 
     /// The project's own copy, from `folder` up to `root`, or else the one on the `PATH`.
     pub fn find_program(&self, root: &Path, folder: &Path) -> Option<PathBuf> {
-        let mut search_path = Vec::new();
-        for folder in folder.ancestors().take_while(|folder| folder.starts_with(root)) {
-            search_path.extend(LOCAL_PROGRAM_FOLDERS.iter().map(|programs| folder.join(programs)));
-        }
-        search_path.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
-        which::which_in(&self.program, env::join_paths(search_path).ok(), folder).ok()
+        which::which_in(&self.program, search_path(root, folder), folder).ok()
     }
 
     /// `None` if none of the files is one that it checks.
     pub fn run(&self, scope: &CheckScope<'_>) -> Option<CheckResult> {
-        let runs = self.runs(&scope.files, &scope.all_files);
+        let runs = self.runs(scope.workspace, &scope.files, &scope.all_files);
         if runs.is_empty() {
             return None;
         }
@@ -124,18 +126,24 @@ impl ExternalTool {
                 Err(reason) => result.not_run = Some(reason),
             }
         }
+        typescript::set_aside_unbuilt_references(&mut result);
         // Many tools check a whole project, whichever files were asked about.
         result.findings.retain(|finding| scope.reports_on(finding.file.as_ref()));
         Some(result)
     }
 
     /// The runs that it takes to check `files`. Projects are looked for among `all_files`.
-    fn runs<'a>(&self, files: &'a [RelPath], all_files: &'a [RelPath]) -> Vec<ToolRun<'a>> {
+    fn runs<'a>(
+        &self,
+        workspace: &Workspace,
+        files: &'a [RelPath],
+        all_files: &[RelPath],
+    ) -> Vec<ToolRun<'a>> {
         let takes_files = self.arguments.iter().any(|word| word == FILES_PLACEHOLDER);
         let at_once = if takes_files { FILES_AT_ONCE } else { usize::MAX };
 
         let mut runs = Vec::new();
-        for project in self.projects_among(all_files) {
+        for project in self.projects_among(workspace, all_files) {
             let own: Vec<_> = files
                 .iter()
                 .filter(|file| file.is_within(&project.folder) && self.files.holds(file))
@@ -147,12 +155,12 @@ impl ExternalTool {
         runs
     }
 
-    fn projects_among<'a>(&self, all_files: &'a [RelPath]) -> Vec<ToolProject<'a>> {
+    fn projects_among(&self, workspace: &Workspace, all_files: &[RelPath]) -> Vec<ToolProject> {
         let Some(markers) = &self.projects else { return vec![ToolProject::default()] };
-        let mut projects: Vec<_> = all_files
+        let marked = all_files.iter().filter(|file| markers.holds(file)).cloned().collect();
+        let mut projects: Vec<_> = typescript::with_references(workspace, marked)
             .iter()
-            .filter(|file| markers.holds(file))
-            .map(|file| ToolProject { folder: file.parent(), marker: file.name() })
+            .map(|file| ToolProject { folder: file.parent(), marker: file.name().into() })
             .collect();
         if self.recursive {
             let folders: Vec<_> = projects.iter().map(|project| project.folder.clone()).collect();
@@ -174,8 +182,11 @@ impl ExternalTool {
         let Some(program) = self.find_program(root, &folder) else {
             return Err(format!("`{}` is not installed", self.program));
         };
+        let scratch = tempfile::tempdir().map_err(|error| format!("no scratch folder: {error}"))?;
         let mut command = Command::new(program);
-        command.args(self.arguments_for(run)).current_dir(&folder);
+        command.args(self.arguments_for(run, scratch.path())).current_dir(&folder);
+        // So pyright finds the packages of a virtual environment that nobody has activated.
+        command.envs(search_path(root, &folder).map(|path| ("PATH", path)));
         let finished = process::run(command, scope.timeout)
             .map_err(|error| format!("`{}` cannot be started: {error}", self.program))?;
         let Exit::Code(code) = finished.exit else { return Err(finished.exit.to_string()) };
@@ -195,7 +206,7 @@ impl ExternalTool {
         }
     }
 
-    fn arguments_for(&self, run: &ToolRun<'_>) -> Vec<String> {
+    fn arguments_for(&self, run: &ToolRun<'_>, scratch: &Path) -> Vec<String> {
         let ToolProject { folder, marker } = &run.project;
         let mut arguments = Vec::new();
         for word in &self.arguments {
@@ -204,11 +215,22 @@ impl ExternalTool {
                 let paths = run.files.iter().map(|file| format!("./{}", file.seen_from(folder)));
                 arguments.extend(paths);
             } else {
+                let word = word.replace(SCRATCH_PLACEHOLDER, &scratch.to_string_lossy());
                 arguments.push(word.replace(PROJECT_PLACEHOLDER, marker));
             }
         }
         arguments
     }
+}
+
+/// The project's own folders of programs, from `folder` up to `root`, and then the `PATH`.
+fn search_path(root: &Path, folder: &Path) -> Option<OsString> {
+    let mut folders = Vec::new();
+    for folder in folder.ancestors().take_while(|folder| folder.starts_with(root)) {
+        folders.extend(LOCAL_PROGRAM_FOLDERS.iter().map(|programs| folder.join(programs)));
+    }
+    folders.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
+    env::join_paths(folders).ok()
 }
 
 fn built_in_options(diagnostics: &mut Diagnostics) -> Option<VerifyOptions> {

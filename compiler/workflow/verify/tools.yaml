@@ -9,9 +9,9 @@ tools:
     files: ["**/*.{py,pyi}"]
     output: pyright
   tsc:
-    command: [tsc, --noEmit, --pretty, "false", --project, "{project}"]
+    # A `composite` project writes its build info even with --noEmit, so that goes to the scratch folder.
+    command: [tsc, --noEmit, --incremental, --tsBuildInfoFile, "{scratch}/info", --pretty, "false", --project, "{project}"]
     files: ["**/*.{ts,tsx,mts,cts,js,jsx,mjs,cjs}"]
-    # Where tsconfig.json only refers to the others, checking it alone would check nothing.
     projects: ["**/tsconfig{,.app,.lib,.node}.json"]
     pattern: '^(?<file>.+?)\((?<line>\d+),(?<column>\d+)\): (?<severity>\w+) (?<rule>TS\d+): (?<message>.*)'
   eslint:

@@ -1,14 +1,15 @@
 //! Chooses the checks to run on a workspace, and runs them.
 
+use std::cell::LazyCell;
 use std::path::Path;
 use std::thread;
 use std::time::Duration;
 
-use super::contracts::{self, Enforced, FixPolicy};
-use super::imports;
+use super::code::AnalysedCode;
+use super::contracts::Enforcer;
 use super::packet::{
     AppliedFix, CHANGES, COMPLIANCE, CONTRACTS, CheckFinding, CheckResult, IMPORTS, OWN_CHECKS,
-    Packet,
+    Packet, RULES, SYNTAX,
 };
 use super::scope::{CheckScope, Focus};
 use super::tool::ExternalTool;
@@ -19,7 +20,7 @@ use crate::process::git;
 use crate::source::config::{self, Config};
 use crate::source::globs::FileGlobs;
 use crate::source::verify::VerifyOptions;
-use crate::workflow::contracts::{Contract, DefaultRules, compliance};
+use crate::workflow::contracts::{Contract, DefaultRules, Deferrals, compliance};
 use crate::workflow::memory::{FixReport, Memory};
 use crate::workflow::workspace::Workspace;
 
@@ -84,24 +85,38 @@ impl Verifier {
         let scope = CheckScope::new(&self.workspace, &self.focus, &request.also, self.timeout);
         let mut packet = Packet::default();
 
+        let mut faults = Diagnostics::default();
+        let deferrals = Deferrals::load(&self.workspace, &mut faults);
+        let code = LazyCell::new(|| AnalysedCode::of(&scope));
+
         // Contracts go first, since their fixes change what the other checks see.
         if self.is_wanted(CONTRACTS, request) {
-            let policy = if request.fix { FixPolicy::Apply } else { FixPolicy::ReportOnly };
-            let Enforced { result, fixed, deferred } =
-                contracts::enforce(&scope, self.default_rules(), policy);
-            packet.add(CONTRACTS, result);
-            packet.fixed = fixed;
-            packet.deferred = deferred;
+            let mut enforcer = Enforcer::new(&scope, self.default_rules(), &deferrals, faults);
+            if request.fix {
+                packet.fixed = enforcer.fix();
+            }
+            packet.add_unless_deferred(CONTRACTS, enforcer.check(&code), &deferrals);
         }
         if self.is_wanted(COMPLIANCE, request) {
             packet.add(COMPLIANCE, check_compliance(&scope));
         }
         if self.is_wanted(IMPORTS, request)
-            && let Some(result) = imports::check(&scope)
+            && let Some(result) = code.imports(&scope)
         {
             packet.add(IMPORTS, result);
         }
+        if self.runs_own_check(RULES, request)
+            && self.default_rules() == DefaultRules::On
+            && let Some(result) = code.rules()
+        {
+            packet.add_unless_deferred(RULES, result, &deferrals);
+        }
         self.run_tools(request, &scope, &mut packet);
+        if self.runs_own_check(SYNTAX, request)
+            && let Some(result) = code.syntax(|file| self.has_checked(file, &packet))
+        {
+            packet.add(SYNTAX, result);
+        }
         if self.is_wanted(CHANGES, request) {
             self.summarise_changes(&mut packet);
         }
@@ -117,9 +132,8 @@ impl Verifier {
 
     /// Which tools are installed, for `kfc doctor`.
     pub fn tools(&self) -> Vec<doctor::DoctorCheck> {
-        let root = self.workspace.root();
         let files = self.workspace.files(&RelPath::default());
-        self.tools.iter().map(|tool| describe_tool(tool, root, &files)).collect()
+        self.tools.iter().map(|tool| describe_tool(tool, &self.workspace, &files)).collect()
     }
 
     fn default_rules(&self) -> DefaultRules {
@@ -148,6 +162,18 @@ impl Verifier {
             return request.only.iter().any(|name| name == check);
         }
         !self.options.skip.iter().any(|name| name.value == check)
+    }
+
+    fn runs_own_check(&self, check: &str, request: &VerifyRequest) -> bool {
+        self.is_wanted(check, request) && !self.tools.iter().any(|tool| tool.name == check)
+    }
+
+    /// Whether a tool whose `files` name this file has run to its end.
+    fn has_checked(&self, file: &RelPath, packet: &Packet) -> bool {
+        let has_run = |tool: &ExternalTool| {
+            packet.checks.iter().any(|check| check.name == tool.name && check.reason.is_none())
+        };
+        self.tools.iter().any(|tool| tool.names(file) && has_run(tool))
     }
 
     /// Each tool runs on a thread of its own.
@@ -218,8 +244,13 @@ fn check_compliance(scope: &CheckScope<'_>) -> CheckResult {
     CheckResult { findings, not_run: None }
 }
 
-fn describe_tool(tool: &ExternalTool, root: &Path, files: &[RelPath]) -> doctor::DoctorCheck {
-    let is_needed = tool.applies_to(files);
+fn describe_tool(
+    tool: &ExternalTool,
+    workspace: &Workspace,
+    files: &[RelPath],
+) -> doctor::DoctorCheck {
+    let root = workspace.root();
+    let is_needed = tool.applies_to(workspace, files);
     let (status, message) = match tool.find_program(root, root) {
         Some(path) if is_needed => {
             (doctor::DoctorStatus::Ok, format!("`kfc verify` runs {}", path.display()))

@@ -59,7 +59,7 @@ fn lacks_a_semicolon(lines: &[&str], row: usize) -> bool {
     let Some([line, after @ ..]) = lines.get(row..) else { return false };
     let Some(next) = after.iter().find(|line| !line.trim().is_empty()) else { return false };
     let indent = |line: &str| line.len() - line.trim_start().len();
-    UNENDED.is_match(line)
+    UNENDED.is_match(line.trim_end())
         && indent(next) <= indent(line)
         && next.trim_start().starts_with(|c: char| c.is_ascii_lowercase() || c == '}')
 }

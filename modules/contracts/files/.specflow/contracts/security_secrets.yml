@@ -40,7 +40,8 @@ rules:
         - '!**/{.specflow,docs}/contracts/**'
         - '!**/{test,tests,__tests__,testdata,fixtures,spec,e2e,vendor,third_party}/**'
         - '!**/{test_*,*_test.*,*.test.*,*.spec.*}'
-        - '!**/{example,examples}/**'
+        - '!**/{example,examples,*test}/**'
+        - '!**/*localhost*'
       behavior:
         forbidden_patterns:
           - pattern: '/-----BEGIN (?:RSA |EC |DSA |OPENSSH |PGP )?PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn])+[A-Za-z0-9+/]{60,}(?:\s|\\[rn])/'

@@ -1,0 +1,70 @@
+//! Parses one file, and takes from its tree all that the checks need.
+
+use std::time::Instant;
+
+use super::component::ComponentScripts;
+use super::imports::{self, CodeImport};
+use super::language::{CodeKind, CodeLanguage};
+use super::role::FileRole;
+use super::rules::{self, RuleMatch};
+use super::syntax::{self, SyntaxStatus};
+use super::tree::{CodeTree, TreeLimit};
+use crate::files::RelPath;
+
+pub struct CodeAnalysis {
+    pub role: FileRole,
+    pub syntax: SyntaxStatus,
+    /// `None` if the code is too broken for the rules.
+    pub matches: Option<Vec<RuleMatch>>,
+    pub imports: Vec<CodeImport>,
+}
+
+impl CodeAnalysis {
+    /// The error says why the file was not analysed.
+    pub fn of(
+        file: &RelPath,
+        kind: CodeKind,
+        role: FileRole,
+        text: String,
+        deadline: Instant,
+    ) -> Result<Self, String> {
+        let analysis = match kind {
+            CodeKind::Plain(language) => Self::of_code(file, role, language, text, deadline),
+            CodeKind::Component => {
+                let ComponentScripts { language, text } = ComponentScripts::of(&text);
+                Self::of_code(file, role, language, text, deadline)
+            }
+            CodeKind::Other(name) => return Err(format!("kfc has no parser for {name}")),
+        };
+        analysis.map_err(|limit| limit.reason())
+    }
+
+    fn of_code(
+        file: &RelPath,
+        role: FileRole,
+        language: CodeLanguage,
+        mut text: String,
+        deadline: Instant,
+    ) -> Result<Self, TreeLimit> {
+        // Some grammars need the last line to end.
+        if !text.ends_with('\n') {
+            text.push('\n');
+        }
+        let tree = CodeTree::parse(language, text, deadline)?;
+        tree.with_enough_stack(|| {
+            let syntax = syntax::check(file, &tree);
+            if !role.is_own_code() {
+                return Ok(Self { role, syntax, matches: Some(Vec::new()), imports: Vec::new() });
+            }
+            // The tree of broken code is a guess, in which rules would find what is not there.
+            let matches = match syntax {
+                SyntaxStatus::Broken { .. } => None,
+                _ => Some(rules::find(&tree, role, deadline)?),
+            };
+            // A hidden folder mostly holds a copy of code whose imports resolve where it came from.
+            let is_hidden = file.parts().any(|part| part.starts_with('.'));
+            let imports = if is_hidden { Vec::new() } else { imports::find(&tree) };
+            Ok(Self { role, syntax, matches, imports })
+        })
+    }
+}
