@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::code_rules::LANGUAGES;
 use crate::library::{MODES, models, request_tokens, tokens};
 use crate::space::{REPO, Space};
 
@@ -136,4 +137,21 @@ fn the_page_of_options() {
         format!("\n## kfc{command}\n\n```text\n{help}```\n{}", below.collect::<String>())
     }
     check_part("docs/reference/options.md", &(sections(&Space::empty(), "") + "\n"));
+}
+
+#[test]
+fn the_page_of_rules_for_code() {
+    let mut page = String::new();
+    for language in LANGUAGES {
+        page += &format!(
+            "\n## {}\n\n| Rule | Level | In | Finding |\n|---|---|---|---|\n",
+            language.title
+        );
+        for rule in language.rules() {
+            let files = rule.only_in.as_deref().unwrap_or("both");
+            let message = rule.message.replace('|', "\\|");
+            page += &format!("| `{}` | {} | {files} | {message} |\n", rule.id, rule.severity);
+        }
+    }
+    check_part("docs/reference/code-rules.md", &(page + "\n"));
 }
