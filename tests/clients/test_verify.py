@@ -1,6 +1,7 @@
 """`kfc verify` with the real linters: from a seeded fault, through the correction prompt, to a clean packet."""
 
 import json
+import venv
 
 import pytest
 from conftest import NODE_MODULES
@@ -101,5 +102,47 @@ def test_seeded_faults_are_found_prompted_for_and_cleared(project, language):
 )
 def test_a_tool_that_cannot_start_has_not_passed(project, tool, files):
     project.write(files)
-    [check] = [check for check in packet(project)["checks"] if check["name"] == tool]
+    check = check_named(packet(project), tool)
     assert check["status"] == "not-run" and "gave no report" in check["reason"]
+
+
+def check_named(result, name):
+    [check] = [check for check in result["checks"] if check["name"] == name]
+    return check
+
+
+def test_tsc_follows_references_and_writes_nothing(project):
+    project.write(
+        {
+            "tsconfig.json": '{"files": [], "references": [{"path": "./tsconfig.web.json"}]}',
+            "tsconfig.web.json": '{"compilerOptions": {"composite": true, "types": []}, "include": ["src"]}',
+            "src/a.ts": "export const n: number = 'one';\n",
+        }
+    )
+    assert [finding["rule"] for finding in packet(project)["findings"]] == ["TS2322"]
+    project.write({"src/a.ts": "export const n: number = 1;\n"})
+    assert packet(project)["verdict"] == "pass"
+    assert not list(project.root.glob("*.tsbuildinfo"))
+
+
+def test_a_reference_that_is_not_built_is_no_error_and_no_pass(project):
+    project.write(
+        {
+            "lib/tsconfig.json": '{"compilerOptions": {"composite": true, "types": []}}',
+            "lib/n.ts": "export const n = 1;\n",
+            "app/tsconfig.json": '{"compilerOptions": {"types": []}, "references": [{"path": "../lib"}]}',
+            "app/a.ts": 'export { n } from "../lib/n";\n',
+        }
+    )
+    result = packet(project)
+    assert (result["verdict"], result["findings"]) == ("incomplete", [])
+    assert "tsc --build" in check_named(result, "tsc")["reason"]
+
+
+def test_pyright_sees_a_virtual_environment_that_is_not_active(project):
+    project.write({"a.py": "import only_here\n\nprint(only_here)\n"})
+    assert check_named(packet(project), "pyright")["status"] == "failed"
+    venv.create(project.root / ".venv")
+    [packages] = project.root.glob(".venv/lib/*/site-packages")
+    (packages / "only_here.py").write_text("")
+    assert check_named(packet(project), "pyright")["status"] == "passed"
