@@ -1,0 +1,5 @@
+apiVersion: v2
+name: kfc
+description: kfc's HTTP service
+version: 0.1.0
+appVersion: "0.1.0"
