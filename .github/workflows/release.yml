@@ -64,3 +64,31 @@ jobs:
         run: |
           sha256sum kfc-* > SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes kfc-* SHA256SUMS
+
+  image:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      packages: write
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - name: Build
+        run: |
+          docker build --file deploy/Dockerfile --tag kfc \
+            --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" \
+            --label "org.opencontainers.image.revision=$GITHUB_SHA" .
+      - name: Check that it verifies a file
+        run: |
+          docker run --rm --read-only --tmpfs /tmp --cap-drop ALL --network none --entrypoint sh kfc \
+            -c 'mkdir /tmp/code && echo "print(1)" > /tmp/code/one.py && kfc verify --strict /tmp/code'
+      - name: Publish
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          image=ghcr.io/${GITHUB_REPOSITORY,,}:${GITHUB_REF_NAME#v}
+          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$GH_TOKEN"
+          docker tag kfc "$image"
+          docker push "$image"
