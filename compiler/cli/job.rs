@@ -31,9 +31,8 @@ pub(super) struct JobOutput {
 type JobWork<'a> = dyn Fn(&mut ModelJob<'_>) -> Result<JobOutput, Diagnostics> + 'a;
 
 impl ModelOptions {
-    pub(super) fn open(&self, context: &CommandContext) -> Result<ModelSetup, Diagnostics> {
-        let overrides = ModelOverrides { model: self.model.clone(), usd: self.budget };
-        ModelSetup::open(&context.dir, &overrides)
+    pub(super) fn overrides(&self) -> ModelOverrides {
+        ModelOverrides { model: self.model.clone(), usd: self.budget }
     }
 
     /// Runs one job, with its progress on stderr. What was paid for is reported even if it fails.
@@ -44,7 +43,7 @@ impl ModelOptions {
         streaming: Streaming,
         work: &JobWork<'_>,
     ) -> CommandStatus {
-        let setup = match self.open(context) {
+        let setup = match ModelSetup::open(&context.dir, &self.overrides()) {
             Ok(setup) => setup,
             Err(diagnostics) => return context.fail(diagnostics, format),
         };
@@ -94,6 +93,12 @@ fn print_closing_notes(record: &JobRecord, diagnostics: &Diagnostics, streaming:
     }
     if last.truncated {
         print::note("The last reply was cut off at `api.max_tokens`.");
+    }
+    if steps.iter().any(|step| step.input_cut) {
+        print::note(
+            "The server seems to have read only part of the prompt. For Ollama, raise \
+             OLLAMA_CONTEXT_LENGTH.",
+        );
     }
     if !has_failed && let Some(fault) = &last.fault {
         print::note(fault);

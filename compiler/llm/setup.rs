@@ -48,7 +48,12 @@ impl ModelSetup {
         let mut diagnostics = survey.diagnostics();
         let endpoint = endpoint_of(&survey.project)?;
         let author = overrides.model.clone().or_else(|| env_value("KF_MODEL"));
-        let tiers = ModelTiers::of(&survey.project, author.as_deref(), &mut diagnostics);
+        let tiers = ModelTiers::of(
+            &survey.project,
+            Some(endpoint.provider),
+            author.as_deref(),
+            &mut diagnostics,
+        );
         let mut session_request = request_for(&tiers);
         if !has_modes(&survey, &mut diagnostics) {
             session_request.extra_pack = Some(MODES_PACK);
@@ -64,6 +69,10 @@ impl ModelSetup {
         let root_if_in_project = Project::find(dir).ok();
         let router = Routing::compile(&session, root_if_in_project)?.trained()?;
         Ok(Self { session, session_request, client, tiers, prompts_by_profile, router })
+    }
+
+    pub fn endpoint_host(&self) -> &str {
+        &self.client.endpoint.host
     }
 
     pub fn project(&self) -> &Project {

@@ -18,6 +18,8 @@ pub struct JobStep {
     pub usage: Usage,
     /// Whether the reply was cut off at `max_tokens`.
     pub truncated: bool,
+    /// Whether the server seems to have dropped part of the prompt, to fit a small context.
+    pub input_cut: bool,
     /// Why the reply was rejected, if it was.
     pub fault: Option<String>,
     /// For a JSON reply, from 0 to 1: the more repair it needed, the lower.

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::api::{ModelRef, ModelRouter};
+use super::api::{ModelRef, ModelRouter, Provider};
 use super::profile::{Availability, Cost, GENERIC, Profile};
 use super::project::Project;
 use super::taxonomy::ModelRole;
 use crate::diagnostic::{Diagnostics, Span, rules};
 
+const OPENAI_FAMILY: &str = "gpt";
 const MAX_FALLBACKS: usize = 3;
 const DEFAULT_DEADLINE_MS: u32 = 800;
 /// Clients give one of kfc's hooks ten seconds in all.
@@ -36,7 +37,12 @@ pub struct ModelTiers(BTreeMap<ModelRole, Vec<Model>>);
 
 impl ModelTiers {
     /// If `author` names a model, that one does all the work except the judging.
-    pub fn of(project: &Project, author: Option<&str>, diagnostics: &mut Diagnostics) -> Self {
+    pub fn of(
+        project: &Project,
+        provider: Option<Provider>,
+        author: Option<&str>,
+        diagnostics: &mut Diagnostics,
+    ) -> Self {
         let stated = stated_tiers(project, diagnostics);
         let author = author.map(|name| {
             let reference = ModelRef { name: name.into(), ..ModelRef::default() };
@@ -52,7 +58,7 @@ impl ModelTiers {
             } else if let Some(models) = stated.get(&role) {
                 models.clone()
             } else {
-                unstated_tier(project, role, &stated, author.as_ref())
+                unstated_tier(project, provider, role, &stated, author.as_ref())
             };
             tiers.insert(role, models);
         }
@@ -74,7 +80,7 @@ impl ModelTiers {
 pub fn model_router(project: &Project, diagnostics: &mut Diagnostics) -> Option<ModelRouter> {
     let api = &project.config.api;
     let router = api.router.as_ref()?;
-    let tiers = ModelTiers::of(project, router.model.as_deref(), diagnostics);
+    let tiers = ModelTiers::of(project, api.provider, router.model.as_deref(), diagnostics);
     let model = *tiers.tier(ModelRole::Router, &[]).first()?;
     Some(ModelRouter {
         base_url: api.base_url.as_ref().map(ToString::to_string),
@@ -109,13 +115,18 @@ fn stated_tiers(
 /// The models for a tier that `api.models` leaves out.
 fn unstated_tier(
     project: &Project,
+    provider: Option<Provider>,
     role: ModelRole,
     stated: &BTreeMap<ModelRole, Vec<Model>>,
     author: Option<&Model>,
 ) -> Vec<Model> {
     // An endpoint whose models had to be named is unlikely to have the default ones.
     if stated.is_empty() && !author.is_some_and(Model::is_local) {
-        return default_tier(project, role);
+        let mut models = default_tier(project, role);
+        if provider == Some(Provider::Openai) {
+            models.retain(|model| model.family == OPENAI_FAMILY);
+        }
+        return models;
     }
     // Any named model may judge, since the author's own family is left out later.
     if role == ModelRole::Judge {

@@ -12,7 +12,7 @@ const LOOKUP: &str = "run what port does redis use";
 fn without_an_endpoint_each_command_says_how_to_name_one() {
     let space = Space::claude();
     space.write("inbox/a.md", "A finding.");
-    for command in [LOOKUP, "serve", "research analyze", "eval parity", "eval canaries"] {
+    for command in [LOOKUP, "research analyze", "eval parity", "eval canaries"] {
         space.refuses(command, "no-endpoint").says("KF_BASE_URL");
     }
     let mut space = Space::with("targets: [claude-code]\napi: {base_url: localhost:11434}\n");
@@ -192,4 +192,63 @@ fn the_model_router_is_asked_only_when_the_offline_one_is_unsure() {
             .contains("the model router failed: no model answered: tiny: no reply within")
     );
     assert!(mock.asked()[0].system().contains("mode critic: "));
+}
+
+fn answer_with(message: Value, usage: Value) -> crate::mock::Reply {
+    Raw(200, "", json!({"choices": [{"message": message}], "usage": usage}).to_string())
+}
+
+#[test]
+fn a_refusal_and_an_empty_account_are_said_at_once() {
+    let refusal = answer_with(json!({"content": null, "refusal": "Not that."}), json!({}));
+    let quota = json!({"error": {"code": "insufficient_quota", "message": "No quota."}});
+    for (reply, said) in
+        [(refusal, "refused: Not that."), (Raw(429, "", quota.to_string()), "add credit")]
+    {
+        let mock = Mock::script([reply]);
+        mock.project(MODELS).refuses(LOOKUP, "provider-failure").says(said);
+        assert_eq!(mock.asked().len(), 1);
+    }
+}
+
+#[test]
+fn the_limit_on_a_reply_is_renamed_for_an_endpoint_that_asks() {
+    let error = json!({"error": {"message": "Use 'max_completion_tokens' instead."}});
+    let mock = Mock::script([Raw(400, "", error.to_string()), text("6379")]);
+    mock.project(MODELS).ok(LOOKUP);
+    let limits = |body: &Value| json!([body["max_tokens"], body["max_completion_tokens"]]);
+    let sent: Vec<_> = mock.asked().iter().map(|asked| limits(&asked.body)).collect();
+    assert_eq!(sent, [json!([8192, null]), json!([null, 8192])]);
+}
+
+#[test]
+fn openai_is_asked_only_for_its_own_models() {
+    let mock = Mock::start(|_| Raw(404, "", "no such model".into()));
+    let space = mock.project("targets: [claude-code]\napi: {provider: openai}\n");
+    space.refuses(LOOKUP, "provider-failure");
+    let models = mock.models();
+    assert!(
+        !models.is_empty() && models.iter().all(|model| model.starts_with("gpt")),
+        "{models:?}"
+    );
+}
+
+#[test]
+fn tokens_that_are_only_in_the_total_are_charged_as_output() {
+    let usage = json!({"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 610});
+    let mock = Mock::script([answer_with(json!({"content": "6379"}), usage)]);
+    let report = mock.project(MODELS).ok(&format!("{LOOKUP} --format json")).json();
+    assert_eq!(report["usage"]["output_tokens"], 510);
+}
+
+#[test]
+fn a_prompt_that_was_cut_to_a_small_context_is_reported() {
+    let log = "a line of a long log\n".repeat(2_000);
+    for (prompt_tokens, is_cut) in [(4_096, true), (12_000, false)] {
+        let usage = json!({"prompt_tokens": prompt_tokens, "completion_tokens": 1});
+        let mock = Mock::start(move |_| answer_with(json!({"content": "6379"}), usage.clone()));
+        let space = mock.project(MODELS);
+        let run = Space::piped(space.command(LOOKUP), &log).exits(0);
+        assert_eq!(run.stderr.contains("only part of the prompt"), is_cut, "{}", run.stderr);
+    }
 }

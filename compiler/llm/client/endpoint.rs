@@ -1,13 +1,13 @@
 //! The address of the provider's API, and the key that is sent to it.
 
-use std::net::IpAddr;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use ureq::http::{Response, Uri};
-use ureq::tls::TlsConfig;
+use ureq::http::Response;
 use ureq::{Agent, Body};
 
+use super::address::{ApiAddress, is_loopback};
+use super::tls::agent_for;
 use crate::diagnostic::{Result, Span, rules};
 use crate::source::api::Provider;
 use crate::source::tiers::Model;
@@ -20,17 +20,12 @@ pub struct Endpoint {
     pub provider: Provider,
     /// Safe to print: it leaves out the query, which may hold a key.
     pub base_url: String,
+    pub host: String,
     completions_url: String,
+    /// Whether the limit on a reply goes by OpenAI's newer name. A refusal can teach this.
+    wants_max_completion_tokens: AtomicBool,
     key: Option<String>,
     agent: Agent,
-}
-
-/// A checked address, in the parts that an endpoint needs.
-struct ApiAddress {
-    host: String,
-    is_encrypted: bool,
-    base_url: String,
-    completions_url: String,
 }
 
 impl Endpoint {
@@ -60,13 +55,24 @@ impl Endpoint {
             return Err(invalid("this would send KF_API_KEY unencrypted")
                 .hint("use https, or name the address yourself in KF_BASE_URL"));
         }
+        let provider = provider.unwrap_or_else(|| provider_at(&address.host));
         Ok(Self {
-            provider: provider.unwrap_or_else(|| provider_at(&address.host)),
-            agent: agent_for(&address.host),
+            provider,
+            wants_max_completion_tokens: (provider == Provider::Openai).into(),
+            agent: agent_for(&address.uri),
+            host: address.host,
             base_url: address.base_url,
             completions_url: address.completions_url,
             key,
         })
+    }
+
+    pub(super) fn wants_max_completion_tokens(&self) -> bool {
+        self.wants_max_completion_tokens.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn use_max_completion_tokens(&self) {
+        self.wants_max_completion_tokens.store(true, Ordering::Relaxed);
     }
 
     /// What this endpoint calls a model.
@@ -104,30 +110,6 @@ impl Endpoint {
     }
 }
 
-impl ApiAddress {
-    /// Takes an http or https URL, with or without `/chat/completions`, that holds no user name.
-    fn parse(url: &str) -> Option<Self> {
-        let uri: Uri = url.trim().parse().ok()?;
-        let scheme = uri.scheme_str()?;
-        let authority = uri.authority()?;
-        if !matches!(scheme, "http" | "https") || authority.as_str().contains('@') {
-            return None;
-        }
-        let path = uri.path().trim_end_matches('/').trim_end_matches("/chat/completions");
-        let base_url = format!("{scheme}://{authority}{path}");
-        let completions_url = match uri.query() {
-            Some(query) => format!("{base_url}/chat/completions?{query}"),
-            None => format!("{base_url}/chat/completions"),
-        };
-        Some(Self {
-            host: authority.host().into(),
-            is_encrypted: scheme == "https",
-            base_url,
-            completions_url,
-        })
-    }
-}
-
 fn provider_at(host: &str) -> Provider {
     if host == "openrouter.ai" || host.ends_with(".openrouter.ai") {
         Provider::Openrouter
@@ -138,58 +120,9 @@ fn provider_at(host: &str) -> Provider {
     }
 }
 
-fn agent_for(host: &str) -> Agent {
-    let tls =
-        TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(cryptography())).build();
-    let mut config = Agent::config_builder()
-        .tls_config(tls)
-        .http_status_as_error(false)
-        // A redirect would take the prompt to a host that nobody chose.
-        .max_redirects(0)
-        .user_agent(concat!("kfc/", env!("CARGO_PKG_VERSION")));
-    if is_loopback(host) {
-        config = config.proxy(None);
-    }
-    config.build().into()
-}
-
-#[expect(
-    deprecated,
-    reason = "it lacks post-quantum key exchange, but aws-lc would be a large C build in every \
-              install"
-)]
-pub fn cryptography() -> rustls::crypto::CryptoProvider {
-    rustls::crypto::ring::default_provider()
-}
-
 /// An environment variable, trimmed. One that is blank, or not Unicode, counts as unset.
 pub fn env_value(name: &str) -> Option<String> {
     let value = std::env::var(name).ok()?;
     let value = value.trim();
     if value.is_empty() { None } else { Some(value.into()) }
-}
-
-/// `host` is as a URL has it, so an IPv6 address is in brackets.
-pub fn is_loopback(host: &str) -> bool {
-    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-    host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|address| address.is_loopback())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_query_is_sent_but_never_shown() {
-        let address = ApiAddress::parse(" https://a.test/v1/chat/completions/?key=k ").unwrap();
-        assert_eq!(address.base_url, "https://a.test/v1");
-        assert_eq!(address.completions_url, "https://a.test/v1/chat/completions?key=k");
-    }
-
-    #[test]
-    fn only_a_plain_http_address_is_taken() {
-        for url in ["localhost:11434", "ftp://a.test/v1", "https://me:secret@a.test/v1"] {
-            assert!(ApiAddress::parse(url).is_none(), "{url}");
-        }
-    }
 }

@@ -7,6 +7,12 @@ use std::time::Duration;
 pub enum ProviderFault {
     /// No connection could be made, so no other model at this endpoint would do better.
     Unreachable(String),
+    /// The server's certificate was rejected.
+    Untrusted(String),
+    /// The model declined, in these words.
+    Refused(String),
+    /// OpenAI reports this with the status of a rate limit, though waiting does not help.
+    OutOfCredit(String),
     Failed {
         /// The HTTP status, or the code of an error inside a reply.
         status: Option<u16>,
@@ -27,6 +33,9 @@ impl ProviderFault {
     pub fn of_transport(error: ureq::Error, timeout: Duration) -> Self {
         match error {
             ureq::Error::Timeout(_) => Self::transient(format!("no reply within {timeout:.1?}")),
+            ureq::Error::Io(error) if is_bad_certificate(&error) => {
+                Self::Untrusted(error.to_string())
+            }
             ureq::Error::Io(error) if broke_off(&error) => Self::transient(error),
             error => Self::Unreachable(error.to_string()),
         }
@@ -35,14 +44,14 @@ impl ProviderFault {
     pub fn status(&self) -> Option<u16> {
         match self {
             Self::Failed { status, .. } => *status,
-            Self::Unreachable(_) | Self::Cancelled => None,
+            _ => None,
         }
     }
 
     pub fn retry_after(&self) -> Option<Duration> {
         match self {
             Self::Failed { retry_after, .. } => *retry_after,
-            Self::Unreachable(_) | Self::Cancelled => None,
+            _ => None,
         }
     }
 
@@ -53,8 +62,12 @@ impl ProviderFault {
             Self::Failed { status, .. } => {
                 matches!(status, None | Some(408 | 409 | 425 | 429 | 500..))
             }
-            Self::Cancelled => false,
+            Self::Untrusted(_) | Self::Refused(_) | Self::OutOfCredit(_) | Self::Cancelled => false,
         }
+    }
+
+    pub fn asks_for_max_completion_tokens(&self) -> bool {
+        matches!(self, Self::Failed { status: Some(400), message, .. } if message.contains("max_completion_tokens"))
     }
 
     /// Whether the status is one that providers give for a `response_format` they do not support.
@@ -70,4 +83,9 @@ fn broke_off(error: &std::io::Error) -> bool {
         ErrorKind::ConnectionRefused => false,
         _ => error.raw_os_error().is_some(),
     }
+}
+
+fn is_bad_certificate(error: &std::io::Error) -> bool {
+    let cause = error.get_ref().and_then(|cause| cause.downcast_ref());
+    matches!(cause, Some(rustls::Error::InvalidCertificate(_)))
 }

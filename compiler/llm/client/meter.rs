@@ -31,6 +31,13 @@ impl CostMeter {
         Self { budget, spent: Usage::default() }
     }
 
+    pub fn limit_to(&mut self, most: ApiBudget) {
+        let usd = self.budget.usd.unwrap_or(DEFAULT_USD);
+        let tokens = self.budget.tokens.unwrap_or(DEFAULT_TOKENS);
+        self.budget.usd = Some(most.usd.map_or(usd, |most| most.min(usd)));
+        self.budget.tokens = Some(most.tokens.map_or(tokens, |most| most.min(tokens)));
+    }
+
     /// Fails unless the worst case fits the budget: the dearest of `models` reads a token for each
     /// byte of the request, and writes `max_tokens`.
     pub(super) fn admit(

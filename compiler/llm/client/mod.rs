@@ -2,12 +2,14 @@
 //!
 //! It never knows what a prompt is for, and never lets the API key into a message.
 
+mod address;
 mod endpoint;
 mod fault;
 mod message;
 mod meter;
 mod reply;
 mod request;
+pub mod tls;
 mod wire;
 
 use std::time::Duration;
@@ -19,9 +21,8 @@ use crate::source::runtime::Reaction;
 use crate::source::settings::Keys;
 use crate::source::tiers::{Model, family_of};
 use crate::workflow::reaction::{Decision, react};
-#[cfg(feature = "shared-state")]
-pub use endpoint::cryptography;
-pub use endpoint::{Endpoint, env_value, is_loopback};
+pub use address::is_loopback;
+pub use endpoint::{Endpoint, env_value};
 use fault::ProviderFault;
 pub use message::{ChatMessage, Speaker};
 pub use meter::{CostMeter, Usage};
@@ -53,6 +54,8 @@ pub struct Completion {
     pub usage: Usage,
     /// Whether it was cut off at `max_tokens`.
     pub truncated: bool,
+    /// Whether the server seems to have dropped part of the prompt.
+    pub input_cut: bool,
 }
 
 /// How a request ended. The budget and the listener stop the work with a diagnostic instead.
@@ -106,10 +109,15 @@ impl ModelClient {
             {
                 notify(listener, JobEvent::Retry { reason })?;
             }
+            let sent_max_tokens = !self.endpoint.wants_max_completion_tokens();
             let fault = match self.send(&request, meter, listener)? {
                 Ok(completion) => return Ok(Ok(completion)),
                 Err(fault) => fault,
             };
+            if sent_max_tokens && fault.asks_for_max_completion_tokens() {
+                self.endpoint.use_max_completion_tokens();
+                continue;
+            }
             // Not every model takes a schema, and the prompt states it anyway.
             if request.schema.is_some() && fault.may_concern_schema() {
                 request.schema = None;
@@ -149,6 +157,8 @@ impl ModelClient {
         let usage = meter.charge(answerer.unwrap_or(first_choice), request_bytes, &reply);
         Ok(outcome.map(|()| Completion {
             truncated: reply.is_truncated(),
+            input_cut: self.endpoint.provider == Provider::Compatible
+                && reply.has_cut_input(request_bytes),
             text: reply.text,
             family: answerer.map_or_else(|| family_of(&name), |model| model.family.clone()),
             model: name,
@@ -179,7 +189,9 @@ impl ModelClient {
     fn describe(&self, model: &Model, fault: &ProviderFault) -> String {
         let name = self.endpoint.name_of(model);
         let description = match fault {
-            ProviderFault::Unreachable(why) => {
+            ProviderFault::Refused(words) => format!("{name} refused: {words}"),
+            ProviderFault::OutOfCredit(words) => format!("{name}: {words}"),
+            ProviderFault::Unreachable(why) | ProviderFault::Untrusted(why) => {
                 format!("cannot reach {}: {why}", self.endpoint.base_url)
             }
             ProviderFault::Failed { status: Some(status), message, .. } => {
@@ -206,12 +218,18 @@ impl ModelClient {
     }
 }
 
-/// The remedy for a fault of the endpoint or the account, which a fallback model would share.
+/// The remedy for a fault of the endpoint, the account or the prompt, which a fallback would share.
 fn hint_if_no_model_can_answer(fault: &ProviderFault) -> Option<&'static str> {
     match fault {
         ProviderFault::Unreachable(_) => Some("check KF_BASE_URL, and that the server is running"),
         ProviderFault::Failed { status: Some(401), .. } => Some("check KF_API_KEY"),
-        ProviderFault::Failed { status: Some(402), .. } => Some("add credit to the account"),
+        ProviderFault::Failed { status: Some(402), .. } | ProviderFault::OutOfCredit(_) => {
+            Some("add credit to the account")
+        }
+        ProviderFault::Untrusted(_) => {
+            Some("add its authority to the system's certificates, or name it in SSL_CERT_FILE")
+        }
+        ProviderFault::Refused(_) => Some("change what is asked"),
         ProviderFault::Failed { .. } | ProviderFault::Cancelled => None,
     }
 }

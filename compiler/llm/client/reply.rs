@@ -26,6 +26,7 @@ pub struct ProviderReply {
     pub output_tokens: Option<u64>,
     pub usd: Option<f64>,
     finish_reason: Option<FinishReason>,
+    refusal: String,
 }
 
 impl ProviderReply {
@@ -40,11 +41,8 @@ impl ProviderReply {
         let mut body = BufReader::new(body.into_reader().take(LARGEST_REPLY));
 
         if !head.status.is_success() {
-            return Err(ProviderFault::Failed {
-                status: Some(head.status.as_u16()),
-                message: error_message(&mut body),
-                retry_after: header("retry-after").and_then(parse_retry_after),
-            });
+            let retry_after = header("retry-after").and_then(parse_retry_after);
+            return Err(failure(head.status.as_u16(), retry_after, &mut body));
         }
         if header("content-type").is_some_and(|kind| kind.starts_with("text/event-stream")) {
             self.read_events(&mut body, on_text)?;
@@ -56,6 +54,16 @@ impl ProviderReply {
 
     pub fn is_truncated(&self) -> bool {
         self.finish_reason == Some(FinishReason::Length)
+    }
+
+    /// Ollama drops what does not fit its context, and says nothing. It then reports a prompt that
+    /// just fills one of its small default sizes, though far more was sent.
+    pub fn has_cut_input(&self, request_bytes: u64) -> bool {
+        const SMALL_CONTEXTS: [u64; 3] = [2_048, 4_096, 8_192];
+        const MOST_BYTES_IN_A_TOKEN: u64 = 5;
+        let Some(tokens) = self.input_tokens else { return false };
+        SMALL_CONTEXTS.iter().any(|size| size.abs_diff(tokens) <= size / 50)
+            && request_bytes > tokens * MOST_BYTES_IN_A_TOKEN
     }
 
     fn read_whole(
@@ -134,14 +142,18 @@ impl ProviderReply {
             self.model.clone_from(&chunk.model);
         }
         self.input_tokens = chunk.usage.prompt_tokens.or(self.input_tokens);
-        self.output_tokens = chunk.usage.completion_tokens.or(self.output_tokens);
+        self.output_tokens = chunk.usage.output_tokens().or(self.output_tokens);
         self.usd = chunk.usage.cost.filter(|usd| *usd >= 0.0).or(self.usd);
+        self.refusal += chunk.refusal().unwrap_or_default();
         self.finish_reason = chunk.finish_reason().or(self.finish_reason);
     }
 
     fn require_text(&self) -> Result<(), ProviderFault> {
         if !self.text.trim().is_empty() {
             return Ok(());
+        }
+        if !self.refusal.is_empty() {
+            return Err(ProviderFault::Refused(short_line(&self.refusal)));
         }
         if !self.is_truncated() {
             return Err(ProviderFault::transient("the reply was empty"));
@@ -160,16 +172,19 @@ fn ended_with(finish_reason: &str) -> ProviderFault {
 }
 
 /// What the body of a failed response says. A proxy's is often HTML or plain text.
-fn error_message(body: &mut dyn Read) -> String {
+fn failure(status: u16, retry_after: Option<Duration>, body: &mut dyn Read) -> ProviderFault {
     let mut bytes = Vec::new();
     // The status is the failure to report. If the body breaks off, its start will do.
     body.read_to_end(&mut bytes).ok();
-    if let Ok(chunk) = ReplyChunk::parse(&bytes)
-        && let Some(error) = chunk.request_error()
-    {
-        return short_line(&error.message);
-    }
-    short_line(&String::from_utf8_lossy(&bytes))
+    let chunk = ReplyChunk::parse(&bytes).unwrap_or_default();
+    let message = match chunk.request_error() {
+        Some(error) if error.is_out_of_credit => {
+            return ProviderFault::OutOfCredit(short_line(&error.message));
+        }
+        Some(error) => short_line(&error.message),
+        None => short_line(&String::from_utf8_lossy(&bytes)),
+    };
+    ProviderFault::Failed { status: Some(status), message, retry_after }
 }
 
 /// Cuts only between words, since half of an API key would escape redaction.

@@ -84,7 +84,7 @@ impl<'a> RequestBody<'a> {
             }),
             ..Self::default()
         };
-        if endpoint.provider == Provider::Openai {
+        if endpoint.wants_max_completion_tokens() {
             body.max_completion_tokens = Some(max_tokens);
         } else {
             body.max_tokens = Some(max_tokens);

@@ -27,6 +27,8 @@ pub struct ReportedUsage {
     pub prompt_tokens: Option<u64>,
     #[serde(deserialize_with = "or_none")]
     pub completion_tokens: Option<u64>,
+    #[serde(deserialize_with = "or_none")]
+    total_tokens: Option<u64>,
     /// In US dollars.
     #[serde(deserialize_with = "or_none")]
     pub cost: Option<f64>,
@@ -57,8 +59,11 @@ pub enum FinishReason {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(default)]
 struct ReplyMessage {
     content: Option<MessageContent>,
+    #[serde(deserialize_with = "or_none")]
+    refusal: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -83,6 +88,7 @@ pub struct ReportedError {
     pub status: Option<u16>,
     /// Its `message`, or else the whole error as the provider wrote it.
     pub message: String,
+    pub is_out_of_credit: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -142,9 +148,23 @@ impl ReplyChunk {
         }
     }
 
+    /// The model's reason for declining, or a piece of it.
+    pub fn refusal(&self) -> Option<&str> {
+        let choice = self.choice()?;
+        choice.delta.as_ref().unwrap_or(&choice.message).refusal.as_deref()
+    }
+
     /// Only one answer is ever asked for.
     fn choice(&self) -> Option<&ReplyChoice> {
         self.choices.first()
+    }
+}
+
+impl ReportedUsage {
+    /// Gemini bills its thinking as output, but counts it only in the total.
+    pub fn output_tokens(&self) -> Option<u64> {
+        let beyond_prompt = || self.total_tokens?.checked_sub(self.prompt_tokens?);
+        self.completion_tokens.max(beyond_prompt())
     }
 }
 
@@ -162,6 +182,8 @@ impl From<String> for FinishReason {
 impl From<Value> for ReportedError {
     fn from(error: Value) -> Self {
         let fields: ErrorFields = from_object(error.clone());
+        let is_out_of_credit =
+            error["code"] == "insufficient_quota" || error["type"] == "insufficient_quota";
         let status = match fields.code {
             Some(ErrorCode::Number(code)) => Some(code),
             Some(ErrorCode::Text(code)) => code.parse().ok(),
@@ -171,7 +193,7 @@ impl From<Value> for ReportedError {
             (Some(message), _) | (None, Value::String(message)) => message,
             (None, other) => other.to_string(),
         };
-        Self { status, message }
+        Self { status, message, is_out_of_credit }
     }
 }
 
