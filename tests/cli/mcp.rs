@@ -196,3 +196,15 @@ fn verify_recall_route_the_wiki_and_prompts_give_real_results() {
     assert_eq!(prompt["messages"][0]["content"]["text"], "Tidy up.\n");
     assert_eq!(prompt["messages"][1]["content"]["text"], "the shed");
 }
+
+#[test]
+fn a_line_that_is_not_json_gets_a_parse_error_and_the_server_goes_on() {
+    let mut client = McpClient::start(&Space::empty());
+    let half_a_pair = r#"{"jsonrpc": "2.0", "id": 2, "method": "\ud83d"}"#;
+    for line in [r#"{"jsonrpc": "2.0", "id": 2, "meth"#, half_a_pair] {
+        writeln!(client.server.stdin.as_ref().unwrap(), "{line}").unwrap();
+        let reply: Value = serde_json::from_str(&client.replies.next().unwrap().unwrap()).unwrap();
+        assert_eq!(reply["error"]["code"], -32700);
+    }
+    assert!(client.ask("tools/list", json!({}))["tools"].is_array());
+}

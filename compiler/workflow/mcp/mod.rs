@@ -5,5 +5,6 @@ mod contract_tools;
 mod server;
 mod tool;
 pub mod tools;
+mod transport;
 
 pub use server::serve;

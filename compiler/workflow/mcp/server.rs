@@ -17,6 +17,7 @@ use tokio::task::spawn_blocking;
 
 use super::tool::McpTool;
 use super::tools;
+use super::transport::StdioTransport;
 use crate::diagnostic::Diagnostics;
 use crate::engine::Session;
 use crate::source::module::Kind;
@@ -30,9 +31,10 @@ pub fn serve(dir: PathBuf) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let served = runtime.block_on(async {
         let server = McpServer { dir };
-        let running = server.serve(rmcp::transport::stdio()).await.map_err(io::Error::other)?;
+        let StdioTransport { stream, sending } = StdioTransport::start();
+        let running = server.serve(stream).await.map_err(io::Error::other)?;
         running.waiting().await.map_err(io::Error::other)?;
-        Ok(())
+        sending.await?
     });
     // Dropping the runtime would wait for a read of stdin that may never return.
     runtime.shutdown_background();
