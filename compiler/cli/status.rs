@@ -8,4 +8,7 @@ pub enum CommandStatus {
     Findings = 1,
     /// The command line was wrong. From a hook, this status blocks.
     Usage = 2,
+    /// As from a shell: the program that it was to become could not be started.
+    #[cfg(target_os = "linux")]
+    CannotRun = 126,
 }

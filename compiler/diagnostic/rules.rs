@@ -311,6 +311,12 @@ rules! {
         "A journey in a CSV file has no contract, or no test stub"
         "Nothing checks a journey until it has both. The kf-contract-generator agent writes them.";
 
+    NO_SANDBOX = Error "no-sandbox":
+        "A sandbox is needed, and none can be had"
+        "Nothing has been run. On Linux the sandbox needs Landlock, from kernel 6.2 on, and from \
+         6.7 on to open a port. Anywhere, `KF_SANDBOX_IMAGE` can name an image that has your \
+         tools, which Docker or Podman then runs.";
+
     // Calling models
 
     STORE = Error "unusable-store":
@@ -320,7 +326,7 @@ rules! {
 
     ENDPOINT = Error "no-endpoint":
         "No usable model endpoint is configured"
-        "`kfc run`, `kfc serve`, `kfc research analyze` and the judged evals need an \
+        "`kfc run`, the server's modes, `kfc research analyze` and the judged evals need an \
          OpenAI-compatible endpoint. Set `KF_BASE_URL`, or `api.base_url` in kf.yaml. The API key \
          is read only from `KF_API_KEY`.";
 
@@ -346,6 +352,30 @@ rules! {
         "kfc repairs what it can, and asks again as often as the `unusable_reply` reaction allows. \
          It never makes up a verdict, and if a reply names a forbidden path, none of that reply's \
          files is used.";
+
+    // The service
+
+    ACCESS = Error "invalid-access":
+        "The server's access rules cannot be used"
+        "The access file, or a key, policy or issuer that it names, is missing or wrong. With \
+         `--enterprise`, identity, policy, audit, storage and the sandbox must all work. The \
+         server does not start with less than was asked for.";
+
+    POLICY = Error "policy":
+        "The server's policy does not allow a path"
+        "A request to `/verify` or `/run`, or the model's answer to one, has a file that the \
+         policy's `paths` do not list. Leave it out, or have the policy changed and signed again.";
+
+    BROKEN_AUDIT = Error "broken-audit":
+        "The audit log has been changed"
+        "Each record holds a hash of all before it. The records up to the one that is named are as \
+         they were written; that one has been changed, or one before it removed or moved. Compare \
+         the log with an export.";
+
+    UNHEALTHY = Error "unhealthy":
+        "A server is not ready, or misses an objective"
+        "`kfc admin health` reads `/readyz` and `/metrics`. The server's log has the status and \
+         time of each request.";
 
     // Research
 

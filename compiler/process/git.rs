@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::files::RelPath;
 
 /// A file that differs from a commit, with the number of lines that it has gained and lost.
-#[derive(Serialize)]
+#[derive(Serialize, serde::Deserialize, schemars::JsonSchema)]
 pub struct Changed {
     pub file: String,
     pub added: usize,

@@ -5,6 +5,7 @@
 pub mod git;
 pub mod git_tree;
 mod run;
+pub mod sandbox;
 mod signals;
 
-pub use run::{Exit, Finished, posix_shell, run, run_on, shell};
+pub use run::{Exit, Finished, posix_shell, run_on, shell};

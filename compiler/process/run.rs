@@ -13,6 +13,13 @@ const MAX_OUTPUT_BYTES: u64 = 64 << 20;
 const SHORTEST_POLL: Duration = Duration::from_micros(200);
 const LONGEST_POLL: Duration = Duration::from_millis(5);
 
+/// kfc's own secrets, which no tool of a project needs.
+const SECRET_VARIABLES: [&str; 5] =
+    ["KF_API_KEY", "KF_SERVE_TOKEN", "KF_ADMIN_TOKEN", "KF_DATABASE_URL", "KF_REDIS_URL"];
+
+/// Is given the program's id while it runs, and may give a reason to end it.
+type ProcessWatcher<'a> = dyn FnMut(u32) -> Option<Exit> + 'a;
+
 /// How a program ended, and what it printed.
 pub struct Finished {
     pub exit: Exit,
@@ -29,6 +36,9 @@ pub enum Exit {
     TimedOut(Duration),
     /// It printed more than kfc keeps.
     Flooded,
+    /// kfc ended it for passing the sandbox's limit on this.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "an engine counts for itself"))]
+    OverLimit(&'static str),
 }
 
 /// A command that runs `line` in the system's shell.
@@ -54,9 +64,20 @@ pub fn posix_shell(line: &str) -> Command {
 }
 
 /// Runs `command` with no input, and captures its output.
-pub fn run(mut command: Command, time_limit: Duration) -> io::Result<Finished> {
+pub fn run(command: Command, time_limit: Duration) -> io::Result<Finished> {
+    run_watched(command, time_limit, &mut |_| None)
+}
+
+pub fn run_watched(
+    mut command: Command,
+    time_limit: Duration,
+    watcher: &mut ProcessWatcher<'_>,
+) -> io::Result<Finished> {
     command.stdin(Stdio::null()).env("NO_COLOR", "1");
-    capture(command, time_limit, Background::Killed)
+    for name in SECRET_VARIABLES {
+        command.env_remove(name);
+    }
+    capture(command, time_limit, Background::Killed, watcher)
 }
 
 /// Gives `input` to `command`, and captures its output. If it exits in time, what it has started in
@@ -66,7 +87,7 @@ pub fn run_on(mut command: Command, input: &[u8], time_limit: Duration) -> io::R
     stdin.write_all(input)?;
     stdin.rewind()?;
     command.stdin(stdin);
-    capture(command, time_limit, Background::Kept)
+    capture(command, time_limit, Background::Kept, &mut |_| None)
 }
 
 /// What becomes of the processes that a program leaves behind when it exits.
@@ -80,6 +101,7 @@ fn capture(
     mut command: Command,
     time_limit: Duration,
     background: Background,
+    watcher: &mut ProcessWatcher<'_>,
 ) -> io::Result<Finished> {
     // Files, since a pipe would stay open for as long as any stray grandchild lives.
     let stdout = tempfile::tempfile()?;
@@ -91,7 +113,7 @@ fn capture(
 
     let delay = SignalDelay::begin();
     let mut child = command.spawn()?;
-    let exit = wait(&mut child, &[&stdout, &stderr], time_limit, &delay);
+    let exit = wait(&mut child, &[&stdout, &stderr], time_limit, &delay, watcher);
     if background == Background::Killed || !matches!(exit, Ok(Exit::Code(_))) {
         kill(&mut child);
     }
@@ -104,6 +126,7 @@ fn wait(
     outputs: &[&File],
     time_limit: Duration,
     delay: &SignalDelay,
+    watcher: &mut ProcessWatcher<'_>,
 ) -> io::Result<Exit> {
     let started = Instant::now();
     loop {
@@ -120,6 +143,9 @@ fn wait(
         }
         if started.elapsed() > time_limit {
             return Ok(Exit::TimedOut(time_limit));
+        }
+        if let Some(exit) = watcher(child.id()) {
+            return Ok(exit);
         }
         // A short program is noticed soon, and a long one is not asked too often.
         thread::sleep((started.elapsed() / 8).clamp(SHORTEST_POLL, LONGEST_POLL));
@@ -173,6 +199,7 @@ impl fmt::Display for Exit {
             Self::Code(code) => write!(f, "exit {code}"),
             Self::Killed => f.write_str("killed by a signal"),
             Self::TimedOut(limit) => write!(f, "timed out after {} s", limit.as_secs()),
+            Self::OverLimit(what) => write!(f, "stopped after passing the limit on {what}"),
             Self::Flooded => write!(f, "stopped after {} MiB of output", MAX_OUTPUT_BYTES >> 20),
         }
     }

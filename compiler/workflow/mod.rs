@@ -8,6 +8,7 @@ pub mod contracts;
 pub mod database;
 pub mod graph;
 pub mod installation;
+pub mod isolation;
 pub mod journeys;
 pub mod mcp;
 pub mod memory;

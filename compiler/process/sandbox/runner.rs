@@ -1,0 +1,111 @@
+//! Chooses how tools are confined, and runs them that way.
+
+use std::io;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use super::container::ContainerRunner;
+use crate::process::run::{self, Finished};
+
+const LONGEST_TRIAL: Duration = Duration::from_secs(120);
+
+/// Whether tools run in a sandbox.
+#[derive(Clone, Default)]
+pub enum Isolation {
+    #[default]
+    Unconfined,
+    Sandboxed(Sandbox),
+}
+
+/// A sandbox that has been seen to work.
+#[derive(Clone)]
+pub struct Sandbox(SandboxRunner);
+
+#[derive(Clone)]
+enum SandboxRunner {
+    #[cfg(target_os = "linux")]
+    Landlock {
+        ports: Vec<u16>,
+    },
+    Container(ContainerRunner),
+}
+
+impl Isolation {
+    /// `workspace` is the one folder that a sandboxed tool may change.
+    pub fn run(&self, command: Command, workspace: &Path, limit: Duration) -> io::Result<Finished> {
+        self.run_with_scratch(command, workspace, tempfile::tempdir()?.path(), limit)
+    }
+
+    /// As [`Self::run`], for a command that names its scratch folder.
+    pub fn run_with_scratch(
+        &self,
+        command: Command,
+        workspace: &Path,
+        scratch: &Path,
+        limit: Duration,
+    ) -> io::Result<Finished> {
+        match self {
+            Self::Unconfined => run::run(command, limit),
+            Self::Sandboxed(sandbox) => sandbox.run(&command, workspace, scratch, limit),
+        }
+    }
+
+    /// Whether programs come from an image, and not from this machine.
+    pub fn has_own_programs(&self) -> bool {
+        matches!(self, Self::Sandboxed(Sandbox(SandboxRunner::Container(_))))
+    }
+}
+
+impl Sandbox {
+    /// A container if `KF_SANDBOX_IMAGE` names one, and otherwise Landlock. Tools may connect to
+    /// the TCP `ports`. The error says why there is no sandbox.
+    pub fn open(ports: &[u16]) -> Result<Self, String> {
+        let sandbox = Self(SandboxRunner::choose(ports)?);
+        let trial = || {
+            let folder = tempfile::tempdir()?;
+            let mut nothing = Command::new("true");
+            nothing.current_dir(folder.path());
+            sandbox.run(&nothing, folder.path(), tempfile::tempdir()?.path(), LONGEST_TRIAL)
+        };
+        match trial() {
+            Ok(finished) if finished.succeeded() => Ok(sandbox),
+            Ok(finished) => Err(format!("{} ({})", finished.tail(1), finished.exit)),
+            Err(error) => Err(error.to_string()),
+        }
+    }
+
+    fn run(
+        &self,
+        command: &Command,
+        workspace: &Path,
+        scratch: &Path,
+        limit: Duration,
+    ) -> io::Result<Finished> {
+        match &self.0 {
+            #[cfg(target_os = "linux")]
+            SandboxRunner::Landlock { ports } => {
+                let confined = super::confine::wrap(command, workspace, scratch, ports)?;
+                run::run_watched(confined, limit, &mut super::watch::watcher())
+            }
+            SandboxRunner::Container(runner) => runner.run(command, workspace, scratch, limit),
+        }
+    }
+}
+
+impl SandboxRunner {
+    fn choose(ports: &[u16]) -> Result<Self, String> {
+        match std::env::var("KF_SANDBOX_IMAGE") {
+            Ok(image) if !image.is_empty() => {
+                if !ports.is_empty() {
+                    return Err("a container has no network, so no port can be opened".into());
+                }
+                ContainerRunner::find(image).map(Self::Container)
+            }
+            #[cfg(target_os = "linux")]
+            _ => Ok(Self::Landlock { ports: ports.to_vec() }),
+            #[cfg(not(target_os = "linux"))]
+            _ => Err("on this system it takes a container, and no image is named".into()),
+        }
+    }
+}
