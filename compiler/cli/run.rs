@@ -14,12 +14,17 @@ use crate::files::encoding;
 use crate::llm::chain::{self, ChainRequest};
 use crate::llm::coding::{self, CodingOutcome, CodingTask, files_to_show};
 use crate::llm::{ModelJob, Streaming};
+use crate::workflow::isolation::SandboxOptions;
 use crate::workflow::memory::Delegation;
 use crate::workflow::verify::{Verifier, VerifyRequest};
 use crate::workflow::workspace::Workspace;
 
+const UNCONFINED: &str = "The checks run unconfined: code that the model writes can use your files \
+    and network. Add `--sandbox` to confine them.";
+
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("coding").args(["verify", "decompose"]))]
+#[command(group = clap::ArgGroup::new("confined").arg("sandbox").requires("verify"))]
 pub struct RunArgs {
     /// What you want done. Text that is piped in is added to it
     prompt: Vec<String>,
@@ -44,6 +49,8 @@ pub struct RunArgs {
     /// A check to leave out
     #[arg(long, value_name = "CHECK", value_delimiter = ',', requires = "verify")]
     skip: Vec<String>,
+    #[command(flatten)]
+    sandbox: SandboxOptions,
     /// Have the model split the task into a draft plan for `kfc plan`
     #[arg(long)]
     decompose: bool,
@@ -122,14 +129,19 @@ fn write_code(
     description: &str,
 ) -> Result<JobOutput, Diagnostics> {
     let format = args.output.format;
+    let isolation = args.sandbox.isolation()?;
+    if !args.sandbox.sandbox {
+        print::note(UNCONFINED);
+    }
     let verifier = Verifier::open(Workspace::around(&context.dir)?.root(), None)?;
     let task = CodingTask {
         description,
         delegation: args.delegation,
         files: &files_to_show(&verifier.workspace, &context.dir, &args.files)?,
-        checks: VerifyRequest { skip: args.skip.clone(), ..VerifyRequest::default() },
+        checks: VerifyRequest { skip: args.skip.clone(), isolation, ..VerifyRequest::default() },
     };
-    let outcome = coding::write_code(job, &verifier, &task)?;
+    let outcome =
+        coding::write_code(job, &verifier.workspace, &|request| verifier.verify(request), &task)?;
     if format == Format::Text {
         print_coding(&outcome);
     }

@@ -7,7 +7,9 @@ use clap::ValueEnum;
 use super::print::{self, BOLD, CYAN, DIM, GREEN, RED, Report, counted};
 use super::{CommandContext, CommandStatus, options};
 use crate::diagnostic::Diagnostics;
+use crate::files::RelPath;
 use crate::source::contract::FindingSeverity;
+use crate::workflow::isolation::SandboxOptions;
 use crate::workflow::verify::{
     CheckStatus, CheckSummary, Packet, PacketVerdict, Verifier, VerifyRequest,
 };
@@ -32,6 +34,14 @@ pub struct VerifyArgs {
     /// How long each tool may run [default: 120]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
     timeout: Option<u64>,
+    #[command(flatten)]
+    sandbox: SandboxOptions,
+    /// For `kfc serve`: a file to check even if it would be ignored
+    #[arg(long, hide = true)]
+    also: Vec<String>,
+    /// For `kfc serve`: the only programs that may run
+    #[arg(long, hide = true, value_delimiter = ',')]
+    programs: Option<Vec<String>>,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: VerifyFormat,
@@ -77,7 +87,9 @@ fn verify(path: &Path, args: &VerifyArgs) -> Result<Packet, Diagnostics> {
         only: args.only.clone(),
         skip: args.skip.clone(),
         fix: args.fix,
-        ..VerifyRequest::default()
+        isolation: args.sandbox.isolation()?,
+        also: args.also.iter().filter_map(|file| RelPath::new(file)).collect(),
+        allowed_programs: args.programs.clone(),
     };
     Ok(Verifier::open(path, args.timeout)?.verify(&request)?)
 }

@@ -11,6 +11,7 @@ use super::step::{JobStep, StepRequest, SystemPrompt};
 use super::structured;
 use crate::diagnostic::{Diagnostic, Result, listed, rules};
 use crate::inspect::schema;
+use crate::source::api::ApiBudget;
 use crate::source::profile::ModelRole;
 use crate::source::runtime::Trigger;
 use crate::source::tiers::Model;
@@ -44,6 +45,11 @@ impl<'a> ModelJob<'a> {
     ) -> Self {
         let meter = CostMeter::new(setup.project().config.api.budget);
         Self { setup, steps: Vec::new(), meter, streaming, listener }
+    }
+
+    /// Lowers the job's budget to `most`, where that is less.
+    pub fn limit_to(&mut self, most: ApiBudget) {
+        self.meter.limit_to(most);
     }
 
     pub fn finish(self) -> JobRecord {
@@ -201,6 +207,7 @@ impl<'a> ModelJob<'a> {
             text: completion.text,
             usage: completion.usage,
             truncated: completion.truncated,
+            input_cut: completion.input_cut,
             fault: None,
             grounding: None,
         };

@@ -13,6 +13,7 @@ use super::print::Report;
 use super::{CommandContext, CommandStatus};
 use crate::diagnostic::{Diagnostics, Result};
 use crate::files::RelPath;
+use crate::workflow::isolation::SandboxOptions;
 use crate::workflow::plan::{
     self, Expectation, MarkRequest, PhaseMark, PlanBudget, PlanRun, Planner, TestRequest,
     ValidPlan, tasks,
@@ -55,6 +56,8 @@ enum PlanCommand {
         /// Test first: succeed only if the test fails, and do not count it as a red
         #[arg(long)]
         expect_red: bool,
+        #[command(flatten)]
+        sandbox: SandboxOptions,
         #[command(flatten)]
         spent: TokensSpent,
     },
@@ -117,8 +120,9 @@ fn dispatch(
             printer.checked(&plan::check_one(planner, path, diagnostics))
         }
         PlanCommand::Check => printer.checked(&plan::check_all(planner, diagnostics)?),
-        PlanCommand::Test { id: Some(id), expect_red, .. } if tasks::is_task(id) => {
-            let evidence = tasks::test(&planner.workspace, id, &planner.checkout)?;
+        PlanCommand::Test { id: Some(id), expect_red, sandbox, .. } if tasks::is_task(id) => {
+            let evidence =
+                tasks::test(&planner.workspace, id, &planner.checkout, &sandbox.isolation()?)?;
             printer.tested_task(id, &evidence, expectation(*expect_red))
         }
         PlanCommand::Status { .. } if args.plan.is_none() && planner.has_only_tasks() => {
@@ -154,9 +158,14 @@ fn run_on_plan(
             printer.approved(&plan.path)
         }
         PlanCommand::Next => printer.next(&plan::start_next(workspace, plan)?),
-        PlanCommand::Test { id, expect_red, spent, .. } => {
+        PlanCommand::Test { id, expect_red, sandbox, spent, .. } => {
             let expectation = expectation(*expect_red);
-            let request = TestRequest { phase: id.as_deref(), expectation, tokens: spent.tokens };
+            let request = TestRequest {
+                phase: id.as_deref(),
+                expectation,
+                tokens: spent.tokens,
+                isolation: sandbox.isolation()?,
+            };
             printer.tested_phase(&plan::test_phase(planner, plan, &request)?, expectation)
         }
         PlanCommand::Mark { phase, what, reason, spent } => {

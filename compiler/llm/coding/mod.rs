@@ -12,6 +12,7 @@ mod writer;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::job::ModelJob;
@@ -21,7 +22,8 @@ use crate::files::RelPath;
 use crate::source::runtime::Trigger;
 use crate::workflow::memory::{Delegation, Memory};
 use crate::workflow::reaction::Decision;
-use crate::workflow::verify::{self, CheckFinding, Packet, PacketVerdict, Verifier};
+use crate::workflow::verify::{self, CheckFinding, Packet, PacketVerdict};
+use crate::workflow::workspace::Workspace;
 pub use decompose::decompose;
 use view::WorkerView;
 pub use view::files_to_show;
@@ -37,6 +39,9 @@ const WEAKENED: &str = "The model changed what the checks look for, so review th
 const UNSEEN: &str =
     "Nothing was written, since you had not seen these files. Answer again in their light.";
 
+/// Verifies the workspace as it is now.
+type RunChecks<'a> = dyn Fn(&verify::VerifyRequest) -> Result<Packet> + 'a;
+
 pub struct CodingTask<'a> {
     pub description: &'a str,
     /// The form in which the worker delivers files. If absent, the one that memory recommends.
@@ -46,7 +51,7 @@ pub struct CodingTask<'a> {
     pub checks: verify::VerifyRequest,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct CodingOutcome {
     pub delegation: Delegation,
     pub written: BTreeSet<RelPath>,
@@ -73,15 +78,15 @@ struct CodingWorker<'a> {
 /// No outcome is put in memory, since only the caller can say whether the task was done.
 pub fn write_code(
     job: &mut ModelJob<'_>,
-    verifier: &Verifier,
+    workspace: &Workspace,
+    verify: &RunChecks<'_>,
     task: &CodingTask<'_>,
 ) -> Result<CodingOutcome> {
-    let workspace = &verifier.workspace;
     let delegation = task
         .delegation
         .or_else(|| recommended_delegation(workspace.root(), task.description))
         .unwrap_or_default();
-    let old_findings = verifier.verify(&task.checks)?.findings;
+    let old_findings = verify(&task.checks)?.findings;
 
     let system = format!("{INSTRUCTIONS} {}", delivery::instructions(delegation));
     let tier = job.setup.tier_for(job.setup.route(task.description).decision.as_deref());
@@ -97,7 +102,7 @@ pub fn write_code(
 
     worker.deliver(job)?;
     loop {
-        let packet = check_work(verifier, task, &worker.writer.written(), &old_findings)?;
+        let packet = check_work(verify, task, &worker.writer.written(), &old_findings)?;
         if packet.verdict == PacketVerdict::Incomplete {
             return Ok(worker.finish(packet, Some(UNVERIFIED.into())));
         }
@@ -124,7 +129,7 @@ fn recommended_delegation(root: &Path, description: &str) -> Option<Delegation> 
 
 /// Runs the checks, and leaves out the `old_findings` that are not in a file of the worker's.
 fn check_work(
-    verifier: &Verifier,
+    verify: &RunChecks<'_>,
     task: &CodingTask<'_>,
     written: &BTreeSet<RelPath>,
     old_findings: &[CheckFinding],
@@ -136,7 +141,7 @@ fn check_work(
         let is_in_written_file = finding.file.as_ref().is_some_and(|file| written.contains(file));
         !is_in_written_file && old_findings.contains(finding)
     };
-    Ok(verifier.verify(&checks)?.without(is_old))
+    Ok(verify(&checks)?.without(is_old))
 }
 
 impl CodingWorker<'_> {

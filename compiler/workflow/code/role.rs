@@ -4,8 +4,17 @@ use crate::files::RelPath;
 
 const TEST_FOLDERS: [&str; 8] =
     ["test", "tests", "testing", "__tests__", "__mocks__", "spec", "e2e", "cypress"];
-const TOOLING_FOLDERS: [&str; 7] =
-    ["scripts", "tools", "bench", "benches", "example", "examples", "playground"];
+const TOOLING_FOLDERS: [&str; 9] = [
+    "scripts",
+    "tools",
+    "bench",
+    "benches",
+    "benchmark",
+    "benchmarks",
+    "example",
+    "examples",
+    "playground",
+];
 const FIXTURE_FOLDERS: [&str; 4] = ["fixtures", "__fixtures__", "testdata", "test-data"];
 const FOREIGN_FOLDERS: [&str; 10] = [
     "_vendor",

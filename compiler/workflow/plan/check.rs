@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::config::Isolation;
+use super::config::RunLocation;
 use super::folders::{PLANS, run_worktree};
 use super::planner::Planner;
 use super::run::PlanRun;
@@ -64,7 +64,7 @@ fn check_plan(
         diagnostics.push(warning.at(&Span::whole(&path)).hint(hint));
     }
     Some(PhaseOrder {
-        worktree: (plan.config.isolation == Isolation::Worktree).then(|| run_worktree(&path)),
+        worktree: (plan.config.isolation == RunLocation::Worktree).then(|| run_worktree(&path)),
         branch: plan.branch(),
         approved: plan.draft.is_none(),
         path,

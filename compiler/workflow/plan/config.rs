@@ -31,7 +31,7 @@ const DIGIT_SEPARATORS: [char; 4] = [',', '_', ' ', '\''];
 pub struct RunConfig {
     /// The run's branch, if the plan names it.
     pub branch: Option<String>,
-    pub isolation: Isolation,
+    pub isolation: RunLocation,
     pub mode: RunMode,
     pub on_complete: Finish,
     /// `K`: the reds in a row after which a phase is escalated.
@@ -59,7 +59,7 @@ pub enum RunMode {
 /// Where a run works.
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Isolation {
+pub enum RunLocation {
     #[default]
     Worktree,
     /// In the user's own checkout.

@@ -10,6 +10,7 @@ use super::outline::{quoted, unquoted};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::process::git;
 use crate::process::git_tree::TreeId;
+use crate::process::sandbox::Isolation;
 use crate::process::{self, Exit};
 
 /// Where evidence itself is written, so a change there is no change to the code.
@@ -44,7 +45,12 @@ pub enum Expectation {
 }
 
 /// Runs the commands in turn, up to the first that fails.
-pub fn gather(commands: &[String], dir: &Path, limit: Duration) -> Result<Vec<TestEvidence>> {
+pub fn gather(
+    commands: &[String],
+    dir: &Path,
+    limit: Duration,
+    isolation: &Isolation,
+) -> Result<Vec<TestEvidence>> {
     let commit = git::head(dir);
     let uncommitted_changes = git::has_changes(dir, &RECORD_FOLDERS);
 
@@ -52,7 +58,8 @@ pub fn gather(commands: &[String], dir: &Path, limit: Duration) -> Result<Vec<Te
     for line in commands {
         let mut command = process::shell(line);
         command.current_dir(dir);
-        let finished = process::run(command, limit)
+        let finished = isolation
+            .run(command, dir, limit)
             .map_err(|error| Diagnostic::io("run", quoted(line), error))?;
         gathered.push(TestEvidence {
             command: line.clone(),

@@ -13,8 +13,10 @@ use super::run::PlanRun;
 use super::tested_tree::TreeBeforeTests;
 use super::update::{PhaseChange, PhaseOutcome, RunUpdate};
 use crate::diagnostic::{Result, rules};
+use crate::process::sandbox::Isolation;
 
 pub struct TestRequest<'a> {
+    pub isolation: Isolation,
     /// Its id, as a person wrote it. Without one, it is the phase in progress.
     pub phase: Option<&'a str>,
     pub expectation: Expectation,
@@ -43,7 +45,8 @@ pub fn test_phase<'a>(
     // The lock is not held yet, so the phases of a parallel group can be tested together.
     let commands = commands(planner, plan, phase, request.expectation)?;
     let before_tests = TreeBeforeTests::of(&planner.checkout)?;
-    let mut evidence = evidence::gather(&commands, &planner.checkout, plan.config.timeout)?;
+    let mut evidence =
+        evidence::gather(&commands, &planner.checkout, plan.config.timeout, &request.isolation)?;
     let tree = before_tests.proven()?;
     for each in &mut evidence {
         each.tree.clone_from(&tree);

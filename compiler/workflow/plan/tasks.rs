@@ -9,6 +9,7 @@ use super::outline::{self, ItemId, OutlineRecords, OutlineSection, is_nothing, p
 use super::requirements::Requirements;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules, suggest};
 use crate::files::RelPath;
+use crate::process::sandbox::Isolation;
 use crate::text::yaml::Spanned;
 use crate::text::{Splice, Text};
 use crate::workflow::workspace::Workspace;
@@ -98,9 +99,14 @@ pub fn check(workspace: &Workspace, diagnostics: &mut Diagnostics) -> Result<usi
 }
 
 /// Runs a task's verification in `dir`, and adds what happened to its evidence.
-pub fn test(workspace: &Workspace, id: &str, dir: &Path) -> Result<Vec<TestEvidence>> {
+pub fn test(
+    workspace: &Workspace,
+    id: &str,
+    dir: &Path,
+    isolation: &Isolation,
+) -> Result<Vec<TestEvidence>> {
     let commands = TaskList::read(workspace)?.find(id)?.verification()?;
-    let evidence = evidence::gather(&commands, dir, DEFAULT_TIMEOUT)?;
+    let evidence = evidence::gather(&commands, dir, DEFAULT_TIMEOUT, isolation)?;
 
     // Read again, since the file may have been edited while the commands ran.
     let _lock = workspace.lock()?;

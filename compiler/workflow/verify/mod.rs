@@ -6,10 +6,12 @@ mod code;
 mod contracts;
 mod packet;
 mod readers;
+mod request;
 mod scope;
 mod tool;
 mod typescript;
 mod verifier;
 
 pub use packet::{CheckFinding, CheckStatus, CheckSummary, Packet, PacketVerdict};
-pub use verifier::{Verifier, VerifyRequest};
+pub use request::VerifyRequest;
+pub use verifier::Verifier;

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, Locator};
 use crate::files::RelPath;
@@ -24,7 +25,7 @@ pub const REPLACEABLE_CHECKS: [&str; 2] = [SYNTAX, RULES];
 /// A model fixes the first errors best, and the later ones often follow from those.
 const MOST_IN_A_PROMPT: usize = 40;
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Packet {
     pub verdict: PacketVerdict,
     pub checks: Vec<CheckSummary>,
@@ -36,7 +37,7 @@ pub struct Packet {
     pub deferred: Vec<DeferredFinding>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum PacketVerdict {
     Pass,
@@ -46,7 +47,7 @@ pub enum PacketVerdict {
     Incomplete,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct CheckSummary {
     pub name: String,
     pub status: CheckStatus,
@@ -54,7 +55,7 @@ pub struct CheckSummary {
     pub reason: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum CheckStatus {
     Passed,
@@ -63,7 +64,7 @@ pub enum CheckStatus {
 }
 
 /// Findings are sorted by these fields, in this order.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct CheckFinding {
     pub severity: FindingSeverity,
     pub file: Option<RelPath>,
@@ -76,7 +77,7 @@ pub struct CheckFinding {
     pub fix: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct AppliedFix {
     pub rule: String,
     pub file: RelPath,
@@ -86,7 +87,7 @@ pub struct AppliedFix {
 }
 
 /// A violation that does not count, since its rule has been put off.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct DeferredFinding {
     #[serde(flatten)]
     pub finding: CheckFinding,

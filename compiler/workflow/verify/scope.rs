@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::request::VerifyRequest;
 use crate::diagnostic::Diagnostic;
 use crate::files::{FileError, RelPath, encoding};
 use crate::source::globs::FileGlobs;
@@ -17,6 +18,7 @@ pub struct CheckScope<'a> {
     /// Those of them that were asked about. Sorted.
     pub files: Vec<RelPath>,
     pub timeout: Duration,
+    pub request: &'a VerifyRequest,
     focus: &'a Focus,
 }
 
@@ -35,11 +37,10 @@ pub enum SourceText {
 }
 
 impl<'a> CheckScope<'a> {
-    /// `also` are files to cover even if git ignores them.
     pub fn new(
         workspace: &'a Workspace,
         focus: &'a Focus,
-        also: &[RelPath],
+        request: &'a VerifyRequest,
         timeout: Duration,
     ) -> Self {
         let mut all_files = workspace.files(&RelPath::default());
@@ -47,13 +48,13 @@ impl<'a> CheckScope<'a> {
         if !all_files.iter().any(|file| file.is_within(&focus.path)) {
             all_files.extend(workspace.files(&focus.path));
         }
-        all_files.extend_from_slice(also);
+        all_files.extend_from_slice(&request.also);
         all_files.retain(|file| !focus.excluded.names(file));
         all_files.sort();
         all_files.dedup();
 
         let files = all_files.iter().filter(|file| file.is_within(&focus.path)).cloned().collect();
-        Self { workspace, all_files, files, timeout, focus }
+        Self { workspace, all_files, files, timeout, request, focus }
     }
 
     /// Whether a finding in this file is reported. One that names no file always is.

@@ -12,7 +12,7 @@ use super::scope::CheckScope;
 use super::{readers, typescript};
 use crate::diagnostic::{Diagnostics, Result, rules};
 use crate::files::{RelPath, normalise};
-use crate::process::{self, Exit, Finished};
+use crate::process::{Exit, Finished};
 use crate::source::contract::FindingSeverity;
 use crate::source::globs::FileGlobs;
 use crate::source::verify::{self, ToolOutputFormat, VerifyOptions};
@@ -179,15 +179,16 @@ impl ExternalTool {
     ) -> Result<Vec<CheckFinding>, String> {
         let root = scope.workspace.root();
         let folder = run.project.folder.under(root);
-        let Some(program) = self.find_program(root, &folder) else {
-            return Err(format!("`{}` is not installed", self.program));
-        };
+        let program = self.program_to_run(scope, &folder)?;
         let scratch = tempfile::tempdir().map_err(|error| format!("no scratch folder: {error}"))?;
         let mut command = Command::new(program);
         command.args(self.arguments_for(run, scratch.path())).current_dir(&folder);
         // So pyright finds the packages of a virtual environment that nobody has activated.
         command.envs(search_path(root, &folder).map(|path| ("PATH", path)));
-        let finished = process::run(command, scope.timeout)
+        let finished = scope
+            .request
+            .isolation
+            .run_with_scratch(command, root, scratch.path(), scope.timeout)
             .map_err(|error| format!("`{}` cannot be started: {error}", self.program))?;
         let Exit::Code(code) = finished.exit else { return Err(finished.exit.to_string()) };
 
@@ -195,8 +196,8 @@ impl ExternalTool {
         match readers::read(self.output, &self.line_pattern, &finished, &find_file) {
             Some(findings) if explain_exit_code(&findings, code) => Ok(findings),
             // A tool whose lines were not understood has still failed. A shell gives 126 and 127
-            // for a program that it cannot start.
-            Some(_) if self.output == ToolOutputFormat::Lines && !matches!(code, 126 | 127) => {
+            // for a program that it cannot start, and a container engine 125.
+            Some(_) if self.output == ToolOutputFormat::Lines && !matches!(code, 125..=127) => {
                 Ok(vec![unexplained_failure(&finished)])
             }
             _ => {
@@ -204,6 +205,20 @@ impl ExternalTool {
                 Err(format!("it gave no report, with {}: {last_lines}", finished.exit))
             }
         }
+    }
+
+    fn program_to_run(&self, scope: &CheckScope<'_>, folder: &Path) -> Result<PathBuf, String> {
+        let name = &self.program;
+        if scope.request.allowed_programs.as_ref().is_some_and(|allowed| !allowed.contains(name)) {
+            return Err(format!("the policy does not allow `{name}`"));
+        }
+        let root = scope.workspace.root();
+        let found = self.find_program(root, folder);
+        // A container sees the project's own copy, and otherwise uses the image's.
+        if scope.request.isolation.has_own_programs() {
+            return Ok(found.filter(|path| path.starts_with(root)).unwrap_or_else(|| name.into()));
+        }
+        found.ok_or_else(|| format!("`{name}` is not installed"))
     }
 
     fn arguments_for(&self, run: &ToolRun<'_>, scratch: &Path) -> Vec<String> {

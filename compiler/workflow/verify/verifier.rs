@@ -11,12 +11,14 @@ use super::packet::{
     AppliedFix, CHANGES, COMPLIANCE, CONTRACTS, CheckFinding, CheckResult, IMPORTS, OWN_CHECKS,
     Packet, RULES, SYNTAX,
 };
+use super::request::VerifyRequest;
 use super::scope::{CheckScope, Focus};
 use super::tool::ExternalTool;
 use crate::diagnostic::{Diagnostic, Diagnostics, Locator, Result, Rule, rules, suggest};
 use crate::files::RelPath;
 use crate::inspect::doctor;
 use crate::process::git;
+use crate::process::sandbox::Isolation;
 use crate::source::config::{self, Config};
 use crate::source::globs::FileGlobs;
 use crate::source::verify::VerifyOptions;
@@ -32,17 +34,6 @@ pub struct Verifier {
     focus: Focus,
     tools: Vec<ExternalTool>,
     timeout: Duration,
-}
-
-#[derive(Clone, Default)]
-pub struct VerifyRequest {
-    /// Files to check even if git ignores them.
-    pub also: Vec<RelPath>,
-    /// The checks to run. If it is empty, all run that kf.yaml does not skip.
-    pub only: Vec<String>,
-    pub skip: Vec<String>,
-    /// Apply the contracts' `auto_fix`.
-    pub fix: bool,
 }
 
 impl Verifier {
@@ -82,7 +73,7 @@ impl Verifier {
         for name in request.only.iter().chain(&request.skip) {
             self.require_known_check(name, &rules::USAGE)?;
         }
-        let scope = CheckScope::new(&self.workspace, &self.focus, &request.also, self.timeout);
+        let scope = CheckScope::new(&self.workspace, &self.focus, request, self.timeout);
         let mut packet = Packet::default();
 
         let mut faults = Diagnostics::default();
@@ -118,7 +109,7 @@ impl Verifier {
             packet.add(SYNTAX, result);
         }
         if self.is_wanted(CHANGES, request) {
-            self.summarise_changes(&mut packet);
+            self.summarise_changes(request, &mut packet);
         }
 
         // The files have been changed by now, so the packet must not be lost to a broken store.
@@ -192,7 +183,12 @@ impl Verifier {
         });
     }
 
-    fn summarise_changes(&self, packet: &mut Packet) {
+    fn summarise_changes(&self, request: &VerifyRequest, packet: &mut Packet) {
+        // git runs what `.git/config` names, and a confined tool can write there.
+        if let Isolation::Sandboxed(_) = request.isolation {
+            packet.add(CHANGES, CheckResult::not_run("git would run outside the sandbox"));
+            return;
+        }
         match git::changes(self.workspace.root(), None, &self.focus.path) {
             Ok(changes) => {
                 packet.changes = Some(changes);

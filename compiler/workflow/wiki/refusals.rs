@@ -28,12 +28,12 @@ fn missing_parts(taxonomy: &Taxonomy, keys: &Node, filing: &Filing, body: &str) 
     // The file is named after the title, so one of punctuation alone will not do.
     let title = keys.get("title").and_then(Node::text);
     if title.is_none_or(|title| slug(title).is_empty()) {
-        refusals.push(lacks("title").hint("give `--title`, or open the text with a `# heading`"));
+        refusals.push(lacks("title").hint("give a `title`, or open the text with a `# heading`"));
     }
 
     if filing.domain.is_none() {
         let domains = suggest("", taxonomy.domains.keys());
-        refusals.push(lacks("domain").hint(format!("give `--domain`; {domains}")));
+        refusals.push(lacks("domain").hint(format!("give a `domain`; {domains}")));
     }
 
     let known_domain = filing.domain.as_ref().and_then(|name| taxonomy.domains.get(name));
@@ -41,11 +41,11 @@ fn missing_parts(taxonomy: &Taxonomy, keys: &Node, filing: &Filing, body: &str) 
         && filing.topic.is_none()
     {
         let topics = suggest("", &domain.topics);
-        refusals.push(lacks("topic").hint(format!("give `--topic`; {topics}")));
+        refusals.push(lacks("topic").hint(format!("give a `topic`; {topics}")));
     }
 
     if body.lines().all(|line| line.trim().is_empty() || line.starts_with('#')) {
-        refusals.push(lacks("text").hint("give it as a file, on stdin or with `--body`"));
+        refusals.push(lacks("text").hint("write the finding in its `body`"));
     }
     refusals
 }

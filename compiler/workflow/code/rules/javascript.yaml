@@ -113,6 +113,7 @@ rules:
   - id: SEC-JS-006
     severity: warning
     only_in: source
+    skips_tooling: true
     message: Certificate checks are off.
     fix: Trust the private authority with the `ca` option or NODE_EXTRA_CA_CERTS.
     match:
