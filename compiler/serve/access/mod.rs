@@ -1,0 +1,21 @@
+//! Who a caller is, and what they may do: identities, roles, tenants and policy.
+//!
+//! It never reads a request's body, and never touches a store.
+
+mod caller;
+mod control;
+mod file;
+mod keys;
+mod oidc;
+mod policy;
+mod roles;
+mod secret;
+mod tenant;
+
+pub use caller::Caller;
+pub use control::AccessControl;
+pub use file::AccessFile;
+pub use keys::KeyFile;
+pub use policy::{PolicyBundle, ServicePolicy, generate_signing_key};
+pub use roles::{CallerRole, RouteAccess};
+pub use tenant::Tenant;
