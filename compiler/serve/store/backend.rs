@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::pin::Pin;
 use std::time::Duration;
 
-use super::records::{FindingId, SessionId};
+use super::records::{AuditRow, FindingId, SessionKey, Spending};
 use crate::diagnostic::{Diagnostic, Result, rules};
 
 /// For any one operation on a store.
@@ -18,28 +18,50 @@ pub struct FindingRow {
     pub json: String,
 }
 
-/// Keeps turns and findings, which are only ever added to.
+/// Keeps turns, findings, spending and the audit log, which are only ever added to.
 pub trait RecordBackend: Send + Sync {
-    fn add_turn<'a>(&'a self, session: &'a SessionId, json: String) -> StoreFuture<'a, ()>;
+    fn add_turn<'a>(&'a self, session: &'a SessionKey, json: String) -> StoreFuture<'a, ()>;
 
     /// The newest first.
-    fn turns<'a>(&'a self, session: &'a SessionId, limit: u32) -> StoreFuture<'a, Vec<String>>;
+    fn turns<'a>(&'a self, session: &'a SessionKey, limit: u32) -> StoreFuture<'a, Vec<String>>;
 
     /// `None` if a finding with this key is there already.
-    fn add_finding(&self, key: String, json: String) -> StoreFuture<'_, Option<FindingId>>;
+    fn add_finding(
+        &self,
+        tenant: String,
+        key: String,
+        json: String,
+    ) -> StoreFuture<'_, Option<FindingId>>;
 
     /// The oldest first.
-    fn findings(&self, after: FindingId, limit: u32) -> StoreFuture<'_, Vec<FindingRow>>;
+    fn findings(
+        &self,
+        tenant: String,
+        after: FindingId,
+        limit: u32,
+    ) -> StoreFuture<'_, Vec<FindingRow>>;
+
+    fn spending(&self, tenant: String, month: String) -> StoreFuture<'_, Spending>;
+
+    fn add_spending(&self, tenant: String, month: String, more: Spending) -> StoreFuture<'_, ()>;
+
+    fn last_audit_row(&self) -> StoreFuture<'_, Option<AuditRow>>;
+
+    /// The oldest first.
+    fn audit_rows(&self, after: i64, limit: u32) -> StoreFuture<'_, Vec<AuditRow>>;
+
+    /// Adds all the rows, or none if one of their numbers is taken.
+    fn append_audit_rows(&self, rows: Vec<AuditRow>) -> StoreFuture<'_, SwapOutcome>;
 }
 
 /// Keeps each session's state, which several servers may change at once.
 pub trait StateBackend: Send + Sync {
-    fn state<'a>(&'a self, session: &'a SessionId) -> StoreFuture<'a, Option<String>>;
+    fn state<'a>(&'a self, session: &'a SessionKey) -> StoreFuture<'a, Option<String>>;
 
     /// Sets the state only if it is still `old`, which is empty for a new session.
     fn compare_and_swap<'a>(
         &'a self,
-        session: &'a SessionId,
+        session: &'a SessionKey,
         old: String,
         new: String,
     ) -> StoreFuture<'a, SwapOutcome>;
@@ -48,7 +70,7 @@ pub trait StateBackend: Send + Sync {
 #[derive(PartialEq, Eq)]
 pub enum SwapOutcome {
     Swapped,
-    /// Another turn changed the state first.
+    /// Another writer came first.
     Conflict,
 }
 

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::llm::Usage;
+use crate::serve::access::Tenant;
 use crate::workflow::anchor::Anchor;
 
 const LONGEST_SESSION_ID: usize = 128;
@@ -12,6 +13,9 @@ const LONGEST_SESSION_ID: usize = 128;
 #[derive(Serialize)]
 #[serde(transparent)]
 pub struct SessionId(String);
+
+/// A session's id together with its tenant, as the stores have it.
+pub struct SessionKey(String);
 
 /// Findings are numbered from 1 in the order of their arrival, so the default is before them all.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -60,6 +64,22 @@ pub struct SessionState {
     pub anchor: Anchor,
 }
 
+/// What a tenant has used in one month.
+#[derive(Default)]
+pub struct Spending {
+    pub usd: f64,
+    pub tokens: i64,
+}
+
+#[derive(PartialEq, Eq)]
+pub struct AuditRow {
+    /// From 1, with no gap.
+    pub number: i64,
+    /// JSON.
+    pub record: String,
+    pub hash: String,
+}
+
 impl SessionId {
     pub fn parse(text: String) -> Option<Self> {
         let is_valid = (1..=LONGEST_SESSION_ID).contains(&text.len())
@@ -70,8 +90,20 @@ impl SessionId {
     pub fn random() -> Self {
         Self(uuid::Uuid::new_v4().to_string())
     }
+}
 
-    /// An id that no session can have.
+impl SessionKey {
+    /// No id has a `/`, so no tenant can name another's session. The default tenant's keys are the
+    /// bare ids that 0.1 stored.
+    pub(super) fn of(tenant: &Tenant, session: &SessionId) -> Self {
+        Self(if tenant.is_default() {
+            session.0.clone()
+        } else {
+            format!("{}/{}", tenant.name, session.0)
+        })
+    }
+
+    /// One that no session can have.
     pub(super) fn unused() -> Self {
         Self(String::new())
     }

@@ -4,9 +4,9 @@ use redis::aio::{ConnectionManager, ConnectionManagerConfig};
 use redis::{AsyncCommands, Client, RedisError};
 
 use super::backend::{LONGEST_WAIT, StateBackend, StoreFuture, SwapOutcome, store_error};
-use super::records::SessionId;
+use super::records::SessionKey;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::llm::client::cryptography;
+use crate::llm::client::tls::cryptography;
 
 /// The number is the version of the stored format.
 const KEY_PREFIX: &str = "kfc:1:state:";
@@ -35,13 +35,13 @@ impl RedisBackend {
 }
 
 impl StateBackend for RedisBackend {
-    fn state<'a>(&'a self, session: &'a SessionId) -> StoreFuture<'a, Option<String>> {
+    fn state<'a>(&'a self, session: &'a SessionKey) -> StoreFuture<'a, Option<String>> {
         Box::pin(async move { self.0.clone().get(key_of(session)).await.map_err(redis_error) })
     }
 
     fn compare_and_swap<'a>(
         &'a self,
-        session: &'a SessionId,
+        session: &'a SessionKey,
         old: String,
         new: String,
     ) -> StoreFuture<'a, SwapOutcome> {
@@ -56,7 +56,7 @@ impl StateBackend for RedisBackend {
     }
 }
 
-fn key_of(session: &SessionId) -> String {
+fn key_of(session: &SessionKey) -> String {
     format!("{KEY_PREFIX}{}", session.as_str())
 }
 

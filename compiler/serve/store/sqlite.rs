@@ -3,24 +3,36 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
 use tokio::sync::Mutex;
 
 use super::backend::{
     FindingRow, RecordBackend, StateBackend, StoreFuture, SwapOutcome, store_error,
 };
-use super::records::{FindingId, SessionId};
+use super::records::{AuditRow, FindingId, SessionKey, Spending};
 use crate::diagnostic::Result;
 use crate::workflow::database::{self, Schema};
 
 const SCHEMA: Schema = Schema {
     id: i32::from_be_bytes(*b"kfcS"),
-    migrations: &["
+    migrations: &[
+        "
         CREATE TABLE turns (id INTEGER PRIMARY KEY, session TEXT NOT NULL, turn TEXT NOT NULL);
         CREATE INDEX turns_by_session ON turns (session, id);
         CREATE TABLE findings (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, \
             finding TEXT NOT NULL);
-        CREATE TABLE states (session TEXT PRIMARY KEY, state TEXT NOT NULL);"],
+        CREATE TABLE states (session TEXT PRIMARY KEY, state TEXT NOT NULL);",
+        "
+        ALTER TABLE findings ADD COLUMN tenant TEXT NOT NULL DEFAULT 'default';
+        CREATE INDEX findings_by_tenant ON findings (tenant, id);
+        CREATE TABLE spending (tenant TEXT NOT NULL, month TEXT NOT NULL, usd REAL NOT NULL, \
+            tokens INTEGER NOT NULL, PRIMARY KEY (tenant, month));
+        CREATE TABLE audit (number INTEGER PRIMARY KEY, record TEXT NOT NULL, hash TEXT NOT NULL);
+        CREATE TRIGGER audit_is_not_changed BEFORE UPDATE ON audit \
+            BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
+        CREATE TRIGGER audit_is_not_removed BEFORE DELETE ON audit \
+            BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;",
+    ],
 };
 
 pub struct SqliteBackend {
@@ -54,13 +66,13 @@ impl SqliteBackend {
 }
 
 impl RecordBackend for SqliteBackend {
-    fn add_turn(&self, session: &SessionId, json: String) -> StoreFuture<'_, ()> {
+    fn add_turn(&self, session: &SessionKey, json: String) -> StoreFuture<'_, ()> {
         const SQL: &str = "INSERT INTO turns (session, turn) VALUES (?, ?)";
         let session = session.as_str().to_owned();
         self.run(move |connection| connection.execute(SQL, (session, json)).map(drop))
     }
 
-    fn turns(&self, session: &SessionId, limit: u32) -> StoreFuture<'_, Vec<String>> {
+    fn turns(&self, session: &SessionKey, limit: u32) -> StoreFuture<'_, Vec<String>> {
         const SQL: &str = "SELECT turn FROM turns WHERE session = ? ORDER BY id DESC LIMIT ?";
         let session = session.as_str().to_owned();
         self.run(move |connection| {
@@ -68,25 +80,80 @@ impl RecordBackend for SqliteBackend {
         })
     }
 
-    fn add_finding(&self, key: String, json: String) -> StoreFuture<'_, Option<FindingId>> {
+    fn add_finding(
+        &self,
+        tenant: String,
+        key: String,
+        json: String,
+    ) -> StoreFuture<'_, Option<FindingId>> {
         const SQL: &str =
-            "INSERT INTO findings (key, finding) VALUES (?, ?) ON CONFLICT DO NOTHING";
+            "INSERT INTO findings (tenant, key, finding) VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
         self.run(move |connection| {
-            let was_added = connection.execute(SQL, (key, json))? > 0;
+            let was_added = connection.execute(SQL, (tenant, key, json))? > 0;
             Ok(was_added.then(|| FindingId(connection.last_insert_rowid())))
         })
     }
 
-    fn findings(&self, after: FindingId, limit: u32) -> StoreFuture<'_, Vec<FindingRow>> {
-        const SQL: &str = "SELECT id, finding FROM findings WHERE id > ? ORDER BY id LIMIT ?";
+    fn findings(
+        &self,
+        tenant: String,
+        after: FindingId,
+        limit: u32,
+    ) -> StoreFuture<'_, Vec<FindingRow>> {
+        const SQL: &str =
+            "SELECT id, finding FROM findings WHERE tenant = ? AND id > ? ORDER BY id LIMIT ?";
         self.run(move |connection| {
-            connection.prepare(SQL)?.query_map((after.0, limit), finding_row)?.collect()
+            connection.prepare(SQL)?.query_map((tenant, after.0, limit), finding_row)?.collect()
+        })
+    }
+
+    fn spending(&self, tenant: String, month: String) -> StoreFuture<'_, Spending> {
+        const SQL: &str = "SELECT usd, tokens FROM spending WHERE tenant = ? AND month = ?";
+        self.run(move |connection| {
+            let read =
+                |row: &rusqlite::Row<'_>| Ok(Spending { usd: row.get(0)?, tokens: row.get(1)? });
+            Ok(connection.query_row(SQL, (tenant, month), read).optional()?.unwrap_or_default())
+        })
+    }
+
+    fn add_spending(&self, tenant: String, month: String, more: Spending) -> StoreFuture<'_, ()> {
+        const SQL: &str = "INSERT INTO spending VALUES (?1, ?2, ?3, ?4) \
+            ON CONFLICT DO UPDATE SET usd = usd + ?3, tokens = tokens + ?4";
+        self.run(move |connection| {
+            connection.execute(SQL, (tenant, month, more.usd, more.tokens)).map(drop)
+        })
+    }
+
+    fn last_audit_row(&self) -> StoreFuture<'_, Option<AuditRow>> {
+        const SQL: &str = "SELECT number, record, hash FROM audit ORDER BY number DESC LIMIT 1";
+        self.run(|connection| connection.query_row(SQL, [], audit_row).optional())
+    }
+
+    fn audit_rows(&self, after: i64, limit: u32) -> StoreFuture<'_, Vec<AuditRow>> {
+        const SQL: &str =
+            "SELECT number, record, hash FROM audit WHERE number > ? ORDER BY number LIMIT ?";
+        self.run(move |connection| {
+            connection.prepare(SQL)?.query_map((after, limit), audit_row)?.collect()
+        })
+    }
+
+    fn append_audit_rows(&self, rows: Vec<AuditRow>) -> StoreFuture<'_, SwapOutcome> {
+        const SQL: &str = "INSERT INTO audit VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
+        self.run(move |connection| {
+            let transaction =
+                Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
+            for AuditRow { number, record, hash } in rows {
+                if transaction.execute(SQL, (number, record, hash))? == 0 {
+                    return Ok(SwapOutcome::Conflict);
+                }
+            }
+            transaction.commit().map(|()| SwapOutcome::Swapped)
         })
     }
 }
 
 impl StateBackend for SqliteBackend {
-    fn state(&self, session: &SessionId) -> StoreFuture<'_, Option<String>> {
+    fn state(&self, session: &SessionKey) -> StoreFuture<'_, Option<String>> {
         const SQL: &str = "SELECT state FROM states WHERE session = ?";
         let session = session.as_str().to_owned();
         self.run(move |connection| {
@@ -96,7 +163,7 @@ impl StateBackend for SqliteBackend {
 
     fn compare_and_swap(
         &self,
-        session: &SessionId,
+        session: &SessionKey,
         old: String,
         new: String,
     ) -> StoreFuture<'_, SwapOutcome> {
@@ -111,4 +178,8 @@ impl StateBackend for SqliteBackend {
 
 fn finding_row(row: &rusqlite::Row<'_>) -> rusqlite::Result<FindingRow> {
     Ok(FindingRow { id: FindingId(row.get(0)?), json: row.get(1)? })
+}
+
+fn audit_row(row: &rusqlite::Row<'_>) -> rusqlite::Result<AuditRow> {
+    Ok(AuditRow { number: row.get(0)?, record: row.get(1)?, hash: row.get(2)? })
 }

@@ -1,0 +1,248 @@
+//! Opens the backends, and seals each value for its tenant on the way to them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use super::backend::{LONGEST_WAIT, RecordBackend, StateBackend, SwapOutcome, store_error};
+use super::records::{
+    AuditRow, FindingId, NumberedFinding, SessionId, SessionKey, SessionState, Spending,
+    StoredFinding, StoredTurn,
+};
+use super::sqlite::SqliteBackend;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{LOCAL_DIR, local};
+use crate::llm::Usage;
+use crate::serve::access::Tenant;
+
+pub const DEFAULT_FILE: &str = "serve.db";
+/// The place that a finding is sealed for. A session's values are sealed for that session.
+const FINDINGS: &str = "findings";
+
+pub enum DatabaseAddress {
+    Postgres(String),
+    Sqlite(PathBuf),
+}
+
+pub struct Store {
+    records: Arc<dyn RecordBackend>,
+    states: Arc<dyn StateBackend>,
+}
+
+impl DatabaseAddress {
+    /// Any URL but a `sqlite://` one is taken for PostgreSQL's. A file is found from `dir`.
+    pub fn parse(text: &str, dir: &Path) -> Self {
+        let text = text.trim_start_matches("sqlite://");
+        if text.contains("://") {
+            Self::Postgres(text.into())
+        } else {
+            Self::Sqlite(dir.join(text))
+        }
+    }
+}
+
+impl Store {
+    pub async fn open(
+        root: &Path,
+        database: Option<&DatabaseAddress>,
+        redis_url: Option<&str>,
+    ) -> Result<Self> {
+        let mut store = match database {
+            Some(DatabaseAddress::Postgres(url)) => open_postgres(url).await?,
+            Some(DatabaseAddress::Sqlite(file)) => open_sqlite(file)?,
+            None => open_sqlite(&default_file(root)?)?,
+        };
+        if let Some(url) = redis_url {
+            store.states = open_redis(url).await?;
+        }
+        Ok(store)
+    }
+
+    /// Reads from both backends, to show that they answer.
+    pub async fn ping(&self) -> Result<()> {
+        let key = SessionKey::unused();
+        with_timeout(self.states.state(&key)).await?;
+        with_timeout(self.records.turns(&key, 1)).await?;
+        Ok(())
+    }
+
+    pub async fn add_turn(
+        &self,
+        tenant: &Tenant,
+        session: &SessionId,
+        turn: &StoredTurn,
+    ) -> Result<()> {
+        let key = SessionKey::of(tenant, session);
+        let sealed = tenant.seal(&turns_of(&key), json!(turn).to_string())?;
+        with_timeout(self.records.add_turn(&key, sealed)).await
+    }
+
+    /// The latest turns, oldest first.
+    pub async fn turns(
+        &self,
+        tenant: &Tenant,
+        session: &SessionId,
+        limit: u32,
+    ) -> Result<Vec<StoredTurn>> {
+        let key = SessionKey::of(tenant, session);
+        let newest_first = with_timeout(self.records.turns(&key, limit)).await?;
+        newest_first
+            .iter()
+            .rev()
+            .map(|stored| open_record(tenant, &turns_of(&key), stored))
+            .collect()
+    }
+
+    /// `None` if the tenant has a finding with the same fingerprint already.
+    pub async fn add_finding(
+        &self,
+        tenant: &Tenant,
+        finding: &StoredFinding,
+    ) -> Result<Option<FindingId>> {
+        let key = tenant.fingerprint(&finding.fingerprint);
+        let sealed = tenant.seal(FINDINGS, json!(finding).to_string())?;
+        with_timeout(self.records.add_finding(tenant.name.clone(), key, sealed)).await
+    }
+
+    pub async fn findings(
+        &self,
+        tenant: &Tenant,
+        after: FindingId,
+        limit: u32,
+    ) -> Result<Vec<NumberedFinding>> {
+        let rows = with_timeout(self.records.findings(tenant.name.clone(), after, limit)).await?;
+        let mut findings = Vec::new();
+        for row in rows {
+            findings.push(NumberedFinding {
+                id: row.id,
+                finding: open_record(tenant, FINDINGS, &row.json)?,
+            });
+        }
+        Ok(findings)
+    }
+
+    pub async fn state(
+        &self,
+        tenant: &Tenant,
+        session: &SessionId,
+    ) -> Result<Option<SessionState>> {
+        let key = SessionKey::of(tenant, session);
+        let stored = with_timeout(self.states.state(&key)).await?;
+        stored.map(|stored| open_record(tenant, &state_of(&key), &stored)).transpose()
+    }
+
+    /// Runs `change` again if another turn of the session, on any server, gets in between.
+    pub async fn update_state(
+        &self,
+        tenant: &Tenant,
+        session: &SessionId,
+        change: &(dyn Fn(&mut SessionState) + Sync),
+    ) -> Result<()> {
+        let key = SessionKey::of(tenant, session);
+        let place = state_of(&key);
+        with_timeout(async {
+            loop {
+                let old = self.states.state(&key).await?;
+                let mut state = match &old {
+                    Some(stored) => open_record(tenant, &place, stored)?,
+                    None => SessionState::default(),
+                };
+                change(&mut state);
+                let new = tenant.seal(&place, json!(state).to_string())?;
+                let swap = self.states.compare_and_swap(&key, old.unwrap_or_default(), new);
+                if swap.await? == SwapOutcome::Swapped {
+                    return Ok(());
+                }
+            }
+        })
+        .await
+    }
+
+    /// In this month.
+    pub async fn spending(&self, tenant: &Tenant) -> Result<Spending> {
+        with_timeout(self.records.spending(tenant.name.clone(), this_month())).await
+    }
+
+    pub async fn add_spending(&self, tenant: &Tenant, usage: Usage) -> Result<()> {
+        // A provider's absurd count must not overflow the sum.
+        let tokens = usage.input_tokens.saturating_add(usage.output_tokens).min(u32::MAX.into());
+        let more = Spending { usd: usage.usd, tokens: tokens as i64 };
+        with_timeout(self.records.add_spending(tenant.name.clone(), this_month(), more)).await
+    }
+
+    pub async fn last_audit_row(&self) -> Result<Option<AuditRow>> {
+        with_timeout(self.records.last_audit_row()).await
+    }
+
+    pub async fn audit_rows(&self, after: i64, limit: u32) -> Result<Vec<AuditRow>> {
+        with_timeout(self.records.audit_rows(after, limit)).await
+    }
+
+    pub async fn append_audit_rows(&self, rows: Vec<AuditRow>) -> Result<SwapOutcome> {
+        with_timeout(self.records.append_audit_rows(rows)).await
+    }
+}
+
+fn turns_of(session: &SessionKey) -> String {
+    format!("turns/{}", session.as_str())
+}
+
+fn state_of(session: &SessionKey) -> String {
+    format!("state/{}", session.as_str())
+}
+
+/// In UTC, so that all servers agree.
+fn this_month() -> String {
+    jiff::Timestamp::now().strftime("%Y-%m").to_string()
+}
+
+fn default_file(root: &Path) -> Result<PathBuf> {
+    local::file(root, DEFAULT_FILE).map_err(|error| Diagnostic::io("use", LOCAL_DIR, error))
+}
+
+fn open_sqlite(file: &Path) -> Result<Store> {
+    let backend = Arc::new(SqliteBackend::open(file)?);
+    Ok(Store { records: backend.clone(), states: backend })
+}
+
+#[cfg(feature = "shared-state")]
+async fn open_postgres(url: &str) -> Result<Store> {
+    let backend = Arc::new(with_timeout(super::postgres::PostgresBackend::open(url)).await?);
+    Ok(Store { records: backend.clone(), states: backend })
+}
+
+#[cfg(feature = "shared-state")]
+async fn open_redis(url: &str) -> Result<Arc<dyn StateBackend>> {
+    Ok(Arc::new(with_timeout(super::redis::RedisBackend::open(url)).await?))
+}
+
+#[cfg(not(feature = "shared-state"))]
+async fn open_postgres(_url: &str) -> Result<Store> {
+    Err(not_built_in())
+}
+
+#[cfg(not(feature = "shared-state"))]
+async fn open_redis(_url: &str) -> Result<Arc<dyn StateBackend>> {
+    Err(not_built_in())
+}
+
+#[cfg(not(feature = "shared-state"))]
+fn not_built_in() -> Diagnostic {
+    crate::diagnostic::rules::USAGE
+        .says("this kfc was built without PostgreSQL and Redis")
+        .hint("use a release binary, or install with `--features shared-state`")
+}
+
+async fn with_timeout<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    match tokio::time::timeout(LONGEST_WAIT, work).await {
+        Ok(result) => result,
+        Err(_) => Err(store_error("the store", &"it did not answer in time")),
+    }
+}
+
+fn open_record<T: DeserializeOwned>(tenant: &Tenant, place: &str, stored: &str) -> Result<T> {
+    let json = tenant.open(place, stored)?;
+    serde_json::from_slice(&json).map_err(|error| store_error("a stored record", &error))
+}
