@@ -1,0 +1,11 @@
+//! The audit log: a record of each request, chained by hashes so that a change can be found.
+//!
+//! It never holds a prompt, a file, a path that a caller typed, or a secret.
+
+mod chain;
+mod reader;
+mod writer;
+
+pub use chain::AuditHead;
+pub use reader::{exported, read};
+pub use writer::{AuditLog, AuditRecord};
