@@ -1,0 +1,40 @@
+//! Runs `kfc verify` on a request's files, in the sandbox.
+
+use std::process::Command;
+use std::time::Duration;
+
+use super::files::RequestFiles;
+use crate::diagnostic::{Diagnostic, Result, rules};
+use crate::process::sandbox::Isolation;
+use crate::serve::access::ServicePolicy;
+use crate::workflow::verify::Packet;
+
+const SECONDS_FOR_A_TOOL: u64 = 60;
+const LONGEST_VERIFICATION: Duration = Duration::from_secs(120);
+
+/// The tools get a copy of the files, so nothing that they leave behind is ever read.
+pub fn verify(
+    files: &RequestFiles,
+    sandbox: &Isolation,
+    policy: Option<&ServicePolicy>,
+) -> Result<Packet> {
+    let folder = files.lay_out()?;
+    let mut kfc = Command::new(if sandbox.has_own_programs() { "kfc" } else { "/proc/self/exe" });
+    kfc.current_dir(folder.path()).args(["verify", "--format=json", "--skip=changes"]);
+    kfc.arg(format!("--timeout={SECONDS_FOR_A_TOOL}"));
+    // Named one by one, so that a .gitignore among them hides none.
+    kfc.args(files.paths().map(|path| format!("--also={path}")));
+    if let Some(policy) = policy {
+        kfc.arg(format!("--programs={}", policy.commands.join(",")));
+    }
+
+    let finished = sandbox
+        .run(kfc, folder.path(), LONGEST_VERIFICATION)
+        .map_err(|error| Diagnostic::io("start", "the sandbox", error))?;
+    match serde_json::from_str(&finished.stdout) {
+        Ok(packet) if finished.succeeded() => Ok(packet),
+        _ => Err(rules::LIMIT
+            .says(format!("the checks did not finish: {}", finished.exit))
+            .hint("send fewer or smaller files")),
+    }
+}

@@ -1,0 +1,9 @@
+//! `/verify` and `/run`, which check and write the files that a request brings.
+//!
+//! The server itself never parses that code or runs a tool on it: a second kfc does, in the sandbox.
+
+mod checker;
+mod files;
+mod routes;
+
+pub use routes::{RunReply, RunRequest, VerifyFilesRequest, run, verify};
