@@ -9,7 +9,11 @@ use crate::diagnostic::{Diagnostic, Rule, rules};
 use crate::llm::JobStep;
 
 /// A diagnostic of any other rule is an internal error.
-const STATUS_BY_RULE: [(&Rule, StatusCode); 6] = [
+const STATUS_BY_RULE: [(&Rule, StatusCode); 10] = [
+    (&rules::POLICY, StatusCode::FORBIDDEN),
+    (&rules::LIMIT, StatusCode::PAYLOAD_TOO_LARGE),
+    (&rules::ENDPOINT, StatusCode::NOT_IMPLEMENTED),
+    (&rules::NO_SANDBOX, StatusCode::NOT_IMPLEMENTED),
     (&rules::USAGE, StatusCode::BAD_REQUEST),
     (&rules::COST_LIMIT, StatusCode::PAYMENT_REQUIRED),
     (&rules::NO_JUDGE, StatusCode::CONFLICT),
@@ -52,13 +56,19 @@ impl ApiError {
         Self::new(StatusCode::NOT_FOUND, "not-found", message)
     }
 
+    pub fn status(&self) -> StatusCode {
+        self.error.status
+    }
+
     pub fn with_steps(self, steps: Vec<JobStep>) -> Self {
         Self { steps, ..self }
     }
 }
 
 impl From<Diagnostic> for ApiError {
-    fn from(diagnostic: Diagnostic) -> Self {
+    fn from(mut diagnostic: Diagnostic) -> Self {
+        // A caller cannot give a command-line flag.
+        diagnostic.hint = diagnostic.hint.filter(|hint| !hint.contains("`--"));
         let status = STATUS_BY_RULE
             .iter()
             .find(|(rule, _)| rule.name == diagnostic.rule)

@@ -8,7 +8,9 @@ use super::error::ApiError;
 use super::routes::{FindingsPage, SessionHistory, SubmittedFinding};
 use super::store::NumberedFinding;
 use super::turn::{TurnReply, TurnRequest};
+use super::workspace::{RunReply, RunRequest, VerifyFilesRequest};
 use crate::llm::JobEvent;
+use crate::workflow::verify::Packet;
 
 struct ApiOperation {
     id: &'static str,
@@ -93,6 +95,34 @@ fn paths(types: &mut SchemaGenerator) -> Value {
         status: "200",
         reply: json!({ "type": "object" }),
     };
+    let readiness = ApiOperation {
+        id: "readiness",
+        summary: "Whether the server can take requests",
+        body: None,
+        status: "200",
+        reply: json!({ "type": "object" }),
+    };
+    let metrics = ApiOperation {
+        id: "metrics",
+        summary: "Counts and times of requests, for Prometheus",
+        body: None,
+        status: "200",
+        reply: json!({ "type": "string" }),
+    };
+    let verify = ApiOperation {
+        id: "verify",
+        summary: "Checks files in a sandbox",
+        body: Some(types.subschema_for::<VerifyFilesRequest>().into()),
+        status: "200",
+        reply: types.subschema_for::<Packet>().into(),
+    };
+    let run = ApiOperation {
+        id: "run",
+        summary: "Has a model write files, and correct them until the checks pass",
+        body: Some(types.subschema_for::<RunRequest>().into()),
+        status: "200",
+        reply: types.subschema_for::<RunReply>().into(),
+    };
 
     let mut paths = json!({
         "/orchestrate": { "post": orchestrate.describe(&error) },
@@ -101,7 +131,11 @@ fn paths(types: &mut SchemaGenerator) -> Value {
         "/findings": { "get": findings.describe(&error) },
         "/sessions/{id}": { "get": session.describe(&error) },
         "/stream": { "get": stream.describe(&error) },
+        "/verify": { "post": verify.describe(&error) },
+        "/run": { "post": run.describe(&error) },
         "/healthz": { "get": health.describe(&error) },
+        "/readyz": { "get": readiness.describe(&error) },
+        "/metrics": { "get": metrics.describe(&error) },
     });
     paths["/findings"]["get"]["parameters"] = json!([{
         "name": "after",
@@ -112,6 +146,9 @@ fn paths(types: &mut SchemaGenerator) -> Value {
     paths["/sessions/{id}"]["get"]["parameters"] =
         json!([{ "name": "id", "in": "path", "required": true, "schema": { "type": "string" } }]);
     paths["/healthz"]["get"]["security"] = json!([]);
+    paths["/readyz"]["get"]["security"] = json!([]);
+    paths["/metrics"]["get"]["responses"]["200"]["content"] =
+        json!({ "application/openmetrics-text": { "schema": metrics.reply } });
     paths
 }
 

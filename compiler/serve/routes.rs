@@ -1,20 +1,22 @@
 //! The handlers of the HTTP routes.
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use axum::Json;
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::extract::{Path, Query, State};
-use axum::http::StatusCode;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+use axum::{Extension, Json};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::access::Caller;
 use super::body::JsonBody;
 use super::error::ApiError;
-use super::state::ServerState;
+use super::job::Connection;
+use super::state::{Admission, ServerState};
 use super::store::{FindingId, NumberedFinding, StoredFinding, StoredTurn};
-use super::turn::{self, TurnListener, TurnReply, TurnRequest};
+use super::turn::{self, TurnReply, TurnRequest};
 use crate::diagnostic::{Diagnostics, rules};
 use crate::engine::Session;
 use crate::llm::Streaming;
@@ -71,42 +73,39 @@ pub struct HealthReply {
 
 pub async fn orchestrate(
     State(server): State<Arc<ServerState>>,
+    Extension(caller): Extension<Caller>,
     JsonBody(request): JsonBody<TurnRequest>,
 ) -> Result<Json<TurnReply>, ApiError> {
     let slot = server.take_slot()?;
-    // If the caller hangs up, axum drops this future and `connection` with it. The job runs on
-    // another thread, sees that at its next event, and stops.
-    let connection = Arc::new(());
-    let watched = Arc::downgrade(&connection);
-    let listener: TurnListener = Box::new(move |_| match watched.upgrade() {
-        Some(_) => ControlFlow::Continue(()),
-        None => ControlFlow::Break(()),
-    });
-    turn::answer(&server, request, slot, Streaming::Off, listener).await.map(Json)
+    let connection = Connection::default();
+    let listener = connection.listener();
+    turn::answer(&server, &caller.tenant, request, slot, Streaming::Off, listener).await.map(Json)
 }
 
 pub async fn chain(
     server: State<Arc<ServerState>>,
+    caller: Extension<Caller>,
     JsonBody(request): JsonBody<TurnRequest>,
 ) -> Result<Json<TurnReply>, ApiError> {
     if request.modes.is_empty() {
         return Err(ApiError::usage("a chain needs `modes`, such as [\"builder\", \"critic\"]"));
     }
-    orchestrate(server, JsonBody(request)).await
+    orchestrate(server, caller, JsonBody(request)).await
 }
 
 /// Stores a finding that passes the checks of `kfc wiki add`. The wiki itself is not changed.
 pub async fn accrete(
     State(server): State<Arc<ServerState>>,
+    Extension(caller): Extension<Caller>,
     JsonBody(submitted): JsonBody<SubmittedFinding>,
 ) -> Result<(StatusCode, Json<NumberedFinding>), ApiError> {
     let _slot = server.take_slot()?;
     let check = {
         let server = server.clone();
-        move || check_finding(&server.setup.session, submitted)
+        move || check_finding(server.project.session(), submitted)
     };
     let finding = tokio::task::spawn_blocking(check).await??;
-    let Some(id) = server.store.add_finding(&finding).await? else {
+    let Some(id) = server.store.add_finding(&caller.tenant, &finding).await? else {
         let message = "a finding from this source has been filed already";
         return Err(ApiError::new(StatusCode::CONFLICT, "duplicate", message));
     };
@@ -137,24 +136,26 @@ fn check_finding(
 
 pub async fn findings(
     State(server): State<Arc<ServerState>>,
+    Extension(caller): Extension<Caller>,
     query: Result<Query<FindingsQuery>, QueryRejection>,
 ) -> Result<Json<FindingsPage>, ApiError> {
     let query = query.map_err(|rejection| ApiError::usage(&rejection.body_text()))?;
-    let findings = server.store.findings(query.after, PAGE_SIZE).await?;
+    let findings = server.store.findings(&caller.tenant, query.after, PAGE_SIZE).await?;
     Ok(Json(FindingsPage { findings }))
 }
 
 pub async fn session(
     State(server): State<Arc<ServerState>>,
+    Extension(caller): Extension<Caller>,
     id: Result<Path<String>, PathRejection>,
 ) -> Result<Json<SessionHistory>, ApiError> {
     // An id that is not UTF-8 is refused in the same words as any other bad one.
     let id = turn::parse_session_id(id.map(|Path(id)| id).unwrap_or_default())?;
-    let turns = server.store.turns(&id, PAGE_SIZE).await?;
+    let turns = server.store.turns(&caller.tenant, &id, PAGE_SIZE).await?;
     if turns.is_empty() {
         return Err(ApiError::not_found("there is no such session"));
     }
-    let mode = server.store.state(&id).await?.and_then(|state| state.mode);
+    let mode = server.store.state(&caller.tenant, &id).await?.and_then(|state| state.mode);
     Ok(Json(SessionHistory { mode, turns }))
 }
 
@@ -165,6 +166,27 @@ pub async fn health(State(server): State<Arc<ServerState>>) -> Result<Json<Healt
         return Err(ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "store", message));
     }
     Ok(Json(HealthReply { status: "ok", version: env!("CARGO_PKG_VERSION") }))
+}
+
+/// Whether a load balancer should send requests here.
+pub async fn readiness(
+    State(server): State<Arc<ServerState>>,
+) -> Result<Json<HealthReply>, ApiError> {
+    let not_ready = |code, message| ApiError::new(StatusCode::SERVICE_UNAVAILABLE, code, message);
+    if *server.is_closing.borrow() {
+        return Err(not_ready("closing", "the server is stopping"));
+    }
+    if let Admission::Identities(control) = &server.admission
+        && !control.is_ready().await
+    {
+        return Err(not_ready("issuer", "the issuer's keys cannot be had"));
+    }
+    health(State(server)).await
+}
+
+pub async fn metrics(State(server): State<Arc<ServerState>>) -> impl IntoResponse {
+    const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+    ([(header::CONTENT_TYPE, OPEN_METRICS)], server.metrics.render(server.slots.in_use()))
 }
 
 pub async fn no_such_route() -> ApiError {

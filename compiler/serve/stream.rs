@@ -8,17 +8,20 @@ use axum::body::Bytes;
 use axum::extract::State;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
 use serde::Serialize;
 use serde_json::json;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
+use super::access::Caller;
 use super::body::LARGEST_BODY;
 use super::error::ApiError;
+use super::gate::Visit;
+use super::job::JobListener;
 use super::state::{ServerState, WorkSlot};
-use super::turn::{self, TurnListener, TurnReply};
+use super::turn::{self, TurnReply};
 use crate::llm::Streaming;
 
 // A socket holds a slot, so one that is idle, or is not being read, is closed.
@@ -39,6 +42,7 @@ struct CallerGone;
 
 pub async fn upgrade(
     State(server): State<Arc<ServerState>>,
+    headers: HeaderMap,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response, ApiError> {
     let upgrade = upgrade.map_err(|rejection| {
@@ -48,13 +52,34 @@ pub async fn upgrade(
     Ok(upgrade
         .max_message_size(LARGEST_BODY)
         .max_frame_size(LARGEST_BODY)
-        .on_upgrade(|socket| converse(server, socket, slot)))
+        .on_upgrade(|socket| converse(server, socket, headers, slot)))
 }
 
-async fn converse(server: Arc<ServerState>, mut socket: WebSocket, slot: WorkSlot) {
+async fn converse(
+    server: Arc<ServerState>,
+    mut socket: WebSocket,
+    headers: HeaderMap,
+    slot: WorkSlot,
+) {
     while let Some(question) = next_question(&server, &mut socket).await {
-        if answer_on_socket(&server, &mut socket, &question, &slot).await.is_err() {
+        // The token is checked for each question, since it may have expired or been revoked.
+        let mut visit = Visit::begin(&server, "message", "/stream");
+        let result = match visit.admit(&headers).await {
+            Ok(caller) => answer_on_socket(&server, &caller, &mut socket, &question, &slot).await,
+            Err(error) => Ok(Err(error)),
+        };
+        let Ok(result) = result else { return };
+
+        let status = result.as_ref().map_or_else(ApiError::status, |_| StatusCode::OK);
+        let last = match visit.end(status).await.and(result) {
+            Ok(reply) => FinalMessage::Done(reply),
+            Err(error) => FinalMessage::Error(error),
+        };
+        if send(&mut socket, Message::text(json!(last).to_string())).await.is_err() {
             return;
+        }
+        if status == StatusCode::UNAUTHORIZED {
+            break;
         }
     }
     // Saying goodbye is a courtesy. The socket is dropped either way.
@@ -79,14 +104,16 @@ async fn next_question(server: &ServerState, socket: &mut WebSocket) -> Option<B
     }
 }
 
+/// Sends the events of one turn, and returns how it ended.
 async fn answer_on_socket(
     server: &Arc<ServerState>,
+    caller: &Caller,
     socket: &mut WebSocket,
     question: &[u8],
     slot: &WorkSlot,
-) -> Result<(), CallerGone> {
+) -> Result<Result<TurnReply, ApiError>, CallerGone> {
     let (sender, mut events) = mpsc::channel(EVENTS_IN_FLIGHT);
-    let mut work = std::pin::pin!(run_turn(server, question, slot.clone(), sender));
+    let mut work = std::pin::pin!(run_turn(server, caller, question, slot.clone(), sender));
     let result = loop {
         tokio::select! {
             Some(event) = events.recv() => send(socket, event).await?,
@@ -97,29 +124,26 @@ async fn answer_on_socket(
     while let Ok(event) = events.try_recv() {
         send(socket, event).await?;
     }
-    let last = match result {
-        Ok(reply) => FinalMessage::Done(reply),
-        Err(error) => FinalMessage::Error(error),
-    };
-    send(socket, Message::text(json!(last).to_string())).await
+    Ok(result)
 }
 
 /// The job is cancelled once nothing receives its `events`.
 async fn run_turn(
     server: &Arc<ServerState>,
+    caller: &Caller,
     question: &[u8],
     slot: WorkSlot,
     events: mpsc::Sender<Message>,
 ) -> Result<TurnReply, ApiError> {
     let request = serde_json::from_slice(question)
         .map_err(|error| ApiError::new(StatusCode::BAD_REQUEST, "body", &error.to_string()))?;
-    let listener: TurnListener = Box::new(move |event| {
+    let listener: JobListener = Box::new(move |event| {
         match events.blocking_send(Message::text(json!(event).to_string())) {
             Ok(()) => ControlFlow::Continue(()),
             Err(_) => ControlFlow::Break(()),
         }
     });
-    turn::answer(server, request, slot, Streaming::On, listener).await
+    turn::answer(server, &caller.tenant, request, slot, Streaming::On, listener).await
 }
 
 async fn send(socket: &mut WebSocket, message: Message) -> Result<(), CallerGone> {

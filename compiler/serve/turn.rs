@@ -1,17 +1,18 @@
 //! Answers one prompt within a session, and stores the turn.
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::access::Tenant;
 use super::error::ApiError;
+use super::job::{self, JobListener, PaidWork};
 use super::state::{ServerState, WorkSlot};
 use super::store::{SessionId, SessionState, Store, StoredTurn};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::llm::chain::{self, ChainAnswer, ChainRequest, Exchange};
-use crate::llm::{JobEvent, JobRecord, JobStep, ModelJob, Streaming, Usage};
+use crate::llm::{JobStep, ModelJob, Streaming, Usage};
 use crate::workflow::anchor::shortened;
 use crate::workflow::clock::now;
 
@@ -45,9 +46,6 @@ pub struct TurnReply {
     usage: Usage,
 }
 
-/// It is called from the job's own thread, so it may block.
-pub type TurnListener = Box<dyn FnMut(JobEvent<'_>) -> ControlFlow<()> + Send>;
-
 /// What a model is told of a session's earlier turns.
 #[derive(Default)]
 struct SessionContext {
@@ -56,14 +54,14 @@ struct SessionContext {
     anchor: Option<String>,
 }
 
-/// The turn is stored before it is returned. `slot` is held for as long as a model is being asked,
-/// even if this future is dropped.
+/// The turn is stored before it is returned.
 pub async fn answer(
     server: &Arc<ServerState>,
+    tenant: &Arc<Tenant>,
     request: TurnRequest,
     slot: WorkSlot,
     streaming: Streaming,
-    mut listener: TurnListener,
+    listener: JobListener,
 ) -> Result<TurnReply, ApiError> {
     let TurnRequest { prompt, mode, mut modes, session } = request;
     if mode.is_some() && !modes.is_empty() {
@@ -73,30 +71,21 @@ pub async fn answer(
     let (session, context) = match session {
         Some(id) => {
             let id = parse_session_id(id)?;
-            let context = recall(&server.store, &id).await?;
+            let context = recall(&server.store, tenant, &id).await?;
             (id, context)
         }
         None => (SessionId::random(), SessionContext::default()),
     };
 
     let run_chain = {
-        let server = server.clone();
         let prompt = prompt.clone();
-        move || {
-            let _slot = slot;
-            let mut job = ModelJob::new(&server.setup, streaming, &mut listener);
-            let result = chain::run(&mut job, &context.chain_request(&prompt, &modes));
-            (result, job.finish())
-        }
+        move |job: &mut ModelJob<'_>| chain::run(job, &context.chain_request(&prompt, &modes))
     };
-    let (result, JobRecord { steps, usage }) = tokio::task::spawn_blocking(run_chain).await?;
-
-    let answer = match result {
-        Ok(answer) => answer,
-        Err(error) => return Err(failure(error, steps)),
-    };
-    if let Err(error) = store_turn(&server.store, &session, prompt, &answer, usage).await {
-        return Err(failure(error, steps));
+    // The slot is kept until the turn is stored, so that a closing server waits for that too.
+    let PaidWork { value: answer, steps, usage } =
+        job::run(server, tenant, slot.clone(), streaming, listener, run_chain).await?;
+    if let Err(error) = store_turn(&server.store, tenant, &session, prompt, &answer, usage).await {
+        return Err(ApiError::from(error).with_steps(steps));
     }
     Ok(TurnReply { session, answer, steps, usage })
 }
@@ -106,15 +95,10 @@ pub fn parse_session_id(text: String) -> Result<SessionId, ApiError> {
         .ok_or_else(|| ApiError::usage("a session's id is up to 128 letters, digits and `-_.:`"))
 }
 
-/// The caller still gets the replies that were paid for.
-fn failure(error: Diagnostic, steps: Vec<JobStep>) -> ApiError {
-    ApiError::from(error).with_steps(steps)
-}
-
 /// An id that is not in the store starts a session.
-async fn recall(store: &Store, session: &SessionId) -> Result<SessionContext> {
-    let state = store.state(session).await?.unwrap_or_default();
-    let turns = store.turns(session, TURNS_RECALLED).await?;
+async fn recall(store: &Store, tenant: &Tenant, session: &SessionId) -> Result<SessionContext> {
+    let state = store.state(tenant, session).await?.unwrap_or_default();
+    let turns = store.turns(tenant, session, TURNS_RECALLED).await?;
     let may_have_earlier_turns = turns.len() == TURNS_RECALLED as usize;
     let history = turns.iter().map(|turn| Exchange {
         prompt: shortened(&turn.prompt, LONGEST_RECALLED),
@@ -129,6 +113,7 @@ async fn recall(store: &Store, session: &SessionId) -> Result<SessionContext> {
 
 async fn store_turn(
     store: &Store,
+    tenant: &Tenant,
     session: &SessionId,
     prompt: String,
     answer: &ChainAnswer,
@@ -142,8 +127,8 @@ async fn store_turn(
         decision: answer.decision.clone(),
         usage,
     };
-    store.add_turn(session, &turn).await?;
-    store.update_state(session, &|state| advance(state, &turn)).await
+    store.add_turn(tenant, session, &turn).await?;
+    store.update_state(tenant, session, &|state| advance(state, &turn)).await
 }
 
 fn advance(state: &mut SessionState, turn: &StoredTurn) {
