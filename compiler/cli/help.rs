@@ -5,7 +5,7 @@ use super::print::BOLD;
 /// clap has no headings for subcommands, so this writes the list of commands into the template.
 pub fn with_headings(kfc: clap::Command) -> clap::Command {
     let mut list = String::new();
-    for command in kfc.get_subcommands() {
+    for command in kfc.get_subcommands().filter(|command| !command.is_hide_set()) {
         let name = command.get_name();
         if let Some(heading) = heading_above(name) {
             list += &format!("\n{BOLD}{heading}:{BOLD:#}\n");

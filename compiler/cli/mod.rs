@@ -3,6 +3,7 @@
 //! It never decides what a command does: it passes the arguments to a lower layer, and prints
 //! what comes back.
 
+mod admin;
 mod adopt;
 mod binding;
 mod bless;
@@ -102,7 +103,7 @@ enum Command {
     /// Remove the files and settings that kfc wrote, and its cache
     Clean(clean::CleanArgs),
 
-    /// Check code with contracts, import checks and the project's linters
+    /// Check code: its syntax, imports, rules and contracts, and the project's linters
     Verify(verify::VerifyArgs),
     /// Compile a CSV of user journeys into contracts and test stubs
     Journeys(journeys::JourneysArgs),
@@ -119,8 +120,10 @@ enum Command {
 
     /// Send a prompt to a model, in one mode or through a chain of modes
     Run(run::RunArgs),
-    /// Serve the modes and chains over HTTP and WebSocket
+    /// Serve the modes, chains and verification over HTTP and WebSocket
     Serve(serve::ServeArgs),
+    /// Check a server's health and audit log, and manage its keys and policy
+    Admin(admin::AdminArgs),
     /// Turn a research document into reviewed changes to the sources
     Research(research::ResearchArgs),
     /// Score the router, compare two variants' answers, or test a profile
@@ -134,6 +137,10 @@ enum Command {
     Schema(schema::SchemaArgs),
     /// Print a shell's completion script
     Completions(completions::CompletionsArgs),
+    /// Confine this process, and become a tool
+    #[cfg(target_os = "linux")]
+    #[command(hide = true)]
+    Confine(crate::process::sandbox::Confinement),
 }
 
 pub fn run() -> ExitCode {
@@ -208,12 +215,18 @@ fn dispatch(command: Command, context: &CommandContext) -> CommandStatus {
         Command::Stats(args) => stats::run(&args, context),
         Command::Run(args) => run::run(&args, context),
         Command::Serve(args) => serve::run(&args, context),
+        Command::Admin(args) => admin::run(&args, context),
         Command::Research(args) => research::run(&args, context),
         Command::Eval(args) => eval::run(&args, context),
         Command::Hook(args) => hook::run(&args, &context.dir),
         Command::Mcp(args) => mcp::run(&args, context),
         Command::Schema(args) => schema::run(&args),
         Command::Completions(args) => completions::run(&args, Cli::command()),
+        #[cfg(target_os = "linux")]
+        Command::Confine(confinement) => {
+            print::note(confinement.run());
+            CommandStatus::CannotRun
+        }
     }
 }
 
