@@ -70,8 +70,19 @@ def project(project, monkeypatch):
     return project
 
 
-def packet(project):
-    return json.loads(project.kfc("verify", "--format", "json"))
+def packet(project, *options):
+    return json.loads(project.kfc("verify", "--format", "json", *options))
+
+
+@pytest.mark.parametrize("language", PROJECTS)
+def test_each_linter_finds_the_same_in_the_sandbox(project, language, monkeypatch):
+    # node_modules is a link that leads out of the workspace.
+    monkeypatch.setenv("KF_SANDBOX_READ", str(NODE_MODULES))
+    files, tools, faults = PROJECTS[language]
+    project.write(files | {name: files[name].replace(good, bad, 1) for name, good, bad, _ in faults})
+    confined = packet(project, "--sandbox")
+    assert [check_named(confined, tool)["status"] for tool in tools] == ["failed"] * len(tools), confined
+    assert confined["findings"] == packet(project)["findings"]
 
 
 @pytest.mark.parametrize("language", PROJECTS)
