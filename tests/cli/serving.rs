@@ -1,118 +1,14 @@
-//! `kfc serve`.
+//! `kfc serve`, without an access file.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
-use std::sync::{Arc, Barrier, Mutex};
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::sync::{Arc, Barrier};
 
 use serde_json::{Value, json};
-use tungstenite::client::IntoClientRequest;
 
 use crate::mock::{KEY, MODELS, Mock, Reply, chunk, complete, text};
+use crate::server::{Headers, Server, converse};
 use crate::space::{Space, column, wait_for};
-
-pub struct Server {
-    process: Child,
-    address: String,
-    log: Arc<Mutex<String>>,
-}
-
-type Headers<'a> = &'a [(&'static str, &'a str)];
-type Socket = tungstenite::WebSocket<tungstenite::stream::MaybeTlsStream<std::net::TcpStream>>;
-
-impl Server {
-    pub fn start(space: &Space, args: &str) -> Self {
-        let mut process = space
-            .command(&format!("serve --listen 127.0.0.1:0 {args}"))
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut lines = BufReader::new(process.stderr.take().unwrap()).lines().map(Result::unwrap);
-        let first = lines.next().unwrap();
-        let server = Self {
-            address: first.strip_prefix("Listening on http://").expect(&first).into(),
-            process,
-            log: Arc::default(),
-        };
-        let log = server.log.clone();
-        std::thread::spawn(move || lines.for_each(|line| *log.lock().unwrap() += &(line + "\n")));
-        server
-    }
-
-    /// `None` if the server has gone.
-    pub fn send(
-        &self,
-        method: &str,
-        path: &str,
-        headers: Headers<'_>,
-        body: &str,
-    ) -> Option<(u16, Value)> {
-        let agent: ureq::Agent =
-            ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
-        let mut request = ureq::http::Request::builder()
-            .method(method)
-            .uri(format!("http://{}{path}", self.address));
-        for (name, value) in headers {
-            request = request.header(*name, *value);
-        }
-        let sent = match method {
-            "GET" => agent.run(request.body(()).unwrap()),
-            _ => agent.run(request.body(body).unwrap()),
-        };
-        let mut response = sent.ok()?;
-        Some((
-            response.status().as_u16(),
-            serde_json::from_str(&response.body_mut().read_to_string().ok()?).unwrap(),
-        ))
-    }
-
-    pub fn try_post(&self, path: &str, body: Value) -> Option<(u16, Value)> {
-        self.send("POST", path, &[("Content-Type", "application/json")], &body.to_string())
-    }
-
-    #[track_caller]
-    pub fn post(&self, path: &str, body: Value, status: u16) -> Value {
-        let (got, reply) = self.try_post(path, body).unwrap();
-        assert_eq!(got, status, "{reply}");
-        reply
-    }
-
-    pub fn get(&self, path: &str) -> Value {
-        self.send("GET", path, &[], "").unwrap().1
-    }
-
-    fn connect(&self, headers: Headers<'_>) -> Option<Socket> {
-        let mut request = format!("ws://{}/stream", self.address).into_client_request().unwrap();
-        request.headers_mut().extend(headers.iter().map(|(name, value)| {
-            (name.parse::<ureq::http::HeaderName>().unwrap(), value.parse().unwrap())
-        }));
-        tungstenite::connect(request).ok().map(|(socket, _)| socket)
-    }
-
-    pub fn signal(&self, name: &str) {
-        assert!(
-            std::process::Command::new("kill")
-                .args([name, &self.process.id().to_string()])
-                .status()
-                .unwrap()
-                .success()
-        );
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.process.kill().and_then(|()| self.process.wait()).ok();
-    }
-}
-
-fn converse(socket: &mut Socket, question: &str) -> Vec<Value> {
-    socket.send(question.into()).unwrap();
-    let mut events: Vec<Value> = Vec::new();
-    while events.last().is_none_or(|last| last["type"] != "done" && last["type"] != "error") {
-        events.push(serde_json::from_str(socket.read().unwrap().to_text().unwrap()).unwrap());
-    }
-    events
-}
 
 #[test]
 fn a_mode_and_a_chain_are_served_and_described() {
@@ -275,4 +171,80 @@ fn a_full_server_says_so_and_a_closing_one_finishes_its_work() {
         assert_eq!(slow.join().unwrap()["output"], "6379");
     });
     assert!(server.process.wait().unwrap().success());
+}
+
+fn send_half_a_request(server: &Server) -> TcpStream {
+    let mut stream = TcpStream::connect(&server.address).unwrap();
+    stream.write_all(b"GET /healthz HTTP/1.1\r\nHost: local").unwrap();
+    stream
+}
+
+#[cfg(unix)]
+#[test]
+fn half_a_request_holds_neither_a_connection_nor_a_closing_server() {
+    let space = Space::claude();
+    let impatient = Server::start(&space, "--header-timeout 1");
+    // This returns only once the server has closed the connection.
+    send_half_a_request(&impatient).read_to_end(&mut Vec::new()).unwrap();
+
+    let mut server = Server::start(&space, "--header-timeout 3600");
+    let _stalled = send_half_a_request(&server);
+    assert_eq!(server.get("/readyz")["status"], "ok");
+    server.signal("-TERM");
+    assert!(wait_for(|| server.process.try_wait().unwrap()).success());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_closing_server_waits_for_a_silent_model_no_longer_than_its_grace() {
+    let mock = Mock::script([Reply::Silence]);
+    let space = mock.project(MODELS);
+    let mut server = Server::start(&space, "--grace 1");
+    std::thread::scope(|threads| {
+        let asking = threads.spawn(|| server.try_post("/orchestrate", json!({"prompt": "why"})));
+        wait_for(|| mock.asked().pop());
+        server.signal("-TERM");
+        assert_eq!(asking.join().unwrap(), None);
+    });
+    assert!(server.process.wait().unwrap().success());
+}
+
+#[test]
+fn without_an_endpoint_only_the_routes_that_ask_a_model_are_refused() {
+    let space = Space::empty();
+    let server = Server::start(&space, "");
+    let refusal = server.post("/orchestrate", json!({"prompt": "why"}), 501);
+    assert!(refusal["error"]["message"].as_str().unwrap().contains("KF_BASE_URL"));
+    assert_eq!(server.get("/findings"), json!({"findings": []}));
+}
+
+#[test]
+fn a_refused_finding_names_the_requests_fields_and_no_flag() {
+    let space = Space::claude();
+    let server = Server::start(&space, "");
+    let refusal = server.post("/accrete", json!({"body": "Tags are signed."}), 422).to_string();
+    assert!(refusal.contains("`title`") && refusal.contains("`domain`"), "{refusal}");
+    assert!(!refusal.contains("--"), "{refusal}");
+}
+
+#[test]
+fn health_holds_the_metrics_against_the_objectives() {
+    let mock = Mock::script([text("6379")]);
+    let space = mock.project(MODELS);
+    let server = Server::start(&space, "");
+    let health = format!("admin health --url http://{}", server.address);
+    let question = json!({"prompt": "what port does redis use"});
+    server.post("/orchestrate", question.clone(), 200);
+    space.ok(&health).says("ready: 1 request, 0.0% failed");
+    space.kfc(&format!("{health} --max-latency 0.001")).exits(1).says("at most 0.001 s");
+
+    server.post("/orchestrate", question, 502);
+    space.kfc(&health).exits(1).says("50.0% of requests failed");
+    space.ok(&format!("{health} --max-errors 50"));
+    let metrics = server.get("/metrics");
+    let line = r#"kfc_requests_total{route="/orchestrate",status="502"} 1"#;
+    assert!(metrics.as_str().unwrap().contains(line), "{metrics}");
+
+    drop(server);
+    space.kfc(&health).exits(1).says("cannot reach");
 }
