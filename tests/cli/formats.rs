@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::mock::{Mock, text};
-use crate::serving::Server;
+use crate::server::Server;
 use crate::space::{REPO, Space, column, files_under};
+use crate::team::Team;
 
 /// A copy of a project as version 1 of the formats stored it.
-fn stored() -> Space {
+pub fn stored() -> Space {
     let space = Space::empty();
     let folder = Path::new(REPO).join("tests/formats/1");
     for part in ["", ".kf/"] {
@@ -88,4 +89,26 @@ fn stored_databases_keep_their_rows_and_take_more() {
     );
     assert_eq!(column(&server.get("/sessions/one")["turns"], "prompt"), ["Cut 1.0.", "Cut 1.1."]);
     assert_eq!(column(&server.get("/findings")["findings"], "title"), ["Tags are signed"]);
+}
+
+#[test]
+fn what_the_server_stored_is_the_default_tenants() {
+    let space = stored();
+    let file = space.path(".kf/serve.db");
+    assert_stored_rows_are_the_default_tenants(&format!("--database {}", file.display()));
+}
+
+pub fn assert_stored_rows_are_the_default_tenants(store: &str) {
+    let team = Team::new("tenants: {default: {key_env: KEY_A}, acme: {key_env: KEY_B}}\n");
+    let [default, acme] = ["default", "acme"].map(|tenant| team.key("viewer", tenant));
+    let server = team.start(store);
+
+    let session = server.call_ok(&default, "/sessions/one", Value::Null);
+    assert_eq!(session["mode"], "release");
+    assert_eq!(column(&session["turns"], "prompt"), ["Cut 1.0."]);
+    let titles = |key| column(&server.call_ok(key, "/findings", Value::Null)["findings"], "title");
+    assert_eq!(titles(&default), ["Tags are signed"]);
+
+    assert_eq!(server.call(&acme, "/sessions/one", Value::Null).0, 404);
+    assert!(titles(&acme).is_empty());
 }

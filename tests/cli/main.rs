@@ -2,7 +2,9 @@
 
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod access;
 mod adopt;
+mod audit;
 mod bad_input;
 mod bindings;
 mod chains;
@@ -51,6 +53,9 @@ mod platforms;
 mod providers;
 mod research;
 mod routing;
+#[cfg(target_os = "linux")]
+mod sandbox;
+mod server;
 mod serving;
 mod settings;
 mod several_clients;
@@ -59,9 +64,13 @@ mod stale_output;
 mod storage;
 mod structure;
 mod tasks;
+mod team;
 mod teamwork;
+mod tenants;
 mod translation;
 mod two_clones;
 mod verifying;
 mod wiki;
 mod with_git;
+#[cfg(target_os = "linux")]
+mod workspaces;

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use serde_json::{Value, json};
 
 use crate::mock::{MODELS, Mock, complete};
-use crate::serving::Server;
+use crate::server::Server;
 use crate::space::{Space, column, wait_for};
 
 struct Fixture {
@@ -165,6 +165,26 @@ macro_rules! suite {
                 super::turns_at_once_lose_no_constraint(&super::Fixture::new($options));
             }
 
+            #[test]
+            fn no_route_shows_a_tenant_what_another_has_stored() {
+                crate::tenants::no_route_shows_a_tenant_what_another_has_stored($options.as_str());
+            }
+
+            #[test]
+            fn a_tenants_records_open_only_with_its_key() {
+                crate::tenants::a_tenants_records_open_only_with_its_key($options.as_str());
+            }
+
+            #[test]
+            fn a_budget_is_one_tenants_own_on_every_instance() {
+                crate::tenants::a_budget_is_one_tenants_own_on_every_instance($options.as_str());
+            }
+
+            #[test]
+            fn two_instances_write_one_audit_log() {
+                crate::tenants::two_instances_write_one_audit_log($options.as_str());
+            }
+
             #[cfg(unix)]
             #[test]
             fn nothing_acknowledged_is_lost_to_a_kill() {
@@ -203,6 +223,58 @@ fn a_store_that_refuses_is_reported_without_its_password() {
                 .contains("hunter2")
         );
     }
+}
+
+#[cfg(feature = "shared-state")]
+#[test]
+fn postgres_is_trusted_only_with_its_authority() {
+    let fixture = Fixture::new(option("database"));
+    fixture.start();
+    let (without_authority, _) = fixture.options.split_once("&sslrootcert=").unwrap();
+    let serve = format!("serve --listen 0 {without_authority}");
+    fixture.space.refuses(&serve, "unusable-store").says("UnknownIssuer");
+    fixture.space.refuses(&format!("{serve}&colour=red"), "unusable-store").says("option `colour`");
+}
+
+/// The rows are those of the SQLite file that 0.1 stored, in the tables and keys that 0.1 made.
+#[cfg(feature = "shared-state")]
+#[test]
+fn what_the_first_release_stored_in_postgres_and_redis_is_the_default_tenants() {
+    const TABLES: &str = "CREATE SCHEMA kfc;
+        CREATE TABLE kfc.format (version integer NOT NULL); INSERT INTO kfc.format VALUES (1);
+        CREATE TABLE kfc.turns (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+            session text NOT NULL, turn text NOT NULL);
+        CREATE TABLE kfc.findings (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+            key text NOT NULL UNIQUE, finding text NOT NULL);
+        CREATE TABLE kfc.states (session text PRIMARY KEY, state text NOT NULL);";
+    let run = |program: &str, args: &[&str]| {
+        let output = std::process::Command::new(program).args(args).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    };
+    let stored = crate::formats::stored();
+    let sqlite = rusqlite::Connection::open(stored.path(".kf/serve.db")).unwrap();
+    let value = |column: &str, table: &str| -> String {
+        sqlite.query_row(&format!("SELECT {column} FROM {table}"), [], |row| row.get(0)).unwrap()
+    };
+    let rows = format!(
+        "INSERT INTO kfc.turns (session, turn) VALUES ('one', $${}$$);
+         INSERT INTO kfc.findings (key, finding) VALUES ('{}', $${}$$);",
+        value("turn", "turns"),
+        value("key", "findings"),
+        value("finding", "findings"),
+    );
+
+    let url = std::env::var("KFC_TEST_DATABASE").unwrap();
+    let (server, _) = url.split_once("/postgres?").unwrap();
+    run("psql", &[&format!("{server}/postgres"), "-c", "CREATE DATABASE first"]);
+    run("psql", &[&format!("{server}/first"), "-c", TABLES, "-c", &rows]);
+    let redis = std::env::var("KFC_TEST_REDIS").unwrap();
+    run("redis-cli", &["-u", &redis, "SET", "kfc:1:state:one", &value("state", "states")]);
+
+    let database = url.replace("/postgres?", "/first?");
+    crate::formats::assert_stored_rows_are_the_default_tenants(&format!(
+        "--database {database} --redis {redis}"
+    ));
 }
 
 #[cfg(not(feature = "shared-state"))]
