@@ -3,17 +3,20 @@
 
     bench/serve.py [--clients 200] [--turns 20] [--delay-ms 500]
 
-With KF_DATABASE_URL or KF_REDIS_URL set, the server uses those stores. Exits with 1 if a request fails.
+It loads a plain server and one with `--enterprise`, in turns. With KF_DATABASE_URL or KF_REDIS_URL set, both
+use those stores. Exits with 1 if a request fails.
 Needs Linux. Build kfc first with `cargo build --release --features shared-state`.
 """
 
 import argparse
 import asyncio
+import base64
 import json
 import os
 import re
 import socket
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -24,6 +27,11 @@ from run import KFC, QUIET, shell
 
 ANSWER = "Port 5432."
 PROMPT = "what port does postgres use by default?"
+ACCESS = """
+keys: keys.json
+tenants: {{{tenant}: {{key_env: TENANT_KEY, budget: {{usd: 1000000}}}}}}
+policy: {{bundle: policy.json, public_key: "{public_key}"}}
+"""
 
 
 async def read_message(reader: asyncio.StreamReader) -> tuple[bytes, bytes]:
@@ -32,10 +40,10 @@ async def read_message(reader: asyncio.StreamReader) -> tuple[bytes, bytes]:
     return head, await reader.readexactly(int(length[1]) if length else 0)
 
 
-def message(start: str, body: object) -> bytes:
+def message(start: str, body: object, key: str = "") -> bytes:
     text = json.dumps(body).encode()
     head = f"{start}\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\nContent-Length: {len(text)}"
-    return f"{head}\r\n\r\n".encode() + text
+    return f"{head}\r\nAuthorization: Bearer {key}\r\n\r\n".encode() + text
 
 
 @dataclass
@@ -60,13 +68,14 @@ class Model:
             writer.close()
 
 
-async def converse(port: int, session: str, turns: int) -> list[float | None]:
+async def converse(port: int, key: str, turns: int) -> list[float | None]:
     """The milliseconds that each turn took, or None for one that failed."""
     reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    session = os.urandom(8).hex()
     times: list[float | None] = []
     for _ in range(turns):
         start = time.perf_counter()
-        writer.write(message("POST /orchestrate HTTP/1.1", {"prompt": PROMPT, "session": session}))
+        writer.write(message("POST /orchestrate HTTP/1.1", {"prompt": PROMPT, "session": session}, key))
         head, body = await read_message(reader)
         is_answer = head.startswith(b"HTTP/1.1 200") and ANSWER.encode() in body
         times.append((time.perf_counter() - start) * 1000 if is_answer else None)
@@ -74,10 +83,10 @@ async def converse(port: int, session: str, turns: int) -> list[float | None]:
     return times
 
 
-async def load(name: str, port: int, model: Model, clients: int, turns: int) -> tuple[str, int]:
+async def load(name: str, port: int, key: str, model: Model, clients: int, turns: int) -> tuple[str, int]:
     """A row of the table up to its memory, and the number of failures."""
     model.most_held = 0
-    sessions = [converse(port, f"{os.getpid()}-{client}", turns) for client in range(clients)]
+    sessions = [converse(port, key, turns) for _ in range(clients)]
     results = [result for session in await asyncio.gather(*sessions) for result in session]
     times = [result for result in results if result is not None]
     if len(times) < 2:
@@ -98,29 +107,52 @@ async def wait_for(port: int, server: asyncio.subprocess.Process) -> None:
     sys.exit("kfc serve did not start")
 
 
+def set_up_access(root: Path) -> str:
+    """Writes an access file with a tenant, its budget and a signed policy, and returns an API key."""
+
+    def admin(words: str) -> str:
+        return subprocess.check_output([KFC, "admin", *words.split()], cwd=root, text=True).strip()
+
+    tenant = f"bench-{os.getpid()}"
+    public_key = admin("policy keygen signing.key")
+    (root / "access.yaml").write_text(ACCESS.format(tenant=tenant, public_key=public_key))
+    (root / "policy.yaml").write_text("hosts: [127.0.0.1]\n")
+    (root / "policy.json").write_text(admin("policy sign policy.yaml --key signing.key"))
+    return admin(f"key add bench --role developer --tenant {tenant}")
+
+
 async def measure(root: Path, clients: int, turns: int, delay: float) -> int:
     model = Model(delay)
     mock = await asyncio.start_server(model.answer, "127.0.0.1", 0, backlog=1024)
     mock_port = mock.sockets[0].getsockname()[1]
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    env = os.environ | {"KF_BASE_URL": f"http://127.0.0.1:{mock_port}/v1", "KF_API_KEY": "dummy"}
-    server = await asyncio.create_subprocess_exec(
-        KFC, "serve", f"--listen=127.0.0.1:{port}", cwd=root, env=env, stdout=QUIET, stderr=QUIET
-    )
-    try:
-        await wait_for(port, server)
-        print("| Asked | Requests | At once | Errors | Median | 99th percentile | Peak memory |")
-        print("|---|--:|--:|--:|--:|--:|--:|")
-        print((await load("The mock itself", mock_port, model, clients, turns))[0], "|")
-        row, errors = await load("`kfc serve`", port, model, clients, turns)
-        peak = Path(f"/proc/{server.pid}/status").read_text().split("VmHWM:")[1].split()[0]
-        print(row, f"{int(peak) / 1024:.0f} MiB |")
-        return errors
-    finally:
-        if server.returncode is None:
-            server.terminate()
-        await server.wait()
+    key = set_up_access(root)
+    env = os.environ | {
+        "KF_BASE_URL": f"http://127.0.0.1:{mock_port}/v1",
+        "KF_API_KEY": "dummy",
+        "TENANT_KEY": base64.b64encode(os.urandom(32)).decode(),
+    }
+    print("| Asked | Requests | At once | Errors | Median | 99th percentile | Peak memory |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    print((await load("The mock itself", mock_port, key, model, clients, turns))[0], "|")
+
+    all_errors = 0
+    for options in ["serve", "serve --access=access.yaml --enterprise"] * 2:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        server = await asyncio.create_subprocess_exec(
+            KFC, *options.split(), f"--listen={port}", cwd=root, env=env, stdout=QUIET, stderr=QUIET
+        )
+        try:
+            await wait_for(port, server)
+            row, errors = await load(f"`kfc {options}`", port, key, model, clients, turns)
+            peak = Path(f"/proc/{server.pid}/status").read_text().split("VmHWM:")[1].split()[0]
+            print(row, f"{int(peak) / 1024:.0f} MiB |")
+            all_errors += errors
+        finally:
+            if server.returncode is None:
+                server.terminate()
+            await server.wait()
+    return all_errors
 
 
 def main() -> None:
