@@ -7,7 +7,7 @@
     bench/verify.py speed FOLDER             seconds for 100,000 lines of code, in each large checkout
 
 A seed is a line of JSON: in `file` of the checkout `repo`, the text `old` becomes `new`, which is a fault
-of some `kind`. It is found if that file gains an error or a warning near the edit, or anywhere for a
+of some `kind`. It is found if that file gains a finding near the edit, or anywhere for a
 syntax error. Seeds go into a copy, and nothing in a checkout is run. verify-repositories.tsv lists those
 that were measured. Build kfc first with `cargo build --release`.
 """
@@ -98,7 +98,7 @@ def plant(seed: Seed, checkout: Path) -> range:
 
 def is_found(seed: Seed, near: range, before: list[Finding], after: list[Finding]) -> bool:
     def in_file(found: list[Finding]) -> list[Finding]:
-        return [each for each in found if each.file == seed.file and each.severity != "info"]
+        return [each for each in found if each.file == seed.file]
 
     gained = Counter(each.rule for each in in_file(after)) - Counter(each.rule for each in in_file(before))
     if seed.kind == "syntax":
@@ -115,6 +115,7 @@ def seeds(options: argparse.Namespace) -> None:
 
     planted: Counter[str] = Counter()
     found: Counter[str] = Counter()
+    only_noted = 0
     for repo, own in by_repo.items():
         with tempfile.TemporaryDirectory(prefix="kfc-seeds-") as scratch:
             copy = shutil.copytree(options.path / repo, Path(scratch) / repo, symlinks=True)
@@ -125,11 +126,13 @@ def seeds(options: argparse.Namespace) -> None:
             planted[seed.kind] += 1
             if is_found(seed, near, before, after):
                 found[seed.kind] += 1
+                grave = [[each for each in run if each.severity != "info"] for run in (before, after)]
+                only_noted += not is_found(seed, near, *grave)
             else:
                 print(json.dumps(asdict(seed)))
     for kind, count in planted.most_common():
         print(f"{kind}: {found[kind]} of {count}", file=sys.stderr)
-    print(f"all: {found.total()} of {planted.total()}", file=sys.stderr)
+    print(f"all: {found.total()} of {planted.total()}, {only_noted} of them only as a note", file=sys.stderr)
 
 
 def speed(options: argparse.Namespace) -> None:

@@ -52,7 +52,7 @@ impl FileRole {
         let folder = file.parent();
         let is_in = |names: &[&str]| folder.parts().any(|part| names.contains(&part));
         let is_served_library = is_in(&["static", "public", "assets"]) && is_in(&["lib", "libs"]);
-        if is_in(&FIXTURE_FOLDERS) {
+        if is_in(&FIXTURE_FOLDERS) || is_input_of_tests(file) {
             Self::Fixture
         } else if is_in(&FOREIGN_FOLDERS) || is_served_library || is_machine_made(file, text) {
             Self::Foreign
@@ -69,6 +69,14 @@ impl FileRole {
     pub fn is_own_code(self) -> bool {
         matches!(self, Self::Source | Self::Tooling | Self::Test)
     }
+}
+
+/// Deep in a test folder, a file that is not named as a test is most often some test's input. Java
+/// keeps all its code deep, in the folders of its packages.
+fn is_input_of_tests(file: &RelPath) -> bool {
+    let folder = file.parent();
+    let from_tests = folder.parts().skip_while(|part| !TEST_FOLDERS.contains(part));
+    from_tests.count() > 2 && !is_named_as_a_test(file) && !file.has_extension("java")
 }
 
 fn is_machine_made(file: &RelPath, text: &str) -> bool {

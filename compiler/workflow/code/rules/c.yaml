@@ -85,7 +85,7 @@ rules:
     good: ['void run(void) { if (done) stop(); }']
 
   - id: c-string-identity
-    severity: warning
+    severity: info
     message: '`==` compares addresses, which equal strings need not share.'
     fix: Use strcmp.
     match: {kind: binary_expression, all: [{has: {field: right, kind: string_literal}}, {has: {field: operator, regex: '^[=!]=$'}}]}

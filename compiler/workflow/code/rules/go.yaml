@@ -72,7 +72,7 @@ rules:
     good: ['func remove() { db.Exec(fmt.Sprintf("DELETE FROM users WHERE id = %d", id)) }']
 
   - id: go-placeholder-body
-    severity: warning
+    severity: info
     only_in: source
     message: This function is a placeholder.
     fix: Write its body, or remove it.
@@ -108,7 +108,7 @@ rules:
     good: ['func save() error { defer tx.Rollback(); return tx.Commit() }']
 
   - id: go-nil-for-error
-    severity: warning
+    severity: info
     only_in: source
     message: After an error, this reports success.
     fix: Return the error, or say in a comment why it does not matter.
@@ -131,7 +131,7 @@ rules:
     good: ['func TestTotal(t *testing.T) { if testing.Short() { t.Skip("slow") } }']
 
   - id: go-test-without-assertion
-    severity: warning
+    severity: info
     only_in: tests
     message: This test asserts nothing.
     fix: Assert what the code should have done.

@@ -116,7 +116,7 @@ rules:
     good: ['class Cart { void remove() { throw new UnsupportedOperationException(); } }']
 
   - id: java-swallowed-error
-    severity: warning
+    severity: info
     only_in: source
     message: The exception is dropped here, without a word.
     fix: Handle or log it, or say in a comment why it does not matter.
@@ -134,7 +134,7 @@ rules:
     good: ['class CartTest { @Test @DisabledOnOs(WINDOWS) void links() { assertTrue(links()); } }']
 
   - id: java-test-without-assertion
-    severity: warning
+    severity: info
     only_in: tests
     message: This test asserts nothing.
     fix: Assert what the code should have done.

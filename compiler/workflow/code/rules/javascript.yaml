@@ -21,7 +21,7 @@ parts:
 
 rules:
   - id: SEC-JS-001
-    severity: error
+    severity: warning
     only_in: source
     message: A value is pasted between SQL quotes.
     fix: Use a placeholder, and pass the value as a parameter.
@@ -137,7 +137,7 @@ rules:
     good: [createHash('sha256').update(contents)]
 
   - id: SEC-JS-008
-    severity: warning
+    severity: info
     only_in: source
     message: The request chooses the path.
     fix: Resolve it, and refuse one outside the intended folder.
@@ -150,7 +150,7 @@ rules:
     good: ['fs.readFileSync(resolveInside(root, req.query.name))']
 
   - id: js-unquoted-sql
-    severity: warning
+    severity: info
     only_in: source
     skips_tooling: true
     message: A value is formatted into SQL.
@@ -198,7 +198,7 @@ rules:
     good: ["function total(cart) {\n  // TODO: tax\n  return sum(cart);\n}", 'const ignore = () => {}']
 
   - id: js-swallowed-error
-    severity: warning
+    severity: info
     only_in: source
     skips_tooling: true
     message: If this work fails, nobody is told.
@@ -253,7 +253,7 @@ rules:
     good: ["test.skip(isWindows, 'no links')"]
 
   - id: js-test-without-assertion
-    severity: warning
+    severity: info
     only_in: tests
     message: This test asserts nothing.
     fix: Assert what the code should have done.
@@ -313,7 +313,7 @@ rules:
     good: [session.debugger.attach()]
 
   - id: js-debug-log
-    severity: warning
+    severity: info
     skips_tooling: true
     message: Output for debugging has been left in.
     fix: Remove it, or log it at the debug level.

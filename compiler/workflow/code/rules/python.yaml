@@ -144,7 +144,7 @@ rules:
     good: [order = json.loads(s), pickle.loads(EMPTY_ORDER), pickle.loads(pickle.dumps(order))]
 
   - id: SEC-PY-009
-    severity: warning
+    severity: info
     only_in: source
     skips_tooling: true
     message: A value is formatted into SQL.
@@ -165,7 +165,7 @@ rules:
     good: ['conditions.append("name = ?")']
 
   - id: py-placeholder-body
-    severity: warning
+    severity: info
     only_in: source
     message: This function is a placeholder.
     fix: Write its body, or remove it.
@@ -239,7 +239,7 @@ rules:
     good: ["@pytest.mark.skipif(WINDOWS, reason='no links')\ndef test_links():\n    assert links()", "@pytest.mark.skip('Fails until #12 is closed')\ndef test_tax():\n    assert tax()"]
 
   - id: py-test-without-assertion
-    severity: warning
+    severity: info
     only_in: tests
     message: This test asserts nothing.
     fix: Assert what the code should have done.

@@ -13,7 +13,7 @@ parts:
 
 rules:
   - id: SEC-RS-001
-    severity: warning
+    severity: info
     only_in: source
     message: A value is pasted between SQL quotes.
     fix: Use a placeholder, and bind the value.
@@ -86,7 +86,7 @@ rules:
     good: ['fn flush() -> Result<()> { Ok(()) }']
 
   - id: rs-swallowed-error
-    severity: warning
+    severity: info
     only_in: source
     message: Every error is dropped here, without a word.
     fix: Return or log it, or say in a comment why it does not matter.
@@ -128,7 +128,7 @@ rules:
     good: ["#[test]\n#[ignore = \"needs a GPU\"]\nfn draws() { assert!(draw()); }"]
 
   - id: rs-test-without-assertion
-    severity: warning
+    severity: info
     message: This test asserts nothing.
     fix: Assert what the code should have done.
     match:
