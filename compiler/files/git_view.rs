@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
+use gix_index::entry::Flags;
 use gix_index::hash::Kind;
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
@@ -86,6 +87,34 @@ impl GitView {
     pub fn tracks(&self, path: &RelPath) -> bool {
         let Some(repository) = self.repository() else { return false };
         repository.tracks(&repository.prefix.join(path))
+    }
+
+    /// Every file in the project's folder that git tracks. `None` if it has no index.
+    pub fn tracked_files(&self) -> Option<Vec<&str>> {
+        let repository = self.repository()?;
+        let index = repository.index()?;
+        let folder = &repository.prefix;
+        let prefix = if folder.is_root() { String::new() } else { format!("{folder}/") };
+        let paths = index.entries().iter().filter_map(|it| str::from_utf8(it.path(index)).ok());
+        Some(paths.filter_map(|path| path.strip_prefix(&prefix)).collect())
+    }
+
+    /// Whether a checkout may rightly lack `path`: it is in a submodule, or the checkout is sparse.
+    pub fn may_be_absent(&self, path: &RelPath) -> bool {
+        let Some(repository) = self.repository() else { return false };
+        let Some(index) = repository.index() else { return false };
+        let path = repository.prefix.join(path);
+        let is_submodule = |folder: RelPath| {
+            index.entry_by_path(folder.as_str().into()).is_some_and(|it| it.mode.is_submodule())
+        };
+        let below = index.prefixed_entries(path.as_str().into()).unwrap_or_default();
+        path.ancestors().any(is_submodule)
+            || below.first().is_some_and(|entry| entry.flags.contains(Flags::SKIP_WORKTREE))
+    }
+
+    /// The top of the work tree that holds the project.
+    pub fn top(&self) -> Option<&Path> {
+        Some(&self.repository()?.top)
     }
 
     /// Whether git is in the middle of changing the work tree, or of a series of commits.
@@ -207,9 +236,13 @@ impl Repository {
 
     /// Whether the index holds this file, or anything in this folder.
     fn tracks(&self, path: &RelPath) -> bool {
-        let Some(index) = self.index.get_or_init(|| self.read_index()) else { return false };
+        let Some(index) = self.index() else { return false };
         let path = path.as_str().into();
         index.entry_index_by_path(path).is_ok() || index.path_is_directory(path)
+    }
+
+    fn index(&self) -> Option<&gix_index::File> {
+        self.index.get_or_init(|| self.read_index()).as_ref()
     }
 
     /// A new repository has no index.

@@ -1,4 +1,4 @@
-//! Runs git, to read a repository's history and to fetch packs.
+//! Runs git, to read a repository's commits and its uncommitted changes.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -44,20 +44,6 @@ pub fn has_changes(dir: &Path, except: &[&str]) -> bool {
 pub fn show(dir: &Path, revision: &str, path: &RelPath) -> io::Result<Vec<u8>> {
     let object = format!("{revision}:./{path}");
     stdout_bytes(git(dir).args(["cat-file", "--end-of-options", "blob", &object]))
-}
-
-/// The lines that a file in `dir` has gained and lost, on every branch and in every stash.
-///
-/// If git fails part way, as it may in a partial clone, what it had printed is still returned.
-pub fn patches(dir: &Path, file: &str) -> io::Result<Vec<u8>> {
-    const MAX_COMMITS: &str = "--max-count=2000";
-    let mut log = git(dir);
-    // In a partial clone, git would otherwise go to the network for each old version.
-    log.env("GIT_NO_LAZY_FETCH", "1")
-        .args(["--no-optional-locks", "log", "--all", "--reflog", "--full-history", MAX_COMMITS])
-        .args(["--format=", "--patch", "-m", "--root", "--unified=0", "--text", "--no-color"])
-        .args(["--no-ext-diff", "--no-textconv", "--no-show-signature", "--", file]);
-    Ok(log.output()?.stdout)
 }
 
 /// The files at or under `path` that differ from the revision `since`, or else from HEAD.
@@ -156,37 +142,10 @@ fn files_in_commit(dir: &Path, commit: &str) -> io::Result<Vec<RelPath>> {
     Ok(String::from_utf8_lossy(&names).split_terminator('\0').filter_map(RelPath::new).collect())
 }
 
-/// Clones `url` into `scratch`, writes one revision's files to `destination`, and gives its commit.
-///
-/// A relative `url` starts from `project`.
-pub fn fetch(
-    project: &Path,
-    url: &str,
-    revision: &str,
-    scratch: &Path,
-    destination: &Path,
-) -> io::Result<String> {
-    let repository = scratch.join("repository");
-    let mut clone = git(project);
-    // An `ext::` URL would run a command that a cloned kf.yaml names.
-    clone.args(["-c", "protocol.ext.allow=never"]);
-    stdout_bytes(clone.args(["clone", "--quiet", "--bare", "--", url]).arg(&repository))?;
-
-    // With `safe.bareRepository=explicit`, git uses a bare repository only if it is named.
-    let in_clone = || {
-        let mut git = git(&repository);
-        git.arg("--git-dir=.");
-        git
-    };
-    let commit = resolve_commit(in_clone(), revision)?;
-    check_out(&in_clone, &commit, scratch, destination, None)?;
-    Ok(commit)
-}
-
 /// Writes a commit's files to `destination`: all of them, or those that `path_list` names.
 ///
 /// It keeps its own index in `scratch`, so that the repository's is not touched.
-fn check_out(
+pub(super) fn check_out(
     git_in_repository: &dyn Fn() -> Command,
     commit: &str,
     scratch: &Path,
@@ -214,7 +173,7 @@ fn check_out(
 }
 
 /// The full hash of the commit that `revision` names.
-fn resolve_commit(mut git: Command, revision: &str) -> io::Result<String> {
+pub(super) fn resolve_commit(mut git: Command, revision: &str) -> io::Result<String> {
     let commit = format!("{revision}^{{commit}}");
     stdout_text(git.args(["rev-parse", "--verify", "--end-of-options", &commit]))
 }
@@ -236,7 +195,7 @@ pub(super) fn stdout_text(git: &mut Command) -> io::Result<String> {
 }
 
 /// Runs git. If it fails, what it printed to stderr becomes the error.
-fn stdout_bytes(git: &mut Command) -> io::Result<Vec<u8>> {
+pub(super) fn stdout_bytes(git: &mut Command) -> io::Result<Vec<u8>> {
     let output = git.output()?;
     if output.status.success() {
         Ok(output.stdout)

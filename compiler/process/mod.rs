@@ -3,6 +3,8 @@
 //! It must never know why a program is run, nor judge a tool's output.
 
 pub mod git;
+pub mod git_clone;
+pub mod git_history;
 pub mod git_tree;
 mod run;
 pub mod sandbox;

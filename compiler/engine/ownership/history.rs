@@ -13,7 +13,7 @@ use super::folder::{Folder, LocalRecord};
 use super::manifest::{self, Manifest};
 use crate::files::Digest;
 use crate::files::atomic::{self, FileMode};
-use crate::process::git;
+use crate::process::git_history;
 
 /// A larger log loses its older half, which leaves some 60,000 hashes.
 const MAX_LOG_BYTES: u64 = 4 << 20;
@@ -71,7 +71,7 @@ impl<'a> History<'a> {
     /// Empty without git, or outside a repository.
     fn committed(&self) -> &HashSet<Digest> {
         self.in_commits.get_or_init(|| {
-            hashes_in(&git::patches(&self.folder.dir, manifest::FILE).unwrap_or_default())
+            hashes_in(&git_history::patches(&self.folder.dir, manifest::FILE).unwrap_or_default())
         })
     }
 }
