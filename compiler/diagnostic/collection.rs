@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::{Diagnostic, Result};
+use super::{Diagnostic, Level, Result};
 
 /// Diagnostics, in the order in which they were found.
 #[derive(Debug, Default)]
@@ -34,6 +34,14 @@ impl Diagnostics {
     pub fn or_errors(mut self) -> Result<(), Self> {
         self.0.retain(Diagnostic::is_error);
         if self.0.is_empty() { Ok(()) } else { Err(self) }
+    }
+
+    /// Turns each warning into an error, for `--strict`.
+    pub fn deny_warnings(mut self) -> Self {
+        for warning in self.0.iter_mut().filter(|diagnostic| diagnostic.level == Level::Warn) {
+            warning.level = Level::Deny;
+        }
+        self
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {

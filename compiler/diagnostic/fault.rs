@@ -34,6 +34,8 @@ pub struct Diagnostic {
     pub related: Vec<RelatedSpan>,
     /// What to do about it.
     pub hint: Option<String>,
+    /// The text that is certain to be right at the span, which `kfc check --fix` puts there.
+    pub replacement: Option<Box<str>>,
     /// The target whose `lints` decide the level, if it concerns only one.
     pub target: Option<String>,
     /// Diagnostics with the same cause are printed as one, even if their messages differ.
@@ -68,6 +70,7 @@ impl Diagnostic {
             span: None,
             related: Vec::new(),
             hint: None,
+            replacement: None,
             target: None,
             cause: None,
             is_private: false,
@@ -94,6 +97,10 @@ impl Diagnostic {
     pub fn also(mut self, span: &Span, label: impl Into<String>) -> Self {
         self.related.push(RelatedSpan { span: span.clone(), label: label.into() });
         self
+    }
+
+    pub fn fixed_by(self, replacement: &str) -> Self {
+        Self { replacement: Some(replacement.into()), ..self }
     }
 
     pub fn for_target(self, target: &str) -> Self {

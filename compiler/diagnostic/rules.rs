@@ -109,6 +109,12 @@ rules! {
         "A build never uses the network. Run `kfc fetch` to get each pack at its pinned commit and \
          check its hash, or `kfc fetch --update` to pin the commit that its `rev` names now.";
 
+    NOT_APPROVED = Error "not-approved":
+        "A pack would be able to do more than has been approved"
+        "kf.lock records each pack's hooks, servers, scripts, allowed tools and hosts, and any \
+         suspicious instruction in it. An update that adds to these changes nothing until you \
+         have read it, and run the command again with `--approve`.";
+
     // Compiling
 
     CONFLICT = Error "conflict":
@@ -194,8 +200,21 @@ rules! {
 
     UNMANAGED = Note "unmanaged":
         "One client has a skill, rule or server that the others lack"
-        "Someone added it beside kfc's output. It is not a module and is not listed under \
-         `sources`, so it works only in its own client. Run `kfc import` again to share it.";
+        "It is not a module and is not listed under `sources`, so it works only in the clients \
+         that read its place. Run `kfc import`, or run it again, to share it.";
+
+    DRIFT = Warn "drift":
+        "Two clients have copies of one text, and the copies differ"
+        "Two files have the same name, or are both a folder's instructions, and most of their \
+         lines are equal. Probably one was edited and the other forgotten. Lines that name a \
+         client are not compared. It is reported only where there is no kf.yaml; with one, a \
+         build keeps the copies equal.";
+
+    NOT_LOADED = Warn "not-loaded":
+        "A client does not load a file that is meant for it"
+        "The file has the wrong name or extension, lies at the wrong depth, or does not parse. \
+         Clients pass over such a file without a word. It is reported only where there is no \
+         kf.yaml.";
 
     LINK_AS_TEXT = Warn "link-as-text":
         "This checkout has a text file where the repository has a link"

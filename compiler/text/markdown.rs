@@ -37,6 +37,17 @@ impl CodeRanges {
     }
 }
 
+/// Where the text of each code span is, without its backticks.
+pub fn code_spans(text: &str) -> Vec<Range<usize>> {
+    let mut spans = ranges_of(text, |event| matches!(event, Event::Code(_)));
+    for span in &mut spans {
+        let rest = text[span.clone()].trim_start_matches('`');
+        span.start = span.end - rest.len();
+        span.end = span.start + rest.trim_end_matches('`').len();
+    }
+    spans
+}
+
 /// A fenced code block.
 pub struct Fenced {
     /// With its fences.

@@ -12,6 +12,8 @@ pub struct LocatedDiagnostic<'a> {
     #[serde(flatten)]
     pub location: Option<Location>,
     pub hint: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replacement: Option<&'a str>,
     pub target: Option<&'a str>,
     pub related: Vec<RelatedPlace<'a>>,
 }
@@ -40,6 +42,7 @@ impl<'a> LocatedDiagnostic<'a> {
             message: &diagnostic.message,
             location,
             hint: diagnostic.hint.as_deref(),
+            replacement: diagnostic.replacement.as_deref(),
             target: diagnostic.target.as_deref(),
             related,
         }
