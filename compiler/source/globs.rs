@@ -49,7 +49,11 @@ impl FileGlobs {
 
     /// As [`Self::holds`], but some glob must include the file.
     pub fn names(&self, file: &RelPath) -> bool {
-        !self.included.is_empty() && self.holds(file)
+        self.names_text(file.as_str())
+    }
+
+    pub fn names_text(&self, path: &str) -> bool {
+        self.included.is_match(path) && !self.excluded.is_match(path)
     }
 }
 

@@ -1,0 +1,102 @@
+//! The files that a repository has now.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+
+use crate::files::{RelPath, Tree};
+
+/// Outside git, no more files than this are listed.
+const MOST_WALKED: usize = 100_000;
+
+/// Most paths are found at the first try, so the list of all files is made only on demand.
+pub struct PresentFiles<'t> {
+    tree: &'t Tree,
+    all: OnceLock<Vec<Cow<'t, str>>>,
+    /// Each file and folder by its name: a position in `all`, and how much of that path it is.
+    by_name: OnceLock<HashMap<String, Vec<PathPrefix>>>,
+}
+
+#[derive(Clone, Copy)]
+struct PathPrefix {
+    file: usize,
+    length: usize,
+}
+
+impl<'t> PresentFiles<'t> {
+    pub fn new(tree: &'t Tree) -> Self {
+        Self { tree, all: OnceLock::new(), by_name: OnceLock::new() }
+    }
+
+    pub fn has(&self, path: &RelPath) -> bool {
+        self.tree.exists(path) || self.tree.on_disk(path).is_symlink()
+    }
+
+    /// Whether the project is in a subfolder, and the repository around it has `path`.
+    pub fn has_above(&self, path: &RelPath) -> bool {
+        self.tree.ignored.top().is_some_and(|top| path.under(top).exists())
+    }
+
+    /// Whether a fresh checkout is not expected to have `path`, as with build output.
+    pub fn is_optional(&self, path: &RelPath) -> bool {
+        let git = &self.tree.ignored;
+        git.file(path) || git.folder(path) || git.may_be_absent(path)
+    }
+
+    /// Whether `path` has been deleted since the last `git add`.
+    pub fn is_still_tracked(&self, path: &RelPath) -> bool {
+        self.tree.ignored.tracks(path)
+    }
+
+    /// People leave out the folders above: `api/routes.ts` for `web/src/api/routes.ts`.
+    pub fn has_one_ending_in(&self, end: &RelPath) -> bool {
+        let all = self.all();
+        let named = self.by_name.get_or_init(|| index_by_name(all)).get(end.name());
+        let paths = named.into_iter().flatten().map(|it| &all[it.file][..it.length]);
+        paths.filter(|path| ends_in(path, end)).filter_map(RelPath::new).any(|path| self.has(&path))
+    }
+
+    /// The files that git tracks or, without git, those that are there.
+    pub fn all(&self) -> &[Cow<'t, str>] {
+        self.all.get_or_init(|| match self.tree.ignored.tracked_files() {
+            Some(tracked) => tracked.into_iter().map(Cow::Borrowed).collect(),
+            None => self.walk(),
+        })
+    }
+
+    fn walk(&self) -> Vec<Cow<'t, str>> {
+        let root = self.tree.root();
+        let mut walk = ignore::WalkBuilder::new(root);
+        walk.hidden(false).require_git(false);
+        walk.filter_entry(|entry| {
+            entry.file_name() != ".git" && entry.file_name() != "node_modules"
+        });
+        let paths = walk.build().flatten().filter_map(|entry| RelPath::below(root, entry.path()));
+        paths.take(MOST_WALKED).map(|path| path.as_str().to_owned().into()).collect()
+    }
+}
+
+fn index_by_name(all: &[Cow<'_, str>]) -> HashMap<String, Vec<PathPrefix>> {
+    let mut index: HashMap<_, Vec<_>> = HashMap::default();
+    let mut previous = "";
+    for (file, path) in all.iter().enumerate() {
+        let mut length = 0;
+        for name in path.split_inclusive('/') {
+            length += name.len();
+            // The files of one folder follow each other, so it is listed once.
+            if !name.ends_with('/') || !previous.starts_with(&path[..length]) {
+                let prefix =
+                    PathPrefix { file, length: path[..length].trim_end_matches('/').len() };
+                index.entry(name.trim_end_matches('/').into()).or_default().push(prefix);
+            }
+        }
+        previous = path;
+    }
+    index
+}
+
+/// Whether the last parts of `path` are those of `end`.
+pub fn ends_in(path: &str, end: &RelPath) -> bool {
+    path.strip_suffix(end.as_str()).is_some_and(|start| start.is_empty() || start.ends_with('/'))
+}
