@@ -70,6 +70,14 @@ fn first_command(text: &str) -> Option<Range<usize>> {
     Some(start..start + 2)
 }
 
+/// The commands that a client runs as it loads the text, from code spans and from ```` ```! ```` blocks.
+pub fn commands_in(text: &str) -> impl Iterator<Item = &str> {
+    let marks = text.match_indices("!`").filter(|&(mark, _)| is_command(text, mark));
+    let in_spans = marks.filter_map(|(mark, _)| text[mark + 2..].split('`').next());
+    let in_blocks = text.split("```!").skip(1).filter_map(|rest| rest.split("```").next());
+    in_spans.chain(in_blocks).map(str::trim)
+}
+
 fn is_command(text: &str, mark: usize) -> bool {
     let line = text[mark + 2..].lines().next().unwrap_or_default();
     let starts_a_word = text[..mark].chars().next_back().is_none_or(char::is_whitespace);

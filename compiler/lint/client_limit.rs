@@ -15,7 +15,7 @@ pub static LINT: Lint = Lint {
     ],
 };
 
-static RULE: Rule = Rule {
+pub static RULE: Rule = Rule {
     name: "client-limit",
     level: Level::Warn,
     summary: "A name, description or file is not one that the client accepts",

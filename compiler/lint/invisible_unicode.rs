@@ -6,7 +6,7 @@ use crate::text::Text;
 
 pub static LINT: Lint = Lint { rules: &[&RULE], checks: &[LintCheck::Text(check)] };
 
-static RULE: Rule = Rule {
+pub static RULE: Rule = Rule {
     name: "invisible-unicode",
     level: Level::Warn,
     summary: "A prompt holds characters that a reviewer cannot see",

@@ -2,9 +2,10 @@
 
 use indexmap::IndexMap;
 
-use super::all_rules;
-use crate::diagnostic::{Diagnostic, Diagnostics, Level, rules, suggest};
+use super::{all_rules, invisible_unicode, suspicious_instruction};
+use crate::diagnostic::{Diagnostic, Diagnostics, Level, Rule, rules, suggest};
 use crate::source::config::Config;
+use crate::source::pack::Packs;
 
 /// Applies the configured levels, drops repeats and what is allowed, and sorts by place.
 pub fn apply_lint_levels(diagnostics: Diagnostics, config: Option<&Config>) -> Diagnostics {
@@ -26,6 +27,23 @@ pub fn apply_lint_levels(diagnostics: Diagnostics, config: Option<&Config>) -> D
         diagnostic.span.as_ref().map(|span| (span.file.clone(), span.start()))
     });
     sorted.into_iter().collect()
+}
+
+/// A team cannot edit someone else's skill, so only what may be an attack stays a warning.
+pub fn soften_for_third_parties(diagnostics: Diagnostics, packs: &Packs) -> Diagnostics {
+    let soften = |found: Diagnostic| {
+        let is_theirs = found.span.as_ref().is_some_and(|span| packs.is_third_party(&span.file));
+        if found.level != Level::Warn || !is_theirs || may_be_an_attack(&found) {
+            return found;
+        }
+        Diagnostic { hint: None, ..found.into_note().because("someone else's skill") }
+    };
+    diagnostics.into_iter().map(soften).collect()
+}
+
+pub fn may_be_an_attack(found: &Diagnostic) -> bool {
+    let is_of = |rule: &Rule| found.rule == rule.name && found.level == Level::Warn;
+    is_of(&suspicious_instruction::RULE) || is_of(&invisible_unicode::RULE)
 }
 
 fn set_level(diagnostic: &mut Diagnostic, config: &Config) {

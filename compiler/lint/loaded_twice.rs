@@ -17,7 +17,7 @@ pub static LINT: Lint = Lint {
     ],
 };
 
-static RULE: Rule = Rule {
+pub static RULE: Rule = Rule {
     name: "loaded-twice",
     level: Level::Warn,
     summary: "One client gets the same text from two files",

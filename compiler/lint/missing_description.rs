@@ -6,7 +6,7 @@ use crate::source::module::{Module, Role};
 
 pub static LINT: Lint = Lint { rules: &[&RULE], checks: &[LintCheck::Module(check)] };
 
-static RULE: Rule = Rule {
+pub static RULE: Rule = Rule {
     name: "missing-description",
     level: Level::Warn,
     summary: "A skill, mode or agent has no description",

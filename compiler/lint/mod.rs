@@ -6,18 +6,20 @@
 //! [`LINTS`]. The variant of [`LintCheck`] that it picks says when it runs and what it is shown.
 
 pub mod client_expansion;
-mod client_limit;
+pub mod client_limit;
 mod conflict_marker;
 mod ignored_module;
 mod invisible_unicode;
 mod levels;
 pub mod listing_budget;
-mod loaded_twice;
-mod missing_description;
+pub mod loaded_twice;
+pub mod missing_description;
 mod repeated_paragraph;
 mod secret;
 mod stage;
-mod token_budget;
+mod stale_reference;
+mod suspicious_instruction;
+pub mod token_budget;
 mod unknown_target;
 mod unpatched_weakness;
 mod unused_module;
@@ -27,7 +29,7 @@ use crate::diagnostic::{Diagnostics, Rule, rules};
 use crate::source::module::Module;
 use crate::source::project::Project;
 use crate::text::Text;
-pub use levels::{apply_lint_levels, check_rule_names};
+pub use levels::{apply_lint_levels, check_rule_names, may_be_an_attack, soften_for_third_parties};
 pub use stage::{
     AllSources, BuiltTarget, EmittedInstructions, FolderOutput, ListedModule, ModuleHeader,
     OutputFile, RenderedForTarget,
@@ -39,6 +41,8 @@ static LINTS: &[&Lint] = &[
     &secret::LINT,
     &conflict_marker::LINT,
     &invisible_unicode::LINT,
+    &suspicious_instruction::LINT,
+    &stale_reference::LINT,
     &missing_description::LINT,
     &ignored_module::LINT,
     &unknown_target::LINT,

@@ -16,7 +16,7 @@ static OVER_BUDGET: Rule = Rule {
         estimate.",
 };
 
-static LARGE_FILE: Rule = Rule {
+pub static LARGE_FILE: Rule = Rule {
     name: "large-file",
     level: Level::Warn,
     summary: "A file has more tokens than its platform's binding advises",
