@@ -3,6 +3,7 @@
 //!
 //! It never changes the project or its output, and never prints.
 
+pub mod client_files;
 pub mod comment;
 pub mod compare;
 pub mod context;

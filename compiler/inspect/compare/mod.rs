@@ -47,6 +47,12 @@ pub fn compare(
     Ok(Comparison { files, obstacles: Diagnostics::default() })
 }
 
+/// The differences between what two versions of a project compile to.
+pub fn between_versions(old: &Session, new: &Session) -> Result<Vec<ComparedFile>, Diagnostics> {
+    let snapshot = |session| snapshot::compile_snapshot(session, snapshot::PathsFrom::Project);
+    Ok(snapshot::differences(&snapshot(old)?, &snapshot(new)?))
+}
+
 fn with_output(session: &Session, request: &LoadRequest) -> Result<Comparison, Diagnostics> {
     let build = session.compile();
     let Planned { plans, diagnostics } = build.make_plans();

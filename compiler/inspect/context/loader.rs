@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::places::Repeats;
 use super::report::{ClientContext, LoadedFile, Truncation};
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostics, Span};
 use crate::files::encoding::SavedStyle;
 use crate::files::{RelPath, Tree, TreeEntry};
 use crate::lint::listing_budget;
@@ -88,6 +88,7 @@ impl<'a> ContextLoader<'a> {
             implied: Some(kind),
             name,
             files: Vec::new(),
+            is_third_party: false,
             in_place: spot.is_some().then(|| SourceInPlace { seen_at: path.clone(), rank: 0 }),
         };
         module::parse(
@@ -106,13 +107,16 @@ impl<'a> ContextLoader<'a> {
         } else {
             file.as_str().to_owned()
         };
-        if repeats == Repeats::Skipped && self.context.always.iter().any(|file| file.text == text) {
+        if repeats == Repeats::Skipped && self.context.always.iter().any(|file| file.text() == text)
+        {
             return;
         }
 
         let output = binding.outputs.get(&module.header.role);
         if let Some(CutOff { at, limit, unit }) = output.and_then(|output| cut_off(&text, output)) {
-            self.note_cut(path, format!("all after its first {limit} {unit}"));
+            let span =
+                if binding.client.strips_comments { Span::whole(path) } else { file.span(at..at) };
+            self.note_cut(span, format!("all after its first {limit} {unit}"));
             text.truncate(at);
         }
 
@@ -150,7 +154,8 @@ impl<'a> ContextLoader<'a> {
         // Agents have a listing of their own, without limits.
         if module.header.role.kind() != Kind::Agent {
             self.listing_characters += cost;
-            description = self.fit_description(path, description, output);
+            let span = module.description().map_or_else(|| Span::whole(path), |it| it.span);
+            description = self.fit_description(span, description, output);
         }
         self.context.listed.push(LoadedFile::listed(path, name, description));
     }
@@ -158,7 +163,7 @@ impl<'a> ContextLoader<'a> {
     /// The description if the client lists it, or else nothing.
     fn fit_description<'d>(
         &mut self,
-        path: &RelPath,
+        span: Span,
         description: &'d str,
         output: Option<&Output>,
     ) -> &'d str {
@@ -168,19 +173,19 @@ impl<'a> ContextLoader<'a> {
         if listing_budget::budget(self.target)
             .is_some_and(|budget| self.listing_characters > budget)
         {
-            self.note_cut(path, "its description, or another's, since the listing is full".into());
+            self.note_cut(span, "its description, or another's, since the listing is full".into());
             return "";
         }
         if let Some(limit) = output.and_then(|output| output.limits.description)
             && description.chars().count() > limit
         {
-            self.note_cut(path, format!("its description, past {limit} characters"));
+            self.note_cut(span, format!("its description, past {limit} characters"));
         }
         description
     }
 
-    fn note_cut(&mut self, path: &RelPath, reason: String) {
-        self.context.cut.push(Truncation { path: path.clone(), reason });
+    fn note_cut(&mut self, span: Span, reason: String) {
+        self.context.cut.push(Truncation { path: span.file.clone(), reason, span });
     }
 }
 

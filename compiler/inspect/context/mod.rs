@@ -8,25 +8,31 @@ mod loader;
 mod places;
 mod report;
 
-use crate::files::Tree;
+use crate::files::{Tree, files_below, parallel};
 use crate::source::native::Clients;
 use crate::source::project::Project;
 use crate::source::target::Target;
 use loader::ContextLoader;
-pub use report::{ClientContext, LoadedFile};
+use places::NestedSearch;
+pub use report::{ClientContext, DuplicateText, LoadedFile};
 
 /// The context of each target that was asked for.
 pub fn client_contexts(project: &Project) -> Vec<ClientContext> {
-    let wanted = project.targets.iter().filter(|target| target.wanted);
-    wanted.map(|target| client_context(target, &project.clients)).collect()
+    let walk = |tree: &Tree, name: &str| files_below(tree.root(), &[name], &|_| true);
+    let wanted: Vec<_> = project.targets.iter().filter(|target| target.wanted).collect();
+    parallel::map(&wanted, |target| client_context(target, &project.clients, &walk))
 }
 
-fn client_context(target: &Target, clients: &Clients) -> ClientContext {
+pub(super) fn client_context(
+    target: &Target,
+    clients: &Clients,
+    nested: &NestedSearch<'_>,
+) -> ClientContext {
     // An output folder that has not been built yet gives its client nothing.
     let Ok(tree) = Tree::new(&target.output) else { return ClientContext::empty(&target.name) };
 
     let mut loader = ContextLoader::new(&tree, target, clients);
-    for file in places::files_to_load(&tree, target) {
+    for file in places::files_to_load(&tree, target, nested) {
         loader.load(&file.path, file.role, file.repeats);
     }
     let mut context = loader.finish();

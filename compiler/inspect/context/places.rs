@@ -1,7 +1,7 @@
 //! Finds the files in all the places where a client looks.
 
 use crate::diagnostic::Span;
-use crate::files::{RelPath, Tree, files_below};
+use crate::files::{RelPath, Tree};
 use crate::source::binding::Binding;
 use crate::source::globs::FileGlobs;
 use crate::source::module::Role;
@@ -23,8 +23,11 @@ pub enum Repeats {
     Skipped,
 }
 
+/// Finds the files of one name in the subfolders of a tree.
+pub type NestedSearch<'a> = dyn Fn(&Tree, &str) -> Vec<RelPath> + Sync + 'a;
+
 /// A file may come more than once, and its first role is the one that counts.
-pub fn files_to_load(tree: &Tree, target: &Target) -> Vec<ClientPath> {
+pub fn files_to_load(tree: &Tree, target: &Target, nested: &NestedSearch<'_>) -> Vec<ClientPath> {
     let binding = &target.binding;
     let mut files = Vec::new();
     for ClientPath { path, role, repeats } in patterns(tree, binding) {
@@ -44,7 +47,7 @@ pub fn files_to_load(tree: &Tree, target: &Target) -> Vec<ClientPath> {
     if binding.is_in_project()
         && let Some(instructions) = binding.instructions()
     {
-        for path in files_below(tree.root(), &[instructions.name()], &|_| true) {
+        for path in nested(tree, instructions.name()) {
             files.push(ClientPath { path, role: Role::Doc, repeats });
         }
     }

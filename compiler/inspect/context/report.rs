@@ -1,7 +1,10 @@
 //! What a client loads, as `kfc context` reports it.
 
-use serde::Serialize;
+use std::sync::OnceLock;
 
+use serde::{Serialize, Serializer};
+
+use crate::diagnostic::Span;
 use crate::emit::tokens;
 use crate::files::RelPath;
 
@@ -24,11 +27,14 @@ pub struct LoadedFile {
     /// The name under which it is listed, if it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    /// Exact for OpenAI's models, and an estimate for any other.
-    pub tokens: usize,
-    /// What the model is sent.
-    #[serde(skip)]
-    pub text: String,
+    #[serde(rename = "tokens")]
+    text: SentText,
+}
+
+/// What the model is sent. It is printed as its number of tokens, which is counted on demand.
+struct SentText {
+    text: String,
+    tokens: OnceLock<usize>,
 }
 
 /// Text that every request has twice.
@@ -36,6 +42,9 @@ pub struct LoadedFile {
 pub struct DuplicateText {
     pub paths: [RelPath; 2],
     pub tokens: usize,
+    /// The first line that is repeated. `None` for an entry in the listing.
+    #[serde(skip)]
+    pub first_line: Option<String>,
 }
 
 /// Text that the client drops, to keep within one of its limits.
@@ -44,6 +53,8 @@ pub struct Truncation {
     pub path: RelPath,
     /// Which part is dropped.
     pub reason: String,
+    #[serde(skip)]
+    pub span: Span,
 }
 
 impl ClientContext {
@@ -54,10 +65,31 @@ impl ClientContext {
 
 impl LoadedFile {
     pub fn whole(path: &RelPath, text: String) -> Self {
-        Self { path: path.clone(), name: None, tokens: tokens::count(&text), text }
+        Self { path: path.clone(), name: None, text: SentText { text, tokens: OnceLock::new() } }
     }
 
     pub fn listed(path: &RelPath, name: &str, description: &str) -> Self {
         Self { name: Some(name.into()), ..Self::whole(path, format!("- {name}: {description}\n")) }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text.text
+    }
+
+    /// Exact for OpenAI's models, and an estimate for any other.
+    pub fn tokens(&self) -> usize {
+        self.text.tokens()
+    }
+}
+
+impl SentText {
+    fn tokens(&self) -> usize {
+        *self.tokens.get_or_init(|| tokens::count(&self.text))
+    }
+}
+
+impl Serialize for SentText {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.tokens().serialize(serializer)
     }
 }
