@@ -8,7 +8,6 @@ use super::options::{Format, FormatOption, TargetOptions};
 use super::print::{self, BOLD, RED, Report, counted};
 use super::{CommandContext, CommandStatus};
 use crate::diagnostic::Diagnostic;
-use crate::engine::Access;
 use crate::inspect::context::{ClientContext, LoadedFile, client_contexts};
 
 const MOST_LISTED: usize = 12;
@@ -24,7 +23,7 @@ pub struct ContextArgs {
 
 pub(super) fn run(args: &ContextArgs, context: &CommandContext) -> CommandStatus {
     let format = args.output.format;
-    let session = match context.open(&args.selection.request(context), Access::Read) {
+    let session = match context.open_or_look(&args.selection.request(context)) {
         Ok(session) => session,
         Err(diagnostics) => return context.fail(diagnostics, format),
     };
@@ -59,14 +58,14 @@ fn print_client(client: &ClientContext) {
 
 /// Prints the total of all the files, and then the `most` largest.
 fn print_largest(heading: &str, files: &[LoadedFile], most: usize) {
-    let total: usize = files.iter().map(|file| file.tokens).sum();
+    let total: usize = files.iter().map(LoadedFile::tokens).sum();
     print::line(format_args!("  {heading}: {total} tokens from {}", counted(files.len(), "file")));
 
     let mut by_size: Vec<_> = files.iter().collect();
-    by_size.sort_by_key(|file| Reverse(file.tokens));
+    by_size.sort_by_key(|file| Reverse(file.tokens()));
     for file in by_size.iter().take(most) {
         let name = file.name.as_deref().unwrap_or(file.path.as_str());
-        print::line(format_args!("  {:>8}  {name}", file.tokens));
+        print::line(format_args!("  {:>8}  {name}", file.tokens()));
     }
     if files.len() > most {
         print::line(format_args!("  {:>8}  and {} more", "", files.len() - most));

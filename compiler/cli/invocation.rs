@@ -9,6 +9,7 @@ use super::status::CommandStatus;
 use crate::diagnostic::{Diagnostic, Diagnostics, rules};
 use crate::engine::{Access, Session};
 use crate::files::Tree;
+use crate::migrate::import::{ImpliedProject, implied_project};
 use crate::source::project::Project;
 use crate::source::target::LoadRequest;
 
@@ -30,6 +31,18 @@ impl CommandContext {
     /// Opens the project at or above the working folder.
     pub fn open(&self, request: &LoadRequest, access: Access) -> Result<Session, Diagnostics> {
         Session::open(&Project::find(&self.dir)?, request, access, Arc::default())
+    }
+
+    /// Opens the project to be read or, if there is no kf.yaml, the clients' own files.
+    pub fn open_or_look(&self, request: &LoadRequest) -> Result<Session, Diagnostics> {
+        let no_project = match Project::find(&self.dir) {
+            Ok(root) => return Session::open(&root, request, Access::Read, Arc::default()),
+            Err(no_project) => no_project,
+        };
+        let implied = implied_project(&self.dir)?;
+        let Some(ImpliedProject { root, config }) = implied else { return Err(no_project.into()) };
+        let request = LoadRequest { config: Some(config), ..request.clone() };
+        Session::open(&root, &request, Access::Trace, Arc::default())
     }
 
     /// For a command that also works outside a project.

@@ -177,6 +177,11 @@ impl Session {
         Build { context, compilations, found: found.cloned().collect(), goal }
     }
 
+    /// Whether the project was made up in memory, for a folder that has no kf.yaml.
+    pub fn is_implied(&self) -> bool {
+        self.request.config.is_some()
+    }
+
     /// What was found before anything was compiled.
     pub fn diagnostics(&self) -> Diagnostics {
         self.settle(self.found.iter().cloned().collect())
@@ -192,7 +197,8 @@ impl Session {
         let mut diagnostics = Diagnostics::default();
         let parsed = self.parsed_modules(&mut diagnostics);
         let modules: Vec<&Module> = parsed.iter().map(|parsed| parsed.module).collect();
-        check::audit::run(&self.project, &modules, &mut diagnostics);
+        let files: Vec<&ModuleFile> = parsed.iter().map(|parsed| parsed.file).collect();
+        check::audit::run(&self.project, &files, &modules, &mut diagnostics);
         diagnostics
     }
 

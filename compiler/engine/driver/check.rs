@@ -1,6 +1,6 @@
 //! Runs every lint, and reports output that a build would change.
 
-use crate::diagnostic::{Diagnostic, Diagnostics, Level, rules};
+use crate::diagnostic::{Diagnostic, Diagnostics, rules};
 use crate::engine::build::Planned;
 use crate::engine::check::unmanaged;
 use crate::engine::plan::{Action, Change, Plan};
@@ -11,17 +11,6 @@ pub struct ProjectCheck {
     pub diagnostics: Diagnostics,
     /// The number of files that a build would leave as they are.
     pub up_to_date: usize,
-}
-
-impl ProjectCheck {
-    /// Turns each warning into an error, for `--strict`.
-    pub fn deny_warnings(self) -> Self {
-        let diagnostics = self.diagnostics.into_iter().map(|diagnostic| match diagnostic.level {
-            Level::Warn => Diagnostic { level: Level::Deny, ..diagnostic },
-            _ => diagnostic,
-        });
-        Self { diagnostics: diagnostics.collect(), ..self }
-    }
 }
 
 /// Writes nothing.

@@ -43,6 +43,7 @@ impl BuildContext<'_> {
 
     /// Applies the project's `lints`.
     pub fn apply_lint_levels(&self, diagnostics: Diagnostics) -> Diagnostics {
+        let diagnostics = lint::soften_for_third_parties(diagnostics, &self.project.packs);
         lint::apply_lint_levels(diagnostics, Some(&self.project.config))
     }
 

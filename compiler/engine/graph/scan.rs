@@ -83,7 +83,7 @@ impl<'a> ModuleScanner<'a> {
     fn parse_inputs(&self, file: &ModuleFile, header: &Header) -> Digest {
         let seen_at = file.in_place.as_ref().map(|source| &source.seen_at);
         let clients = header.native.is_some().then_some(self.clients);
-        Digest::of_value(&(file.implied, &file.name, seen_at, clients))
+        Digest::of_value(&(file.implied, &file.name, file.is_third_party, seen_at, clients))
     }
 }
 

@@ -11,6 +11,7 @@
 //!
 //! It never changes a file that it imports.
 
+mod as_found;
 mod config;
 mod copies;
 mod destination;
@@ -31,6 +32,7 @@ use std::path::Path;
 use crate::diagnostic::{Diagnostic, Diagnostics, rules};
 use crate::files::Tree;
 use crate::source::project::{Project, ProjectLock};
+pub use as_found::{ImpliedProject, implied_project};
 pub use copies::Drift;
 use destination::ImportDestination;
 use foreign::ForeignSetup;
@@ -39,6 +41,7 @@ pub use options::{ImportOptions, parse_globs};
 use proposal::ImportProposal;
 pub use report::ImportReport;
 use survey::ClientSurvey;
+pub use survey::is_sample;
 
 /// Imports into the project at or above `here`, or starts one in `here`. The files to import are in
 /// `source`, or else in that project's own folder.

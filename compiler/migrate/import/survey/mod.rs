@@ -19,7 +19,9 @@ use crate::source::discover::ModuleFile;
 use crate::source::module::Kind;
 use crate::source::native::{Clients, Generated, InPlace, read_sources};
 use crate::text::yaml::Spanned;
-use roots::{RootSearch, is_committable};
+pub use roots::RootSearch;
+use roots::is_committable;
+pub use samples::is_sample;
 
 /// The clients' own files in the folder that is imported.
 pub struct ClientSurvey<'t> {
