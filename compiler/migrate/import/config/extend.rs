@@ -2,36 +2,21 @@
 
 use serde_json::{Value as Json, json};
 
-use super::edit::edit;
-use crate::diagnostic::{Result, Span, rules};
+use crate::diagnostic::Result;
 use crate::files::RelPath;
+use crate::migrate::config_edit;
 use crate::migrate::import::copies::ModuleCopy;
 use crate::migrate::import::destination::ExistingConfig;
 use crate::migrate::import::proposal::ImportProposal;
-use crate::source::config::{self, Config};
+use crate::source::config::Config;
 use crate::source::settings::Keys;
-use crate::text::yaml::parse;
-use crate::text::{Text, front_matter};
+use crate::text::front_matter;
 
 /// The old text with what it lacks. Its comments and its layout stay.
 pub fn extended_text(existing: &ExistingConfig, proposal: &ImportProposal<'_>) -> Result<String> {
-    let old = parse_config(&existing.text)?;
+    let old = config_edit::parse(&existing.text)?;
     let new = extended_data(&old, &existing.config, proposal);
-
-    // The editor does not know all of YAML, so its result is parsed again and compared.
-    if let Some(text) = edit(&existing.text, &old, &new)
-        && parse_config(&text).is_ok_and(|data| data == new)
-    {
-        return Ok(text);
-    }
-    Err(rules::NOT_OWNED
-        .says("kfc cannot add keys to this kf.yaml")
-        .at(&Span::whole(&RelPath::fixed(config::FILE)))
-        .hint("start each of its top-level keys on a line of its own, without braces"))
-}
-
-fn parse_config(text: &str) -> Result<Json> {
-    Ok(parse(&Text::of_file(&RelPath::fixed(config::FILE), text.into()))?.to_json())
+    config_edit::edited(&existing.text, &old, &new)
 }
 
 /// What kf.yaml is to say. `old` and `config` are what it says now, as written and as understood.

@@ -2,16 +2,12 @@
 //!
 //! It never writes the file, and never changes a value that the user has set in it.
 
-mod edit;
 mod extend;
 mod new;
-mod spelling;
 
 use super::proposal::ImportProposal;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files::RelPath;
-use crate::files::encoding::encode_like;
-use crate::source::config;
+use crate::diagnostic::Result;
+use crate::migrate::config_edit;
 
 pub fn config_text(proposal: &ImportProposal<'_>) -> Result<String> {
     match &proposal.destination.existing {
@@ -27,8 +23,5 @@ pub fn config_bytes(proposal: &ImportProposal<'_>) -> Result<Option<Vec<u8>>> {
     if existing.text == text {
         return Ok(None);
     }
-    let file = RelPath::fixed(config::FILE);
-    let before = std::fs::read(proposal.destination.tree.on_disk(&file))
-        .map_err(|error| Diagnostic::io("read", &file, error))?;
-    encode_like(&before, &text).map(Some).ok_or_else(|| Diagnostic::not_unicode(&file))
+    config_edit::encoded(&text, &proposal.destination.tree).map(Some)
 }

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde_json::{Value as Json, json};
 
-use super::spelling::{block, flow};
+use crate::migrate::config_edit::spelling::{block, flow};
 use crate::migrate::import::proposal::ImportProposal;
 use crate::source::settings::Keys;
 use crate::source::starter;

@@ -41,6 +41,7 @@ fn edit_map(map: &Mapping, old: &Json, new: &Keys) -> Option<()> {
             edit_map(&inner, &old[key], keys)?;
         } else if let Json::Array(before) = &old[key]
             && let Json::Array(after) = value
+            && !after.is_empty()
             && let Some(list) = map.get_sequence(key)
         {
             edit_list(&list, before, after)?;
@@ -53,6 +54,16 @@ fn edit_map(map: &Mapping, old: &Json, new: &Keys) -> Option<()> {
 
 /// The items that keep their order stay, with their comments. The rest of `new` is appended.
 fn edit_list(list: &Sequence, old: &[Json], new: &[Json]) -> Option<()> {
+    // One item that has only changed keeps its place too.
+    let mut changed = (0..old.len()).filter(|&position| old.get(position) != new.get(position));
+    if old.len() == new.len()
+        && let (Some(position), None) = (changed.next(), changed.next())
+        && let (before @ Json::Object(_), Json::Object(keys)) = (&old[position], &new[position])
+        && let Some(YamlNode::Mapping(item)) = list.get(position)
+    {
+        return edit_map(&item, before, keys);
+    }
+
     let mut wanted = new.iter().peekable();
     let mut unwanted = Vec::new();
     for (position, item) in old.iter().enumerate() {
