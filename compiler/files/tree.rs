@@ -324,7 +324,9 @@ impl Tree {
         let real = dunce::canonicalize(&named).inspect_err(|_| self.record_if_dangling(&named))?;
 
         // Mounts come first, since a fetched pack also lies under the project's `.kf`.
-        let mut roots = self.mounts.iter().map(|mount| &mount.real).chain([&self.root]);
+        // A link in a pack from outside must not pull in the project's files.
+        let project = (!self.is_mounted(path)).then_some(&self.root);
+        let mut roots = self.mounts.iter().map(|mount| &mount.real).chain(project);
         let Some(inside) = roots.find_map(|root| real.strip_prefix(root).ok()) else {
             return Err(FileError::Outside);
         };

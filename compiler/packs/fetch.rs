@@ -1,17 +1,17 @@
 //! Fetches the packs that come from git, which is the only step of compiling that uses the network.
 
 use std::path::Path;
-use std::{fs, io};
 
-use super::lock::{self, PACKS_FOLDER, PackLockFile, Pin, content_hash};
+use super::lock::{self, GitPack, PackLockFile, Pin};
+use super::store::{self, CopyState};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
-use crate::files::{Tree, local};
+use crate::files::Tree;
 use crate::process::git;
+use crate::process::git_clone::ScratchClone;
 use crate::source::config::Config;
-use crate::source::project::ProjectLock;
 
 /// What to do with a pack that kf.lock already pins.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum PinPolicy {
     /// Fetch the pinned commit.
     Keep,
@@ -19,35 +19,35 @@ pub enum PinPolicy {
     Update,
 }
 
-/// Fetches each git pack that kf.yaml names, and makes kf.lock list exactly those.
-pub fn fetch(project: &Path, policy: PinPolicy) -> Result<Vec<Pin>, Diagnostics> {
-    let tree =
-        Tree::new(project).map_err(|error| Diagnostic::io("open", project.display(), error))?;
-    let config = load_config(&tree)?;
-    let _lock = ProjectLock::acquire(project)?;
-    let old = PackLockFile::load(&tree)?;
-
+/// Fetches each git pack that kf.yaml names, and returns what kf.lock should then say.
+pub fn fetch(
+    tree: &Tree,
+    old: &PackLockFile,
+    policy: PinPolicy,
+) -> Result<PackLockFile, Diagnostics> {
+    let config = load_config(tree)?;
     let mut new = PackLockFile::default();
     let target_packs = config.targets.values().flat_map(|target| target.packs.iter().flatten());
-    for pack in config.packs.iter().chain(target_packs) {
+    for written in config.packs.iter().chain(target_packs) {
         // A git pack without a `rev` is reported by the build.
-        let (Some(url), Some(rev)) = (&pack.git, &pack.rev) else { continue };
-        if new.pin(url, rev).is_some() {
+        let Some(pack) = GitPack::of(written).filter(|pack| new.pin(pack).is_none()) else {
             continue;
-        }
-        let pinned = match policy {
-            PinPolicy::Keep => old.pin(url, rev),
-            PinPolicy::Update => None,
         };
-        let pin =
-            fetch_pack(tree.root(), url, rev, pinned).map_err(|error| error.at(&pack.span))?;
-        new.packs.push(pin);
+        let is_same_revision = |pin: &&Pin| pin.git == pack.git && pin.rev == pack.rev;
+        let pin = match (policy, old.pin(&pack)) {
+            (PinPolicy::Keep, Some(pinned)) => {
+                restore(tree.root(), pinned).map(|()| pinned.clone())
+            }
+            // Only its list of skills may have changed, which does not move the pin.
+            (PinPolicy::Keep, None) => {
+                let commit = old.packs.iter().find(is_same_revision).map(|pin| &pin.commit);
+                download(tree.root(), &pack, commit.unwrap_or(&pack.rev))
+            }
+            (PinPolicy::Update, _) => download(tree.root(), &pack, &pack.rev),
+        };
+        new.packs.push(pin.map_err(|error| error.at(&written.span))?);
     }
-
-    if new.packs != old.packs {
-        new.save(project)?;
-    }
-    Ok(new.packs)
+    Ok(new)
 }
 
 /// Fetches what kf.lock pinned at another commit, so that `kfc diff --base` can compile it.
@@ -58,9 +58,9 @@ pub fn fetch_for_commit(project: &Path, revision: &str) -> Result<Vec<Pin>, Diag
     // The project's folder may not have existed at that commit.
     let Ok(tree) = Tree::new(&export.root) else { return Ok(Vec::new()) };
 
-    let mut pins = Vec::new();
-    for pin in &PackLockFile::load(&tree)?.packs {
-        pins.push(fetch_pack(project, &pin.git, &pin.rev, Some(pin))?);
+    let pins = PackLockFile::load(&tree)?.packs;
+    for pin in &pins {
+        restore(project, pin)?;
     }
     Ok(pins)
 }
@@ -74,47 +74,34 @@ fn load_config(tree: &Tree) -> Result<Config, Diagnostics> {
     }
 }
 
-/// Fetches the `pinned` commit, or `rev` if there is no pin. An intact copy is not fetched again.
-fn fetch_pack(project: &Path, url: &str, rev: &str, pinned: Option<&Pin>) -> Result<Pin> {
-    if let Some(pin) = pinned
-        && content_hash(&pin.folder(project)).is_ok_and(|hash| hash == pin.hash)
-    {
-        return Ok(pin.clone());
+/// Fetches what is `pinned`, unless its copy is intact.
+pub fn restore(project: &Path, pinned: &Pin) -> Result<()> {
+    if store::state_of(pinned, project) == CopyState::Intact {
+        store::vouch_for(pinned, project);
+        return Ok(());
     }
-
-    let cannot_fetch = |error| {
-        Diagnostic::io("fetch", url, error)
-            .hint("check the URL and `rev`, and that git can reach it")
-    };
-    let scratch = scratch_folder(project).map_err(cannot_fetch)?;
-    let files = scratch.path().join("files");
-    let revision = pinned.map_or(rev, |pin| &pin.commit);
-    let commit =
-        git::fetch(project, url, revision, scratch.path(), &files).map_err(cannot_fetch)?;
-
-    let hash = content_hash(&files).map_err(|unreadable| {
-        let fault = Diagnostic::from(unreadable);
-        Diagnostic { message: format!("cannot pin {url}: {}", fault.message), ..fault }
-    })?;
-    let pin = Pin { git: url.into(), rev: rev.into(), commit, hash };
-    if pinned.is_some_and(|pinned| *pinned != pin) {
-        return Err(rules::PACK_LOCK
-            .says(format!("what {url} has at {} does not match {}", pin.commit, lock::FILE))
-            .hint("if you trust the change, run `kfc fetch --update`"));
+    let found = download(project, &pinned.pack(), &pinned.commit)?;
+    if found.commit == pinned.commit && found.hash == pinned.hash {
+        return Ok(());
     }
-    move_into_place(&files, &pin.folder(project)).map_err(cannot_fetch)?;
-    Ok(pin)
+    Err(rules::PACK_LOCK
+        .says(format!("what {} has at {} does not match {}", found.git, found.commit, lock::FILE))
+        .hint("if you trust the change, run `kfc fetch --update`"))
 }
 
-/// Beside the fetched packs, since a rename cannot cross file systems.
-fn scratch_folder(project: &Path) -> io::Result<tempfile::TempDir> {
-    let packs = local::folder(&local::dir(project)?.join(PACKS_FOLDER))?;
-    tempfile::tempdir_in(packs)
+fn download(project: &Path, pack: &GitPack, revision: &str) -> Result<Pin> {
+    let clone = clone(project, &pack.git)?;
+    let commit = clone.resolve(revision).map_err(|error| cannot_fetch(&pack.git, &error))?;
+    let files = clone.files_of(&commit).map_err(|error| cannot_fetch(&pack.git, &error))?;
+    store::keep(project, pack, &commit, &files)
 }
 
-fn move_into_place(files: &Path, folder: &Path) -> io::Result<()> {
-    local::folder(folder.parent().unwrap_or(folder))?;
-    // Usually there is no old copy. If one cannot be removed, the rename fails.
-    fs::remove_dir_all(folder).ok();
-    fs::rename(files, folder)
+pub fn clone(project: &Path, url: &str) -> Result<ScratchClone> {
+    let clone =
+        store::scratch_folder(project).and_then(|scratch| ScratchClone::new(project, url, scratch));
+    clone.map_err(|error| cannot_fetch(url, &error))
+}
+
+pub fn cannot_fetch(url: &str, error: &std::io::Error) -> Diagnostic {
+    Diagnostic::io("fetch", url, error).hint("check the URL and `rev`, and that git can reach it")
 }

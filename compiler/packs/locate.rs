@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::lock::{self, PackLockFile, content_hash};
+use super::lock::{self, GitPack, PackLockFile};
+use super::store::{self, CopyState};
 use crate::diagnostic::{Diagnostics, Result, Span, rules, suggest};
 use crate::files::{RelPath, Tree};
 use crate::source::config::PackRef;
+use crate::source::discover::SKILL_FILE;
 use crate::source::pack::{FILE, Pack, PackLocator};
 use crate::text::yaml::{Short, Spanned};
 
@@ -26,11 +28,11 @@ impl PackLocator for PackFinder<'_> {
             return self.in_repository(tree, url, wanted);
         }
         if let Some(path) = &wanted.path {
-            return at_path(tree, path, &wanted.span);
+            return at_path(tree, path, wanted);
         }
         let name = wanted.name.as_deref().unwrap_or_default();
         if name.contains('/') {
-            at_path(tree, name, &wanted.span)
+            at_path(tree, name, wanted)
         } else {
             by_name(tree, available, name, &wanted.span)
         }
@@ -48,7 +50,7 @@ impl PackFinder<'_> {
         let repository = fetched_copy(tree, project, url, wanted)?;
         if let Ok(top) = tree.mount(&repository)
             && let Some(inside) = RelPath::new(wanted.path.as_deref().unwrap_or_default())
-            && tree.exists(&top.join(&inside).child(FILE))
+            && missing_file(tree, &top.join(&inside), wanted).is_none()
         {
             return Ok(top.join(&inside));
         }
@@ -66,7 +68,7 @@ fn fetched_copy(
     url: &str,
     wanted: &Spanned<Short<PackRef>>,
 ) -> Result<PathBuf> {
-    let Some(rev) = &wanted.rev else {
+    let Some(pack) = GitPack::of(wanted) else {
         return Err(rules::INVALID_VALUE
             .says("a pack from git needs a `rev`")
             .at(&wanted.span)
@@ -76,29 +78,48 @@ fn fetched_copy(
         |message: String| rules::PACK_LOCK.says(message).at(&wanted.span).hint("run `kfc fetch`");
 
     let lock_file = PackLockFile::load(tree)?;
-    let Some(pin) = lock_file.pin(url, rev) else {
-        return Err(needs_fetch(format!("{} does not pin {url} at `{rev}`", lock::FILE)));
+    let Some(pin) = lock_file.pin(&pack) else {
+        let what = if pack.skills.is_empty() { "" } else { "these skills of " };
+        return Err(needs_fetch(format!(
+            "{} does not pin {what}{url} at `{}`",
+            lock::FILE,
+            pack.rev
+        )));
     };
-    let folder = pin.folder(project);
-    let Ok(hash) = content_hash(&folder) else {
-        return Err(needs_fetch(format!("{url} has not been fetched")));
-    };
-    if hash != pin.hash {
-        let message =
-            format!("the fetched copy of {url} does not match its hash in {}", lock::FILE);
-        return Err(needs_fetch(message));
+    match store::state_of(pin, project) {
+        CopyState::Intact => Ok(pin.folder(project)),
+        CopyState::Missing => Err(needs_fetch(format!("{url} has not been fetched"))),
+        CopyState::Changed => Err(needs_fetch(format!(
+            "the fetched copy of {url} does not match its hash in {}",
+            lock::FILE
+        ))),
     }
-    Ok(folder)
 }
 
-fn at_path(tree: &mut Tree, path: &str, span: &Span) -> Result<RelPath> {
-    match tree.mount(Path::new(path)) {
-        Ok(folder) if tree.exists(&folder.child(FILE)) => Ok(folder),
-        _ => Err(rules::MISSING_FILE
-            .says(format!("there is no {FILE} in `{path}`"))
-            .at(span)
-            .hint("give the pack's folder, relative to kf.yaml")),
+fn at_path(tree: &mut Tree, path: &str, wanted: &Spanned<Short<PackRef>>) -> Result<RelPath> {
+    let missing = match tree.mount(Path::new(path)) {
+        Ok(folder) => match missing_file(tree, &folder, wanted) {
+            Some(missing) => missing,
+            None => return Ok(folder),
+        },
+        Err(_) => marker_files(wanted).remove(0),
+    };
+    Err(rules::MISSING_FILE
+        .says(format!("there is no {missing} in `{path}`"))
+        .at(&wanted.span)
+        .hint("give the pack's folder, relative to kf.yaml"))
+}
+
+fn missing_file(tree: &Tree, folder: &RelPath, wanted: &PackRef) -> Option<RelPath> {
+    marker_files(wanted).into_iter().find(|file| !tree.exists(&folder.join(file)))
+}
+
+/// The files that a folder must have to be this pack. There is at least one.
+fn marker_files(wanted: &PackRef) -> Vec<RelPath> {
+    if wanted.skills.is_empty() {
+        return vec![RelPath::fixed(FILE)];
     }
+    wanted.skills.iter().map(|skill| skill.child(SKILL_FILE)).collect()
 }
 
 /// A pack answers to its folder's name and to the `name` in its pack.yaml. The project's own packs

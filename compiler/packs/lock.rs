@@ -5,30 +5,54 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::powers::PackPowers;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span};
 use crate::files::atomic::{self, FileMode};
-use crate::files::{Digest, LOCAL_DIR, RelPath, Tree, Unreadable};
-use crate::text::limits::FILE_BYTES;
+use crate::files::{Digest, DraftFile, DraftFiles, LOCAL_DIR, RelPath, Tree};
+use crate::source::config::PackRef;
 use crate::text::yaml::{self, FORMAT, Node};
 
 pub const FILE: &str = "kf.lock";
 /// Where fetched packs are kept, under `.kf`.
 pub const PACKS_FOLDER: &str = "packs";
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct PackLockFile {
     pub packs: Vec<Pin>,
 }
 
-/// What one `git` and `rev` of kf.yaml stood for when the pack was fetched.
+/// What kf.yaml asks for from one repository.
+#[derive(Clone, PartialEq)]
+pub struct GitPack {
+    pub git: String,
+    pub rev: String,
+    /// From the top of the repository. If there are any, only these folders are kept.
+    pub skills: Vec<RelPath>,
+}
+
+/// What a [`GitPack`] stood for when it was fetched.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Pin {
     pub git: String,
     pub rev: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skills: Vec<RelPath>,
     pub commit: String,
     /// Of every file's path and bytes.
     pub hash: Digest,
+    /// kfc 0.1.0 did not record this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub may: Option<PackPowers>,
+}
+
+impl GitPack {
+    /// `None` if the pack is not from git, or lacks a `rev`.
+    pub fn of(pack: &PackRef) -> Option<Self> {
+        let folder = pack.path.as_deref().and_then(RelPath::new).unwrap_or_default();
+        let skills = pack.skills.iter().map(|skill| folder.join(skill)).collect();
+        Some(Self { git: pack.git.clone()?, rev: pack.rev.clone()?, skills })
+    }
 }
 
 impl PackLockFile {
@@ -47,21 +71,32 @@ impl PackLockFile {
         }
     }
 
-    pub fn save(&self, project: &Path) -> Result<()> {
+    pub fn text(&self) -> String {
         let keys =
             Node::from_json(json!({"format": FORMAT, "packs": self.packs}), &Span::default());
-        let keys = yaml::document(keys.pairs());
-        let text = format!("# Written by `kfc fetch`. Commit it.\n{}", keys.as_str());
-        atomic::write(&project.join(FILE), text.as_bytes(), FileMode::Plain)
+        format!("# Written by `kfc fetch`. Commit it.\n{}", yaml::document(keys.pairs()).as_str())
+    }
+
+    pub fn save(&self, project: &Path) -> Result<()> {
+        atomic::write(&project.join(FILE), self.text().as_bytes(), FileMode::Plain)
             .map_err(|error| Diagnostic::io("write", FILE, error))
     }
 
-    pub fn pin(&self, url: &str, rev: &str) -> Option<&Pin> {
-        self.packs.iter().find(|pin| pin.git == url && pin.rev == rev)
+    /// For a build that is tried before this is saved.
+    pub fn as_draft(&self) -> DraftFiles {
+        DraftFiles::new([(RelPath::fixed(FILE), DraftFile::plain(self.text()))].into())
+    }
+
+    pub fn pin(&self, pack: &GitPack) -> Option<&Pin> {
+        self.packs.iter().find(|pin| pin.pack() == *pack)
     }
 }
 
 impl Pin {
+    pub fn pack(&self) -> GitPack {
+        GitPack { git: self.git.clone(), rev: self.rev.clone(), skills: self.skills.clone() }
+    }
+
     /// Where the pack's files are kept: `.kf/packs/HASH/NAME`. Messages and manifests show NAME.
     pub fn folder(&self, project: &Path) -> PathBuf {
         let packs = project.join(LOCAL_DIR).join(PACKS_FOLDER);
@@ -70,28 +105,11 @@ impl Pin {
 }
 
 /// The last part of a git URL, without `.git`.
-fn repository_name(url: &str) -> &str {
+pub fn repository_name(url: &str) -> &str {
     let path = url.trim_end_matches(['/', '\\']).trim_end_matches(".git");
     let name = path.rsplit_once(['/', '\\', ':']).map_or(path, |(_, name)| name);
     // A URL such as `..` gives no name that is fit for a folder.
     if name.contains(char::is_alphanumeric) { name } else { "pack" }
-}
-
-/// The hash that a [`Pin`] records.
-pub fn content_hash(folder: &Path) -> Result<Digest, Unreadable> {
-    let root = RelPath::default();
-    let tree = Tree::new(folder)
-        .map_err(|error| Unreadable { path: root.clone(), error: error.into() })?;
-
-    let mut files = Vec::new();
-    // What a walk refuses, such as a link that leads out, is never built and so is not hashed.
-    for entry in tree.walk(&root).into_iter().flatten() {
-        match tree.read(&entry, FILE_BYTES) {
-            Ok(bytes) => files.push((Digest::of(bytes), entry.path)),
-            Err(error) => return Err(Unreadable { path: entry.path, error }),
-        }
-    }
-    Ok(Digest::of_value(&files))
 }
 
 #[cfg(test)]

@@ -5,7 +5,11 @@
 mod fetch;
 mod locate;
 mod lock;
+mod powers;
+mod store;
 
-pub use fetch::{PinPolicy, fetch, fetch_for_commit};
+pub use fetch::{PinPolicy, cannot_fetch, clone, fetch, fetch_for_commit, restore};
 pub use locate::PackFinder;
-pub use lock::Pin;
+pub use lock::{GitPack, PackLockFile, Pin, repository_name};
+pub use powers::PackPowers;
+pub use store::keep;

@@ -131,6 +131,9 @@ pub struct PackRef {
     pub git: Option<String>,
     /// The tag, branch or commit to fetch.
     pub rev: Option<String>,
+    /// The folders of the skills to take, from the pack's folder, which then needs no pack.yaml.
+    /// They are plain text: they have no directives, and no `kf` key.
+    pub skills: Vec<RelPath>,
 }
 
 /// The output that `kfc bless` saves as approved, and that `kfc diff --golden` compares with.

@@ -10,6 +10,7 @@ use crate::files::{RelPath, Tree, TreeEntry};
 pub const MODULES: &str = "modules";
 /// The folder of one person's modules, which are not committed.
 pub const LOCAL: &str = "local";
+pub const SKILL_FILE: &str = "SKILL.md";
 pub const WIKI: &str = "wiki";
 /// The folder in the wiki that holds checks, and not entries.
 pub const VALIDATION: &str = "validation";
@@ -35,6 +36,8 @@ pub struct ModuleFile {
     pub files: Vec<TreeEntry>,
     /// Present if it is listed under `sources` in kf.yaml.
     pub in_place: Option<SourceInPlace>,
+    /// It is someone else's skill, and so may not steer the build.
+    pub is_third_party: bool,
 }
 
 /// How a module under `sources` was found.
@@ -62,7 +65,16 @@ impl ModuleFile {
         name: String,
     ) -> Self {
         let base = base.clone();
-        Self { entry, pack: None, base, implied, name, files: Vec::new(), in_place: None }
+        Self {
+            entry,
+            pack: None,
+            base,
+            implied,
+            name,
+            files: Vec::new(),
+            in_place: None,
+            is_third_party: false,
+        }
     }
 }
 
@@ -107,6 +119,29 @@ impl Inventory {
                 module.files = files;
             }
         }
+    }
+
+    /// All of `entries` belong to the skill in `folder`, even another skill or a pack.yaml.
+    pub fn add_third_party_skill(
+        &mut self,
+        folder: &RelPath,
+        pack: PackId,
+        mut entries: Vec<TreeEntry>,
+    ) {
+        // Locating the pack has reported a skill that lacks its file.
+        let Some(position) = entries.iter().position(|it| it.path == folder.child(SKILL_FILE))
+        else {
+            return;
+        };
+        let name = folder.name().trim_start_matches('@').into();
+        let module =
+            ModuleFile::new(entries.remove(position), &folder.parent(), Some(Kind::Skill), name);
+        self.modules.push(ModuleFile {
+            pack: Some(pack),
+            files: entries,
+            is_third_party: true,
+            ..module
+        });
     }
 
     pub fn add_wiki(&mut self, base: &RelPath, entries: Vec<TreeEntry>) {
@@ -258,7 +293,7 @@ impl<'b> FileClassifier<'b> {
 }
 
 fn is_skill(path: &RelPath) -> bool {
-    path.name().eq_ignore_ascii_case("SKILL.md")
+    path.name().eq_ignore_ascii_case(SKILL_FILE)
 }
 
 /// Whether a file is Markdown, and not a notice such as a README.

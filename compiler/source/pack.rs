@@ -22,6 +22,8 @@ pub struct Pack {
     pub plugin: Keys,
     pub flags: Flags,
     pub settings: Settings,
+    /// If there are any, the pack is only these folders of someone else's skills.
+    pub skills: Vec<RelPath>,
 }
 
 /// A pack: `pack.yaml`.
@@ -69,7 +71,26 @@ impl Pack {
             plugin: file.plugin,
             flags: file.flags,
             settings,
+            skills: Vec::new(),
         })
+    }
+
+    fn of_skills(folder: &RelPath, skills: Vec<RelPath>) -> Self {
+        Self {
+            folder: folder.clone(),
+            name: folder.name().trim_start_matches('@').into(),
+            version: None,
+            description: None,
+            plugin: Keys::new(),
+            flags: Flags::new(),
+            settings: Settings::default(),
+            skills,
+        }
+    }
+
+    /// The folders that hold its sources.
+    pub fn folders(&self) -> &[RelPath] {
+        if self.skills.is_empty() { std::slice::from_ref(&self.folder) } else { &self.skills }
     }
 }
 
@@ -87,18 +108,32 @@ impl Packs {
         &mut self,
         tree: &Tree,
         folder: &RelPath,
+        skills: &[RelPath],
         diagnostics: &mut Diagnostics,
     ) -> Option<PackId> {
-        if let Some(id) = self.ids().find(|&id| self[id].folder == *folder) {
+        let skills: Vec<_> = skills.iter().map(|skill| folder.join(skill)).collect();
+        if let Some(id) =
+            self.ids().find(|&id| self[id].folder == *folder && self[id].skills == skills)
+        {
             return Some(id);
         }
         let id = PackId(self.0.len());
-        self.0.push(Pack::load(tree, folder, diagnostics)?);
+        let pack = if skills.is_empty() {
+            Pack::load(tree, folder, diagnostics)?
+        } else {
+            Pack::of_skills(folder, skills)
+        };
+        self.0.push(pack);
         Some(id)
     }
 
     pub fn ids(&self) -> impl Iterator<Item = PackId> + use<> {
         (0..self.0.len()).map(PackId)
+    }
+
+    /// Whether `path` is part of someone else's skill.
+    pub fn is_third_party(&self, path: &RelPath) -> bool {
+        self.iter().flat_map(|pack| &pack.skills).any(|skill| path.is_within(skill))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Pack> {

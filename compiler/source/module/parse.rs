@@ -28,6 +28,7 @@ pub fn parse(
 ) -> Module {
     let mut parts = match &file.in_place {
         Some(source) => split_in_place(file, text, spot_at(&source.seen_at), diagnostics),
+        None if file.is_third_party => split_third_party(&text, diagnostics),
         None => split_module(&text, spot_at, diagnostics),
     };
     let mut header = read_header(file, &mut parts, diagnostics);
@@ -95,6 +96,15 @@ fn split_module(
     let homes = parts.options.from.iter().map(|path| path.value.clone()).collect();
     let source = NativeSource { homes, spot: Some(spot), written: split.written };
     ModuleParts { body: split.body, native: Some(source), ..parts }
+}
+
+/// Through `kf`, someone else's skill could make itself always on, or choose a path to write.
+fn split_third_party(text: &Text, diagnostics: &mut Diagnostics) -> ModuleParts {
+    let KeysAndBody { mut keys, body } = front_matter::parse(text, diagnostics);
+    keys.remove("kf");
+    let mut parts = ModuleParts::new(keys, body, diagnostics);
+    parts.options.literal = true;
+    parts
 }
 
 /// Splits a file that is listed under `sources`.

@@ -6,13 +6,13 @@ use super::{Clients, Generated, SettingsFile};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::{FileError, Links, RelPath, Tree, TreeEntry, Unreadable};
 use crate::source::binding::has_banner;
-use crate::source::discover::{Inventory, ModuleFile, SourceInPlace, without_extension};
+use crate::source::discover::{
+    Inventory, ModuleFile, SKILL_FILE, SourceInPlace, without_extension,
+};
 use crate::source::kind::Kind;
 use crate::source::negation::Negatable;
 use crate::text::markdown;
 use crate::text::yaml::Spanned;
-
-const SKILL_FILE: &str = "SKILL.md";
 
 #[derive(Default)]
 pub struct FoundSources {

@@ -14,7 +14,7 @@ use super::config::{self, Config};
 use super::discover::{Inventory, LOCAL, MODULES, WIKI};
 pub use super::library::Library;
 use super::native::{self, Clients, Generated, InPlace};
-use super::pack::{self, PackLocator, Packs};
+use super::pack::{self, Pack, PackLocator, Packs};
 use super::settings::Settings;
 use super::target::{LoadRequest, Target};
 use super::{profile, taxonomy};
@@ -22,6 +22,9 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::files::{RelPath, Tree, TreeEntry};
 pub use locking::ProjectLock;
 use targets::TargetResolver;
+
+/// What people call kf.yaml by mistake.
+pub const MISSPELLINGS: [&str; 3] = ["kf.yml", "kfc.yaml", "kf.yaml.txt"];
 
 pub struct Project {
     pub tree: Tree,
@@ -84,7 +87,8 @@ impl Project {
             diagnostics,
         };
         let targets = resolver.resolve();
-        available_packs.extend(packs.iter().map(|pack| pack.folder.clone()));
+        let with_own_file = packs.iter().filter(|pack| pack.skills.is_empty());
+        available_packs.extend(with_own_file.map(|pack| pack.folder.clone()));
         let bindings = targets.iter().map(|target| target.binding.clone()).collect();
 
         let mut project = Self {
@@ -112,8 +116,13 @@ impl Project {
     ) -> Inventory {
         let mut inventory = Inventory::default();
         for id in self.packs.ids() {
-            let folder = &self.packs[id].folder;
-            inventory.add(folder, Some(id), walk(&self.tree, folder, diagnostics), diagnostics);
+            let Pack { folder, skills, .. } = &self.packs[id];
+            if skills.is_empty() {
+                inventory.add(folder, Some(id), walk(&self.tree, folder, diagnostics), diagnostics);
+            }
+            for skill in skills {
+                inventory.add_third_party_skill(skill, id, walk(&self.tree, skill, diagnostics));
+            }
         }
         inventory.add(&self.modules_folder(), None, module_files, diagnostics);
         if request.personal && self.has_personal_layer() {
@@ -158,7 +167,7 @@ impl Project {
         if self.has_personal_layer() {
             paths.push(self.local_folder());
         }
-        paths.extend(self.packs.iter().map(|pack| pack.folder.clone()));
+        paths.extend(self.packs.iter().flat_map(Pack::folders).cloned());
 
         let behind_links = self.tree.linked_paths().into_iter().map(|linked| linked.real);
         paths.iter().map(|path| self.tree.on_disk(path)).chain(behind_links).collect()
@@ -171,7 +180,6 @@ impl Project {
 }
 
 fn no_project(start: &Path) -> Diagnostic {
-    const MISSPELLINGS: [&str; 3] = ["kf.yml", "kfc.yaml", "kf.yaml.txt"];
     let hint = match MISSPELLINGS.iter().find(|name| start.join(name).exists()) {
         Some(misspelt) => format!("rename {misspelt} to kf.yaml"),
         None => "run `kfc init` to start a project, or point to one with `-C DIR`".into(),

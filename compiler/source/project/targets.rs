@@ -168,7 +168,8 @@ impl<'a> TargetResolver<'a> {
         for reference in stated.iter().chain(&extra) {
             let folder = self.locator.locate(self.tree, self.available_packs, reference);
             if let Some(folder) = self.diagnostics.ok_or_report(folder)
-                && let Some(id) = self.packs.load(self.tree, &folder, self.diagnostics)
+                && let Some(id) =
+                    self.packs.load(self.tree, &folder, &reference.skills, self.diagnostics)
                 && !ids.contains(&id)
             {
                 ids.push(id);
