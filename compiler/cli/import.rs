@@ -8,6 +8,7 @@ use super::options::{Format, FormatOption};
 use super::print::{self, BOLD, counted, first_few};
 use super::{CommandContext, CommandStatus};
 use crate::diagnostic::{Diagnostics, listed};
+use crate::migrate::add::{PinnedSkills, pin_installed};
 use crate::migrate::import::{Drift, ImportOptions, ImportReport, LeftBehind, import, parse_globs};
 
 const MOST_NAMES: usize = 6;
@@ -26,6 +27,9 @@ pub struct ImportArgs {
     /// Do not import these files, folders or globs
     #[arg(long, value_name = "PATH")]
     exclude: Vec<String>,
+    /// Turn the skills in skills-lock.json, apm.lock.yaml and rulesync.lock into pinned packs
+    #[arg(long, conflicts_with_all = ["path", "dry_run"])]
+    pin: bool,
     /// Say what would be written, and write nothing
     #[arg(long, short = 'n')]
     dry_run: bool,
@@ -42,7 +46,36 @@ pub(super) fn run(args: &ImportArgs, context: &CommandContext) -> CommandStatus 
     if format == Format::Text {
         print_text(&report, args);
     }
-    print::succeed(format, report)
+    if !args.pin {
+        return print::succeed(format, report);
+    }
+
+    let pinned = match pin_installed(&context.dir) {
+        Ok(pinned) => pinned,
+        Err(diagnostics) => return context.fail(diagnostics, format),
+    };
+    if format == Format::Text {
+        print_pinned(&pinned);
+    }
+    let mut data = serde_json::json!(report);
+    data["pinned"] = serde_json::json!(pinned);
+    print::succeed(format, data)
+}
+
+fn print_pinned(pinned: &PinnedSkills) {
+    for left in &pinned.left {
+        print_labelled("not pinned", left);
+    }
+    print::line(format_args!("{BOLD}Pinned{BOLD:#} {}.", counted(pinned.skills.len(), "skill")));
+    if let Some(backups) = &pinned.backups {
+        print::line(format_args!(
+            "The installed copies have moved to {}; `kfc build` writes them anew.",
+            backups.display()
+        ));
+    }
+    if !pinned.skills.is_empty() {
+        print::line(format_args!("Take them out of {}.", listed(&pinned.lock_files)));
+    }
 }
 
 fn try_import(args: &ImportArgs, context: &CommandContext) -> Result<ImportReport, Diagnostics> {
