@@ -3,6 +3,7 @@
 //! It never decides what a command does: it passes the arguments to a lower layer, and prints
 //! what comes back.
 
+mod add;
 mod admin;
 mod adopt;
 mod binding;
@@ -58,7 +59,7 @@ use status::CommandStatus;
 #[command(
     name = "kfc",
     version,
-    after_help = "Start with `kfc init`, then `kfc build`. \
+    after_help = "Start with `kfc check`, then `kfc import --in-place` or `kfc init`. \
                   `kfc explain RULE` explains any diagnostic."
 )]
 struct Cli {
@@ -79,7 +80,7 @@ enum Command {
     Import(import::ImportArgs),
     /// Compile the sources and write each target's files
     Build(build::BuildArgs),
-    /// Lint the sources, and fail if the output is stale; writes nothing
+    /// Lint any repository's agent files, and fail if kfc's output is stale
     Check(check::CheckArgs),
     /// Show what a build would change; exits with 1 if anything would
     Diff(diff::DiffArgs),
@@ -96,6 +97,10 @@ enum Command {
     Doctor(doctor::DoctorArgs),
     /// Carry a hand edit in a generated file back to its source
     Adopt(adopt::AdoptArgs),
+    /// Take someone else's skills from a repository, a plugin or a marketplace
+    Add(add::AddArgs),
+    /// Take a skill or a pack out of kf.yaml
+    Remove(add::RemoveArgs),
     /// Fetch the packs that come from git, and pin them in kf.lock
     Fetch(fetch::FetchArgs),
     /// Save the current output as the baseline for `kfc diff --golden`
@@ -203,6 +208,8 @@ fn dispatch(command: Command, context: &CommandContext) -> CommandStatus {
         Command::Binding(args) => binding::run(&args, context),
         Command::Doctor(args) => doctor::run(&args, context),
         Command::Adopt(args) => adopt::run(&args, context),
+        Command::Add(args) => add::run(&args, context),
+        Command::Remove(args) => add::remove(&args, context),
         Command::Fetch(args) => fetch::run(&args, context),
         Command::Bless(args) => bless::run(&args, context),
         Command::Clean(args) => clean::run(&args, context),

@@ -3,7 +3,9 @@
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 mod access;
+mod adding;
 mod adopt;
+mod any_repository;
 mod audit;
 mod bad_input;
 mod bindings;
@@ -46,6 +48,7 @@ mod ordinary_files;
 mod other_writers;
 mod packs;
 mod personal;
+mod pinning;
 mod placeholders;
 mod plan_evidence;
 mod plans;
@@ -61,8 +64,10 @@ mod settings;
 mod several_clients;
 mod space;
 mod stale_output;
+mod stale_references;
 mod storage;
 mod structure;
+mod suspicious;
 mod tasks;
 mod team;
 mod teamwork;

@@ -1,0 +1,18 @@
+//! Takes other people's skills into a project, and keeps watch over what its packs may do.
+//!
+//! It never runs anything of theirs, and never saves kf.lock with a power that nobody was shown.
+
+mod audit;
+mod collection;
+mod foreign_locks;
+mod origin;
+mod pack_list;
+mod pin;
+mod remove;
+mod take;
+mod update;
+
+pub use pin::{PinnedSkills, pin_installed};
+pub use remove::remove;
+pub use take::{AddProposal, AddRequest};
+pub use update::{FetchReport, PackApproval, fetch};

@@ -1,0 +1,141 @@
+//! `kfc add`: works out what would be taken, so that it can be shown before it is saved.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::audit::powers_of;
+use super::collection::{ChosenSkills, SkillCollection};
+use super::origin::{OriginPlace, SkillOrigin};
+use super::pack_list::{PackList, SkillsItem};
+use super::update::PackApproval;
+use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
+use crate::files::{RelPath, Tree};
+use crate::packs::{self, PackPowers, repository_name};
+use crate::process::git_clone::ScratchClone;
+
+/// The repository's default branch.
+pub const DEFAULT_REV: &str = "HEAD";
+
+pub struct AddRequest<'a> {
+    pub source: &'a str,
+    /// With none, all are meant.
+    pub skills: &'a [String],
+    pub rev: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+pub struct AddProposal {
+    pub source: String,
+    /// `None` for a folder that is no repository.
+    pub commit: Option<String>,
+    /// The names of those that the project does not have yet.
+    pub skills: Vec<String>,
+    pub may: PackPowers,
+    pub left: Vec<String>,
+    #[serde(skip)]
+    list: PackList,
+}
+
+/// The files that skills are taken from.
+struct OriginFiles {
+    folder: PathBuf,
+    commit: Option<String>,
+    /// The files go with it.
+    _clone: Option<ScratchClone>,
+}
+
+impl AddProposal {
+    /// It writes nothing but the download, under `.kf`.
+    pub fn new(here: &Path, request: &AddRequest<'_>) -> Result<Self, Diagnostics> {
+        let mut list = PackList::open(here)?;
+        let SkillOrigin { place, rev, within } =
+            SkillOrigin::parse(request.source, here, list.tree.root())?;
+        let rev = request.rev.map(Into::into).or(rev);
+        if rev.is_some() && matches!(place, OriginPlace::Folder(_)) {
+            let error = rules::USAGE.says(format!("{} is no repository", place.as_str()));
+            return Err(error.hint("leave out `--rev`").into());
+        }
+
+        // More skills from a repository that is pinned already come from the same commit.
+        let is_same = |item: &SkillsItem| {
+            item.place == place && rev.as_ref().is_none_or(|rev| item.rev == *rev)
+        };
+        let (position, mut item) = match list.skills_items().find(|(_, item)| is_same(item)) {
+            Some((position, item)) => (Some(position), item),
+            None => (
+                None,
+                SkillsItem { place, rev: rev.unwrap_or(DEFAULT_REV.into()), skills: Vec::new() },
+            ),
+        };
+        let revision = list.pin_of(&item).map_or(&item.rev, |pin| &pin.commit);
+        let files = OriginFiles::get(list.tree.root(), &item.place, revision)?;
+
+        let ChosenSkills { mut skills, left } = choose(&files, &item, &within, request.skills)?;
+        skills.retain(|skill| !item.skills.contains(&skill.folder));
+        let folders: Vec<_> = skills.iter().map(|skill| skill.folder.clone()).collect();
+        let mut may = PackPowers::default();
+        if !folders.is_empty() {
+            may = powers_of(&files.folder, &folders)?;
+            item.skills.extend(folders);
+            list.put(position, &item, files.commit.as_deref().unwrap_or_default(), &files.folder)?;
+            list.try_build(&[])?;
+        }
+        let skills = skills.into_iter().map(|skill| skill.name).collect();
+        Ok(Self {
+            source: item.place.as_str().into(),
+            commit: files.commit,
+            skills,
+            may,
+            left,
+            list,
+        })
+    }
+
+    pub fn save(&self, approval: PackApproval) -> Result<()> {
+        if approval == PackApproval::Withheld && !self.may.suspicious.is_empty() {
+            return Err(rules::NOT_APPROVED
+                .says("these skills have suspicious instructions, so nothing was added")
+                .hint("read them; if you trust them, add `--approve`"));
+        }
+        if self.skills.is_empty() { Ok(()) } else { self.list.save() }
+    }
+}
+
+impl OriginFiles {
+    fn get(project: &Path, place: &OriginPlace, revision: &str) -> Result<Self> {
+        let OriginPlace::Repository(url) = place else {
+            return Ok(Self { folder: project.join(place.as_str()), commit: None, _clone: None });
+        };
+        let clone = packs::clone(project, url)?;
+        let commit = clone.resolve(revision).map_err(|error| packs::cannot_fetch(url, &error))?;
+        let folder = clone.files_of(&commit).map_err(|error| packs::cannot_fetch(url, &error))?;
+        Ok(Self { folder, commit: Some(commit), _clone: Some(clone) })
+    }
+}
+
+fn choose(
+    files: &OriginFiles,
+    item: &SkillsItem,
+    within: &RelPath,
+    names: &[String],
+) -> Result<ChosenSkills> {
+    let source = item.place.as_str();
+    let tree = Tree::new(&files.folder).map_err(|error| Diagnostic::io("read", source, error))?;
+    let chosen = SkillCollection::find(&tree, within, repository_name(source)).choose(names);
+    let chosen = chosen.map_err(|error| match &files.commit {
+        Some(commit) if !item.skills.is_empty() => {
+            let message = format!("{}, at the pinned commit {commit:.7}", error.message);
+            Diagnostic { message, ..error }
+        }
+        _ => error,
+    })?;
+    if chosen.skills.is_empty() {
+        let hint =
+            chosen.left.first().map_or("a skill is a folder with a SKILL.md in it", String::as_str);
+        return Err(rules::MISSING_FILE
+            .says(format!("there is no skill to take in {source}"))
+            .hint(hint));
+    }
+    Ok(chosen)
+}
