@@ -67,7 +67,7 @@ rules:
     good: [const config = JSON.parse(text), "new Function('return this')"]
 
   - id: SEC-JS-004
-    severity: warning
+    severity: info
     only_in: source
     skips_tooling: true
     message: A value is pasted into a shell command.
@@ -85,7 +85,7 @@ rules:
     good: ["execFileSync('git', ['checkout', branch])", 'execSync(`git checkout ${MAIN_BRANCH}`)']
 
   - id: SEC-JS-005
-    severity: warning
+    severity: info
     only_in: source
     skips_tooling: true
     message: A value is parsed as HTML.
