@@ -1,7 +1,7 @@
 //! Opens the sandbox for the commands that run a project's tools.
 
 use crate::diagnostic::{Result, rules};
-use crate::process::sandbox::{Isolation, Sandbox};
+use crate::process::sandbox::{Allowance, Isolation, Sandbox};
 
 #[derive(Default, clap::Args)]
 pub struct SandboxOptions {
@@ -20,7 +20,8 @@ impl SandboxOptions {
 }
 
 pub fn sandboxed(ports: &[u16]) -> Result<Isolation> {
-    Sandbox::open(ports).map(Isolation::Sandboxed).map_err(|reason| {
+    let allowance = Allowance { ports: ports.to_vec(), ..Allowance::default() };
+    Sandbox::open(allowance).map(Isolation::Sandboxed).map_err(|reason| {
         rules::NO_SANDBOX
             .says(format!("there is no sandbox: {reason}"))
             .hint("use Linux 6.2 or later, or name a container image in KF_SANDBOX_IMAGE")

@@ -17,7 +17,8 @@ use landlock::{
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities};
 
-use super::{limits, syscalls, toolchain};
+use super::limits::{self, Allowance};
+use super::{syscalls, toolchain};
 
 /// Linux 6.2. Before it, Landlock let any file be truncated.
 const OLDEST_ABI: ABI = ABI::V3;
@@ -33,35 +34,39 @@ pub struct Confinement {
     write: Vec<PathBuf>,
     #[arg(long)]
     port: Vec<u16>,
+    #[arg(long)]
+    reserves_memory: bool,
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
 }
 
-/// A command that runs `tool` confined. Of `tool`'s environment only the `PATH` is kept.
+/// A command that runs `tool` confined. It inherits no variable but the `PATH`, and keeps those that
+/// were set for it.
 pub fn wrap(
     tool: &Command,
     workspace: &Path,
     scratch: &Path,
-    ports: &[u16],
+    allowance: &Allowance,
 ) -> io::Result<Command> {
     // This is the running binary even after an upgrade has replaced its file.
     let mut kfc = Command::new("/proc/self/exe");
     kfc.arg("confine");
-    for path in toolchain::readable_paths() {
+    for path in toolchain::readable_paths().iter().chain(&allowance.readable) {
         kfc.arg("--read").arg(path);
     }
     for path in [workspace, scratch, Path::new("/dev/null")] {
         kfc.arg("--write").arg(path);
     }
-    for port in ports {
+    for port in &allowance.ports {
         kfc.arg(format!("--port={port}"));
     }
+    kfc.args(allowance.reserves_memory.then_some("--reserves-memory"));
     kfc.arg("--").arg(tool.get_program()).args(tool.get_args());
     kfc.current_dir(tool.get_current_dir().unwrap_or(workspace));
 
-    let own_path = tool.get_envs().find(|(name, _)| *name == "PATH").and_then(|(_, path)| path);
     kfc.env_clear().envs(toolchain::environment(scratch)?);
-    kfc.envs(own_path.map(OsString::from).or(env::var_os("PATH")).map(|path| ("PATH", path)));
+    kfc.envs(env::var_os("PATH").map(|path| ("PATH", path)));
+    kfc.envs(tool.get_envs().filter_map(|(name, value)| Some((name, value?))));
     Ok(kfc)
 }
 
@@ -79,7 +84,9 @@ impl Confinement {
     }
 
     fn enter(&self) -> Result<(), Box<dyn Error>> {
-        lower_limit(Resource::Data, limits::MEMORY_BYTES)?;
+        if !self.reserves_memory {
+            lower_limit(Resource::Data, limits::MEMORY_BYTES)?;
+        }
         lower_limit(Resource::Fsize, limits::FILE_BYTES)?;
         lower_limit(Resource::Core, 0)?;
         self.restrict_files_and_ports()?;

@@ -1,6 +1,18 @@
 //! What a sandboxed tool may use, together with all that it starts.
 
+use std::path::PathBuf;
+
 pub const MEMORY_BYTES: u64 = 2 << 30;
 pub const PROCESSES: u64 = 256;
 /// For each file that it writes.
 pub const FILE_BYTES: u64 = 1 << 30;
+
+/// What a caller lets its tool have besides.
+#[derive(Clone, Default)]
+pub struct Allowance {
+    /// The TCP ports that it may connect to.
+    pub ports: Vec<u16>,
+    pub readable: Vec<PathBuf>,
+    /// It may reserve any amount of memory, as Bun does. What it uses is still limited.
+    pub reserves_memory: bool,
+}

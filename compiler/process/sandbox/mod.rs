@@ -16,4 +16,5 @@ mod watch;
 
 #[cfg(target_os = "linux")]
 pub use confine::Confinement;
+pub use limits::Allowance;
 pub use runner::{Isolation, Sandbox};

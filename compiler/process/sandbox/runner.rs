@@ -6,6 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::container::ContainerRunner;
+use super::limits::Allowance;
 use crate::process::run::{self, Finished};
 
 const LONGEST_TRIAL: Duration = Duration::from_secs(120);
@@ -25,9 +26,7 @@ pub struct Sandbox(SandboxRunner);
 #[derive(Clone)]
 enum SandboxRunner {
     #[cfg(target_os = "linux")]
-    Landlock {
-        ports: Vec<u16>,
-    },
+    Landlock(Allowance),
     Container(ContainerRunner),
 }
 
@@ -58,10 +57,10 @@ impl Isolation {
 }
 
 impl Sandbox {
-    /// A container if `KF_SANDBOX_IMAGE` names one, and otherwise Landlock. Tools may connect to
-    /// the TCP `ports`. The error says why there is no sandbox.
-    pub fn open(ports: &[u16]) -> Result<Self, String> {
-        let sandbox = Self(SandboxRunner::choose(ports)?);
+    /// A container if `KF_SANDBOX_IMAGE` names one, and otherwise Landlock. The error says why
+    /// there is no sandbox.
+    pub fn open(allowance: Allowance) -> Result<Self, String> {
+        let sandbox = Self(SandboxRunner::choose(allowance)?);
         let trial = || {
             let folder = tempfile::tempdir()?;
             let mut nothing = Command::new("true");
@@ -84,8 +83,8 @@ impl Sandbox {
     ) -> io::Result<Finished> {
         match &self.0 {
             #[cfg(target_os = "linux")]
-            SandboxRunner::Landlock { ports } => {
-                let confined = super::confine::wrap(command, workspace, scratch, ports)?;
+            SandboxRunner::Landlock(allowance) => {
+                let confined = super::confine::wrap(command, workspace, scratch, allowance)?;
                 run::run_watched(confined, limit, &mut super::watch::watcher())
             }
             SandboxRunner::Container(runner) => runner.run(command, workspace, scratch, limit),
@@ -94,16 +93,16 @@ impl Sandbox {
 }
 
 impl SandboxRunner {
-    fn choose(ports: &[u16]) -> Result<Self, String> {
+    fn choose(allowance: Allowance) -> Result<Self, String> {
         match std::env::var("KF_SANDBOX_IMAGE") {
             Ok(image) if !image.is_empty() => {
-                if !ports.is_empty() {
+                if !allowance.ports.is_empty() {
                     return Err("a container has no network, so no port can be opened".into());
                 }
                 ContainerRunner::find(image).map(Self::Container)
             }
             #[cfg(target_os = "linux")]
-            _ => Ok(Self::Landlock { ports: ports.to_vec() }),
+            _ => Ok(Self::Landlock(allowance)),
             #[cfg(not(target_os = "linux"))]
             _ => Err("on this system it takes a container, and no image is named".into()),
         }
