@@ -7,6 +7,7 @@ can: [files, shell, skills, commands, subagents]
 
 client:
   program: cline
+  launch: launch/cline.yaml
   omits_descriptions: true
   # Only the editor's extension reads it, and it does not stop a tool.
   ignore_file: .clineignore

@@ -6,7 +6,9 @@ can: [files, shell, skills, subagents, hooks, runtime, mcp, permissions]
 
 client:
   program: codex
+  launch: launch/codex.yaml
   omits_descriptions: true
+  hides_skills_with: {file: agents/openai.yaml, holds: "allow_implicit_invocation: false"}
   trust:
     - step: Trust the project when Codex asks; until then its servers, subagents and rules are ignored.
       recorded_in: .codex/config.toml

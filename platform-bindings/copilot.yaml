@@ -8,6 +8,7 @@ can: [files, shell, skills, subagents, hooks, runtime, mcp]
 
 client:
   program: copilot
+  launch: launch/copilot.yaml
   imports: true
   hides_manual_skills: true
   trust:
@@ -26,7 +27,8 @@ reads:
   - {path: ".github/skills/{name}/SKILL.md", as: skill, once: true, own: true}
   - {path: ".agents/skills/{name}/SKILL.md", as: skill, once: true}
   - {path: ".claude/skills/{slug}/SKILL.md", as: skill, once: true}
-  - {path: ".claude/commands/{name}.md", as: command}
+  # It passes over those in subfolders.
+  - {path: ".claude/commands/{slug}.md", as: command}
   - {path: ".github/agents/{slug}.md", as: agent, own: true}
   # VS Code alone reads these, and the CLI alone reads Claude Code's commands.
   - {path: ".github/prompts/{name}.prompt.md", as: command, once: true, own: true}

@@ -7,6 +7,7 @@ can: [files, shell, skills, commands, subagents, hooks, runtime, mcp, permission
 
 client:
   program: gemini
+  launch: launch/gemini.yaml
   imports: true
   garbles_failed_imports: true
   names_instructions:

@@ -8,6 +8,7 @@ can: [files, shell, skills, commands, subagents, mcp, permissions]
 
 client:
   program: kilo
+  launch: launch/kilo.yaml
   names_instructions:
     - {file: kilo.jsonc, at: [instructions]}
   other_names:

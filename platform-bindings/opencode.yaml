@@ -6,6 +6,7 @@ can: [files, shell, skills, commands, subagents, runtime, mcp, permissions]
 
 client:
   program: opencode
+  launch: launch/opencode.yaml
   names_instructions:
     - {file: opencode.json, at: [instructions]}
   other_names:

@@ -7,6 +7,7 @@ can: [files, shell, skills, commands, mcp]
 
 client:
   program: pi
+  launch: launch/pi.yaml
   hides_manual_skills: true
   trust:
     - step: Trust the project when Pi asks; until then it loads only the instructions, and runs no guard.

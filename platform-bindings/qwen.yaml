@@ -7,6 +7,7 @@ can: [files, shell, skills, commands, subagents, hooks, mcp, permissions]
 
 client:
   program: qwen
+  launch: launch/qwen.yaml
   imports: true
   hides_manual_skills: true
   names_instructions:

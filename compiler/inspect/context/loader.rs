@@ -65,10 +65,14 @@ impl<'a> ContextLoader<'a> {
             exact_role => {
                 let is_listed = output.is_some_and(|output| output.listed)
                     || matches!(exact_role, Role::Agent | Role::ModelRule);
-                if client_knows_role && is_listed {
+                if client_knows_role && is_listed && !self.is_marked_as_hidden(path) {
                     self.list(path, &text, &module, output);
                 }
-                self.context.on_demand.push(LoadedFile::whole(path, text.as_str().into()));
+                self.context.on_demand.push(LoadedFile::whole(
+                    path,
+                    exact_role,
+                    text.as_str().into(),
+                ));
             }
         }
     }
@@ -121,7 +125,7 @@ impl<'a> ContextLoader<'a> {
         }
 
         let imports = if binding.client.imports { imported_paths(&text, path) } else { Vec::new() };
-        self.context.always.push(LoadedFile::whole(path, text));
+        self.context.always.push(LoadedFile::whole(path, module.header.role, text));
         for import in imports {
             if import != *path && self.loads_again_if_imported(&import) {
                 self.seen.remove(&import);
@@ -137,6 +141,12 @@ impl<'a> ContextLoader<'a> {
         self.target.binding.instructions() == Some(path)
             && loaded.iter().filter(|file| file.path == *path).count() == 1
             && loaded.len() < MOST_FILES
+    }
+
+    fn is_marked_as_hidden(&self, skill: &RelPath) -> bool {
+        let Some(marker) = &self.target.binding.client.hides_skills_with else { return false };
+        let text = Text::read_plain(self.tree, &skill.parent().join(&marker.file));
+        text.is_ok_and(|text| text.as_str().contains(&marker.holds))
     }
 
     fn is_listed(&self, name: &str) -> bool {
@@ -157,7 +167,7 @@ impl<'a> ContextLoader<'a> {
             let span = module.description().map_or_else(|| Span::whole(path), |it| it.span);
             description = self.fit_description(span, description, output);
         }
-        self.context.listed.push(LoadedFile::listed(path, name, description));
+        self.context.listed.push(LoadedFile::listed(path, module.header.role, name, description));
     }
 
     /// The description if the client lists it, or else nothing.

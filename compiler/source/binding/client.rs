@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::settings::SettingAddress;
 use crate::files::RelPath;
 use crate::source::kind::Role;
+use crate::text::yaml::Spanned;
 
 /// A file or pattern that the client loads, although this binding does not write there.
 #[derive(Deserialize, JsonSchema)]
@@ -38,6 +39,8 @@ pub struct ExtraRead {
 pub struct Client {
     /// The command that starts the client.
     pub program: Option<String>,
+    /// The file, from the binding's folder, that says how `kfc prove` starts `program`.
+    pub launch: Option<Spanned<RelPath>>,
     /// The client loads the files that its instructions name with `@path`.
     pub imports: bool,
     /// The client replaces an `@word` that names no file with an error message.
@@ -48,6 +51,8 @@ pub struct Client {
     pub omits_descriptions: bool,
     /// The client does not list a skill that has `disable-model-invocation`.
     pub hides_manual_skills: bool,
+    /// The client does not list a skill that has this file.
+    pub hides_skills_with: Option<SkillMarker>,
     /// The client ignores a settings file that has a comment in it.
     pub strict_json: bool,
     /// The settings in which a project can name more instruction files, by path or glob.
@@ -72,4 +77,13 @@ pub struct Trust {
     pub step: String,
     /// A file under the home folder that names the project once the step is done.
     pub recorded_in: Option<RelPath>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(deny_unknown_fields)]
+pub struct SkillMarker {
+    /// Its path, from the skill's folder.
+    pub file: RelPath,
+    /// Some text that is in it.
+    pub holds: String,
 }
