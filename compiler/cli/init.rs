@@ -18,13 +18,17 @@ pub struct InitArgs {
     /// Also write GitHub workflows that check, review and sync; works in an existing project too
     #[arg(long)]
     ci: bool,
+    /// With --ci, also add a weekly job that runs `kfc prove` with the newest clients
+    #[arg(long, requires = "ci")]
+    prove: bool,
     #[command(flatten)]
     output: FormatOption,
 }
 
 pub(super) fn run(args: &InitArgs, context: &CommandContext) -> CommandStatus {
     let format = args.output.format;
-    let options = InitOptions { packs: &args.packs, targets: &args.targets, ci: args.ci };
+    let options =
+        InitOptions { packs: &args.packs, targets: &args.targets, ci: args.ci, prove: args.prove };
     let report = match init(&context.dir, &options) {
         Ok(report) => report,
         Err(error) => return context.fail(error, format),

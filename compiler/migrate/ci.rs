@@ -1,4 +1,4 @@
-//! Adds the GitHub workflows that check, review and sync a project.
+//! Adds the GitHub workflows that check, review, sync and prove a project.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -37,12 +37,18 @@ const FILES: [CiFile; 4] = [
     },
 ];
 
+const WEEKLY_PROOF: CiFile = CiFile {
+    path: ".github/workflows/kfc-prove.yml",
+    text: include_str!("../../ci/kfc-prove.yml"),
+    mode: FileMode::Plain,
+};
+
 /// Writes the files that are missing, and gives their paths. If one is there and differs, it writes
 /// nothing.
-pub fn add_workflows(dir: &Path) -> Result<Vec<RelPath>> {
+pub fn add_workflows(dir: &Path, with_weekly_proof: bool) -> Result<Vec<RelPath>> {
     let tree = Tree::new(dir).map_err(|error| Diagnostic::io("open", dir.display(), error))?;
     let mut missing = Vec::new();
-    for file in &FILES {
+    for file in FILES.iter().chain(with_weekly_proof.then_some(&WEEKLY_PROOF)) {
         let path = RelPath::fixed(file.path);
         if !is_there_already(file, dir)? {
             let on_disk =

@@ -27,6 +27,8 @@ pub struct InitOptions<'a> {
     pub targets: &'a [String],
     /// Add the GitHub workflows too.
     pub ci: bool,
+    /// Among the workflows, one that runs `kfc prove` every week.
+    pub prove: bool,
 }
 
 pub struct InitReport {
@@ -56,7 +58,7 @@ pub fn init(dir: &Path, options: &InitOptions<'_>) -> Result<InitReport> {
         start_project(dir, options)?
     };
     if options.ci {
-        report.created.extend(ci::add_workflows(dir)?);
+        report.created.extend(ci::add_workflows(dir, options.prove)?);
         report.has_misplaced_workflows = ci::is_below_repository_top(dir);
     }
     Ok(report)

@@ -13,6 +13,7 @@ INIT_CI = {
     ".github/kfc/sync.sh": "ci/sync.sh",
     ".github/workflows/kfc.yml": "ci/kfc.yml",
     ".github/workflows/kfc-sync.yml": "ci/kfc-sync.yml",
+    ".github/workflows/kfc-prove.yml": "ci/kfc-prove.yml",
 }
 
 
