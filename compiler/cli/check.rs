@@ -7,7 +7,7 @@ use super::options::{Format, TargetOptions};
 use super::print::{self, BOLD, Report, counted};
 use super::{CommandContext, CommandStatus};
 use crate::diagnostic::Diagnostics;
-use crate::engine::{ProjectCheck, Session, check_project};
+use crate::engine::{Access, ProjectCheck, Session, check_project};
 use crate::files::Tree;
 use crate::inspect::client_files::{self, ClientCost, ClientFilesCheck};
 use crate::migrate::fix::{self, AppliedFixes};
@@ -78,7 +78,7 @@ fn check_and_fix(args: &CheckArgs, context: &CommandContext) -> Result<FinishedC
 }
 
 fn check(args: &CheckArgs, context: &CommandContext) -> Result<FinishedCheck, Diagnostics> {
-    let session = context.open_or_look(&args.selection.request(context))?;
+    let session = context.open_or_look(&args.selection.request(context), Access::Read)?;
     let mut data = CheckSummaryData::default();
     let diagnostics = if session.is_implied() {
         let ClientFilesCheck { diagnostics, costs } = client_files::check(&session);

@@ -8,6 +8,7 @@ use super::options::{Format, FormatOption, TargetOptions};
 use super::print::{self, BOLD, RED, Report, counted};
 use super::{CommandContext, CommandStatus};
 use crate::diagnostic::Diagnostic;
+use crate::engine::Access;
 use crate::inspect::context::{ClientContext, LoadedFile, client_contexts};
 
 const MOST_LISTED: usize = 12;
@@ -23,7 +24,7 @@ pub struct ContextArgs {
 
 pub(super) fn run(args: &ContextArgs, context: &CommandContext) -> CommandStatus {
     let format = args.output.format;
-    let session = match context.open_or_look(&args.selection.request(context)) {
+    let session = match context.open_or_look(&args.selection.request(context), Access::Read) {
         Ok(session) => session,
         Err(diagnostics) => return context.fail(diagnostics, format),
     };

@@ -33,10 +33,14 @@ impl CommandContext {
         Session::open(&Project::find(&self.dir)?, request, access, Arc::default())
     }
 
-    /// Opens the project to be read or, if there is no kf.yaml, the clients' own files.
-    pub fn open_or_look(&self, request: &LoadRequest) -> Result<Session, Diagnostics> {
+    /// Opens the project or, if there is no kf.yaml, the clients' own files.
+    pub fn open_or_look(
+        &self,
+        request: &LoadRequest,
+        access: Access,
+    ) -> Result<Session, Diagnostics> {
         let no_project = match Project::find(&self.dir) {
-            Ok(root) => return Session::open(&root, request, Access::Read, Arc::default()),
+            Ok(root) => return Session::open(&root, request, access, Arc::default()),
             Err(no_project) => no_project,
         };
         let implied = implied_project(&self.dir)?;

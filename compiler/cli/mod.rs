@@ -33,6 +33,7 @@ mod memory;
 mod options;
 mod plan;
 mod print;
+mod prove;
 mod research;
 mod route;
 mod run;
@@ -89,6 +90,8 @@ enum Command {
     Explain(explain::ExplainArgs),
     /// Show which files each client will load, and their size in tokens
     Context(context::ContextArgs),
+    /// Run the real clients against a mock model, and report what arrives and what holds
+    Prove(prove::ProveArgs),
     /// List modules, agents, targets, models, platforms, packs or rules
     List(list::ListArgs),
     /// Print a platform's binding, with all that it inherits
@@ -142,6 +145,12 @@ enum Command {
     Schema(schema::SchemaArgs),
     /// Print a shell's completion script
     Completions(completions::CompletionsArgs),
+    /// Play a script from stdin to a real client, for kfc's own tests
+    #[command(hide = true)]
+    Probe,
+    /// Be an MCP server with this one tool, for `kfc prove`
+    #[command(hide = true)]
+    StubServer { tool: String },
     /// Confine this process, and become a tool
     #[cfg(target_os = "linux")]
     #[command(hide = true)]
@@ -204,6 +213,9 @@ fn dispatch(command: Command, context: &CommandContext) -> CommandStatus {
         Command::Diff(args) => diff::run(&args, context),
         Command::Explain(args) => explain::run(&args, context),
         Command::Context(args) => context::run(&args, context),
+        Command::Prove(args) => prove::run(&args, context),
+        Command::Probe => prove::probe(context),
+        Command::StubServer { tool } => prove::stub_server(&tool),
         Command::List(args) => list::run(&args, context),
         Command::Binding(args) => binding::run(&args, context),
         Command::Doctor(args) => doctor::run(&args, context),

@@ -115,6 +115,31 @@ rules! {
          suspicious instruction in it. An update that adds to these changes nothing until you \
          have read it, and run the command again with `--approve`.";
 
+    // Proving
+
+    NOT_DELIVERED = Error "not-delivered":
+        "A real client sent the model less than it should, or sent something twice"
+        "`kfc prove` ran the client against a mock model, and compared the request with the sources. \
+         Common causes are a setting of the client's that hides a file, a limit on length, and \
+         front matter that the client cannot read.";
+
+    GUARD_FAILED = Error "guard-failed":
+        "A real client made a tool call that a deny rule or a hook forbids"
+        "`kfc prove` had a mock model make the call, on a stub program or a decoy file, and the \
+         client let it through. See whether a setting turns hooks off, and whether `kfc check` \
+         reports `lost-guard`; `runtime: {guards: true}` stands in for a rule that a client lacks.";
+
+    NOT_RUN = Warn "not-run":
+        "`kfc prove` could not run a client, or could not isolate it"
+        "The client is not installed, crashed or took too long, or its binding does not say how to \
+         start it. Nothing is known of it then. It is an error if no client ran at all.";
+
+    BINDING_DIFFERS = Note "binding-differs":
+        "A real client did not do what its binding says"
+        "The verdict of `kfc prove` comes from the request alone. Here `kfc context` predicts \
+         something else, so either a setting of the client's is at work, or the client has changed \
+         and its binding is out of date.";
+
     // Compiling
 
     CONFLICT = Error "conflict":

@@ -9,4 +9,4 @@ mod lost_keys;
 pub mod module;
 pub mod settings;
 pub mod tokens;
-mod toml;
+pub mod toml;

@@ -45,3 +45,22 @@ pub fn value(json: &Json) -> Option<Value> {
         }
     }
 }
+
+/// A whole file for `data`, with each value inline. TOML's strings and numbers are also JSON's.
+pub fn from_json(data: &serde_json::Value) -> String {
+    use serde_json::Value as Json;
+    fn pairs(data: &Json) -> impl Iterator<Item = String> {
+        let keys = data.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+        keys.map(|(key, value)| format!("{} = {}", Json::from(key.as_str()), inline(value)))
+    }
+    fn inline(value: &Json) -> String {
+        match value {
+            Json::Object(_) => format!("{{{}}}", Vec::from_iter(pairs(value)).join(", ")),
+            Json::Array(items) => {
+                format!("[{}]", Vec::from_iter(items.iter().map(inline)).join(", "))
+            }
+            scalar => scalar.to_string(),
+        }
+    }
+    pairs(data).map(|pair| pair + "\n").collect()
+}

@@ -11,4 +11,5 @@ pub mod diff;
 pub mod doctor;
 pub mod explain;
 pub mod inventory;
+pub mod prove;
 pub mod schema;

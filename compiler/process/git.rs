@@ -32,6 +32,11 @@ pub fn head(dir: &Path) -> Option<String> {
     stdout_text(git(dir).args(["rev-parse", "--short", "--verify", "--quiet", "HEAD"])).ok()
 }
 
+/// Makes `dir` the top of a new, empty repository.
+pub fn init(dir: &Path) -> io::Result<()> {
+    stdout_bytes(git(dir).args(["init", "--quiet", "--template="])).map(drop)
+}
+
 /// Whether anything in `dir` is uncommitted, apart from the paths in `except`.
 pub fn has_changes(dir: &Path, except: &[&str]) -> bool {
     let mut status = git(dir);

@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 use crate::diagnostic::Span;
 use crate::emit::tokens;
 use crate::files::RelPath;
+use crate::source::module::Role;
 
 #[derive(Default, Serialize)]
 pub struct ClientContext {
@@ -27,6 +28,8 @@ pub struct LoadedFile {
     /// The name under which it is listed, if it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+    #[serde(skip)]
+    pub role: Role,
     #[serde(rename = "tokens")]
     text: SentText,
 }
@@ -64,12 +67,20 @@ impl ClientContext {
 }
 
 impl LoadedFile {
-    pub fn whole(path: &RelPath, text: String) -> Self {
-        Self { path: path.clone(), name: None, text: SentText { text, tokens: OnceLock::new() } }
+    pub fn whole(path: &RelPath, role: Role, text: String) -> Self {
+        Self {
+            path: path.clone(),
+            name: None,
+            role,
+            text: SentText { text, tokens: OnceLock::new() },
+        }
     }
 
-    pub fn listed(path: &RelPath, name: &str, description: &str) -> Self {
-        Self { name: Some(name.into()), ..Self::whole(path, format!("- {name}: {description}\n")) }
+    pub fn listed(path: &RelPath, role: Role, name: &str, description: &str) -> Self {
+        Self {
+            name: Some(name.into()),
+            ..Self::whole(path, role, format!("- {name}: {description}\n"))
+        }
     }
 
     pub fn text(&self) -> &str {

@@ -1,0 +1,67 @@
+//! `kfc prove`: runs the real clients against a mock model, and reports what arrives and what holds.
+//!
+//! It never takes a verdict from a binding, never changes the project or the home folder, and never
+//! runs the project's own hooks or servers unless it is asked to.
+
+mod client;
+mod delivery;
+mod disarm;
+mod expected;
+mod guards;
+mod mock;
+mod options;
+mod probe;
+mod received;
+mod report;
+mod sample;
+mod scratch;
+mod stub_server;
+mod stubs;
+mod subject;
+mod trial;
+mod wire;
+
+use crate::diagnostic::{Diagnostics, rules};
+use crate::engine::Session;
+use crate::files::parallel;
+use crate::source::target::Target;
+pub use options::ProveOptions;
+pub use probe::probe;
+pub use report::{ClientProof, Proof, ProofTable};
+pub use stub_server::serve_stub;
+use subject::ProofSubject;
+use trial::ClientTrial;
+
+/// With no kf.yaml and no target named, nobody has asked for a client that is not installed.
+pub fn targets_to_prove(session: &Session, are_named: bool) -> Vec<&Target> {
+    let is_installed = |target: &Target| {
+        target.binding.client.program.as_ref().is_some_and(|name| which::which(name).is_ok())
+    };
+    let wanted = session.project.targets.iter().filter(|target| target.wanted);
+    wanted.filter(|target| are_named || !session.is_implied() || is_installed(target)).collect()
+}
+
+/// `session` must have been opened for tracing. `on_done` is told of each client as it ends.
+pub fn prove(
+    session: &Session,
+    targets: &[&Target],
+    options: &ProveOptions,
+    on_done: &(dyn Fn(&ClientProof) + Sync),
+) -> Result<Proof, Diagnostics> {
+    let build = (!session.is_implied()).then(|| session.compile());
+    let subject = ProofSubject::new(session, build.as_ref())?;
+    let clients = parallel::map(targets, |target| {
+        let proof = ClientTrial::run(&subject, target, options);
+        on_done(&proof);
+        proof
+    });
+
+    let mut diagnostics: Diagnostics = clients.iter().flat_map(ClientProof::diagnostics).collect();
+    if clients.iter().all(|client| client.not_run.is_some()) {
+        let error = rules::NOT_RUN.says("no client ran, so nothing has been proven");
+        diagnostics.extend(
+            Diagnostics::from(error.hint("install one, and put it on the PATH")).deny_warnings(),
+        );
+    }
+    Ok(Proof { clients, diagnostics })
+}

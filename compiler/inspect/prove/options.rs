@@ -1,0 +1,9 @@
+//! What the user has asked of `kfc prove`.
+
+use std::time::Duration;
+
+pub struct ProveOptions {
+    pub run_hooks: bool,
+    /// For each start of a client.
+    pub timeout: Duration,
+}

@@ -1,0 +1,214 @@
+//! The project that is being proven: its files, where their lines came from, and its settings.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashSet;
+use serde_json::Value as Json;
+
+use crate::diagnostic::{Diagnostics, Span, rules};
+use crate::engine::{Build, Compilation, Planned, Session};
+use crate::files::RelPath;
+use crate::inspect::context::{ClientContext, client_contexts};
+use crate::source::binding::Launch;
+use crate::source::module::items;
+use crate::source::native::{SettingsItem, SettingsSection};
+use crate::source::project::Project;
+use crate::source::settings::Hook;
+use crate::source::target::Target;
+use crate::text::Text;
+use crate::text::yaml::Spanned;
+
+pub struct ProofSubject<'s> {
+    pub project: &'s Project,
+    /// What kfc has written in the project's folder. There is none without kf.yaml.
+    compilation: Option<&'s Compilation<'s>>,
+    /// What each client's binding says that it loads.
+    pub contexts: Vec<ClientContext>,
+    /// The globs of each path rule, by its source.
+    pub globs: BTreeMap<RelPath, Vec<String>>,
+    /// The command of every hook that people have written.
+    pub hook_commands: BTreeSet<String>,
+    /// The keys that any client would run a program for, or reach another model by.
+    pub removed_keys: HashSet<String>,
+}
+
+/// What the project asks of one client.
+#[derive(Default)]
+pub struct AskedSettings {
+    pub deny: Vec<Spanned<String>>,
+    pub hooks: Vec<AskedHook>,
+    pub servers: Vec<AskedServer>,
+}
+
+pub struct AskedHook {
+    /// By Claude Code's name.
+    pub event: String,
+    pub matcher: Option<String>,
+    pub command: Spanned<String>,
+}
+
+pub struct AskedServer {
+    pub name: Spanned<String>,
+    pub is_remote: bool,
+}
+
+impl<'s> ProofSubject<'s> {
+    /// Fails if the output is not what the sources give, since its lines could then not be traced.
+    pub fn new(session: &'s Session, build: Option<&'s Build<'s>>) -> Result<Self, Diagnostics> {
+        let project = &session.project;
+        if let Some(build) = build {
+            let Planned { plans, mut diagnostics } = build.make_plans();
+            if let Some(change) = plans.iter().flat_map(|plan| &plan.changes).next() {
+                let error = rules::STALE_OUTPUT.says(format!("{} is not up to date", change.path));
+                diagnostics.push(error.hint("run `kfc build` first"));
+            }
+            diagnostics.or_errors()?;
+        } else {
+            session.diagnostics().or_errors()?;
+        }
+        let mut compilations = build.into_iter().flat_map(|build| &build.compilations);
+
+        let modules = session.modules(&mut Diagnostics::default());
+        let globs = modules.iter().filter_map(|(file, module)| {
+            Some((file.entry.path.clone(), items(module.keys.get("paths")?)))
+        });
+        // A client also reads some of the other clients' files.
+        let launches = (project.clients.all().iter())
+            .filter_map(|binding| Launch::of(binding, &project.tree, &mut Diagnostics::default()));
+        let mut subject = Self {
+            project,
+            compilation: compilations.find(|it| it.layout.folder.is_projects_own()),
+            contexts: client_contexts(project),
+            globs: globs.collect(),
+            hook_commands: BTreeSet::new(),
+            removed_keys: launches.flat_map(|launch| launch.removes).collect(),
+        };
+        let hooks = project.targets.iter().flat_map(|target| subject.settings_of(target).hooks);
+        subject.hook_commands = hooks.map(|hook| hook.command.value).collect();
+        Ok(subject)
+    }
+
+    /// The text of a file, in which each line knows its source.
+    pub fn text_of(&self, path: &RelPath) -> Option<Text> {
+        let tree = &self.project.tree;
+        let real = RelPath::below(tree.root(), &dunce::canonicalize(tree.on_disk(path)).ok()?)?;
+        if let Some(compilation) = self.compilation
+            && let Some(artifact) = compilation.artifact(&real)
+            && let Ok(Some(text)) = compilation.text(artifact)
+        {
+            return Some(text.into_owned());
+        }
+        Text::read_plain(tree, &real).ok()
+    }
+
+    /// A file that kfc makes from a template of its own, such as a plugin that calls it.
+    pub fn own_program(&self, path: &RelPath) -> Option<Vec<u8>> {
+        let compilation = self.compilation?;
+        let artifact =
+            compilation.artifact(path).filter(|it| it.kind.is_none() && !it.is_copy())?;
+        let mut targets = compilation.layout.members(artifact.targets);
+        let is_built_in = targets.all(|it| self.project.tree.is_mounted(&it.binding.span.file));
+        Some(compilation.bytes(artifact).ok().filter(|_| is_built_in)?.into_owned())
+    }
+
+    /// Whether a hook's line is one that kfc has made up, to call itself.
+    pub fn is_own_line(&self, line: &str) -> bool {
+        let mut entries = self.compilation.iter().flat_map(|compilation| &compilation.entries);
+        let quoted = Json::from(line).to_string();
+        line.contains("kfc hook ")
+            && self.hook_for(line).is_none()
+            && entries.any(|wanted| wanted.entry.value.to_string().contains(&quoted))
+    }
+
+    /// The position, among the `hook_commands`, of the one that a line in some client's form runs.
+    pub fn hook_for(&self, line: &str) -> Option<usize> {
+        let plain = |text: &str| text.replace(['"', '\'', '{', '}'], "");
+        let line = plain(line);
+        let commands = self.hook_commands.iter().map(|command| plain(command)).enumerate();
+        let within = commands.filter(|(_, command)| {
+            // `true` is in many a line, and so counts only as a whole one.
+            line == *command || (command.contains(['/', ' ']) && line.contains(command.as_str()))
+        });
+        within.max_by_key(|(_, command)| command.len()).map(|(position, _)| position)
+    }
+
+    /// With kf.yaml, every client is to have every source's settings. Without, only its own.
+    pub fn settings_of(&self, target: &Target) -> AskedSettings {
+        let mut asked = AskedSettings::default();
+        for settings in self.project.settings_for(target) {
+            asked.deny.extend(settings.permissions.deny.iter().cloned());
+            for (name, server) in &settings.mcp {
+                asked
+                    .servers
+                    .push(AskedServer { name: name.clone(), is_remote: server.url.is_some() });
+            }
+            for (event, groups) in &settings.hooks {
+                for group in groups {
+                    let hook = |hook: &Spanned<Hook>| {
+                        let command = Spanned::new(hook.command.clone()?, &hook.span);
+                        Some(AskedHook {
+                            event: event.value.clone(),
+                            matcher: group.matcher.clone(),
+                            command,
+                        })
+                    };
+                    asked.hooks.extend(group.hooks.iter().filter_map(hook));
+                }
+            }
+        }
+
+        for file in &self.project.in_place.settings {
+            let is_own = target.binding.all_settings_files().any(|path| *path == file.path);
+            let text = Text::read_plain(&self.project.tree, &file.path).unwrap_or_default();
+            let is_shared =
+                |item: &SettingsItem| self.compilation.is_some() && item.plain.is_some();
+            for item in file.items.iter().filter(|item| is_own || is_shared(item)) {
+                asked.add_item(item, &text, &file.path);
+            }
+        }
+        asked
+    }
+}
+
+impl AskedSettings {
+    fn add_item(&mut self, item: &SettingsItem, file: &Text, path: &RelPath) {
+        let located = |value: &str| {
+            let quoted = Json::from(value).to_string();
+            let start = file.as_str().find(&quoted).or_else(|| file.as_str().find(value));
+            Spanned::new(
+                value.to_owned(),
+                &start.map_or(Span::whole(path), |at| file.span(at..at + value.len())),
+            )
+        };
+        let written = &item.written;
+        match item.section {
+            SettingsSection::Permissions if item.name == "deny" => {
+                self.deny.extend(written.as_str().map(located))
+            }
+            SettingsSection::Permissions => {}
+            SettingsSection::Servers => {
+                let is_off = written["enabled"] == false || written["disabled"] == true;
+                if !is_off && self.servers.iter().all(|server| *server.name != item.name) {
+                    let is_remote = written.get("command").is_none();
+                    self.servers.push(AskedServer { name: located(&item.name), is_remote });
+                }
+            }
+            SettingsSection::Hooks => {
+                let hooks = written["hooks"]
+                    .as_array()
+                    .map_or(std::slice::from_ref(written), Vec::as_slice);
+                for command in hooks
+                    .iter()
+                    .filter_map(|hook| hook["command"].as_str().or(hook["bash"].as_str()))
+                {
+                    let matcher = written["matcher"].as_str().map(Into::into);
+                    self.hooks.push(AskedHook {
+                        event: item.name.clone(),
+                        matcher,
+                        command: located(command),
+                    });
+                }
+            }
+        }
+    }
+}
