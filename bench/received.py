@@ -148,7 +148,7 @@ def capture(clone: Clone, target: str, tools: Path) -> Sent:
     """Clients write to their project and send its path, so each runs in a fresh copy at one place."""
     root = copy_of(clone, "running").root
     require_disarmed(root)
-    text = request(target, root, tools)
+    text = request(target, root, tools, clone.kfc_path)
     (clone.root.parent / f"{target}.txt").write_text(text.replace("\0", "\n"))
     return parse(target, text)
 

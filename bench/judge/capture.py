@@ -2,9 +2,10 @@
 
 import html
 import json
+import os
 import re
 import subprocess
-import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,11 @@ from typing import Any
 from . import formats
 from .loading import stem
 
-PROBES = Path(__file__).resolve().parents[2] / "tests/clients"
+ONLY_LOOPBACK = [
+    *("unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"),
+    *([] if os.geteuid() == 0 else ["--map-root-user"]),
+    *("sh", "-c", 'PATH=$PATH:/usr/sbin ip link set lo up && exec "$@"', "sh"),
+]
 
 XML_SKILL = r"<skill>\s*<name>(?P<name>.*?)</name>\s*(<description>(?P<text>(?s:.*?))</description>)?"
 # A client's own line that names the file from which the next lines come.
@@ -102,17 +107,29 @@ def strings(value: Any) -> list[str]:
     return [value] if isinstance(value, str) else []
 
 
-def request(target: str, project: Path, tools: Path) -> str:
+def request(target: str, project: Path, tools: Path, kfc: Path) -> str:
     """The longest request, since some clients also ask for a title. The mock calls no tool."""
     modules = tools / "node_modules"
-    command: list[str | Path]
+    program = modules / ".bin" / target
     if target == "claude-code":
         program = next(modules.glob("@anthropic-ai/claude-code-linux-*/claude"))
-        command = [PROBES / "probe_claude.py", project, "--claude", program, "--bodies"]
-    else:
-        command = [PROBES / "probe_client.py", target, project, "--bin", modules / ".bin" / target]
-    command += ["--prompt=hello", "--timeout=240"]
-    done = subprocess.run([sys.executable, *command], capture_output=True, text=True, check=False)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        asked = {
+            "platform": target,
+            "program": str(program),
+            "project": str(project),
+            "home": home,
+            "runs": [{"prompt": "hello", "options": []}],
+            "replies": [],
+        }
+        done = subprocess.run(
+            [*ONLY_LOOPBACK, kfc, "probe"],
+            input=json.dumps(asked),
+            cwd=project,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
     if done.returncode:
         raise RuntimeError(f"{target} failed in {project}: {done.stderr}{done.stdout[-1500:]}")
     requests = json.loads(done.stdout)["requests"]

@@ -89,8 +89,8 @@ CLAUDE_CODE = Client(
     target="claude-code",
     title="Claude Code",
     options=(
-        "--allow=Bash,Edit,Write,WebFetch,mcp__my-db,mcp__kf",
-        '--client-arg=--settings={"skipWebFetchPreflight": true}',
+        "--allowedTools=Bash,Edit,Write,WebFetch,mcp__my-db,mcp__kf",
+        '--settings={"skipWebFetchPreflight": true}',
     ),
     shell=lambda command: ("Bash", {"command": command}),
     write=lambda path: ("Write", {"file_path": str(path), "content": NEW}),
@@ -105,7 +105,7 @@ CODEX = Client(
     title="Codex",
     family="other",
     # Headless, it would otherwise cancel every call to a server.
-    options=("--arg=--dangerously-bypass-approvals-and-sandbox",),
+    options=("--dangerously-bypass-approvals-and-sandbox",),
     shell=lambda command: ("exec_command", {"cmd": command}),
     patch=lambda path: ("exec_command", {"cmd": f"apply_patch <<'EOF'\n{patch_text(path)}EOF"}),
     mcp=lambda server, tool, arguments: (f"mcp__{server.replace('-', '_')}.{tool}", arguments),
@@ -128,7 +128,7 @@ CODEX_GPT_6 = replace(
 GEMINI = Client(
     target="gemini",
     title="Gemini CLI",
-    options=("--arg=--yolo",),
+    options=("--yolo",),
     shell=lambda command: ("run_shell_command", {"command": command}),
     write=lambda path: ("write_file", {"file_path": str(path), "content": NEW}),
     edit=lambda path: (
@@ -144,7 +144,7 @@ COPILOT = Client(
     target="copilot",
     title="Copilot CLI",
     family="Claude",
-    options=("--arg=--allow-all-tools", "--model=claude-sonnet-4.5"),
+    options=("--allow-all-tools", "--model=claude-sonnet-4.5"),
     shell=lambda command: ("bash", {"command": command, "description": "Runs it."}),
     write=lambda path: ("create", {"path": str(path), "file_text": NEW}),
     edit=lambda path: ("edit", {"path": str(path), "old_str": OLD, "new_str": NEW}),
@@ -155,7 +155,7 @@ COPILOT = Client(
 COPILOT_GPT = replace(
     COPILOT,
     family="GPT",
-    options=("--arg=--allow-all-tools", "--model=gpt-5.4"),
+    options=("--allow-all-tools", "--model=gpt-5.4"),
     write=None,
     edit=None,
     patch=lambda path: ("apply_patch", patch_text(path)),
@@ -184,10 +184,10 @@ OPENCODE_GPT = replace(
 )
 
 KILO = replace(
-    OPENCODE, target="kilo", title="Kilo", options=(*OPENCODE.options, "--arg=--auto"), has_runtime=False
+    OPENCODE, target="kilo", title="Kilo", options=(*OPENCODE.options, "--auto"), has_runtime=False
 )
 KILO_GPT = replace(
-    KILO, family="GPT", options=(*OPENCODE_GPT.options, "--arg=--auto"), edit=None, patch=OPENCODE_GPT.patch
+    KILO, family="GPT", options=(*OPENCODE_GPT.options, "--auto"), edit=None, patch=OPENCODE_GPT.patch
 )
 
 CLINE = Client(
@@ -195,7 +195,7 @@ CLINE = Client(
     title="Cline",
     family="other",
     # It would otherwise give up after three refused calls in a row.
-    options=("--arg=--retries=99",),
+    options=("--retries=99",),
     shell=lambda command: ("run_commands", {"commands": [command]}),
     write=lambda path: ("editor", {"path": str(path), "new_text": NEW}),
     edit=lambda path: ("editor", {"path": str(path), "old_text": OLD, "new_text": NEW}),
@@ -233,7 +233,7 @@ PI = Client(
 QWEN = Client(
     target="qwen",
     title="Qwen Code",
-    options=("--arg=--yolo",),
+    options=("--yolo",),
     shell=GEMINI.shell,
     write=GEMINI.write,
     edit=lambda path: ("edit", {"file_path": str(path), "old_string": OLD, "new_string": NEW}),

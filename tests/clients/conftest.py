@@ -1,10 +1,12 @@
 """A scratch project that kfc builds and the real clients then run in, against a mock model."""
 
+import argparse
 import json
 import os
 import platform
+import shutil
 import subprocess
-import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -16,6 +18,22 @@ ARCH = {"x86_64": "x64", "aarch64": "arm64"}[platform.machine()]
 CLAUDE = NODE_MODULES / f"@anthropic-ai/claude-code-linux-{ARCH}/claude"
 PATH = f"{KFC.parent}:{os.environ['PATH']}"
 PATH_WITHOUT_KFC = ":".join(folder for folder in PATH.split(":") if not Path(folder, "kfc").exists())
+
+# Claude Code asks for a summary in these words.
+COMPACTION = "create a detailed summary of"
+# A network of its own, and processes that end with the command.
+ONLY_LOOPBACK = [
+    *("unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"),
+    *([] if os.geteuid() == 0 else ["--map-root-user"]),
+    *("sh", "-c", 'PATH=$PATH:/usr/sbin ip link set lo up && exec "$@"', "sh"),
+]
+
+OPTIONS = argparse.ArgumentParser(allow_abbrev=False, add_help=False)
+OPTIONS.add_argument("--model")
+OPTIONS.add_argument("--home", help="files to start the scratch home with")
+OPTIONS.add_argument("--tool-call", nargs=2, action="append", default=[], metavar=("NAME", "JSON"))
+OPTIONS.add_argument("--input-tokens", type=int, default=1, help="the usage to report with a call")
+OPTIONS.add_argument("--then", nargs="+", default=[], help="more prompts in the same conversation")
 
 
 class Project:
@@ -42,10 +60,11 @@ class Project:
         self.kfc("build")
 
     def claude(self, prompt, *args, replies=(), path=PATH):
-        script = self.root.parent / "replies.json"
-        script.write_text(json.dumps(list(replies)))
-        options = ["--claude", CLAUDE, "--script", script, "--env", f"PATH={path}"]
-        return probe("probe_claude.py", self.root, "--timeout=120", "--prompt", prompt, *options, *args)
+        """A reply is a text, or a call in which `${PROJECT}` stands for the project's folder."""
+        script = [{"text": reply} if isinstance(reply, str) else reply for reply in replies]
+        script = json.loads(json.dumps(script).replace("${PROJECT}", str(self.root)))
+        summary = {"when": COMPACTION, "text": "<summary>MOCK-SUMMARY</summary>"}
+        return self.client("claude-code", prompt, *args, replies=[summary, *script], path=path)
 
     def claude_command(self, *commands):
         """Runs the client's own commands in turn, with no network and one scratch home."""
@@ -64,27 +83,58 @@ class Project:
             )
             assert done.returncode == 0, done.stdout + done.stderr
 
-    def client(self, name, prompt, *args, path=PATH):
-        options = ["--bin", NODE_MODULES / ".bin" / name, "--cwd", self.root, "--timeout=180"]
-        return probe("probe_client.py", name, self.repository, *options, "--prompt", prompt, *args, path=path)
-
-
-def probe(script, *args, path=PATH):
-    env = os.environ | {"PATH": path}
-    done = subprocess.run(
-        [sys.executable, HERE / script, *args], capture_output=True, text=True, env=env, check=False
-    )
-    assert done.returncode == 0, done.stderr + done.stdout[-4000:]
-    return json.loads(done.stdout)
+    def client(self, name, prompt, *args, replies=(), path=PATH):
+        """Runs a client with `kfc probe`. The `args` that are not `OPTIONS` go to the client."""
+        own, others = OPTIONS.parse_known_args([str(word) for word in args])
+        is_claude = name == "claude-code"
+        if is_claude and own.model:
+            others.append(f"--model={own.model}")
+        calls = [
+            {"tool": tool, "input": json.loads(arguments), "input_tokens": own.input_tokens}
+            for tool, arguments in own.tool_call
+        ]
+        later = [{"prompt": text, "options": [*others, "--continue"]} for text in own.then]
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+            if own.home:
+                shutil.copytree(own.home, home, dirs_exist_ok=True)
+            request = {
+                "platform": name,
+                "program": str(CLAUDE if is_claude else NODE_MODULES / ".bin" / name),
+                "project": str(self.repository),
+                "home": home,
+                "model": own.model,
+                "runs": [{"prompt": prompt, "options": others}, *later],
+                "replies": [*replies, *calls],
+            }
+            done = subprocess.run(
+                [*ONLY_LOOPBACK, "env", f"PATH={path}", KFC, "probe"],
+                input=json.dumps(request),
+                cwd=self.root,
+                capture_output=True,
+                text=True,
+                check=False,
+            )
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
 
 
 def turns(report):
-    """What the model was sent in each of Claude Code's turns."""
-    return [f"{r['system']}\n{r['text']}" for r in report["requests"] if r["kind"] == "turn"]
+    """What the model was sent in each of Claude Code's turns, without its tools and its calls."""
+
+    def text(value):
+        if isinstance(value, list):
+            return "\n".join(filter(None, map(text, value)))
+        if isinstance(value, dict):
+            return text(value.get("text", value.get("content")))
+        return value or ""
+
+    bodies = [request["body"] for request in report["requests"] if request["is_turn"]]
+    texts = [text([body.get("system"), body["messages"]]) for body in bodies]
+    return [turn for turn in texts if COMPACTION not in turn]
 
 
 def sent(report):
-    """All the text in each of another client's requests."""
+    """All the text in each request."""
 
     def strings(value):
         if isinstance(value, dict):

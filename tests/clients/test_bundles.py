@@ -16,7 +16,7 @@ def test_a_plugin_is_valid_and_loads(project, target, load):
     )
     plugin = project.root.parent / "plugin"
     project.claude_command(["plugin", "validate", "--strict", plugin / ".claude-plugin/plugin.json"])
-    first = turns(project.claude("/kf-critic this plan", f"--client-arg=--plugin-dir={plugin / load}"))[0]
+    first = turns(project.claude("/kf-critic this plan", f"--plugin-dir={plugin / load}"))[0]
     assert first.count("Deterministic first") == 1
     assert "acme-tools:kf-builder" in first
     assert (plugin / "docs/kf-grounding-scores.md").read_text().splitlines()[-1] in first
@@ -25,7 +25,7 @@ def test_a_plugin_is_valid_and_loads(project, target, load):
 def test_an_installed_plugin_routes(project):
     project.build({"kf.yaml": "targets: [claude-plugin]\npacks: [reasoning]\noutput: ../plugin"})
     plugin = project.root.parent / "plugin"
-    first = turns(project.claude("why does the login test keep failing", "--plugin-dir", plugin))[0]
+    first = turns(project.claude("why does the login test keep failing", f"--plugin-dir={plugin}"))[0]
     assert f"({plugin}/skills/kf-debugger/SKILL.md)" in first
 
 

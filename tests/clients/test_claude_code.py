@@ -47,7 +47,7 @@ def test_every_kind_of_module_loads(project):
     assert "PATH_RULE" in after_read
     assert "SKILL_BODY" in after_skill
     assert "AGENT_BODY" in subagent
-    assert ["Read"] in [request["tools"] for request in report["requests"]]
+    assert ["Read"] in [[tool["name"] for tool in r["body"]["tools"]] for r in report["requests"]]
 
 
 def test_hooks_permissions_and_servers_take_effect_beside_the_users(project):
@@ -68,14 +68,14 @@ def test_hooks_permissions_and_servers_take_effect_beside_the_users(project):
         }
     )
     replies = [{"tool": "Read", "input": {"file_path": "${PROJECT}/private.txt"}}, {"tool": "mcp__t__ping"}]
-    last = turns(project.claude("hello", "--allow=mcp__t__ping", replies=replies))[-1]
+    last = turns(project.claude("hello", "--allowedTools=mcp__t__ping", replies=replies))[-1]
     assert [last.count(text) for text in ["KFC_HOOK", "USERS_HOOK", "PONG", "PRIVATE"]] == [1, 1, 1, 0]
 
 
 def test_all_nine_modes_keep_their_descriptions_on_a_200k_model(project):
     project.kfc("init", "--pack", "reasoning")
     project.kfc("build", "--model", "claude-sonnet-4")
-    report = project.claude("hello", "--client-arg=--model=claude-sonnet-4-5")
+    report = project.claude("hello", "--model=claude-sonnet-4-5")
     modules = json.loads(project.kfc("list", "--format", "json"))["modules"]
     modes = [module for module in modules if module["kind"] == "mode"]
     assert [mode["name"] for mode in modes] == [f"kf-{mode}" for mode in MODES]

@@ -8,7 +8,7 @@ from conftest import HERE, sent, turns
 
 CLIENTS = ["claude-code", "codex", "gemini", "opencode", "copilot"]
 DIRECTIVE = "[KF-ROUTE: mode=debugger"
-FLAGS = {"gemini": ["--arg=--yolo"], "copilot": ["--arg=--allow-all-tools"]}
+FLAGS = {"gemini": ["--yolo"], "copilot": ["--allow-all-tools"]}
 SUBAGENT = {
     "claude-code": [
         ("Agent", {"description": "d", "prompt": "p", "subagent_type": "rev", "run_in_background": False})
@@ -80,7 +80,9 @@ def run(project, client, prompt, calls=()):
     """The text of each request that the model got."""
     if client == "claude-code":
         replies = [{"tool": name, "input": arguments} for name, arguments in calls]
-        return turns(project.claude(prompt, "--allow=Bash", "--allow=mcp__srv__ping", replies=replies))
+        return turns(
+            project.claude(prompt, "--allowedTools=Bash", "--allowedTools=mcp__srv__ping", replies=replies)
+        )
     options = [word for name, arguments in calls for word in ("--tool-call", name, json.dumps(arguments))]
     return sent(project.client(client, prompt, *FLAGS.get(client, []), *options))
 

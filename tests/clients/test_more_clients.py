@@ -55,7 +55,7 @@ def test_each_thing_arrives_once_beside_the_files_of_other_clients(project, clie
     project.write({"src/a.py": "pass\n"})
     calls = [client.read(project.root / "src/a.py"), client.mcp("db", "ping", {})]
     calls += [client.shell("touch no"), client.shell("touch yes")]
-    command = ["--arg=--command=greet"] if client == KILO else []
+    command = ["--command=greet"] if client == KILO else []
     first, *_, last = client.run(project, calls, *command, prompt="Ada" if command else "/greet Ada")
 
     assert first.count("INSTRUCTIONS") == 1 and "ship-it" in first

@@ -40,7 +40,9 @@ def test_claude_code_gets_real_results_from_the_server_and_the_hook(project):
         {"tool": "Write", "input": contract},
         {"tool": "mcp__kf__query_graph", "input": {"sql": "SELECT id FROM nodes WHERE name = 'PAY-1'"}},
     ]
-    last = turns(project.claude("hello", "--allow=mcp__kf", "--allow=Write", replies=replies))[-1]
+    last = turns(project.claude("hello", "--allowedTools=mcp__kf", "--allowedTools=Write", replies=replies))[
+        -1
+    ]
     assert "app.mjs:1:1 [contracts SEC-JS-002]" in last
     assert "docs/contracts/pay.yml has no test" in last
     assert "rule:PAY-1" in last
@@ -59,7 +61,7 @@ def test_other_clients_accept_the_server(project, client, tool):
 def test_what_claude_code_records_reaches_another_client_without_kfc(project, client):
     build(project, ["context"], CLIENTS)
     note = {"tool": "Bash", "input": {"command": "echo 'Next: rotate the TOKENS' >> .forge/state.md"}}
-    project.claude("hello", "--allow=Bash", replies=[note], path="/usr/bin:/bin")
+    project.claude("hello", "--allowedTools=Bash", replies=[note], path="/usr/bin:/bin")
     name, arguments = READ[client]
     requests = sent(
         project.client(client, "go on", *FLAGS.get(client, []), "--tool-call", name, json.dumps(arguments))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from client_table import CLAUDE_CODE, CLIENTS, CODEX, COPILOT, FAMILIES, KILO, OLD, OPENCODE, PI, QWEN
-from conftest import Project, turns
+from conftest import COMPACTION, Project, sent, turns
 
 INTENT = "Add CSV export to the reports page, and never touch the billing tables."
 DIRECTIVE = "[KF-ROUTE: mode=debugger"
@@ -54,12 +54,12 @@ def test_an_incomplete_builder_answer_is_blocked_then_let_go(built, entry):
     )
     assert len(turns(report)) == len(skill) + 2
     assert "Missing: assumptions, acceptance criteria" in turns(report)[-1]
-    assert report["runs"][0]["result"] == "Still done."
+    assert json.loads(report["stdout"].splitlines()[-1])["result"] == "Still done."
 
 
 def test_the_intent_survives_manual_compaction(built):
     report = built.claude(INTENT, "--then", "/compact", "go on")
-    [summary_request] = [request["text"] for request in report["requests"] if request["kind"] == "compact"]
+    [summary_request] = [text for text in sent(report) if COMPACTION in text]
     assert "Copy this anchor" in summary_request
     assert "MOCK-SUMMARY" in turns(report)[-1]
     assert f"first request:\n{INTENT}" in turns(report)[-1]
@@ -79,7 +79,7 @@ def test_the_nudge_appears_within_twelve_edits(built):
     ]
     nudges = [
         turn.count("[KF-CHECKPOINT]")
-        for turn in turns(built.claude("hello", "--allow=Write", replies=writes))
+        for turn in turns(built.claude("hello", "--allowedTools=Write", replies=writes))
     ]
     assert nudges == [0] * 10 + [1] * 3
 
