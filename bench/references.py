@@ -6,8 +6,8 @@
     bench/references.py skills FOLDER            the skills in which `kfc add` sees something suspicious
     bench/references.py speed                    the time beside `git status`, with 20,000 files
 
-Nothing in a clone is run or changed. references-repositories.tsv lists those that were measured. Build
-kfc first with `cargo build --release`; `speed` needs hyperfine.
+Nothing in a clone is run or changed. references-repositories.tsv and skills-repositories.tsv list those
+that were measured. Build kfc first with `cargo build --release`; `speed` needs hyperfine.
 """
 
 import argparse
@@ -38,7 +38,9 @@ def findings(options: argparse.Namespace) -> None:
     counts: Counter[str] = Counter()
     clones: Counter[str] = Counter()
     for clone in sorted(options.path.iterdir()):
-        done = subprocess.run([options.kfc, "check", "--format=json"], cwd=clone, capture_output=True, check=False)
+        done = subprocess.run(
+            [options.kfc, "check", "--format=json"], cwd=clone, capture_output=True, check=False
+        )
         found = json.loads(done.stdout)["diagnostics"]
         kinds = [f"{each['severity']} {each['rule']}" for each in found]
         counts.update(kinds)
@@ -78,7 +80,9 @@ def skills(options: argparse.Namespace) -> None:
 
 
 def skill_of(clone: Path, file: str) -> Path:
-    return next(folder for folder in reversed(Path(file).parents[:-1]) if (clone / folder / "SKILL.md").exists())
+    return next(
+        folder for folder in reversed(Path(file).parents[:-1]) if (clone / folder / "SKILL.md").exists()
+    )
 
 
 def speed(options: argparse.Namespace) -> None:
