@@ -61,7 +61,7 @@ pub fn config(name: &str, root: &RelPath, packs: &[String], targets: &[String]) 
 
 /// The keys with which every new kf.yaml starts.
 pub fn head(name: &str, root: &RelPath) -> String {
-    let requires = concat!(env!("CARGO_PKG_VERSION_MAJOR"), ".", env!("CARGO_PKG_VERSION_MINOR"));
+    let requires = env!("CARGO_PKG_VERSION");
     let needs_quotes = !name.chars().all(|c| c.is_alphanumeric() || c == '-');
     let name = if needs_quotes { serde_json::json!(name).to_string() } else { name.into() };
     format!("format: {FORMAT}\nrequires: \"{requires}\"\nname: {name}\nroot: {root}\n")

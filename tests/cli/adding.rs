@@ -69,6 +69,15 @@ fn a_skill_is_shown_pinned_built_for_every_client_and_removed() {
 }
 
 #[test]
+fn a_project_from_the_first_release_comes_to_require_the_one_that_has_skills() {
+    let (_upstream, space) = upstream_and_project("requires: \"0.1\" # Ours.\ntargets: [codex]\n");
+    space.build();
+    space.ok("add acme/kit --skill docx");
+    let config = space.read("kf.yaml");
+    assert!(config.lines().any(|it| it.contains("0.1.1") && it.ends_with("# Ours.")), "{config}");
+}
+
+#[test]
 fn packs_keeps_its_comments_in_each_form() {
     for packs in [
         "packs: [verify] # Why.\n",

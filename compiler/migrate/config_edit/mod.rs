@@ -1,6 +1,6 @@
 //! Changes what kf.yaml says, and keeps its comments, its layout and its encoding.
 //!
-//! It never decides what the file is to say, and never writes it.
+//! It never decides which keys the file is to have, and never writes it.
 
 mod edit;
 pub mod spelling;
@@ -19,6 +19,7 @@ pub fn parse(text: &str) -> Result<Json> {
 
 /// Makes `text`, which says `old`, say `new`.
 pub fn edited(text: &str, old: &Json, new: &Json) -> Result<String> {
+    let new = &with_requirement(new.clone());
     // The editor does not know all of YAML, so its result is parsed again and compared.
     if let Some(text) = edit::edit(text, old, new)
         && parse(&text).is_ok_and(|data| data == *new)
@@ -29,6 +30,20 @@ pub fn edited(text: &str, old: &Json, new: &Json) -> Result<String> {
         .says("kfc cannot add keys to this kf.yaml")
         .at(&Span::whole(&RelPath::fixed(config::FILE)))
         .hint("start each of its top-level keys on a line of its own, without braces"))
+}
+
+/// kfc 0.1.0 wrote `requires: "0.1"`. Once a file has keys which that version lacks, a colleague who
+/// still runs it should be told to upgrade, and not that the keys are wrong.
+fn with_requirement(mut config: Json) -> Json {
+    let mut packs = config["packs"].as_array().into_iter().flatten();
+    let mut levels = config["lints"].as_object().into_iter().flat_map(|lints| lints.values());
+    let has_new_keys = config.get("sources").is_some()
+        || packs.any(|pack| pack.get("skills").is_some())
+        || levels.any(|level| level == "note");
+    if has_new_keys && config["requires"] == "0.1" {
+        config["requires"] = "0.1.1".into();
+    }
+    config
 }
 
 /// `text` in the encoding and line ends that the project's kf.yaml has.
