@@ -32,23 +32,18 @@ jobs:
       - name: Check that the tag is the version
         run: grep -qxF "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - run: rustup target add "$TARGET"
-      - run: cargo build --locked --profile dist --features shared-state --target "$TARGET"
-      - name: Pack
+      - name: Build
         run: |
-          name=kfc-$GITHUB_REF_NAME-$TARGET
-          mkdir dist "$name"
-          cp LICENSE README.md "$name"
-          if [[ $RUNNER_OS == Windows ]]; then
-            cp "target/$TARGET/dist/kfc.exe" "$name"
-            7z a "dist/$name.zip" "$name"
-          else
-            cp "target/$TARGET/dist/kfc" "$name"
-            tar -czf "dist/$name.tar.gz" "$name"
-          fi
+          # One static binary then serves every Linux, and Windows needs no runtime library.
+          if [[ $RUNNER_OS != macOS ]]; then export RUSTFLAGS="-C target-feature=+crt-static"; fi
+          cargo build --locked --profile dist --features shared-state --target "$TARGET"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
-          path: dist
+          path: |
+            target/${{ matrix.target }}/dist/kfc
+            target/${{ matrix.target }}/dist/kfc.exe
+          if-no-files-found: error
 
   publish:
     needs: build
@@ -56,14 +51,20 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
       - uses: actions/download-artifact@v4
         with:
-          merge-multiple: true
+          path: binaries
       - env:
           GH_TOKEN: ${{ github.token }}
         run: |
-          sha256sum kfc-* > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes kfc-* SHA256SUMS
+          binaries=()
+          for file in binaries/*/kfc*; do binaries+=("$(basename "$(dirname "$file")")=$file"); done
+          url=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME
+          packaging/build.py --out dist --url "$url" "${binaries[@]}"
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes dist/*
 
   image:
     needs: build
