@@ -1,5 +1,5 @@
 name: kfc
-description: Install kfc from source, with a cache, and run it
+description: Install kfc, from a release or else from source, and run it
 
 inputs:
   args:
@@ -56,9 +56,16 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         SOURCE: ${{ inputs.source }}
+        REV: ${{ inputs.rev }}
         COMMIT: ${{ steps.choose.outputs.id }}
         CARGO_NET_GIT_FETCH_WITH_CLI: "true"
       run: |
+        # A release has binaries. Anything else is compiled.
+        if [[ -n $SOURCE && $REV == v[0-9]* ]] &&
+          curl --fail --silent --location --output "$RUNNER_TEMP/kfc.sh" "${SOURCE%.git}/releases/download/$REV/install.sh" &&
+          sh "$RUNNER_TEMP/kfc.sh" "$RUNNER_TEMP/kfc/bin"; then
+          exit 0
+        fi
         from=(--path "$GITHUB_ACTION_PATH")
         if [[ -n $SOURCE ]]; then
           from=(--git "$SOURCE" --rev "$COMMIT" kfc)
