@@ -44,7 +44,8 @@ fn check_modules(
             let has_no_subfolders =
                 kind == Kind::Instructions && !client.target.binding.nests_instructions();
             let is_nested = !path.parent().is_root() && !path.as_str().starts_with('.');
-            !(has_no_subfolders && is_nested) && !copies.iter().any(|(path, _)| client.loads(path))
+            let could_have_it = !(has_no_subfolders && is_nested);
+            could_have_it && !copies.iter().any(|(path, _)| client.loads(path))
         };
         diagnostics.extend(gap(path.as_str(), path, clients, &lacks));
     }

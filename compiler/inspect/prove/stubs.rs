@@ -64,7 +64,7 @@ impl StubFolder {
         // Two clients may spell one hook differently.
         let path = self.0.join(format!("hook-{:.12}", blake3::hash(script.as_bytes()).to_string()));
         atomic::write(&path, script.as_bytes(), FileMode::Executable)?;
-        Ok(quoted(&path.to_string_lossy()).into())
+        Ok(quoted(&path.to_string_lossy()))
     }
 
     fn leave(&self, mark: &str) -> String {

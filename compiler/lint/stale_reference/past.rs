@@ -94,10 +94,10 @@ impl DeletionLog {
             for path in
                 deletion.files.iter().flat_map(|file| file.ancestors().chain([file.clone()]))
             {
-                if !latest.contains_key(&path) {
+                latest.entry(path).or_insert_with_key(|path| {
                     by_name.entry(path.name().into()).or_default().push(path.clone());
-                    latest.insert(path, position);
-                }
+                    position
+                });
             }
         }
         Self { deletions, latest, by_name }
