@@ -215,3 +215,12 @@ fn output_whose_manifest_is_lost_is_not_imported_as_a_source() {
     space.refuses("build", "not-owned").says("restore the manifest");
     space.refuses("import", "missing-file").says("kfc generated it");
 }
+
+#[test]
+fn init_adds_the_weekly_proof_only_when_asked() {
+    let space = Space::claude();
+    space.ok("init --ci");
+    assert!(!space.has(".github/workflows/kfc-prove.yml"));
+    space.ok("init --ci --prove");
+    assert!(space.read(".github/workflows/kfc-prove.yml").contains("run: kfc prove"));
+}

@@ -155,3 +155,16 @@ def test_a_client_that_fails_is_not_run(project, script, why):
     report = prove(project, "--timeout=1", status=1, programs={"codex": f"#!/bin/sh\n{script}\n"})
     [client] = report["clients"]
     assert why in client["not_run"] and client["results"] == []
+
+
+def test_a_client_that_is_not_installed_is_not_run(project):
+    project.build({"kf.yaml": "targets: [codex]", "modules/style.md": STYLE})
+    done = subprocess.run(
+        [KFC, "prove"],
+        cwd=project.root,
+        env={"PATH": "/nowhere"},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 1 and "`codex` is not on the PATH" in done.stderr
