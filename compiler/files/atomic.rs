@@ -87,7 +87,7 @@ fn inherit(file: &File, old: &fs::Metadata, mode: FileMode) -> io::Result<()> {
 }
 
 #[cfg(not(unix))]
-fn inherit(file: &File, old: &fs::Metadata, _: Mode) -> io::Result<()> {
+fn inherit(file: &File, old: &fs::Metadata, _: FileMode) -> io::Result<()> {
     file.set_permissions(old.permissions())
 }
 
@@ -152,6 +152,6 @@ fn create_new(path: &Path, mode: FileMode) -> io::Result<File> {
 }
 
 #[cfg(not(unix))]
-fn create_new(path: &Path, _: Mode) -> io::Result<File> {
+fn create_new(path: &Path, _: FileMode) -> io::Result<File> {
     OpenOptions::new().write(true).create_new(true).open(path)
 }

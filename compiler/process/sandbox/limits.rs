@@ -9,6 +9,7 @@ pub const FILE_BYTES: u64 = 1 << 30;
 
 /// What a caller lets its tool have besides.
 #[derive(Clone, Default)]
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "a container needs none of it"))]
 pub struct Allowance {
     /// The TCP ports that it may connect to.
     pub ports: Vec<u16>,
