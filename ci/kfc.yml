@@ -2,16 +2,33 @@
 # Set the repository variable KFC_SOURCE to the git URL of kfc, and KFC_REV to pin a tag or commit.
 name: kfc
 
-on: pull_request
+on: [pull_request, push]
 
 permissions: {}
 
 concurrency:
-  group: kfc-${{ github.event.pull_request.number }}
+  group: kfc-${{ github.event.pull_request.number || github.sha }}
   cancel-in-progress: true
 
 jobs:
+  # A pull request can restore a cache from the default branch, but not from another pull request.
+  cache:
+    if: github.event_name == 'push' && github.ref_name == github.event.repository.default_branch
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: ./.github/kfc
+        with:
+          source: ${{ vars.KFC_SOURCE }}
+          rev: ${{ vars.KFC_REV }}
+          args: ""
+
   check:
+    if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
     permissions:
       contents: read
