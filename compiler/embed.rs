@@ -5,6 +5,9 @@ use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+#[path = "text/yaml/syntax.rs"]
+mod yaml_syntax;
+
 /// The folders whose files are embedded.
 const EMBEDDED: [&str; 5] = ["evals", "model-profiles", "modules", "platform-bindings", "taxonomy"];
 /// What else decides how this compiler behaves.
@@ -16,6 +19,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         instruct(&format!("rerun-if-changed={path}"));
     }
     fs::write(out.join("builtin.rs"), builtin_table()?)?;
+    fs::write(out.join("parsed_ahead.rs"), parsed_yaml_table()?)?;
     write_vocabulary(&out)?;
     instruct(&format!("rustc-env=KFC_IDENTITY={}", identity()?));
     Ok(())
@@ -28,6 +32,23 @@ fn builtin_table() -> Result<String, Box<dyn Error>> {
         for path in files_under(folder)? {
             let file = format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?})");
             writeln!(table, "    ({path:?}, include_bytes!({file})),")?;
+        }
+    }
+    table.push(']');
+    Ok(table)
+}
+
+/// Rust source for a slice with the path and the parsed form of each embedded YAML file.
+fn parsed_yaml_table() -> Result<String, Box<dyn Error>> {
+    let mut table = String::from("&[\n");
+    for folder in EMBEDDED {
+        for path in files_under(folder)?.iter().filter(|path| path.ends_with(".yaml")) {
+            // A checkout may have added CRs, which kfc drops from any text that it reads.
+            let text = fs::read_to_string(path)?.replace("\r\n", "\n");
+            // A file with a mistake is left for kfc to parse, which can say what is wrong.
+            let Ok(syntax) = yaml_syntax::parse(&text, None) else { continue };
+            let encoded = postcard::to_stdvec(&syntax)?;
+            writeln!(table, "    ({path:?}, b\"{}\"),", encoded.escape_ascii())?;
         }
     }
     table.push(']');

@@ -17,8 +17,13 @@ pub fn holds(path: &RelPath) -> bool {
     path.parts().next() == Some(ROOT)
 }
 
+/// What follows that folder in `path`.
+pub fn name_of(path: &RelPath) -> Option<&str> {
+    path.as_str().strip_prefix(ROOT)?.strip_prefix('/')
+}
+
 pub fn read(path: &RelPath) -> Option<&'static [u8]> {
-    let wanted = path.as_str().strip_prefix(ROOT)?.strip_prefix('/')?;
+    let wanted = name_of(path)?;
     FILES.iter().find(|(name, _)| *name == wanted).map(|(_, bytes)| *bytes)
 }
 
@@ -33,5 +38,8 @@ pub fn find(bytes: &[u8]) -> Option<RelPath> {
 
 pub fn files_under(folder: &RelPath) -> impl Iterator<Item = RelPath> + '_ {
     let root = builtin_root();
-    FILES.iter().map(move |(name, _)| root.child(name)).filter(|path| path.is_within(folder))
+    // Comparing the starts first spares making a path for every other file.
+    let start = name_of(folder).unwrap_or_default();
+    let candidates = FILES.iter().filter(move |(name, _)| name.starts_with(start));
+    candidates.map(move |(name, _)| root.child(name)).filter(|path| path.is_within(folder))
 }

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostics;
-use crate::files::{RelPath, builtin};
+use crate::files::RelPath;
 use crate::source::module::Kind;
 use crate::source::module::examples::{self, Example};
-use crate::text::Text;
+use crate::text::yaml;
 
 /// What one module says about the prompts that should be routed to it. The examples of always-on
 /// instructions are prompts that need no mode, and teach the router when to stay silent.
@@ -50,11 +50,7 @@ pub fn read(text: &str) -> Vec<Lesson> {
 
 /// Empty if the corpus came from another version of kfc, and names a file that this one lacks.
 fn built_in_examples(path: &RelPath) -> Vec<Example> {
-    let Some(bytes) = builtin::read(path) else { return Vec::new() };
+    let Some(file) = yaml::parsed_ahead::read(path) else { return Vec::new() };
     // The file is kfc's own, and any build that uses it reports its mistakes.
-    let ignored = &mut Diagnostics::default();
-    match Text::decode(path, bytes.into(), ignored) {
-        Ok(text) => examples::parse(&text, ignored),
-        Err(_) => Vec::new(),
-    }
+    examples::read(file, &mut Diagnostics::default())
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostics;
 use crate::text::Text;
-use crate::text::yaml::{self, Short};
+use crate::text::yaml::{self, Node, Short};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Example {
@@ -26,9 +26,14 @@ struct PromptGroup {
     load: Option<Vec<String>>,
 }
 
-/// The file is a list of prompts or of groups, either at the top level or under `examples`.
 pub fn parse(text: &Text, diagnostics: &mut Diagnostics) -> Vec<Example> {
-    let file = yaml::parse(text).and_then(yaml::without_format);
+    let Some(file) = diagnostics.ok_or_report(yaml::parse(text)) else { return Vec::new() };
+    read(file, diagnostics)
+}
+
+/// The file is a list of prompts or of groups, either at the top level or under `examples`.
+pub fn read(file: Node, diagnostics: &mut Diagnostics) -> Vec<Example> {
+    let file = yaml::without_format(file);
     let Some(mut file) = diagnostics.ok_or_report(file) else { return Vec::new() };
     let list = file.remove("examples").unwrap_or(file);
     let Some(groups) = yaml::typed::<Vec<Short<PromptGroup>>>(list, diagnostics) else {

@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 
-use super::{Node, parse, typed};
+use super::{Node, parse, parsed_ahead, typed};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::files::{RelPath, Tree};
 use crate::text::Text;
@@ -12,9 +12,11 @@ pub const FORMAT: u32 = 1;
 
 /// Reads one of kfc's own YAML files, and checks and removes its `format`.
 pub fn read(tree: &Tree, path: &RelPath, diagnostics: &mut Diagnostics) -> Option<Node> {
-    let text = Text::read(tree, path, diagnostics);
-    let node = text.and_then(|text| parse(&text)).and_then(without_format);
-    diagnostics.ok_or_report(node)
+    let node = match parsed_ahead::read(path) {
+        Some(node) => Ok(node),
+        None => Text::read(tree, path, diagnostics).and_then(|text| parse(&text)),
+    };
+    diagnostics.ok_or_report(node.and_then(without_format))
 }
 
 pub fn read_typed<T: DeserializeOwned>(

@@ -12,6 +12,8 @@ mod file;
 mod keys;
 mod node;
 mod parse;
+pub mod parsed_ahead;
+mod syntax;
 mod typed;
 mod wrappers;
 mod write;
