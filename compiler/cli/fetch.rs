@@ -10,7 +10,6 @@ use crate::migrate::add::{self, FetchReport, PackApproval};
 use crate::packs::{self, PinPolicy};
 use crate::source::project::Project;
 
-/// The arguments of `kfc fetch`.
 #[derive(clap::Args)]
 pub struct FetchArgs {
     /// Pin each pack to the commit that its `rev` names now, and show what that changes

@@ -72,8 +72,9 @@ struct Cli {
 }
 
 // `kfc --help` lists the commands in this order, under the headings in help.rs. Each doc comment
-// is the command's one-line help.
+// is the command's one-line help. `defer` has clap build the options of only the one that is run.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Create kf.yaml and a first module
     Init(init::InitArgs),

@@ -14,7 +14,6 @@ use crate::workflow::verify::{
     CheckStatus, CheckSummary, Packet, PacketVerdict, Verifier, VerifyRequest,
 };
 
-/// The arguments of `kfc verify`.
 #[derive(clap::Args)]
 pub struct VerifyArgs {
     /// A file or folder [default: the working folder]

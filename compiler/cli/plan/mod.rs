@@ -20,7 +20,6 @@ use crate::workflow::plan::{
 };
 use show::{PlanPrinter, PlanReply};
 
-/// The arguments of `kfc plan`.
 #[derive(clap::Args)]
 pub struct PlanArgs {
     #[command(subcommand)]

@@ -25,7 +25,6 @@ const OLDEST_ABI: ABI = ABI::V3;
 /// What newer kernels can restrict is restricted where they can.
 const NEWEST_ABI: ABI = ABI::V6;
 
-/// The arguments of `kfc confine`.
 #[derive(clap::Args)]
 pub struct Confinement {
     #[arg(long)]
