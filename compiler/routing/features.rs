@@ -27,10 +27,16 @@ impl Feature {
         const PRIME: u32 = 0x0100_0193;
 
         let mut hash = OFFSET_BASIS;
-        for part in [kind].iter().chain(parts) {
-            for byte in part.bytes().chain([0]) {
+        let mut add = |part: &str| {
+            for &byte in part.as_bytes() {
                 hash = (hash ^ u32::from(byte)).wrapping_mul(PRIME);
             }
+            // This is the step for a zero byte, which ends the part.
+            hash = hash.wrapping_mul(PRIME);
+        };
+        add(kind);
+        for part in parts {
+            add(part);
         }
         Self(hash.max(1))
     }
@@ -130,10 +136,14 @@ fn letter_runs(kind: &str, words: &[&str]) -> Vec<Feature> {
     const RUN: usize = 4;
 
     let mut features = Vec::new();
+    let mut padded = String::new();
+    let mut boundaries = Vec::new();
     for word in words {
-        let padded = format!(" {word} ");
-        let boundaries: Vec<usize> =
-            padded.char_indices().map(|(start, _)| start).chain([padded.len()]).collect();
+        padded.clear();
+        padded.extend([" ", word, " "]);
+        boundaries.clear();
+        boundaries.extend(padded.char_indices().map(|(start, _)| start));
+        boundaries.push(padded.len());
         for run in boundaries.windows(RUN + 1) {
             features.push(Feature::new(kind, &[&padded[run[0]..run[RUN]]]));
         }

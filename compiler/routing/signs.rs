@@ -4,19 +4,100 @@
 //! all its wordings, so that the classifier learns from one what it should make of the others.
 
 /// Words that start with one of these name a failure.
-const FAILURES: &str = "error erro fail crash broke traceback uncaught unhandled exception stuck \
-    diagnos troubleshoot falla falha roto traba erreur fehler ungültig błąd błęd chyb ошибк почини \
-    перестал слома";
+const FAILURES: &[&str] = &[
+    "error",
+    "erro",
+    "fail",
+    "crash",
+    "broke",
+    "traceback",
+    "uncaught",
+    "unhandled",
+    "exception",
+    "stuck",
+    "diagnos",
+    "troubleshoot",
+    "falla",
+    "falha",
+    "roto",
+    "traba",
+    "erreur",
+    "fehler",
+    "ungültig",
+    "błąd",
+    "błęd",
+    "chyb",
+    "ошибк",
+    "почини",
+    "перестал",
+    "слома",
+];
 /// The same, in the scripts that have no spaces between words.
-const UNSPACED_FAILURES: &str = "エラー 失敗 バグ 動かな 動きません されない できない てしまう ちゃう フリーズ \
-    おかしい 报错 错误 失败 不行 不能 无法 没有反应 崩溃 问题 오류 에러 안돼 안됨 않아 실패";
+const UNSPACED_FAILURES: &[&str] = &[
+    "エラー",
+    "失敗",
+    "バグ",
+    "動かな",
+    "動きません",
+    "されない",
+    "できない",
+    "てしまう",
+    "ちゃう",
+    "フリーズ",
+    "おかしい",
+    "报错",
+    "错误",
+    "失败",
+    "不行",
+    "不能",
+    "无法",
+    "没有反应",
+    "崩溃",
+    "问题",
+    "오류",
+    "에러",
+    "안돼",
+    "안됨",
+    "않아",
+    "실패",
+];
 /// How tools start the line that says what went wrong.
 const ERROR_LINES: [&str; 5] = ["error:", "error]", "error ts", "exception:", "traceback ("];
-const DENIALS: &str = "not cant cannot doesnt dont didnt isnt arent wont wasnt hasnt never nothing \
-    no não nao pas nicht nie non не";
+const DENIALS: &[&str] = &[
+    "not", "cant", "cannot", "doesnt", "dont", "didnt", "isnt", "arent", "wont", "wasnt", "hasnt",
+    "never", "nothing", "no", "não", "nao", "pas", "nicht", "nie", "non", "не",
+];
 /// What a thing that is broken does not do.
-const EFFECTS: &str = "work see show appear load open start updat sav display render respond \
-    funcion aparec carg veo march funktion dzia funzion работ появ открыв получа двига може отображ сохран";
+const EFFECTS: &[&str] = &[
+    "work",
+    "see",
+    "show",
+    "appear",
+    "load",
+    "open",
+    "start",
+    "updat",
+    "sav",
+    "display",
+    "render",
+    "respond",
+    "funcion",
+    "aparec",
+    "carg",
+    "veo",
+    "march",
+    "funktion",
+    "dzia",
+    "funzion",
+    "работ",
+    "появ",
+    "открыв",
+    "получа",
+    "двига",
+    "може",
+    "отображ",
+    "сохран",
+];
 const PERSISTENCE: [&str; 6] = ["still", "again", "anymore", "sigue", "ainda", "nadal"];
 /// How many words after a denial its verb may come.
 const DENIAL_REACH: usize = 4;
@@ -39,8 +120,7 @@ pub enum FaultSign {
 /// `text` is the part of `prompt` that is routed by, in lower case, and `words` are its words.
 pub fn fault_signs(prompt: &str, text: &str, words: &[&str]) -> Vec<FaultSign> {
     let mut signs = Vec::new();
-    let is_unspaced =
-        || !text.is_ascii() && UNSPACED_FAILURES.split(' ').any(|it| text.contains(it));
+    let is_unspaced = || !text.is_ascii() && UNSPACED_FAILURES.iter().any(|it| text.contains(it));
     if words.iter().any(|word| names_failure(word)) || is_unspaced() {
         signs.push(FaultSign::Failure);
     }
@@ -63,8 +143,11 @@ pub fn fault_signs(prompt: &str, text: &str, words: &[&str]) -> Vec<FaultSign> {
     signs
 }
 
-fn starts_with_any(word: &str, starts: &str) -> bool {
-    starts.split(' ').any(|start| word.starts_with(start))
+fn starts_with_any(word: &str, starts: &[&str]) -> bool {
+    // Most words differ in their first byte, which is much quicker to compare.
+    starts
+        .iter()
+        .any(|start| start.bytes().next() == word.bytes().next() && word.starts_with(start))
 }
 
 fn names_failure(word: &str) -> bool {
@@ -73,7 +156,7 @@ fn names_failure(word: &str) -> bool {
 
 fn denies_effect(words: &[&str]) -> bool {
     let Some((first, rest)) = words.split_first() else { return false };
-    let is_denial = first.ends_with("n't") || DENIALS.split(' ').any(|denial| denial == *first);
+    let is_denial = first.ends_with("n't") || DENIALS.contains(first);
     // In English, "no" denies a noun or answers a question, and "not" comes right before `-ing`.
     let is_ongoing = *first != "no" && rest.first().is_some_and(|next| next.ends_with("ing"));
     is_denial

@@ -68,10 +68,10 @@ impl FeatureWeights {
     }
 
     fn write_record(&self, body: &mut Vec<u8>) {
-        body.extend(self.rarity.to_le_bytes());
+        body.extend_from_slice(&self.rarity.to_le_bytes());
         for each in &self.weights {
-            body.extend(each.head.0.to_le_bytes());
-            body.extend(each.weight.to_le_bytes());
+            body.extend_from_slice(&each.head.0.to_le_bytes());
+            body.extend_from_slice(&each.weight.to_le_bytes());
         }
     }
 
@@ -106,9 +106,8 @@ struct TableSlot {
 impl TableSlot {
     const EMPTY: Feature = Feature(0);
 
-    fn to_bytes(&self) -> Vec<u8> {
+    fn to_bytes(&self) -> [[u8; 4]; 3] {
         [self.feature.0.to_le_bytes(), self.offset.to_le_bytes(), self.length.to_le_bytes()]
-            .concat()
     }
 
     fn from_bytes(bytes: &[u8]) -> Option<Self> {
@@ -152,7 +151,7 @@ fn insert(body: &mut [u8], slots: u32, slot: &TableSlot) {
         let offset = slot_offset(slot.feature, probe, slots) as usize;
         let bytes = &mut body[offset..offset + SLOT_BYTES];
         if *bytes == [0; SLOT_BYTES] {
-            bytes.copy_from_slice(&slot.to_bytes());
+            bytes.copy_from_slice(slot.to_bytes().as_flattened());
             return;
         }
     }
