@@ -1,4 +1,4 @@
-//! A linear support vector machine (SVM), which learns one yes-or-no question from examples.
+//! A linear support vector machine (SVM), which learns yes-or-no questions from examples.
 //!
 //! Each example is a row of numbers, with a column for each feature. The machine finds a weight
 //! for each column, and a row's *score* is the sum of its values times their weights. It aims for
@@ -13,6 +13,13 @@
 //! In the literature this is dual coordinate descent with squared hinge loss (Hsieh and others,
 //! 2008), and the influences are the dual variables. The crates that offer it need dense vectors
 //! or a C library.
+//!
+//! Each question is learnt independently of the others. But most of the time goes into walking the
+//! rows, so eight questions share one walk, each in its own lane of the processor's vectors.
+
+use wide::f32x8;
+
+use crate::files::parallel;
 
 /// How much a wrong score costs, compared with large weights. It is the paper's C.
 const COST: f32 = 0.5;
@@ -20,6 +27,7 @@ const COST: f32 = 0.5;
 const DAMPING: f32 = 0.5 / COST;
 /// How often each example is visited.
 const PASSES: usize = 10;
+const LANES: usize = 8;
 
 /// A feature's position among the weights.
 #[derive(Clone, Copy)]
@@ -40,18 +48,58 @@ pub struct RowValue {
 /// The values of a row that are not zero. A text has very few of all the features.
 pub type SparseRow = Vec<RowValue>;
 
-pub struct LabelledRow<'a> {
-    pub row: &'a [RowValue],
-    pub is_yes: bool,
+/// One question's right answer for each row, or `None` where that row does not say.
+pub type Labels = Vec<Option<bool>>;
+
+/// A row, with a lane for each question that is being learnt.
+struct LabelledRow<'a> {
+    row: &'a [RowValue],
+    /// 1 for a yes and -1 for a no. With 0, the row never changes that question's weights.
+    sign: f32x8,
+    influence: f32x8,
+    /// How far one more unit of influence moves the row towards its aim.
+    response: f32,
 }
 
-/// Finds a weight for each column, such that the yes rows score above zero and the rest below.
-pub fn fit(examples: &[LabelledRow<'_>], columns: usize) -> Vec<f32> {
-    let mut weights = vec![0.0_f32; columns];
-    let mut influences = vec![0.0_f32; examples.len()];
-    // How far one more unit of influence moves each example towards its aim.
-    let responses: Vec<f32> =
-        examples.iter().map(|example| DAMPING + squared_length(example.row)).collect();
+/// For each question, finds a weight for each column, such that its yes rows score above zero and
+/// its no rows below.
+pub fn fit(rows: &[SparseRow], questions: &[&Labels], columns: usize) -> Vec<Vec<f32>> {
+    let batches: Vec<_> = questions.chunks(LANES).collect();
+    let fitted = parallel::map(&batches, |batch| {
+        let weights = fit_lanes(labelled_rows(rows, batch), columns);
+        let of_lane = |lane: usize| weights.iter().map(|column| column.to_array()[lane]).collect();
+        Vec::from_iter((0..batch.len()).map(of_lane))
+    });
+    fitted.into_iter().flatten().collect()
+}
+
+/// The rows that answer at least one of the questions.
+fn labelled_rows<'a>(rows: &'a [SparseRow], questions: &[&Labels]) -> Vec<LabelledRow<'a>> {
+    let mut examples = Vec::new();
+    for (index, row) in rows.iter().enumerate() {
+        let mut signs = [0.0; LANES];
+        for (sign, labels) in signs.iter_mut().zip(questions) {
+            *sign = match labels[index] {
+                Some(true) => 1.0,
+                Some(false) => -1.0,
+                None => 0.0,
+            };
+        }
+        if signs != [0.0; LANES] {
+            let response = DAMPING + squared_length(row);
+            examples.push(LabelledRow {
+                row,
+                sign: signs.into(),
+                influence: f32x8::ZERO,
+                response,
+            });
+        }
+    }
+    examples
+}
+
+fn fit_lanes(mut examples: Vec<LabelledRow<'_>>, columns: usize) -> Vec<f32x8> {
+    let mut weights = vec![f32x8::ZERO; columns];
 
     // The examples come sorted by label, and the method converges well only in a mixed order.
     // The seed is fixed, so that the same examples always give the same weights.
@@ -60,33 +108,36 @@ pub fn fit(examples: &[LabelledRow<'_>], columns: usize) -> Vec<f32> {
     for _ in 0..PASSES {
         random.shuffle(&mut order);
         for &index in &order {
-            let LabelledRow { row, is_yes } = examples[index];
-            let sign = if is_yes { 1.0 } else { -1.0 };
+            let example = &mut examples[index];
 
             // How far the row is on its own side of zero. The aim is 1.
-            let margin = sign * score(row, &weights);
-            let old = influences[index];
+            let margin = example.sign * score(example.row, &weights);
+            let old = example.influence;
             let excess = margin - 1.0 + DAMPING * old;
-            let new = (old - excess / responses[index]).max(0.0);
+            let new = (old - excess / example.response).max(f32x8::ZERO);
 
-            influences[index] = new;
+            example.influence = new;
             if new != old {
-                add_row(&mut weights, row, sign * (new - old));
+                add_row(&mut weights, example.row, example.sign * (new - old));
             }
         }
     }
     weights
 }
 
-fn score(row: &[RowValue], weights: &[f32]) -> f32 {
-    row.iter().map(|each| weights[each.column.index()] * each.value).sum()
+fn score(row: &[RowValue], weights: &[f32x8]) -> f32x8 {
+    let mut sum = f32x8::ZERO;
+    for each in row {
+        sum += weights[each.column.index()] * each.value;
+    }
+    sum
 }
 
 fn squared_length(row: &[RowValue]) -> f32 {
     row.iter().map(|each| each.value * each.value).sum()
 }
 
-fn add_row(weights: &mut [f32], row: &[RowValue], times: f32) {
+fn add_row(weights: &mut [f32x8], row: &[RowValue], times: f32x8) {
     for each in row {
         weights[each.column.index()] += times * each.value;
     }
@@ -106,18 +157,29 @@ mod tests {
 
     #[test]
     fn only_the_words_that_tell_the_examples_apart_get_weight() {
-        let debugging = row(&[WHY, TEST]);
-        let building = row(&[WRITE, TEST]);
-        let examples = [
-            LabelledRow { row: &debugging, is_yes: true },
-            LabelledRow { row: &building, is_yes: false },
-        ];
+        let rows = [row(&[WHY, TEST]), row(&[WRITE, TEST])];
+        let is_debugging = vec![Some(true), Some(false)];
 
-        let weights = fit(&examples, 3);
+        let weights = &fit(&rows, &[&is_debugging], 3)[0];
 
         assert!(weights[WHY.index()] > 0.4);
         assert!(weights[WRITE.index()] < -0.4);
         assert!(weights[TEST.index()].abs() < 0.01);
-        assert!(score(&debugging, &weights) > 0.0 && score(&building, &weights) < 0.0);
+    }
+
+    #[test]
+    fn a_question_learns_only_from_the_rows_that_answer_it() {
+        let rows = [row(&[WHY]), row(&[WRITE]), row(&[TEST])];
+        let is_debugging = vec![Some(true), Some(false), None];
+        let is_testing = vec![Some(false), None, Some(true)];
+        // The last question starts a second batch.
+        let mut questions = vec![&is_testing; LANES + 1];
+        questions[1] = &is_debugging;
+
+        let weights = fit(&rows, &questions, 3);
+
+        assert_eq!(weights[1], [0.5, -0.5, 0.0]);
+        assert_eq!(weights[0], [-0.5, 0.0, 0.5]);
+        assert_eq!(weights[LANES], weights[0]);
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::corpus::Lesson;
 use super::features::{Extractor, Feature, FeatureFamily};
 use super::index::{IndexedModule, RuntimeIndex};
-use super::svm::{self, Column, LabelledRow, SparseRow};
+use super::svm::{self, Column, Labels, SparseRow};
 use super::vocabulary::{TrainingVocabulary, rarity};
 use super::weights::{FeatureWeights, Head, HeadId, encode};
 use crate::source::module::Kind;
@@ -150,10 +150,10 @@ fn train_classifiers(
 
     let modes: BTreeSet<_> =
         texts.iter().filter(|text| !text.is_of_document()).map(TrainingText::mode).collect();
-    for mode in modes {
-        let examples = labelled(&rows, &texts, &|text| text.is_in_mode(mode));
-        add_classifier(Head::Mode(mode.map(Into::into)), &examples, &mut vocabulary, heads);
-    }
+    let questions = modes.into_iter().map(|mode| {
+        Question::new(Head::Mode(mode.map(Into::into)), &texts, &|text| text.is_in_mode(mode))
+    });
+    add_classifiers(questions.collect(), &rows, &mut vocabulary, heads);
 
     // The router chooses the mode first, so the remaining classifiers may use it as a feature.
     for (row, text) in rows.iter_mut().zip(&texts) {
@@ -163,46 +163,56 @@ fn train_classifiers(
     }
 
     let decisions: BTreeSet<_> = texts.iter().filter_map(TrainingText::decision).collect();
-    for decision in decisions {
-        let examples = labelled(&rows, &texts, &|text| text.is_decision(decision));
-        add_classifier(Head::Decision(decision.into()), &examples, &mut vocabulary, heads);
-    }
+    let questions = decisions.into_iter().map(|decision| {
+        Question::new(Head::Decision(decision.into()), &texts, &|text| text.is_decision(decision))
+    });
+    add_classifiers(questions.collect(), &rows, &mut vocabulary, heads);
 
-    for document in index.documents() {
-        let examples = labelled(&rows, &texts, &|text| text.needs_document(document));
-        add_classifier(Head::Document(document.name.clone()), &examples, &mut vocabulary, heads);
-    }
+    let questions = index.documents().map(|document| {
+        let head = Head::Document(document.name.clone());
+        Question::new(head, &texts, &|text| text.needs_document(document))
+    });
+    add_classifiers(questions.collect(), &rows, &mut vocabulary, heads);
     vocabulary.into_weights()
 }
 
-/// The rows of the texts for which `answer` knows the answer.
-fn labelled<'r>(
-    rows: &'r [SparseRow],
-    texts: &[TrainingText<'_>],
-    answer: &dyn Fn(&TrainingText<'_>) -> Option<bool>,
-) -> Vec<LabelledRow<'r>> {
-    rows.iter()
-        .zip(texts)
-        .filter_map(|(row, text)| Some(LabelledRow { row, is_yes: answer(text)? }))
-        .collect()
+/// What one classifier is to learn.
+struct Question {
+    head: Head,
+    labels: Labels,
 }
 
-/// Adds nothing unless there are examples of both answers.
-fn add_classifier(
-    head: Head,
-    examples: &[LabelledRow<'_>],
+impl Question {
+    fn new(
+        head: Head,
+        texts: &[TrainingText<'_>],
+        answer: &dyn Fn(&TrainingText<'_>) -> Option<bool>,
+    ) -> Self {
+        Self { head, labels: texts.iter().map(answer).collect() }
+    }
+
+    fn has_both_answers(&self) -> bool {
+        self.labels.contains(&Some(true)) && self.labels.contains(&Some(false))
+    }
+}
+
+/// A question gets no classifier unless there are examples of both answers.
+fn add_classifiers(
+    mut questions: Vec<Question>,
+    rows: &[SparseRow],
     vocabulary: &mut TrainingVocabulary,
     heads: &mut Vec<Head>,
 ) {
-    let yeses = examples.iter().filter(|example| example.is_yes).count();
-    if yeses == 0 || yeses == examples.len() {
-        return;
-    }
+    questions.retain(Question::has_both_answers);
+    let labels: Vec<_> = questions.iter().map(|question| &question.labels).collect();
+    let fitted = svm::fit(rows, &labels, vocabulary.columns());
 
-    let head = add_head(heads, head);
-    for (column, weight) in (0..).zip(svm::fit(examples, vocabulary.columns())) {
-        if weight.abs() >= LEAST_WEIGHT {
-            vocabulary.add_weight(Column(column), head, weight);
+    for (question, weights) in questions.into_iter().zip(fitted) {
+        let head = add_head(heads, question.head);
+        for (column, weight) in (0..).zip(weights) {
+            if weight.abs() >= LEAST_WEIGHT {
+                vocabulary.add_weight(Column(column), head, weight);
+            }
         }
     }
 }
