@@ -1,10 +1,14 @@
 //! kfc, the KnowledgeForge compiler. `docs/architecture.md` is the map.
 
+#![cfg_attr(fuzzing, no_main)]
+
 mod cli;
 mod diagnostic;
 mod emit;
 mod engine;
 mod files;
+#[cfg(any(test, fuzzing))]
+mod fuzz;
 mod hooks;
 mod inspect;
 mod lint;

@@ -17,7 +17,7 @@ pub mod missing_description;
 mod repeated_paragraph;
 mod secret;
 mod stage;
-mod stale_reference;
+pub mod stale_reference;
 mod suspicious_instruction;
 pub mod token_budget;
 mod unknown_target;

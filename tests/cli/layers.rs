@@ -8,7 +8,8 @@ use crate::space::{Space, column};
 use crate::structure::{Code, Segments, SourceFile};
 
 /// A layer may use only those in later groups.
-const LAYERS: [&[&str]; 17] = [
+const LAYERS: [&[&str]; 18] = [
+    &["fuzz"],
     &["cli"],
     &["serve"],
     &["llm"],

@@ -5,7 +5,7 @@
 //! never runs a command that the text names.
 
 mod diagram;
-mod mention;
+pub mod mention;
 mod past;
 mod paths;
 mod present;
@@ -14,7 +14,7 @@ mod rule_globs;
 mod runner;
 mod scripts;
 mod tasks;
-mod wording;
+pub mod wording;
 
 use super::stage::{AllSources, Lint, LintCheck};
 use crate::diagnostic::Diagnostics;

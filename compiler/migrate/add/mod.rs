@@ -4,7 +4,7 @@
 
 mod audit;
 mod collection;
-mod foreign_locks;
+pub mod foreign_locks;
 mod origin;
 mod pack_list;
 mod pin;

@@ -3,7 +3,7 @@
 //! One that the client lacks is put into words for the model. It never runs a command or reads a
 //! file in the client's place.
 
-mod parse;
+pub mod parse;
 
 use std::cell::LazyCell;
 

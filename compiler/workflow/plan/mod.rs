@@ -7,7 +7,7 @@ mod approval;
 mod budget;
 mod check;
 mod config;
-mod document;
+pub mod document;
 mod draft;
 mod evidence;
 mod folders;
