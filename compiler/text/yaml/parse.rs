@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_saphyr::{Error, MessageFormatter, UserMessageFormatter};
 
-use super::syntax::{self, Syntax, SyntaxValue};
+use super::syntax::{self, SyntaxValue, YamlSyntax};
 use super::{Node, Pair, Spanned, Value};
 use crate::diagnostic::{Diagnostic, Result, Span, rules};
 use crate::text::Text;
@@ -26,7 +26,7 @@ pub fn parse(text: &Text) -> Result<Node> {
     }
 }
 
-pub(super) fn to_node(syntax: Syntax, span_of: &SpanOf<'_>) -> Node {
+pub(super) fn to_node(syntax: YamlSyntax, span_of: &SpanOf<'_>) -> Node {
     let value = match syntax.value {
         SyntaxValue::Null => Value::Null,
         SyntaxValue::Bool(flag) => Value::Bool(flag),
@@ -43,7 +43,7 @@ pub(super) fn to_node(syntax: Syntax, span_of: &SpanOf<'_>) -> Node {
 }
 
 /// Every key becomes text. One that is null, a list or a map becomes the empty text.
-fn to_pair(key: Syntax, value: Syntax, span_of: &SpanOf<'_>) -> Pair {
+fn to_pair(key: YamlSyntax, value: YamlSyntax, span_of: &SpanOf<'_>) -> Pair {
     let name = match key.value {
         SyntaxValue::Number(text) | SyntaxValue::String(text) => text,
         SyntaxValue::Bool(flag) => flag.to_string(),

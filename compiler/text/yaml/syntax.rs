@@ -13,7 +13,7 @@ const NO_BREAK_SPACE: char = '\u{a0}';
 
 /// A value, and the bytes of the text in which it was written.
 #[derive(Serialize, Deserialize)]
-pub struct Syntax {
+pub struct YamlSyntax {
     pub value: SyntaxValue,
     pub range: Range<usize>,
 }
@@ -24,8 +24,8 @@ pub enum SyntaxValue {
     Bool(bool),
     Number(String),
     String(String),
-    List(Vec<Syntax>),
-    Map(Vec<(Syntax, Syntax)>),
+    List(Vec<YamlSyntax>),
+    Map(Vec<(YamlSyntax, YamlSyntax)>),
 }
 
 /// A value as the parser gives it, with its own kind of location.
@@ -41,7 +41,7 @@ enum RawYaml {
     Map(Vec<(LocatedYaml, LocatedYaml)>),
 }
 
-pub fn parse(text: &str, budget: Option<Budget>) -> Result<Syntax, Error> {
+pub fn parse(text: &str, budget: Option<Budget>) -> Result<YamlSyntax, Error> {
     let options = serde_saphyr::options! {
         // `no` stays text here. It becomes a boolean only where a field asks for one.
         strict_booleans: true,
@@ -54,7 +54,7 @@ pub fn parse(text: &str, budget: Option<Budget>) -> Result<Syntax, Error> {
     Ok(to_syntax(serde_saphyr::from_str_with_options(text, options)?, text))
 }
 
-fn to_syntax(raw: LocatedYaml, text: &str) -> Syntax {
+fn to_syntax(raw: LocatedYaml, text: &str) -> YamlSyntax {
     let range = byte_range(raw.defined, text);
     let written = text.get(range.clone()).unwrap_or_default();
     let value = match raw.value {
@@ -78,7 +78,7 @@ fn to_syntax(raw: LocatedYaml, text: &str) -> Syntax {
             SyntaxValue::Map(pairs.into_iter().map(pair).collect())
         }
     };
-    Syntax { value, range }
+    YamlSyntax { value, range }
 }
 
 /// A word processor curls the quotes around a value, and may leave a no-break space beside it.
