@@ -20,6 +20,26 @@
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
 
+- id: kfc-build-prebuilt
+  name: kfc build
+  description: Rebuild the agents' files, and fail if any was changed or created, with a release's binary
+  entry: packaging/pre-commit.sh build
+  language: script
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit, pre-merge-commit, manual]
+  minimum_pre_commit_version: "3.2.0"
+
+- id: kfc-check-prebuilt
+  name: kfc check
+  description: Lint the sources, and fail if the output is stale, with a release's binary
+  entry: packaging/pre-commit.sh check
+  language: script
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: "3.2.0"
+
 - id: kfc-build-system
   name: kfc build
   description: Rebuild the agents' files, and fail if any was changed or created, with the kfc on PATH
