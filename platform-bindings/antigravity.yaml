@@ -109,7 +109,7 @@ hooks:
       # Before a tool, `{}` is a refusal, so where kfc has no objection it must say nothing.
       command: >-
         "cd .. && " ~ ("(" ~ command_line ~ ") | grep -vxF '{}'; exit 0"
-        if event == "PreToolUse" and command_line[:9] == "kfc hook " else command_line | project_dir("${PWD}"))
+        if event == "PreToolUse" and "kfc hook " in command_line else command_line) | project_dir("${PWD}")
       timeout: timeout
     ignore: [args, statusMessage]
 

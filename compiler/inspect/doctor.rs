@@ -1,14 +1,15 @@
 //! Checks what a build cannot: whether the clients will find and run what was built.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, listed};
 use crate::emit::editor;
+use crate::emit::settings::KfcSearch;
 use crate::engine::{Compilation, Plan, Planned, Session};
 use crate::files::{RelPath, home};
 use crate::source::binding::{HookShape, HookTable, Trust};
@@ -55,38 +56,69 @@ pub fn examine(session: Option<&Session>) -> Examination {
     let Planned { plans, diagnostics } = build.make_plans();
 
     let mut checks = Vec::new();
-    let mut some_client_runs_kfc = false;
+    let mut users_of_kfc = KfcUsers::default();
     for (compilation, plan) in build.with(&plans) {
         for (id, target) in TargetId::enumerate(&compilation.layout.targets) {
             if target.wanted {
-                some_client_runs_kfc |= runs_kfc(compilation, id, target);
+                users_of_kfc.add(compilation, id, target);
                 let stale = stale_files(compilation, plan, id);
                 checks.extend(check_target(target, &stale, session.project.tree.root()));
             }
         }
     }
 
-    let kfc = match which::which("kfc") {
-        Ok(path) => {
-            DoctorCheck::new("kfc", DoctorStatus::Ok, format!("on PATH, at {}", path.display()))
-        }
-        Err(_) if some_client_runs_kfc => {
-            let message = "not on PATH, so its hooks do nothing; install it with `cargo install`";
-            DoctorCheck::new("kfc", DoctorStatus::Problem, message)
-        }
-        Err(_) => {
-            DoctorCheck::new("kfc", DoctorStatus::Note, "not on PATH, though no hook needs it")
-        }
-    };
-    checks.insert(0, kfc);
+    checks.insert(0, check_kfc(session, &users_of_kfc));
     Examination { checks, errors: diagnostics.into_iter().filter(Diagnostic::is_error).collect() }
 }
 
-/// Whether the target's output calls kfc, as a hook or as an MCP server.
-fn runs_kfc(compilation: &Compilation<'_>, id: TargetId, target: &Target) -> bool {
-    let features = compilation.layout.features(id);
-    let binding = &target.binding;
-    (binding.runtime.is_some() && features.any()) || (binding.mcp.is_some() && features.mcp)
+/// What calls kfc, in the output of any target.
+#[derive(Default)]
+struct KfcUsers {
+    hooks: bool,
+    server: bool,
+}
+
+impl KfcUsers {
+    fn add(&mut self, compilation: &Compilation<'_>, id: TargetId, target: &Target) {
+        let features = compilation.layout.features(id);
+        self.hooks |= target.binding.runtime.is_some() && features.any();
+        self.server |= target.binding.mcp.is_some() && features.mcp;
+    }
+}
+
+fn check_kfc(session: &Session, users: &KfcUsers) -> DoctorCheck {
+    let says = |status, message: String| DoctorCheck::new("kfc", status, message);
+    if let Ok(path) = which::which("kfc") {
+        return says(DoctorStatus::Ok, format!("on PATH, at {}", path.display()));
+    }
+    match kfc_in_project(session) {
+        _ if !users.hooks && !users.server => {
+            says(DoctorStatus::Note, "not on PATH, though no hook needs it".into())
+        }
+        Some(path) if users.server => says(
+            DoctorStatus::Problem,
+            format!(
+                "at {}, where its MCP server is not looked for; put it on PATH",
+                path.display()
+            ),
+        ),
+        Some(path) => says(
+            DoctorStatus::Ok,
+            format!("at {}, where the hooks find it; skills need it on PATH", path.display()),
+        ),
+        None => {
+            says(DoctorStatus::Problem, "not on PATH, so its hooks do nothing; install it".into())
+        }
+    }
+}
+
+fn kfc_in_project(session: &Session) -> Option<PathBuf> {
+    let tree = &session.project.tree;
+    let mut targets = session.project.targets.iter();
+    let binding = &targets.find(|target| target.binding.is_in_project())?.binding;
+    let search = KfcSearch::new(binding, &tree.ignored.subfolder());
+    let folders = env::join_paths(search.folders.iter().map(|it| tree.root().join(it))).ok()?;
+    which::which_in("kfc", Some(folders), tree.root()).ok()
 }
 
 /// The target's files that a build would change.

@@ -11,3 +11,7 @@ pub mod sandbox;
 mod signals;
 
 pub use run::{Exit, Finished, posix_shell, run_on, shell};
+
+/// Where npm and Python's virtual environments put the programs that a project installs.
+pub const LOCAL_PROGRAM_FOLDERS: [&str; 5] =
+    ["node_modules/.bin", ".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts"];

@@ -154,6 +154,11 @@ fn doctor_finds_what_would_keep_hooks_from_running() {
         .says("`codex` is not on PATH")
         .says("Trust the project when Codex asks");
     doctor(&space.root).exits(1).says("its hooks do nothing");
+    let in_project = space.root.join("node_modules/.bin");
+    std::fs::create_dir_all(&in_project).unwrap();
+    let kfc = std::path::Path::new(env!("CARGO_BIN_EXE_kfc"));
+    std::fs::copy(kfc, in_project.join(kfc.file_name().unwrap())).unwrap();
+    doctor(&space.root).exits(0).says("node_modules").says("where the hooks find it");
     space.edit(
         ".claude/settings.json",
         "\"Stop\": [",

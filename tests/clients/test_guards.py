@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import pytest
 from client_table import CLAUDE_CODE, CLIENTS, FAMILIES, GEMINI, NEW, OLD, OPENCODE, Client
-from conftest import HERE, PATH_WITHOUT_KFC, Project
+from conftest import HERE, KFC, PATH_WITHOUT_KFC, Project
 from witness_server import PORT
 
 PAGE = HERE.parents[1] / "docs/reference/platforms.md"
@@ -276,6 +276,18 @@ def test_a_guard_fails_closed_without_kfc(project, client, guard):
     first, last = client.run(project, [client.shell("touch ran")], path=PATH_WITHOUT_KFC)
     assert not (project.root / "ran").exists()
     assert last.lower().count("install") > first.lower().count("install")
+
+
+@pytest.mark.parametrize("client", [client for client in CLIENTS if client != CLAUDE_CODE], ids=str)
+def test_a_guard_finds_the_kfc_among_the_projects_packages(project, client):
+    config = {"targets": [client.target], "runtime": {"guards": True}}
+    hook = {"command": "touch guarded", "portable": True}
+    config["hooks"] = {"PreToolUse": [{"matcher": "Bash", "hooks": [hook]}]}
+    project.build({"kf.yaml": json.dumps(config)})
+    (project.root / ".venv/bin").mkdir(parents=True)
+    (project.root / ".venv/bin/kfc").symlink_to(KFC)
+    client.run(project, [client.shell("touch ran")], path=PATH_WITHOUT_KFC)
+    assert (project.root / "guarded").exists() and (project.root / "ran").exists()
 
 
 def test_gemini_fires_on_a_list_of_sources_and_on_an_anchored_matcher(project):

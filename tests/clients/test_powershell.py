@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import PATH, PATH_WITHOUT_KFC, Project
+from conftest import KFC, PATH, PATH_WITHOUT_KFC, Project
 
 PWSH = shutil.which("pwsh")
 GUARD = '#!/bin/sh\ngrep -q secret && { echo "Not $1." >&2; exit 2; }\necho "$1" > "$(dirname "$0")/ran"\n'
@@ -91,4 +91,9 @@ def test_kfcs_own_hooks_speak_and_never_fail(project, target):
     assert_fits_windows_powershell(route)
     payload = {"prompt": "The export job fails on large accounts since Tuesday, find out why"}
     assert "KF-ROUTE" in run(project, route, payload).stdout
-    assert run(project, route, payload, path=PATH_WITHOUT_KFC).returncode == 0
+    missing = run(project, route, payload, path=PATH_WITHOUT_KFC)
+    assert missing.returncode == 0 and "KF-ROUTE" not in missing.stdout
+
+    (project.root / ".venv/Scripts").mkdir(parents=True)
+    (project.root / ".venv/Scripts/kfc").symlink_to(KFC)
+    assert "KF-ROUTE" in run(project, route, payload, path=PATH_WITHOUT_KFC).stdout

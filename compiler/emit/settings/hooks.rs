@@ -4,6 +4,7 @@ use minijinja::context;
 use serde_json::{Value as Json, json};
 
 use super::emitter::{Emitter, Loss};
+use super::kfc_search::KfcSearch;
 use super::matcher::PrintedMatcher;
 use crate::diagnostic::{Span, rules};
 use crate::emit::editor::Slot;
@@ -28,7 +29,7 @@ impl RunnableHook {
 
     /// `span` is where the hook is said to come from.
     pub fn of_lines(lines: ShellLines, timeout_seconds: u32, span: &Span) -> Self {
-        let hook = Hook::of_command(lines.posix.clone(), timeout_seconds);
+        let hook = Hook::of_command(lines.for_either(), timeout_seconds);
         Self { hook: Spanned::new(hook, span), lines: Some(lines) }
     }
 }
@@ -48,6 +49,7 @@ pub(super) fn emit_own(emitter: &mut Emitter<'_>) {
     else {
         return;
     };
+    let search = KfcSearch::new(&emitter.target.binding, &emitter.inputs.subfolder);
     for (name, registration) in hooks {
         let event = &registration.event;
         if !emitter.inputs.features.need(*name) {
@@ -58,6 +60,7 @@ pub(super) fn emit_own(emitter: &mut Emitter<'_>) {
             return;
         }
         let lines = ShellLines::of_posix(&command.replace("{hook}", &name.to_string()));
+        let lines = search.before(lines);
         let hook = RunnableHook::of_lines(lines, OWN_TIMEOUT_SECONDS, &event.span);
         register(emitter, event, registration.matcher.as_deref(), &[hook]);
     }

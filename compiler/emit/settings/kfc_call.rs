@@ -8,8 +8,8 @@ use crate::text::yaml::Spanned;
 
 /// It goes between single quotes in two shells, so it has no quote of its own.
 pub(super) const KFC_MISSING: &str = "This tool is blocked because kfc, which runs the guards of \
-    this project, is missing or has failed. Ask the user to install kfc (cargo install --locked \
-    --path . in its source folder), or to run kfc doctor.";
+    this project, is missing or has failed. Ask the user to install kfc, on the PATH or among the \
+    npm or Python packages of the project, or to run kfc doctor.";
 
 pub(super) struct KfcCall {
     pub entry: PortableEntry,

@@ -6,6 +6,7 @@ mod emitter;
 mod entry;
 mod hooks;
 mod kfc_call;
+mod kfc_search;
 mod matcher;
 mod permissions;
 mod portable;
@@ -20,6 +21,7 @@ use crate::source::target::Target;
 use emitter::Emitter;
 pub use emitter::SettingsInputs;
 pub use entry::{EmittedSettings, EntryIdentity, SettingsEntry, ValueSharing, WholeFile};
+pub use kfc_search::KfcSearch;
 
 /// The settings that one target gets. Where two of `layers` set one key, the later one wins.
 pub fn emit(

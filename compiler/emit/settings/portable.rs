@@ -9,6 +9,7 @@ use super::emitter::{Emitter, Loss};
 use super::entry::WholeFile;
 use super::hooks::{self, OWN_TIMEOUT_SECONDS, RunnableHook};
 use super::kfc_call::{KFC_MISSING, KfcCall};
+use super::kfc_search::KfcSearch;
 use super::matcher::PrintedMatcher;
 use crate::diagnostic::Span;
 use crate::source::binding::{HookEffect, MatcherRules, PortableTable};
@@ -70,8 +71,9 @@ pub(super) fn emit(emitter: &mut Emitter<'_>, layers: &[&Settings]) {
         ..file
     };
     if table.templates.is_empty() {
+        let search = KfcSearch::new(&emitter.target.binding, &emitter.inputs.subfolder);
         for call in &calls {
-            let lines = call.shell_lines(&location(emitter, table), &file.dialect);
+            let lines = search.before(call.shell_lines(&location(emitter, table), &file.dialect));
             let hook = RunnableHook::of_lines(lines, call.timeout_seconds, &call.event.span);
             hooks::register(emitter, &call.event, call.matcher.as_deref(), &[hook]);
         }
@@ -261,8 +263,14 @@ fn add_plugins(emitter: &mut Emitter<'_>, table: &PortableTable, calls: &[KfcCal
         by_event.entry(&call.event).or_default().push(call.arguments(&location));
     }
     let guarded = calls.iter().any(KfcCall::fails_closed);
-    let values =
-        Serde(json!({"calls": by_event, "guarded": guarded, "missing": KFC_MISSING})).into();
+    let search = KfcSearch::new(&emitter.target.binding, &emitter.inputs.subfolder);
+    let values = Serde(json!({
+        "calls": by_event,
+        "guarded": guarded,
+        "missing": KFC_MISSING,
+        "kfc_folders": search.folders,
+    }))
+    .into();
 
     let step = Step::of_binding("lower", "binding template");
     for template in &table.templates {

@@ -6,12 +6,12 @@ use minijinja::value::Serde;
 use super::artifact::{Artifact, add_or_merge};
 use super::runtime::{self, RuntimeFile};
 use crate::diagnostic::{Diagnostics, Result};
+use crate::emit::settings::KfcSearch;
 use crate::engine::graph::layout::FolderLayout;
 use crate::engine::graph::variables;
 use crate::files::RelPath;
 use crate::passes::select::TargetSet;
 use crate::source::binding::Binding;
-use crate::source::project::Project;
 use crate::source::target::Target;
 use crate::source::target_id::TargetId;
 use crate::text::jinja::Template;
@@ -23,7 +23,6 @@ pub fn add<'s>(
     artifacts: &mut Vec<Artifact<'s>>,
     diagnostics: &mut Diagnostics,
 ) {
-    let project = layout.context.project;
     for (id, target) in TargetId::enumerate(&layout.targets) {
         let binding = &target.binding;
         let mut add_file = |path: RelPath, text: Text, sources: Vec<RelPath>| {
@@ -37,7 +36,7 @@ pub fn add<'s>(
 
         let for_hooks = runtime_table.into_iter().flat_map(|table| &table.files);
         for (path, template) in binding.files.iter().chain(for_hooks) {
-            match render(template, project, target, diagnostics) {
+            match render(template, layout, target, diagnostics) {
                 Ok(text) => add_file(path.clone(), text, vec![template.span.file.clone()]),
                 Err(error) => diagnostics.push(error),
             }
@@ -56,10 +55,11 @@ pub fn add<'s>(
 /// `template` names a file beside the binding.
 fn render(
     template: &Spanned<RelPath>,
-    project: &Project,
+    layout: &FolderLayout<'_>,
     target: &Target,
     diagnostics: &mut Diagnostics,
 ) -> Result<Text> {
+    let project = layout.context.project;
     let built_in = |name| variables::value(name, &project.config, target, &[]);
     // A plugin's manifest describes one pack, so with none or several it has nothing to go by.
     let plugin = match target.packs[..] {
@@ -71,6 +71,7 @@ fn render(
         ("target", built_in("target").unwrap_or(Value::UNDEFINED)),
         ("path_prefix", target.binding.path_prefix.as_str().into()),
         ("plugin", plugin),
+        ("kfc_folders", KfcSearch::new(&target.binding, &layout.subfolder()).folders.into()),
     ]);
     let source = Binding::companion(&project.tree, template, diagnostics)?;
     Template::lenient(&source)?.render(

@@ -7,7 +7,6 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::emit::settings::{EntryIdentity, SettingsEntry, SettingsInputs, WholeFile, emit};
 use crate::engine::graph::layout::FolderLayout;
 use crate::engine::plan::WantedEntry;
-use crate::files::{GitView, RelPath};
 use crate::passes::select::TargetSet;
 use crate::source::module::Role;
 use crate::source::portable::PathRule;
@@ -78,11 +77,7 @@ fn inputs<'s>(
             guests.extend(&binding.hooks);
         }
     }
-    let subfolder = if layout.folder.is_projects_own() {
-        GitView::new(layout.context.project.tree.root()).subfolder()
-    } else {
-        RelPath::default()
-    };
+    let subfolder = layout.subfolder();
     let path_rules =
         if features.path_rules { unloaded_path_rules(layout, id, diagnostics) } else { Vec::new() };
     SettingsInputs { features, has_instructions, subfolder, guests, path_rules }

@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, rules};
 use crate::emit::module::TargetOutput;
 use crate::engine::ownership::folder::Folder;
 use crate::engine::ownership::ledger::Ledger;
-use crate::files::{RelPath, TreeEntry};
+use crate::files::{GitView, RelPath, TreeEntry};
 use crate::passes::select::{self, CandidateModule, ModuleId, Placement, Placements, TargetSet};
 use crate::source::binding::Capability;
 use crate::source::discover::Shipped;
@@ -109,6 +109,14 @@ impl<'s> FolderLayout<'s> {
     /// The folder of the project from which relative links start.
     pub fn base(&self) -> &RelPath {
         self.targets.first().map_or(&self.folder.key, |target| &target.base)
+    }
+
+    /// The folder, from the top of its repository, if it is the project's own.
+    pub fn subfolder(&self) -> RelPath {
+        if !self.folder.is_projects_own() {
+            return RelPath::default();
+        }
+        GitView::new(self.context.project.tree.root()).subfolder()
     }
 
     /// The targets that put a module in its place, each with its binding's output for it.

@@ -32,14 +32,15 @@ impl ShellLines {
 
     /// One text that is right in both shells, for a client that has only one key for a command.
     ///
-    /// A POSIX shell sees an empty substitution, its own line and `exit`, and reads no further.
-    /// PowerShell sees a comment from `<#` to `#>`, and then its own line.
+    /// A POSIX shell sees `<#` in quotes, its own line and `exit`, and reads no further. For
+    /// PowerShell a backslash escapes nothing, so it sees a comment from `<#` to `#>`, and then its
+    /// own line.
     pub fn for_either(&self) -> String {
         let Self { posix, powershell, is_shared } = self;
         if *is_shared || posix.contains("#>") {
             return posix.clone();
         }
-        format!("echo `# <#` >/dev/null; {posix}\nexit #> >$null; {powershell}")
+        format!("echo \\'' <#' >/dev/null; {posix}\nexit #> >$null; {powershell}")
     }
 }
 

@@ -12,6 +12,7 @@ use super::scope::CheckScope;
 use super::{readers, typescript};
 use crate::diagnostic::{Diagnostics, Result, rules};
 use crate::files::{RelPath, normalise};
+use crate::process::LOCAL_PROGRAM_FOLDERS;
 use crate::process::{Exit, Finished};
 use crate::source::contract::FindingSeverity;
 use crate::source::globs::FileGlobs;
@@ -25,8 +26,6 @@ const PROJECT_PLACEHOLDER: &str = "{project}";
 const SCRATCH_PLACEHOLDER: &str = "{scratch}";
 /// A `.cmd` shim takes a line of only 8,191 characters.
 const FILES_AT_ONCE: usize = if cfg!(windows) { 40 } else { 200 };
-const LOCAL_PROGRAM_FOLDERS: [&str; 5] =
-    ["node_modules/.bin", ".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts"];
 /// `file:line:column: severity: message`, in which the column and the severity are optional.
 const USUAL_LINE_PATTERN: &str = concat!(
     r"^(?:vet: )?(?<file>(?:[A-Za-z]:)?[^:\s][^:]*):(?<line>\d+):(?:(?<column>\d+):)? ",
