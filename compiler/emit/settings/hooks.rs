@@ -29,7 +29,7 @@ impl RunnableHook {
 
     /// `span` is where the hook is said to come from.
     pub fn of_lines(lines: ShellLines, timeout_seconds: u32, span: &Span) -> Self {
-        let hook = Hook::of_command(lines.for_either(), timeout_seconds);
+        let hook = Hook::of_command(lines.posix.clone(), timeout_seconds);
         Self { hook: Spanned::new(hook, span), lines: Some(lines) }
     }
 }
@@ -61,7 +61,11 @@ pub(super) fn emit_own(emitter: &mut Emitter<'_>) {
         }
         let lines = ShellLines::of_posix(&command.replace("{hook}", &name.to_string()));
         let lines = search.before(lines);
-        let hook = RunnableHook::of_lines(lines, OWN_TIMEOUT_SECONDS, &event.span);
+        let mut hook = RunnableHook::of_lines(lines.clone(), OWN_TIMEOUT_SECONDS, &event.span);
+        if !search.folders.is_empty() {
+            // The shells search in different ways, and a client may have one key for both.
+            hook.hook.value.command = Some(lines.for_either());
+        }
         register(emitter, event, registration.matcher.as_deref(), &[hook]);
     }
 }
