@@ -227,7 +227,7 @@ impl Listable {
     /// A binding's keys, which would mean the same as a file that extends nothing.
     pub fn resolved_binding(&self, name: &str, diagnostics: &mut Diagnostics) -> Option<Json> {
         let binding = self.library().binding(self.tree(), name, None, diagnostics)?;
-        let mut keys = binding.resolved.as_object()?.clone();
+        let mut keys = binding.resolved.to_json().as_object()?.clone();
         keys.shift_remove("extends");
         keys.insert("can".into(), json!(binding.can));
         Some(keys.into())

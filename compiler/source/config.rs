@@ -202,7 +202,7 @@ impl Config {
 
     fn from_node(file: Node, diagnostics: &mut Diagnostics) -> Option<Self> {
         let targets_span = file.get("targets").unwrap_or(&file).span.clone();
-        let config: Self = yaml::typed(file, diagnostics)?;
+        let config: Self = yaml::typed(&file, diagnostics)?;
         // After an error, the targets may be missing only because the faulty ones were dropped.
         if config.targets.is_empty() && !diagnostics.has_errors() {
             let error = rules::INVALID_VALUE.says("there are no targets").at(&targets_span);

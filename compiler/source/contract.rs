@@ -151,7 +151,7 @@ impl ContractFile {
             let key = Spanned::new("non_negotiable".to_owned(), &rules.span);
             *rules = Node::new(Value::Map(vec![(key, rules.clone())]), &rules.span);
         }
-        yaml::typed_among_others(file, diagnostics)
+        yaml::typed_among_others(&file, diagnostics)
     }
 }
 

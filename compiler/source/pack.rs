@@ -54,7 +54,7 @@ impl Pack {
     pub fn load(tree: &Tree, folder: &RelPath, diagnostics: &mut Diagnostics) -> Option<Self> {
         let mut node = yaml::read(tree, &folder.child(FILE), diagnostics)?;
         Settings::normalise(&mut node);
-        let file: PackFile = yaml::typed(node, diagnostics)?;
+        let file: PackFile = yaml::typed(&node, diagnostics)?;
 
         let settings = Settings {
             mcp: file.mcp,

@@ -127,7 +127,7 @@ impl Profile {
         let mut profile = Self::default();
         for file in lineage {
             check_decision_types(&file, taxonomy, diagnostics);
-            let mut child: Self = yaml::typed(file, diagnostics)?;
+            let mut child: Self = yaml::typed(&file, diagnostics)?;
             child.check_without(&profile, diagnostics);
             child.inherit(profile);
             profile = child;

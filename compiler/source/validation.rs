@@ -47,7 +47,7 @@ fn read(tree: &Tree, path: RelPath, diagnostics: &mut Diagnostics) -> Option<Val
     let text = diagnostics.ok_or_report(text)?;
     let keys = front_matter::parse(&text, diagnostics).keys;
     let keys = diagnostics.ok_or_report(yaml::without_format(keys))?;
-    let check: Validation = yaml::typed(keys, diagnostics)?;
+    let check: Validation = yaml::typed(&keys, diagnostics)?;
 
     if check.must.is_empty() && check.must_not.is_empty() {
         let error = rules::INVALID_VALUE.says("this check cannot fail").at(&Span::whole(&path));

@@ -84,7 +84,7 @@ impl ServicePolicy {
         let node = yaml::parse(&Text::of_file(&RelPath::fixed("the policy"), text.into()));
         let mut problems = Diagnostics::default();
         let node = problems.ok_or_report(node.and_then(yaml::without_format));
-        let written: Option<PolicyText> = node.and_then(|node| yaml::typed(node, &mut problems));
+        let written: Option<PolicyText> = node.and_then(|node| yaml::typed(&node, &mut problems));
         if let Some(problem) = problems.iter().next() {
             return Err(rules::ACCESS
                 .says(format!("{} is not a policy: {}", path.display(), problem.message))

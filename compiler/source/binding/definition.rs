@@ -21,7 +21,7 @@ use crate::source::config::Flags;
 use crate::source::kind::{Kind, Role};
 use crate::text::Text;
 use crate::text::jinja::Expression;
-use crate::text::yaml::Spanned;
+use crate::text::yaml::{Node, Spanned};
 
 pub const FOLDER: &str = "platform-bindings";
 
@@ -101,7 +101,7 @@ pub struct Binding {
     pub places: Vec<Place>,
     /// Its keys, once `extends`, `like` and `user` have been applied.
     #[serde(skip)]
-    pub resolved: serde_json::Value,
+    pub resolved: Node,
     /// How many bindings it extends, directly or not.
     #[serde(skip)]
     pub ancestor_count: usize,

@@ -75,6 +75,6 @@ impl Launch {
         let text = Binding::companion(tree, binding.client.launch.as_ref()?, diagnostics);
         let node = diagnostics.ok_or_report(text.and_then(|text| yaml::parse(&text)))?;
         let is_built_in = builtin::holds(&node.span.file) && builtin::holds(&binding.span.file);
-        Some(Self { is_built_in, ..yaml::typed(node, diagnostics)? })
+        Some(Self { is_built_in, ..yaml::typed(&node, diagnostics)? })
     }
 }

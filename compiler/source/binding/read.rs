@@ -28,10 +28,8 @@ pub fn read(
     let own_can = lineage.last().and_then(|file| file.get("can")).map(|can| can.span.clone());
     let own_can = own_can.filter(|_| scope == InstallScope::Project);
     let merged = diagnostics.ok_or_report(merge(lineage, scope))?;
-    let span = merged.span.clone();
-    let content = merged.to_json();
-    let mut binding: Binding = yaml::typed(merged, diagnostics)?;
-    binding.span = span;
+    let mut binding: Binding = yaml::typed(&merged, diagnostics)?;
+    binding.span = merged.span.clone();
     binding.ancestor_count = ancestor_count;
 
     name_after_file(&mut binding, path, diagnostics);
@@ -45,9 +43,9 @@ pub fn read(
     let outputs = binding.outputs.values();
     let wrappers: Vec<_> =
         outputs.map(|output| output.wrapper.as_ref().map(Text::as_str)).collect();
-    binding.digest = Digest::of_value(&(path, &content, wrappers));
+    binding.digest = Digest::of_value(&(path, &merged, wrappers));
     binding.places = Place::all_of(&binding.outputs, &binding.reads);
-    binding.resolved = content;
+    binding.resolved = merged;
     Some(binding)
 }
 

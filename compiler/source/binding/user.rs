@@ -84,7 +84,8 @@ pub(super) fn adapt(binding: &mut Node) {
     }
     // One that has a mistake is reported later, when the binding is typed.
     let relocation = user.get("relocation").cloned();
-    if let Some(relocation) = relocation.and_then(|it| yaml::typed(it, &mut Diagnostics::default()))
+    if let Some(relocation) =
+        relocation.and_then(|it| yaml::typed(&it, &mut Diagnostics::default()))
     {
         relocate(binding, &relocation);
     }

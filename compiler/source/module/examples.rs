@@ -36,7 +36,7 @@ pub fn read(file: Node, diagnostics: &mut Diagnostics) -> Vec<Example> {
     let file = yaml::without_format(file);
     let Some(mut file) = diagnostics.ok_or_report(file) else { return Vec::new() };
     let list = file.remove("examples").unwrap_or(file);
-    let Some(groups) = yaml::typed::<Vec<Short<PromptGroup>>>(list, diagnostics) else {
+    let Some(groups) = yaml::typed::<Vec<Short<PromptGroup>>>(&list, diagnostics) else {
         return Vec::new();
     };
 

@@ -58,7 +58,7 @@ impl ModuleParts {
         let kf = keys.remove("kf").unwrap_or_default();
         let platforms = kf.get("platforms").cloned().unwrap_or_default();
         // A fault has been reported, and the defaults let the rest of the module be checked.
-        let options = yaml::typed(kf, diagnostics).unwrap_or_default();
+        let options = yaml::typed(&kf, diagnostics).unwrap_or_default();
         Self { keys, platforms, options, body, native: None }
     }
 }

@@ -289,6 +289,6 @@ fn values_of(tree: &Tree, settings: &[SettingAddress]) -> Vec<Json> {
 /// its own client: the item is only reported as not shared.
 pub(super) fn typed<T: DeserializeOwned>(node: &Node) -> Option<T> {
     let mut faults = Diagnostics::default();
-    let value = yaml::typed(node.clone(), &mut faults);
+    let value = yaml::typed(node, &mut faults);
     if faults.has_errors() { None } else { value }
 }

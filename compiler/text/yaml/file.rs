@@ -24,7 +24,7 @@ pub fn read_typed<T: DeserializeOwned>(
     path: &RelPath,
     diagnostics: &mut Diagnostics,
 ) -> Option<T> {
-    typed(read(tree, path, diagnostics)?, diagnostics)
+    typed(&read(tree, path, diagnostics)?, diagnostics)
 }
 
 /// The YAML files under `folder`, except those whose name starts with `.` or `_`.

@@ -1,5 +1,6 @@
 //! The tree that YAML is parsed into, with a span on every key and value.
 
+use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 
 use super::Spanned;
@@ -121,17 +122,25 @@ impl Node {
     }
 
     pub fn to_json(&self) -> Json {
+        // This fails only for a key that is not text, and a node has none.
+        serde_json::to_value(self).unwrap_or_default()
+    }
+}
+
+/// A node serialises as its data, without the spans.
+impl Serialize for Node {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.value {
-            Value::Null => Json::Null,
-            Value::Bool(flag) => Json::Bool(*flag),
+            Value::Null => serializer.serialize_unit(),
+            Value::Bool(flag) => serializer.serialize_bool(*flag),
             Value::Number(digits) => match exact_number(digits) {
-                Some(number) => Json::Number(number),
-                None => Json::String(digits.clone()),
+                Some(number) => number.serialize(serializer),
+                None => serializer.serialize_str(digits),
             },
-            Value::String(text) => Json::String(text.clone()),
-            Value::List(items) => items.iter().map(Self::to_json).collect(),
+            Value::String(text) => serializer.serialize_str(text),
+            Value::List(items) => serializer.collect_seq(items),
             Value::Map(pairs) => {
-                pairs.iter().map(|(key, node)| (key.value.clone(), node.to_json())).collect()
+                serializer.collect_map(pairs.iter().map(|(key, node)| (key, node)))
             }
         }
     }

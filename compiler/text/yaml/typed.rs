@@ -1,5 +1,7 @@
 //! Reads a [`Node`] as a typed value, and reports every mistake in it instead of only the first.
 
+use std::borrow::Cow;
+
 use serde::de::DeserializeOwned;
 
 use super::deserializer::NodeDeserializer;
@@ -11,21 +13,21 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 /// Reads `node` as a `T`. An unknown key is an error.
 ///
 /// A value at fault is left out, so the result may be incomplete. `diagnostics` then has an error.
-pub fn typed<T: DeserializeOwned>(node: Node, diagnostics: &mut Diagnostics) -> Option<T> {
+pub fn typed<T: DeserializeOwned>(node: &Node, diagnostics: &mut Diagnostics) -> Option<T> {
     read_as(node, UnknownKeys::Deny, diagnostics)
 }
 
 /// As [`typed`], for another tool's format: an unknown key is ignored, with a warning if it looks
 /// like a typo.
 pub fn typed_among_others<T: DeserializeOwned>(
-    node: Node,
+    node: &Node,
     diagnostics: &mut Diagnostics,
 ) -> Option<T> {
     read_as(node, UnknownKeys::Ignore, diagnostics)
 }
 
 fn read_as<T: DeserializeOwned>(
-    node: Node,
+    node: &Node,
     unknown_keys: UnknownKeys,
     diagnostics: &mut Diagnostics,
 ) -> Option<T> {
@@ -39,12 +41,13 @@ fn read_as<T: DeserializeOwned>(
 
 /// serde stops at the first mistake. So this reports it, removes the value, and starts again.
 fn retry_without_mistakes(
-    mut node: Node,
+    node: &Node,
     unknown_keys: UnknownKeys,
     diagnostics: &mut Diagnostics,
     deserialize: &mut dyn FnMut(NodeDeserializer<'_>) -> Result<(), ValueError>,
 ) {
     const MAX_MISTAKES: usize = 20;
+    let mut node = Cow::Borrowed(node);
     for attempt in 0..MAX_MISTAKES {
         let checker = KeyChecker::new(unknown_keys);
         let result = deserialize(NodeDeserializer::new(&node, &checker));
@@ -59,7 +62,7 @@ fn retry_without_mistakes(
         if !is_follow_on {
             diagnostics.push(rules::INVALID_VALUE.says(error.message).at(&span).hint(error.hint));
         }
-        if !remove_value_at(&mut node, &span) {
+        if !remove_value_at(node.to_mut(), &span) {
             return;
         }
     }
@@ -114,7 +117,7 @@ mod tests {
     fn read(yaml: &str, unknown_keys: UnknownKeys) -> (Example, Vec<String>) {
         let node = parse(&Text::of_file(&RelPath::fixed("a"), yaml.into())).unwrap();
         let mut diagnostics = Diagnostics::default();
-        let example = read_as(node, unknown_keys, &mut diagnostics).unwrap();
+        let example = read_as(&node, unknown_keys, &mut diagnostics).unwrap();
         (example, diagnostics.into_iter().map(|diagnostic| diagnostic.message).collect())
     }
 

@@ -250,7 +250,7 @@ fn search_path(root: &Path, folder: &Path) -> Option<OsString> {
 fn built_in_options(diagnostics: &mut Diagnostics) -> Option<VerifyOptions> {
     let text = Text::of_file(&RelPath::fixed("tools.yaml"), include_str!("tools.yaml").into());
     let node = diagnostics.ok_or_report(yaml::parse(&text))?;
-    yaml::typed(node, diagnostics)
+    yaml::typed(&node, diagnostics)
 }
 
 /// A command that is one string is split at its spaces. It gives no words if it needs a shell.

@@ -36,5 +36,5 @@ pub fn choice<T: DeserializeOwned>(
 ) -> Option<T> {
     let field = section.field(&[key])?;
     let value = field.scalar()?;
-    yaml::typed(Node::string(value.value, &value.span), diagnostics)
+    yaml::typed(&Node::string(value.value, &value.span), diagnostics)
 }
