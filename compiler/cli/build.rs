@@ -14,6 +14,7 @@ use crate::engine::{
     Action, BuildKind, BuildOptions, BuildOutcome, BuildProgress, FinishedBuild, Session, Writing,
     build_project, watch_project,
 };
+use crate::files::parallel;
 use crate::inspect::diff::{FileDiff, ShowManifest, planned};
 use crate::source::project::Project;
 use crate::source::target::LoadRequest;
@@ -65,6 +66,7 @@ pub(super) fn run(args: &BuildArgs, context: &CommandContext) -> CommandStatus {
         fails_on_change: args.check_divergence,
     };
     let request = args.selection.request(context);
+    parallel::enlist_this_thread();
     if args.watch { command.watch(context, &request) } else { command.run(context, &request) }
 }
 

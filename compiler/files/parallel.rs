@@ -25,3 +25,10 @@ pub fn map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Syn
 fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {
     (0..count).into_par_iter().for_each(work);
 }
+
+/// Makes the calling thread one of the workers, so that a small job is done on the spot and never
+/// waits for another thread to wake. From then on, no other thread may start parallel work.
+pub fn enlist_this_thread() {
+    // If the workers are running already, they serve as well.
+    rayon::ThreadPoolBuilder::new().use_current_thread().build_global().ok();
+}
