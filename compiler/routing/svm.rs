@@ -128,7 +128,7 @@ fn fit_lanes(mut examples: Vec<LabelledRow<'_>>, columns: usize) -> Vec<f32x8> {
 fn score(row: &[RowValue], weights: &[f32x8]) -> f32x8 {
     let mut sum = f32x8::ZERO;
     for each in row {
-        sum += weights[each.column.index()] * each.value;
+        sum += weights[each.column.index()] * in_every_lane(each.value);
     }
     sum
 }
@@ -139,8 +139,14 @@ fn squared_length(row: &[RowValue]) -> f32 {
 
 fn add_row(weights: &mut [f32x8], row: &[RowValue], times: f32x8) {
     for each in row {
-        weights[each.column.index()] += times * each.value;
+        weights[each.column.index()] += times * in_every_lane(each.value);
     }
+}
+
+/// This is `f32x8::splat`. But kfc is optimised for size, and an array of equal values is then
+/// filled by a loop, which makes training four times slower. The `* 1.0` keeps it one instruction.
+fn in_every_lane(value: f32) -> f32x8 {
+    f32x8::from([value, value, value, value, value, value, value, value * 1.0])
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ use super::index::{IndexedModule, RuntimeIndex};
 use super::svm::{self, Column, Labels, SparseRow};
 use super::vocabulary::{TrainingVocabulary, rarity};
 use super::weights::{FeatureWeights, Head, HeadId, encode};
+use crate::files::parallel;
 use crate::source::module::Kind;
 use crate::source::module::examples::Example;
 
@@ -19,11 +20,10 @@ const LEAST_WEIGHT: f32 = 0.005;
 /// Returns the bytes that `Weights::open` reads.
 pub fn train(index: &RuntimeIndex, lessons: &[Lesson]) -> Vec<u8> {
     let lessons = LessonsByUse::of(lessons);
-    let extractor = Extractor::default();
 
     let mut heads = Vec::new();
-    let mut features = train_classifiers(index, &lessons, &extractor, &mut heads);
-    features.extend(index_skills(&lessons.skills, &extractor, &mut heads));
+    let mut features = train_classifiers(index, &lessons, &mut heads);
+    features.extend(index_skills(&lessons.skills, &mut heads));
 
     // A word that no skill has is taken to be as rare as a word that just one has.
     let unseen_rarity = rarity(lessons.skills.len(), 1);
@@ -114,21 +114,24 @@ impl<'a> TrainingText<'a> {
     }
 }
 
-fn training_texts<'a>(lessons: &LessonsByUse<'a>, extractor: &Extractor) -> Vec<TrainingText<'a>> {
+fn training_texts<'a>(lessons: &LessonsByUse<'a>) -> Vec<TrainingText<'a>> {
+    let lessons = [lessons.classes.as_slice(), &lessons.documents].concat();
+    parallel::map(&lessons, |lesson| texts_of(lesson)).into_iter().flatten().collect()
+}
+
+fn texts_of(lesson: &Lesson) -> Vec<TrainingText<'_>> {
+    let extractor = Extractor::default();
     let mut texts = Vec::new();
-    for &lesson in lessons.classes.iter().chain(&lessons.documents) {
-        // The description of always-on instructions is nothing like a prompt that needs no mode.
-        if lesson.kind != Kind::Instructions {
-            let phrases = lesson.triggers.iter().chain([&lesson.description]);
-            for phrase in phrases.filter(|phrase| !phrase.is_empty()) {
-                let families = extractor.intent(phrase);
-                texts.push(TrainingText { lesson, example: None, families });
-            }
+    // The description of always-on instructions is nothing like a prompt that needs no mode.
+    if lesson.kind != Kind::Instructions {
+        let phrases = lesson.triggers.iter().chain([&lesson.description]);
+        for phrase in phrases.filter(|phrase| !phrase.is_empty()) {
+            texts.push(TrainingText { lesson, example: None, families: extractor.intent(phrase) });
         }
-        for example in &lesson.examples {
-            let families = extractor.intent(&example.prompt);
-            texts.push(TrainingText { lesson, example: Some(example), families });
-        }
+    }
+    for example in &lesson.examples {
+        let families = extractor.intent(&example.prompt);
+        texts.push(TrainingText { lesson, example: Some(example), families });
     }
     texts
 }
@@ -137,13 +140,12 @@ fn training_texts<'a>(lessons: &LessonsByUse<'a>, extractor: &Extractor) -> Vec<
 fn train_classifiers(
     index: &RuntimeIndex,
     lessons: &LessonsByUse<'_>,
-    extractor: &Extractor,
     heads: &mut Vec<Head>,
 ) -> Vec<FeatureWeights> {
-    let texts = training_texts(lessons, extractor);
+    let texts = training_texts(lessons);
     let families: Vec<_> = texts.iter().map(|text| text.families.as_slice()).collect();
     let mut vocabulary = TrainingVocabulary::of(&families);
-    let mut rows: Vec<SparseRow> = families.iter().map(|text| vocabulary.row(text)).collect();
+    let mut rows = parallel::map(&families, |text| vocabulary.row(text));
     for row in &mut rows {
         row.push(vocabulary.constant(Feature::bias()));
     }
@@ -219,12 +221,9 @@ fn add_classifiers(
 
 /// Takes each skill's own feature values as its weights. A prompt's score for the skill is then
 /// the dot product of two scaled vectors, which is their cosine similarity.
-fn index_skills(
-    skills: &[&Lesson],
-    extractor: &Extractor,
-    heads: &mut Vec<Head>,
-) -> Vec<FeatureWeights> {
-    let subjects: Vec<_> = skills.iter().map(|skill| skill_subject(skill, extractor)).collect();
+fn index_skills(skills: &[&Lesson], heads: &mut Vec<Head>) -> Vec<FeatureWeights> {
+    let extractor = Extractor::default();
+    let subjects: Vec<_> = skills.iter().map(|skill| skill_subject(skill, &extractor)).collect();
     let subjects: Vec<_> = subjects.iter().map(Vec::as_slice).collect();
     let mut vocabulary = TrainingVocabulary::of(&subjects);
     for (skill, subject) in skills.iter().zip(subjects) {
