@@ -73,6 +73,16 @@ impl GitView {
         Self { own_block: OwnBlock::Skipped, ..Self::new(project) }
     }
 
+    /// Has another thread compile the project's top rules, which takes as long as a small build.
+    pub fn start_reading_rules(self: &Arc<Self>) {
+        let view = self.clone();
+        rayon::spawn(move || {
+            if let Some(repository) = view.repository() {
+                repository.rules_in(&repository.prefix);
+            }
+        });
+    }
+
     /// Whether git ignores this file and does not track it, so that no clone will have it.
     pub fn file(&self, path: &RelPath) -> bool {
         self.ignores(path, PathKind::File)

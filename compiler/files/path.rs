@@ -61,7 +61,7 @@ impl RelPath {
     pub fn child(&self, name: &str) -> Self {
         match (self.as_str(), name) {
             ("", only) | (only, "") => Self(only.into()),
-            (folder, name) => Self([folder, name].join("/").into()),
+            (folder, name) => Self([folder, "/", name].concat().into()),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The taxonomy, model profiles and bindings that a project can use, built-in and its own.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::binding::{self, Binding, InstallScope};
@@ -8,7 +8,7 @@ use super::definition_files::{DefinitionFiles, DefinitionKind};
 use super::profile::{self, Profile};
 use super::taxonomy::Taxonomy;
 use crate::diagnostic::{Diagnostics, Span};
-use crate::files::{RelPath, Tree, builtin_root};
+use crate::files::{RelPath, Tree, builtin_root, parallel};
 use crate::text::yaml::Node;
 
 static PROFILES: DefinitionKind = DefinitionKind {
@@ -91,7 +91,23 @@ impl Library {
         diagnostics: &mut Diagnostics,
     ) -> Option<Arc<Binding>> {
         let path = diagnostics.ok_or_report(self.bindings.files.require(tree, name, at))?;
-        self.bindings.get(tree, path, Some(diagnostics), &|lineage, diagnostics| {
+        self.binding_at(tree, path, Some(diagnostics))
+    }
+
+    /// Reads these bindings side by side, so that they are ready when they are asked for.
+    pub(super) fn prepare_bindings(&self, tree: &Tree, names: &[&str]) {
+        let paths: BTreeSet<_> =
+            names.iter().filter_map(|name| self.bindings.files.find(tree, name)).collect();
+        parallel::map(&Vec::from_iter(paths), |path| self.binding_at(tree, path, None));
+    }
+
+    fn binding_at(
+        &self,
+        tree: &Tree,
+        path: &RelPath,
+        diagnostics: Option<&mut Diagnostics>,
+    ) -> Option<Arc<Binding>> {
+        self.bindings.get(tree, path, diagnostics, &|lineage, diagnostics| {
             binding::read(tree, path, lineage, self.scope, diagnostics)
         })
     }
@@ -146,8 +162,14 @@ impl<T> LazyDefinitions<T> {
         diagnostics: Option<&mut Diagnostics>,
         read: &ReadLineage<'_, T>,
     ) -> Option<Arc<T>> {
-        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        let definition = loaded.entry(path.clone()).or_insert_with(|| self.load(tree, path, read));
+        let lock = || self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if !lock().contains_key(path) {
+            // The lock is free meanwhile, so that other files can be read.
+            let definition = self.load(tree, path, read);
+            lock().entry(path.clone()).or_insert(definition);
+        }
+        let mut loaded = lock();
+        let definition = loaded.get_mut(path)?;
         if let Some(diagnostics) = diagnostics {
             diagnostics.extend(std::mem::take(&mut definition.unreported));
         }

@@ -60,6 +60,7 @@ impl Project {
         diagnostics: &mut Diagnostics,
     ) -> Option<Self> {
         let mut tree = diagnostics.ok_or_report(open_tree(root, request))?;
+        tree.ignored.start_reading_rules();
         let mut config = if request.personal {
             Config::load_personal(&tree, diagnostics)?
         } else {

@@ -49,6 +49,12 @@ struct RequestedTarget<'a> {
     span: Option<&'a Span>,
 }
 
+impl UnresolvedTarget {
+    fn platform(&self) -> &str {
+        self.config.platform.as_ref().map_or(&self.name, |platform| &platform.value)
+    }
+}
+
 /// What becomes [`Target::output`] and [`Target::base`].
 struct OutputLocation {
     folder: PathBuf,
@@ -58,8 +64,12 @@ struct OutputLocation {
 impl<'a> TargetResolver<'a> {
     /// Gives a target for each name and model. One that has a fault is reported and left out.
     pub fn resolve(mut self) -> Vec<Target> {
+        let all_unresolved = self.unresolved_targets();
+        let platforms: Vec<_> = all_unresolved.iter().map(UnresolvedTarget::platform).collect();
+        self.library.prepare_bindings(self.tree, &platforms);
+
         let mut targets = Vec::new();
-        for unresolved in self.unresolved_targets() {
+        for unresolved in all_unresolved {
             // All three are looked up even if one fails, so that every fault is reported.
             let binding = self.binding(&unresolved);
             let packs = self.load_packs(&unresolved);
@@ -150,11 +160,9 @@ impl<'a> TargetResolver<'a> {
     }
 
     fn binding(&mut self, target: &UnresolvedTarget) -> Option<Arc<Binding>> {
-        let (name, span) = match &target.config.platform {
-            Some(platform) => (&platform.value, Some(&platform.span)),
-            None => (&target.name, target.span.as_ref()),
-        };
-        self.library.binding(self.tree, name, span, self.diagnostics)
+        let stated = target.config.platform.as_ref().map(|platform| &platform.span);
+        let span = stated.or(target.span.as_ref());
+        self.library.binding(self.tree, target.platform(), span, self.diagnostics)
     }
 
     fn load_packs(&mut self, target: &UnresolvedTarget) -> Vec<PackId> {
