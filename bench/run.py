@@ -20,6 +20,7 @@ import corpus
 
 KFC = Path(__file__).resolve().parent.parent / "target/release/kfc"
 COMMANDS = {"kfc": f"{KFC} build", "ruler": "ruler apply", "rulesync": "rulesync generate"}
+SOURCES_AND_STATE = {"modules", "kf.yaml", ".kf", ".git"}
 QUIET = subprocess.DEVNULL
 
 
@@ -39,6 +40,10 @@ def median_ms(command: str, cwd: Path, runs: int, prepare: str = "", stdin: Path
         return float(json.load(report)["results"][0]["median"]) * 1000
 
 
+def ms(time: float) -> str:
+    return f"{time:.1f} ms" if time < 20 else f"{time:,.0f} ms"
+
+
 def peak_mib(command: str, cwd: Path) -> float:
     # A child of this process would start with Python's own peak, which is above kfc's for a small project.
     with tempfile.NamedTemporaryFile() as report:
@@ -50,6 +55,7 @@ def measure_tool(tool: str, skills: int, scratch: Path) -> list[float]:
     """Cold, no-op and one-edit times, and the peak memory of a cold build."""
     root = scratch / tool
     corpus.write(tool, skills, root)
+    shell("git init", root)
     sources = " ".join(f"! -name {entry.name}" for entry in root.iterdir())
     # Moved aside, not deleted: freeing thousands of files slows the writes that follow.
     clear = f"find . -mindepth 1 -maxdepth 1 {sources} -exec mv -t $(mktemp -d -p {scratch}) {{}} + ; sync"
@@ -64,12 +70,16 @@ def measure_tool(tool: str, skills: int, scratch: Path) -> list[float]:
 def measure_floors(scratch: Path) -> list[float]:
     """`cp -r` of kfc's output, and `git status` of its sources and output together."""
     root = scratch / "kfc"
-    output = [entry.name for entry in root.iterdir() if entry.name not in {"modules", "kf.yaml", ".kf"}]
+    output = [entry.name for entry in root.iterdir() if entry.name not in SOURCES_AND_STATE]
     fresh = f"mkdir -p ../copy; mv ../copy $(mktemp -d -p {scratch}); mkdir ../copy; sync"
     copy = median_ms(f"cp -r {' '.join(output)} ../copy", root, 5, fresh)
-    shell("git init && git add -A && git -c user.name=b -c user.email=b@example.com commit -m b", root)
+    return [copy, git_status_ms(root)]
+
+
+def git_status_ms(root: Path) -> float:
+    shell("git add -A && git -c gc.auto=0 -c user.name=b -c user.email=b@example.com commit -m b", root)
     shell("sleep 1; git status; sync", root)
-    return [copy, median_ms("git status", root, 21)]
+    return median_ms("git status", root, 21)
 
 
 def builds(sizes: list[int], tools: list[str]) -> None:
@@ -78,24 +88,23 @@ def builds(sizes: list[int], tools: list[str]) -> None:
         with tempfile.TemporaryDirectory() as folder:
             for tool in ["kfc", *tools]:
                 *times, memory = measure_tool(tool, skills, Path(folder))
-                cells = " | ".join(f"{time:,.0f} ms" for time in times)
+                cells = " | ".join(ms(time) for time in times)
                 print(f"| {skills:,} | {tool} | {cells} | {memory:.0f} MiB |", flush=True)
             copy, status = measure_floors(Path(folder))
-            print(
-                f"| {skills:,} | `cp -r`, `git status` | {copy:,.0f} ms | {status:,.0f} ms | | |", flush=True
-            )
+            print(f"| {skills:,} | `cp -r`, `git status` | {ms(copy)} | {ms(status)} | | |", flush=True)
 
 
 def imports(sizes: list[int]) -> None:
     """Each import beside the cold build that follows it, and beside a cold build of the same modules."""
-    print("| Skills | Start | Import | Cold build | No-op | One edit |\n|--:|---|--:|--:|--:|--:|")
+    print("| Skills | Start | Import | Cold build | No-op | One edit | `git status` |")
+    print("|--:|---|--:|--:|--:|--:|--:|")
     for skills in sizes:
         with tempfile.TemporaryDirectory() as folder:
             scratch = Path(folder)
-            cells = " | ".join(f"{time:,.0f} ms" for time in measure_tool("kfc", skills, scratch)[:3])
-            print(f"| {skills:,} | Modules | | {cells} |", flush=True)
+            cells = " | ".join(ms(time) for time in measure_tool("kfc", skills, scratch)[:3])
+            print(f"| {skills:,} | Modules | | {cells} | |", flush=True)
             for command in ["import --in-place", "import"]:
-                cells = " | ".join(f"{time:,.0f} ms" for time in measure_import(command, scratch))
+                cells = " | ".join(ms(time) for time in measure_import(command, scratch))
                 print(f"| {skills:,} | `kfc {command}` | {cells} |", flush=True)
 
 
@@ -118,7 +127,8 @@ def measure_import(command: str, scratch: Path) -> list[float]:
     shell("sync", root)
     source = "kf/modules" if (root / "kf").exists() else ".claude"
     edit = f"echo more >> {source}/skills/skill-0001/SKILL.md"
-    return [importing, cold, median_ms(f"{KFC} build", root, 21), median_ms(f"{KFC} build", root, 21, edit)]
+    warm = [median_ms(f"{KFC} build", root, 21), median_ms(f"{KFC} build", root, 21, edit)]
+    return [importing, cold, *warm, git_status_ms(root)]
 
 
 def hooks() -> None:
