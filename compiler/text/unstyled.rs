@@ -2,6 +2,7 @@
 //!
 //! This is how a build tells output that was only reformatted from output that someone edited.
 
+use memchr::{memchr3, memmem};
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 use serde::{Deserialize, Serialize};
 
@@ -152,6 +153,14 @@ impl CanonicalForm {
 
     /// Each run of white space becomes one space, or none after a boundary.
     fn push_words(&mut self, words: &str) {
+        let bytes = words.as_bytes();
+        let is_squeezed = !words.starts_with(' ')
+            && memchr3(b'\t', b'\n', BOUNDARY as u8, bytes).is_none()
+            && memmem::find(bytes, b"  ").is_none();
+        if is_squeezed {
+            self.prose.push_str(words);
+            return;
+        }
         for (index, word) in words.split([' ', '\t', '\n']).enumerate() {
             if index > 0 && !self.prose.ends_with([' ', BOUNDARY]) {
                 self.prose.push(' ');

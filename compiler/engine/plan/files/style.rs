@@ -1,10 +1,12 @@
 //! Recognises output that a formatter has only restyled, which is neither stale nor edited.
 
+use foldhash::{HashMap, HashSet};
+
 use crate::engine::ownership::manifest::FileRecord;
 use crate::engine::plan::disk::OnDisk;
 use crate::engine::plan::inputs::PlanInputs;
 use crate::engine::plan::wanted::{Shape, WantedFile};
-use crate::files::{Digest, Fingerprint, RelPath};
+use crate::files::{Digest, Fingerprint, RelPath, parallel};
 use crate::text::unstyled::Unstyled;
 
 /// The file's record, if it is not in the bytes that kfc wrote and yet says what is wanted.
@@ -47,13 +49,52 @@ pub fn was_written(inputs: PlanInputs<'_>, path: &RelPath, found: Unstyled) -> b
         || (!records.is_empty() && inputs.disk.ever_wrote(found.loose))
 }
 
-/// The manifest's `unstyled` hash. It takes a parse, so an unchanged file keeps its old one.
-pub fn hash_to_record(inputs: PlanInputs<'_>, file: &WantedFile<'_>) -> Option<Digest> {
-    let mut records = inputs.ledger.records(file.path).iter();
-    match records.rfind(|record| record.is_of(file.fingerprint)) {
-        Some(record) => record.unstyled,
-        None => of_wanted(inputs, file).map(|unstyled| unstyled.loose),
+/// The manifest's `unstyled` hashes. Each takes a parse, so an unchanged file keeps its old one, and
+/// the copies of a text that several clients get share one.
+pub struct HashesToRecord(HashMap<StyledContent, Option<Digest>>);
+
+/// The same bytes say something else in a file of another type.
+#[derive(PartialEq, Eq, Hash)]
+struct StyledContent {
+    bytes: Digest,
+    extension: String,
+}
+
+impl StyledContent {
+    fn of(file: &WantedFile<'_>) -> Self {
+        let extension = file.path.name().rsplit('.').next().unwrap_or_default().to_owned();
+        Self { bytes: file.fingerprint.exact, extension }
     }
+}
+
+impl HashesToRecord {
+    pub fn of(inputs: PlanInputs<'_>, files: &[&WantedFile<'_>]) -> Self {
+        let is_new = |file: &WantedFile<'_>| has_style(file) && old_record(inputs, file).is_none();
+        let mut seen = HashSet::default();
+        let mut distinct = files.to_vec();
+        distinct.retain(|file| is_new(file) && seen.insert(StyledContent::of(file)));
+
+        let hashes = parallel::map(&distinct, |file| {
+            (StyledContent::of(file), of_wanted(inputs, file).map(|unstyled| unstyled.loose))
+        });
+        Self(hashes.into_iter().collect())
+    }
+
+    pub fn get(&self, inputs: PlanInputs<'_>, file: &WantedFile<'_>) -> Option<Digest> {
+        match old_record(inputs, file) {
+            Some(record) => record.unstyled,
+            None if has_style(file) => *self.0.get(&StyledContent::of(file))?,
+            None => None,
+        }
+    }
+}
+
+fn old_record<'a>(inputs: PlanInputs<'a>, file: &WantedFile<'_>) -> Option<&'a FileRecord> {
+    inputs.ledger.records(file.path).iter().rfind(|record| record.is_of(file.fingerprint))
+}
+
+fn has_style(file: &WantedFile<'_>) -> bool {
+    matches!(file.shape, Shape::Text { .. } | Shape::Copy { .. }) && Unstyled::applies_to(file.path)
 }
 
 /// What the file at `path` says, which was observed to hold `content`.
@@ -73,8 +114,7 @@ pub fn of_disk(inputs: PlanInputs<'_>, path: &RelPath, content: Fingerprint) -> 
 }
 
 fn of_wanted(inputs: PlanInputs<'_>, file: &WantedFile<'_>) -> Option<Unstyled> {
-    let has_content = matches!(file.shape, Shape::Text { .. } | Shape::Copy { .. });
-    if !has_content || !Unstyled::applies_to(file.path) {
+    if !has_style(file) {
         return None;
     }
     // A source that cannot be read is reported when the file comes to be written.

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::blocks::SplitFile;
 use super::orphans::RemovedFiles;
 use super::provenance::Provenance;
-use super::style;
+use super::style::{self, HashesToRecord};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
 use crate::engine::ownership::manifest::FileRecord;
 use crate::engine::plan::change::{Action, Change, Overwrite, Payload, Plan};
@@ -33,7 +33,8 @@ impl WritePlanner<'_, '_> {
         let wanted = inputs.wanted;
         let built: Vec<_> =
             wanted.files.iter().filter(|file| wanted.builds(file.targets)).collect();
-        let observed = parallel::map(&built, |file| ObservedFile::of(inputs, file));
+        let hashes = HashesToRecord::of(inputs, &built);
+        let observed = parallel::map(&built, |file| ObservedFile::of(inputs, file, &hashes));
 
         for observed in observed {
             let planned = observed.and_then(|observed| self.plan_file(observed, diagnostics));
@@ -263,7 +264,11 @@ struct ObservedFile<'a> {
 }
 
 impl<'a> ObservedFile<'a> {
-    fn of(inputs: PlanInputs<'a>, file: &'a WantedFile<'a>) -> Result<Self> {
+    fn of(
+        inputs: PlanInputs<'a>,
+        file: &'a WantedFile<'a>,
+        hashes: &HashesToRecord,
+    ) -> Result<Self> {
         let found = inputs.observe(file.path)?;
         let restyled = style::record_if_restyled(inputs, file, &found);
         let mut record = new_record(inputs, file);
@@ -272,7 +277,7 @@ impl<'a> ObservedFile<'a> {
             record.hash = old.hash;
             record.unstyled = old.unstyled;
         } else {
-            record.unstyled = style::hash_to_record(inputs, file);
+            record.unstyled = hashes.get(inputs, file);
         }
         Ok(Self { file, found, record, is_restyled: restyled.is_some() })
     }
