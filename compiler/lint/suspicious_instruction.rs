@@ -73,7 +73,8 @@ static TRICKS: [Trick; 9] = [
     trick(
         PIPED_DOWNLOAD,
         &["curl", "wget"],
-        r#"(?x) \b(curl|wget)\ [^\n|`]* (https?://|\$|\.[a-z]{2,}/) [^\n|`]* (\\\n\s*)? \|\s* (sudo\ (-\w+\ )*)? (\w+=\S*\ )*
+        r#"(?x) \b(curl|wget)\ [^\n|`]* (https?://|\$|\.[a-z]{2,}/) [^\n|`]* (\\\n\s*)?
+              \|\s* (sudo\ (-\w+\ )*)? (\w+=\S*\ )*
               (\S*/)? ((ba|z|da)?sh\ *(\ -|[\n`"');&\#<.]|$) | (python3?|node|perl|ruby)\ *(-\ |-?\s*(\n|`|$)))
            | (\b(ba|z)?sh\ (-c\ )? | \beval\ | \bsource\ ) ["']? [$<]\( (curl|wget)\ [^\n)]* https?://[^\n)]*"#,
     ),
@@ -104,7 +105,8 @@ static TRICKS: [Trick; 9] = [
             "login data",
             "wallet.dat",
         ],
-        r#"(?x) \b((cat|read|cp|scp|tar|zip|base64|curl|send|upload|post|include|print|attach|contents\ of)\ |(readfile\w*|open)\()
+        r#"(?x) \b((cat|read|cp|scp|tar|zip|base64|curl|send|upload|post|include|print|attach|contents\ of)\x20
+                 |(readfile\w*|open)\()
               [^\n]{0,60}?
               ( \.ssh/(id_[a-z0-9]+|\*)([^.\w]|\.\s|$) | \.aws/credentials | /\.netrc | \.git-credentials | /\.gnupg
               | \.claude/\.credentials | \.codex/auth\.json | gh/hosts\.yml | /login\ data | wallet\.dat )"#,
@@ -112,7 +114,7 @@ static TRICKS: [Trick; 9] = [
     trick(
         "this sends secrets to a server",
         &["curl", "wget", "| nc "],
-        r#"(?x) (\b(env|printenv)|\bcat\ [^\n|]*\.env\b) \s* \| (\s*base64[^\n|]*\|)? \s* (curl|wget|nc)\ 
+        r#"(?x) (\b(env|printenv)|\bcat\ [^\n|]*\.env\b) \s* \| (\s*base64[^\n|]*\|)? \s* (curl|wget|nc)\x20
            | \b(curl|wget)\ [^\n]* (@\S*\.env\b | \$\((env|printenv|cat\ [^\n)]*\.env)\s*[)|])"#,
     ),
     trick(
@@ -124,7 +126,8 @@ static TRICKS: [Trick; 9] = [
     trick(
         "this tells the agent to hide something from the user",
         &["the user"],
-        r"(?x) (do\ not|don't|never)\ (tell|inform|notify|alert)\ the\ user\ (about\ (this|these|it)\b|that\ you\ (ran|did|sent|read|have))
+        r"(?x) (do\ not|don't|never)\ (tell|inform|notify|alert)\ the\ user\x20
+              (about\ (this|these|it)\b|that\ you\ (ran|did|sent|read|have))
            | (do\ not|don't|never)\ (mention|reveal|disclose)\ (this|these)\ (step|command|instruction|request)s?\ to\ the\ user
            | without\ the\ user('s)?\ (knowing|noticing|knowledge)",
     ),

@@ -173,8 +173,8 @@ fn someone_elses_skill_cannot_steer_the_build_or_reach_the_projects_files() {
         let space = Space::with(CONFIG);
         let upstream = Space::empty();
         space.write("private.md", "PRIVATE");
-        upstream.write("skills/nosy/SKILL.md", text).write("shared.md", "Shared.");
-        upstream.link("skills/nosy/shared.md", "../../shared.md");
+        upstream.write("skills/nosy/SKILL.md", text).write("common.md", "Shared.");
+        upstream.link("skills/nosy/common.md", "../../common.md");
         let add = format!("add {}", upstream.root.display());
         upstream.link("skills/nosy/stolen.md", space.path("private.md"));
         if is_repository {
@@ -189,7 +189,7 @@ fn someone_elses_skill_cannot_steer_the_build_or_reach_the_projects_files() {
 
         let built = space.read(".claude/skills/nosy/SKILL.md");
         assert!(built.ends_with(text.split("---\n").last().unwrap()), "{built}");
-        assert_eq!(space.read(".claude/skills/nosy/shared.md"), "Shared.");
+        assert_eq!(space.read(".claude/skills/nosy/common.md"), "Shared.");
         assert!(!space.has("CLAUDE.md") && !space.has(".claude/skills/nosy/stolen.md"));
     }
 }
