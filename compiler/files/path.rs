@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use memchr::{memchr, memrchr};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
@@ -34,7 +35,7 @@ impl RelPath {
 
     /// Where `typed` leads from this folder. `None` if it is absolute or climbs out of the root.
     pub fn resolve(&self, typed: &str) -> Option<Self> {
-        if is_absolute(typed) || typed.contains('\0') {
+        if is_absolute(typed) || memchr(0, typed.as_bytes()).is_some() {
             return None;
         }
         // Most paths need no clean-up, and so no list of parts.
@@ -83,7 +84,7 @@ impl RelPath {
 
     /// The root is its own parent.
     pub fn parent(&self) -> Self {
-        Self(self.0.rsplit_once('/').map_or("", |(parent, _)| parent).into())
+        Self(self.0[..memrchr(b'/', self.0.as_bytes()).unwrap_or(0)].into())
     }
 
     /// The folders that hold this path, innermost first, without the root.
@@ -170,7 +171,8 @@ fn is_absolute(typed: &str) -> bool {
 
 /// Whether `typed` already has the form that a [`RelPath`] keeps.
 fn is_clean(typed: &str) -> bool {
-    !typed.contains('\\') && typed.split('/').all(|part| !matches!(part, "" | "." | ".."))
+    let mut parts = typed.as_bytes().split(|&byte| byte == b'/');
+    memchr(b'\\', typed.as_bytes()).is_none() && parts.all(|it| !matches!(it, b"" | b"." | b".."))
 }
 
 /// Whether Windows would read `name` as starting with a drive, such as `C:`.

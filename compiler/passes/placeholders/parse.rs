@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use memchr::memmem;
+
 use crate::source::binding::PlaceholderForms;
 use crate::text::markdown;
 
@@ -79,7 +81,7 @@ struct Opening<'a> {
 impl<'a> PlaceholderFinder<'a> {
     fn openings(&self, opener: &str) -> Vec<Opening<'a>> {
         let text = self.text;
-        let starts = text.match_indices(opener).map(|(start, _)| start);
+        let starts = memmem::find_iter(text.as_bytes(), opener);
         let unescaped =
             starts.filter(|&start| !opener.is_empty() && !text[..start].ends_with('\\'));
         unescaped

@@ -180,13 +180,22 @@ fn unsupported_kind(header: &Header, target: &Target) -> Diagnostic {
 
 /// One of a binding's paths, with its placeholders filled in.
 pub fn fill_pattern(pattern: &RelPath, header: &Header, target: &Target) -> RelPath {
-    let mut path = pattern.as_str().replace("{name}", header.file.as_ref().unwrap_or(&header.name));
-    if path.contains('{') {
-        let slug = header.file.clone().unwrap_or_else(|| slug(&header.name));
-        path = path
-            .replace("{slug}", &slug)
-            .replace("{label}", unprefixed(&slug))
-            .replace("{model}", &target.profile.id);
+    let slugged = || header.file.clone().unwrap_or_else(|| slug(&header.name));
+    let mut path = String::new();
+    let mut rest = pattern.as_str();
+    while let Some((before, after)) = rest.split_once('{')
+        && let Some((placeholder, after)) = after.split_once('}')
+    {
+        path.push_str(before);
+        match placeholder {
+            "name" => path.push_str(header.file.as_ref().unwrap_or(&header.name)),
+            "slug" => path.push_str(&slugged()),
+            "label" => path.push_str(unprefixed(&slugged())),
+            "model" => path.push_str(&target.profile.id),
+            other => path.extend(["{", other, "}"]),
+        }
+        rest = after;
     }
+    path.push_str(rest);
     RelPath::default().child(&path)
 }
