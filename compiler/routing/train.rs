@@ -165,16 +165,14 @@ fn train_classifiers(
     }
 
     let decisions: BTreeSet<_> = texts.iter().filter_map(TrainingText::decision).collect();
-    let questions = decisions.into_iter().map(|decision| {
+    let of_decisions = decisions.into_iter().map(|decision| {
         Question::new(Head::Decision(decision.into()), &texts, &|text| text.is_decision(decision))
     });
-    add_classifiers(questions.collect(), &rows, &mut vocabulary, heads);
-
-    let questions = index.documents().map(|document| {
+    let of_documents = index.documents().map(|document| {
         let head = Head::Document(document.name.clone());
         Question::new(head, &texts, &|text| text.needs_document(document))
     });
-    add_classifiers(questions.collect(), &rows, &mut vocabulary, heads);
+    add_classifiers(of_decisions.chain(of_documents).collect(), &rows, &mut vocabulary, heads);
     vocabulary.into_weights()
 }
 
