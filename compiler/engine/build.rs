@@ -1,6 +1,7 @@
 //! A compiled project, which can be planned and then written.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use super::assemble::Compilation;
 use super::check::validation;
@@ -8,7 +9,7 @@ use super::graph::context::BuildContext;
 use super::outcome::{BuildOutcome, Writing};
 use super::plan::{Plan, Retire};
 use super::{apply, folders, planning};
-use crate::diagnostic::{Diagnostic, Diagnostics, Level};
+use crate::diagnostic::{Diagnostic, Diagnostics, Level, Result};
 use crate::files::RelPath;
 use crate::source::validation::Validation;
 
@@ -96,11 +97,7 @@ impl<'s> Build<'s> {
 
         if !writing.dry_run {
             outcome.began_writing = true;
-            let (applied, ()) = rayon::join(
-                || apply::run(self.context, &self.compilations, plans),
-                || self.save_or_remove_cache(),
-            );
-            outcome.backups = diagnostics.ok_or_report(applied).flatten();
+            outcome.backups = diagnostics.ok_or_report(self.apply_and_save_cache(plans)).flatten();
         }
         for (compilation, plan) in self.with(plans) {
             outcome.add_folder(compilation, plan);
@@ -154,6 +151,19 @@ impl<'s> Build<'s> {
         let mut names: Vec<_> = wanted.map(|target| target.name.clone()).collect();
         names.dedup();
         names
+    }
+
+    /// Returns the folder of the backups, if any were needed.
+    fn apply_and_save_cache(&self, plans: &[Plan]) -> Result<Option<PathBuf>> {
+        const MANY_CHANGES: usize = 1_000;
+        let apply = || apply::run(self.context, &self.compilations, plans);
+        // Many changes keep every core busy by themselves. Doing both at once would only add the
+        // memory that each needs.
+        if plans.iter().any(|plan| plan.changes.len() >= MANY_CHANGES) {
+            self.save_or_remove_cache();
+            return apply();
+        }
+        rayon::join(apply, || self.save_or_remove_cache()).0
     }
 
     fn save_or_remove_cache(&self) {
