@@ -7,12 +7,21 @@ use serde_json::{Value, json};
 use crate::mock::{Mock, text};
 use crate::server::Server;
 use crate::space::{REPO, Space, column, files_under};
-use crate::team::Team;
+use crate::team::{SECRETS, Team};
 
 /// A copy of a project as version 1 of the formats stored it.
 pub fn stored() -> Space {
+    copy_of("tests/formats/1")
+}
+
+/// A copy of a project with all that 0.1.1 added to the formats, and version 2 of the server's.
+fn stored_by_0_1_1() -> Space {
+    copy_of("tests/formats/2")
+}
+
+fn copy_of(folder: &str) -> Space {
     let space = Space::empty();
-    let folder = Path::new(REPO).join("tests/formats/1");
+    let folder = Path::new(REPO).join(folder);
     for part in ["", ".kf/"] {
         for (path, (bytes, _)) in files_under(&folder.join(part)) {
             space.write(&format!("{part}{path}"), bytes);
@@ -111,4 +120,48 @@ pub fn assert_stored_rows_are_the_default_tenants(store: &str) {
 
     assert_eq!(server.call(&acme, "/sessions/one", Value::Null).0, 404);
     assert!(titles(&acme).is_empty());
+}
+
+#[test]
+fn stored_sources_in_place_pinned_skills_and_personal_output_stay_apart() {
+    let space = stored_by_0_1_1();
+    space.git("init");
+    space.edit("AGENTS.md", "make test", "make check").edit("local/me.md", "Dutch", "Frisian");
+    space.ok("build");
+    assert!(space.read("CLAUDE.md").contains("make check"));
+    assert!(space.read("CLAUDE.local.md").contains("Frisian"));
+    assert!(space.read(".claude/skills/pdf/scripts/read.py").contains("api.acme.org"));
+
+    space.ok("clean");
+    for path in ["CLAUDE.md", "CLAUDE.local.md", ".agents/skills/pdf", ".codex"] {
+        assert!(!space.has(path), "{path}");
+    }
+    assert!(space.has("AGENTS.md") && space.has(".agents/skills/release/SKILL.md"));
+}
+
+#[test]
+fn a_stored_guard_holds_before_any_rebuild() {
+    let space = stored_by_0_1_1();
+    let reply = |command: &str| {
+        let payload = json!({"tool_name": "Bash", "tool_input": {"command": command}});
+        let guard = space.command("hook guard --from .codex/kf/portable.json");
+        Space::piped(guard, payload.to_string()).exits(0)
+    };
+    reply("git push origin").says("deny");
+    assert_eq!(reply("git status").json(), json!({}));
+}
+
+#[test]
+fn a_stored_key_policy_audit_log_and_tenants_rows_still_serve() {
+    const KEY: &str = "kfc_4WqY8U79Ttbo-mIO8E1ibPdyizpo1MqusLKKWGOajy4";
+    let mut space = stored_by_0_1_1();
+    space.env.extend(SECRETS.map(|(name, value)| (name, value.into())));
+    space.ok("admin policy verify");
+    space.ok("admin audit verify").says("3 records");
+
+    let server = Server::start(&space, "--access access.yaml");
+    let session = server.call_ok(KEY, "/sessions/two", Value::Null);
+    assert_eq!(column(&session["turns"], "prompt"), ["Cut 2.0."]);
+    let findings = server.call_ok(KEY, "/findings", Value::Null);
+    assert_eq!(column(&findings["findings"], "title"), ["Tags are signed"]);
 }

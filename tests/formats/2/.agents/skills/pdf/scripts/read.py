@@ -1,0 +1,1 @@
+print('https://api.acme.org/v1')
