@@ -1,5 +1,6 @@
 //! Harnesses for settings: the files that kfc edits, and the patterns in them.
 
+use fancy_regex::Regex;
 use serde_json::json;
 
 use crate::emit::editor;
@@ -52,10 +53,11 @@ pub fn matchers(text: &str) {
 fn check_branches(matcher: &Matcher) {
     let Some(branches) = matcher.branches() else { return };
     // A branch that is no pattern by itself, such as a back-reference, cannot be compared.
-    let patterns: Result<Vec<_>, _> = branches.iter().map(|it| regex::Regex::new(it)).collect();
+    let patterns: Result<Vec<_>, _> =
+        branches.iter().map(|it| Regex::new(it).map(Matcher::Pattern)).collect();
     let Ok(patterns) = patterns else { return };
     for tool in TOOLS {
-        let a_branch_matches = patterns.iter().any(|pattern| pattern.is_match(tool));
+        let a_branch_matches = patterns.iter().any(|pattern| pattern.matches(tool));
         assert_eq!(a_branch_matches, matcher.matches(tool), "{tool} and {branches:?}");
     }
 }
