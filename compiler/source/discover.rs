@@ -38,6 +38,8 @@ pub struct ModuleFile {
     pub in_place: Option<SourceInPlace>,
     /// It is someone else's skill, and so may not steer the build.
     pub is_third_party: bool,
+    /// It is in the personal layer, and so may reach no file that the team shares.
+    pub is_personal: bool,
 }
 
 /// How a module under `sources` was found.
@@ -74,6 +76,7 @@ impl ModuleFile {
             files: Vec::new(),
             in_place: None,
             is_third_party: false,
+            is_personal: false,
         }
     }
 }

@@ -83,3 +83,19 @@ fn a_module_that_git_ignores_gets_a_warning_that_points_to_local() {
         .says("ignored-module")
         .says("local/");
 }
+
+#[test]
+fn personal_instructions_go_beside_a_source_whether_or_not_it_has_a_block() {
+    for block in ["", "<!-- BEGIN:kfc -->\n<!-- END:kfc -->\n"] {
+        let space = Space::with("targets: [claude-code, codex]\nsources: [AGENTS.md, CLAUDE.md]\n");
+        let text = format!("Ours.\n{block}");
+        space.write("AGENTS.md", &text).write("CLAUDE.md", &text).ok("build");
+        space.commit();
+        space.write("kf.local.yaml", "").write("local/me.md", "Call me PRIVATE.\n");
+
+        let run = space.ok("build").says("Codex is not given");
+        assert!(!run.all().contains("BEGIN:kfc"), "{}", run.all());
+        assert!(space.read(".claude/rules/me.md").contains("PRIVATE"));
+        assert!(space.git("add -A") && space.git("diff --cached --exit-code"));
+    }
+}

@@ -93,6 +93,7 @@ impl<'a> ContextLoader<'a> {
             name,
             files: Vec::new(),
             is_third_party: false,
+            is_personal: false,
             in_place: spot.is_some().then(|| SourceInPlace { seen_at: path.clone(), rank: 0 }),
         };
         module::parse(

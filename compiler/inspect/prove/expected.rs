@@ -139,6 +139,7 @@ impl ExpectationReader<'_> {
             files: Vec::new(),
             in_place: Some(SourceInPlace { seen_at: path.clone(), rank: 0 }),
             is_third_party: false,
+            is_personal: false,
         };
         let text = self.subject.text_of(path)?;
         // A file that kfc cannot parse is still looked for, and so is found to be missing.

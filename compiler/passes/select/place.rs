@@ -102,7 +102,7 @@ impl<'a> Placer<'a> {
     }
 
     /// Instructions become an always-on rule if they cannot go in the target's instructions file,
-    /// because that is read-only or is shared with targets that they are not meant for.
+    /// because that is read-only, or is shared with targets or people that they are not meant for.
     fn role_for(self, module: ModuleId, id: TargetId, diagnostics: &mut Diagnostics) -> Role {
         let header = self.chosen.candidates[module].header;
         if header.role != Role::Instructions {
@@ -113,7 +113,9 @@ impl<'a> Placer<'a> {
         let target = self.chosen.target(id);
         let unintended = file.readers - self.chosen.wanted_by[module];
         let can_be_rule = header.place.is_root() && has_rule_files(target);
-        if can_be_rule && (file.is_read_only || !unintended.is_empty()) {
+        let has_block = file.base.is_some_and(|base| self.chosen.candidates[base].has_kfc_block());
+        let is_teams = has_block && self.chosen.candidates[module].file.is_personal;
+        if can_be_rule && (file.is_read_only || is_teams || !unintended.is_empty()) {
             return Role::AlwaysRule;
         }
         if !unintended.is_empty()

@@ -35,6 +35,11 @@ pub fn note(
         WithheldBecause::PathTaken(path) => {
             saying(&format!("something else is at {path}")).because("taken")
         }
+        // A block would not help, since the team shares that too.
+        WithheldBecause::ReadOnlyFile(path) if chosen.candidates[module].file.is_personal => {
+            saying(&format!("it would have to go in {path}, which the team shares"))
+                .because(format!("shared {path}"))
+        }
         WithheldBecause::ReadOnlyFile(path) => {
             saying(&format!("it would have to go in {path}, which kfc may not change"))
                 .because(format!("closed {path}"))

@@ -128,7 +128,11 @@ impl Project {
         inventory.add(&self.modules_folder(), None, module_files, diagnostics);
         if request.personal && self.has_personal_layer() {
             let local = self.local_folder();
+            let first = inventory.modules.len();
             inventory.add(&local, None, walk(&self.tree, &local, diagnostics), diagnostics);
+            for file in &mut inventory.modules[first..] {
+                file.is_personal = true;
+            }
         }
         let wiki = self.config.root.child(WIKI);
         inventory.add_wiki(&wiki, walk(&self.tree, &wiki, diagnostics));
