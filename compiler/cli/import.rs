@@ -27,7 +27,7 @@ pub struct ImportArgs {
     /// Do not import these files, folders or globs
     #[arg(long, value_name = "PATH")]
     exclude: Vec<String>,
-    /// Turn the skills in skills-lock.json, apm.lock.yaml and rulesync.lock into pinned packs
+    /// Turn the skills in skills-lock.json, apm.lock.yaml and rulesync.lock into pinned packs; implies --in-place
     #[arg(long, conflicts_with_all = ["path", "dry_run"])]
     pin: bool,
     /// Say what would be written, and write nothing
@@ -35,6 +35,13 @@ pub struct ImportArgs {
     dry_run: bool,
     #[command(flatten)]
     output: FormatOption,
+}
+
+impl ImportArgs {
+    /// Whoever asks to pin skills has not asked for all the other files to become modules.
+    fn is_in_place(&self) -> bool {
+        self.in_place || self.pin
+    }
 }
 
 pub(super) fn run(args: &ImportArgs, context: &CommandContext) -> CommandStatus {
@@ -80,7 +87,7 @@ fn print_pinned(pinned: &PinnedSkills) {
 
 fn try_import(args: &ImportArgs, context: &CommandContext) -> Result<ImportReport, Diagnostics> {
     let options = ImportOptions {
-        in_place: args.in_place,
+        in_place: args.is_in_place(),
         dry_run: args.dry_run,
         only: parse_globs(&args.only)?,
         exclude: parse_globs(&args.exclude)?,
@@ -103,7 +110,7 @@ fn print_text(report: &ImportReport, args: &ImportArgs) {
 
     let verb = if args.dry_run { "Would import" } else { "Imported" };
     let modules = counted(report.modules, "module");
-    let how = if args.in_place { " in place" } else { "" };
+    let how = if args.is_in_place() { " in place" } else { "" };
     let targets = first_few(&report.targets, MOST_NAMES);
     print::line(format_args!("{BOLD}{verb}{BOLD:#} {modules}{how} for {targets}."));
     if !report.owned.is_empty() && !args.dry_run {

@@ -69,3 +69,11 @@ fn the_locks_of_apm_and_rulesync_are_pinned_to_their_commits() {
         assert_pdf_is_pinned_as_installed(&space);
     }
 }
+
+#[test]
+fn pinning_makes_no_modules_and_names_a_lock_file_that_it_cannot_read() {
+    let space = Space::empty();
+    space.write("AGENTS.md", "Be brief.\n").write("skills-lock.json", "{\"skills\": {");
+    space.ok("import --pin").says("skills-lock.json does not parse");
+    assert!(space.read("kf.yaml").contains("AGENTS.md") && !space.has("kf/modules"));
+}

@@ -8,6 +8,10 @@ use crate::source::discover::SKILL_FILE;
 use crate::source::native::read_json;
 use crate::text::{Text, yaml};
 
+const SKILLS_LOCK: &str = "skills-lock.json";
+const RULESYNC_LOCK: &str = "rulesync.lock";
+const APM_LOCK: &str = "apm.lock.yaml";
+
 pub struct InstalledSkill {
     /// That of its folder in the project.
     pub name: String,
@@ -28,9 +32,24 @@ pub fn installed_skills(tree: &Tree) -> Vec<InstalledSkill> {
     skills
 }
 
+/// The lock files that are there, but do not parse.
+pub fn broken_locks(tree: &Tree) -> Vec<&'static str> {
+    let parses = |name: &'static str| match name {
+        APM_LOCK => read_yaml(tree, name).is_some(),
+        _ => read_json(tree, &RelPath::fixed(name)).is_ok(),
+    };
+    let mut locks = vec![SKILLS_LOCK, RULESYNC_LOCK, APM_LOCK];
+    locks.retain(|name| tree.exists(&RelPath::fixed(name)) && !parses(name));
+    locks
+}
+
+fn read_yaml(tree: &Tree, name: &'static str) -> Option<Json> {
+    let text = Text::read_plain(tree, &RelPath::fixed(name)).ok()?;
+    Some(yaml::parse(&text).ok()?.to_json())
+}
+
 fn from_skills_lock(tree: &Tree) -> Vec<InstalledSkill> {
-    const FILE: &str = "skills-lock.json";
-    let lock = read_json(tree, &RelPath::fixed(FILE)).unwrap_or_default();
+    let lock = read_json(tree, &RelPath::fixed(SKILLS_LOCK)).unwrap_or_default();
     let skill = |(name, entry): (&String, &Json)| {
         if entry["sourceType"] == "local" {
             return None;
@@ -42,15 +61,14 @@ fn from_skills_lock(tree: &Tree) -> Vec<InstalledSkill> {
             rev: text(&entry["ref"]),
             commit: None,
             folder: path.map(|path| if path.name() == SKILL_FILE { path.parent() } else { path }),
-            lock_file: FILE,
+            lock_file: SKILLS_LOCK,
         })
     };
     lock["skills"].as_object().into_iter().flatten().filter_map(skill).collect()
 }
 
 fn from_rulesync_lock(tree: &Tree) -> Vec<InstalledSkill> {
-    const FILE: &str = "rulesync.lock";
-    let lock = read_json(tree, &RelPath::fixed(FILE)).unwrap_or_default();
+    let lock = read_json(tree, &RelPath::fixed(RULESYNC_LOCK)).unwrap_or_default();
     let mut skills = Vec::new();
     for (source, entry) in lock["sources"].as_object().into_iter().flatten() {
         // The short form is `OWNER/REPO@REV:FOLDER`.
@@ -65,7 +83,7 @@ fn from_rulesync_lock(tree: &Tree) -> Vec<InstalledSkill> {
                 rev: text(&entry["requestedRef"]),
                 commit: text(&entry["resolvedRef"]),
                 folder: None,
-                lock_file: FILE,
+                lock_file: RULESYNC_LOCK,
             });
         }
     }
@@ -73,9 +91,7 @@ fn from_rulesync_lock(tree: &Tree) -> Vec<InstalledSkill> {
 }
 
 fn from_apm_lock(tree: &Tree) -> Vec<InstalledSkill> {
-    const FILE: &str = "apm.lock.yaml";
-    let node = Text::read_plain(tree, &RelPath::fixed(FILE)).and_then(|text| yaml::parse(&text));
-    let lock = node.map(|node| node.to_json()).unwrap_or_default();
+    let lock = read_yaml(tree, APM_LOCK).unwrap_or_default();
     let mut skills = Vec::new();
     for entry in lock["dependencies"].as_array().into_iter().flatten() {
         let (Some(repository), Some(commit)) =
@@ -103,7 +119,7 @@ fn from_apm_lock(tree: &Tree) -> Vec<InstalledSkill> {
             rev: text(&entry["resolved_ref"]),
             commit: Some(commit.clone()),
             folder: None,
-            lock_file: FILE,
+            lock_file: APM_LOCK,
         }));
     }
     skills

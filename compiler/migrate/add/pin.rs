@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::collection::SkillCollection;
-use super::foreign_locks::{InstalledSkill, installed_skills};
+use super::foreign_locks::{InstalledSkill, broken_locks, installed_skills};
 use super::origin::OriginPlace;
 use super::pack_list::{PackList, SkillsItem};
 use super::take::DEFAULT_REV;
@@ -52,6 +52,9 @@ pub fn pin_installed(here: &Path) -> Result<PinnedSkills, Diagnostics> {
     }
 
     let mut report = PinnedSkills::default();
+    for lock in broken_locks(&tree) {
+        report.left.push(format!("{lock} does not parse; have its installer write it again"));
+    }
     let mut copies = Vec::new();
     for ((url, rev), skills) in by_source {
         let place = OriginPlace::Repository(url.clone());
