@@ -122,9 +122,13 @@ pub struct SavedStyle {
 
 impl SavedStyle {
     pub fn of(bytes: &[u8]) -> Self {
+        let has_bom = bytes.starts_with(BOM.as_bytes());
+        // A copy of a UTF-16 file is UTF-8, with the same line ends.
+        let decoded = decode(bytes).text;
+        let bytes = decoded.as_bytes();
         let first_line_end = memchr::memchr(b'\n', bytes);
         Self {
-            has_bom: bytes.starts_with(BOM.as_bytes()),
+            has_bom,
             has_crlf: first_line_end.is_some_and(|end| bytes[..end].ends_with(b"\r")),
             lacks_final_newline: !bytes.ends_with(b"\n"),
         }

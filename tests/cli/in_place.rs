@@ -294,3 +294,19 @@ fn an_agent_that_a_clients_settings_define_is_not_replaced_by_anothers_file() {
     space.ok("build").says("its own settings define one of that name");
     assert!(!space.has(".opencode/agents/reader.md"));
 }
+
+#[test]
+fn a_block_is_filled_in_one_build_however_its_file_was_saved() {
+    let text = format!("# Rules\n\n{BLOCK}");
+    let utf16 = |text: &str| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()
+    };
+    for saved in [utf16(&text), utf16(&text.replace('\n', "\r\n")), text.replace('\n', "\r").into()]
+    {
+        let space = Space::with("targets: [codex, claude-code]\nsources: [AGENTS.md]\n");
+        space.write("AGENTS.md", &saved).write("modules/more.md", "Be brief.\n").ok("build");
+        space.ok("check");
+        assert!(space.read("AGENTS.md").contains("Be brief."));
+        assert_eq!(space.has(".kf/backups"), saved.starts_with(b"\xff\xfe"));
+    }
+}

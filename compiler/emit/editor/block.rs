@@ -9,11 +9,15 @@ use crate::text::marked::{self, OWN};
 
 pub struct MarkedFile {
     text: String,
+    /// Its lines end with CR alone, as in classic Mac OS. `text` then has LF in their place.
+    has_bare_crs: bool,
 }
 
 impl MarkedFile {
     pub fn new(text: &str) -> Self {
-        Self { text: text.into() }
+        let has_bare_crs = text.contains('\r') && !text.contains('\n');
+        let text = if has_bare_crs { text.replace('\r', "\n") } else { text.into() };
+        Self { text, has_bare_crs }
     }
 
     fn block(&self) -> Option<Range<usize>> {
@@ -62,6 +66,6 @@ impl SettingsDocument for MarkedFile {
     }
 
     fn text(&self) -> String {
-        self.text.clone()
+        if self.has_bare_crs { self.text.replace('\n', "\r") } else { self.text.clone() }
     }
 }

@@ -73,8 +73,12 @@ impl<'a> SharedSettings<'a> {
             change.seen = SeenAtPath::Other;
             obstacles.push(obstacle::link(self.folder, self.path, &target));
         }
-        change.needs_backup =
-            !obstacles.is_empty() || was_in_conflict || edited.reconciled.had_old_entry;
+        // Neither git nor most clients can read UTF-16, so such a file is written back as UTF-8.
+        let is_converted = old_bytes.as_deref().is_some_and(|old| str::from_utf8(old).is_err());
+        change.needs_backup = !obstacles.is_empty()
+            || was_in_conflict
+            || edited.reconciled.had_old_entry
+            || is_converted;
         plan.changes.push(change);
         plan.obstacles.extend(obstacles);
         Ok(edited.reconciled)
