@@ -158,3 +158,18 @@ fn a_checkout_without_links_gets_a_clear_message_and_loses_nothing() {
         );
     }
 }
+
+#[test]
+fn a_copy_of_the_repository_does_not_drift_from_it() {
+    let config = "targets: [claude-code, codex]\nsources: [web/AGENTS.md]\nlinks: true\n";
+    let [ours, copy] = [config; 2].map(|config| {
+        let space = Space::with(config);
+        space.write("web/AGENTS.md", "Be brief.\n").write("web/app.js", "").ok("build");
+        assert!(space.path("web/CLAUDE.md").is_symlink());
+        space
+    });
+    let compare = || ours.kfc_with("diff --against", &[copy.root.to_str().unwrap()]);
+    compare().exits(0);
+    copy.write("web/extra/CLAUDE.md", "Theirs.\n");
+    compare().exits(1).says("web/extra/CLAUDE.md");
+}

@@ -6,7 +6,9 @@ use std::path::Path;
 
 use super::compared::ComparedFile;
 use super::sections::differing_sections;
-use super::snapshot::{OutputSnapshot, PathsFrom, SnapshotFile, compile_snapshot, differences};
+use super::snapshot::{
+    OutputSnapshot, PathsFrom, SnapshotFile, compile_snapshot, differences, is_same_text,
+};
 use crate::diagnostic::{Diagnostics, Result, rules};
 use crate::engine::{Action, Session, manifest};
 use crate::files::{RelPath, Tree};
@@ -21,7 +23,16 @@ pub fn compare(session: &Session, folder: &Path) -> Result<Vec<ComparedFile>, Di
     })?;
     require_one_output_folder(&session.project.targets)?;
     let compiled = compile_snapshot(session, PathsFrom::OutputFolder)?;
-    let variant = read_variant(&tree, &compiled);
+    let mut variant = read_variant(&tree, &compiled);
+    // Where the output lies among the project's own files, so does a copy of the repository's.
+    let project = &session.project;
+    let is_among_sources =
+        project.targets.iter().any(|it| it.wanted && it.output == project.tree.root());
+    if is_among_sources && tree.root() != project.tree.root() {
+        variant.retain(|path, file| {
+            compiled.contains_key(path) || !is_also_in(&project.tree, path, file)
+        });
+    }
 
     let mut files = differences(&variant, &compiled);
     for ComparedFile { file, sections, .. } in &mut files {
@@ -30,6 +41,10 @@ pub fn compare(session: &Session, folder: &Path) -> Result<Vec<ComparedFile>, Di
         }
     }
     Ok(files)
+}
+
+fn is_also_in(project: &Tree, path: &str, file: &SnapshotFile) -> bool {
+    fs::read(project.root().join(path)).is_ok_and(|own| is_same_text(&own, &file.bytes))
 }
 
 fn require_one_output_folder(targets: &[Target]) -> Result<()> {
@@ -55,6 +70,15 @@ fn read_variant(tree: &Tree, compiled: &OutputSnapshot) -> OutputSnapshot {
         {
             variant
                 .insert(entry.path.to_string(), SnapshotFile { bytes, ..SnapshotFile::default() });
+        }
+    }
+    // The output has a link's destination as its content.
+    for (path, file) in compiled {
+        if let Ok(destination) = fs::read_link(tree.root().join(path))
+            && destination.as_os_str().as_encoded_bytes() == file.bytes
+        {
+            let bytes = file.bytes.clone();
+            variant.insert(path.clone(), SnapshotFile { bytes, ..SnapshotFile::default() });
         }
     }
     variant
