@@ -160,7 +160,7 @@ fn the_anchor_survives_word_for_word() {
     assert!(space.read(".kf/state/one/summary.md").contains("THEIRS"));
 
     let compact = context(&start_session(&space, "compact", "one"));
-    insta::assert_snapshot!(compact);
+    insta::assert_snapshot!(compact.replace(std::path::MAIN_SEPARATOR, "/"));
     let resume = context(&start_session(&space, "resume", "one"));
     assert!(resume.contains(intent) && resume.contains("src/a.rs") && resume.len() > compact.len());
 

@@ -1,6 +1,6 @@
 //! What other tools, formatters and editors write in and beside the output is kept.
 
-use crate::space::{IMPORTS, Space, assert_same};
+use crate::space::{IMPORTS, Space, assert_same, wait_for};
 
 const BLOCK: &str =
     "<!-- BEGIN:framework-rules -->\nRead the docs.\n<!-- END:framework-rules -->\n";
@@ -200,7 +200,9 @@ fn a_save_at_any_moment_of_a_build_is_kept() {
         if random.bool() {
             space.write(path, text);
         } else {
-            std::fs::rename(space.write("saving", text).path("saving"), space.path(path)).unwrap();
+            // Windows may refuse while the build has the old file open, and an editor tries again.
+            let new = space.write("saving", text).path("saving");
+            wait_for(|| std::fs::rename(&new, space.path(path)).ok());
         }
         build.wait().unwrap();
         assert!(space.read(path).contains(&mark), "round {round}");

@@ -347,7 +347,11 @@ impl Run {
 
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.all().contains(text), "no {text:?} in:\n{}", self.all());
+        let said = self.all();
+        // A path on the disk is printed with the system's separator, which JSON doubles.
+        let with_slashes = || said.replace(r"\\", "/").replace('\\', "/");
+        let is_said = said.contains(text) || (cfg!(windows) && with_slashes().contains(text));
+        assert!(is_said, "no {text:?} in:\n{said}");
         self
     }
 

@@ -38,6 +38,8 @@ fn the_executable_bit_alone_is_a_change() {
     }
 }
 
+/// On Windows, kfc has no time of change that a program cannot set back.
+#[cfg(unix)]
 #[test]
 fn an_edit_that_keeps_size_and_mtime_is_seen() {
     let space = Space::claude();

@@ -143,6 +143,8 @@ fn a_name_that_a_client_or_windows_refuses_is_reported() {
     assert_eq!(findings("claude-code", "révision/SKILL.md"), 0);
     assert_eq!(findings("gemini", "agents/レビュー.md"), 1);
     assert_eq!(findings("gemini", "agents/Re_view-2.md"), 0);
+    // Windows cannot hold the source either.
+    #[cfg(not(windows))]
     assert_eq!(findings("claude-code", "commands/con.md"), 1);
     assert_eq!(findings("claude-code", "commands/config.md"), 0);
 }
