@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
 use serde_saphyr::{Error, MessageFormatter, UserMessageFormatter};
 
 use super::syntax::{self, SyntaxValue, YamlSyntax};
@@ -20,9 +21,29 @@ pub fn parse(text: &Text) -> Result<Node> {
         enforce_alias_anchor_ratio: false,
         max_nodes: YAML_NODES,
     };
-    match syntax::parse(text.as_str(), budget) {
-        Ok(syntax) => Ok(to_node(syntax, &|range| text.span(range))),
-        Err(error) => Err(diagnose(&error, text)),
+    let syntax = syntax::parse(text.as_str(), budget).map_err(|error| diagnose(&error, text))?;
+    let node = to_node(syntax, &|range| text.span(range));
+    match repeated_key(&node) {
+        Some(key) => Err(rules::SYNTAX
+            .says("invalid YAML: as text, this key is the same as an earlier one")
+            .at(&key.span)
+            .hint("put the key, or the whole value around it, in quotes")),
+        None => Ok(node),
+    }
+}
+
+/// The parser refuses equal keys, but different ones may become the same text: `1` and `"1"`, or
+/// any two that are lists or maps.
+fn repeated_key(node: &Node) -> Option<&Spanned<String>> {
+    match &node.value {
+        Value::List(items) => items.iter().find_map(repeated_key),
+        Value::Map(pairs) => {
+            let mut seen = HashSet::default();
+            pairs.iter().find_map(|(key, value)| {
+                if seen.insert(key.as_str()) { repeated_key(value) } else { Some(key) }
+            })
+        }
+        _ => None,
     }
 }
 
@@ -83,5 +104,19 @@ fn likely_remedy(error: &Error, text: &str, offset: usize) -> &'static str {
     } else {
         "check the indentation, and quote a value that holds `: ` or starts with one of \
          * & ! [ { @ `"
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::RelPath;
+
+    #[test]
+    fn keys_that_become_the_same_text_are_refused() {
+        let parses = |yaml: &str| parse(&Text::of_file(&RelPath::fixed("a"), yaml.into())).is_ok();
+        assert!(parses("a: [{1: x, 2: y}, {1: z}]"));
+        assert!(!parses("a: [{1: x, '1': y}]"));
+        assert!(!parses("a: {{b}, {c}}"));
     }
 }
