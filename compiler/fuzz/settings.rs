@@ -12,6 +12,12 @@ const TOOLS: [&str; 4] = ["Bash", "Edit", "MultiEdit", "mcp__docs__search"];
 
 /// Adding an entry gives a file that holds it, and removing it leaves the user's data as it was.
 pub fn editors(text: &str) {
+    // Mixed line ends all become CRLF, even in TOML's long strings, where it allows that.
+    let text = &if text.contains("\r\n") {
+        text.replace('\r', "").replace('\n', "\r\n")
+    } else {
+        text.into()
+    };
     let at = ["added by kfc".to_owned()];
     let value = json!({"command": "a \"b\"", "args": [1, true]});
     for path in ["settings.json", "config.toml"].map(RelPath::fixed) {
