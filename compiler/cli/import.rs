@@ -27,7 +27,8 @@ pub struct ImportArgs {
     /// Do not import these files, folders or globs
     #[arg(long, value_name = "PATH")]
     exclude: Vec<String>,
-    /// Turn the skills in skills-lock.json, apm.lock.yaml and rulesync.lock into pinned packs; implies --in-place
+    /// Turn the skills in skills-lock.json, apm.lock.yaml and rulesync.lock into pinned packs.
+    /// Implies --in-place
     #[arg(long, conflicts_with_all = ["path", "dry_run"])]
     pin: bool,
     /// Say what would be written, and write nothing

@@ -144,7 +144,7 @@ fn add_row(weights: &mut [f32x8], row: &[RowValue], times: f32x8) {
 }
 
 /// This is `f32x8::splat`. But kfc is optimised for size, and an array of equal values is then
-/// filled by a loop, which makes training four times slower. The `* 1.0` keeps it one instruction.
+/// filled by a loop, which triples the work of training. The `* 1.0` keeps it one instruction.
 fn in_every_lane(value: f32) -> f32x8 {
     f32x8::from([value, value, value, value, value, value, value, value * 1.0])
 }
