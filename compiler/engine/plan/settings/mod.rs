@@ -59,11 +59,8 @@ fn plan_file(
     let mut wanted: Vec<_> = inputs.wanted.entries.iter().filter(is_built_here).collect();
     let split;
     if wanted.iter().any(|wanted| wanted.entry.sharing != ValueSharing::Whole) {
-        let records = inputs.ledger.owned.entries.iter().filter(|record| record.path == *path);
-        let content = file::content(folder, inputs.disk, path);
-        split = shared_rules::split(&wanted, &content, &records.collect::<Vec<_>>());
-        wanted = split.entries.iter().collect();
-        diagnostics.extend(split.outranked.iter().map(|it| obstacle::outranked(folder, path, it)));
+        split = split_shared_rules(path, &wanted, inputs, diagnostics);
+        wanted = split.iter().collect();
     }
     let SortedRecords { replaced, kept: mut records } = sort_records(path, &wanted, inputs);
     let empties = inputs.ledger.owned.found_empty.iter().filter(|record| record.path == *path);
@@ -99,6 +96,21 @@ fn plan_file(
     }
     plan.manifest.entries.extend(records);
     Ok(())
+}
+
+/// The wanted entries, with each list or map that the user shares taken apart into its rules.
+fn split_shared_rules(
+    path: &RelPath,
+    wanted: &[&WantedEntry],
+    inputs: PlanInputs<'_>,
+    diagnostics: &mut Diagnostics,
+) -> Vec<WantedEntry> {
+    let folder = inputs.wanted.folder;
+    let all_records = &inputs.ledger.owned.entries;
+    let records: Vec<_> = all_records.iter().filter(|record| record.path == *path).collect();
+    let split = shared_rules::split(wanted, &file::content(folder, inputs.disk, path), &records);
+    diagnostics.extend(split.outranked.iter().map(|slot| obstacle::outranked(folder, path, slot)));
+    split.entries
 }
 
 /// The records of one file, by whether this build answers for them.
