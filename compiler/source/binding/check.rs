@@ -3,14 +3,14 @@
 use super::capability::Capability;
 use super::definition::Binding;
 use super::mapping::Mapping;
-use crate::diagnostic::{Diagnostics, Span, rules, suggest};
+use crate::diagnostic::{Diagnostics, Result, Span, rules, suggest};
 use crate::source::hook_client::HookClient;
 use crate::source::kind::Role;
 use crate::source::settings::{MAIN_TOOLS, MINOR_TOOLS, all_events};
 use crate::text::jinja::Expression;
 use crate::text::yaml::Spanned;
 
-// What each kind of expression can read, with a space between the names.
+// The variables that each kind of expression can read, with a space between the names.
 const MODULE_VARIABLES: &str = "name id title kind summary path loads scope role body tools \
     denied_tools lists_tools keeps_servers model description paths globs argument_hint arguments \
     allowed_tools disallowedTools disable_model_invocation user_invocable when_to_use maxTurns \
@@ -19,17 +19,18 @@ const SERVER_VARIABLES: &str = "transport type command args env url headers oaut
 const HOOK_VARIABLES: &str = "matcher event command_line powershell_line either_line subfolder \
     type command args timeout statusMessage prompt url";
 const RULE_VARIABLES: &str = "decision tool tools pattern outside words exact shallow regex";
+
 const TRANSPORTS: &str = "stdio http sse ws";
 
 pub(super) fn check(binding: &Binding, diagnostics: &mut Diagnostics) {
     let mut checker = BindingChecker { binding, diagnostics };
-    checker.expressions();
-    checker.names();
-    checker.runtime();
+    checker.check_expressions();
+    checker.check_names();
+    checker.check_runtime_command();
 }
 
-/// Whether the binding has the key that a capability stands for.
-pub(super) fn backs(binding: &Binding, capability: Capability) -> bool {
+/// Whether the binding says where to write what the capability needs.
+pub(super) fn has_place_for(binding: &Binding, capability: Capability) -> bool {
     let emits = |role| binding.outputs.get(&role).is_some_and(|output| output.omit.is_none());
     match capability {
         Capability::Skills => emits(Role::Skill),
@@ -49,99 +50,92 @@ struct BindingChecker<'a> {
 }
 
 impl BindingChecker<'_> {
-    fn expressions(&mut self) {
+    fn check_expressions(&mut self) {
         let binding = self.binding;
         for output in binding.outputs.values() {
-            self.mapping(&output.front_matter, MODULE_VARIABLES);
+            self.check_mapping(&output.front_matter, MODULE_VARIABLES);
         }
         if let Some(table) = &binding.mcp {
-            self.mapping(&table.server, SERVER_VARIABLES);
+            self.check_mapping(&table.server, SERVER_VARIABLES);
             for transport in table.transports.iter().flatten() {
                 self.must_be_among(transport, TRANSPORTS, &binding.span);
             }
         }
         if let Some(table) = &binding.hooks {
-            self.mapping(&table.hook, HOOK_VARIABLES);
-            self.reads_only(table.own_copy_if.as_ref(), "matcher");
+            self.check_mapping(&table.hook, HOOK_VARIABLES);
+            self.must_read_only(table.own_copy_if.as_ref(), "matcher");
         }
         if let Some(table) = &binding.permissions {
-            self.reads_only(table.supports.as_ref(), RULE_VARIABLES);
+            self.must_read_only(table.supports.as_ref(), RULE_VARIABLES);
             for gap in &table.gaps {
-                self.reads_only(Some(&gap.when), RULE_VARIABLES);
+                self.must_read_only(Some(&gap.when), RULE_VARIABLES);
             }
         }
-        self.reads_only(binding.listing_budget.as_ref(), "context_window");
+        self.must_read_only(binding.listing_budget.as_ref(), "context_window");
     }
 
-    /// A source may have any key, so only a near miss is a mistake. A key that the mapping names
-    /// elsewhere is meant.
-    fn mapping(&mut self, mapping: &Mapping, known: &str) {
+    /// A source may have any key, so an unknown variable is a mistake only if it looks like a typo.
+    /// It is no typo if the mapping also has it under `set`, `keep` or `ignore`.
+    fn check_mapping(&mut self, mapping: &Mapping, known: &str) {
         let named = || mapping.set.keys().chain(&mapping.keep).chain(&mapping.ignore);
         for expression in mapping.set.values().flatten() {
             for variable in variables(expression) {
                 if named().all(|key| key.replace('-', "_") != variable) {
-                    self.must_not_nearly_be(variable, known.split(' '), &expression.span);
+                    self.must_not_be_typo(variable, known.split(' '), &expression.span);
                 }
             }
         }
     }
 
-    fn reads_only(&mut self, expression: Option<&Spanned<Expression>>, known: &str) {
+    fn must_read_only(&mut self, expression: Option<&Spanned<Expression>>, known: &str) {
         let Some(expression) = expression else { return };
         for variable in variables(expression) {
             self.must_be_among(variable, known, &expression.span);
         }
     }
 
-    /// Claude Code gains tools and events, so here too only a near miss is a mistake.
-    fn names(&mut self) {
+    /// Claude Code gains tools and events, so here too only a likely typo is a mistake.
+    fn check_names(&mut self) {
         let Binding { names, hooks, portable, span, .. } = self.binding;
         for tool in names.tools.keys().chain(names.hook_tools.keys()) {
-            self.must_not_nearly_be(tool, MAIN_TOOLS.into_iter().chain(MINOR_TOOLS), span);
+            self.must_not_be_typo(tool, MAIN_TOOLS.into_iter().chain(MINOR_TOOLS), span);
         }
         let own = hooks.iter().flat_map(|table| table.events.iter().flatten());
         let portable = portable.iter().flat_map(|table| table.events.keys());
         for event in own.map(|(event, _)| event).chain(portable) {
-            self.must_not_nearly_be(event, all_events(), span);
+            self.must_not_be_typo(event, all_events(), span);
         }
     }
 
-    /// A hook that finds no index says nothing, so the two must agree.
-    fn runtime(&mut self) {
+    /// The command must look for the index where the binding writes it, since a hook that finds no
+    /// index stays silent.
+    fn check_runtime_command(&mut self) {
         let Some(runtime) = &self.binding.runtime else { return };
         let Some(command) = &runtime.command else { return };
         let words: Vec<_> = command.split([' ', '=', ';']).collect();
         if words.contains(&"--index") || !words.starts_with(&["kfc", "hook"]) {
             return;
         }
-        let named = words.iter().skip_while(|word| **word != "--client").nth(1);
-        let client = named.map_or(Ok(HookClient::default()), |name| {
-            serde_json::from_value::<HookClient>((*name).into())
-        });
-        let error = match client {
-            Ok(client) if client.index_path() == runtime.index.as_str() => return,
-            Ok(client) => rules::INVALID_VALUE
-                .says(format!(
-                    "this command looks for {}, but `runtime.index` is {}",
-                    client.index_path(),
-                    runtime.index
-                ))
-                .hint("give the command `--index` with the path of that file"),
-            Err(_) => rules::INVALID_VALUE.says("`kfc hook` knows no such client").hint(suggest(
-                named.unwrap_or(&""),
-                HookClient::ALL.map(|client| client.to_string()),
-            )),
-        };
-        self.diagnostics.push(error.at(&command.span));
+        let client = named_client(&words).map_err(|error| error.at(&command.span));
+        let Some(client) = self.diagnostics.ok_or_report(client) else { return };
+
+        let sought = client.index_path();
+        let written = &runtime.index;
+        if sought != written.as_str() {
+            let error = rules::INVALID_VALUE
+                .says(format!("this command looks for {sought}, but `runtime.index` is {written}"))
+                .hint("give the command `--index` with the path of that file");
+            self.diagnostics.push(error.at(&command.span));
+        }
     }
 
     fn must_be_among(&mut self, name: &str, known: &str, span: &Span) {
         if known.split(' ').all(|other| other != name) {
-            self.unknown(name, suggest(name, known.split(' ')), span);
+            self.report_unknown(name, suggest(name, known.split(' ')), span);
         }
     }
 
-    fn must_not_nearly_be<'k>(
+    fn must_not_be_typo<'k>(
         &mut self,
         name: &str,
         mut known: impl Iterator<Item = &'k str> + Clone,
@@ -155,14 +149,25 @@ impl BindingChecker<'_> {
             other.len() > 2 && strsim::damerau_levenshtein(&lower, &other.to_lowercase()) <= 1
         };
         if let Some(meant) = known.find(is_near) {
-            self.unknown(name, format!("did you mean `{meant}`?"), span);
+            self.report_unknown(name, format!("did you mean `{meant}`?"), span);
         }
     }
 
-    fn unknown(&mut self, name: &str, hint: String, span: &Span) {
+    fn report_unknown(&mut self, name: &str, hint: String, span: &Span) {
         let error = rules::UNKNOWN_NAME.says(format!("`{name}` means nothing here"));
         self.diagnostics.push(error.at(span).hint(hint));
     }
+}
+
+/// The client that the words of a `kfc hook` command name with `--client`.
+fn named_client(words: &[&str]) -> Result<HookClient> {
+    let Some(&name) = words.iter().skip_while(|word| **word != "--client").nth(1) else {
+        return Ok(HookClient::default());
+    };
+    serde_json::from_value(name.into()).map_err(|_| {
+        let known = HookClient::ALL.map(|client| client.to_string());
+        rules::INVALID_VALUE.says("`kfc hook` knows no such client").hint(suggest(name, known))
+    })
 }
 
 fn variables(expression: &Expression) -> impl Iterator<Item = &str> {

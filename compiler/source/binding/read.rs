@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::check::{backs, check};
+use super::check::{check, has_place_for};
 use super::definition::Binding;
 use super::output::{Output, PLACEHOLDERS};
 use super::place::Place;
@@ -24,9 +24,12 @@ pub fn read(
     diagnostics: &mut Diagnostics,
 ) -> Option<Binding> {
     let ancestor_count = lineage.len() - 1;
-    // Only the project's scope has all that the binding's `can` speaks of.
-    let own_can = lineage.last().and_then(|file| file.get("can")).map(|can| can.span.clone());
-    let own_can = own_can.filter(|_| scope == InstallScope::Project);
+    let own_can = match scope {
+        InstallScope::Project => lineage.last().and_then(|file| file.get("can")),
+        // `can` describes a project. In the home folder a client may rightly have less.
+        InstallScope::User => None,
+    };
+    let own_can = own_can.map(|can| can.span.clone());
     let merged = diagnostics.ok_or_report(merge(lineage, scope))?;
     let mut binding: Binding = yaml::typed(&merged, diagnostics)?;
     binding.span = merged.span.clone();
@@ -37,7 +40,7 @@ pub fn read(
         check_paths(output, *role, &binding.span, diagnostics);
     }
     check(&binding, diagnostics);
-    drop_unbacked_capabilities(&mut binding, own_can.as_ref(), diagnostics);
+    drop_unplaced_capabilities(&mut binding, own_can.as_ref(), diagnostics);
     read_templates(&mut binding, tree, diagnostics);
 
     let outputs = binding.outputs.values();
@@ -49,24 +52,22 @@ pub fn read(
     Some(binding)
 }
 
-/// An inherited capability goes with the key that was taken away. One that the binding itself
-/// states, at `own_can`, is a mistake.
-fn drop_unbacked_capabilities(
+/// Removes each capability that the binding has no place for. That is expected of one that it has
+/// only inherited. If it has a `can` of its own, written at `own_can`, it is a mistake.
+fn drop_unplaced_capabilities(
     binding: &mut Binding,
     own_can: Option<&Span>,
     diagnostics: &mut Diagnostics,
 ) {
     for capability in binding.can.clone() {
-        if backs(binding, capability) {
+        if has_place_for(binding, capability) {
             continue;
         }
         binding.can.remove(&capability);
         if let Some(span) = own_can {
+            let name = json!(capability);
             let error = rules::INVALID_VALUE
-                .says(format!(
-                    "`can` has {}, but the binding has no place for it",
-                    json!(capability)
-                ))
+                .says(format!("`can` has {name}, but the binding has no place for it"))
                 .hint("take it out of `can`, or add the key that says where it is written");
             diagnostics.push(error.at(span));
         }

@@ -46,13 +46,19 @@ pub struct ServerTable {
 impl ServerTable {
     /// Whether the client would take a `${...}` literally in this key of a server.
     pub fn keeps_variable(&self, key: &str, value: &Json) -> bool {
-        let keys = self.expands_only_in.as_ref();
-        if self.expands_variables && keys.is_none_or(|keys| keys.iter().any(|it| it == key)) {
+        if self.expands_variables_in(key) {
             return false;
         }
         let text = value.to_string();
         let mut names = text.split("${").skip(1).filter_map(|rest| rest.split('}').next());
         names.any(|name| self.own_variables.iter().all(|own| own != name))
+    }
+
+    fn expands_variables_in(&self, key: &str) -> bool {
+        match &self.expands_only_in {
+            Some(keys) => self.expands_variables && keys.iter().any(|listed| listed == key),
+            None => self.expands_variables,
+        }
     }
 }
 

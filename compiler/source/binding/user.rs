@@ -54,10 +54,15 @@ impl Relocation {
     /// The client's folder, if the variable moves it.
     pub fn folder(&self) -> Option<PathBuf> {
         let stated = PathBuf::from(env::var_os(&self.variable)?);
+        if !stated.is_absolute() {
+            return None;
+        }
         let folder = real_path(&self.below.under(&stated));
-        let usual =
-            home().zip(self.replaces.first()).map(|(home, own)| real_path(&own.under(&home)));
-        (stated.is_absolute() && usual.as_ref() != Some(&folder)).then_some(folder)
+        if Some(&folder) == self.usual_folder().as_ref() { None } else { Some(folder) }
+    }
+
+    fn usual_folder(&self) -> Option<PathBuf> {
+        Some(real_path(&self.replaces.first()?.under(&home()?)))
     }
 }
 
@@ -82,10 +87,9 @@ pub(super) fn adapt(binding: &mut Node) {
     if let Some(overlay) = user.get("overlay") {
         binding.overlay(overlay.clone());
     }
-    // One that has a mistake is reported later, when the binding is typed.
-    let relocation = user.get("relocation").cloned();
-    if let Some(relocation) =
-        relocation.and_then(|it| yaml::typed(&it, &mut Diagnostics::default()))
+    // A mistake in it is reported later, when the whole binding is read into its type.
+    let reported_later = &mut Diagnostics::default();
+    if let Some(relocation) = user.get("relocation").and_then(|it| yaml::typed(it, reported_later))
     {
         relocate(binding, &relocation);
     }
