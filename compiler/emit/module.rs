@@ -76,18 +76,8 @@ pub fn render_for_targets(
         return RenderedModule { text: body, ..RenderedModule::default() };
     };
 
-    let prefix = &target.binding.path_prefix;
-    let folder = pass.path.parent();
-    body = imports::run(body, module, pass);
-    // Both are found in the same text, so that neither changes what the other has written.
-    let named_folder = format!("{prefix}{folder}");
-    let mut splices = placeholders::splices(&body, module, target, output, &named_folder, pass);
-    splices.extend(replace::splices(body.as_str(), &output.replace, &named_folder));
-    body = body.spliced(splices, "replace");
-    if output.is_combined() && !target.binding.nests_instructions() {
-        body = with_scope_stated(body, module);
-    }
-    let variables = BindingVariables::of(module, &body, prefix, pass);
+    body = translate_body(body, module, TargetOutput { target, output }, pass);
+    let variables = BindingVariables::of(module, &body, &target.binding.path_prefix, pass);
     if let Some(wrapper) = &output.wrapper {
         let wrapped = expand(wrapper, &variables.context(&body, None), Some(&body));
         if let Some(wrapped) = pass.diagnostics.ok_or_report(wrapped) {
@@ -111,11 +101,32 @@ pub fn render_for_targets(
         body,
         keys,
         index_entries: index_entries(module, owners, &contexts, &mut pass.diagnostics),
-        companions: companions(owners, &contexts, &folder),
+        companions: companions(owners, &contexts, &pass.path.parent()),
     }
 }
 
-/// A subfolder's instructions must say which folder, once they are in a file for the whole project.
+/// Runs the passes that depend on the binding.
+fn translate_body(
+    body: Text,
+    module: &Module,
+    TargetOutput { target, output }: TargetOutput<'_>,
+    pass: &mut PassContext<'_>,
+) -> Text {
+    let body = imports::run(body, module, pass);
+
+    // These two passes search the same text, so that neither changes what the other has written.
+    let folder = format!("{}{}", target.binding.path_prefix, pass.path.parent());
+    let mut splices = placeholders::splices(&body, module, target, output, &folder, pass);
+    splices.extend(replace::splices(body.as_str(), &output.replace, &folder));
+    let body = body.spliced(splices, "replace");
+
+    if output.is_combined() && !target.binding.nests_instructions() {
+        return with_scope_stated(body, module);
+    }
+    body
+}
+
+/// In a file for the whole project, a subfolder's instructions must say which folder they are for.
 fn with_scope_stated(body: Text, module: &Module) -> Text {
     let Header { place, role, span, .. } = &module.header;
     if *role != Role::Instructions || place.is_root() || body.is_empty() {

@@ -50,26 +50,29 @@ fn evaluate(condition: &str, span: &Span, context: &mut PassContext<'_>) -> Resu
     Ok(false)
 }
 
-/// Those of `reads` that must be defined: all but the ones that the condition itself tests for that,
-/// or gives a default, and what lies under them.
+/// The variables that must be defined. A variable is excused, with all that lies under it, if the
+/// condition itself provides for its absence.
 fn required_names(condition: &str, reads: &BTreeSet<String>) -> BTreeSet<String> {
-    let is_optional = |path: &&String| {
-        condition.match_indices(path.as_str()).any(|(start, _)| {
-            let rest = condition[start + path.len()..].split(|c: char| !c.is_alphanumeric());
-            let words: Vec<_> = rest.filter(|word| !word.is_empty()).take(3).collect();
-            matches!(
-                words[..],
-                ["default" | "d", ..]
-                    | ["is", "defined" | "undefined", ..]
-                    | ["is", "not", "defined" | "undefined"]
-            )
-        })
-    };
-    let optional: Vec<_> = reads.iter().filter(is_optional).collect();
-    let is_under = |path: &str, top: &str| {
-        path.strip_prefix(top).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-    };
-    reads.iter().filter(|path| !optional.iter().any(|top| is_under(path, top))).cloned().collect()
+    let mut required = reads.clone();
+    for optional in reads.iter().filter(|path| allows_absence(condition, path)) {
+        let prefix = format!("{optional}.");
+        required.retain(|path| path != optional && !path.starts_with(&prefix));
+    }
+    required
+}
+
+/// Whether the condition gives the variable at `path` a default, or tests if it is defined.
+fn allows_absence(condition: &str, path: &str) -> bool {
+    condition.match_indices(path).any(|(start, _)| {
+        let rest = condition[start + path.len()..].split(|c: char| !c.is_alphanumeric());
+        let next_words: Vec<_> = rest.filter(|word| !word.is_empty()).take(3).collect();
+        matches!(
+            next_words[..],
+            ["default" | "d", ..]
+                | ["is", "defined" | "undefined", ..]
+                | ["is", "not", "defined" | "undefined"]
+        )
+    })
 }
 
 fn true_for_only_some(span: &Span, context: &PassContext<'_>) -> Diagnostic {

@@ -58,28 +58,39 @@ fn misread(text: &Text, module: &Module, context: &PassContext<'_>) -> Vec<Misre
         return Vec::new();
     }
     let content = text.as_str();
-    let folder = context.destination_folder();
     let mut found = Vec::new();
     for range in markdown::imports(content) {
-        let support = context.world.import_support();
         let path = markdown::without_punctuation(&content[range.clone()]);
-        let is_file = path.starts_with("~/")
-            || folder.resolve(path).is_some_and(|path| {
-                path.name().contains('.') && context.world.locate(&path).is_some()
-            });
-        let looks_like_path =
-            path.starts_with(|c: char| c.is_ascii_alphabetic() || "./".contains(c));
-        let remedy = if is_file && !support.all_load {
-            ImportRemedy::Point
-        } else if !is_file && support.some_garble && looks_like_path {
-            ImportRemedy::Quote
-        } else {
-            continue;
-        };
-        // What follows a `#` belongs to the same word.
-        let rest = content[range.start..].split(|c: char| c.is_whitespace() || c == '*').next();
-        let word = markdown::without_punctuation(rest.unwrap_or(path));
-        found.push(Misread { range: range.start - 1..range.start + word.len(), remedy });
+        if let Some(remedy) = remedy_for(path, context) {
+            found.push(Misread { range: whole_word(content, range.start), remedy });
+        }
     }
     found
+}
+
+/// `None` if every reader treats `@path` as its author meant.
+fn remedy_for(path: &str, context: &PassContext<'_>) -> Option<ImportRemedy> {
+    let support = context.world.import_support();
+    if names_a_file(path, context) {
+        return if support.all_load { None } else { Some(ImportRemedy::Point) };
+    }
+    let looks_like_path = path.starts_with(|c: char| c.is_ascii_alphabetic() || "./".contains(c));
+    if support.some_garble && looks_like_path { Some(ImportRemedy::Quote) } else { None }
+}
+
+fn names_a_file(written: &str, context: &PassContext<'_>) -> bool {
+    // A build cannot look into each user's home folder, so such a path is taken on trust.
+    if written.starts_with("~/") {
+        return true;
+    }
+    let Some(path) = context.destination_folder().resolve(written) else { return false };
+    path.name().contains('.') && context.world.locate(&path).is_some()
+}
+
+/// The word whose path begins at `path_start`, with the `@` before it and any `#section` after it.
+fn whole_word(content: &str, path_start: usize) -> Range<usize> {
+    let rest = &content[path_start..];
+    let end = rest.find(|c: char| c.is_whitespace() || c == '*').unwrap_or(rest.len());
+    let word = markdown::without_punctuation(&rest[..end]);
+    path_start - "@".len()..path_start + word.len()
 }

@@ -114,8 +114,8 @@ impl<'a> Placer<'a> {
         let unintended = file.readers - self.chosen.wanted_by[module];
         let can_be_rule = header.place.is_root() && has_rule_files(target);
         let has_block = file.base.is_some_and(|base| self.chosen.candidates[base].has_kfc_block());
-        let is_teams = has_block && self.chosen.candidates[module].file.is_personal;
-        if can_be_rule && (file.is_read_only || is_teams || !unintended.is_empty()) {
+        let would_reach_team = has_block && self.chosen.candidates[module].file.is_personal;
+        if can_be_rule && (file.is_read_only || would_reach_team || !unintended.is_empty()) {
             return Role::AlwaysRule;
         }
         if !unintended.is_empty()

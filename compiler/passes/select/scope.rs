@@ -111,11 +111,12 @@ impl ScopePlanner<'_> {
 
     /// Makes the target a reader of one file, which is added if it does not exist yet.
     fn assign_file(&mut self, target: TargetId) {
-        // A bundle is not in the project, so it loads none of the clients' own files there. Nor does
-        // a client load those of a subfolder, unless its instructions nest.
         let binding = &self.chosen.target(target).binding;
-        if !(binding.is_in_project() && (self.scope.is_root() || binding.nests_instructions()))
-            && let Some(module) = self.best_native_for(TargetSet::only(target))
+        // A bundle is outside the project, and so loads none of the files there. A subfolder's
+        // files reach only a client whose instructions nest.
+        let looks_in_this_folder =
+            binding.is_in_project() && (self.scope.is_root() || binding.nests_instructions());
+        if !looks_in_this_folder && let Some(module) = self.best_native_for(TargetSet::only(target))
         {
             self.separate.push(SeparateInstructions { module, target, role: Role::Instructions });
         }
