@@ -46,21 +46,30 @@ pub fn value(json: &Json) -> Option<Value> {
     }
 }
 
-/// A whole file for `data`, with each value inline. TOML's strings and numbers are also JSON's.
-pub fn from_json(data: &serde_json::Value) -> String {
-    use serde_json::Value as Json;
-    fn pairs(data: &Json) -> impl Iterator<Item = String> {
-        let keys = data.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
-        keys.map(|(key, value)| format!("{} = {}", Json::from(key.as_str()), inline(value)))
-    }
-    fn inline(value: &Json) -> String {
-        match value {
-            Json::Object(_) => format!("{{{}}}", Vec::from_iter(pairs(value)).join(", ")),
-            Json::Array(items) => {
-                format!("[{}]", Vec::from_iter(items.iter().map(inline)).join(", "))
-            }
-            scalar => scalar.to_string(),
+/// A whole file for the keys of `data`, with each value inline.
+pub fn from_json(data: &Json) -> String {
+    let mut file = String::new();
+    for (key, item) in data.as_object().into_iter().flatten() {
+        if let Some(item) = value(item) {
+            file += &format!("{} = {item}\n", Key::new(key));
         }
     }
-    pairs(data).map(|pair| pair + "\n").collect()
+    file
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::emit::editor;
+    use crate::files::RelPath;
+
+    #[test]
+    fn a_file_reads_back_as_its_data_without_the_nulls() {
+        let text = "two\nlines, a \"quote\" and \u{7f}";
+        let file = from_json(&json!({"a.b": {"c d": [text, null, 1.5]}, "gone": null}));
+        let read = editor::parse(&RelPath::fixed("a.toml"), &file).ok().map(|it| it.to_json());
+        assert_eq!(read, Some(json!({"a.b": {"c d": [text, 1.5]}})), "{file}");
+    }
 }
