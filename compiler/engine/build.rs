@@ -163,7 +163,8 @@ impl<'s> Build<'s> {
             self.save_or_remove_cache();
             return apply();
         }
-        rayon::join(apply, || self.save_or_remove_cache()).0
+        let (backups, ()) = rayon::join(apply, || self.save_or_remove_cache());
+        backups
     }
 
     fn save_or_remove_cache(&self) {

@@ -73,7 +73,8 @@ impl GitView {
         Self { own_block: OwnBlock::Skipped, ..Self::new(project) }
     }
 
-    /// Has another thread compile the project's top rules, which takes as long as a small build.
+    /// Compiles the ignore rules of the project's folder on another thread, since that can take as
+    /// long as the rest of a small build.
     pub fn start_reading_rules(self: &Arc<Self>) {
         let view = self.clone();
         rayon::spawn(move || {
@@ -118,8 +119,8 @@ impl GitView {
             index.entry_by_path(folder.as_str().into()).is_some_and(|it| it.mode.is_submodule())
         };
         let below = index.prefixed_entries(path.as_str().into()).unwrap_or_default();
-        path.ancestors().any(is_submodule)
-            || below.first().is_some_and(|entry| entry.flags.contains(Flags::SKIP_WORKTREE))
+        let is_sparse = below.first().is_some_and(|it| it.flags.contains(Flags::SKIP_WORKTREE));
+        is_sparse || path.ancestors().any(is_submodule)
     }
 
     /// The top of the work tree that holds the project.

@@ -1,4 +1,4 @@
-//! Harnesses for libFuzzer: each gives any text to a parser, and checks what must hold for all text.
+//! Harnesses for libFuzzer. Each gives arbitrary text to a parser, and checks its invariants.
 //!
 //! `tests/fuzz/run` builds them into a program of their own. They are never part of kfc itself.
 

@@ -88,9 +88,14 @@ impl Pack {
         }
     }
 
+    /// Whether it is someone else's skills, and so has no pack.yaml.
+    pub fn is_third_party(&self) -> bool {
+        !self.skills.is_empty()
+    }
+
     /// The folders that hold its sources.
     pub fn folders(&self) -> &[RelPath] {
-        if self.skills.is_empty() { std::slice::from_ref(&self.folder) } else { &self.skills }
+        if self.is_third_party() { &self.skills } else { std::slice::from_ref(&self.folder) }
     }
 }
 

@@ -8,6 +8,7 @@ use crate::emit::settings::{EntryIdentity, SettingsEntry, SettingsInputs, WholeF
 use crate::engine::graph::layout::FolderLayout;
 use crate::engine::plan::WantedEntry;
 use crate::passes::select::TargetSet;
+use crate::source::binding::HookTable;
 use crate::source::module::Role;
 use crate::source::portable::PathRule;
 use crate::source::project::Project;
@@ -70,17 +71,23 @@ fn inputs<'s>(
     diagnostics: &mut Diagnostics,
 ) -> SettingsInputs<'s> {
     let features = layout.features(id);
-    let hooks_file = layout.targets[id].binding.hooks.as_ref().map(|table| &table.file);
-    let mut guests = Vec::new();
-    for binding in layout.targets.iter().map(|target| &target.binding) {
-        if binding.reads.iter().any(|read| Some(&read.path) == hooks_file) {
-            guests.extend(&binding.hooks);
-        }
-    }
+    let guests = guests_of(layout, id);
     let subfolder = layout.subfolder();
     let path_rules =
         if features.path_rules { unloaded_path_rules(layout, id, diagnostics) } else { Vec::new() };
     SettingsInputs { features, has_instructions, subfolder, guests, path_rules }
+}
+
+/// The hook tables of the other clients that also run the hooks in this target's file.
+fn guests_of<'s>(layout: &FolderLayout<'s>, id: TargetId) -> Vec<&'s HookTable> {
+    let Some(host) = &layout.targets[id].binding.hooks else { return Vec::new() };
+    let mut guests = Vec::new();
+    for binding in layout.targets.iter().map(|target| &target.binding) {
+        if binding.reads.iter().any(|read| read.path == host.file) {
+            guests.extend(&binding.hooks);
+        }
+    }
+    guests
 }
 
 /// The path rules that a target's instructions only list, because its client has no such rules.

@@ -24,6 +24,7 @@ pub fn check(compilation: &Compilation<'_>) -> Vec<Diagnostic> {
         &project.tree,
         &project.clients,
         &*layout.ledger,
+        // These files are not sources, so their faults are not this build's to report.
         &mut Diagnostics::default(),
     );
     let is_unmanaged = |path: &RelPath| {

@@ -212,6 +212,9 @@ impl<'s> FolderLayout<'s> {
 fn too_many_targets(folder: &Folder) -> Diagnostic {
     let folder = folder.show(&RelPath::default());
     rules::LIMIT
-        .says(format!("more than {TARGETS_PER_FOLDER} of kf.yaml's targets and models share the folder `{folder}`"))
+        .says(format!(
+            "more than {TARGETS_PER_FOLDER} of kf.yaml's targets and models share the folder \
+             `{folder}`"
+        ))
         .hint("put `{target}` or `{model}` in `output`")
 }

@@ -99,6 +99,7 @@ impl Installed {
     }
 }
 
+/// The file is another tool's, so its faults are not kfc's to report.
 fn read_text(tree: &Tree, lock_file: &'static str) -> Option<Text> {
     Text::read(tree, &RelPath::fixed(lock_file), &mut Diagnostics::default()).ok()
 }

@@ -88,8 +88,8 @@ impl Project {
             diagnostics,
         };
         let targets = resolver.resolve();
-        let with_own_file = packs.iter().filter(|pack| pack.skills.is_empty());
-        available_packs.extend(with_own_file.map(|pack| pack.folder.clone()));
+        let with_pack_file = packs.iter().filter(|pack| !pack.is_third_party());
+        available_packs.extend(with_pack_file.map(|pack| pack.folder.clone()));
         let bindings = targets.iter().map(|target| target.binding.clone()).collect();
 
         let mut project = Self {

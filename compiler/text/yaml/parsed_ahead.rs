@@ -8,8 +8,8 @@ use super::parse::to_node;
 use crate::diagnostic::Span;
 use crate::files::{RelPath, builtin};
 
-/// The encoded [`YamlSyntax`](super::syntax::YamlSyntax) of each file, by its path among the built-in
-/// files. `embed.rs` writes this table.
+/// The encoded [`YamlSyntax`](super::syntax::YamlSyntax) of each file, by its path among the
+/// built-in files. `embed.rs` writes this table.
 static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/parsed_ahead.rs"));
 
 pub fn read(path: &RelPath) -> Option<Node> {

@@ -49,8 +49,8 @@ pub fn was_written(inputs: PlanInputs<'_>, path: &RelPath, found: Unstyled) -> b
         || (!records.is_empty() && inputs.disk.ever_wrote(found.loose))
 }
 
-/// The manifest's `unstyled` hashes. Each takes a parse, so an unchanged file keeps its old one, and
-/// the copies of a text that several clients get share one.
+/// The manifest's `unstyled` hashes. Each costs a parse. So an unchanged file keeps its old hash,
+/// and a text that several clients get is hashed once.
 pub struct HashesToRecord(HashMap<StyledContent, Option<Digest>>);
 
 /// The same bytes say something else in a file of another type.
