@@ -19,7 +19,7 @@ from pathlib import Path
 import corpus
 
 KFC = Path(__file__).resolve().parent.parent / "target/release/kfc"
-COMMANDS = {"kfc": f"{KFC} build", "ruler": "ruler apply", "rulesync": "rulesync generate"}
+OTHER_TOOLS = {"ruler": "ruler apply", "rulesync": "rulesync generate"}
 SOURCES_AND_STATE = {"modules", "kf.yaml", ".kf", ".git"}
 QUIET = subprocess.DEVNULL
 
@@ -51,7 +51,7 @@ def peak_mib(command: str, cwd: Path) -> float:
         return int(report.read()) / 1024
 
 
-def measure_tool(tool: str, skills: int, scratch: Path) -> list[float]:
+def measure_tool(tool: str, skills: int, scratch: Path, kfc: Path = KFC) -> list[float]:
     """Cold, no-op and one-edit times, and the peak memory of a cold build."""
     root = scratch / tool
     corpus.write(tool, skills, root)
@@ -60,7 +60,8 @@ def measure_tool(tool: str, skills: int, scratch: Path) -> list[float]:
     # Moved aside, not deleted: freeing thousands of files slows the writes that follow.
     clear = f"find . -mindepth 1 -maxdepth 1 {sources} -exec mv -t $(mktemp -d -p {scratch}) {{}} + ; sync"
     edit = f"echo more >> {corpus.SOURCES[tool]}/skills/skill-0001/SKILL.md"
-    command, runs = COMMANDS[tool], 21 if tool == "kfc" else 5
+    command = f"{kfc} build" if tool == "kfc" else OTHER_TOOLS[tool]
+    runs = 21 if tool == "kfc" else 5
     memory = peak_mib(command, root)
     cold = median_ms(command, root, 5, clear)
     shell("sync", root)
@@ -108,7 +109,7 @@ def imports(sizes: list[int]) -> None:
                 print(f"| {skills:,} | `kfc {command}` | {cells} |", flush=True)
 
 
-def measure_import(command: str, scratch: Path) -> list[float]:
+def measure_import(command: str, scratch: Path, kfc: Path = KFC) -> list[float]:
     """The same skills and rules, kept as Claude Code's own, and then built for the same four clients."""
     root = Path(tempfile.mkdtemp(dir=scratch))
     shell("mkdir .claude && cp -r ../kfc/modules/skills ../kfc/modules/rules .claude && git init", root)
@@ -118,25 +119,33 @@ def measure_import(command: str, scratch: Path) -> list[float]:
         kept = " ".join(f"! -name {name}" for name in [".git", ".claude", "CLAUDE.md", *names])
         return f"find . -mindepth 1 -maxdepth 1 {kept} -exec mv -t $(mktemp -d -p {scratch}) {{}} + ; sync"
 
-    importing = median_ms(f"{KFC} {command}", root, 5, keep_only())
+    importing = median_ms(f"{kfc} {command}", root, 5, keep_only())
     config = root / "kf.yaml"
     config.write_text(config.read_text().replace("targets: [claude-code]\n", corpus.CONFIG["kfc"][1]))
     shell("cp .kf-manifest.json .git/imported || true", root)
     restore = "; cp .git/imported .kf-manifest.json || true"
-    cold = median_ms(f"{KFC} build", root, 5, keep_only("kf", "kf.yaml") + restore)
+    cold = median_ms(f"{kfc} build", root, 5, keep_only("kf", "kf.yaml") + restore)
     shell("sync", root)
     source = "kf/modules" if (root / "kf").exists() else ".claude"
     edit = f"echo more >> {source}/skills/skill-0001/SKILL.md"
-    warm = [median_ms(f"{KFC} build", root, 21), median_ms(f"{KFC} build", root, 21, edit)]
+    warm = [median_ms(f"{kfc} build", root, 21), median_ms(f"{kfc} build", root, 21, edit)]
     return [importing, cold, *warm, git_status_ms(root)]
 
 
 def hooks() -> None:
+    python = median_ms(f"{sys.executable} -c 'import json, urllib.request'", Path(), 40)
+    print("| Process | Median |\n|---|--:|")
+    print(f"| Python, importing `json` and `urllib.request` | {ms(python)} |")
+    for name, time in measure_hooks().items():
+        print(f"| {name} | {ms(time)} |")
+
+
+def measure_hooks(kfc: Path = KFC) -> dict[str, float]:
     """Each hook as a whole process, in a conversation in which it has work to do."""
-    print("| Process | Median | Python's start is slower by |\n|---|--:|--:|")
+    times = {}
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
-        shell(f"git init && {KFC} init --pack reasoning,contracts && {KFC} build", root)
+        shell(f"git init && {kfc} init --pack reasoning,contracts && {kfc} build", root)
         (root / "t.jsonl").write_text('{"type":"user","message":{"content":"Some words."}}\n' * 10_000)
         skill: dict[str, object] = {"tool_name": "Skill", "tool_input": {"skill": "kf-builder"}}
         payloads: dict[str, dict[str, object]] = {
@@ -151,16 +160,15 @@ def hooks() -> None:
         }
         for name, payload in payloads.items():
             (root / name).write_text(json.dumps(payload | {"session_id": "s"}))
-        python = median_ms(f"{sys.executable} -c 'import json, urllib.request'", root, 40)
-        print(f"| Python, importing `json` and `urllib.request` | {python:.1f} ms | |")
         # Without their state, these two would find nothing new to write.
         forget = {"route": "rm -f .kf/state/s/state.json", "enter-mode": "rm -f .kf/state/s/state.json"}
         for name in payloads:
-            shell(f"{KFC} hook route < route", root)
-            time = median_ms(f"{KFC} hook {name}", root, 200, forget.get(name, ""), root / name)
-            print(f"| `kfc hook {name}` | {time:.1f} ms | {python / time:.0f} times |")
-        first = median_ms(f"{KFC} hook route", root, 10, "rm -rf .kf", root / "route")
-        print(f"| `kfc hook route`, first prompt after a clone | {first:.0f} ms | |")
+            shell(f"{kfc} hook route < route", root)
+            prepare = forget.get(name, "")
+            times[f"`kfc hook {name}`"] = median_ms(f"{kfc} hook {name}", root, 200, prepare, root / name)
+        first = median_ms(f"{kfc} hook route", root, 10, "rm -rf .kf", root / "route")
+        times["The first prompt after a clone"] = first
+    return times
 
 
 def stand_ins() -> None:
@@ -180,7 +188,7 @@ def stand_ins() -> None:
         for name in ["guard", "path-rules"]:
             hook = f"{KFC} hook {name} --from .gemini/kf/portable.json"
             time = median_ms(hook, root, 200, "rm -rf .kf/state", root / "call")
-            print(f"| `kfc hook {name}` | {time:.1f} ms | |")
+            print(f"| `kfc hook {name}` | {ms(time)} |")
 
 
 def main() -> None:
@@ -189,7 +197,7 @@ def main() -> None:
     )
     parser.add_argument("what", choices=["builds", "imports", "hooks"])
     parser.add_argument("--sizes", type=int, nargs="+", default=[300, 3000])
-    parser.add_argument("--tools", nargs="*", choices=["ruler", "rulesync"], default=["ruler"])
+    parser.add_argument("--tools", nargs="*", choices=OTHER_TOOLS, default=["ruler"])
     args = parser.parse_args()
     needed = [str(KFC), "hyperfine", "time", *(args.tools if args.what == "builds" else [])]
     if missing := [tool for tool in needed if not shutil.which(tool)]:
