@@ -43,6 +43,13 @@ pub enum PathForm {
     Diagram,
 }
 
+impl PathForm {
+    /// A reader can work out which file a shortened path means, but a program cannot.
+    pub fn must_be_exact(self) -> bool {
+        matches!(self, Self::Link | Self::Import)
+    }
+}
+
 pub fn find(text: &str) -> Vec<Mention> {
     let mut finder = MentionFinder { text, block: None, found: Vec::new() };
     finder.add_links_and_imports();

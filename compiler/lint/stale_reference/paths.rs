@@ -3,7 +3,7 @@
 use super::mention::{PathForm, has_extension};
 use super::past::PastFiles;
 use super::present::PresentFiles;
-use super::rule::RULE;
+use super::rule::{RULE, less_sure};
 use super::wording::{Stance, is_placeholder};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::files::RelPath;
@@ -16,14 +16,25 @@ pub struct PathJudge<'a> {
     module: &'a Module,
     present: &'a PresentFiles<'a>,
     past: &'a PastFiles<'a>,
-    /// The folders from which its paths may start, the likeliest first.
+    /// The folders that the module's paths may be relative to, the likeliest first.
     bases: Vec<RelPath>,
 }
 
-/// One way to read a path.
+/// What a written path means if it is relative to `base`.
 struct PathReading<'a> {
     base: &'a RelPath,
     path: RelPath,
+}
+
+/// A path that leads to nothing, whichever way it is read.
+struct MissingPath<'a> {
+    form: PathForm,
+    written: &'a str,
+    readings: Vec<PathReading<'a>>,
+    /// See [`last_parts`].
+    end: RelPath,
+    /// Some other path in the repository has the same `end`.
+    is_elsewhere: bool,
 }
 
 impl<'a> PathJudge<'a> {
@@ -36,6 +47,7 @@ impl<'a> PathJudge<'a> {
         Self { module, present, past, bases }
     }
 
+    /// `stance` is slow, so it is called only for a path that is missing.
     pub fn judge(
         &self,
         form: PathForm,
@@ -47,54 +59,38 @@ impl<'a> PathJudge<'a> {
         if form == PathForm::Link && self.module.header.native.is_none() {
             return None;
         }
+        let missing = self.find_missing(form, written)?;
+        let stance = stance();
+        if stance == Stance::KnownToBeAbsent {
+            return None;
+        }
+
+        let is_taken_to_exist = stance == Stance::Plain;
+        let finding = match self.report_lost(&missing) {
+            Some(finding) if is_taken_to_exist && missing.names_one_file() => finding,
+            Some(finding) => less_sure(finding),
+            None if is_taken_to_exist => self.report_never_seen(&missing)?,
+            None => return None,
+        };
+        Some(finding.at(span))
+    }
+
+    /// `None` if the path exists, or if there is an innocent reason why it does not.
+    fn find_missing<'m>(&'m self, form: PathForm, written: &'m str) -> Option<MissingPath<'m>> {
         let readings = self.readings(form, written);
         if readings.iter().any(|reading| self.present.has(&reading.path)) {
             return None;
         }
         let end = last_parts(form, written)?;
-        if self.present.has_above(&end)
-            || readings.iter().any(|it| self.present.is_optional(&it.path))
-        {
+        let is_optional = |reading: &PathReading<'_>| self.present.is_optional(&reading.path);
+        if self.present.has_above(&end) || readings.iter().any(is_optional) {
             return None;
         }
-        // A link or an import has to be exact.
-        let is_exact = matches!(form, PathForm::Link | PathForm::Import);
         let is_elsewhere = self.present.has_one_ending_in(&end);
-        if is_elsewhere && !is_exact {
+        if is_elsewhere && !form.must_be_exact() {
             return None;
         }
-
-        let stance = stance();
-        if stance == Stance::KnownToBeAbsent {
-            return None;
-        }
-        if let Some(finding) = self.once_existed(form, written, &readings, &end) {
-            // A name alone, such as `config.json`, may be any file that a program reads or makes.
-            let is_specific = is_exact || written.starts_with("./") || end.parts().count() > 1;
-            let is_sure =
-                stance == Stance::Plain && is_specific && (is_exact || !is_placeholder(written));
-            return Some(if is_sure { finding.at(span) } else { less_sure(finding.at(span)) });
-        }
-        if stance != Stance::Plain || is_placeholder(written) || !has_extension(written) {
-            return None;
-        }
-
-        let finding = RULE.says(format!("there is no `{written}`")).at(span).hint(REMEDY);
-        let has_its_folder = readings.iter().any(|reading| {
-            let folder = reading.path.parent();
-            folder != *reading.base && self.present.has(&folder)
-        });
-        match form {
-            PathForm::Link if !is_elsewhere && !written.starts_with('/') => Some(finding),
-            PathForm::Import if self.is_always_on() && written.ends_with(".md") => Some(finding),
-            PathForm::Diagram => None,
-            _ if has_its_folder && self.is_always_on() => Some(less_sure(finding)),
-            _ => None,
-        }
-    }
-
-    fn is_always_on(&self) -> bool {
-        matches!(self.module.header.role.kind(), Kind::Instructions | Kind::Rule)
+        Some(MissingPath { form, written, readings, end, is_elsewhere })
     }
 
     fn readings(&self, form: PathForm, written: &str) -> Vec<PathReading<'_>> {
@@ -112,13 +108,9 @@ impl<'a> PathJudge<'a> {
         readings
     }
 
-    fn once_existed(
-        &self,
-        form: PathForm,
-        written: &str,
-        readings: &[PathReading<'_>],
-        end: &RelPath,
-    ) -> Option<Diagnostic> {
+    /// Reports a path that git shows to have been deleted or renamed. `None` for any other.
+    fn report_lost(&self, missing: &MissingPath<'_>) -> Option<Diagnostic> {
+        let MissingPath { form, written, ref readings, ref end, .. } = *missing;
         let was_there = |path| self.past.had(path) || self.present.is_still_tracked(path);
         let exact = readings.iter().find(|reading| was_there(&reading.path));
         let lost = match exact {
@@ -136,6 +128,7 @@ impl<'a> PathJudge<'a> {
             return Some(RULE.says(format!("`{written}` no longer exists")).hint(REMEDY));
         };
         let finding = RULE.says(format!("`{written}` has been renamed to `{now}`"));
+        // A fix needs to know the base. In a diagram it would have to move the entry as well.
         Some(match exact {
             Some(reading) if form != PathForm::Diagram => {
                 let fixed = spelt_like(written, &now.seen_from(reading.base), form);
@@ -144,32 +137,84 @@ impl<'a> PathJudge<'a> {
             _ => finding.hint(REMEDY),
         })
     }
+
+    /// Without a history the path may well be an example, so only a few forms are reported.
+    fn report_never_seen(&self, missing: &MissingPath<'_>) -> Option<Diagnostic> {
+        let written = missing.written;
+        if is_placeholder(written) || !has_extension(written) {
+            return None;
+        }
+        let finding = RULE.says(format!("there is no `{written}`")).hint(REMEDY);
+        match missing.form {
+            PathForm::Link if !missing.is_elsewhere && !written.starts_with('/') => Some(finding),
+            PathForm::Import if self.is_always_on() && written.ends_with(".md") => Some(finding),
+            PathForm::Diagram => None,
+            _ if self.is_always_on() && self.has_folder_of(missing) => Some(less_sure(finding)),
+            _ => None,
+        }
+    }
+
+    fn is_always_on(&self) -> bool {
+        matches!(self.module.header.role.kind(), Kind::Instructions | Kind::Rule)
+    }
+
+    /// Whether the path names a folder that exists, which suggests that it is about this project.
+    fn has_folder_of(&self, missing: &MissingPath<'_>) -> bool {
+        missing.readings.iter().any(|reading| {
+            let folder = reading.path.parent();
+            folder != *reading.base && self.present.has(&folder)
+        })
+    }
 }
 
-pub fn less_sure(finding: Diagnostic) -> Diagnostic {
-    let hint = Some("if it is no example, correct or remove it".into());
-    Diagnostic { replacement: None, hint, ..finding.into_note().because("less sure") }
+impl MissingPath<'_> {
+    /// A name alone, such as `config.json`, may be any file that a program reads or makes.
+    fn names_one_file(&self) -> bool {
+        let has_folder = self.written.starts_with("./") || self.end.parts().count() > 1;
+        self.form.must_be_exact() || (has_folder && !is_placeholder(self.written))
+    }
 }
 
 /// The path without what leads up to it: `a/b` for `../a/b`. `None` if that leaves nothing.
 fn last_parts(form: PathForm, written: &str) -> Option<RelPath> {
-    let end = written.trim_start_matches(['/']).trim_start_matches("./").trim_start_matches("../");
     // `/review` is a slash command, and `/api/users` a route.
-    if written.starts_with('/')
-        && form != PathForm::Link
-        && !has_extension(written)
+    let is_command_or_route = form != PathForm::Link
+        && written.starts_with('/')
         && !written.ends_with('/')
-    {
+        && !has_extension(written);
+    if is_command_or_route {
         return None;
     }
+    let end = written.trim_start_matches('/').trim_start_matches("./").trim_start_matches("../");
     RelPath::new(end).filter(|end| !end.is_root())
 }
 
 /// `path`, with the `./` or `/` that `written` starts and ends with.
 fn spelt_like(written: &str, path: &str, form: PathForm) -> String {
-    let start =
-        ["./", "/"].into_iter().find(|start| written.starts_with(start) && !path.starts_with(".."));
+    let start = match ["./", "/"].into_iter().find(|start| written.starts_with(start)) {
+        Some(start) if !path.starts_with("..") => start,
+        _ => "",
+    };
     let end = if written.ends_with('/') { "/" } else { "" };
     let path = if form == PathForm::Link { encode_link(path) } else { path.into() };
-    format!("{}{path}{end}", start.unwrap_or_default())
+    format!("{start}{path}{end}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_route_is_a_path_only_in_a_link() {
+        assert_eq!(last_parts(PathForm::Code, "../a/b"), Some(RelPath::fixed("a/b")));
+        assert_eq!(last_parts(PathForm::Code, "/api/users"), None);
+        assert_eq!(last_parts(PathForm::Link, "/api/users"), Some(RelPath::fixed("api/users")));
+    }
+
+    #[test]
+    fn a_fix_keeps_the_writers_spelling() {
+        assert_eq!(spelt_like("./lib/", "tools", PathForm::Code), "./tools/");
+        assert_eq!(spelt_like("./a.md", "../b.md", PathForm::Code), "../b.md");
+        assert_eq!(spelt_like("a.md", "b c.md", PathForm::Link), "b%20c.md");
+    }
 }

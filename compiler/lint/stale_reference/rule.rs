@@ -1,6 +1,6 @@
-//! The rule that every check in this folder reports.
+//! The rule that every check in this folder reports, and the note for a less sure finding.
 
-use crate::diagnostic::{Level, Rule};
+use crate::diagnostic::{Diagnostic, Level, Rule};
 
 pub static RULE: Rule = Rule {
     name: "stale-reference",
@@ -13,3 +13,12 @@ pub static RULE: Rule = Rule {
         what is less sure is a note. `kfc check --fix` follows the renames that git knows of. To \
         excuse a line, add `<!-- allow stale-reference -->` to it. Only `kfc check` runs it.",
 };
+
+/// The cause under which all the less sure findings are printed as one.
+pub const LESS_SURE: &str = "less sure";
+
+/// Turns a finding into a note, which `kfc check --fix` leaves alone.
+pub fn less_sure(finding: Diagnostic) -> Diagnostic {
+    let hint = Some("if it is no example, correct or remove it".into());
+    Diagnostic { replacement: None, hint, ..finding.into_note().because(LESS_SURE) }
+}

@@ -1,9 +1,8 @@
 //! Finds the globs of a path rule that match no file.
 
 use super::past::PastFiles;
-use super::paths::less_sure;
 use super::present::PresentFiles;
-use super::rule::RULE;
+use super::rule::{RULE, less_sure};
 use crate::diagnostic::Diagnostics;
 use crate::files::RelPath;
 use crate::source::globs::FileGlobs;
