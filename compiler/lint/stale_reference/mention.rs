@@ -5,7 +5,7 @@ use std::ops::Range;
 use percent_encoding::percent_decode_str;
 
 use super::diagram;
-use super::runner::{self, TaskCall};
+use super::runner::{self, TaskCall, TaskInCommand};
 use crate::text::lines;
 use crate::text::markdown::{self, CodeRanges};
 
@@ -131,7 +131,7 @@ impl MentionFinder<'_> {
             |word: &Range<usize>| matches!(&text[word.clone()], "&&" | "||" | "|" | ";");
         for command in words.split(ends_command) {
             let written: Vec<_> = command.iter().map(|word| &text[word.clone()]).collect();
-            if let Some((call, position)) = runner::task_in(&written) {
+            if let Some(TaskInCommand { call, position }) = runner::task_in(&written) {
                 self.push(MentionKind::Task(call), written[position], command[position].clone());
             }
             let inputs = written.iter().take_while(|word| !makes_or_removes_what_follows(word));

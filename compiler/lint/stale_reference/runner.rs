@@ -16,6 +16,13 @@ pub struct TaskCall {
     pub is_certain: bool,
 }
 
+/// A task that a command runs.
+pub struct TaskInCommand {
+    pub call: TaskCall,
+    /// Which of the command's words is the task's name.
+    pub position: usize,
+}
+
 /// The flags that take the next word as their value.
 const FLAGS_WITH_A_VALUE: [&str; 12] = [
     "-C",
@@ -35,8 +42,17 @@ const FLAGS_WITH_A_VALUE: [&str; 12] = [
 const SUBCOMMANDS: [&str; 9] =
     ["add", "audit", "create", "dedupe", "install", "pack", "publish", "update", "version"];
 
-/// The task that a command runs, with the position of its name among the `words`.
-pub fn task_in(words: &[&str]) -> Option<(TaskCall, usize)> {
+/// `None` if the `words` are not a command that runs a task.
+pub fn task_in(words: &[&str]) -> Option<TaskInCommand> {
+    let positions = operand_positions(words);
+    let operands: Vec<_> = positions.iter().map(|&position| words[position]).collect();
+    let task = task_among(&operands)?;
+    let position = *positions.get(task.position)?;
+    is_task_name(words[position]).then_some(TaskInCommand { position, ..task })
+}
+
+/// The positions of the words that are not flags, their values, variables or a shell's prompt.
+fn operand_positions(words: &[&str]) -> Vec<usize> {
     let mut positions = Vec::new();
     let mut rest = words.iter().enumerate();
     while let Some((position, word)) = rest.next() {
@@ -46,23 +62,29 @@ pub fn task_in(words: &[&str]) -> Option<(TaskCall, usize)> {
             positions.push(position);
         }
     }
+    positions
+}
 
-    let plain: Vec<_> = positions.iter().map(|&position| words[position]).collect();
-    let (runner, is_certain, name) = match plain[..] {
-        ["npm" | "pnpm", "run" | "run-script", ..] => (TaskRunner::Node, true, 2),
-        ["yarn" | "bun", "run", ..] => (TaskRunner::Node, false, 2),
-        ["pnpm" | "yarn", name, ..] if !SUBCOMMANDS.contains(&name) => (TaskRunner::Node, false, 1),
-        ["make", ..] => (TaskRunner::Make, true, 1),
-        ["just", ..] => (TaskRunner::Just, true, 1),
-        ["cargo", ..] => (TaskRunner::Cargo, false, 1),
-        ["uv" | "poetry" | "pdm" | "hatch" | "rye", "run", "poe", ..] => {
-            (TaskRunner::Python, false, 3)
-        }
-        ["uv" | "poetry" | "pdm" | "hatch" | "rye", "run", ..] => (TaskRunner::Python, false, 2),
-        ["poe", ..] => (TaskRunner::Python, false, 1),
+/// Says where the task's name belongs, which is past the end if the command gives none.
+fn task_among(operands: &[&str]) -> Option<TaskInCommand> {
+    use TaskRunner::{Cargo, Just, Make, Node, Python};
+
+    let certain =
+        |runner, position| TaskInCommand { call: TaskCall { runner, is_certain: true }, position };
+    let possible =
+        |runner, position| TaskInCommand { call: TaskCall { runner, is_certain: false }, position };
+    Some(match operands {
+        ["npm" | "pnpm", "run" | "run-script", ..] => certain(Node, 2),
+        ["yarn" | "bun", "run", ..] => possible(Node, 2),
+        ["pnpm" | "yarn", name, ..] if !SUBCOMMANDS.contains(name) => possible(Node, 1),
+        ["make", ..] => certain(Make, 1),
+        ["just", ..] => certain(Just, 1),
+        ["cargo", ..] => possible(Cargo, 1),
+        ["uv" | "poetry" | "pdm" | "hatch" | "rye", "run", "poe", ..] => possible(Python, 3),
+        ["uv" | "poetry" | "pdm" | "hatch" | "rye", "run", ..] => possible(Python, 2),
+        ["poe", ..] => possible(Python, 1),
         _ => return None,
-    };
-    is_task_name(plain.get(name)?).then(|| (TaskCall { runner, is_certain }, positions[name]))
+    })
 }
 
 fn is_task_name(word: &str) -> bool {
@@ -74,7 +96,7 @@ fn is_task_name(word: &str) -> bool {
 impl TaskRunner {
     pub const COUNT: usize = 5;
 
-    /// As in "no package.json has the script".
+    /// The start of the message for a missing task, whose name follows.
     pub fn lacks(self) -> &'static str {
         match self {
             Self::Node => "no package.json has the script",
@@ -96,8 +118,10 @@ impl TaskRunner {
         }
     }
 
+    /// Whether the file at `path` may define tasks for this runner.
     pub fn reads(self, path: &str) -> bool {
         let name = path.rsplit('/').next().unwrap_or(path);
+        // The first letters of `Makefile` and `justfile` are left off, as they may be either case.
         match self {
             Self::Make => {
                 name.contains("akefile") || name.ends_with(".mk") || name.ends_with(".make")
@@ -143,23 +167,28 @@ fn value_of<'l>(line: &'l str, key: &str, separator: char) -> Option<&'l str> {
     Some(rest.trim_start_matches(['"', ' ']).strip_prefix(separator)?.trim())
 }
 
-/// A dependency is written like a script, but with a version.
+/// Tells a script from a dependency, which is written alike but has a version as its value.
 fn is_command(value: &str) -> bool {
     let text = value.trim_start_matches(['"', '\'', '[']);
     text.starts_with(|c: char| c.is_alphabetic() || c == '.')
         && !["workspace:", "catalog:", "latest"].iter().any(|version| text.starts_with(version))
 }
 
+/// The targets before the colon, if the line starts a rule.
 fn make_targets(line: &str) -> impl Iterator<Item = &str> {
-    let rule = line.split_once(':');
-    let rule = rule.filter(|(_, rest)| !line.starts_with(['\t', '#']) && !rest.starts_with('='));
-    rule.into_iter().flat_map(|(targets, _)| targets.split_whitespace())
+    let is_recipe_or_comment = line.starts_with(['\t', '#']);
+    let targets = match line.split_once(':') {
+        // `:=` sets a variable.
+        Some((targets, rest)) if !is_recipe_or_comment && !rest.starts_with('=') => targets,
+        _ => "",
+    };
+    targets.split_whitespace()
 }
 
-/// A `%` or a variable may stand for any text.
+/// Whether a Makefile's `target` can match `task`. A `%` or a variable in it matches any text.
 fn may_stand_for(target: &str, task: &str) -> bool {
     let Some((before, _)) = target.split_once(['%', '$']) else { return target == task };
-    let after = target.rsplit(['%', ')', '}']).next().unwrap_or_default();
+    let after = target.rsplit(['%', ')', '}']).next().unwrap_or(target);
     task.starts_with(before) && task.ends_with(after)
 }
 
@@ -169,7 +198,7 @@ mod tests {
 
     fn task(command: &str) -> Option<&str> {
         let words: Vec<_> = command.split(' ').collect();
-        task_in(&words).map(|(_, position)| words[position])
+        task_in(&words).map(|task| words[task.position])
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::present::PresentFiles;
-use super::rule::RULE;
+use super::rule::{LESS_SURE, RULE};
 use super::runner::{TaskCall, TaskRunner};
 use super::wording::Stance;
 use crate::diagnostic::{Diagnostic, Span};
@@ -27,6 +27,7 @@ impl<'a> TaskJudge<'a> {
         Self { tree, present, files: Default::default(), patches: Default::default() }
     }
 
+    /// `stance` is slow, so it is called only for a task that is missing.
     pub fn judge(
         &self,
         TaskCall { runner, is_certain }: TaskCall,
@@ -45,27 +46,28 @@ impl<'a> TaskJudge<'a> {
         }
 
         let once_existed = self.was_defined(runner, task);
+        let should_exist = is_certain && !files.is_empty() && stance == Stance::Plain;
+        if !once_existed && !should_exist {
+            return None;
+        }
+
         let more = if once_existed { " any more" } else { "" };
         let finding = RULE.says(format!("{} `{task}`{more}", runner.lacks())).at(span);
         let finding = finding.hint("name the command that does this now, or remove the line");
         // Skills, agents and commands are often copied from elsewhere, with that project's tasks.
         let describes_project =
             matches!(module.header.role.kind(), Kind::Instructions | Kind::Rule);
-        if !once_existed && (!is_certain || files.is_empty() || stance == Stance::Hypothetical) {
-            None
-        } else if stance == Stance::Plain && (once_existed || describes_project) {
-            Some(finding)
-        } else {
-            Some(finding.into_note().because("less sure"))
-        }
+        let is_sure = stance == Stance::Plain && (once_existed || describes_project);
+        Some(if is_sure { finding } else { finding.into_note().because(LESS_SURE) })
     }
 
     fn files_of(&self, runner: TaskRunner) -> &[Text] {
         self.files[runner as usize].get_or_init(|| {
-            let others = self.present.all().iter().filter(|path| runner.reads(path));
+            let tracked = self.present.all().iter().filter(|path| runner.reads(path));
+            let mut paths: Vec<_> = tracked.filter_map(|path| RelPath::new(path)).collect();
             // The one at the top may not be tracked yet.
-            let mut paths: Vec<_> = others.filter_map(|path| RelPath::new(path)).collect();
             paths.push(RelPath::fixed(runner.file()));
+            // It may not exist either, and a file that cannot be read defines no task.
             paths.iter().filter_map(|path| Text::read_plain(self.tree, path).ok()).collect()
         })
     }
@@ -77,7 +79,7 @@ impl<'a> TaskJudge<'a> {
             let bytes = git_history::patches(self.tree.root(), &files).unwrap_or_default();
             String::from_utf8_lossy(&bytes).into()
         });
-        let mut lines = patches.lines().filter_map(|line| line.strip_prefix('+'));
-        lines.any(|line| runner.defines(line, task))
+        let mut added_lines = patches.lines().filter_map(|line| line.strip_prefix('+'));
+        added_lines.any(|line| runner.defines(line, task))
     }
 }
