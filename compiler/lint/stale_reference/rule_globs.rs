@@ -3,49 +3,70 @@
 use super::past::PastFiles;
 use super::present::PresentFiles;
 use super::rule::{RULE, less_sure};
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::files::RelPath;
 use crate::source::globs::FileGlobs;
 use crate::source::module::{Module, Role};
-use crate::text::yaml::Spanned;
+use crate::text::yaml::{Node, Spanned};
 
 pub fn check(module: &Module, present: &PresentFiles<'_>, past: &PastFiles<'_>) -> Diagnostics {
     let mut found = Diagnostics::default();
-    let Some(paths) = module.keys.get("paths").filter(|_| module.header.role == Role::PathRule)
-    else {
+    if module.header.role != Role::PathRule {
         return found;
-    };
-
-    let mut is_rule_alive = false;
-    let mut dead = Vec::new();
-    for node in paths.items() {
-        let Some(glob) = node.text().filter(|glob| !glob.starts_with('!')) else { continue };
-        // Clients differ on where a glob starts, so it may start in any folder.
-        let anywhere = format!("**/{}", glob.trim_start_matches("./").trim_start_matches('/'));
-        let Ok(globs) = FileGlobs::new(&[Spanned::new(anywhere, &node.span)]) else { continue };
-        let start = RelPath::new(glob.split(['*', '{', '[', '?']).next().unwrap_or(glob));
-        if present.all().iter().any(|path| globs.names_text(path))
-            || start.is_some_and(|start| !start.is_root() && present.is_optional(&start))
-        {
-            is_rule_alive = true;
-        } else {
-            dead.push((Spanned::new(glob, &node.span), globs));
-        }
     }
+    let Some(paths) = module.keys.get("paths") else { return found };
 
-    for (glob, globs) in dead {
-        let once_matched =
-            past.lost_files().any(|file| globs.names(file) && !present.is_optional(file));
-        let more = if once_matched { " any more" } else { "" };
-        let effect = if is_rule_alive { "" } else { ", so this rule never applies" };
-        let finding = RULE.says(format!("no file matches `{glob}`{more}{effect}")).at(&glob.span);
-        // A rule may list every extension of a language, of which the project uses some.
-        let names_a_place = !glob.starts_with('*');
-        if once_matched && (names_a_place || !is_rule_alive) {
-            found.push(finding.hint("correct the glob, or remove it"));
-        } else if names_a_place || !is_rule_alive {
-            found.push(less_sure(finding));
+    let globs = paths.items().iter().filter_map(RuleGlob::read);
+    let (live, dead): (Vec<_>, Vec<_>) = globs.partition(|glob| glob.is_live(present));
+    let is_rule_dead = live.is_empty();
+    for glob in dead {
+        // A rule may list every extension of a language, of which the project uses only some.
+        if !is_rule_dead && glob.written.starts_with('*') {
+            continue;
         }
+        let effect = if is_rule_dead { ", so this rule never applies" } else { "" };
+        found.push(glob.report(effect, present, past));
     }
     found
+}
+
+/// One item of a rule's `paths`.
+struct RuleGlob<'a> {
+    written: &'a str,
+    span: &'a Span,
+    matcher: FileGlobs,
+}
+
+impl<'a> RuleGlob<'a> {
+    /// `None` for an exclusion, and for a glob that does not parse, which cannot be judged.
+    fn read(node: &'a Node) -> Option<Self> {
+        let written = node.text().filter(|glob| !glob.starts_with('!'))?;
+        // Clients differ on where a glob starts, so it may start in any folder.
+        let anywhere = format!("**/{}", written.trim_start_matches("./").trim_start_matches('/'));
+        let matcher = FileGlobs::new(&[Spanned::new(anywhere, &node.span)]).ok()?;
+        Some(Self { written, span: &node.span, matcher })
+    }
+
+    /// Whether it matches a file, or points into a place that a checkout may lack, such as `dist/`.
+    fn is_live(&self, present: &PresentFiles<'_>) -> bool {
+        if present.all().iter().any(|path| self.matcher.names_text(path)) {
+            return true;
+        }
+        let before_wildcard = self.written.split(['*', '{', '[', '?']).next();
+        let start = before_wildcard.and_then(RelPath::new);
+        start.is_some_and(|start| !start.is_root() && present.is_optional(&start))
+    }
+
+    fn report(&self, effect: &str, present: &PresentFiles<'_>, past: &PastFiles<'_>) -> Diagnostic {
+        let once_matched =
+            past.lost_files().any(|file| self.matcher.names(file) && !present.is_optional(file));
+        let more = if once_matched { " any more" } else { "" };
+        let message = format!("no file matches `{}`{more}{effect}", self.written);
+        let finding = RULE.says(message).at(self.span);
+        if once_matched {
+            finding.hint("correct the glob, or remove it")
+        } else {
+            less_sure(finding)
+        }
+    }
 }

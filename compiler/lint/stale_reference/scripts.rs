@@ -15,6 +15,10 @@ const SCRIPT_EXTENSIONS: [&str; 9] = ["sh", "bash", "py", "js", "mjs", "cjs", "t
 /// What stands for the project's folder at the start of a path.
 const PROJECT_FOLDER_ENDINGS: [&str; 5] =
     ["PROJECT_DIR/", "PROJECT_DIR}/", "workspaceFolder}/", "--show-toplevel)/", "PROJECT_DIR:-.}/"];
+/// A command with one of these tests for its script first, or runs it in another folder.
+const SIGNS_OF_INDIRECTION: [&str; 5] = ["[ -", "test -", "cd ", "--directory", "docker "];
+/// Every client keeps the command line of a hook or a server under these keys, at some depth.
+const COMMAND_KEYS: [&str; 3] = ["command", "bash", "args"];
 
 pub fn check<'a>(
     project: &'a Project,
@@ -23,45 +27,9 @@ pub fn check<'a>(
 ) -> Diagnostics {
     let judge = ScriptJudge { project, present, past };
     let mut found = Diagnostics::default();
-    for file in &project.in_place.settings {
-        let items = file.items.iter().filter(|item| item.section != SettingsSection::Permissions);
-        let mut commands = Vec::new();
-        for item in items {
-            collect_commands(&item.written, &mut commands);
-        }
-        for script in commands.iter().flat_map(|command| judge.missing_in(command)) {
-            let Ok(text) = Text::read_plain(&project.tree, &file.path) else { continue };
-            for (start, written) in text.as_str().match_indices(script.as_str()) {
-                found.push(judge.report(&script, &text.span(start..start + written.len())));
-            }
-        }
-    }
-
-    for hook in project.settings.hooks.values().flatten().flat_map(|group| &group.hooks) {
-        for script in hook.command.iter().flat_map(|command| judge.missing_in(command)) {
-            let finding = judge.report(&script, &hook.span);
-            // The span is that of the whole hook.
-            found.push(Diagnostic { replacement: None, ..finding });
-        }
-    }
+    judge.check_clients_files(&mut found);
+    judge.check_own_hooks(&mut found);
     found
-}
-
-/// Every client has a hook's or a server's line under one of these keys, at some depth.
-fn collect_commands(value: &Json, commands: &mut Vec<String>) {
-    match value {
-        Json::Array(items) => items.iter().for_each(|item| collect_commands(item, commands)),
-        // A command with a folder of its own does not start from the project's.
-        Json::Object(keys) if !keys.contains_key("cwd") => {
-            let line = ["command", "bash", "args"].into_iter().filter_map(|key| keys.get(key));
-            let words = line.flat_map(|value| {
-                value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
-            });
-            commands.push(words.filter_map(Json::as_str).collect::<Vec<_>>().join(" "));
-            keys.values().for_each(|value| collect_commands(value, commands));
-        }
-        _ => {}
-    }
 }
 
 struct ScriptJudge<'a> {
@@ -71,10 +39,44 @@ struct ScriptJudge<'a> {
 }
 
 impl ScriptJudge<'_> {
+    /// Checks the settings files that are sources in place.
+    fn check_clients_files(&self, found: &mut Diagnostics) {
+        for file in &self.project.in_place.settings {
+            let mut commands = Vec::new();
+            for item in &file.items {
+                if item.section != SettingsSection::Permissions {
+                    collect_commands(&item.written, &mut commands);
+                }
+            }
+            for script in commands.iter().flat_map(|command| self.missing_in(command)) {
+                self.report_in_file(&script, &file.path, found);
+            }
+        }
+    }
+
+    /// Parsed settings have no spans, so the file's text is searched for the script.
+    fn report_in_file(&self, script: &RelPath, file: &RelPath, found: &mut Diagnostics) {
+        // The file was read when the project was loaded, which reports any failure.
+        let Ok(text) = Text::read_plain(&self.project.tree, file) else { return };
+        for (start, written) in text.as_str().match_indices(script.as_str()) {
+            found.push(self.report(script, &text.span(start..start + written.len())));
+        }
+    }
+
+    /// Checks the hooks of kf.yaml and of the packs.
+    fn check_own_hooks(&self, found: &mut Diagnostics) {
+        let groups = self.project.settings.hooks.values().flatten();
+        for hook in groups.flat_map(|group| &group.hooks) {
+            let Some(command) = &hook.command else { continue };
+            for script in self.missing_in(command) {
+                // The span covers the whole hook, so a fix would replace more than the path.
+                found.push(Diagnostic { replacement: None, ..self.report(&script, &hook.span) });
+            }
+        }
+    }
+
     fn missing_in(&self, command: &str) -> Vec<RelPath> {
-        // Such a command looks for its script first, or runs it somewhere else.
-        let is_indirect = ["[ -", "test -", "cd ", "--directory", "docker "];
-        if is_indirect.iter().any(|sign| command.contains(sign)) {
+        if SIGNS_OF_INDIRECTION.iter().any(|sign| command.contains(sign)) {
             return Vec::new();
         }
         let shipped = &self.project.inventory.shipped;
@@ -99,16 +101,54 @@ impl ScriptJudge<'_> {
     }
 }
 
+fn collect_commands(value: &Json, commands: &mut Vec<String>) {
+    match value {
+        Json::Array(items) => {
+            for item in items {
+                collect_commands(item, commands);
+            }
+        }
+        // With a `cwd`, a command's paths are not relative to the project's folder.
+        Json::Object(keys) if !keys.contains_key("cwd") => {
+            commands.push(command_line(value));
+            for inner in keys.values() {
+                collect_commands(inner, commands);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Joins a command and its arguments, each of which may be a string or a list.
+fn command_line(definition: &Json) -> String {
+    let mut words = Vec::new();
+    for key in COMMAND_KEYS {
+        match &definition[key] {
+            Json::Array(items) => words.extend(items.iter().filter_map(Json::as_str)),
+            other => words.extend(other.as_str()),
+        }
+    }
+    words.join(" ")
+}
+
 fn scripts_in(command: &str) -> Vec<RelPath> {
-    let unquoted = command.replace(['"', '\''], "");
-    let script = |word: &str| {
-        let after_folder = PROJECT_FOLDER_ENDINGS.iter().find_map(|end| word.split_once(end));
-        let written = after_folder.map_or(word, |(_, rest)| rest);
-        let is_plain = written.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-        let path = RelPath::new(written).filter(|_| is_plain && word.contains('/'))?;
-        SCRIPT_EXTENSIONS.iter().any(|extension| path.has_extension(extension)).then_some(path)
-    };
-    unquoted.split_whitespace().filter_map(script).collect()
+    command.replace(['"', '\''], "").split_whitespace().filter_map(as_script).collect()
+}
+
+/// `None` unless the word is the path of a script within the project.
+fn as_script(word: &str) -> Option<RelPath> {
+    let after_folder = PROJECT_FOLDER_ENDINGS.iter().find_map(|end| word.split_once(end));
+    let written = after_folder.map_or(word, |(_, rest)| rest);
+    // A name without a slash is looked up on the `PATH`.
+    if !word.contains('/') || !written.chars().all(is_path_character) {
+        return None;
+    }
+    let path = RelPath::new(written)?;
+    SCRIPT_EXTENSIONS.iter().any(|extension| path.has_extension(extension)).then_some(path)
+}
+
+fn is_path_character(c: char) -> bool {
+    c.is_alphanumeric() || "/._-".contains(c)
 }
 
 #[cfg(test)]
