@@ -146,6 +146,22 @@ fn a_missing_script_of_a_hook_or_a_server_is_found_and_follows_its_rename() {
 }
 
 #[test]
+fn a_fix_leaves_a_longer_path_that_contains_the_missing_one() {
+    let space = with_history();
+    let settings = |script: &str| {
+        let commands = [
+            format!("python ./{script} web/lib/a.py ../lib/a.py ~/lib/a.py lib/a.pyi"),
+            format!("python ${{CLAUDE_PROJECT_DIR}}/{script}"),
+        ];
+        let hooks = commands.map(|command| json!({"type": "command", "command": command}));
+        json!({"hooks": {"Stop": [{"hooks": hooks}]}}).to_string()
+    };
+    space.write("web/lib/a.py", "").write(".claude/settings.json", settings("lib/a.py"));
+    space.ok("check --fix");
+    assert_eq!(space.read(".claude/settings.json"), settings("tools/a.py"));
+}
+
+#[test]
 fn only_renames_are_fixed_and_the_file_keeps_its_encoding_and_a_backup() {
     let text = "Use `src/cart.ts:3`, [it](./src/cart.ts#top) and `./lib/`.\nSee `src/tax.ts`.\n";
     let fixed = text.replace("cart", "basket").replace("lib", "tools");

@@ -1,5 +1,7 @@
 //! Finds the hooks and servers whose script is missing.
 
+use std::ops::Range;
+
 use serde_json::Value as Json;
 
 use super::past::PastFiles;
@@ -59,7 +61,10 @@ impl ScriptJudge<'_> {
         // The file was read when the project was loaded, which reports any failure.
         let Ok(text) = Text::read_plain(&self.project.tree, file) else { return };
         for (start, written) in text.as_str().match_indices(script.as_str()) {
-            found.push(self.report(script, &text.span(start..start + written.len())));
+            let range = start..start + written.len();
+            if is_whole_path(text.as_str(), &range) {
+                found.push(self.report(script, &text.span(range)));
+            }
         }
     }
 
@@ -145,6 +150,21 @@ fn as_script(word: &str) -> Option<RelPath> {
     }
     let path = RelPath::new(written)?;
     SCRIPT_EXTENSIONS.iter().any(|extension| path.has_extension(extension)).then_some(path)
+}
+
+/// Whether `range` is all of a path from the project's folder, and not part of a longer one.
+fn is_whole_path(text: &str, range: &Range<usize>) -> bool {
+    if text[range.end..].starts_with(is_path_character) {
+        return false;
+    }
+    let before = &text[..range.start];
+    let before = before.strip_suffix("./").unwrap_or(before);
+    let Some(folder) = before.strip_suffix('/') else {
+        return !before.ends_with(is_path_character);
+    };
+    // The variable may be quoted, and JSON escapes the quote: `\"$CLAUDE_PROJECT_DIR\"/a.sh`.
+    let folder = folder.trim_end_matches(['"', '\'', '\\']);
+    PROJECT_FOLDER_ENDINGS.iter().any(|end| folder.ends_with(end.trim_end_matches('/')))
 }
 
 fn is_path_character(c: char) -> bool {
