@@ -7,9 +7,9 @@ use crate::text::lines;
 const BRANCHES: [char; 2] = ['├', '└'];
 
 pub struct DiagramEntry {
-    /// From the top of the drawing. A folder that is written with a `/` keeps it.
+    /// Relative to the top of the drawing. A folder's trailing `/` is kept.
     pub path: String,
-    /// Where its own name is.
+    /// Where the last part of the path is written.
     pub range: Range<usize>,
 }
 
@@ -20,7 +20,7 @@ struct OpenFolder {
     path: String,
 }
 
-/// Empty if the code is no such drawing.
+/// Empty if the code is not a drawing of a tree.
 pub fn entries(code: &str) -> Vec<DiagramEntry> {
     let mut entries = Vec::new();
     if !code.contains(BRANCHES) {
@@ -31,7 +31,7 @@ pub fn entries(code: &str) -> Vec<DiagramEntry> {
         let rest = line.trim_start_matches(|c: char| c.is_whitespace() || "│├└─".contains(c));
         let Some(name) = rest.split_whitespace().next() else { continue };
         let branch = line.chars().position(|c| BRANCHES.contains(&c));
-        // Such a line goes on with the comment of the entry above.
+        // An indented line without a branch continues the comment of the entry above.
         if branch.is_none() && rest.len() < line.len() {
             continue;
         }

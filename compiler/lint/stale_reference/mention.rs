@@ -17,7 +17,8 @@ const CLOSERS: [char; 14] =
 
 pub struct Mention {
     pub kind: MentionKind,
-    /// The path or the task. Only a diagram's or a link's may differ from the text at `range`.
+    /// The path or the task. It is the text at `range`, except that a link's path is decoded, and a
+    /// diagram's has the folders above it.
     pub name: String,
     pub range: Range<usize>,
     /// The start of the fenced block that holds it.
@@ -30,12 +31,12 @@ pub enum MentionKind {
     Task(TaskCall),
 }
 
-/// How a path is written, which says how surely it is one.
+/// How a path is written. Some forms are better evidence than others that a file is meant.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum PathForm {
     Link,
     Import,
-    /// All of a code span.
+    /// The whole of a code span.
     Code,
     /// A word of a sentence or of a command.
     Word,
@@ -50,6 +51,7 @@ impl PathForm {
     }
 }
 
+/// The mentions in the order of the text. No two of them overlap.
 pub fn find(text: &str) -> Vec<Mention> {
     let mut finder = MentionFinder { text, block: None, found: Vec::new() };
     finder.add_links_and_imports();
@@ -65,7 +67,7 @@ pub fn find(text: &str) -> Vec<Mention> {
         finder.add_block(block.range, &block.info);
     }
 
-    // A link's label often repeats its destination, and its words are also words of the prose.
+    // The same text may have been found twice, as a link and as a word of the prose.
     let mut found = finder.found;
     found.sort_by_key(|mention| mention.range.start);
     found.dedup_by(|later, earlier| later.range.start < earlier.range.end);
@@ -81,11 +83,12 @@ struct MentionFinder<'t> {
 impl MentionFinder<'_> {
     fn add_links_and_imports(&mut self) {
         for link in markdown::destinations(self.text) {
-            let written =
-                self.text[link.range.clone()].split(['#', '?']).next().unwrap_or_default();
+            let destination = &self.text[link.range.clone()];
+            let written = destination.split(['#', '?']).next().unwrap_or(destination);
             // Cursor writes its links to files with this scheme.
             let path = written.strip_prefix("mdc:").unwrap_or(written);
             let name = percent_decode_str(path).decode_utf8_lossy();
+            // A link's destination is the only kind of path that may have spaces.
             if is_path(&name.replace(' ', "-")) {
                 let end = link.range.start + written.len();
                 self.push(MentionKind::Path(PathForm::Link), &name, end - path.len()..end);
@@ -149,8 +152,9 @@ impl MentionFinder<'_> {
         // A line number, an anchor or a test's name may follow.
         let path = rest.split([':', '#']).next().unwrap_or(rest).trim_end();
         let path = if form == PathForm::Code { path } else { path.trim_end_matches(CLOSERS) };
-        let is_glob =
-            rest.contains("/*") || self.text[..start].ends_with('*') && form == PathForm::Code;
+        // A `*` before the path is emphasis in prose, but a wildcard in a code span.
+        let follows_wildcard = form == PathForm::Code && self.text[..start].ends_with('*');
+        let is_glob = follows_wildcard || rest.contains("/*");
         if is_path(path) && !is_glob && !rest.contains("://") {
             self.push(MentionKind::Path(form), path, start..start + path.len());
         }
@@ -170,6 +174,7 @@ fn words(text: &str, within: Range<usize>) -> impl Iterator<Item = Range<usize>>
     })
 }
 
+/// The paths after such a word need not exist.
 fn makes_or_removes_what_follows(word: &str) -> bool {
     ["mkdir", "touch", "rm", "mv", "tee", "git", "-o"].contains(&word)
         || word.starts_with('>')

@@ -19,7 +19,6 @@ pub mod wording;
 use super::stage::{AllSources, Lint, LintCheck};
 use crate::diagnostic::Diagnostics;
 use crate::files::parallel;
-use crate::source::discover::ModuleFile;
 use crate::source::module::{Kind, Module};
 use crate::source::native::Installed;
 use mention::MentionKind;
@@ -37,18 +36,7 @@ fn check(sources: &AllSources<'_>, diagnostics: &mut Diagnostics) {
     let past = PastFiles::new(project.tree.root());
     let tasks = TaskJudge::new(&project.tree, &present);
 
-    // Other people's text is about their repositories, and the wiki is about what once was.
-    let installed = Installed::in_project(&project.tree);
-    let is_about_this_repository = |file: &ModuleFile, module: &Module| {
-        !file.is_third_party
-            && !project.tree.is_mounted(&file.entry.path)
-            && installed.lock_for(&file.entry.path).is_none()
-            && !matches!(module.header.role.kind(), Kind::Wiki | Kind::Scaffold)
-    };
-    let own = sources.files.iter().zip(sources.modules);
-    let own = own.filter(|(file, module)| is_about_this_repository(file, module));
-    let modules: Vec<_> = own.map(|(_, module)| *module).collect();
-
+    let modules = modules_about_this_repository(sources);
     let found = parallel::map(&modules, |module| {
         let paths = PathJudge::new(module, &present, &past);
         let mut found = rule_globs::check(module, &present, &past);
@@ -57,6 +45,22 @@ fn check(sources: &AllSources<'_>, diagnostics: &mut Diagnostics) {
     });
     diagnostics.extend(found.into_iter().flatten());
     diagnostics.extend(scripts::check(project, &present, &past));
+}
+
+/// Other people's text is about their repositories, and the wiki is about what once was.
+fn modules_about_this_repository<'a>(sources: &AllSources<'a>) -> Vec<&'a Module> {
+    let tree = &sources.project.tree;
+    let installed = Installed::in_project(tree);
+    let mut modules = Vec::new();
+    for (file, &module) in sources.files.iter().zip(sources.modules) {
+        let path = &file.entry.path;
+        let is_other_peoples =
+            file.is_third_party || tree.is_mounted(path) || installed.lock_for(path).is_some();
+        if !is_other_peoples && !matches!(module.header.role.kind(), Kind::Wiki | Kind::Scaffold) {
+            modules.push(module);
+        }
+    }
+    modules
 }
 
 fn check_text(module: &Module, paths: &PathJudge<'_>, tasks: &TaskJudge<'_>) -> Diagnostics {

@@ -12,7 +12,7 @@ use crate::process::git_history::{self, Deletion, HistoryStep, Rename};
 /// A file that is renamed back and forth must not be followed for ever.
 const MOST_RENAMES: usize = 8;
 
-/// git is run only once something is missing.
+/// Runs git on the first question, so a project in which nothing is missing never pays for it.
 pub struct PastFiles<'a> {
     root: &'a Path,
     log: OnceLock<DeletionLog>,
@@ -22,8 +22,9 @@ pub struct PastFiles<'a> {
 struct DeletionLog {
     /// Newest first.
     deletions: Vec<Deletion>,
-    /// From each lost file, and each folder that has lost one, to the last such deletion.
+    /// For each lost file, and each folder that has lost one, the position of its last deletion.
     latest: HashMap<RelPath, usize>,
+    /// The keys of `latest` by their last part, the most recently lost first.
     by_name: HashMap<String, Vec<RelPath>>,
 }
 
@@ -36,7 +37,7 @@ impl<'a> PastFiles<'a> {
         self.log().latest.contains_key(path)
     }
 
-    /// The path that was lost last, of those whose last parts are `end`.
+    /// The most recently lost path whose last parts are `end`.
     pub fn last_ending_in(&self, end: &RelPath) -> Option<&RelPath> {
         self.log().by_name.get(end.name())?.iter().find(|path| ends_in(path.as_str(), end))
     }
@@ -62,17 +63,12 @@ impl<'a> PastFiles<'a> {
         let log = self.log();
         let deletion = &log.deletions[*log.latest.get(lost)?];
         let renames = self.renames_in(&deletion.revision);
-        let new_place = |rename: &Rename| {
-            let inside = rename.from.after(lost)?;
-            let place = rename.to.as_str().strip_suffix(inside)?;
-            RelPath::new(place).filter(|place| !place.is_root() && place.child(inside) == rename.to)
-        };
-        let places: Vec<_> = renames.iter().filter_map(new_place).collect();
+        let places: Vec<_> = renames.iter().filter_map(|rename| moved_by(rename, lost)).collect();
 
-        let lost_count = deletion.files.iter().filter(|file| file.is_within(lost)).count();
         let first = places.first()?;
-        let is_agreed = places.iter().all(|place| place == first) && 2 * places.len() > lost_count;
-        is_agreed.then(|| first.clone())
+        let lost_count = deletion.files.iter().filter(|file| file.is_within(lost)).count();
+        let have_most_moved = 2 * places.len() > lost_count;
+        (have_most_moved && places.iter().all(|place| place == first)).then(|| first.clone())
     }
 
     fn renames_in(&self, revision: &HistoryStep) -> Arc<[Rename]> {
@@ -91,9 +87,8 @@ impl DeletionLog {
         let mut latest = HashMap::default();
         let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
         for (position, deletion) in deletions.iter().enumerate() {
-            for path in
-                deletion.files.iter().flat_map(|file| file.ancestors().chain([file.clone()]))
-            {
+            let files = deletion.files.iter();
+            for path in files.flat_map(|file| file.ancestors().chain([file.clone()])) {
                 latest.entry(path).or_insert_with_key(|path| {
                     by_name.entry(path.name().into()).or_default().push(path.clone());
                     position
@@ -102,4 +97,14 @@ impl DeletionLog {
         }
         Self { deletions, latest, by_name }
     }
+}
+
+/// Where `lost` has gone, judging by one renamed file that is `lost` itself or lies within it.
+///
+/// If `lib/a.py` became `tools/a.py`, then `lib` has gone to `tools`.
+fn moved_by(rename: &Rename, lost: &RelPath) -> Option<RelPath> {
+    let inside = rename.from.after(lost)?;
+    let place = RelPath::new(rename.to.as_str().strip_suffix(inside)?)?;
+    // The suffix must be whole parts of the path: `tools/data.py` also ends in `a.py`.
+    (!place.is_root() && place.child(inside) == rename.to).then_some(place)
 }

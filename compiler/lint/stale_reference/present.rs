@@ -14,10 +14,11 @@ const MOST_WALKED: usize = 100_000;
 pub struct PresentFiles<'t> {
     tree: &'t Tree,
     all: OnceLock<Vec<Cow<'t, str>>>,
-    /// Each file and folder by its name: a position in `all`, and how much of that path it is.
+    /// Every file and folder, by the last part of its path.
     by_name: OnceLock<HashMap<String, Vec<PathPrefix>>>,
 }
 
+/// A file or a folder, as the first `length` bytes of the path at `file` in the list of all files.
 #[derive(Clone, Copy)]
 struct PathPrefix {
     file: usize,
@@ -44,7 +45,7 @@ impl<'t> PresentFiles<'t> {
         git.file(path) || git.folder(path) || git.may_be_absent(path)
     }
 
-    /// Whether `path` has been deleted since the last `git add`.
+    /// For a missing `path`, this means that it was deleted after the last `git add`.
     pub fn is_still_tracked(&self, path: &RelPath) -> bool {
         self.tree.ignored.tracks(path)
     }
@@ -53,7 +54,7 @@ impl<'t> PresentFiles<'t> {
     pub fn has_one_ending_in(&self, end: &RelPath) -> bool {
         let all = self.all();
         let named = self.by_name.get_or_init(|| index_by_name(all)).get(end.name());
-        let paths = named.into_iter().flatten().map(|it| &all[it.file][..it.length]);
+        let paths = named.into_iter().flatten().map(|prefix| &all[prefix.file][..prefix.length]);
         paths.filter(|path| ends_in(path, end)).filter_map(RelPath::new).any(|path| self.has(&path))
     }
 
@@ -72,6 +73,7 @@ impl<'t> PresentFiles<'t> {
         walk.filter_entry(|entry| {
             entry.file_name() != ".git" && entry.file_name() != "node_modules"
         });
+        // What cannot be listed here is still found by `has`, if its whole path is written.
         let paths = walk.build().flatten().filter_map(|entry| RelPath::below(root, entry.path()));
         paths.take(MOST_WALKED).map(|path| path.as_str().to_owned().into()).collect()
     }
@@ -81,15 +83,17 @@ fn index_by_name(all: &[Cow<'_, str>]) -> HashMap<String, Vec<PathPrefix>> {
     let mut index: HashMap<_, Vec<_>> = HashMap::default();
     let mut previous = "";
     for (file, path) in all.iter().enumerate() {
-        let mut length = 0;
-        for name in path.split_inclusive('/') {
-            length += name.len();
-            // The files of one folder follow each other, so it is listed once.
-            if !name.ends_with('/') || !previous.starts_with(&path[..length]) {
-                let prefix =
-                    PathPrefix { file, length: path[..length].trim_end_matches('/').len() };
-                index.entry(name.trim_end_matches('/').into()).or_default().push(prefix);
+        let mut end = 0;
+        for part in path.split_inclusive('/') {
+            end += part.len();
+            let prefix = &path[..end];
+            // The files of one folder follow each other, so only the first of them adds the folder.
+            if part.ends_with('/') && previous.starts_with(prefix) {
+                continue;
             }
+            let name = part.trim_end_matches('/');
+            let length = prefix.trim_end_matches('/').len();
+            index.entry(name.into()).or_default().push(PathPrefix { file, length });
         }
         previous = path;
     }

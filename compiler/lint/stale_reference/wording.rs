@@ -6,8 +6,12 @@ use super::mention::Mention;
 use crate::text::markdown::{self, Heading};
 
 const EXCUSE: &str = "allow stale-reference";
+/// The bytes that are read on each side of a mention, however long its line is.
+const REACH: usize = 300;
 
-/// A word that starts with one of these says that the thing is gone, or is not to be used.
+// The phrases below match the start of a word. One that ends in a space matches the whole word.
+
+/// In a mention's sentence, these say that the thing is gone, or is not to be used.
 const ABSENT: [&str; 22] = [
     "deleted",
     "deprecated",
@@ -32,7 +36,7 @@ const ABSENT: [&str; 22] = [
     "instead of",
     "was ",
 ];
-/// These say that it is an example, is optional, or is yet to be made.
+/// Before a mention, these say that the thing is an example, is optional, or is yet to be made.
 const HYPOTHETICAL: [&str; 30] = [
     "e g ",
     "example",
@@ -65,7 +69,9 @@ const HYPOTHETICAL: [&str; 30] = [
     "wrong",
     "例",
 ];
-/// The same for a whole section.
+/// These say the same after a mention.
+const HYPOTHETICAL_AFTER: [&str; 5] = ["if ", "optional", "generated", "will ", "planned"];
+/// In a heading, these say the same of all that its section mentions.
 const HEADINGS: [&str; 14] = [
     "example",
     "sample",
@@ -82,15 +88,20 @@ const HEADINGS: [&str; 14] = [
     "future",
     "例",
 ];
+/// In a path, these show that it is made up.
 const PLACEHOLDERS: [&str; 16] = [
     "path to", "foo", "bar ", "baz", "xxx", "yyy", "nnn", "example", "your", "my ", "some",
     "name ", "file ", "link ", "url ", "x ",
 ];
 
+/// What the writer believes about the thing that is mentioned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stance {
+    /// Nothing suggests that it does not exist.
     Plain,
+    /// It is an example, is optional, or is yet to be made.
     Hypothetical,
+    /// The text says that it is gone, or excuses the line.
     KnownToBeAbsent,
 }
 
@@ -105,32 +116,31 @@ impl<'t> Wording<'t> {
     }
 
     pub fn stance_at(&self, mention: &Mention) -> Stance {
-        let before = &self.text[..mention.range.start];
-        let line_before = near_end(before).rsplit('\n').next().unwrap_or_default();
-        let line_after =
-            near_start(&self.text[mention.range.end..]).lines().next().unwrap_or_default();
+        let line_before = end_of_last_line(&self.text[..mention.range.start]);
+        let line_after = start_of_first_line(&self.text[mention.range.end..]);
         // Code is introduced by the line above its block.
-        let above =
-            mention.block.and_then(|start| near_end(&self.text[..start]).trim_end().lines().last());
-        let above = above.unwrap_or_default();
+        let above = mention.block.and_then(|start| self.line_above(start)).unwrap_or("");
         if [line_before, line_after, above].iter().any(|text| text.contains(EXCUSE)) {
             return Stance::KnownToBeAbsent;
         }
 
-        let lead = line_before.rsplit(". ").next().unwrap_or(line_before);
+        let lead = last_sentence(line_before);
         let rest = line_after.split(". ").next().unwrap_or(line_after);
-        // Without the space, `e.g. ` would end a sentence.
-        let lead = if line_before.to_lowercase().contains("e.g.") { line_before } else { lead };
         if has_any(&format!("{lead} {rest}"), &ABSENT) {
             Stance::KnownToBeAbsent
         } else if has_any(&format!("{above} {lead}"), &HYPOTHETICAL)
-            || has_any(rest, &["if ", "optional", "generated", "will ", "planned"])
+            || has_any(rest, &HYPOTHETICAL_AFTER)
             || has_any(self.heading_above(mention.range.start), &HEADINGS)
         {
             Stance::Hypothetical
         } else {
             Stance::Plain
         }
+    }
+
+    /// The nearest line before `offset` that is not blank.
+    fn line_above(&self, offset: usize) -> Option<&str> {
+        near_end(&self.text[..offset]).trim_end().lines().last()
     }
 
     fn heading_above(&self, offset: usize) -> &str {
@@ -145,19 +155,35 @@ pub fn is_placeholder(path: &str) -> bool {
     has_any(&path.replace('/', " "), &PLACEHOLDERS)
 }
 
-/// Only so much is read around a mention, however long its line is.
-const REACH: usize = 300;
-
 fn near_end(text: &str) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(REACH))..]
 }
 
-fn near_start(text: &str) -> &str {
-    &text[..text.floor_char_boundary(REACH)]
+fn end_of_last_line(text: &str) -> &str {
+    near_end(text).rsplit('\n').next().unwrap_or("")
 }
 
-/// Whether some word of `text` starts with one of `phrases`. Other paths in it do not count.
+fn start_of_first_line(text: &str) -> &str {
+    text[..text.floor_char_boundary(REACH)].lines().next().unwrap_or("")
+}
+
+fn last_sentence(line: &str) -> &str {
+    // The full stop of `e.g.` ends no sentence, so such a line is taken whole.
+    if line.to_lowercase().contains("e.g.") {
+        return line;
+    }
+    line.rsplit(". ").next().unwrap_or(line)
+}
+
+/// Whether some word of `text` starts with one of `phrases`.
 fn has_any(text: &str, phrases: &[&str]) -> bool {
+    let words = plain_words(text);
+    let starts_a_word = |at: usize| words[..at].ends_with(' ');
+    phrases.iter().any(|phrase| words.match_indices(phrase).any(|(at, _)| starts_a_word(at)))
+}
+
+/// The words of `text` in lower case, with a space around each. Paths and punctuation are left out.
+fn plain_words(text: &str) -> String {
     let mut words = String::from(" ");
     for word in text.split_whitespace().filter(|word| !word.contains('/')) {
         for c in word.chars().chain([' ']) {
@@ -171,9 +197,7 @@ fn has_any(text: &str, phrases: &[&str]) -> bool {
             }
         }
     }
-    phrases
-        .iter()
-        .any(|phrase| words.match_indices(phrase).any(|(at, _)| words[..at].ends_with(' ')))
+    words
 }
 
 #[cfg(test)]
@@ -191,5 +215,12 @@ mod tests {
         assert_eq!(stance("Name it well, e.g. `a/b.ts`."), Stance::Hypothetical);
         assert_eq!(stance("## Examples\n\nSee `a/b.ts`."), Stance::Hypothetical);
         assert_eq!(stance("`a/b.ts` has been removed."), Stance::KnownToBeAbsent);
+    }
+
+    #[test]
+    fn a_phrase_matches_at_the_start_of_a_word_and_never_in_a_path() {
+        assert_eq!(plain_words("Don't use old/a.ts, e.g."), " don t use e g ");
+        assert!(has_any("It is Generated.", &["generat"]));
+        assert!(!has_any("The folder is older.", &["old "]));
     }
 }
