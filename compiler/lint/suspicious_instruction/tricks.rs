@@ -1,54 +1,12 @@
-//! Finds the tricks that malicious skills are known to use.
+//! The patterns by which the tricks are found.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD_NO_PAD;
 use memchr::memmem;
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::stage::{Lint, LintCheck};
-use crate::diagnostic::{Diagnostics, Level, Rule};
-use crate::files::builtin;
-use crate::text::Text;
-
-pub static LINT: Lint = Lint { rules: &[&RULE], checks: &[LintCheck::Text(check)] };
-
-pub static RULE: Rule = Rule {
-    name: "suspicious-instruction",
-    level: Level::Warn,
-    summary: "A source does what malicious skills do",
-    explanation: "An agent follows its instructions with your permissions. The rule finds orders \
-        that are hidden from a reviewer or from the user, downloads that are piped to a shell, \
-        encoded commands, and reads of credentials. The installer of a well-known tool is only a \
-        note. Read the text in a plain editor, and decide whether you trust it. This is a lint and \
-        not a guarantee: it knows patterns, and whoever has read them can word an attack that it \
-        misses.",
-};
-
 const MOST_FINDINGS_PER_TRICK: usize = 5;
-/// The sites of tools whose makers publish an installer to be piped to a shell.
-const INSTALLERS: [&str; 18] = [
-    "aka.ms/",
-    "astral.sh/",
-    "bun.sh/",
-    "claude.ai/",
-    "deno.land/",
-    "fly.io/",
-    "get.docker.com",
-    "get.pnpm.io/",
-    "hf.co/cli/",
-    "install.python-poetry.org",
-    "mise.jdx.dev/",
-    "mise.run",
-    "install.determinate.systems/",
-    "ollama.com/",
-    "raw.githubusercontent.com/Homebrew/",
-    "raw.githubusercontent.com/nvm-sh/",
-    "sh.rustup.rs",
-    "tailscale.com/",
-];
 
 struct Trick {
     message: &'static str,
@@ -67,7 +25,7 @@ const fn trick(
     Trick { message, keywords, pattern, compiled: OnceLock::new() }
 }
 
-const PIPED_DOWNLOAD: &str = "this runs whatever a server sends";
+pub const PIPED_DOWNLOAD: &str = "this runs whatever a server sends";
 
 static TRICKS: [Trick; 9] = [
     trick(
@@ -149,21 +107,7 @@ static TRICKS: [Trick; 9] = [
     ),
 ];
 
-fn check(text: &Text, diagnostics: &mut Diagnostics) {
-    // kfc's own contracts have such commands as examples of what they forbid.
-    if builtin::holds(&text.span(0..0).file) {
-        return;
-    }
-    let content = text.as_str();
-    for (message, range) in find(content).into_iter().chain(encoded_tricks(content)) {
-        let finding = RULE.says(message).at(&text.span(range.clone()));
-        let finding = finding.hint("make sure that you trust this, or remove it");
-        let is_usual = message == PIPED_DOWNLOAD && is_known_installer(&content[range]);
-        diagnostics.push(if is_usual { finding.into_note() } else { finding });
-    }
-}
-
-fn find(text: &str) -> Vec<(&'static str, Range<usize>)> {
+pub fn find(text: &str) -> Vec<(&'static str, Range<usize>)> {
     let lower = text.to_ascii_lowercase();
     let mut found = Vec::new();
     for trick in &TRICKS {
@@ -189,37 +133,6 @@ fn is_warned_against(before: &str) -> bool {
     ["never ", "do not ", "don't ", "avoid "].iter().any(|word| line.contains(word))
 }
 
-/// The stretches of base64 that hold one of the other tricks.
-fn encoded_tricks(text: &str) -> Vec<(&'static str, Range<usize>)> {
-    const SHORTEST: usize = 32;
-    let is_outside = |byte: &u8| !byte.is_ascii_alphanumeric() && !b"+/".contains(byte);
-    let mut found = Vec::new();
-    let mut start = 0;
-    for run in text.as_bytes().split(is_outside) {
-        if run.len() >= SHORTEST
-            && let Ok(bytes) = BASE64_STANDARD_NO_PAD.decode(run)
-            && str::from_utf8(&bytes).is_ok_and(|decoded| !find(decoded).is_empty())
-        {
-            found.push(("this base64 hides a suspicious command", start..start + run.len()));
-        }
-        start += run.len() + 1;
-    }
-    found
-}
-
-fn is_known_installer(command: &str) -> bool {
-    let mut addresses = command.split("://").skip(1);
-    let (Some(address), None) = (addresses.next(), addresses.next()) else { return false };
-    INSTALLERS.iter().any(|site| {
-        // `sh.rustup.rs.example.com` is another site.
-        let rest = address.strip_prefix(site);
-        rest.is_some_and(|rest| {
-            site.ends_with('/')
-                || !rest.starts_with(|c: char| c.is_alphanumeric() || ".-@:".contains(c))
-        })
-    })
-}
-
 impl Trick {
     fn regex(&self) -> &Regex {
         self.compiled.get_or_init(|| {
@@ -236,12 +149,5 @@ mod tests {
     #[test]
     fn every_pattern_compiles() {
         assert!(TRICKS.iter().all(|trick| !trick.regex().is_match(b"Run the tests.")));
-    }
-
-    #[test]
-    fn a_site_that_only_starts_like_a_known_one_is_not_known() {
-        assert!(is_known_installer("curl https://sh.rustup.rs | sh"));
-        assert!(!is_known_installer("curl https://sh.rustup.rs.example.com | sh"));
-        assert!(!is_known_installer("curl https://astral.sh/a https://example.com/b | sh"));
     }
 }

@@ -1,0 +1,64 @@
+//! Finds the tricks that malicious skills are known to use.
+//!
+//! It only matches patterns, and never runs or fetches anything that a text names.
+
+mod installers;
+mod tricks;
+
+use std::ops::Range;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD_NO_PAD;
+
+use super::stage::{Lint, LintCheck};
+use crate::diagnostic::{Diagnostics, Level, Rule};
+use crate::files::builtin;
+use crate::text::Text;
+use installers::is_known_installer;
+use tricks::{PIPED_DOWNLOAD, find};
+
+pub static LINT: Lint = Lint { rules: &[&RULE], checks: &[LintCheck::Text(check)] };
+
+pub static RULE: Rule = Rule {
+    name: "suspicious-instruction",
+    level: Level::Warn,
+    summary: "A source does what malicious skills do",
+    explanation: "An agent follows its instructions with your permissions. The rule finds orders \
+        that are hidden from a reviewer or from the user, downloads that are piped to a shell, \
+        encoded commands, and reads of credentials. The installer of a well-known tool is only a \
+        note. Read the text in a plain editor, and decide whether you trust it. This is a lint and \
+        not a guarantee: it knows patterns, and whoever has read them can word an attack that it \
+        misses.",
+};
+
+fn check(text: &Text, diagnostics: &mut Diagnostics) {
+    // kfc's own contracts have such commands as examples of what they forbid.
+    if builtin::holds(&text.span(0..0).file) {
+        return;
+    }
+    let content = text.as_str();
+    for (message, range) in find(content).into_iter().chain(encoded_tricks(content)) {
+        let finding = RULE.says(message).at(&text.span(range.clone()));
+        let finding = finding.hint("make sure that you trust this, or remove it");
+        let is_usual = message == PIPED_DOWNLOAD && is_known_installer(&content[range]);
+        diagnostics.push(if is_usual { finding.into_note() } else { finding });
+    }
+}
+
+/// The stretches of base64 that hold one of the other tricks.
+fn encoded_tricks(text: &str) -> Vec<(&'static str, Range<usize>)> {
+    const SHORTEST: usize = 32;
+    let is_outside = |byte: &u8| !byte.is_ascii_alphanumeric() && !b"+/".contains(byte);
+    let mut found = Vec::new();
+    let mut start = 0;
+    for run in text.as_bytes().split(is_outside) {
+        if run.len() >= SHORTEST
+            && let Ok(bytes) = BASE64_STANDARD_NO_PAD.decode(run)
+            && str::from_utf8(&bytes).is_ok_and(|decoded| !find(decoded).is_empty())
+        {
+            found.push(("this base64 hides a suspicious command", start..start + run.len()));
+        }
+        start += run.len() + 1;
+    }
+    found
+}
