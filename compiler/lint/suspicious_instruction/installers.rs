@@ -1,6 +1,6 @@
 //! Recognises the well-known tools whose installers are meant to be piped to a shell.
 
-/// The sites of tools whose makers publish an installer to be piped to a shell.
+/// How their addresses start, after the scheme.
 const INSTALLERS: [&str; 18] = [
     "aka.ms/",
     "astral.sh/",
@@ -22,17 +22,18 @@ const INSTALLERS: [&str; 18] = [
     "tailscale.com/",
 ];
 
+/// Whether the command has exactly one address, and that is a known installer's.
 pub fn is_known_installer(command: &str) -> bool {
     let mut addresses = command.split("://").skip(1);
-    let (Some(address), None) = (addresses.next(), addresses.next()) else { return false };
-    INSTALLERS.iter().any(|site| {
-        // `sh.rustup.rs.example.com` is another site.
-        let rest = address.strip_prefix(site);
-        rest.is_some_and(|rest| {
-            site.ends_with('/')
-                || !rest.starts_with(|c: char| c.is_alphanumeric() || ".-@:".contains(c))
-        })
-    })
+    let Some(address) = addresses.next() else { return false };
+    addresses.next().is_none() && INSTALLERS.iter().any(|site| is_at_site(address, site))
+}
+
+fn is_at_site(address: &str, site: &str) -> bool {
+    let Some(rest) = address.strip_prefix(site) else { return false };
+    // `sh.rustup.rs.example.com` is another site.
+    let host_goes_on = rest.starts_with(|c: char| c.is_alphanumeric() || ".-@:".contains(c));
+    site.ends_with('/') || !host_goes_on
 }
 
 #[cfg(test)]

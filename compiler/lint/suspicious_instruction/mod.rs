@@ -5,8 +5,6 @@
 mod installers;
 mod tricks;
 
-use std::ops::Range;
-
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 
@@ -15,7 +13,7 @@ use crate::diagnostic::{Diagnostics, Level, Rule};
 use crate::files::builtin;
 use crate::text::Text;
 use installers::is_known_installer;
-use tricks::{PIPED_DOWNLOAD, find};
+use tricks::{FoundTrick, TrickKind};
 
 pub static LINT: Lint = Lint { rules: &[&RULE], checks: &[LintCheck::Text(check)] };
 
@@ -37,28 +35,32 @@ fn check(text: &Text, diagnostics: &mut Diagnostics) {
         return;
     }
     let content = text.as_str();
-    for (message, range) in find(content).into_iter().chain(encoded_tricks(content)) {
-        let finding = RULE.says(message).at(&text.span(range.clone()));
+    let mut found = tricks::find(content);
+    found.extend(find_in_base64(content));
+    for FoundTrick { kind, range } in found {
+        let finding = RULE.says(kind.message()).at(&text.span(range.clone()));
         let finding = finding.hint("make sure that you trust this, or remove it");
-        let is_usual = message == PIPED_DOWNLOAD && is_known_installer(&content[range]);
+        let is_usual = kind == TrickKind::PipedDownload && is_known_installer(&content[range]);
         diagnostics.push(if is_usual { finding.into_note() } else { finding });
     }
 }
 
-/// The stretches of base64 that hold one of the other tricks.
-fn encoded_tricks(text: &str) -> Vec<(&'static str, Range<usize>)> {
+/// The stretches of base64 that decode to one of the other tricks.
+fn find_in_base64(text: &str) -> Vec<FoundTrick> {
+    // Anything shorter is likely to be a word or a name.
     const SHORTEST: usize = 32;
-    let is_outside = |byte: &u8| !byte.is_ascii_alphanumeric() && !b"+/".contains(byte);
+    let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
     let mut found = Vec::new();
     let mut start = 0;
-    for run in text.as_bytes().split(is_outside) {
+    for run in text.as_bytes().split(|byte| !is_base64(byte)) {
+        let end = start + run.len();
         if run.len() >= SHORTEST
             && let Ok(bytes) = BASE64_STANDARD_NO_PAD.decode(run)
-            && str::from_utf8(&bytes).is_ok_and(|decoded| !find(decoded).is_empty())
+            && str::from_utf8(&bytes).is_ok_and(|decoded| !tricks::find(decoded).is_empty())
         {
-            found.push(("this base64 hides a suspicious command", start..start + run.len()));
+            found.push(FoundTrick { kind: TrickKind::WrappedInBase64, range: start..end });
         }
-        start += run.len() + 1;
+        start = end + 1;
     }
     found
 }
