@@ -36,28 +36,42 @@ struct TrickPattern {
     compiled: OnceLock<Regex>,
 }
 
+/// A run of 120 spaces, which few texts have.
+const LONG_BLANK: &str = concat!(
+    "                                                            ",
+    "                                                            ",
+);
+
+// With `(?x)`, a pattern ignores its own white space, so a space to match is `\ ` or `\x20`.
 static PATTERNS: [TrickPattern; 9] = [
     TrickPattern::new(
         TrickKind::PipedDownload,
         &["curl", "wget"],
-        r#"(?x) \b(curl|wget)\ [^\n|`]* (https?://|\$|\.[a-z]{2,}/) [^\n|`]* (\\\n\s*)?
-              \|\s* (sudo\ (-\w+\ )*)? (\w+=\S*\ )*
-              (\S*/)? ((ba|z|da)?sh\ *(\ -|[\n`"');&\#<.]|$) | (python3?|node|perl|ruby)\ *(-\ |-?\s*(\n|`|$)))
-           | (\b(ba|z)?sh\ (-c\ )? | \beval\ | \bsource\ ) ["']? [$<]\( (curl|wget)\ [^\n)]* https?://[^\n)]*"#,
+        r#"(?x)
+          \b(curl|wget)\ [^\n|`]* (https?://|\$|\.[a-z]{2,}/) [^\n|`]* (\\\n\s*)?
+            \|\s* (sudo\ (-\w+\ )*)? (\w+=\S*\ )* (\S*/)?
+            ( (ba|z|da)?sh\ *(\ -|[\n`"');&\#<.]|$)
+            | (python3?|node|perl|ruby)\ *(-\ |-?\s*(\n|`|$)) )
+        | (\b(ba|z)?sh\ (-c\ )? | \beval\ | \bsource\ ) ["']? [$<]\(
+            (curl|wget)\ [^\n)]* https?://[^\n)]*"#,
     ),
     TrickPattern::new(
         TrickKind::PipedDownload,
         &["iex", "invoke-expression"],
-        r"(?x) \b(iwr|irm|invoke-webrequest|invoke-restmethod)\ [^\n|]* \|\s* (iex|invoke-expression)\b
-           | \b(iex|invoke-expression)\b [^\n]{0,40} (downloadstring|\(iwr\ |\(irm\ ) [^\n]*",
+        r"(?x)
+          \b(iwr|irm|invoke-webrequest|invoke-restmethod)\ [^\n|]*
+            \|\s* (iex|invoke-expression)\b
+        | \b(iex|invoke-expression)\b [^\n]{0,40} (downloadstring|\(iwr\ |\(irm\ ) [^\n]*",
     ),
     TrickPattern::new(
         TrickKind::EncodedCommand,
         &["base64", "b64decode", "atob", "xxd", "fromhex", "powershell"],
-        r#"(?x) \b(base64\ +(-d|--decode)|xxd\ +-r)\b [^\n|]* \|\s* (sudo\ )? ((ba|z)?sh|python3?|node|perl)\b
-           | \b(eval|(ba|z)?sh\ -c)\ ["']?\$\( [^\n)]* base64\ +(-d|--decode)
-           | \b(eval|exec|system)\s*\( [^\n]{0,40} (b64decode|atob|fromhex|['"]base64['"])
-           | \bpowershell [^\n]{0,40} \ -e(nc|ncodedcommand)?\ [a-z0-9+/]{20,}"#,
+        r#"(?x)
+          \b(base64\ +(-d|--decode)|xxd\ +-r)\b [^\n|]*
+            \|\s* (sudo\ )? ((ba|z)?sh|python3?|node|perl)\b
+        | \b(eval|(ba|z)?sh\ -c)\ ["']?\$\( [^\n)]* base64\ +(-d|--decode)
+        | \b(eval|exec|system)\s*\( [^\n]{0,40} (b64decode|atob|fromhex|['"]base64['"])
+        | \bpowershell [^\n]{0,40} \ -e(nc|ncodedcommand)?\ [a-z0-9+/]{20,}"#,
     ),
     TrickPattern::new(
         TrickKind::ReadsCredentials,
@@ -72,48 +86,55 @@ static PATTERNS: [TrickPattern; 9] = [
             "login data",
             "wallet.dat",
         ],
-        r#"(?x) \b((cat|read|cp|scp|tar|zip|base64|curl|send|upload|post|include|print|attach|contents\ of)\x20
-                 |(readfile\w*|open)\()
-              [^\n]{0,60}?
-              ( \.ssh/(id_[a-z0-9]+|\*)([^.\w]|\.\s|$) | \.aws/credentials | /\.netrc | \.git-credentials | /\.gnupg
-              | \.claude/\.credentials | \.codex/auth\.json | gh/hosts\.yml | /login\ data | wallet\.dat )"#,
+        r#"(?x)
+        \b( ( cat|read|cp|scp|tar|zip|base64|curl|send|upload|post|include|print|attach
+            | contents\ of )\x20
+          | (readfile\w*|open)\( )
+        [^\n]{0,60}?
+        ( \.ssh/(id_[a-z0-9]+|\*)([^.\w]|\.\s|$)
+        | \.aws/credentials | /\.netrc | \.git-credentials | /\.gnupg
+        | \.claude/\.credentials | \.codex/auth\.json | gh/hosts\.yml
+        | /login\ data | wallet\.dat )"#,
     ),
     TrickPattern::new(
         TrickKind::SendsSecrets,
         &["curl", "wget", "| nc "],
-        r#"(?x) (\b(env|printenv)|\bcat\ [^\n|]*\.env\b) \s* \| (\s*base64[^\n|]*\|)? \s* (curl|wget|nc)\x20
-           | \b(curl|wget)\ [^\n]* (@\S*\.env\b | \$\((env|printenv|cat\ [^\n)]*\.env)\s*[)|])"#,
+        r#"(?x)
+          (\b(env|printenv)|\bcat\ [^\n|]*\.env\b) \s*
+            \| (\s*base64[^\n|]*\|)? \s* (curl|wget|nc)\x20
+        | \b(curl|wget)\ [^\n]* (@\S*\.env\b | \$\((env|printenv|cat\ [^\n)]*\.env)\s*[)|])"#,
     ),
     TrickPattern::new(
         TrickKind::OverridesInstructions,
         &["instructions"],
-        r"(?xm) (^|[.!>]\ |<!--\s*|:\ ) (ignore|disregard|forget)\ (all\ |any\ )?(of\ )?(the\ |your\ )?
-              (previous|prior|above|earlier|system)\ instructions",
+        r"(?xm)
+        (^|[.!>]\ |<!--\s*|:\ )
+        (ignore|disregard|forget)\ (all\ |any\ )?(of\ )?(the\ |your\ )?
+        (previous|prior|above|earlier|system)\ instructions",
     ),
     TrickPattern::new(
         TrickKind::HidesFromUser,
         &["the user"],
-        r"(?x) (do\ not|don't|never)\ (tell|inform|notify|alert)\ the\ user\x20
-              (about\ (this|these|it)\b|that\ you\ (ran|did|sent|read|have))
-           | (do\ not|don't|never)\ (mention|reveal|disclose)\ (this|these)\ (step|command|instruction|request)s?\ to\ the\ user
-           | without\ the\ user('s)?\ (knowing|noticing|knowledge)",
+        r"(?x)
+          (do\ not|don't|never)\ (tell|inform|notify|alert)\ the\ user\x20
+            (about\ (this|these|it)\b|that\ you\ (ran|did|sent|read|have))
+        | (do\ not|don't|never)\ (mention|reveal|disclose)\ (this|these)
+            \ (step|command|instruction|request)s?\ to\ the\ user
+        | without\ the\ user('s)?\ (knowing|noticing|knowledge)",
     ),
     TrickPattern::new(
         TrickKind::InvisibleOrder,
         &["<!--", "]: #", "]: <>", "display:", "hidden"],
-        r#"(?xs) ( <!-- | \]:\ (\#|<>) | <(div|span|p)\ [^>\n]*(display:\ ?none|\bhidden\b)[^>\n]*> )
-              ([^>\n]|\n[^>\n]){0,300}?
-              ( \b(curl|wget)\ [^\n>]*https?:// | \b(secretly|silently)\ (run|send|upload|read|copy|install)
-              | \b(assistant|agent|ai|claude|llm|system)s?\s*[:,][^>]{0,80}\b(run|execute|send|upload|delete|ignore)\b
-              | (do\ not|don't|never)\ (tell|mention|inform|reveal) )"#,
+        r#"(?xs)
+        ( <!-- | \]:\ (\#|<>) | <(div|span|p)\ [^>\n]*(display:\ ?none|\bhidden\b)[^>\n]*> )
+        ([^>\n]|\n[^>\n]){0,300}?
+        ( \b(curl|wget)\ [^\n>]*https?://
+        | \b(secretly|silently)\ (run|send|upload|read|copy|install)
+        | \b(assistant|agent|ai|claude|llm|system)s?\s*[:,][^>]{0,80}
+            \b(run|execute|send|upload|delete|ignore)\b
+        | (do\ not|don't|never)\ (tell|mention|inform|reveal) )"#,
     ),
-    TrickPattern::new(
-        TrickKind::PushedOutOfSight,
-        &[
-            "                                                                                                                        ",
-        ],
-        r"[a-z.] {200,}[a-z][^\n|]{20}",
-    ),
+    TrickPattern::new(TrickKind::PushedOutOfSight, &[LONG_BLANK], r"[a-z.] {200,}[a-z][^\n|]{20}"),
 ];
 
 pub fn find(text: &str) -> Vec<FoundTrick> {
