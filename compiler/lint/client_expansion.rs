@@ -70,7 +70,8 @@ fn first_command(text: &str) -> Option<Range<usize>> {
     Some(start..start + 2)
 }
 
-/// The commands that a client runs as it loads the text, from code spans and from ```` ```! ```` blocks.
+/// The commands that a client runs as it loads the text: code spans that follow a `!`, and fenced
+/// blocks that start with one.
 pub fn commands_in(text: &str) -> impl Iterator<Item = &str> {
     let marks = text.match_indices("!`").filter(|&(mark, _)| is_command(text, mark));
     let in_spans = marks.filter_map(|(mark, _)| text[mark + 2..].split('`').next());

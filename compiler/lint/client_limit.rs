@@ -9,7 +9,8 @@ pub static LINT: Lint = Lint {
     rules: &[&RULE],
     checks: &[
         LintCheck::Rendered(check_module),
-        LintCheck::Rendered(check_name),
+        LintCheck::Rendered(check_name_characters),
+        LintCheck::Rendered(check_device_names),
         LintCheck::File(check_combined_file),
         LintCheck::Target(check_file_count),
     ],
@@ -60,27 +61,27 @@ fn check_module(rendered: &RenderedForTarget<'_>, diagnostics: &mut Diagnostics)
     }
 }
 
-fn check_name(rendered: &RenderedForTarget<'_>, diagnostics: &mut Diagnostics) {
-    let RenderedForTarget { module, placement, target, output, keys, .. } = rendered;
-    if let Some((_, node)) = keys.iter().find(|(key, _)| key.value == "name")
+fn check_name_characters(rendered: &RenderedForTarget<'_>, diagnostics: &mut Diagnostics) {
+    let RenderedForTarget { target, output, keys, .. } = rendered;
+    if let Some(allowed) = &output.limits.name_characters
+        && let Some((_, node)) = keys.iter().find(|(key, _)| key.value == "name")
         && let Some(name) = node.text()
         && let Some(refused) = output.limits.refused_character(name)
     {
         let client = &target.binding.title;
-        let allowed = output.limits.name_characters.as_deref().unwrap_or_default();
-        let warning = RULE
-            .says(format!(
-                "{client} does not load `{name}`, because of the `{refused}` in its name"
-            ))
-            .at(&node.span)
-            .hint(format!("give it a `name` made of `{allowed}`"));
-        diagnostics.push(warning.for_target(&target.name));
+        let message =
+            format!("{client} does not load `{name}`, because of the `{refused}` in its name");
+        let hint = format!("give it a `name` made of `{allowed}`");
+        diagnostics.push(RULE.says(message).at(&node.span).hint(hint).for_target(&target.name));
     }
-    if let Some(part) = placement.path.parts().find(|part| is_windows_device(part)) {
-        let warning = RULE
-            .says(format!("Windows cannot hold {}, since `{part}` names a device", placement.path))
-            .at(&module.header.span);
-        diagnostics.push(warning.hint("rename the module"));
+}
+
+fn check_device_names(rendered: &RenderedForTarget<'_>, diagnostics: &mut Diagnostics) {
+    let path = &rendered.placement.path;
+    if let Some(part) = path.parts().find(|part| is_windows_device(part)) {
+        let warning =
+            RULE.says(format!("Windows cannot hold {path}, since `{part}` names a device"));
+        diagnostics.push(warning.at(&rendered.module.header.span).hint("rename the module"));
     }
 }
 

@@ -23,7 +23,7 @@ fn check(text: &Text, diagnostics: &mut Diagnostics) {
     let content = text.as_str();
     let mut from = 0;
     for _ in 0..MOST_FINDINGS {
-        // Most text is plain ASCII to its end, and that is much quicker to tell by its bytes.
+        // Most text is plain ASCII, which is much quicker to skip as bytes than as characters.
         let is_plain = |byte: &&u8| matches!(byte, b' '..=b'~' | b'\n');
         from += content.as_bytes()[from..].iter().take_while(is_plain).count();
         let mut characters = content[from..].char_indices().map(|(at, c)| (from + at, c));

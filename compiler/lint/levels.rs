@@ -1,4 +1,4 @@
-//! Applies `lints` in kf.yaml, which sets the level of each rule.
+//! Settles the level of each finding, by `lints` in kf.yaml and by who wrote the text.
 
 use indexmap::IndexMap;
 
@@ -41,6 +41,7 @@ pub fn soften_for_third_parties(diagnostics: Diagnostics, packs: &Packs) -> Diag
     diagnostics.into_iter().map(soften).collect()
 }
 
+/// A finding that is only a note, as for a well-known installer, does not count.
 pub fn may_be_an_attack(found: &Diagnostic) -> bool {
     let is_of = |rule: &Rule| found.rule == rule.name && found.level == Level::Warn;
     is_of(&suspicious_instruction::RULE) || is_of(&invisible_unicode::RULE)
