@@ -6,7 +6,7 @@ use super::options::{Format, FormatOption};
 use super::print::{self, BOLD, RED, Report, counted, first_few};
 use super::{CommandContext, CommandStatus};
 use crate::migrate::add::{self, AddProposal, AddRequest, PackApproval};
-use crate::packs::PackPowers;
+use crate::packs::{PackPowers, PowerKind};
 
 const MOST_NAMES: usize = 12;
 
@@ -112,12 +112,13 @@ pub(super) fn print_powers(powers: &PackPowers) {
     if powers.is_empty() {
         return print::line("  no hooks, servers, scripts, allowed tools or hosts");
     }
-    for (key, list) in powers.lists().into_iter().filter(|(_, list)| !list.is_empty()) {
-        let mut lines: Vec<_> = list.iter().map(|item| harmless(item)).collect();
-        if *list == powers.scripts || *list == powers.hosts {
+    for kind in PowerKind::ALL {
+        let mut lines: Vec<_> = powers.of_kind(kind).iter().map(|item| harmless(item)).collect();
+        if matches!(kind, PowerKind::Scripts | PowerKind::Hosts) && !lines.is_empty() {
             lines = vec![first_few(&lines, MOST_NAMES)];
         }
-        let style = if *list == powers.suspicious { RED } else { BOLD };
+        let key = kind.key();
+        let style = if kind == PowerKind::Suspicious { RED } else { BOLD };
         for line in lines {
             print::line(format_args!("  {style}{key:10}{style:#}  {line}"));
         }

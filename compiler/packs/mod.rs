@@ -11,5 +11,5 @@ mod store;
 pub use fetch::{PinPolicy, cannot_fetch, clone, fetch, fetch_for_commit, restore};
 pub use locate::PackFinder;
 pub use lock::{GitPack, PackLockFile, Pin, repository_name};
-pub use powers::PackPowers;
+pub use powers::{PackPowers, PowerKind};
 pub use store::keep;

@@ -15,10 +15,10 @@ pub struct PackPowers {
     /// Programs that it ships.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub scripts: BTreeSet<String>,
-    /// What the agent may then use without asking.
+    /// Tools that it lets the agent use without asking.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub tools: BTreeSet<String>,
-    /// The hosts of the addresses in it.
+    /// The host of each URL in its files.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub hosts: BTreeSet<String>,
     /// The lints' findings that may be an attack.
@@ -26,17 +26,44 @@ pub struct PackPowers {
     pub suspicious: BTreeSet<String>,
 }
 
+/// One of the fields of [`PackPowers`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PowerKind {
+    Hooks,
+    Servers,
+    Scripts,
+    Tools,
+    Hosts,
+    Suspicious,
+}
+
+impl PowerKind {
+    pub const ALL: [Self; 6] =
+        [Self::Hooks, Self::Servers, Self::Scripts, Self::Tools, Self::Hosts, Self::Suspicious];
+
+    /// Its key in kf.lock.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Hooks => "hooks",
+            Self::Servers => "servers",
+            Self::Scripts => "scripts",
+            Self::Tools => "tools",
+            Self::Hosts => "hosts",
+            Self::Suspicious => "suspicious",
+        }
+    }
+}
+
 impl PackPowers {
-    /// Each list, after its key in kf.lock.
-    pub fn lists(&self) -> [(&'static str, &BTreeSet<String>); 6] {
-        [
-            ("hooks", &self.hooks),
-            ("servers", &self.servers),
-            ("scripts", &self.scripts),
-            ("tools", &self.tools),
-            ("hosts", &self.hosts),
-            ("suspicious", &self.suspicious),
-        ]
+    pub fn of_kind(&self, kind: PowerKind) -> &BTreeSet<String> {
+        match kind {
+            PowerKind::Hooks => &self.hooks,
+            PowerKind::Servers => &self.servers,
+            PowerKind::Scripts => &self.scripts,
+            PowerKind::Tools => &self.tools,
+            PowerKind::Hosts => &self.hosts,
+            PowerKind::Suspicious => &self.suspicious,
+        }
     }
 
     pub fn is_empty(&self) -> bool {

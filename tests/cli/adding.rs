@@ -164,6 +164,16 @@ fn a_suspicious_skill_is_added_only_with_approval() {
     space.ok("build").says("warning[suspicious-instruction]");
 }
 
+#[test]
+fn each_tool_is_shown_on_its_own_line_even_if_the_hosts_have_the_same_names() {
+    let (upstream, space) = upstream_and_project(CONFIG);
+    upstream
+        .edit("skills/docx/SKILL.md", "name:", "allowed-tools: [a.org, b.org]\nname:")
+        .edit("skills/docx/SKILL.md", "the letter.", "to https://a.org and https://b.org")
+        .commit();
+    space.ok("add acme/kit --skill docx").says("  tools       a.org\n  tools       b.org\n");
+}
+
 #[cfg(unix)]
 #[test]
 fn someone_elses_skill_cannot_steer_the_build_or_reach_the_projects_files() {
