@@ -30,24 +30,32 @@ pub fn fetch(
     let target_packs = config.targets.values().flat_map(|target| target.packs.iter().flatten());
     for written in config.packs.iter().chain(target_packs) {
         // A git pack without a `rev` is reported by the build.
-        let Some(pack) = GitPack::of(written).filter(|pack| new.pin(pack).is_none()) else {
-            continue;
-        };
-        let is_same_revision = |pin: &&Pin| pin.git == pack.git && pin.rev == pack.rev;
-        let pin = match (policy, old.pin(&pack)) {
-            (PinPolicy::Keep, Some(pinned)) => {
-                restore(tree.root(), pinned).map(|()| pinned.clone())
-            }
-            // Only its list of skills may have changed, which does not move the pin.
-            (PinPolicy::Keep, None) => {
-                let commit = old.packs.iter().find(is_same_revision).map(|pin| &pin.commit);
-                download(tree.root(), &pack, commit.unwrap_or(&pack.rev))
-            }
-            (PinPolicy::Update, _) => download(tree.root(), &pack, &pack.rev),
-        };
-        new.packs.push(pin.map_err(|error| error.at(&written.span))?);
+        let Some(pack) = GitPack::of(written) else { continue };
+        // Several targets may name the same pack.
+        if new.pin(&pack).is_none() {
+            let pin = fetch_pack(tree.root(), &pack, old, policy);
+            new.packs.push(pin.map_err(|error| error.at(&written.span))?);
+        }
     }
     Ok(new)
+}
+
+fn fetch_pack(
+    project: &Path,
+    pack: &GitPack,
+    old: &PackLockFile,
+    policy: PinPolicy,
+) -> Result<Pin> {
+    if policy == PinPolicy::Update {
+        return download(project, pack, &pack.rev);
+    }
+    if let Some(pinned) = old.pin(pack) {
+        restore(project, pinned)?;
+        return Ok(pinned.clone());
+    }
+    // If only its list of skills has changed, the pack stays at the commit that is pinned.
+    let same_rev = old.packs.iter().find(|pin| pin.git == pack.git && pin.rev == pack.rev);
+    download(project, pack, same_rev.map_or(&pack.rev, |pin| &pin.commit))
 }
 
 /// Fetches what kf.lock pinned at another commit, so that `kfc diff --base` can compile it.

@@ -80,11 +80,8 @@ fn fetched_copy(
     let lock_file = PackLockFile::load(tree)?;
     let Some(pin) = lock_file.pin(&pack) else {
         let what = if pack.skills.is_empty() { "" } else { "these skills of " };
-        return Err(needs_fetch(format!(
-            "{} does not pin {what}{url} at `{}`",
-            lock::FILE,
-            pack.rev
-        )));
+        let message = format!("{} does not pin {what}{url} at `{}`", lock::FILE, pack.rev);
+        return Err(needs_fetch(message));
     };
     match store::state_of(pin, project) {
         CopyState::Intact => Ok(pin.folder(project)),
@@ -110,6 +107,7 @@ fn at_path(tree: &mut Tree, path: &str, wanted: &Spanned<Short<PackRef>>) -> Res
         .hint("give the pack's folder, relative to kf.yaml"))
 }
 
+/// The first of the [`marker_files`] that `folder` lacks.
 fn missing_file(tree: &Tree, folder: &RelPath, wanted: &PackRef) -> Option<RelPath> {
     marker_files(wanted).into_iter().find(|file| !tree.exists(&folder.join(file)))
 }

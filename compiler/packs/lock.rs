@@ -27,7 +27,7 @@ pub struct PackLockFile {
 pub struct GitPack {
     pub git: String,
     pub rev: String,
-    /// From the top of the repository. If there are any, only these folders are kept.
+    /// Folders, from the top of the repository. If there are any, only they are kept.
     pub skills: Vec<RelPath>,
 }
 
@@ -39,9 +39,9 @@ pub struct Pin {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skills: Vec<RelPath>,
     pub commit: String,
-    /// Of every file's path and bytes.
+    /// The hash of every file's path and bytes.
     pub hash: Digest,
-    /// kfc 0.1.0 did not record this.
+    /// What the pack may do. kfc 0.1.0 did not record this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub may: Option<PackPowers>,
 }
@@ -82,7 +82,7 @@ impl PackLockFile {
             .map_err(|error| Diagnostic::io("write", FILE, error))
     }
 
-    /// For a build that is tried before this is saved.
+    /// The file in memory, so that a build can be tried before it is saved.
     pub fn as_draft(&self) -> DraftFiles {
         DraftFiles::new([(RelPath::fixed(FILE), DraftFile::plain(self.text()))].into())
     }

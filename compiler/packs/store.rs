@@ -19,7 +19,9 @@ pub enum CopyState {
     Intact,
 }
 
-/// Takes `pack` from the `files` of `commit`, which may be moved away, and returns its pin.
+/// Stores `pack` from the folder `files`, a checkout of `commit`, and returns its pin.
+///
+/// A whole pack is moved and not copied, so `files` may be gone afterwards.
 pub fn keep(project: &Path, pack: &GitPack, commit: &str, files: &Path) -> Result<Pin> {
     let cannot_keep = |error| Diagnostic::io("keep a copy of", &pack.git, error);
     let scratch = scratch_folder(project).map_err(cannot_keep)?;
@@ -61,10 +63,14 @@ pub fn vouch_for(pin: &Pin, project: &Path) {
     }
 }
 
-/// It covers each file's inode and time of change, so a cloned repository cannot forge one.
+/// A hash of the pin and of each file's stamp. `None` if there is no copy.
+///
+/// A stamp has the file's inode and time of change, so a cloned repository cannot forge a voucher.
 fn voucher(pin: &Pin, project: &Path) -> Option<String> {
     let entries = Tree::new(&pin.folder(project)).ok()?.walk(&RelPath::default());
-    let stamps: Vec<_> = entries.into_iter().flatten().map(|it| (it.path, it.stamp)).collect();
+    // What a walk refuses is left out, as it is from the content's hash.
+    let files = entries.into_iter().flatten();
+    let stamps: Vec<_> = files.map(|file| (file.path, file.stamp)).collect();
     Some(Digest::of_value(&(pin.hash, stamps)).to_string())
 }
 
@@ -110,7 +116,7 @@ fn content_hash(folder: &Path) -> Result<Digest, Unreadable> {
     Ok(Digest::of_value(&files))
 }
 
-/// Beside the fetched packs, since a rename cannot cross file systems.
+/// A temporary folder beside the fetched packs, since a rename cannot cross file systems.
 pub fn scratch_folder(project: &Path) -> io::Result<TempDir> {
     let packs = local::folder(&local::dir(project)?.join(PACKS_FOLDER))?;
     tempfile::tempdir_in(packs)
