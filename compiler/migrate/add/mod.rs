@@ -5,10 +5,12 @@
 mod audit;
 mod collection;
 pub mod foreign_locks;
+mod installed_copies;
 mod origin;
 mod pack_list;
 mod pin;
 mod remove;
+mod skills_item;
 mod take;
 mod update;
 

@@ -5,14 +5,14 @@ use std::path::Path;
 use serde_json::{Value as Json, json};
 
 use super::audit::powers_of;
-use super::origin::OriginPlace;
+use super::skills_item::SkillsItem;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::engine::manifest::Manifest;
 use crate::engine::{Planned, Session};
 use crate::files::atomic::{self, FileMode};
 use crate::files::{RelPath, Tree};
 use crate::migrate::config_edit;
-use crate::packs::{self, GitPack, PackLockFile, Pin};
+use crate::packs::{self, PackLockFile, Pin};
 use crate::source::config;
 use crate::source::project::{Project, ProjectLock};
 use crate::source::target::LoadRequest;
@@ -25,43 +25,6 @@ pub struct PackList {
     pub lock_file: PackLockFile,
     text: String,
     _lock: Option<ProjectLock>,
-}
-
-/// An item of `packs` that lists skills.
-#[derive(Clone)]
-pub struct SkillsItem {
-    pub place: OriginPlace,
-    pub rev: String,
-    pub skills: Vec<RelPath>,
-}
-
-impl SkillsItem {
-    pub fn read(item: &Json) -> Option<Self> {
-        let place = match (item["git"].as_str(), item["path"].as_str()) {
-            (Some(url), None) => OriginPlace::Repository(url.into()),
-            (None, Some(path)) => OriginPlace::Folder(path.into()),
-            _ => return None,
-        };
-        let rev = item["rev"].as_str().map_or_else(|| item["rev"].to_string(), Into::into);
-        let listed = item["skills"]
-            .as_array()
-            .map_or(std::slice::from_ref(item.get("skills")?), Vec::as_slice);
-        let skills = listed.iter().filter_map(|path| RelPath::new(path.as_str()?)).collect();
-        Some(Self { place, rev, skills })
-    }
-
-    pub fn git_pack(&self) -> Option<GitPack> {
-        let OriginPlace::Repository(url) = &self.place else { return None };
-        Some(GitPack { git: url.clone(), rev: self.rev.clone(), skills: self.skills.clone() })
-    }
-
-    fn to_json(&self) -> Json {
-        let skills: Vec<_> = self.skills.iter().map(RelPath::to_string).collect();
-        match &self.place {
-            OriginPlace::Repository(url) => json!({"git": url, "rev": self.rev, "skills": skills}),
-            OriginPlace::Folder(path) => json!({"path": path, "skills": skills}),
-        }
-    }
 }
 
 impl PackList {

@@ -3,25 +3,21 @@
 //! `npx skills` records no commit, so the repository's history is searched for the installed text.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use super::collection::SkillCollection;
 use super::foreign_locks::{InstalledSkill, broken_locks, installed_skills};
+use super::installed_copies::{CopyFinder, files_in, remove_copies};
 use super::origin::OriginPlace;
-use super::pack_list::{PackList, SkillsItem};
+use super::pack_list::PackList;
+use super::skills_item::SkillsItem;
 use super::take::DEFAULT_REV;
-use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
-use crate::engine::{Ledger, back_up};
+use crate::diagnostic::{Diagnostics, Result, rules};
 use crate::files::{RelPath, Tree};
 use crate::packs::{self, repository_name};
 use crate::process::git_clone::ScratchClone;
-use crate::source::discover::SKILL_FILE;
-use crate::source::module::Kind;
-use crate::source::native::{Clients, Generated};
-use crate::source::starter;
 
 #[derive(Default, Serialize)]
 pub struct PinnedSkills {
@@ -143,53 +139,4 @@ fn find_upstream(
         return Err(rules::MISSING_FILE.says(format!("{} no longer has {folder}", skill.url)));
     }
     Ok(UpstreamSkill { commit, folder })
-}
-
-/// Finds the folders and links that an installer has made for a skill.
-struct CopyFinder<'t> {
-    tree: &'t Tree,
-    skill_folders: BTreeSet<RelPath>,
-    generated: Ledger,
-}
-
-impl<'t> CopyFinder<'t> {
-    fn new(tree: &'t Tree) -> Result<Self> {
-        let clients = Clients::every(tree, &starter::free_root(tree.root()));
-        let places = clients.all().iter().flat_map(|binding| binding.own_places());
-        let mut skill_folders: BTreeSet<_> =
-            places.filter(|place| place.kind == Kind::Skill).map(|place| place.root()).collect();
-        // A folder that is a link to another holds no copies of its own.
-        skill_folders.retain(|folder| !tree.on_disk(folder).is_symlink());
-        Ok(Self { tree, skill_folders, generated: Ledger::of_project(tree.root())? })
-    }
-
-    fn copies_of(&self, name: &str) -> Vec<RelPath> {
-        // The name comes from a cloned file, and what it leads to is going to be removed.
-        let Some(name) = RelPath::new(name).filter(|path| path.parts().count() == 1) else {
-            return Vec::new();
-        };
-        let paths = self.skill_folders.iter().map(|folder| folder.join(&name));
-        let is_installed = |path: &RelPath| {
-            self.tree.find(&path.child(SKILL_FILE)).is_ok()
-                && !self.generated.covers(&path.child(SKILL_FILE))
-        };
-        paths.filter(is_installed).collect()
-    }
-}
-
-fn files_in(folder: &RelPath, tree: &Tree) -> Vec<RelPath> {
-    tree.walk(folder).into_iter().flatten().map(|entry| entry.path).collect()
-}
-
-fn remove_copies(copies: &[RelPath], tree: &Tree) -> Result<Option<PathBuf>> {
-    let files_of = |copy: &RelPath| {
-        if tree.on_disk(copy).is_symlink() { vec![copy.clone()] } else { files_in(copy, tree) }
-    };
-    let backups = back_up(tree.root(), &copies.iter().flat_map(files_of).collect::<Vec<_>>())?;
-    for copy in copies {
-        // This removes a link, and not what it leads to.
-        fs::remove_dir_all(tree.on_disk(copy))
-            .map_err(|error| Diagnostic::io("remove", copy, error))?;
-    }
-    Ok(backups)
 }

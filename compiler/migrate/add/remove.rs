@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::collection::OfferedSkill;
-use super::pack_list::{PackList, SkillsItem};
+use super::pack_list::PackList;
+use super::skills_item::SkillsItem;
 use crate::diagnostic::{Diagnostic, Result, rules, suggest};
 use crate::files::Tree;
 use crate::packs::{self, repository_name};
