@@ -11,7 +11,7 @@ use super::collection::SkillCollection;
 use super::foreign_locks::{InstalledSkill, broken_locks, installed_skills};
 use super::installed_copies::{CopyFinder, files_in, remove_copies};
 use super::origin::OriginPlace;
-use super::pack_list::PackList;
+use super::pack_list::{PackList, SkillFiles};
 use super::skills_item::SkillsItem;
 use super::take::DEFAULT_REV;
 use crate::diagnostic::{Diagnostics, Result, rules};
@@ -73,8 +73,8 @@ pub fn pin_installed(here: &Path) -> Result<PinnedSkills, Diagnostics> {
                     }
                 };
             if !list
-                .skills_items()
-                .any(|(_, item)| item.place == place && item.skills.contains(&folder))
+                .listed_skills()
+                .any(|it| it.item.place == place && it.item.skills.contains(&folder))
             {
                 by_commit.entry(commit).or_default().push(folder);
                 copies.extend(own_copies);
@@ -83,14 +83,10 @@ pub fn pin_installed(here: &Path) -> Result<PinnedSkills, Diagnostics> {
             }
         }
         for (commit, skills) in by_commit {
-            let files =
+            let folder =
                 clone.files_of(&commit).map_err(|error| packs::cannot_fetch(&url, &error))?;
-            list.put(
-                None,
-                &SkillsItem { place: place.clone(), rev: rev.clone(), skills },
-                &commit,
-                &files,
-            )?;
+            let item = SkillsItem { place: place.clone(), rev: rev.clone(), skills };
+            list.add(&item, &SkillFiles { folder, commit: Some(commit) })?;
         }
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::collection::OfferedSkill;
-use super::pack_list::PackList;
+use super::pack_list::{ListedSkills, PackList, SkillFiles};
 use super::skills_item::SkillsItem;
 use crate::diagnostic::{Diagnostic, Result, rules, suggest};
 use crate::files::Tree;
@@ -13,7 +13,7 @@ use crate::packs::{self, repository_name};
 pub fn remove(here: &Path, name: &str) -> Result<()> {
     let mut list = PackList::open(here)?;
     let mut known = Vec::new();
-    for (position, mut item) in list.skills_items().collect::<Vec<_>>() {
+    for ListedSkills { position, mut item } in list.listed_skills().collect::<Vec<_>>() {
         let folder = folder_of(&item, &list);
         let skills = read_skills(&item, &folder);
         let Some(skill) = skills.iter().position(|skill| skill.is_called(name)) else {
@@ -25,14 +25,14 @@ pub fn remove(here: &Path, name: &str) -> Result<()> {
             return list.save();
         }
 
-        let mut commit = String::new();
+        let mut commit = None;
         if item.git_pack().is_some() {
             let pin = list.pin_of(&item).ok_or_else(|| not_pinned(&item))?;
             packs::restore(list.tree.root(), pin)?;
-            commit.clone_from(&pin.commit);
+            commit = Some(pin.commit.clone());
         }
         item.skills.remove(skill);
-        list.put(Some(position), &item, &commit, &folder)?;
+        list.replace(position, &item, &SkillFiles { folder, commit })?;
         return list.save();
     }
 

@@ -1,13 +1,13 @@
 //! `kfc add`: works out what would be taken, so that it can be shown before it is saved.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Serialize;
 
 use super::audit::powers_of;
 use super::collection::{ChosenSkills, SkillCollection};
 use super::origin::{OriginPlace, SkillOrigin};
-use super::pack_list::PackList;
+use super::pack_list::{ListedSkills, PackList, SkillFiles};
 use super::skills_item::SkillsItem;
 use super::update::PackApproval;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
@@ -40,8 +40,7 @@ pub struct AddProposal {
 
 /// The files that skills are taken from.
 struct OriginFiles {
-    folder: PathBuf,
-    commit: Option<String>,
+    files: SkillFiles,
     /// The files go with it.
     _clone: Option<ScratchClone>,
 }
@@ -62,15 +61,16 @@ impl AddProposal {
         let is_same = |item: &SkillsItem| {
             item.place == place && rev.as_ref().is_none_or(|rev| item.rev == *rev)
         };
-        let (position, mut item) = match list.skills_items().find(|(_, item)| is_same(item)) {
-            Some((position, item)) => (Some(position), item),
+        let (position, mut item) = match list.listed_skills().find(|it| is_same(&it.item)) {
+            Some(ListedSkills { position, item }) => (Some(position), item),
             None => (
                 None,
                 SkillsItem { place, rev: rev.unwrap_or(DEFAULT_REV.into()), skills: Vec::new() },
             ),
         };
         let revision = list.pin_of(&item).map_or(&item.rev, |pin| &pin.commit);
-        let files = OriginFiles::get(list.tree.root(), &item.place, revision)?;
+        let OriginFiles { files, _clone } =
+            OriginFiles::get(list.tree.root(), &item.place, revision)?;
 
         let ChosenSkills { mut skills, left } = choose(&files, &item, &within, request.skills)?;
         skills.retain(|skill| !item.skills.contains(&skill.folder));
@@ -79,7 +79,10 @@ impl AddProposal {
         if !folders.is_empty() {
             may = powers_of(&files.folder, &folders)?;
             item.skills.extend(folders);
-            list.put(position, &item, files.commit.as_deref().unwrap_or_default(), &files.folder)?;
+            match position {
+                Some(position) => list.replace(position, &item, &files)?,
+                None => list.add(&item, &files)?,
+            }
             list.try_build(&[])?;
         }
         let skills = skills.into_iter().map(|skill| skill.name).collect();
@@ -106,17 +109,18 @@ impl AddProposal {
 impl OriginFiles {
     fn get(project: &Path, place: &OriginPlace, revision: &str) -> Result<Self> {
         let OriginPlace::Repository(url) = place else {
-            return Ok(Self { folder: project.join(place.as_str()), commit: None, _clone: None });
+            let files = SkillFiles { folder: project.join(place.as_str()), commit: None };
+            return Ok(Self { files, _clone: None });
         };
         let clone = packs::clone(project, url)?;
         let commit = clone.resolve(revision).map_err(|error| packs::cannot_fetch(url, &error))?;
         let folder = clone.files_of(&commit).map_err(|error| packs::cannot_fetch(url, &error))?;
-        Ok(Self { folder, commit: Some(commit), _clone: Some(clone) })
+        Ok(Self { files: SkillFiles { folder, commit: Some(commit) }, _clone: Some(clone) })
     }
 }
 
 fn choose(
-    files: &OriginFiles,
+    files: &SkillFiles,
     item: &SkillsItem,
     within: &RelPath,
     names: &[String],
