@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::Value as Json;
+
 use super::collection::OfferedSkill;
 use super::pack_list::{ListedSkills, PackList, SkillFiles};
 use super::skills_item::SkillsItem;
@@ -9,51 +11,56 @@ use crate::diagnostic::{Diagnostic, Result, rules, suggest};
 use crate::files::Tree;
 use crate::packs::{self, repository_name};
 
-/// The next build removes the output.
+/// `name` is tried as a skill first, and then as a pack. The next build removes the output.
 pub fn remove(here: &Path, name: &str) -> Result<()> {
     let mut list = PackList::open(here)?;
-    let mut known = Vec::new();
-    for ListedSkills { position, mut item } in list.listed_skills().collect::<Vec<_>>() {
-        let folder = folder_of(&item, &list);
-        let skills = read_skills(&item, &folder);
-        let Some(skill) = skills.iter().position(|skill| skill.is_called(name)) else {
-            known.extend(skills.into_iter().map(|skill| skill.name));
-            continue;
-        };
-        if item.skills.len() == 1 {
-            list.remove(position);
+    let mut skill_names = Vec::new();
+    for listed in list.listed_skills().collect::<Vec<_>>() {
+        let skills = read_skills(&listed.item, &folder_of(&listed.item, &list));
+        if let Some(index) = skills.iter().position(|skill| skill.is_called(name)) {
+            remove_skill(&mut list, listed, index)?;
             return list.save();
         }
-
-        let mut commit = None;
-        if item.git_pack().is_some() {
-            let pin = list.pin_of(&item).ok_or_else(|| not_pinned(&item))?;
-            packs::restore(list.tree.root(), pin)?;
-            commit = Some(pin.commit.clone());
-        }
-        item.skills.remove(skill);
-        list.replace(position, &item, &SkillFiles { folder, commit })?;
-        return list.save();
+        skill_names.extend(skills.into_iter().map(|skill| skill.name));
     }
 
-    let is_meant = |address: &str| {
-        let address = address.trim_end_matches('/').trim_end_matches(".git");
-        address == name || address.ends_with(&format!("/{name}"))
-    };
-    let before = list.items.len();
-    while let Some(position) = list.items.iter().position(|item| {
-        [item, &item["git"], &item["path"], &item["name"]]
-            .iter()
-            .filter_map(|it| it.as_str())
-            .any(is_meant)
-    }) {
+    if !list.items.iter().any(|item| is_pack_called(item, name)) {
+        let error = rules::USAGE.says(format!("`packs` in kf.yaml has no skill or pack `{name}`"));
+        return Err(error.hint(suggest(name, skill_names)));
+    }
+    // One repository may be listed several times, each at another revision.
+    while let Some(position) = list.items.iter().position(|item| is_pack_called(item, name)) {
         list.remove(position);
     }
-    if list.items.len() == before {
-        let error = rules::USAGE.says(format!("`packs` in kf.yaml has no skill or pack `{name}`"));
-        return Err(error.hint(suggest(name, known)));
-    }
     list.save()
+}
+
+/// Removes the item's skill at `index`. The others stay at the commit that is pinned.
+fn remove_skill(list: &mut PackList, listed: ListedSkills, index: usize) -> Result<()> {
+    let ListedSkills { position, mut item } = listed;
+    if item.skills.len() == 1 {
+        list.remove(position);
+        return Ok(());
+    }
+
+    let mut files = SkillFiles { folder: folder_of(&item, list), commit: None };
+    if item.git_pack().is_some() {
+        // The new pin is made from the old one's copy, so that has to be intact.
+        let pin = list.pin_of(&item).ok_or_else(|| not_pinned(&item))?;
+        packs::restore(list.tree.root(), pin)?;
+        files.commit = Some(pin.commit.clone());
+    }
+    item.skills.remove(index);
+    list.replace(position, &item, &files)
+}
+
+/// A pack answers to its name, its URL or its path, and to their last parts, such as `OWNER/REPO`.
+fn is_pack_called(item: &Json, name: &str) -> bool {
+    let spellings = [item, &item["git"], &item["path"], &item["name"]];
+    spellings.into_iter().filter_map(Json::as_str).any(|address| {
+        let address = address.trim_end_matches('/').trim_end_matches(".git");
+        address == name || address.ends_with(&format!("/{name}"))
+    })
 }
 
 fn folder_of(item: &SkillsItem, list: &PackList) -> PathBuf {

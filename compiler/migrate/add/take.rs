@@ -20,7 +20,7 @@ pub const DEFAULT_REV: &str = "HEAD";
 
 pub struct AddRequest<'a> {
     pub source: &'a str,
-    /// With none, all are meant.
+    /// Names of skills or plugins. Empty means every skill.
     pub skills: &'a [String],
     pub rev: Option<&'a str>,
 }
@@ -28,20 +28,28 @@ pub struct AddRequest<'a> {
 #[derive(Serialize)]
 pub struct AddProposal {
     pub source: String,
-    /// `None` for a folder that is no repository.
+    /// `None` for a folder that is not a repository.
     pub commit: Option<String>,
-    /// The names of those that the project does not have yet.
+    /// The names of the chosen skills that the project does not have yet.
     pub skills: Vec<String>,
     pub may: PackPowers,
+    /// What is not taken, each in a sentence.
     pub left: Vec<String>,
     #[serde(skip)]
     list: PackList,
 }
 
+/// The item of `packs` that is to list the new skills.
+struct ReceivingItem {
+    item: SkillsItem,
+    /// `None` if kf.yaml does not have the item yet.
+    position: Option<usize>,
+}
+
 /// The files that skills are taken from.
 struct OriginFiles {
     files: SkillFiles,
-    /// The files go with it.
+    /// Dropping the clone deletes the files.
     _clone: Option<ScratchClone>,
 }
 
@@ -49,25 +57,9 @@ impl AddProposal {
     /// It writes nothing but the download, under `.kf`.
     pub fn new(here: &Path, request: &AddRequest<'_>) -> Result<Self, Diagnostics> {
         let mut list = PackList::open(here)?;
-        let SkillOrigin { place, rev, within } =
-            SkillOrigin::parse(request.source, here, list.tree.root())?;
-        let rev = request.rev.map(Into::into).or(rev);
-        if rev.is_some() && matches!(place, OriginPlace::Folder(_)) {
-            let error = rules::USAGE.says(format!("{} is no repository", place.as_str()));
-            return Err(error.hint("leave out `--rev`").into());
-        }
-
+        let SkillOrigin { place, rev, within } = request.origin(here, list.tree.root())?;
+        let ReceivingItem { mut item, position } = ReceivingItem::find(&list, place, rev);
         // More skills from a repository that is pinned already come from the same commit.
-        let is_same = |item: &SkillsItem| {
-            item.place == place && rev.as_ref().is_none_or(|rev| item.rev == *rev)
-        };
-        let (position, mut item) = match list.listed_skills().find(|it| is_same(&it.item)) {
-            Some(ListedSkills { position, item }) => (Some(position), item),
-            None => (
-                None,
-                SkillsItem { place, rev: rev.unwrap_or(DEFAULT_REV.into()), skills: Vec::new() },
-            ),
-        };
         let revision = list.pin_of(&item).map_or(&item.rev, |pin| &pin.commit);
         let OriginFiles { files, _clone } =
             OriginFiles::get(list.tree.root(), &item.place, revision)?;
@@ -106,6 +98,33 @@ impl AddProposal {
     }
 }
 
+impl AddRequest<'_> {
+    /// `--rev` wins over a revision that is part of the source.
+    fn origin(&self, here: &Path, project: &Path) -> Result<SkillOrigin> {
+        let mut origin = SkillOrigin::parse(self.source, here, project)?;
+        let Some(rev) = self.rev else { return Ok(origin) };
+        if let OriginPlace::Folder(path) = &origin.place {
+            let error = rules::USAGE.says(format!("{path} is no repository"));
+            return Err(error.hint("leave out `--rev`"));
+        }
+        origin.rev = Some(rev.into());
+        Ok(origin)
+    }
+}
+
+impl ReceivingItem {
+    /// Without a `rev`, any item for the same place will do.
+    fn find(list: &PackList, place: OriginPlace, rev: Option<String>) -> Self {
+        for ListedSkills { position, item } in list.listed_skills() {
+            if item.place == place && rev.as_ref().is_none_or(|rev| item.rev == *rev) {
+                return Self { item, position: Some(position) };
+            }
+        }
+        let rev = rev.unwrap_or(DEFAULT_REV.into());
+        Self { item: SkillsItem { place, rev, skills: Vec::new() }, position: None }
+    }
+}
+
 impl OriginFiles {
     fn get(project: &Path, place: &OriginPlace, revision: &str) -> Result<Self> {
         let OriginPlace::Repository(url) = place else {
@@ -127,13 +146,15 @@ fn choose(
 ) -> Result<ChosenSkills> {
     let source = item.place.as_str();
     let tree = Tree::new(&files.folder).map_err(|error| Diagnostic::io("read", source, error))?;
-    let chosen = SkillCollection::find(&tree, within, repository_name(source)).choose(names);
-    let chosen = chosen.map_err(|error| match &files.commit {
-        Some(commit) if !item.skills.is_empty() => {
-            let message = format!("{}, at the pinned commit {commit:.7}", error.message);
-            Diagnostic { message, ..error }
+    let collection = SkillCollection::find(&tree, within, repository_name(source));
+    let chosen = collection.choose(names).map_err(|mut error| {
+        // The skill may well exist upstream, but be newer than the project's pin.
+        if let Some(commit) = &files.commit
+            && !item.skills.is_empty()
+        {
+            error.message += &format!(", at the pinned commit {commit:.7}");
         }
-        _ => error,
+        error
     })?;
     if chosen.skills.is_empty() {
         let hint =
