@@ -31,28 +31,36 @@ impl<'t> CopyFinder<'t> {
     }
 
     pub fn copies_of(&self, name: &str) -> Vec<RelPath> {
-        // The name comes from a cloned file, and what it leads to is going to be removed.
+        // The name comes from a lock file that anyone may have written, and the copies are going to
+        // be removed. So it must be one folder's name, and not a path.
         let Some(name) = RelPath::new(name).filter(|path| path.parts().count() == 1) else {
             return Vec::new();
         };
         let paths = self.skill_folders.iter().map(|folder| folder.join(&name));
         let is_installed = |path: &RelPath| {
-            self.tree.find(&path.child(SKILL_FILE)).is_ok()
-                && !self.generated.covers(&path.child(SKILL_FILE))
+            let file = path.child(SKILL_FILE);
+            self.tree.find(&file).is_ok() && !self.generated.covers(&file)
         };
         paths.filter(is_installed).collect()
     }
 }
 
+/// What a walk refuses, such as a link that leads out of the project, is left out.
 pub fn files_in(folder: &RelPath, tree: &Tree) -> Vec<RelPath> {
     tree.walk(folder).into_iter().flatten().map(|entry| entry.path).collect()
 }
 
+/// Backs the copies up first, and returns the folder that holds the backups.
 pub fn remove_copies(copies: &[RelPath], tree: &Tree) -> Result<Option<PathBuf>> {
-    let files_of = |copy: &RelPath| {
-        if tree.on_disk(copy).is_symlink() { vec![copy.clone()] } else { files_in(copy, tree) }
-    };
-    let backups = back_up(tree.root(), &copies.iter().flat_map(files_of).collect::<Vec<_>>())?;
+    let mut files = Vec::new();
+    for copy in copies {
+        if tree.on_disk(copy).is_symlink() {
+            files.push(copy.clone());
+        } else {
+            files.extend(files_in(copy, tree));
+        }
+    }
+    let backups = back_up(tree.root(), &files)?;
     for copy in copies {
         // This removes a link, and not what it leads to.
         fs::remove_dir_all(tree.on_disk(copy))
