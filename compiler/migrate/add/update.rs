@@ -1,4 +1,4 @@
-//! `kfc fetch`: saves new pins only if their packs may do no more than before, or that is approved.
+//! `kfc fetch`: pins the packs, but needs approval before one may do more than it could.
 
 use std::path::Path;
 
@@ -30,6 +30,7 @@ pub struct FetchReport {
     pub diagnostics: Diagnostics,
 }
 
+/// A pack that is new, or that may do more than it could.
 #[derive(Serialize)]
 pub struct WiderPack {
     pub git: String,
@@ -48,33 +49,17 @@ pub fn fetch(
     let old = PackLockFile::load(&tree)?;
     let mut new = packs::fetch(&tree, &old, policy)?;
 
-    let mut report = FetchReport::default();
-    let mut needs_approval = false;
-    for pin in &mut new.packs {
-        if let Some(same) =
-            old.pin(&pin.pack()).filter(|it| it.commit == pin.commit && it.hash == pin.hash)
-        {
-            pin.may.clone_from(&same.may);
-            continue;
-        }
-        let may = powers_of(&pin.folder(project), &pin.skills)?;
-        let earlier: Vec<_> = old.packs.iter().filter(|old| old.git == pin.git).collect();
-        let wider = earlier
-            .iter()
-            .fold(may.clone(), |wider, old| wider.beyond(&approved_for(old, project)));
-        if !wider.is_empty() {
-            // A pack's first fetch is what writing it into kf.yaml asked for.
-            needs_approval |= !earlier.is_empty();
-            report.wider.push(WiderPack { git: pin.git.clone(), may: wider });
-        }
-        pin.may = Some(may);
-    }
+    let wider = record_powers(&mut new, &old, project)?;
+    // A first fetch needs no approval, since the user has just written the pack into kf.yaml.
+    let was_pinned = |pack: &WiderPack| old.packs.iter().any(|pin| pin.git == pack.git);
+    let needs_approval = wider.iter().any(was_pinned);
 
+    let mut report = FetchReport { wider, ..FetchReport::default() };
     if policy == PinPolicy::Update && new != old && !old.packs.is_empty() {
-        report.files = compiled_changes(project, &old, &new).unwrap_or_else(|errors| {
-            report.diagnostics.push(no_diff(&errors));
-            Vec::new()
-        });
+        match compiled_changes(project, &old, &new) {
+            Ok(files) => report.files = files,
+            Err(errors) => report.diagnostics.push(cannot_compare(&errors)),
+        }
     }
     if needs_approval && approval == PackApproval::Withheld {
         let error =
@@ -87,11 +72,44 @@ pub fn fetch(
     Ok(FetchReport { packs: new.packs, ..report })
 }
 
-/// A pin from kfc 0.1.0 has no record, so its files are read. If they are gone, nothing is approved.
+/// Fills in what each of the `new` pins may do, and returns the packs for which that has grown.
+fn record_powers(
+    new: &mut PackLockFile,
+    old: &PackLockFile,
+    project: &Path,
+) -> Result<Vec<WiderPack>> {
+    let mut wider = Vec::new();
+    for pin in &mut new.packs {
+        if let Some(before) = old.pin(&pin.pack())
+            && before.commit == pin.commit
+            && before.hash == pin.hash
+        {
+            pin.may.clone_from(&before.may);
+            continue;
+        }
+
+        let may = powers_of(&pin.folder(project), &pin.skills)?;
+        // An approval holds for the whole repository, whatever the `rev` and the skills were.
+        let mut gained = may.clone();
+        for earlier in old.packs.iter().filter(|earlier| earlier.git == pin.git) {
+            gained = gained.beyond(&approved_for(earlier, project));
+        }
+        if !gained.is_empty() {
+            wider.push(WiderPack { git: pin.git.clone(), may: gained });
+        }
+        pin.may = Some(may);
+    }
+    Ok(wider)
+}
+
 fn approved_for(pin: &Pin, project: &Path) -> PackPowers {
-    let read =
-        || packs::restore(project, pin).and_then(|()| powers_of(&pin.folder(project), &pin.skills));
-    pin.may.clone().unwrap_or_else(|| read().unwrap_or_default())
+    if let Some(may) = &pin.may {
+        return may.clone();
+    }
+    // A pin from kfc 0.1.0 has no record, so its files are read. If they can no longer be had,
+    // nothing counts as approved, and the user is shown all that the pack may do.
+    let restored = packs::restore(project, pin);
+    restored.and_then(|()| powers_of(&pin.folder(project), &pin.skills)).unwrap_or_default()
 }
 
 fn compiled_changes(
@@ -109,9 +127,9 @@ fn compiled_changes(
     between_versions(&open(old)?, &open(new)?)
 }
 
-/// The update itself may be what mends a project that does not build.
-fn no_diff(errors: &Diagnostics) -> Diagnostic {
-    let reason = errors.iter().next().map(|error| error.message.as_str()).unwrap_or_default();
+/// This is only a note, since the update may be what mends a project that does not build.
+fn cannot_compare(errors: &Diagnostics) -> Diagnostic {
+    let reason = errors.iter().next().map_or("", |error| &error.message);
     let note =
         rules::PACK_LOCK.says(format!("the output before and after cannot be compared: {reason}"));
     note.hint("run `kfc diff` before you build").into_note()
