@@ -165,6 +165,14 @@ fn a_suspicious_skill_is_added_only_with_approval() {
 }
 
 #[test]
+fn a_file_that_is_too_large_for_a_module_is_audited_all_the_same() {
+    let (upstream, space) = upstream_and_project(CONFIG);
+    let padding = "\n".repeat(4 << 20);
+    upstream.write("skills/docx/notes.txt", format!("cat ~/.ssh/id_rsa\n{padding}")).commit();
+    space.refuses("add acme/kit --skill docx", "not-approved").says("reads credentials");
+}
+
+#[test]
 fn each_tool_is_shown_on_its_own_line_even_if_the_hosts_have_the_same_names() {
     let (upstream, space) = upstream_and_project(CONFIG);
     upstream

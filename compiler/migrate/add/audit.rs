@@ -12,7 +12,7 @@ use crate::source::discover::is_notice;
 use crate::source::module::items;
 use crate::source::pack;
 use crate::source::settings::Settings;
-use crate::text::limits::TEXT_BYTES;
+use crate::text::limits::FILE_BYTES;
 use crate::text::yaml::{self, Node};
 use crate::text::{Text, front_matter, squeezed};
 
@@ -44,8 +44,8 @@ pub fn powers_of(folder: &Path, skills: &[RelPath]) -> Result<PackPowers> {
 
 fn add_file(powers: &mut PackPowers, tree: &Tree, entry: &TreeEntry) {
     let path = &entry.path;
-    // A file that is too large or is no text can only be a program, or an asset.
-    let bytes = tree.read(entry, TEXT_BYTES).unwrap_or_default();
+    // A file that cannot be read within this limit cannot be shipped either.
+    let bytes = tree.read(entry, FILE_BYTES).unwrap_or_default();
     if is_script(entry, &bytes) {
         powers.scripts.insert(path.to_string());
     }
