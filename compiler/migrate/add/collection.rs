@@ -11,7 +11,7 @@ use crate::text::yaml::Node;
 use crate::text::{Text, front_matter};
 
 const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
-/// The parts of a plugin that are no skill.
+/// The parts of a plugin other than its skills.
 const OTHER_PARTS: [&str; 5] = ["hooks/hooks.json", ".mcp.json", "agents", "commands", "pack.yaml"];
 
 #[derive(Clone)]
@@ -24,7 +24,7 @@ pub struct OfferedSkill {
 
 pub struct SkillCollection<'t> {
     tree: &'t Tree,
-    /// Those that the repository publishes come first, and then those nearest its top.
+    /// Published skills come first, and among equals those nearest the repository's top.
     skills: Vec<OfferedSkill>,
 }
 
@@ -36,21 +36,25 @@ pub struct ChosenSkills {
 }
 
 impl OfferedSkill {
-    /// `fallback` names a skill at the top of its repository that does not name itself.
+    /// A skill named after its folder, or `fallback` if it is at the top of its repository.
     pub fn unread(folder: &RelPath, fallback: &str) -> Self {
         let name = if folder.is_root() { fallback } else { folder.name() };
         Self { folder: folder.clone(), name: name.into(), fault: None }
     }
 
+    /// Like [`Self::unread`], but a `name` in the front matter wins.
     pub fn read(tree: &Tree, folder: &RelPath, fallback: &str) -> Self {
         let mut faults = Diagnostics::default();
         let text = Text::read(tree, &folder.child(SKILL_FILE), &mut faults);
         let keys =
             faults.ok_or_report(text).map(|text| front_matter::parse(&text, &mut faults).keys);
         let stated = keys.as_ref().and_then(|keys| keys.get("name")).and_then(Node::text);
-        let name = stated.map_or_else(|| Self::unread(folder, fallback).name, Into::into);
-        let fault = faults.into_iter().find(Diagnostic::is_error).map(|fault| fault.message);
-        Self { folder: folder.clone(), name, fault }
+        let mut skill = Self::unread(folder, fallback);
+        if let Some(name) = stated {
+            skill.name = name.into();
+        }
+        skill.fault = faults.into_iter().find(Diagnostic::is_error).map(|fault| fault.message);
+        skill
     }
 
     pub fn is_called(&self, name: &str) -> bool {
@@ -65,64 +69,80 @@ impl OfferedSkill {
     }
 }
 
+impl ChosenSkills {
+    /// Takes the skill, or else says why not. Asking for one skill twice is no fault.
+    fn add(&mut self, skill: &OfferedSkill) {
+        let folder = &skill.folder;
+        if let Some(taken) = self.skills.iter().find(|taken| taken.name == skill.name) {
+            if taken.folder != *folder {
+                self.left.push(format!("{folder} has the same name as {}", taken.folder));
+            }
+        } else if let Some(fault) = &skill.fault {
+            self.left.push(format!("{folder} cannot be read: {fault}"));
+        } else {
+            self.skills.push(skill.clone());
+        }
+    }
+}
+
 impl<'t> SkillCollection<'t> {
     pub fn find(tree: &'t Tree, within: &RelPath, fallback: &str) -> Self {
+        // What a walk refuses, such as a link that leads out, could not be taken anyway.
         let files = tree.walk(within).into_iter().flatten().map(|entry| entry.path);
         let folders: HashSet<_> =
             files.filter(|path| path.name() == SKILL_FILE).map(|path| path.parent()).collect();
-        // A skill within a skill is part of it. One at the very top is more often an index.
+        // A skill within another is part of it, unless the outer one is at the repository's top.
+        // That one is more often an index of the rest.
         let outermost = folders.iter().filter(|folder| {
             folder.ancestors().all(|above| above.is_root() || !folders.contains(&above))
         });
         let mut skills: Vec<_> =
             outermost.map(|folder| OfferedSkill::read(tree, folder, fallback)).collect();
-        skills.sort_by_cached_key(|it| {
-            (!it.is_published(), it.folder.parts().count(), it.folder.clone())
+        skills.sort_by_cached_key(|skill| {
+            (!skill.is_published(), skill.folder.parts().count(), skill.folder.clone())
         });
         Self { tree, skills }
     }
 
-    /// Each of `names` is a skill's name or folder, or a plugin. With none, all are meant.
+    /// Each of `names` is a skill's name or folder, or a plugin. No names means every skill.
     pub fn choose(&self, names: &[String]) -> Result<ChosenSkills> {
-        let mut asked = Vec::new();
+        let mut asked = if names.is_empty() { self.by_default() } else { Vec::new() };
         for name in names {
             asked.extend(self.called(name)?);
         }
-        if names.is_empty() {
-            let publishes = self.skills.iter().any(OfferedSkill::is_published);
-            asked.extend(self.skills.iter().filter(|skill| skill.is_published() || !publishes));
-            // The skill at the top would bring all the others a second time.
-            if asked.len() > 1 {
-                asked.retain(|skill| !skill.folder.is_root());
-            }
-        }
-
         let mut chosen = ChosenSkills::default();
         for skill in asked {
-            match (chosen.skills.iter().find(|taken| taken.name == skill.name), &skill.fault) {
-                (Some(taken), _) if taken.folder == skill.folder => {}
-                (Some(taken), _) => chosen
-                    .left
-                    .push(format!("{} has the same name as {}", skill.folder, taken.folder)),
-                (None, Some(fault)) => {
-                    chosen.left.push(format!("{} cannot be read: {fault}", skill.folder))
-                }
-                (None, None) => chosen.skills.push(skill.clone()),
-            }
+            chosen.add(skill);
         }
         chosen.left.extend(self.other_parts_beside(&chosen.skills));
         Ok(chosen)
     }
 
+    /// The published skills, or all of them if the repository publishes none.
+    fn by_default(&self) -> Vec<&OfferedSkill> {
+        let mut skills: Vec<_> = self.published().collect();
+        if skills.is_empty() {
+            skills.extend(&self.skills);
+        }
+        // The skill at the top would bring all the others a second time.
+        if skills.len() > 1 {
+            skills.retain(|skill| !skill.folder.is_root());
+        }
+        skills
+    }
+
+    fn published(&self) -> impl Iterator<Item = &OfferedSkill> {
+        self.skills.iter().filter(|skill| skill.is_published())
+    }
+
+    /// The one skill of this name, or else the skills of the plugin of this name.
     fn called(&self, name: &str) -> Result<Vec<&OfferedSkill>> {
         let namesakes: Vec<_> = self.skills.iter().filter(|skill| skill.is_called(name)).collect();
         let Some((&first, others)) = namesakes.split_first() else { return self.in_plugin(name) };
-        let text_of = |skill: &OfferedSkill| {
-            Text::read_plain(self.tree, &skill.folder.child(SKILL_FILE))
-                .ok()
-                .map(|it| it.as_str().to_owned())
+        let is_rival = |other: &&OfferedSkill| {
+            other.is_published() && self.text_of(other) != self.text_of(first)
         };
-        if others.iter().all(|other| !other.is_published() || text_of(other) == text_of(first)) {
+        if !others.iter().any(is_rival) {
             return Ok(vec![first]);
         }
         let folders = listed(namesakes.iter().map(|skill| &skill.folder));
@@ -131,8 +151,14 @@ impl<'t> SkillCollection<'t> {
             .hint("give `--skill` one of those folders"))
     }
 
+    /// `None` if the skill cannot be read, which its `fault` says already.
+    fn text_of(&self, skill: &OfferedSkill) -> Option<String> {
+        let text = Text::read_plain(self.tree, &skill.folder.child(SKILL_FILE)).ok()?;
+        Some(text.as_str().to_owned())
+    }
+
     fn in_plugin(&self, name: &str) -> Result<Vec<&OfferedSkill>> {
-        // Most repositories are no marketplace.
+        // Most repositories are not a marketplace. Then, as with a broken one, no plugin is found.
         let marketplace = read_json(self.tree, &RelPath::fixed(MARKETPLACE)).unwrap_or_default();
         let mut plugins = marketplace["plugins"].as_array().into_iter().flatten();
         let Some(plugin) = plugins.find(|plugin| plugin["name"] == name) else {
@@ -148,6 +174,7 @@ impl<'t> SkillCollection<'t> {
                 .hint(format!("run `kfc add {address}`")));
         };
 
+        // A plugin that lists no skills has all those in its folder.
         let listed = plugin["skills"].as_array().into_iter().flatten();
         let mut folders: Vec<_> =
             listed.filter_map(|path| folder.resolve(path.as_str()?)).collect();
@@ -156,11 +183,12 @@ impl<'t> SkillCollection<'t> {
         }
         let is_its_own =
             |skill: &&OfferedSkill| folders.iter().any(|it| skill.folder.is_within(it));
-        Ok(self.skills.iter().filter(|skill| skill.is_published()).filter(is_its_own).collect())
+        Ok(self.published().filter(is_its_own).collect())
     }
 
     /// A plugin's skills may count on its hooks or servers, so the user must know of them.
     fn other_parts_beside(&self, skills: &[OfferedSkill]) -> Option<String> {
+        // A plugin keeps each skill in `skills/NAME`.
         let mut plugins: Vec<_> =
             skills.iter().map(|skill| skill.folder.parent().parent()).collect();
         plugins.dedup();

@@ -1,5 +1,7 @@
 //! Reads from other installers' lock files where each installed skill came from.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value as Json;
 
 use super::origin::{OriginPlace, SkillOrigin};
@@ -13,7 +15,7 @@ const RULESYNC_LOCK: &str = "rulesync.lock";
 const APM_LOCK: &str = "apm.lock.yaml";
 
 pub struct InstalledSkill {
-    /// That of its folder in the project.
+    /// The name of its folder in the project.
     pub name: String,
     pub url: String,
     /// The branch or tag that was asked for.
@@ -24,7 +26,8 @@ pub struct InstalledSkill {
     pub lock_file: &'static str,
 }
 
-/// A lock file that is missing or broken lists nothing. Skills from a local folder are left out.
+/// Skills from a local folder are left out. A lock file that is missing or broken lists nothing;
+/// [`broken_locks`] names the broken ones.
 pub fn installed_skills(tree: &Tree) -> Vec<InstalledSkill> {
     let mut skills = from_skills_lock(tree);
     skills.extend(from_rulesync_lock(tree));
@@ -34,22 +37,23 @@ pub fn installed_skills(tree: &Tree) -> Vec<InstalledSkill> {
 
 /// The lock files that are there, but do not parse.
 pub fn broken_locks(tree: &Tree) -> Vec<&'static str> {
-    let parses = |name: &'static str| match name {
-        APM_LOCK => read_yaml(tree, name).is_some(),
-        _ => read_json(tree, &RelPath::fixed(name)).is_ok(),
-    };
     let mut locks = vec![SKILLS_LOCK, RULESYNC_LOCK, APM_LOCK];
-    locks.retain(|name| tree.exists(&RelPath::fixed(name)) && !parses(name));
+    locks.retain(|name| tree.exists(&RelPath::fixed(name)) && read_lock(tree, name).is_none());
     locks
 }
 
-fn read_yaml(tree: &Tree, name: &'static str) -> Option<Json> {
-    let text = Text::read_plain(tree, &RelPath::fixed(name)).ok()?;
+/// `None` if the file is missing or does not parse.
+fn read_lock(tree: &Tree, name: &'static str) -> Option<Json> {
+    let path = RelPath::fixed(name);
+    if name != APM_LOCK {
+        return read_json(tree, &path).ok();
+    }
+    let text = Text::read_plain(tree, &path).ok()?;
     Some(yaml::parse(&text).ok()?.to_json())
 }
 
 fn from_skills_lock(tree: &Tree) -> Vec<InstalledSkill> {
-    let lock = read_json(tree, &RelPath::fixed(SKILLS_LOCK)).unwrap_or_default();
+    let Some(lock) = read_lock(tree, SKILLS_LOCK) else { return Vec::new() };
     let skill = |(name, entry): (&String, &Json)| {
         if entry["sourceType"] == "local" {
             return None;
@@ -68,7 +72,7 @@ fn from_skills_lock(tree: &Tree) -> Vec<InstalledSkill> {
 }
 
 fn from_rulesync_lock(tree: &Tree) -> Vec<InstalledSkill> {
-    let lock = read_json(tree, &RelPath::fixed(RULESYNC_LOCK)).unwrap_or_default();
+    let Some(lock) = read_lock(tree, RULESYNC_LOCK) else { return Vec::new() };
     let mut skills = Vec::new();
     for (source, entry) in lock["sources"].as_object().into_iter().flatten() {
         // The short form is `OWNER/REPO@REV:FOLDER`.
@@ -91,29 +95,12 @@ fn from_rulesync_lock(tree: &Tree) -> Vec<InstalledSkill> {
 }
 
 fn from_apm_lock(tree: &Tree) -> Vec<InstalledSkill> {
-    let lock = read_yaml(tree, APM_LOCK).unwrap_or_default();
+    let Some(lock) = read_lock(tree, APM_LOCK) else { return Vec::new() };
     let mut skills = Vec::new();
     for entry in lock["dependencies"].as_array().into_iter().flatten() {
-        let (Some(repository), Some(commit)) =
-            (entry["repo_url"].as_str(), text(&entry["resolved_commit"]))
-        else {
-            continue;
-        };
-        let host = entry["host"].as_str().unwrap_or("github.com");
-        let address = if repository.contains(':') {
-            repository.into()
-        } else {
-            format!("https://{host}/{repository}")
-        };
-        let Some(url) = url_of(&address) else { continue };
-
-        let files =
-            entry["deployed_files"].as_array().into_iter().flatten().filter_map(Json::as_str);
-        let mut names: Vec<_> =
-            files.filter_map(|path| path.split_once("skills/")?.1.split('/').next()).collect();
-        names.sort_unstable();
-        names.dedup();
-        skills.extend(names.into_iter().map(|name| InstalledSkill {
+        let Some(url) = apm_url(entry) else { continue };
+        let Some(commit) = text(&entry["resolved_commit"]) else { continue };
+        skills.extend(apm_skill_names(entry).into_iter().map(|name| InstalledSkill {
             name: name.into(),
             url: url.clone(),
             rev: text(&entry["resolved_ref"]),
@@ -123,6 +110,26 @@ fn from_apm_lock(tree: &Tree) -> Vec<InstalledSkill> {
         }));
     }
     skills
+}
+
+/// `repo_url` is a whole URL, or `OWNER/REPO` on the entry's `host`.
+fn apm_url(entry: &Json) -> Option<String> {
+    let repository = entry["repo_url"].as_str()?;
+    if repository.contains(':') {
+        return url_of(repository);
+    }
+    let host = entry["host"].as_str().unwrap_or("github.com");
+    url_of(&format!("https://{host}/{repository}"))
+}
+
+/// apm lists only the files that it wrote, such as `.agents/skills/NAME/SKILL.md`.
+fn apm_skill_names(entry: &Json) -> BTreeSet<&str> {
+    let files = entry["deployed_files"].as_array().into_iter().flatten();
+    let names = files.filter_map(|file| {
+        let (_, inside) = file.as_str()?.split_once("skills/")?;
+        inside.split('/').next()
+    });
+    names.collect()
 }
 
 fn url_of(address: &str) -> Option<String> {

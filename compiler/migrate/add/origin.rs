@@ -15,19 +15,20 @@ pub struct SkillOrigin {
     pub within: RelPath,
 }
 
-/// As kf.yaml is to spell it.
+/// A URL or a path, as it is to be written in kf.yaml.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum OriginPlace {
     Repository(String),
-    /// A folder that is no repository, and so cannot be pinned.
+    /// A folder that is not a repository, and so cannot be pinned.
     Folder(String),
 }
 
 impl SkillOrigin {
-    /// A folder is found from `here`.
+    /// A relative path starts from `here`. A folder that exists wins over `OWNER/REPO`.
     pub fn parse(typed: &str, here: &Path, project: &Path) -> Result<Self> {
         if let Ok(folder) = dunce::canonicalize(here.join(typed)) {
             let path = path_from(project, &folder);
+            // A bare repository has no `.git`, and has `HEAD` at its top.
             let is_repository = folder.join(".git").exists() || folder.join("HEAD").is_file();
             let place = if is_repository {
                 OriginPlace::Repository(path)
@@ -50,6 +51,7 @@ impl SkillOrigin {
             None => (typed, None),
         };
         let short = address.trim_start_matches(GITHUB).trim_start_matches("github.com/");
+        // Any other URL is passed to git as it is.
         if short.contains(':') {
             let place = OriginPlace::Repository(address.into());
             return Some(Self { place, rev, within: RelPath::default() });
@@ -57,6 +59,7 @@ impl SkillOrigin {
 
         let parts: Vec<_> = short.trim_end_matches('/').split('/').collect();
         let [owner, repository, ref rest @ ..] = parts[..] else { return None };
+        // `../gone` and `/gone` are folders that do not exist.
         if !owner.starts_with(|c: char| c.is_ascii_alphanumeric()) {
             return None;
         }
@@ -81,7 +84,7 @@ impl OriginPlace {
     }
 }
 
-/// A relative path, so that kf.yaml works for all who have the two folders side by side.
+/// The path is relative, so that kf.yaml works for everyone who has the same layout of folders.
 fn path_from(project: &Path, folder: &Path) -> String {
     for (steps, shared) in project.ancestors().enumerate() {
         if let Some(rest) = RelPath::below(shared, folder) {
