@@ -53,15 +53,17 @@ pub(super) fn run(args: &AddArgs, context: &CommandContext) -> CommandStatus {
         return print::succeed(format, proposal);
     }
 
-    let asks = format == Format::Text
-        && stdin().is_terminal()
-        && !args.approve
-        && !proposal.may.is_empty();
-    if asks && !agrees() {
+    let approval = if args.approve {
+        PackApproval::Given
+    } else if format != Format::Text || !stdin().is_terminal() || proposal.may.is_empty() {
+        // There is nobody to ask, or nothing to ask about.
+        PackApproval::Withheld
+    } else if user_agrees() {
+        PackApproval::Given
+    } else {
         print::line("Nothing was added.");
         return CommandStatus::Findings;
-    }
-    let approval = if args.approve || asks { PackApproval::Given } else { PackApproval::Withheld };
+    };
     if let Err(error) = proposal.save(approval) {
         return Report::new(None, error.into()).finish(format, proposal);
     }
@@ -96,18 +98,16 @@ fn print_proposal(proposal: &AddProposal) {
     if proposal.skills.is_empty() {
         return print::line(format_args!("kf.yaml has those skills of {source} already."));
     }
-    let pinned = proposal
-        .commit
-        .as_ref()
-        .map_or("is not pinned, since it is no repository".into(), |it| format!("at {it:.7}"));
-    print::line(format_args!(
-        "{BOLD}{source}{BOLD:#} {pinned}: {}",
-        harmless(&first_few(&proposal.skills, MOST_NAMES))
-    ));
+    let pinned = match &proposal.commit {
+        Some(commit) => format!("at {commit:.7}"),
+        None => "is not pinned, since it is no repository".into(),
+    };
+    let skills = harmless(&first_few(&proposal.skills, MOST_NAMES));
+    print::line(format_args!("{BOLD}{source}{BOLD:#} {pinned}: {skills}"));
     print_powers(&proposal.may);
 }
 
-/// Scripts and hosts can be very many. Of the rest, every one is shown.
+/// There can be very many scripts and hosts, so only those lists are shortened.
 pub(super) fn print_powers(powers: &PackPowers) {
     if powers.is_empty() {
         return print::line("  no hooks, servers, scripts, allowed tools or hosts");
@@ -125,13 +125,14 @@ pub(super) fn print_powers(powers: &PackPowers) {
     }
 }
 
-/// Someone else's text must not be able to steer the terminal, or to hide in it.
+/// Escapes control and invisible characters, by which someone else's text could steer the terminal
+/// or hide in it.
 fn harmless(text: &str) -> String {
     let shown = |c: char| if "\"'\\".contains(c) { c.into() } else { c.escape_debug().to_string() };
     text.chars().map(shown).collect()
 }
 
-fn agrees() -> bool {
+fn user_agrees() -> bool {
     print::at_once("Add them? [y/N] ");
     let mut answer = String::new();
     stdin().read_line(&mut answer).is_ok() && answer.trim_start().starts_with(['y', 'Y'])

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::options::{Format, FormatOption};
 use super::{CommandContext, CommandStatus, print};
 use crate::diagnostic::listed;
+use crate::migrate::WorkflowSet;
 use crate::migrate::init::{AfterInit, InitOptions, InitReport, init};
 
 #[derive(clap::Args)]
@@ -27,8 +28,9 @@ pub struct InitArgs {
 
 pub(super) fn run(args: &InitArgs, context: &CommandContext) -> CommandStatus {
     let format = args.output.format;
-    let options =
-        InitOptions { packs: &args.packs, targets: &args.targets, ci: args.ci, prove: args.prove };
+    let set = if args.prove { WorkflowSet::WithWeeklyProof } else { WorkflowSet::Usual };
+    let workflows = args.ci.then_some(set);
+    let options = InitOptions { packs: &args.packs, targets: &args.targets, workflows };
     let report = match init(&context.dir, &options) {
         Ok(report) => report,
         Err(error) => return context.fail(error, format),

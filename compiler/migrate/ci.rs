@@ -8,6 +8,13 @@ use crate::diagnostic::{Diagnostic, Result, rules};
 use crate::files::atomic::{self, FileMode};
 use crate::files::{Fingerprint, RelPath, Tree};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WorkflowSet {
+    Usual,
+    /// The usual ones, and one that runs `kfc prove` every week.
+    WithWeeklyProof,
+}
+
 struct CiFile {
     path: &'static str,
     text: &'static str,
@@ -45,10 +52,11 @@ const WEEKLY_PROOF: CiFile = CiFile {
 
 /// Writes the files that are missing, and gives their paths. If one is there and differs, it writes
 /// nothing.
-pub fn add_workflows(dir: &Path, with_weekly_proof: bool) -> Result<Vec<RelPath>> {
+pub fn add_workflows(dir: &Path, set: WorkflowSet) -> Result<Vec<RelPath>> {
     let tree = Tree::new(dir).map_err(|error| Diagnostic::io("open", dir.display(), error))?;
+    let proof = (set == WorkflowSet::WithWeeklyProof).then_some(&WEEKLY_PROOF);
     let mut missing = Vec::new();
-    for file in FILES.iter().chain(with_weekly_proof.then_some(&WEEKLY_PROOF)) {
+    for file in FILES.iter().chain(proof) {
         let path = RelPath::fixed(file.path);
         if !is_there_already(file, dir)? {
             let on_disk =

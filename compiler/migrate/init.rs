@@ -25,10 +25,8 @@ pub struct InitOptions<'a> {
     pub packs: &'a [String],
     /// Platforms, by name. Empty means the default one.
     pub targets: &'a [String],
-    /// Add the GitHub workflows too.
-    pub ci: bool,
-    /// Among the workflows, one that runs `kfc prove` every week.
-    pub prove: bool,
+    /// The GitHub workflows to add, if any.
+    pub workflows: Option<ci::WorkflowSet>,
 }
 
 pub struct InitReport {
@@ -48,7 +46,7 @@ pub enum AfterInit {
 }
 
 pub fn init(dir: &Path, options: &InitOptions<'_>) -> Result<InitReport> {
-    let wants_only_workflows = options.ci
+    let wants_only_workflows = options.workflows.is_some()
         && options.packs.is_empty()
         && options.targets.is_empty()
         && dir.join(config::FILE).exists();
@@ -57,8 +55,8 @@ pub fn init(dir: &Path, options: &InitOptions<'_>) -> Result<InitReport> {
     } else {
         start_project(dir, options)?
     };
-    if options.ci {
-        report.created.extend(ci::add_workflows(dir, options.prove)?);
+    if let Some(set) = options.workflows {
+        report.created.extend(ci::add_workflows(dir, set)?);
         report.has_misplaced_workflows = ci::is_below_repository_top(dir);
     }
     Ok(report)

@@ -9,3 +9,5 @@ mod config_edit;
 pub mod fix;
 pub mod import;
 pub mod init;
+
+pub use ci::WorkflowSet;

@@ -86,6 +86,7 @@ impl<'a> Report<'a> {
         json(&annotations::sarif(&self.located(), &project));
     }
 
+    /// Without a tree no project was loaded, and paths are left as they are.
     fn project_in_repository(&self) -> RelPath {
         self.tree.map(|tree| GitView::new(tree.root()).subfolder()).unwrap_or_default()
     }

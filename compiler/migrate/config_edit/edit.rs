@@ -54,11 +54,10 @@ fn edit_map(map: &Mapping, old: &Json, new: &Keys) -> Option<()> {
 
 /// The items that keep their order stay, with their comments. The rest of `new` is appended.
 fn edit_list(list: &Sequence, old: &[Json], new: &[Json]) -> Option<()> {
-    // One item that has only changed keeps its place too.
-    let mut changed = (0..old.len()).filter(|&position| old.get(position) != new.get(position));
-    if old.len() == new.len()
-        && let (Some(position), None) = (changed.next(), changed.next())
-        && let (before @ Json::Object(_), Json::Object(keys)) = (&old[position], &new[position])
+    // If just one item differs, and it is a map, it is edited where it stands.
+    if let Some(position) = only_difference(old, new)
+        && let before @ Json::Object(_) = &old[position]
+        && let Json::Object(keys) = &new[position]
         && let Some(YamlNode::Mapping(item)) = list.get(position)
     {
         return edit_map(&item, before, keys);
@@ -79,6 +78,16 @@ fn edit_list(list: &Sequence, old: &[Json], new: &[Json]) -> Option<()> {
         list.remove(position);
     }
     Some(())
+}
+
+/// The position at which two lists of one length differ, if there is exactly one.
+fn only_difference(old: &[Json], new: &[Json]) -> Option<usize> {
+    if old.len() != new.len() {
+        return None;
+    }
+    let mut differences = (0..old.len()).filter(|&position| old[position] != new[position]);
+    let first = differences.next()?;
+    differences.next().is_none().then_some(first)
 }
 
 /// The editor makes nodes only by parsing, so the value is put in a document and taken out again.

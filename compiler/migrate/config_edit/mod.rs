@@ -32,8 +32,8 @@ pub fn edited(text: &str, old: &Json, new: &Json) -> Result<String> {
         .hint("start each of its top-level keys on a line of its own, without braces"))
 }
 
-/// kfc 0.1.0 wrote `requires: "0.1"`. Once a file has keys which that version lacks, a colleague who
-/// still runs it should be told to upgrade, and not that the keys are wrong.
+/// Raises the `requires: "0.1"` that kfc 0.1.0 wrote, once the file has keys which that version
+/// lacks. A colleague who still runs it is then told to upgrade, and not that the keys are wrong.
 fn with_requirement(mut config: Json) -> Json {
     let mut packs = config["packs"].as_array().into_iter().flatten();
     let mut levels = config["lints"].as_object().into_iter().flat_map(|lints| lints.values());

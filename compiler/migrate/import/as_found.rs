@@ -26,7 +26,7 @@ pub struct ImpliedProject {
 pub fn implied_project(dir: &Path) -> Result<Option<ImpliedProject>> {
     let root = GitView::new(dir).top().unwrap_or(dir).to_owned();
     let tree = Tree::new(&root).map_err(|error| Diagnostic::io("open", root.display(), error))?;
-    // With a misspelt kf.yaml, the error that says so is of more use.
+    // If kf.yaml is only misspelt, the user is better served by the error that says so.
     if MISSPELLINGS.iter().any(|name| dir.join(name).exists()) {
         return Ok(None);
     }
@@ -52,7 +52,7 @@ pub fn implied_project(dir: &Path) -> Result<Option<ImpliedProject>> {
     Ok(Some(ImpliedProject { root, config }))
 }
 
-/// The client that the file or folder at `path` is a sign of.
+/// The client whose own file or folder `path` is. An editor's settings are no sign of a client.
 fn owner_of<'c>(path: &RelPath, clients: &'c Clients) -> Option<&'c Binding> {
     let is_its_own = |binding: &&Binding| {
         let has_settings = || binding.all_settings_files().any(|file| file == path);

@@ -189,14 +189,16 @@ impl<'t> ClientSurvey<'t> {
         }
     }
 
-    /// Whether the file was read, and is not one in which kfc wrote every entry.
+    /// Whether the file shows that someone uses the client. It does not if kfc wrote every entry in
+    /// it, or if it has only an editor's other settings.
     fn is_users_settings_file(&self, path: &RelPath, binding: &Binding) -> bool {
         let Some(real) = self.in_place.links.resolve(path) else { return false };
         let Some(file) = self.in_place.settings.iter().find(|file| file.path == real) else {
             return false;
         };
         let has_kfcs_entries = self.generated.owned.entries.iter().any(|entry| entry.path == real);
-        !file.items.is_empty() || !(has_kfcs_entries || binding.import.editor_settings)
+        let has_another_reason_to_exist = has_kfcs_entries || binding.import.editor_settings;
+        !file.items.is_empty() || !has_another_reason_to_exist
     }
 
     fn targets_for(&self, in_use: &InUse) -> IndexSet<String> {
