@@ -6,10 +6,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::powers::PackPowers;
-use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
 use crate::files::atomic::{self, FileMode};
 use crate::files::{Digest, DraftFile, DraftFiles, LOCAL_DIR, RelPath, Tree};
 use crate::source::config::PackRef;
+use crate::text::Text;
+use crate::text::limits::TEXT_BYTES;
 use crate::text::yaml::{self, FORMAT, Node};
 
 pub const FILE: &str = "kf.lock";
@@ -78,7 +80,17 @@ impl PackLockFile {
     }
 
     pub fn save(&self, project: &Path) -> Result<()> {
-        atomic::write(&project.join(FILE), self.text().as_bytes(), FileMode::Plain)
+        // A pack decides how long its lists are. A file past the limits on input could not be
+        // loaded again, not even to remove that pack.
+        let text = Text::of_file(&RelPath::fixed(FILE), self.text());
+        if text.len() as u64 > TEXT_BYTES || yaml::parse(&text).is_err() {
+            return Err(rules::LIMIT
+                .says(format!("{FILE} would be too large to read, so it is unchanged"))
+                .hint(
+                    "a pack has very many scripts or hosts; take only the skills that you need",
+                ));
+        }
+        atomic::write(&project.join(FILE), text.as_str().as_bytes(), FileMode::Plain)
             .map_err(|error| Diagnostic::io("write", FILE, error))
     }
 
