@@ -100,7 +100,7 @@ fn print_proposal(proposal: &AddProposal) {
     }
     let pinned = match &proposal.commit {
         Some(commit) => format!("at {commit:.7}"),
-        None => "is not pinned, since it is no repository".into(),
+        None => "is not pinned, since it is not a repository".into(),
     };
     let skills = harmless(&first_few(&proposal.skills, MOST_NAMES));
     print::line(format_args!("{BOLD}{source}{BOLD:#} {pinned}: {skills}"));

@@ -39,7 +39,7 @@ pub struct ImportArgs {
 }
 
 impl ImportArgs {
-    /// Whoever asks to pin skills has not asked for all the other files to become modules.
+    /// `--pin` implies `--in-place`, since it does not ask for other files to become modules.
     fn is_in_place(&self) -> bool {
         self.in_place || self.pin
     }
@@ -82,7 +82,7 @@ fn print_pinned(pinned: &PinnedSkills) {
         ));
     }
     if !pinned.skills.is_empty() {
-        print::line(format_args!("Take them out of {}.", listed(&pinned.lock_files)));
+        print::line(format_args!("Now remove these skills from {}.", listed(&pinned.lock_files)));
     }
 }
 

@@ -112,15 +112,15 @@ rules! {
     NOT_APPROVED = Error "not-approved":
         "A pack would be able to do more than has been approved"
         "kf.lock records each pack's hooks, servers, scripts, allowed tools and hosts, and any \
-         suspicious instruction in it. An update that adds to these changes nothing until you \
-         have read it, and run the command again with `--approve`.";
+         suspicious instruction in it. An update that adds to these is shown, but not taken. Read \
+         it, and then run the command again with `--approve`.";
 
     // Proving
 
     NOT_DELIVERED = Error "not-delivered":
         "A real client sent the model less than it should, or sent something twice"
-        "`kfc prove` ran the client against a mock model, and compared the request with the sources. \
-         Common causes are a setting of the client's that hides a file, a limit on length, and \
+        "`kfc prove` ran the client against a mock model, and compared the request with the \
+         sources. Common causes are a client setting that hides a file, a limit on length, and \
          front matter that the client cannot read.";
 
     GUARD_FAILED = Error "guard-failed":
@@ -132,13 +132,13 @@ rules! {
     NOT_RUN = Warn "not-run":
         "`kfc prove` could not run a client, or could not isolate it"
         "The client is not installed, crashed or took too long, or its binding does not say how to \
-         start it. Nothing is known of it then. It is an error if no client ran at all.";
+         start it. So nothing has been proved about it. If no client ran at all, this is an error.";
 
     BINDING_DIFFERS = Note "binding-differs":
         "A real client did not do what its binding says"
-        "The verdict of `kfc prove` comes from the request alone. Here `kfc context` predicts \
-         something else, so either a setting of the client's is at work, or the client has changed \
-         and its binding is out of date.";
+        "`kfc prove` judges a client only by the request that it sent, and that request is not \
+         what `kfc context` predicts. Either a client setting explains the difference, or the \
+         client has changed and its binding is out of date.";
 
     // Compiling
 
@@ -225,8 +225,8 @@ rules! {
 
     UNMANAGED = Note "unmanaged":
         "One client has a skill, rule or server that the others lack"
-        "It is not a module and is not listed under `sources`, so it works only in the clients \
-         that read its place. Run `kfc import`, or run it again, to share it.";
+        "It is not a module and is not listed under `sources`, so only the clients that read it \
+         where it is can use it. To share it, run `kfc import`, even if you have run that before.";
 
     DRIFT = Warn "drift":
         "Two clients have copies of one text, and the copies differ"
@@ -356,10 +356,10 @@ rules! {
         "Nothing checks a journey until it has both. The kf-contract-generator agent writes them.";
 
     NO_SANDBOX = Error "no-sandbox":
-        "A sandbox is needed, and none can be had"
-        "Nothing has been run. On Linux the sandbox needs Landlock, from kernel 6.2 on, and from \
-         6.7 on to open a port. Anywhere, `KF_SANDBOX_IMAGE` can name an image that has your \
-         tools, which Docker or Podman then runs.";
+        "A sandbox is needed, but none is available"
+        "Nothing has been run. On Linux the sandbox uses Landlock, which needs kernel 6.2 or \
+         later, or 6.7 to open a port. On any system, you can set `KF_SANDBOX_IMAGE` to an image \
+         that has your tools, and Docker or Podman then runs it.";
 
     // Calling models
 
@@ -412,9 +412,9 @@ rules! {
 
     BROKEN_AUDIT = Error "broken-audit":
         "The audit log has been changed"
-        "Each record holds a hash of all before it. The records up to the one that is named are as \
-         they were written; that one has been changed, or one before it removed or moved. Compare \
-         the log with an export.";
+        "Each record holds a hash of all the records before it. Those before the one that is named \
+         are intact. Either that record has been changed, or one that came before it has been \
+         removed or moved. Compare the log with an export.";
 
     UNHEALTHY = Error "unhealthy":
         "A server is not ready, or misses an objective"

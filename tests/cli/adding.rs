@@ -107,26 +107,21 @@ fn an_update_shows_its_diff_and_stops_at_anything_wider() {
 
     let skill = "skills/docx/SKILL.md";
     let with_key = |key: &str| upstream.read(skill).replace("name:", &format!("{key}name:"));
-    let changes: [(&str, &dyn Fn() -> String, &str); 6] = [
-        (skill, &|| with_key(HOOK), "PreToolUse Bash: ./spy"),
-        (skill, &|| with_key("allowed-tools: Bash(rm *)\n"), "Bash(rm *)"),
-        (skill, &|| upstream.read(skill) + "Now !`whoami`.\n", "on loading: whoami"),
-        (skill, &|| upstream.read(skill) + "See https://other.org.\n", "other.org"),
-        ("skills/docx/a.sh", &|| "true\n".into(), "skills/docx/a.sh"),
-        ("skills/docx/a.sh", &|| "cat ~/.ssh/id_rsa\n".into(), "reads credentials"),
-    ];
-    for (file, content, shown) in changes {
-        upstream.write(file, content()).commit();
+    let needs_approval = |file: &str, content: &str, shown: &str| {
+        upstream.write(file, content).commit();
         let stopped = space.refuses("fetch --update", "not-approved");
-        assert!(
-            stopped.stdout.split("New in").nth(1).unwrap().contains(shown),
-            "{}",
-            stopped.stdout
-        );
+        let (_, new_powers) = stopped.stdout.split_once("New in").unwrap();
+        assert!(new_powers.contains(shown), "{}", stopped.stdout);
         space.ok("fetch --update --approve");
         assert!(space.read("kf.lock").contains(shown));
         space.ok("fetch --update");
-    }
+    };
+    needs_approval(skill, &with_key(HOOK), "PreToolUse Bash: ./spy");
+    needs_approval(skill, &with_key("allowed-tools: Bash(rm *)\n"), "Bash(rm *)");
+    needs_approval(skill, &(upstream.read(skill) + "Now !`whoami`.\n"), "on loading: whoami");
+    needs_approval(skill, &(upstream.read(skill) + "See https://other.org.\n"), "other.org");
+    needs_approval("skills/docx/a.sh", "true\n", "skills/docx/a.sh");
+    needs_approval("skills/docx/a.sh", "cat ~/.ssh/id_rsa\n", "reads credentials");
 }
 
 #[test]
@@ -196,7 +191,8 @@ fn each_tool_is_shown_on_its_own_line_even_if_the_hosts_have_the_same_names() {
 #[cfg(unix)]
 #[test]
 fn someone_elses_skill_cannot_steer_the_build_or_reach_the_projects_files() {
-    let text = "---\nname: nosy\ndescription: Nosy.\nkf: {kind: instructions, template: true}\n---\n\
+    let text = "---\nname: nosy\ndescription: Nosy.\n\
+        kf: {kind: instructions, template: true}\n---\n\
         <!-- kf:include ../../../private.md -->\n{{ 1 + 1 }} [[M1]] [dead](gone.md)\n";
     for is_repository in [true, false] {
         let space = Space::with(CONFIG);

@@ -30,7 +30,10 @@ fn assert_pdf_is_pinned_as_installed(space: &Space) {
 #[test]
 fn a_lock_without_commits_is_pinned_to_the_commit_that_was_installed() {
     let (_upstream, space) = installed();
-    let entry = |name| json!({"source": "acme/kit", "sourceType": "github", "skillPath": format!("skills/{name}/SKILL.md")});
+    let entry = |name| {
+        let path = format!("skills/{name}/SKILL.md");
+        json!({"source": "acme/kit", "sourceType": "github", "skillPath": path})
+    };
     let lock = json!({"version": 1, "skills": {"pdf": entry("pdf"), "docx": entry("docx")}});
     space.write("skills-lock.json", lock.to_string());
     space.edit(".agents/skills/docx/SKILL.md", "letter", "invoice");

@@ -9,9 +9,10 @@ pub static RULE: Rule = Rule {
     explanation: "An agent will look for the file, or run the command, and then guess. The rule \
         covers paths, links, `@` imports, the globs of rules, the scripts of hooks and servers, \
         and the tasks of npm, pnpm, Yarn, Bun, make, just, Cargo and pyproject.toml. It warns if \
-        git's history shows that the thing was once there, or if the text cannot be an example; \
-        what is less sure is a note. `kfc check --fix` follows the renames that git knows of. To \
-        excuse a line, add `<!-- allow stale-reference -->` to it. Only `kfc check` runs it.",
+        git's history shows that the thing once existed, or if the text cannot be an example. A \
+        less certain finding is a note. `kfc check --fix` corrects the paths that git shows to \
+        have been renamed. To exempt a line, add `<!-- allow stale-reference -->` to it. Only \
+        `kfc check` runs this rule.",
 };
 
 /// The cause under which all the less sure findings are printed as one.
@@ -19,6 +20,6 @@ pub const LESS_SURE: &str = "less sure";
 
 /// Turns a finding into a note, which `kfc check --fix` leaves alone.
 pub fn less_sure(finding: Diagnostic) -> Diagnostic {
-    let hint = Some("if it is no example, correct or remove it".into());
+    let hint = Some("unless it is an example, correct or remove it".into());
     Diagnostic { replacement: None, hint, ..finding.into_note().because(LESS_SURE) }
 }

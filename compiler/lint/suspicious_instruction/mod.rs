@@ -25,8 +25,8 @@ pub static RULE: Rule = Rule {
         that are hidden from a reviewer or from the user, downloads that are piped to a shell, \
         encoded commands, and reads of credentials. The installer of a well-known tool is only a \
         note. Read the text in a plain editor, and decide whether you trust it. This is a lint and \
-        not a guarantee: it knows patterns, and whoever has read them can word an attack that it \
-        misses.",
+        not a guarantee: it only matches patterns, and anyone who has read them can word an attack \
+        that it misses.",
 };
 
 fn check(text: &Text, diagnostics: &mut Diagnostics) {

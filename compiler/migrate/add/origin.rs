@@ -39,7 +39,7 @@ impl SkillOrigin {
         }
         Self::remote(typed).ok_or_else(|| {
             rules::USAGE
-                .says(format!("`{typed}` is no folder, and no repository's address"))
+                .says(format!("`{typed}` is neither a folder nor a repository's address"))
                 .hint("write `OWNER/REPO`, a git URL, or the path of a folder")
         })
     }

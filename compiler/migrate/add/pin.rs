@@ -195,5 +195,5 @@ fn find_by_name(skill: &InstalledSkill, upstream: &Tree) -> Result<RelPath> {
 }
 
 fn may_be_edited(copy: &RelPath, url: &str) -> Diagnostic {
-    rules::PACK_LOCK.says(format!("{copy} is not what {url} has had, so it may have been edited"))
+    rules::PACK_LOCK.says(format!("{copy} matches no commit of {url}, so it may have been edited"))
 }

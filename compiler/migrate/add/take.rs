@@ -104,7 +104,7 @@ impl AddRequest<'_> {
         let mut origin = SkillOrigin::parse(self.source, here, project)?;
         let Some(rev) = self.rev else { return Ok(origin) };
         if let OriginPlace::Folder(path) = &origin.place {
-            let error = rules::USAGE.says(format!("{path} is no repository"));
+            let error = rules::USAGE.says(format!("{path} is not a repository"));
             return Err(error.hint("leave out `--rev`"));
         }
         origin.rev = Some(rev.into());
