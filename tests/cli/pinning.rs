@@ -49,6 +49,23 @@ fn a_lock_without_commits_is_pinned_to_the_commit_that_was_installed() {
     space.ok("fetch --update").says("+Shred the PDF.");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_copy_stays_if_it_holds_a_file_that_cannot_be_backed_up() {
+    let (_upstream, space) = installed();
+    let entry =
+        json!({"source": "acme/kit", "sourceType": "github", "skillPath": "skills/pdf/SKILL.md"});
+    space.write("skills-lock.json", json!({"version": 1, "skills": {"pdf": entry}}).to_string());
+    space.ok("import --in-place");
+    let notes = ".agents/skills/pdf/my\\notes.md";
+    space.write(notes, "Mine.\n");
+
+    space.ok("import --in-place --pin").says("Pinned 0 skills").says("notes.md");
+    assert_eq!(space.read(notes), "Mine.\n");
+
+    space.remove(notes).ok("import --in-place --pin").says("Pinned 1 skill");
+}
+
 #[test]
 fn the_locks_of_apm_and_rulesync_are_pinned_to_their_commits() {
     for is_apm in [true, false] {

@@ -45,9 +45,14 @@ impl<'t> CopyFinder<'t> {
     }
 }
 
-/// What a walk refuses, such as a link that leads out of the project, is left out.
-pub fn files_in(folder: &RelPath, tree: &Tree) -> Vec<RelPath> {
-    tree.walk(folder).into_iter().flatten().map(|entry| entry.path).collect()
+/// Fails if any file cannot be read, since that could be neither compared nor backed up.
+pub fn files_in(folder: &RelPath, tree: &Tree) -> Result<Vec<RelPath>> {
+    let mut files = Vec::new();
+    for item in tree.walk(folder) {
+        let entry = item.map_err(|it| Diagnostic::unreadable(&it.path, it.error))?;
+        files.push(entry.path);
+    }
+    Ok(files)
 }
 
 /// Backs the copies up first, and returns the folder that holds the backups.
@@ -57,7 +62,7 @@ pub fn remove_copies(copies: &[RelPath], tree: &Tree) -> Result<Option<PathBuf>>
         if tree.on_disk(copy).is_symlink() {
             files.push(copy.clone());
         } else {
-            files.extend(files_in(copy, tree));
+            files.extend(files_in(copy, tree)?);
         }
     }
     let backups = back_up(tree.root(), &files)?;

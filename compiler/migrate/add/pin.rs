@@ -55,10 +55,8 @@ pub fn pin_installed(here: &Path) -> Result<PinnedSkills, Diagnostics> {
         report: PinnedSkills::default(),
     };
     for lock in broken_locks(&tree) {
-        pinner
-            .report
-            .left
-            .push(format!("{lock} does not parse; have its installer write it again"));
+        let remark = format!("{lock} does not parse; have its installer write it again");
+        pinner.report.left.push(remark);
     }
     for (source, skills) in by_source(installed_skills(&tree)) {
         pinner.pin_from(&source, skills)?;
@@ -171,7 +169,7 @@ fn find_upstream(
 
     // A link only repeats another copy.
     for copy in copies.iter().filter(|copy| !tree.on_disk(copy).is_symlink()) {
-        let files = files_in(copy, tree);
+        let files = files_in(copy, tree)?;
         let inside: Vec<_> =
             files.iter().filter_map(|file| RelPath::new(file.after(copy)?)).collect();
         let found =
