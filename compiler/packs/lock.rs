@@ -9,7 +9,7 @@ use super::powers::PackPowers;
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
 use crate::files::atomic::{self, FileMode};
 use crate::files::{Digest, DraftFile, DraftFiles, LOCAL_DIR, RelPath, Tree};
-use crate::source::config::PackRef;
+use crate::source::config::{Config, PackRef};
 use crate::text::Text;
 use crate::text::limits::TEXT_BYTES;
 use crate::text::yaml::{self, FORMAT, Node};
@@ -49,6 +49,12 @@ pub struct Pin {
 }
 
 impl GitPack {
+    /// The git packs that targets name under `packs` of their own.
+    pub fn of_targets(config: &Config) -> Vec<Self> {
+        let written = config.targets.values().flat_map(|target| target.packs.iter().flatten());
+        written.filter_map(|pack| Self::of(pack)).collect()
+    }
+
     /// `None` if the pack is not from git, or lacks a `rev`.
     pub fn of(pack: &PackRef) -> Option<Self> {
         let folder = pack.path.as_deref().and_then(RelPath::new).unwrap_or_default();

@@ -69,6 +69,21 @@ fn a_skill_is_shown_pinned_built_for_every_client_and_removed() {
 }
 
 #[test]
+fn a_removal_keeps_the_pin_that_a_target_has_for_itself() {
+    let pack = "{git: 'https://github.com/acme/kit', rev: main, skills: [skills/pdf, skills/docx]}";
+    let (_upstream, space) = upstream_and_project(&format!(
+        "targets:\n  claude-code:\n  codex: {{packs: [{pack}]}}\npacks: [{pack}]\n"
+    ));
+    space.ok("fetch");
+    for skill in ["pdf", "docx"] {
+        space.ok(&format!("remove {skill}"));
+        space.build();
+        assert!(!space.has(&format!(".claude/skills/{skill}")));
+        assert!(space.has(&format!(".agents/skills/{skill}/SKILL.md")));
+    }
+}
+
+#[test]
 fn a_project_from_the_first_release_comes_to_require_the_one_that_has_skills() {
     let (_upstream, space) = upstream_and_project("requires: \"0.1\" # Ours.\ntargets: [codex]\n");
     space.build();

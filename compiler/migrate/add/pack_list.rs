@@ -13,7 +13,7 @@ use crate::files::atomic::{self, FileMode};
 use crate::files::{RelPath, Tree};
 use crate::migrate::config_edit;
 use crate::packs::{self, GitPack, PackLockFile, Pin};
-use crate::source::config;
+use crate::source::config::{self, Config};
 use crate::source::project::{Project, ProjectLock};
 use crate::source::target::LoadRequest;
 use crate::text::Text;
@@ -23,6 +23,8 @@ pub struct PackList {
     /// The items of `packs`, as they are written.
     pub items: Vec<Json>,
     pub lock_file: PackLockFile,
+    /// The packs that targets list for themselves, whose pins must outlast any change here.
+    of_targets: Vec<GitPack>,
     /// All of kf.yaml, before any change.
     text: String,
     _lock: Option<ProjectLock>,
@@ -57,7 +59,10 @@ impl PackList {
             Some(only) => vec![only],
         };
         let lock_file = PackLockFile::load(&tree)?;
-        Ok(Self { tree, items, lock_file, text: text.as_str().into(), _lock: lock })
+        // Faults in the rest of kf.yaml are the build's to report, and must not block a removal.
+        let config = Config::load(&tree, None, &mut Diagnostics::default());
+        let of_targets = config.as_ref().map(GitPack::of_targets).unwrap_or_default();
+        Ok(Self { tree, items, lock_file, of_targets, text: text.as_str().into(), _lock: lock })
     }
 
     pub fn listed_skills(&self) -> impl Iterator<Item = ListedSkills> {
@@ -86,7 +91,7 @@ impl PackList {
         files: &SkillFiles,
     ) -> Result<()> {
         if let Some(pin) = self.make_pin(item, files)? {
-            let old_pack = self.git_pack_at(position);
+            let old_pack = self.git_pack_at(position).filter(|old| !self.of_targets.contains(old));
             let pins = &mut self.lock_file.packs;
             match pins.iter_mut().find(|old| Some(old.pack()) == old_pack) {
                 Some(old) => *old = pin,
@@ -115,13 +120,13 @@ impl PackList {
     pub fn remove(&mut self, position: usize) {
         let pack = self.git_pack_at(position);
         let item = self.items.remove(position);
-        let pins = &mut self.lock_file.packs;
-        pins.retain(|pin| Some(pin.pack()) != pack);
-        if let Some(url) = item["git"].as_str()
-            && !self.items.iter().any(|other| other["git"] == url)
-        {
-            pins.retain(|pin| pin.git != url);
-        }
+        let url = item["git"].as_str();
+        let is_last_of_repository = self.items.iter().all(|other| other["git"].as_str() != url);
+        self.lock_file.packs.retain(|pin| {
+            let was_for_item = Some(pin.pack()) == pack
+                || (is_last_of_repository && Some(pin.git.as_str()) == url);
+            !was_for_item || self.of_targets.contains(&pin.pack())
+        });
     }
 
     /// Fails if a build would, once the folders that are `leaving` have gone.
