@@ -111,7 +111,8 @@ impl LineEdits {
     }
 
     fn of_line(&mut self, line: &SourceLine) -> &mut LineEdit {
-        self.0.entry(line.file.clone()).or_default().0.entry(line.index).or_default()
+        let SourceEdits(by_line) = self.0.entry(line.file.clone()).or_default();
+        by_line.entry(line.index).or_default()
     }
 }
 

@@ -23,7 +23,8 @@ pub fn between(versions: &[ModuleCopy]) -> Option<Drift> {
     let first_body = first.body();
     for other in others {
         let other_body = other.body();
-        let (old, new) = (first_body.as_str(), other_body.as_str());
+        let old = first_body.as_str();
+        let new = other_body.as_str();
         // A stub that imports the other version has all of its text, and so has not drifted.
         if old == new || imports(new, first) || imports(old, other) {
             continue;
