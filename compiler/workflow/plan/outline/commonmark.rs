@@ -30,7 +30,7 @@ impl<'a> LineStart<'a> {
         }
         match first_block(marker) {
             Some(Tag::Heading { level, .. }) => {
-                Self::Heading { level: level as usize, title: rest.trim_end_matches('#') }
+                Self::Heading { level: level as usize, title: without_closing_hashes(rest) }
             }
             Some(Tag::List(_)) => Self::Item(rest),
             _ if is_lenient_list_marker(marker) => Self::Item(rest),
@@ -71,6 +71,13 @@ pub fn code_spans(line: &str) -> Vec<Range<usize>> {
         .filter(|(event, _)| matches!(event, Event::Code(_)))
         .map(|(_, range)| range.start - 1..range.end - 1)
         .collect()
+}
+
+/// The hashes that close `## Title ##` follow a space. The one in `## C#` is part of the title.
+fn without_closing_hashes(title: &str) -> &str {
+    let before_hashes = title.trim_end_matches('#');
+    let is_closed = before_hashes.is_empty() || before_hashes.ends_with([' ', '\t']);
+    if is_closed { before_hashes } else { title }
 }
 
 /// What CommonMark leaves out: a word processor's bullet, and a number of over nine digits.

@@ -38,6 +38,12 @@ fn a_heading_has_hashes_bold_or_an_underline() {
     assert_eq!(headings("#P1\n####### P2\n#\n**Tests:**\n**a** and **b**\n"), [""; 0]);
 }
 
+#[test]
+fn a_hash_that_touches_the_title_is_part_of_it() {
+    let markdown = "# Port to C#\n## P1: F# ##\n## ##\n";
+    assert_eq!(headings(markdown), ["1: 1 Port to C#", "2: 2 P1: F#", "3: 2 "]);
+}
+
 /// Read as one CommonMark document, each of these would lose its phase.
 #[test]
 fn no_neighbour_hides_a_heading() {
