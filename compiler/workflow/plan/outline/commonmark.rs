@@ -15,9 +15,23 @@ pub enum LineStart<'a> {
     Prose,
 }
 
-/// The run of backticks or tildes that has opened a code block.
+/// The line that has opened a code block.
 #[derive(Clone, Copy)]
-pub struct CodeFence<'a>(&'a str);
+pub struct CodeFence<'a> {
+    /// Its run of backticks or tildes.
+    marks: &'a str,
+    /// How many block quotes it is in.
+    quote_depth: usize,
+}
+
+/// What a line is to the code block that is open above it.
+pub enum FencedLine<'a> {
+    /// A line of the block, without the markers of the quotes that the block is in.
+    Code(&'a str),
+    ClosingFence,
+    /// The block's quote has ended, which ends the block too.
+    Outside,
+}
 
 const FENCE_MARKS: [char; 2] = ['`', '~'];
 
@@ -42,18 +56,38 @@ impl<'a> LineStart<'a> {
 impl<'a> CodeFence<'a> {
     /// `line` is trimmed, so a fence counts at any indentation.
     pub fn opened_by(line: &'a str) -> Option<Self> {
-        let info = line.trim_start_matches(FENCE_MARKS);
-        let marks = &line[..line.len() - info.len()];
+        let mut fence = line;
+        let mut quote_depth = 0;
+        while let Some(quoted) = without_quote_marker(fence) {
+            fence = quoted;
+            quote_depth += 1;
+        }
+
+        let info = fence.trim_start_matches(FENCE_MARKS);
+        let marks = &fence[..fence.len() - info.len()];
         // Backticks and tildes count alike, even in one run.
         let as_backticks = marks.replace('~', "`");
         let is_fence =
             matches!(first_block(&as_backticks), Some(Tag::CodeBlock(CodeBlockKind::Fenced(_))));
         // With a backtick further on, the line is prose that holds a code span.
-        (is_fence && !info.contains('`')).then_some(Self(marks))
+        (is_fence && !info.contains('`')).then_some(Self { marks, quote_depth })
     }
 
-    pub fn is_closed_by(self, line: &str) -> bool {
-        line.starts_with(self.0) && line.trim_start_matches(FENCE_MARKS).is_empty()
+    /// `line` is trimmed.
+    pub fn classify(self, mut line: &str) -> FencedLine<'_> {
+        for _ in 0..self.quote_depth {
+            match without_quote_marker(line) {
+                Some(quoted) => line = quoted,
+                // If it opened a new block, a fence that lacks its `>` would hide all that follows.
+                None if self.is_closed_by(line) => break,
+                None => return FencedLine::Outside,
+            }
+        }
+        if self.is_closed_by(line) { FencedLine::ClosingFence } else { FencedLine::Code(line) }
+    }
+
+    fn is_closed_by(self, line: &str) -> bool {
+        line.starts_with(self.marks) && line.trim_start_matches(FENCE_MARKS).is_empty()
     }
 }
 
@@ -71,6 +105,10 @@ pub fn code_spans(line: &str) -> Vec<Range<usize>> {
         .filter(|(event, _)| matches!(event, Event::Code(_)))
         .map(|(_, range)| range.start - 1..range.end - 1)
         .collect()
+}
+
+fn without_quote_marker(line: &str) -> Option<&str> {
+    line.strip_prefix('>').map(str::trim_start)
 }
 
 /// The hashes that close `## Title ##` follow a space. The one in `## C#` is part of the title.

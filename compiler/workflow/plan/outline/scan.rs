@@ -3,7 +3,7 @@
 //! `commonmark` says what a line is. This adds what people write beyond that: bold lines as
 //! headings, fields in table cells, and comments that start anywhere.
 
-use super::commonmark::{CodeFence, LineStart};
+use super::commonmark::{CodeFence, FencedLine, LineStart};
 use super::inline::{cells, ends_in_code, unescaped};
 use super::line::{LineKind, OutlineLine};
 use super::section::OutlineSection;
@@ -57,15 +57,25 @@ pub fn comments(line: &str) -> Vec<&str> {
 impl<'a> OutlineBuilder<'a> {
     /// `place` is the line without any text yet. A fence is added as just that.
     fn add(&mut self, place: OutlineLine, content: &'a str) {
-        if let Some(fence) = self.open_fence {
-            if fence.is_closed_by(content) {
-                self.open_fence = None;
-                self.current.lines.push(place);
-            } else {
-                let code = OutlineLine { kind: LineKind::Code, text: content.into(), ..place };
+        let Some(fence) = self.open_fence else { return self.add_outside_code(place, content) };
+        match fence.classify(content) {
+            FencedLine::Code(code) => {
+                let code = OutlineLine { kind: LineKind::Code, text: code.into(), ..place };
                 self.current.lines.push(code);
             }
-        } else if !self.in_comment
+            FencedLine::ClosingFence => {
+                self.open_fence = None;
+                self.current.lines.push(place);
+            }
+            FencedLine::Outside => {
+                self.open_fence = None;
+                self.add_outside_code(place, content);
+            }
+        }
+    }
+
+    fn add_outside_code(&mut self, place: OutlineLine, content: &'a str) {
+        if !self.in_comment
             && let Some(fence) = CodeFence::opened_by(content)
         {
             self.open_fence = Some(fence);

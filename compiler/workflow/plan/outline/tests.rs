@@ -76,6 +76,24 @@ fn code_and_comments_hide_what_they_hold() {
 }
 
 #[test]
+fn a_quoted_code_block_ends_at_its_fence_or_with_its_quote() {
+    let hidden = [
+        "> ```sh\n> # P1\n> ```\n",
+        "> > ~~~\n>> # P1\n> > ~~~\n",
+        "> ```\n> > ```\n> # P1\n> ```\n",
+        "> ```\n> # P1\n",
+        "> ```\n> # P1\n```\n",
+        "```\n> ```\n# P1\n```\n",
+    ];
+    for above in hidden {
+        let line = above.lines().count() + 1;
+        assert_eq!(headings(&format!("{above}# P2\n")), [format!("{line}: 1 P2")], "{above}");
+    }
+    let test = "> test:\n> ```sh\n> cd a\n>\n> b \\\n>   > log\n> ```\n> prose\n";
+    assert_eq!(commands(test).unwrap(), ["cd a && b > log"]);
+}
+
+#[test]
 fn any_list_marker_starts_an_item() {
     let sections = outline("- a\n* b\n+\tc\n• d\n7. e\n1234567890) f\n* * *\n-g\n1.5 h\n-\n");
     let items = sections[0].lines.iter().filter(|line| line.is_item());
