@@ -1,6 +1,8 @@
 //! A user's folder, which need not be a kfc project, as `verify`, `plan` and `memory` see it.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
+use std::io;
 use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Result};
@@ -25,6 +27,14 @@ pub const FOREIGN: [&str; 9] = [
 
 pub struct Workspace {
     pub tree: Tree,
+}
+
+#[derive(Default)]
+pub struct WorkspaceListing {
+    /// Sorted.
+    pub files: Vec<RelPath>,
+    /// The folders that could not be listed, each with the reason.
+    pub unlisted: BTreeMap<RelPath, io::ErrorKind>,
 }
 
 #[derive(PartialEq, Eq)]
@@ -58,9 +68,13 @@ impl Workspace {
         self.tree.root()
     }
 
-    /// The files at or under `path` that no .gitignore there leaves out, sorted. Links are not
-    /// followed, and a folder that cannot be listed is passed over.
+    /// As [`Self::list`], for a caller that gives no verdict and so can do with some of the files.
     pub fn files(&self, path: &RelPath) -> Vec<RelPath> {
+        self.list(path).files
+    }
+
+    /// The files at or under `path` that no .gitignore there leaves out. Links are not followed.
+    pub fn list(&self, path: &RelPath) -> WorkspaceListing {
         let walk = ignore::WalkBuilder::new(path.under(self.root()))
             .hidden(false)
             .require_git(false)
@@ -68,13 +82,31 @@ impl Workspace {
             .git_global(false)
             .filter_entry(|entry| !is_foreign_folder(entry))
             .build();
-        let mut files: Vec<_> = walk
-            .flatten()
-            .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
-            .filter_map(|entry| self.lossy_path(entry.path()))
-            .collect();
-        files.sort();
-        files
+
+        let mut listing = WorkspaceListing::default();
+        for found in walk {
+            match found {
+                Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
+                    listing.files.extend(self.lossy_path(entry.path()));
+                }
+                Ok(_) => {}
+                Err(error) => self.note_unlisted(&error, &mut listing),
+            }
+        }
+        listing.files.sort();
+        listing
+    }
+
+    /// The walk also reports a faulty line in a .gitignore, and a folder that has just been
+    /// removed. Neither hides a file.
+    fn note_unlisted(&self, error: &ignore::Error, listing: &mut WorkspaceListing) {
+        if let ignore::Error::WithPath { path, err: cause } = error
+            && let Some(cause) = cause.io_error()
+            && cause.kind() != io::ErrorKind::NotFound
+            && let Some(folder) = self.lossy_path(path)
+        {
+            listing.unlisted.insert(folder, cause.kind());
+        }
     }
 
     /// A name that is not Unicode is kept in a lossy form, so that reading it fails with a report.

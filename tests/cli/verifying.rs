@@ -79,3 +79,31 @@ fn a_tool_cannot_pass_by_crashing_or_by_its_name() {
     space.edit("kf.yaml", "101", "1").ok("verify --strict");
     space.edit("kf.yaml", "own", "changes").refuses("verify", "invalid-value");
 }
+
+/// Permissions do not stop root, so this nests folders until their path is too long to open.
+#[cfg(unix)]
+fn make_unlistable(space: &Space, folder: &str) {
+    let long_name = "x".repeat(250);
+    for _ in 0..20 {
+        std::fs::create_dir(space.path("outer")).unwrap();
+        std::fs::rename(space.path(folder), space.path("outer").join(&long_name)).unwrap();
+        std::fs::rename(space.path("outer"), space.path(folder)).unwrap();
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_that_cannot_be_listed_is_not_a_pass() {
+    let space = Space::with("targets: [codex]\n");
+    space.write("src/a.txt", "").write("deep/broken.js", "(");
+    make_unlistable(&space, "deep");
+    assert_eq!(space.ok("verify --format json").json()["verdict"], "incomplete");
+    space.kfc("verify --strict --only contracts").exits(1).says("cannot list deep/x");
+    space.kfc("verify --strict --only syntax").exits(1).says("the folder cannot be listed");
+
+    space.ok("verify src --strict");
+    space.write(".gitignore", "deep/\n").ok("verify --strict");
+    space.kfc("verify deep --strict").exits(1);
+    space.remove(".gitignore").write("kf.yaml", "targets: [codex]\nverify: {exclude: [deep]}\n");
+    space.ok("verify --strict");
+}

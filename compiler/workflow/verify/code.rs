@@ -41,6 +41,9 @@ impl<'a> AnalysedCode<'a> {
                 None => {}
             }
         }
+        for (folder, error) in &scope.unlisted {
+            code.unparsed.insert(folder, format!("the folder cannot be listed: {error}"));
+        }
         if Instant::now() > deadline {
             code.cut_short = Some(format!("timed out after {} s", scope.timeout.as_secs()));
         }

@@ -91,6 +91,9 @@ impl<'a> Enforcer<'a> {
         });
 
         let mut result = CheckResult::default();
+        if let Some((folder, error)) = self.scope.unlisted.first_key_value() {
+            result.not_run = Some(format!("cannot list {folder}: {error}"));
+        }
         if scans.iter().any(Option::is_none) {
             result.not_run = Some(format!("timed out after {} s", timeout.as_secs()));
         }

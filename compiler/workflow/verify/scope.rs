@@ -1,12 +1,14 @@
 //! What one verification covers: which files, and for how long each check may run.
 
+use std::collections::BTreeMap;
+use std::io;
 use std::time::Duration;
 
 use super::request::VerifyRequest;
 use crate::diagnostic::Diagnostic;
 use crate::files::{FileError, RelPath, encoding};
 use crate::source::globs::FileGlobs;
-use crate::workflow::workspace::Workspace;
+use crate::workflow::workspace::{Workspace, WorkspaceListing};
 
 /// A larger file is data, or was generated.
 const LARGEST_SOURCE: u64 = 2 << 20;
@@ -17,6 +19,8 @@ pub struct CheckScope<'a> {
     pub all_files: Vec<RelPath>,
     /// Those of them that were asked about. Sorted.
     pub files: Vec<RelPath>,
+    /// The folders that were asked about and could not be listed, each with the reason.
+    pub unlisted: BTreeMap<RelPath, io::ErrorKind>,
     pub timeout: Duration,
     pub request: &'a VerifyRequest,
     focus: &'a Focus,
@@ -43,10 +47,13 @@ impl<'a> CheckScope<'a> {
         request: &'a VerifyRequest,
         timeout: Duration,
     ) -> Self {
-        let mut all_files = workspace.files(&RelPath::default());
+        let WorkspaceListing { files: mut all_files, mut unlisted } =
+            workspace.list(&RelPath::default());
         // What was asked about by name is checked even if git ignores it.
         if !all_files.iter().any(|file| file.is_within(&focus.path)) {
-            all_files.extend(workspace.files(&focus.path));
+            let named = workspace.list(&focus.path);
+            all_files.extend(named.files);
+            unlisted.extend(named.unlisted);
         }
         all_files.extend_from_slice(&request.also);
         all_files.retain(|file| !focus.excluded.names(file));
@@ -54,12 +61,14 @@ impl<'a> CheckScope<'a> {
         all_files.dedup();
 
         let files = all_files.iter().filter(|file| file.is_within(&focus.path)).cloned().collect();
-        Self { workspace, all_files, files, timeout, request, focus }
+        // A glob such as `data/**` names what is in the folder, and not the folder itself.
+        unlisted.retain(|folder, _| focus.holds(folder) && focus.holds(&folder.child("any")));
+        Self { workspace, all_files, files, unlisted, timeout, request, focus }
     }
 
     /// Whether a finding in this file is reported. One that names no file always is.
     pub fn reports_on(&self, file: Option<&RelPath>) -> bool {
-        file.is_none_or(|file| file.is_within(&self.focus.path) && !self.focus.excluded.names(file))
+        file.is_none_or(|file| self.focus.holds(file))
     }
 
     pub fn read(&self, file: &RelPath) -> SourceText {
@@ -82,5 +91,11 @@ impl<'a> CheckScope<'a> {
             SourceText::Text(text) => Some(text),
             SourceText::Binary | SourceText::Unreadable(_) => None,
         }
+    }
+}
+
+impl Focus {
+    fn holds(&self, path: &RelPath) -> bool {
+        path.is_within(&self.path) && !self.excluded.names(path)
     }
 }
