@@ -144,3 +144,12 @@ fn forge_masters_plans_and_state_run() {
     space.ok("plan test");
     space.ok("plan mark P2 done");
 }
+
+#[test]
+fn a_todo_line_that_names_its_plan_still_does_once_it_is_rewritten() {
+    let space = planned();
+    let todo = "# Todo\n\n- [done] plan-001 P1: Parse\n- [pending] plan-001 **P2**: Write\n";
+    space.write(PLAN, WITHOUT_COMMANDS).write(TODO, todo).ok("plan next");
+    assert!(space.read(TODO).contains("- [in_progress] plan-001 P2: Write"));
+    assert_eq!(states(&space), ["done", "in_progress"]);
+}

@@ -25,6 +25,15 @@ struct TodoLine {
     phase: PhaseIndex,
     range: Range<usize>,
     progress: PhaseProgress,
+    form: TodoForm,
+}
+
+#[derive(Clone, Copy)]
+enum TodoForm {
+    /// `[done] P1: Parse`, which counts only in the plan's section.
+    Plain,
+    /// `[done] plan-001 P1: Parse`, as Forge Master writes it. It counts anywhere in the file.
+    NamesThePlan,
 }
 
 impl Todo {
@@ -32,24 +41,29 @@ impl Todo {
     pub fn parse(text: Text, plan: &PlanDocument, plan_names: &[&str]) -> Result<Self> {
         let sections = outline::sections(&text);
         let own = sections.iter().find(|section| is_section_of(section, plan.name(), plan_names));
+        let section_end = own.map(OutlineSection::end);
+        let mut todo = Self { text, section_end, lines: BTreeMap::new() };
 
-        // Outside the plan's section, a line must name the plan itself.
-        let in_section = own.into_iter().flat_map(OutlineSection::prose);
-        let unnamed = in_section.filter(|line| without_plan_name(line, plan).is_none()).cloned();
-        let all = sections.iter().flat_map(OutlineSection::prose);
-        let named = all.filter_map(|line| without_plan_name(line, plan));
-
-        let mut lines = BTreeMap::new();
-        for line in &unnamed.chain(named).collect::<Vec<_>>() {
-            let Some(parsed) = TodoLine::parse(line, plan)? else { continue };
-            if let Some(earlier) = lines.insert(parsed.phase, parsed) {
-                return Err(rules::INVALID_PLAN
-                    .says(format!("{} is listed twice", plan.phase(earlier.phase).id))
-                    .at(&line.span)
-                    .hint("delete the line that is out of date"));
+        for line in own.into_iter().flat_map(OutlineSection::prose) {
+            if without_plan_name(line, plan).is_none() {
+                todo.add_line(line, TodoForm::Plain, plan)?;
             }
         }
-        Ok(Self { section_end: own.map(OutlineSection::end), text, lines })
+        for line in sections.iter().flat_map(OutlineSection::prose) {
+            if let Some(line) = without_plan_name(line, plan) {
+                todo.add_line(&line, TodoForm::NamesThePlan, plan)?;
+            }
+        }
+        Ok(todo)
+    }
+
+    fn add_line(&mut self, line: &OutlineLine, form: TodoForm, plan: &PlanDocument) -> Result<()> {
+        let Some(parsed) = TodoLine::parse(line, form, plan)? else { return Ok(()) };
+        let Some(earlier) = self.lines.insert(parsed.phase, parsed) else { return Ok(()) };
+        Err(rules::INVALID_PLAN
+            .says(format!("{} is listed twice", plan.phase(earlier.phase).id))
+            .at(&line.span)
+            .hint("delete the line that is out of date"))
     }
 
     pub fn has_plan(&self) -> bool {
@@ -71,11 +85,11 @@ impl Todo {
         let mut new_lines = String::new();
         for (index, now) in plan.indices().zip(progress) {
             let id = &plan.phase(index).id;
-            let with_name = format!("{} {id}", plan.name());
             let old = self.lines.get(&index);
-            let is_named =
-                old.is_some_and(|it| self.text.as_str()[it.range.clone()].contains(&with_name));
-            let subject = if is_named { with_name } else { id.to_string() };
+            let subject = match old.map(|line| line.form) {
+                Some(TodoForm::NamesThePlan) => format!("{} {id}", plan.name()),
+                Some(TodoForm::Plain) | None => id.to_string(),
+            };
             let item = format!("- [{}] {subject}: {}", now.state, now.details());
             match old {
                 Some(line) if line.progress == *now => {}
@@ -113,7 +127,7 @@ impl Todo {
     }
 }
 
-/// `[done] P1: Parse`, for `[done] plan-001 P1: Parse`, which is how Forge Master writes it.
+/// Turns `[done] plan-001 P1: Parse` into `[done] P1: Parse`. `None` if it does not name the plan.
 fn without_plan_name(line: &OutlineLine, plan: &PlanDocument) -> Option<OutlineLine> {
     let (checkbox, rest) = line.text.strip_prefix('[')?.split_once("] ")?;
     let rest = rest.strip_prefix(plan.name())?.strip_prefix(' ')?;
@@ -140,7 +154,7 @@ fn mentions(heading: &str, name: &str) -> bool {
 
 impl TodoLine {
     /// `None` for a line that states no phase's progress.
-    fn parse(line: &OutlineLine, plan: &PlanDocument) -> Result<Option<Self>> {
+    fn parse(line: &OutlineLine, form: TodoForm, plan: &PlanDocument) -> Result<Option<Self>> {
         let (checkbox, rest) =
             match line.text.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
                 Some((checkbox, rest)) => (Some(checkbox), line.with_text(rest)),
@@ -170,7 +184,7 @@ impl TodoLine {
                 .hint(suggest(checkbox, PhaseState::ALL.map(PhaseState::name))));
         };
         let progress = PhaseProgress::parse(phase, state, details);
-        Ok(Some(Self { phase: index, range: line.range.clone(), progress }))
+        Ok(Some(Self { phase: index, range: line.range.clone(), progress, form }))
     }
 }
 
