@@ -14,7 +14,7 @@ use crate::files::RelPath;
 pub struct CodeAnalysis {
     pub role: FileRole,
     pub syntax: SyntaxStatus,
-    /// `None` if the code is too broken for the rules.
+    /// `None` if the rules were not tried, because the code has a syntax error.
     pub matches: Option<Vec<RuleMatch>>,
     pub imports: Vec<CodeImport>,
 }
@@ -46,25 +46,34 @@ impl CodeAnalysis {
         mut text: String,
         deadline: Instant,
     ) -> Result<Self, TreeLimit> {
-        // Some grammars need the last line to end.
+        // Some grammars need a line break after the last line.
         if !text.ends_with('\n') {
             text.push('\n');
         }
         let tree = CodeTree::parse(language, text, deadline)?;
-        tree.with_enough_stack(|| {
-            let syntax = syntax::check(file, &tree);
-            if !role.is_own_code() {
-                return Ok(Self { role, syntax, matches: Some(Vec::new()), imports: Vec::new() });
+        tree.with_enough_stack(|| Self::of_tree(file, role, &tree, deadline))
+    }
+
+    fn of_tree(
+        file: &RelPath,
+        role: FileRole,
+        tree: &CodeTree,
+        deadline: Instant,
+    ) -> Result<Self, TreeLimit> {
+        let syntax = syntax::check(file, tree);
+        if !role.is_own_code() {
+            return Ok(Self { role, syntax, matches: Some(Vec::new()), imports: Vec::new() });
+        }
+        // The tree of broken code is a guess, in which rules would find faults that are not there.
+        let matches = match syntax {
+            SyntaxStatus::Broken { .. } => None,
+            SyntaxStatus::Sound | SyntaxStatus::Undecided(_) => {
+                Some(rules::find(tree, role, deadline)?)
             }
-            // The tree of broken code is a guess, in which rules would find what is not there.
-            let matches = match syntax {
-                SyntaxStatus::Broken { .. } => None,
-                _ => Some(rules::find(&tree, role, deadline)?),
-            };
-            // A hidden folder mostly holds a copy of code whose imports resolve where it came from.
-            let is_hidden = file.parts().any(|part| part.starts_with('.'));
-            let imports = if is_hidden { Vec::new() } else { imports::find(&tree) };
-            Ok(Self { role, syntax, matches, imports })
-        })
+        };
+        // Code in a hidden folder is usually a copy, whose imports resolve only from the original.
+        let is_hidden = file.parts().any(|part| part.starts_with('.'));
+        let imports = if is_hidden { Vec::new() } else { imports::find(tree) };
+        Ok(Self { role, syntax, matches, imports })
     }
 }

@@ -6,7 +6,8 @@ use regex::Regex;
 
 use super::language::CodeLanguage;
 
-/// A script of the component starts a line. One that is indented belongs to its markup.
+/// Matches a `<script>` at the start of a line, since an indented one belongs to the markup.
+/// Comments are matched too, so that a script inside one is skipped.
 #[expect(clippy::unwrap_used, reason = "the pattern is a constant")]
 static SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
     let attributes = r#"(?<attributes>(?:"[^"]*"|'[^']*'|[^>"'])*)"#;
@@ -15,7 +16,7 @@ static SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
 
 pub struct ComponentScripts {
     pub language: CodeLanguage,
-    /// The component with all but its scripts blanked out, so that each keeps its line and column.
+    /// The component with its markup blanked out, so that the code keeps its lines and columns.
     pub text: String,
 }
 

@@ -28,7 +28,7 @@ pub enum CodeKind {
     Plain(CodeLanguage),
     /// Markup with scripts in it, as in Vue and Svelte.
     Component,
-    /// A language that kfc has no parser for, by name.
+    /// The name of a language that kfc has no parser for.
     Other(&'static str),
 }
 
@@ -60,7 +60,8 @@ impl CodeKind {
         let line = text.strip_prefix("#!")?.lines().next()?;
         let mut programs = line.split_whitespace().filter_map(|word| word.rsplit('/').next());
         let program = programs.find(|word| *word != "env" && !word.starts_with('-'))?;
-        Some(match program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+        let without_version = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        Some(match without_version {
             "python" => Self::Plain(CodeLanguage::Python),
             "node" => Self::Plain(CodeLanguage::JavaScript),
             "sh" | "bash" | "dash" => Self::Plain(CodeLanguage::Shell),
@@ -105,14 +106,14 @@ fn unparsed_language(word: &str) -> Option<&'static str> {
     })
 }
 
-/// Stands for `$` in a rule's pattern, since most grammars take no `$` in a name.
+/// Stands for `$` in a rule's pattern, since most grammars do not allow `$` in a name.
 const PATTERN_VARIABLE: char = 'µ';
 
 impl LanguageExt for CodeLanguage {
     fn get_ts_language(&self) -> tree_sitter::Language {
         let grammar = match self {
             Self::Python => tree_sitter_python::LANGUAGE,
-            // TSX takes all of JavaScript, and gives the same nodes as TypeScript.
+            // The TSX grammar accepts all of JavaScript, and gives the same nodes as TypeScript's.
             Self::JavaScript | Self::Tsx => tree_sitter_typescript::LANGUAGE_TSX,
             Self::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
             Self::Go => tree_sitter_go::LANGUAGE,

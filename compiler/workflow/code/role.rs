@@ -31,14 +31,16 @@ const FOREIGN_FOLDERS: [&str; 10] = [
 const GENERATED_MARKS: [&str; 5] =
     ["do not edit", "@generated", "was generated", "auto-generated", "@license"];
 /// How far into a file those marks are looked for, in bytes.
-const HEADER: usize = 500;
-/// Longer lines than this, on average, were written by a minifier.
+const HEADER_BYTES: usize = 500;
+/// A file whose lines are longer than this, on average, was written by a minifier.
 const LONGEST_MEAN_LINE: usize = 250;
+/// How deep test code usually lies, counting the test folder itself: `tests/unit` is two deep.
+const DEEPEST_TEST_FOLDER: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileRole {
     Source,
-    /// Code that helps to make the product or shows it, and is not shipped.
+    /// Scripts, benchmarks and examples, which are not shipped.
     Tooling,
     Test,
     /// Input for a test, which may be broken on purpose.
@@ -65,26 +67,30 @@ impl FileRole {
         }
     }
 
-    /// Whether the project's people write and keep it.
+    /// Whether the project's own developers maintain it as working code.
     pub fn is_own_code(self) -> bool {
         matches!(self, Self::Source | Self::Tooling | Self::Test)
     }
 }
 
-/// Deep in a test folder, a file that is not named as a test is most often some test's input. Java
-/// keeps all its code deep, in the folders of its packages.
+/// A file that lies deep in a test folder, and is not named as a test, is usually a test's input.
+/// Java is the exception, since the folders of its packages put all of its code deep.
 fn is_input_of_tests(file: &RelPath) -> bool {
     let folder = file.parent();
-    let from_tests = folder.parts().skip_while(|part| !TEST_FOLDERS.contains(part));
-    from_tests.count() > 2 && !is_named_as_a_test(file) && !file.has_extension("java")
+    let depth = folder.parts().skip_while(|part| !TEST_FOLDERS.contains(part)).count();
+    depth > DEEPEST_TEST_FOLDER && !is_named_as_a_test(file) && !file.has_extension("java")
 }
 
 fn is_machine_made(file: &RelPath, text: &str) -> bool {
-    let header = text[..text.floor_char_boundary(HEADER)].to_lowercase();
+    let header = text[..text.floor_char_boundary(HEADER_BYTES)].to_lowercase();
     [".min", ".bundle"].iter().any(|end| file.stem().ends_with(end))
         || GENERATED_MARKS.iter().any(|mark| header.contains(mark))
         || has_a_release_banner(&header)
-        || text.len() > HEADER + LONGEST_MEAN_LINE * text.lines().count()
+        || is_minified(text)
+}
+
+fn is_minified(text: &str) -> bool {
+    text.len() > HEADER_BYTES + LONGEST_MEAN_LINE * text.lines().count()
 }
 
 /// As in `/*! Vue.js v2.6.1`, which a bundler puts on a library.
@@ -105,4 +111,24 @@ fn is_named_as_a_test(file: &RelPath) -> bool {
     stem.starts_with("test_")
         || matches!(stem, "test" | "tests" | "conftest")
         || ENDINGS.iter().any(|end| stem.ends_with(end))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_path_decides_the_role_unless_a_header_does() {
+        for (path, text, role) in [
+            ("src/tools/a.py", "", FileRole::Source),
+            ("tools/a.py", "", FileRole::Tooling),
+            ("src/a.test.js", "", FileRole::Test),
+            ("tests/unit/helper.py", "", FileRole::Test),
+            ("tests/cases/bad/a.py", "", FileRole::Fixture),
+            ("static/lib/a.js", "", FileRole::Foreign),
+            ("src/a.go", "// Code generated. DO NOT EDIT.", FileRole::Foreign),
+        ] {
+            assert_eq!(FileRole::of(&RelPath::fixed(path), text), role, "{path}");
+        }
+    }
 }

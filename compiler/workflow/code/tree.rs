@@ -14,13 +14,15 @@ use crate::files::encoding::LineColumn;
 const DEEPEST: usize = 10_000;
 /// The most that a recursive parser or matcher needs for one level of nesting, with room to spare.
 const STACK_FOR_A_LEVEL: usize = 32 << 10;
+/// Stack for the calls that do not depend on the nesting, counted in levels.
+const SPARE_LEVELS: usize = 32;
 
 pub struct CodeTree {
     pub searchable: AstGrep<StrDoc<CodeLanguage>>,
     depth: usize,
 }
 
-/// Why a file has no tree.
+/// The limit that stopped the work on a file.
 pub enum TreeLimit {
     Time,
     Depth,
@@ -44,6 +46,7 @@ impl CodeTree {
             }
         };
         let options = ParseOptions::new().progress_callback(&mut stop_when_late);
+        // An empty slice tells the parser that the text has ended.
         let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
         let tree = parser.parse_with_options(&mut read, None, Some(options));
         let tree = tree.ok_or(TreeLimit::Time)?;
@@ -57,7 +60,7 @@ impl CodeTree {
 
     /// Runs work that may recurse as deeply as this code nests.
     pub fn with_enough_stack<T>(&self, work: impl FnOnce() -> T) -> T {
-        let needed = (self.depth + 32) * STACK_FOR_A_LEVEL;
+        let needed = (self.depth + SPARE_LEVELS) * STACK_FOR_A_LEVEL;
         stacker::maybe_grow(needed, needed, work)
     }
 
@@ -73,11 +76,13 @@ impl CodeTree {
         self.searchable.root().get_inner_node()
     }
 
+    /// Empty if error recovery has given the node a range that splits a character.
     pub fn text_of(&self, node: Node<'_>) -> &str {
         self.text().get(node.byte_range()).unwrap_or_default()
     }
 
     pub fn place_of(&self, node: Node<'_>) -> LineColumn {
+        // tree-sitter counts columns in bytes, and kfc in characters.
         let point = node.start_position();
         let line_start = node.start_byte().saturating_sub(point.column);
         let before = self.text().get(line_start..node.start_byte()).unwrap_or_default();
@@ -108,8 +113,10 @@ pub fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     iter::successors(node.parent(), Node::parent)
 }
 
-/// An error node holds flat what another parser would nest, such as brackets that never close, so
-/// each of its children counts as a level.
+/// How deeply a recursive parser would have to nest for this code.
+///
+/// Brackets that never close are siblings under one error node here, but would each be a level
+/// there. So every child of an error node counts as a level.
 fn depth_of(root: Node<'_>) -> usize {
     let mut cursor = root.walk();
     let mut depths_above = Vec::new();

@@ -1,4 +1,4 @@
-//! Compiles the rules of a language, once, and files them by the kinds of node that they match.
+//! Compiles the rules of a language, once, and indexes them by the kinds of node that they match.
 
 use std::sync::OnceLock;
 
@@ -44,19 +44,27 @@ impl RuleBook {
 
         let mut book = Self { rules: Vec::new(), by_node_kind: HashMap::default() };
         for stated in COMMON.rules.iter().chain(&own.rules) {
-            let rule = stated.structure.clone();
-            let core =
-                SerializableRuleCore { rule, constraints: None, utils: None, transform: None };
-            let structure = core.get_matcher(environment.clone()).expect(&stated.id);
-            let compile = |name: &String| Regex::new(&COMMON.values[name]).expect(name);
-            let value = stated.value.as_ref().map(compile);
-            let unless_value = stated.unless_value.as_ref().map(compile);
-
-            for kind in &structure.potential_kinds().expect(&stated.id) {
+            let rule = CompiledRule::of(stated, environment.clone());
+            for kind in &rule.structure.potential_kinds().expect(&stated.id) {
                 book.by_node_kind.entry(kind).or_default().push(book.rules.len());
             }
-            book.rules.push(CompiledRule { stated, structure, value, unless_value });
+            book.rules.push(rule);
         }
         book
+    }
+}
+
+impl CompiledRule {
+    #[expect(clippy::expect_used, reason = "the rules are constants, and the tests run each")]
+    fn of(stated: &'static CodeRule, environment: DeserializeEnv<CodeLanguage>) -> Self {
+        let rule = stated.structure.clone();
+        let core = SerializableRuleCore { rule, constraints: None, utils: None, transform: None };
+        let regex_named = |name: &String| Regex::new(&COMMON.values[name]).expect(name);
+        Self {
+            stated,
+            structure: core.get_matcher(environment).expect(&stated.id),
+            value: stated.value.as_ref().map(regex_named),
+            unless_value: stated.unless_value.as_ref().map(regex_named),
+        }
     }
 }

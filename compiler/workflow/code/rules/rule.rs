@@ -12,6 +12,7 @@ use crate::text::{Text, yaml};
 use crate::workflow::code::language::CodeLanguage;
 use crate::workflow::code::role::FileRole;
 
+/// How the ids start that these rules share with the default contracts.
 const CONTRACT_PREFIXES: [&str; 7] =
     ["SEC-PY-", "SEC-JS-", "SEC-GO-", "SEC-RS-", "SEC-JAVA-", "SEC-C-", "SEC-SH-"];
 
@@ -30,7 +31,7 @@ pub struct CodeRuleFile {
     /// Regular expressions for a rule's `value`, by name.
     #[serde(default)]
     pub values: HashMap<String, String>,
-    /// Parts of rules, by the name that `matches` gives.
+    /// Shared parts of rules, which a rule refers to by name with `matches`.
     pub parts: HashMap<String, SerializableRule>,
     pub rules: Vec<CodeRule>,
 }
@@ -43,14 +44,14 @@ pub struct CodeRule {
     pub fix: String,
     /// Without it, the rule is for source and tests alike.
     only_in: Option<SourceOrTests>,
-    /// In a project's scripts and examples, what it finds is mostly meant.
+    /// Leaves scripts and examples alone, where what the rule finds is usually deliberate.
     #[serde(default)]
     skips_tooling: bool,
     #[serde(rename = "match")]
     pub(super) structure: SerializableRule,
-    /// The name of what the text of `$VALUE`, or else of the whole match, must be like.
+    /// Names the regex that the text of `$VALUE`, or else of the whole match, must match.
     pub(super) value: Option<String>,
-    /// The name of what that text must not be like.
+    /// Names a regex that this text must not match.
     pub(super) unless_value: Option<String>,
     /// The rule is broken only if an earlier sibling matched with the same `$VALUE`.
     #[serde(default)]
@@ -84,8 +85,8 @@ impl CodeRule {
         files.into_iter().flat_map(|file| &file.rules)
     }
 
-    /// Whether a rule here takes the place of the default contracts' rule of this id, in the code
-    /// that kfc parses.
+    /// Whether the default contracts have a rule with this id, which the built-in rule replaces in
+    /// code that kfc parses.
     pub fn replaces(id: &str) -> bool {
         CONTRACT_PREFIXES.iter().any(|prefix| id.starts_with(prefix))
     }

@@ -16,7 +16,7 @@ use crate::workflow::contracts::Excuses;
 
 /// The variable of a rule's pattern that `value` and `repeated` are about.
 const SUBJECT: &str = "VALUE";
-const NODES_BETWEEN_LOOKS_AT_THE_CLOCK: usize = 256;
+const NODES_BETWEEN_TIME_CHECKS: usize = 256;
 
 pub struct RuleMatch {
     pub rule: &'static CodeRule,
@@ -30,11 +30,12 @@ struct Conditions<'t> {
     seen: HashSet<Sighting<'t>>,
 }
 
+/// Something that a rule has matched earlier in the file. `rule` is the rule's id.
 #[derive(PartialEq, Eq, Hash)]
 enum Sighting<'t> {
-    /// An unknown part of a value, which one rule has reported.
+    /// An unknown part of a value, by the offset at which it was put into a string.
     Fault { rule: &'t str, origin: usize },
-    /// A key or a name among the children of one node.
+    /// A key or a name among the children of the node whose id is `parent`.
     Name { rule: &'t str, parent: usize, name: &'t str },
 }
 
@@ -50,7 +51,7 @@ pub fn find(
 
     let mut matches = Vec::new();
     for (index, node) in tree.searchable.root().dfs().enumerate() {
-        if index % NODES_BETWEEN_LOOKS_AT_THE_CLOCK == 0 && Instant::now() > deadline {
+        if index % NODES_BETWEEN_TIME_CHECKS == 0 && Instant::now() > deadline {
             return Err(TreeLimit::Time);
         }
         for rule in book.rules_for(node.kind_id()).filter(|rule| rule.stated.applies_in(role)) {
@@ -60,7 +61,7 @@ pub fn find(
             let lines = node.start_position().row + 1..=node.end_position().row + 1;
             if conditions.hold(rule, node, subject) && !excuses.cover(&rule.stated.id, lines) {
                 matches.push(RuleMatch { rule: rule.stated, place: tree.place_of(node) });
-                // The rules for one kind of fault are in order of gravity, and one is enough.
+                // Rules for the same fault are listed gravest first, and one finding is enough.
                 break;
             }
         }
@@ -70,21 +71,31 @@ pub fn find(
 
 impl<'t> Conditions<'t> {
     fn hold(&mut self, rule: &CompiledRule, node: Node<'t>, subject: Node<'t>) -> bool {
-        let id = rule.stated.id.as_str();
         if rule.stated.repeated {
-            let parent = node.parent().map_or(0, |parent| parent.id());
-            let name = self.tree.text_of(subject);
-            return !self.seen.insert(Sighting::Name { rule: id, parent, name });
+            self.repeats_a_sibling(rule.stated, node, subject)
+        } else {
+            self.has_faulty_value(rule, subject)
         }
+    }
+
+    fn repeats_a_sibling(&mut self, rule: &'t CodeRule, node: Node<'t>, subject: Node<'t>) -> bool {
+        let parent = node.parent().map_or(0, |parent| parent.id());
+        let name = self.tree.text_of(subject);
+        let is_first = self.seen.insert(Sighting::Name { rule: &rule.id, parent, name });
+        !is_first
+    }
+
+    /// For a rule without `value`, any value is faulty.
+    fn has_faulty_value(&mut self, rule: &CompiledRule, subject: Node<'t>) -> bool {
         let Some(pattern) = &rule.value else { return true };
         let value = self.evaluator.value_of(subject);
         let Some(found) = pattern.find(&value.text) else { return false };
         if rule.unless_value.as_ref().is_some_and(|excepted| excepted.is_match(&value.text)) {
             return false;
         }
-        // A string that is built in steps would otherwise be reported at each.
+        // A string that is built in steps matches at every step, but only the first is reported.
         match value.origin_before(found.end()) {
-            Some(origin) => self.seen.insert(Sighting::Fault { rule: id, origin }),
+            Some(origin) => self.seen.insert(Sighting::Fault { rule: &rule.stated.id, origin }),
             None => true,
         }
     }
