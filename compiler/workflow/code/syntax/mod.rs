@@ -4,6 +4,7 @@
 //! has a parser that is as strict as its compiler, that parser decides.
 
 mod c;
+mod c_brackets;
 mod go;
 mod grammar;
 mod status;
