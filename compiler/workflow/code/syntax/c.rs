@@ -8,9 +8,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use tree_sitter::Node;
 
-use super::c_brackets::check_brackets;
-use super::grammar;
 use super::status::SyntaxStatus;
+use super::{c_brackets, grammar};
 use crate::files::encoding::LineColumn;
 use crate::workflow::code::tree::{CodeTree, ancestors};
 
@@ -22,21 +21,28 @@ static UNENDED: LazyLock<Regex> = LazyLock::new(|| {
 
 pub fn check(tree: &CodeTree) -> SyntaxStatus {
     let Some(first) = grammar::errors(tree).next() else { return SyntaxStatus::Sound };
-    if let Some(broken) = check_brackets(tree.text()) {
+    if let Some(broken) = c_brackets::first_fault(tree.text()) {
         return broken;
     }
-    let lines: Vec<_> = tree.text().lines().collect();
-    for error in grammar::errors(tree).filter(|error| is_in_a_function(*error)) {
-        // The parser notices at the end of that line, or at the start of the next.
-        let row = error.start_position().row;
-        if let Some(row) = (row.saturating_sub(1)..=row).find(|row| lacks_a_semicolon(&lines, *row))
-        {
-            let place = LineColumn { line: row + 1, column: lines[row].chars().count() + 1 };
-            return SyntaxStatus::Broken { place, message: "expected `;`".into() };
-        }
+    if let Some(place) = missing_semicolon(tree) {
+        return SyntaxStatus::Broken { place, message: "expected `;`".into() };
     }
     let line = tree.place_of(first).line;
     SyntaxStatus::Undecided(format!("line {line} is not plain C, and kfc does not expand macros"))
+}
+
+fn missing_semicolon(tree: &CodeTree) -> Option<LineColumn> {
+    let lines: Vec<_> = tree.text().lines().collect();
+    for error in grammar::errors(tree).filter(|error| is_in_a_function(*error)) {
+        // The parser reports it at the end of the faulty line, or at the start of the next.
+        let reported = error.start_position().row;
+        for row in reported.saturating_sub(1)..=reported {
+            if lacks_a_semicolon(&lines, row) {
+                return Some(LineColumn { line: row + 1, column: lines[row].chars().count() + 1 });
+            }
+        }
+    }
+    None
 }
 
 fn is_in_a_function(node: Node<'_>) -> bool {
@@ -47,7 +53,8 @@ fn lacks_a_semicolon(lines: &[&str], row: usize) -> bool {
     let Some([line, after @ ..]) = lines.get(row..) else { return false };
     let Some(next) = after.iter().find(|line| !line.trim().is_empty()) else { return false };
     let indent = |line: &str| line.len() - line.trim_start().len();
-    UNENDED.is_match(line.trim_end())
-        && indent(next) <= indent(line)
-        && next.trim_start().starts_with(|c: char| c.is_ascii_lowercase() || c == '}')
+    // A line that went on with the expression would be indented, or start with an operator.
+    let next_starts_afresh = indent(next) <= indent(line)
+        && next.trim_start().starts_with(|c: char| c.is_ascii_lowercase() || c == '}');
+    next_starts_afresh && UNENDED.is_match(line.trim_end())
 }

@@ -14,9 +14,13 @@ const LONGEST_QUOTE: usize = 40;
 /// imports of modules, and patterns of a qualified record.
 #[expect(clippy::unwrap_used, reason = "the pattern is a constant")]
 static NEWER_SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
-    let qualified_record = r"(?:case|instanceof) [A-Za-z]+\.[A-Za-z.]+\(";
-    Regex::new(&format!(r"[ (]new\(|^func \([^)]*\) \w+\[|^import module |{qualified_record}"))
-        .unwrap()
+    let forms = [
+        r"[ (]new\(",
+        r"^func \([^)]*\) \w+\[",
+        r"^import module ",
+        r"(?:case|instanceof) [A-Za-z]+\.[A-Za-z.]+\(",
+    ];
+    Regex::new(&forms.join("|")).unwrap()
 });
 
 pub fn check(tree: &CodeTree) -> SyntaxStatus {
@@ -33,11 +37,12 @@ pub fn errors(tree: &CodeTree) -> impl Iterator<Item = Node<'_>> {
     let is_innermost = |node: &Node<'_>| {
         node.has_error() && !node.children(&mut node.walk()).any(|child| child.has_error())
     };
+    // The root knows whether there is any error, which saves walking a sound tree.
     let root = Some(tree.root()).filter(Node::has_error);
     root.into_iter().flat_map(descendants).filter(is_innermost)
 }
 
-pub fn broken_at(tree: &CodeTree, error: Node<'_>) -> SyntaxStatus {
+fn broken_at(tree: &CodeTree, error: Node<'_>) -> SyntaxStatus {
     let message = if error.is_missing() {
         format!("expected `{}`", error.kind())
     } else {

@@ -16,6 +16,11 @@ use super::language::CodeLanguage;
 use super::tree::CodeTree;
 use crate::files::RelPath;
 
+/// Template tags that ordinary code does not contain.
+const CERTAIN_TAGS: [&str; 2] = ["{% ", "<%= "];
+/// Template tags that ordinary code may contain too.
+const POSSIBLE_TAGS: [&str; 3] = ["{{", "${", "<%"];
+
 pub fn check(file: &RelPath, tree: &CodeTree) -> SyntaxStatus {
     let text = tree.text();
     let status = match tree.language() {
@@ -37,11 +42,14 @@ pub fn check(file: &RelPath, tree: &CodeTree) -> SyntaxStatus {
     }
 }
 
+/// Whether a template's tags explain the syntax error.
 fn is_template(file: &RelPath, text: &str, broken_line: usize) -> bool {
-    let line = text.lines().nth(broken_line.saturating_sub(1)).unwrap_or_default();
+    // Cookiecutter puts tags in its paths, and Jekyll keeps fragments in `_includes`.
+    if file.as_str().contains("{{") || file.parts().any(|part| part == "_includes") {
+        return true;
+    }
+    let Some(line) = text.lines().nth(broken_line.saturating_sub(1)) else { return false };
+    let has_any = |tags: &[&str]| tags.iter().any(|tag| line.contains(tag));
     let is_among_templates = file.parent().parts().any(|part| part.contains("template"));
-    file.as_str().contains("{{")
-        || file.parts().any(|part| part == "_includes")
-        || ["{% ", "<%= "].iter().any(|tag| line.contains(tag))
-        || (is_among_templates && ["{{", "${", "<%"].iter().any(|tag| line.contains(tag)))
+    has_any(&CERTAIN_TAGS) || (is_among_templates && has_any(&POSSIBLE_TAGS))
 }

@@ -9,6 +9,6 @@ pub enum SyntaxStatus {
         place: LineColumn,
         message: String,
     },
-    /// It did not parse, but may be sound. With the reason.
+    /// It did not parse, but may still be sound. The text says why.
     Undecided(String),
 }

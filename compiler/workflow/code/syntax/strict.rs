@@ -27,7 +27,7 @@ pub fn script(file: &RelPath, language: CodeLanguage, text: &str) -> SyntaxStatu
         CodeLanguage::Tsx => SourceType::tsx(),
         _ => SourceType::jsx(),
     };
-    // Node.js wraps a CommonJS file in a function.
+    // Node.js wraps a CommonJS file in a function, so its top level may `return`.
     let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
     let allocator = Allocator::default();
     let parser = Parser::new(&allocator, text, source_type.with_unambiguous(true));
