@@ -5,13 +5,17 @@ use super::project::ProjectFiles;
 use crate::files::RelPath;
 use crate::workflow::code::tree::{CodeTree, descendants, parts};
 
-pub struct GoModules(Vec<GoModule>);
+pub struct GoModules {
+    modules: Vec<GoModule>,
+}
 
 struct GoModule {
     folder: RelPath,
-    /// What the import of each of its packages starts with.
+    /// The module path, with which the import path of each of its packages starts.
     path: String,
-    required: Vec<String>,
+    /// The other modules in its go.mod whose paths start with this one's, as `example.com/shop/v2`
+    /// starts with `example.com/shop`.
+    lookalikes: Vec<String>,
 }
 
 pub fn find(tree: &CodeTree) -> Vec<CodeImport> {
@@ -27,7 +31,7 @@ pub fn find(tree: &CodeTree) -> Vec<CodeImport> {
 impl GoModules {
     pub fn of(project: &ProjectFiles<'_>) -> Self {
         let manifests = project.all().iter().filter(|file| file.name() == "go.mod");
-        Self(manifests.filter_map(|file| GoModule::read(project, file)).collect())
+        Self { modules: manifests.filter_map(|file| GoModule::read(project, file)).collect() }
     }
 
     pub fn check(
@@ -36,20 +40,19 @@ impl GoModules {
         file: &RelPath,
         import: &CodeImport,
     ) -> Option<BrokenImport> {
-        let around = self.0.iter().filter(|module| file.is_within(&module.folder));
-        let module = around.max_by_key(|module| module.folder.as_str().len())?;
-        let package = &import.module.text;
-        let below = package.strip_prefix(&module.path)?.strip_prefix('/')?;
-        // `example.com/shop/v2` may be another module than `example.com/shop`.
-        if module.required.iter().any(|other| package.starts_with(other)) {
-            return None;
-        }
-        let folder = module.folder.resolve(below)?;
+        let module = self.innermost_around(file)?;
+        let folder = module.folder_of(&import.module.text)?;
         let has_code = project.names_in(&folder).iter().any(|name| name.ends_with(".go"));
+        // An import names no file, so a made-up name stands for the package's generated files.
         if has_code || project.is_made_later(&folder.child("any"), &["go", "pb.go"]) {
             return None;
         }
         Some(import.no_such_file())
+    }
+
+    fn innermost_around(&self, file: &RelPath) -> Option<&GoModule> {
+        let around = self.modules.iter().filter(|module| file.is_within(&module.folder));
+        around.max_by_key(|module| module.folder.as_str().len())
     }
 }
 
@@ -58,8 +61,17 @@ impl GoModule {
         let text = project.read(&file.under(project.root()))?;
         let stated = text.lines().find_map(|line| line.trim().strip_prefix("module "))?;
         let path = stated.split_whitespace().next()?.trim_matches('"');
-        let longer = text.split_whitespace().filter(|word| word.starts_with(path) && *word != path);
-        let required = longer.map(Into::into).collect();
-        Some(Self { folder: file.parent(), path: path.into(), required })
+        let is_lookalike = |word: &&str| word.starts_with(path) && *word != path;
+        let lookalikes = text.split_whitespace().filter(is_lookalike).map(Into::into).collect();
+        Some(Self { folder: file.parent(), path: path.into(), lookalikes })
+    }
+
+    /// `None` if the package belongs to another module.
+    fn folder_of(&self, package: &str) -> Option<RelPath> {
+        let below = package.strip_prefix(&self.path)?.strip_prefix('/')?;
+        if self.lookalikes.iter().any(|other| package.starts_with(other)) {
+            return None;
+        }
+        self.folder.resolve(below)
     }
 }

@@ -9,7 +9,7 @@ use crate::workflow::code::tree::CodeTree;
 pub struct CodeImport {
     pub ecosystem: Ecosystem,
     pub module: ImportedName,
-    /// What it takes from that module.
+    /// The names that it imports from that module.
     pub members: Vec<ImportedName>,
     /// The code may run even if the file is not there, as when the import is in a `try`.
     pub is_optional: bool,

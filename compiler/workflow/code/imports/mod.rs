@@ -1,6 +1,6 @@
 //! Finds the imports of a project's own code that lead nowhere, by each ecosystem's rules.
 //!
-//! It never judges an import of another project's package, and gives any doubt to the code.
+//! It never judges an import of another project's package, nor reports one that might resolve.
 
 mod go;
 mod import;

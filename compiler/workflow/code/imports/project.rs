@@ -17,10 +17,12 @@ pub struct ProjectFiles<'a> {
     /// Sorted.
     files: &'a [RelPath],
     git: GitView,
+    /// A cache for [`Self::words_of`], since many files import the same module.
     words: Mutex<HashMap<PathBuf, Option<Arc<ModuleWords>>>>,
 }
 
-/// The words of a module. A name that is not among them is not defined there, in any way.
+/// Every word in a module's text. This stands in for a list of its exports: a name that the module
+/// never mentions is certainly not defined there.
 pub struct ModuleWords(HashSet<String>);
 
 impl<'a> ProjectFiles<'a> {
@@ -44,23 +46,28 @@ impl<'a> ProjectFiles<'a> {
         path.under(self.root).is_dir()
     }
 
+    /// Empty if there is no such folder. The `syntax` check reports one that cannot be listed.
     pub fn names_in(&self, folder: &RelPath) -> Vec<String> {
         let entries = folder.under(self.root).read_dir().into_iter().flatten().flatten();
         entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
     }
 
-    /// Whether a missing file would come with a build, or is each person's own. `path` may lack
-    /// one of `extensions`.
+    /// Whether a missing file is expected to be missing: it is build output, or git ignores it.
+    /// `path` may have been written without its extension, which is then one of `extensions`.
     pub fn is_made_later(&self, path: &RelPath, extensions: &[&str]) -> bool {
-        let with = |extension| path.parent().child(&format!("{}.{extension}", path.name()));
-        let is_output =
+        let is_unbuilt_output =
             |folder: RelPath| OUTPUT_FOLDERS.contains(&folder.name()) && !self.has_folder(&folder);
-        path.ancestors().any(is_output)
-            || self.git.file(path)
+        path.ancestors().any(is_unbuilt_output) || self.is_ignored(path, extensions)
+    }
+
+    fn is_ignored(&self, path: &RelPath, extensions: &[&str]) -> bool {
+        let with = |extension| path.parent().child(&format!("{}.{extension}", path.name()));
+        self.git.file(path)
             || self.git.folder(path)
             || extensions.iter().any(|extension| self.git.file(&with(extension)))
     }
 
+    /// `None` for a file that is missing, too large or unreadable.
     pub fn read(&self, file: &Path) -> Option<String> {
         let metadata = file.metadata().ok()?;
         if !metadata.is_file() || metadata.len() > LARGEST_MODULE {
@@ -69,27 +76,33 @@ impl<'a> ProjectFiles<'a> {
         Some(encoding::decode(&std::fs::read(file).ok()?).lines())
     }
 
-    /// `None` if the file holds any of `openings`, by which a module gets names that it does not
-    /// spell out.
-    pub fn words_of(&self, file: &Path, openings: &[&str]) -> Option<Arc<ModuleWords>> {
-        let known = || self.words.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(words) = known().get(file) {
+    /// `None` if the module may have any name: it cannot be read, or it holds one of
+    /// `implicit_exports`, such as `export *`, and so has names that it does not spell out.
+    pub fn words_of(&self, file: &Path, implicit_exports: &[&str]) -> Option<Arc<ModuleWords>> {
+        // The lock is not held while the file is read, so that other threads need not wait.
+        let cache = || self.words.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(words) = cache().get(file) {
             return words.clone();
         }
         let words = match self.read(file) {
-            Some(text) if !openings.iter().any(|opening| text.contains(opening)) => {
-                let words = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
-                let distinct: HashSet<_> = words.collect();
-                Some(Arc::new(ModuleWords(distinct.into_iter().map(Into::into).collect())))
+            Some(text) if !implicit_exports.iter().any(|code| text.contains(code)) => {
+                Some(Arc::new(ModuleWords::of(&text)))
             }
             _ => None,
         };
-        known().insert(file.to_owned(), words.clone());
+        cache().insert(file.to_owned(), words.clone());
         words
     }
 }
 
 impl ModuleWords {
+    fn of(text: &str) -> Self {
+        let words = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
+        // Removing the repeats first allocates each word only once.
+        let distinct: HashSet<&str> = words.collect();
+        Self(distinct.into_iter().map(String::from).collect())
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.0.contains(name)
     }

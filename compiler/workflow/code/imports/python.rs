@@ -10,7 +10,7 @@ use crate::workflow::code::tree::{CodeTree, ancestors, descendants};
 /// A stub, or a compiled extension such as `fast.cpython-312-x86_64-linux-gnu.so` and its source.
 const OTHER_MODULE_ENDINGS: [&str; 6] = [".pyi", ".pyx", ".so", ".pyd", ".c", ".py.in"];
 /// Ways in which a module gets names that it does not spell out.
-const OPENINGS: [&str; 6] =
+const IMPLICIT_EXPORTS: [&str; 6] =
     ["import *", "def __getattr__", "globals()", "sys.modules", "__path__", "lazy"];
 const PROJECT_FILES: [&str; 3] = ["pyproject.toml", "setup.py", "requirements.txt"];
 /// The tools that write these modules run at build time.
@@ -168,6 +168,6 @@ fn may_have(project: &ProjectFiles<'_>, module: &PythonModule, name: &str) -> bo
         PythonModule::Opaque | PythonModule::Missing => return true,
     };
     let is_implicit = matches!(name, "__doc__" | "__file__" | "__name__" | "__path__");
-    let words = || project.words_of(&file.under(project.root()), &OPENINGS);
+    let words = || project.words_of(&file.under(project.root()), &IMPLICIT_EXPORTS);
     is_implicit || (project.has_file(&file) && words().is_none_or(|words| words.has(name)))
 }

@@ -25,7 +25,7 @@ pub fn find(tree: &CodeTree) -> Vec<CodeImport> {
         CodeLanguage::Go => go::find(tree),
         CodeLanguage::Rust => rust::find(tree),
         CodeLanguage::Java => java::find(tree),
-        // Only the build, or the caller's folder, says where these look.
+        // Where `#include` and `source` look depends on build flags and on the working folder.
         CodeLanguage::C | CodeLanguage::Shell => Vec::new(),
     }
 }

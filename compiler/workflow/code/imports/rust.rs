@@ -5,14 +5,16 @@ use super::project::ProjectFiles;
 use crate::files::RelPath;
 use crate::workflow::code::tree::{CodeTree, parts};
 
+/// Any other attribute may give a module another path, or a condition under which it is needed.
+const HARMLESS_ATTRIBUTES: [&str; 2] = ["#[cfg(test)]", "#[macro_use]"];
+
 pub fn find(tree: &CodeTree) -> Vec<CodeImport> {
     let mut imports = Vec::new();
-    // An attribute may give another path, or a condition under which the file is needed.
+    // In the tree, an item's attributes are the siblings before it.
     let mut is_redirected = false;
     for item in parts(tree.root()) {
         if item.kind() == "attribute_item" {
-            let attribute = tree.text_of(item);
-            is_redirected |= attribute != "#[cfg(test)]" && attribute != "#[macro_use]";
+            is_redirected |= !HARMLESS_ATTRIBUTES.contains(&tree.text_of(item));
             continue;
         }
         if item.kind() == "mod_item"

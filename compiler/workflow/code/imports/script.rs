@@ -15,7 +15,7 @@ const OTHER_EXTENSIONS: [&str; 5] = ["d.ts", "json", "node", "vue", "svelte"];
 /// React Native picks `button.ios.tsx` for `./button`.
 const PLATFORMS: [&str; 4] = ["ios", "android", "native", "web"];
 /// Ways in which a module gets names that it does not spell out.
-const OPENINGS: [&str; 5] = ["export *", "export type *", "export =", "exports", "define("];
+const IMPLICIT_EXPORTS: [&str; 5] = ["export *", "export type *", "export =", "exports", "define("];
 /// By custom these stand for a package's `src`, though only the bundler's settings may say so.
 const USUAL_ALIASES: [&str; 2] = ["@/", "~/"];
 
@@ -173,7 +173,7 @@ fn missing_members(
     if import.members.is_empty() || !is_source || import.module.text.contains('?') {
         return Vec::new();
     }
-    let Some(words) = project.words_of(module, &OPENINGS) else { return Vec::new() };
+    let Some(words) = project.words_of(module, &IMPLICIT_EXPORTS) else { return Vec::new() };
     let missing = import.members.iter().filter(|member| !words.has(&member.text));
     missing.map(|member| import.no_such_member(member)).collect()
 }
