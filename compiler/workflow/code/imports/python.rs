@@ -12,8 +12,12 @@ const OTHER_MODULE_ENDINGS: [&str; 6] = [".pyi", ".pyx", ".so", ".pyd", ".c", ".
 /// Ways in which a module gets names that it does not spell out.
 const IMPLICIT_EXPORTS: [&str; 6] =
     ["import *", "def __getattr__", "globals()", "sys.modules", "__path__", "lazy"];
+/// Code by which a package's `__init__.py` gives it submodules that have no file in its folder.
+const IMPLICIT_SUBMODULES: [&str; 4] =
+    ["sys.modules[f", "sys.modules[__name__", "__path__ =", "__path__."];
+/// A folder with one of these is the top of a Python project.
 const PROJECT_FILES: [&str; 3] = ["pyproject.toml", "setup.py", "requirements.txt"];
-/// The tools that write these modules run at build time.
+/// How the names end of modules that are generated at build time.
 const GENERATED_ENDINGS: [&str; 3] = ["_pb2", "_pb2_grpc", "_version"];
 
 enum PythonModule {
@@ -38,7 +42,7 @@ pub fn find(tree: &CodeTree) -> Vec<CodeImport> {
         };
         let mut cursor = statement.walk();
         let names = statement.children_by_field_name("name", &mut cursor).map(|name| {
-            // `a as b` holds `a` as its own name.
+            // In `a as b`, the imported name is one level further down.
             ImportedName::of(tree, name.child_by_field_name("name").unwrap_or(name))
         });
         match statement.child_by_field_name("module_name") {
@@ -61,18 +65,28 @@ pub fn check(project: &ProjectFiles<'_>, file: &RelPath, import: &CodeImport) ->
         dots => parent_package(file, dots).into_iter().collect(),
     };
 
-    // Which folder comes first is decided at run time, so any of them will do.
-    let by_base = bases.iter().map(|base| match locate(project, base, dotted) {
-        PythonModule::Missing => vec![import.no_such_file()],
-        module => {
-            let members = import.members.iter();
-            let missing = members.filter(|member| !may_have(project, &module, &member.text));
-            missing.map(|member| import.no_such_member(member)).collect()
-        }
-    });
+    // The order of the search path is known only at run time, so the best match counts. With no
+    // folder to search, the import is of another project, and is not judged.
+    let by_base = bases.iter().map(|base| check_from(project, base, dotted, import));
     by_base.min_by_key(Vec::len).unwrap_or_default()
 }
 
+/// What would be broken if Python looked for the module in `base`.
+fn check_from(
+    project: &ProjectFiles<'_>,
+    base: &RelPath,
+    dotted: &str,
+    import: &CodeImport,
+) -> Vec<BrokenImport> {
+    let module = locate(project, base, dotted);
+    if let PythonModule::Missing = module {
+        return vec![import.no_such_file()];
+    }
+    let missing = import.members.iter().filter(|member| !may_have(project, &module, &member.text));
+    missing.map(|member| import.no_such_member(member)).collect()
+}
+
+/// The folder that the leading dots of a relative import stand for. `None` above the workspace.
 fn parent_package(file: &RelPath, dots: usize) -> Option<RelPath> {
     let mut folder = file.clone();
     for _ in 0..dots {
@@ -84,32 +98,61 @@ fn parent_package(file: &RelPath, dots: usize) -> Option<RelPath> {
     Some(folder)
 }
 
-/// The folders from which `dotted` may be imported. With none, the import is of another project.
+/// The folders from which an absolute import may resolve. There are none for another project's.
 fn search_path(project: &ProjectFiles<'_>, file: &RelPath, dotted: &str) -> Vec<RelPath> {
-    let top = dotted.split('.').next().unwrap_or(dotted);
-    let is_package = |folder: &RelPath| project.has_file(&folder.child("__init__.py"));
-    let has_module = |base: &RelPath| project.has_file(&base.child(&format!("{top}.py")));
-
-    let mut bases = Vec::new();
-    let mut is_own = false;
-    for folder in file.ancestors().chain([RelPath::default()]) {
-        let source = folder.child("src");
-        let own = folder.child(top);
-        if folder.is_root()
-            || PROJECT_FILES.iter().any(|name| project.has_file(&folder.child(name)))
-        {
-            // A package need not have an `__init__.py`, but neither has a folder of other things.
-            let is_namespace =
-                top == "src" || (file.is_within(&own) && dotted.matches('.').count() > 1);
-            is_own |= is_package(&own) || is_package(&source.child(top)) || has_module(&folder);
-            is_own |= is_namespace && project.has_folder(&own);
-        } else if !is_package(&folder) {
-            is_own |= is_package(&own) && (file.is_within(&own) || file.parent() == folder);
-        }
-        bases.extend([source, folder]);
+    let folders = || file.ancestors().chain([RelPath::default()]);
+    if !folders().any(|folder| is_own_import(project, file, dotted, &folder)) {
+        return Vec::new();
     }
-    bases.retain(|base| is_own && (has_module(base) || project.has_folder(&base.child(top))));
-    bases
+    let top = top_name(dotted);
+    folders()
+        .flat_map(|folder| [folder.child("src"), folder])
+        .filter(|base| has_module(project, base, top) || project.has_folder(&base.child(top)))
+        .collect()
+}
+
+/// Whether `folder`, which holds `file`, shows that `dotted` names the project's own code.
+///
+/// A matching name is not enough: `app/logging/` does not make `import logging` the project's.
+fn is_own_import(
+    project: &ProjectFiles<'_>,
+    file: &RelPath,
+    dotted: &str,
+    folder: &RelPath,
+) -> bool {
+    let top = top_name(dotted);
+    let package = folder.child(top);
+    if !is_project_root(project, folder) {
+        // Such a folder is on the search path only for its own scripts, and for the package itself.
+        let can_see_package = file.is_within(&package) || file.parent() == *folder;
+        return can_see_package && !is_package(project, folder) && is_package(project, &package);
+    }
+
+    // A namespace package has no `__init__.py`, so it looks like any other folder. It counts only
+    // if it is `src`, or if a file inside it imports something at least two levels down in it.
+    let may_be_namespace =
+        top == "src" || (file.is_within(&package) && dotted.matches('.').count() > 1);
+    is_package(project, &package)
+        || is_package(project, &folder.child("src").child(top))
+        || has_module(project, folder, top)
+        || (may_be_namespace && project.has_folder(&package))
+}
+
+/// `app`, for `app.db.models`.
+fn top_name(dotted: &str) -> &str {
+    dotted.split_once('.').map_or(dotted, |(top, _)| top)
+}
+
+fn is_project_root(project: &ProjectFiles<'_>, folder: &RelPath) -> bool {
+    folder.is_root() || PROJECT_FILES.iter().any(|name| project.has_file(&folder.child(name)))
+}
+
+fn is_package(project: &ProjectFiles<'_>, folder: &RelPath) -> bool {
+    project.has_file(&folder.child("__init__.py"))
+}
+
+fn has_module(project: &ProjectFiles<'_>, folder: &RelPath, name: &str) -> bool {
+    project.has_file(&folder.child(&format!("{name}.py")))
 }
 
 fn locate(project: &ProjectFiles<'_>, base: &RelPath, dotted: &str) -> PythonModule {
@@ -129,7 +172,7 @@ fn locate(project: &ProjectFiles<'_>, base: &RelPath, dotted: &str) -> PythonMod
 fn submodule(project: &ProjectFiles<'_>, folder: &RelPath, name: &str) -> PythonModule {
     let path = folder.child(name);
     let file = folder.child(&format!("{name}.py"));
-    if project.has_file(&path.child("__init__.py")) {
+    if is_package(project, &path) {
         return PythonModule::Package(path);
     }
     if project.has_file(&file) {
@@ -141,21 +184,30 @@ fn submodule(project: &ProjectFiles<'_>, folder: &RelPath, name: &str) -> Python
     if project.has_folder(&path) {
         return PythonModule::Package(path);
     }
+    if may_exist_without_source(project, folder, name) {
+        return PythonModule::Opaque;
+    }
+    PythonModule::Missing
+}
 
+/// Whether a module that has no `.py` file may be compiled, generated or made at run time.
+fn may_exist_without_source(project: &ProjectFiles<'_>, folder: &RelPath, name: &str) -> bool {
     let is_other_form = |sibling: &String| {
         sibling.strip_prefix(name).is_some_and(|rest| rest.starts_with('.'))
             && OTHER_MODULE_ENDINGS.iter().any(|end| sibling.ends_with(end))
     };
-    let init = project.read(&folder.child("__init__.py").under(project.root())).unwrap_or_default();
-    let may_exist = project.names_in(folder).iter().any(is_other_form)
+    project.names_in(folder).iter().any(is_other_form)
         || GENERATED_ENDINGS.iter().any(|end| name.ends_with(end))
-        || project.is_made_later(&path, &["py"])
-        || ["sys.modules[f", "sys.modules[__name__", "__path__ =", "__path__."]
-            .iter()
-            .any(|code| init.contains(code));
-    if may_exist { PythonModule::Opaque } else { PythonModule::Missing }
+        || project.is_made_later(&folder.child(name), &["py"])
+        || has_implicit_submodules(project, folder)
 }
 
+fn has_implicit_submodules(project: &ProjectFiles<'_>, package: &RelPath) -> bool {
+    let init = project.read(&package.child("__init__.py").under(project.root()));
+    init.is_some_and(|init| IMPLICIT_SUBMODULES.iter().any(|code| init.contains(code)))
+}
+
+/// False only if `module` certainly has no such member or submodule.
 fn may_have(project: &ProjectFiles<'_>, module: &PythonModule, name: &str) -> bool {
     let file = match module {
         PythonModule::File(file) => file.clone(),
@@ -167,7 +219,14 @@ fn may_have(project: &ProjectFiles<'_>, module: &PythonModule, name: &str) -> bo
         }
         PythonModule::Opaque | PythonModule::Missing => return true,
     };
-    let is_implicit = matches!(name, "__doc__" | "__file__" | "__name__" | "__path__");
-    let words = || project.words_of(&file.under(project.root()), &IMPLICIT_EXPORTS);
-    is_implicit || (project.has_file(&file) && words().is_none_or(|words| words.has(name)))
+    let is_in_every_module = matches!(name, "__doc__" | "__file__" | "__name__" | "__path__");
+    if is_in_every_module {
+        return true;
+    }
+    // A namespace package has no file, and so no names but those of its submodules.
+    if !project.has_file(&file) {
+        return false;
+    }
+    let words = project.words_of(&file.under(project.root()), &IMPLICIT_EXPORTS);
+    words.is_none_or(|words| words.has(name))
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use oxc_resolver::{ResolveError, ResolveOptions, Resolver, TsconfigDiscovery};
+use oxc_resolver::{Resolution, ResolveError, ResolveOptions, Resolver, TsconfigDiscovery};
 use tree_sitter::Node;
 
 use super::import::{BrokenImport, CodeImport, Ecosystem, ImportedName};
@@ -16,46 +16,63 @@ const OTHER_EXTENSIONS: [&str; 5] = ["d.ts", "json", "node", "vue", "svelte"];
 const PLATFORMS: [&str; 4] = ["ios", "android", "native", "web"];
 /// Ways in which a module gets names that it does not spell out.
 const IMPLICIT_EXPORTS: [&str; 5] = ["export *", "export type *", "export =", "exports", "define("];
-/// By custom these stand for a package's `src`, though only the bundler's settings may say so.
+/// By convention these stand for a package's `src`. They may be defined only in a bundler's
+/// configuration, which is code that kfc cannot read.
 const USUAL_ALIASES: [&str; 2] = ["@/", "~/"];
+/// These mark a module that is made elsewhere: SvelteKit's `./$types`, React Router's `./+types`,
+/// and the output of a webpack loader, as in `./loader!./a.txt`.
+const VIRTUAL_MODULE_SIGNS: [char; 3] = ['$', '+', '!'];
 
-pub struct ScriptResolver(Resolver);
+pub struct ScriptResolver {
+    resolver: Resolver,
+}
 
 pub fn find(tree: &CodeTree) -> Vec<CodeImport> {
     descendants(tree.root()).filter_map(|node| import_at(tree, node)).collect()
 }
 
 fn import_at(tree: &CodeTree, node: Node<'_>) -> Option<CodeImport> {
-    let mut members = Vec::new();
-    let mut is_optional = false;
-    let source = match node.kind() {
+    match node.kind() {
         "import_statement" | "export_statement" | "import_require_clause" => {
-            let source = node.child_by_field_name("source")?;
-            let specifiers = descendants(node).filter(|each| each.kind().ends_with("_specifier"));
-            let names = specifiers.filter_map(|each| each.child_by_field_name("name"));
-            members.extend(names.map(|name| ImportedName::of(tree, name)));
-            source
+            import_by_statement(tree, node)
         }
-        "call_expression" => {
-            if !matches!(tree.text_of(node.child_by_field_name("function")?), "require" | "import")
-            {
-                return None;
-            }
-            is_optional = ancestors(node).any(|outer| outer.kind() == "try_statement");
-            *parts(node.child_by_field_name("arguments")?).first()?
-        }
-        _ => return None,
-    };
-    let [path] = parts(source)[..] else { return None };
-    if path.kind() != "string_fragment" {
+        "call_expression" => import_by_call(tree, node),
+        _ => None,
+    }
+}
+
+fn import_by_statement(tree: &CodeTree, statement: Node<'_>) -> Option<CodeImport> {
+    let module = literal_path(tree, statement.child_by_field_name("source")?)?;
+    let members = descendants(statement)
+        .filter(|node| node.kind().ends_with("_specifier"))
+        .filter_map(|specifier| specifier.child_by_field_name("name"))
+        .map(|name| ImportedName::of(tree, name))
+        .collect();
+    Some(CodeImport { ecosystem: Ecosystem::Script, module, members, is_optional: false })
+}
+
+/// `require("./a")` or `import("./a")`.
+fn import_by_call(tree: &CodeTree, call: Node<'_>) -> Option<CodeImport> {
+    let function = tree.text_of(call.child_by_field_name("function")?);
+    if !matches!(function, "require" | "import") {
         return None;
     }
-    let module = ImportedName::of(tree, path);
-    Some(CodeImport { ecosystem: Ecosystem::Script, module, members, is_optional })
+    let arguments = parts(call.child_by_field_name("arguments")?);
+    let module = literal_path(tree, *arguments.first()?)?;
+    let is_optional = ancestors(call).any(|outer| outer.kind() == "try_statement");
+    Some(CodeImport { is_optional, ..CodeImport::of_module(Ecosystem::Script, module) })
+}
+
+/// `None` for a path that is computed.
+fn literal_path(tree: &CodeTree, expression: Node<'_>) -> Option<ImportedName> {
+    match parts(expression)[..] {
+        [path] if path.kind() == "string_fragment" => Some(ImportedName::of(tree, path)),
+        _ => None,
+    }
 }
 
 impl ScriptResolver {
-    /// It takes what Node.js, TypeScript or any common bundler would.
+    /// It accepts whatever Node.js, TypeScript or a common bundler would resolve.
     pub fn new() -> Self {
         let dotted = |extensions: &[&str]| -> Vec<String> {
             extensions.iter().map(|extension| format!(".{extension}")).collect()
@@ -64,21 +81,22 @@ impl ScriptResolver {
         for platform in PLATFORMS {
             extensions.extend(["ts", "tsx", "js"].map(|end| format!(".{platform}.{end}")));
         }
-        // TypeScript has `./a.ts` imported as `./a.js`.
+        // In TypeScript, `./a.ts` is imported as `./a.js`.
         let extension_alias = vec![
             (".js".into(), dotted(&["ts", "tsx", "d.ts", "js", "jsx"])),
             (".jsx".into(), dotted(&["jsx", "tsx"])),
             (".mjs".into(), dotted(&["mjs", "mts", "d.mts"])),
             (".cjs".into(), dotted(&["cjs", "cts", "d.cts"])),
         ];
-        Self(Resolver::new(ResolveOptions {
+        let resolver = Resolver::new(ResolveOptions {
             tsconfig: Some(TsconfigDiscovery::Auto),
             alias_fields: vec![vec!["browser".into()]],
             main_fields: ["main", "module", "types"].map(Into::into).into(),
             extensions,
             extension_alias,
             ..ResolveOptions::default()
-        }))
+        });
+        Self { resolver }
     }
 
     pub fn check(
@@ -87,39 +105,53 @@ impl ScriptResolver {
         file: &RelPath,
         import: &CodeImport,
     ) -> Vec<BrokenImport> {
-        let specifier = import.module.text.split(['?', '#']).next().unwrap_or_default();
+        let specifier = without_query(&import.module.text);
         let targets = self.targets(project, file, specifier);
-        // SvelteKit's `./$types` and React Router's `./+types` are generated elsewhere.
-        if targets.is_empty() || specifier.contains(['$', '+', '!']) {
+        if targets.is_empty() || specifier.contains(VIRTUAL_MODULE_SIGNS) {
             return Vec::new();
         }
-
-        let importer = file.under(project.root());
-        let resolved = self.0.resolve_file(&importer, specifier).or_else(|error| {
-            let mut by_path = targets.iter().filter_map(|target| {
-                let path = target.under(project.root());
-                self.0.resolve(project.root(), &path.to_string_lossy()).ok()
-            });
-            by_path.next().ok_or(error)
-        });
-        match resolved {
+        match self.resolve(project, file, specifier, &targets) {
             Ok(module) => missing_members(project, module.path(), import),
             Err(ResolveError::NotFound(_) | ResolveError::ExtensionAlias(..))
                 if !targets.iter().any(|target| may_exist(project, target)) =>
             {
                 vec![import.no_such_file()]
             }
-            // A `browser` field has turned it off, or some settings could not be read.
+            // The file may yet be built, a `browser` field has turned it off, or a tsconfig or
+            // package.json could not be read. None of these shows that the import is broken.
             Err(_) => Vec::new(),
         }
     }
 
+    /// Tries the specifier as it is written, and then each of its `targets`, which covers the
+    /// aliases that the resolver does not know. The error is that of the first attempt.
+    fn resolve(
+        &self,
+        project: &ProjectFiles<'_>,
+        file: &RelPath,
+        specifier: &str,
+        targets: &[RelPath],
+    ) -> Result<Resolution, ResolveError> {
+        let root = project.root();
+        let as_written = self.resolver.resolve_file(file.under(root), specifier);
+        if as_written.is_err() {
+            for target in targets {
+                let path = target.under(root);
+                if let Ok(module) = self.resolver.resolve(root, &path.to_string_lossy()) {
+                    return Ok(module);
+                }
+            }
+        }
+        as_written
+    }
+
     /// The paths in the project that a specifier may stand for. A package has none.
     fn targets(&self, project: &ProjectFiles<'_>, file: &RelPath, specifier: &str) -> Vec<RelPath> {
-        if matches!(specifier.split('/').next(), Some("." | "..")) {
+        let is_relative = matches!(specifier.split('/').next(), Some("." | ".."));
+        if is_relative {
             return file.parent().resolve(specifier).into_iter().collect();
         }
-        if let Ok(Some(config)) = self.0.find_tsconfig(file.under(project.root()))
+        if let Ok(Some(config)) = self.resolver.find_tsconfig(file.under(project.root()))
             && let Some(paths) = &config.compiler_options.paths
             && paths.keys().any(|pattern| is_alias_for(&pattern.to_string(), specifier))
         {
@@ -129,24 +161,32 @@ impl ScriptResolver {
                 .filter_map(|path| RelPath::below(project.root(), path))
                 .collect();
         }
-
-        let Some(path) = USUAL_ALIASES.iter().find_map(|alias| specifier.strip_prefix(alias))
-        else {
-            return Vec::new();
-        };
-        // The folder that the alias stands for is one that has the first part of the path.
-        let first = path.split('/').next().unwrap_or(path);
-        let folder = file.parent();
-        let above = folder.ancestors().chain([RelPath::default()]);
-        above
-            .flat_map(|folder| [folder.child("src"), folder])
-            .filter(|base| project.has_folder(&base.child(first)))
-            .filter_map(|base| base.resolve(path))
-            .collect()
+        match USUAL_ALIASES.iter().find_map(|alias| specifier.strip_prefix(alias)) {
+            Some(path) => guessed_targets(project, file, path),
+            None => Vec::new(),
+        }
     }
 }
 
-/// A pattern that starts with `*` takes packages too.
+/// `./a.css`, for `./a.css?inline` or `./a.css#icon`.
+fn without_query(specifier: &str) -> &str {
+    specifier.split_once(['?', '#']).map_or(specifier, |(path, _)| path)
+}
+
+/// Where `@/PATH` may lead if no tsconfig says. The alias may stand for any folder above the file's
+/// own, or for that folder's `src`, provided that the path's first folder exists there.
+fn guessed_targets(project: &ProjectFiles<'_>, file: &RelPath, path: &str) -> Vec<RelPath> {
+    let first = path.split('/').next().unwrap_or(path);
+    let folder = file.parent();
+    let above = folder.ancestors().chain([RelPath::default()]);
+    above
+        .flat_map(|folder| [folder.child("src"), folder])
+        .filter(|base| project.has_folder(&base.child(first)))
+        .filter_map(|base| base.resolve(path))
+        .collect()
+}
+
+/// The patterns `*` and `@*` do not count, since they match the names of packages too.
 fn is_alias_for(pattern: &str, specifier: &str) -> bool {
     match pattern.split_once('*') {
         Some(("" | "@", _)) => false,
