@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use tree_sitter::Node;
 
+use super::call::Callee;
+use super::placeholder::PLACEHOLDER;
 use super::text_value::TextValue;
 use super::variables::{Assigned, FileVariables};
 use crate::workflow::code::tree::{CodeTree, parts};
@@ -23,14 +25,6 @@ static HARMLESS_NAME: LazyLock<Regex> = LazyLock::new(|| {
         "int|float|len|length|size|Number|parse(?:Int|Float|Long)|Itoa|toFixed|round|floor";
     let dates = "toLocale[A-Za-z]*String|toISOString|isoformat|strftime|now";
     Regex::new(&format!("^(?:{constant}|{escaping}|{numeric}|{dates})$")).unwrap()
-});
-
-/// `%s`, `%(name)s`, `{}` and `{name:>8}`, or the doubled sign that stands for itself.
-#[expect(clippy::unwrap_used, reason = "the pattern is a constant")]
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    let percent = r"%%|%(?:\([a-z_]+\))?[-+#0-9.]*(?<verb>[sdvqrfx])";
-    let braces = r"\{\{|\}\}|\{(?<name>[A-Za-z0-9_]*)(?:[:!][^{}]*)?\}";
-    Regex::new(&format!("{percent}|{braces}")).unwrap()
 });
 
 /// Evaluates the expressions of one file.
@@ -340,25 +334,5 @@ impl<'t> Evaluation<'_, 't> {
             Some(argument) => self.add(*argument),
             None => self.add_variable(name, template),
         }
-    }
-}
-
-/// What a call calls: `receiver.name(…)`, or `name(…)`.
-struct Callee<'t> {
-    receiver: Option<Node<'t>>,
-    name: Node<'t>,
-}
-
-impl<'t> Callee<'t> {
-    fn of(call: Node<'t>) -> Option<Self> {
-        // Java has both parts in the call itself.
-        if let Some(name) = call.child_by_field_name("name") {
-            return Some(Self { receiver: call.child_by_field_name("object"), name });
-        }
-        let function = call.child_by_field_name("function")?;
-        Some(match parts(function)[..] {
-            [receiver, .., name] => Self { receiver: Some(receiver), name },
-            _ => Self { receiver: None, name: function },
-        })
     }
 }

@@ -5,7 +5,9 @@
 //! both `"id = '" + name + "'"` and `f"id = '{name}'"` give `id = '«request.user»'`, and one
 //! regular expression in a rule covers every way in which every language builds a string.
 
+mod call;
 mod evaluate;
+mod placeholder;
 mod text_value;
 mod variables;
 
