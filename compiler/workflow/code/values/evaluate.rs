@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use tree_sitter::Node;
 
-use super::call::Callee;
-use super::placeholder::PLACEHOLDER;
+use super::call::{CallEffect, CodeCall};
+use super::placeholder::{FormatPlaceholder, PlaceholderFilling};
 use super::text_value::TextValue;
 use super::variables::{Assigned, FileVariables};
 use crate::workflow::code::tree::{CodeTree, parts};
@@ -225,43 +225,20 @@ impl<'t> Evaluation<'_, 't> {
     }
 
     fn add_call(&mut self, node: Node<'t>) {
-        let Some(Callee { receiver, name }) = Callee::of(node) else {
-            return self.add_unknown(node);
-        };
-        let arguments = node.child_by_field_name("arguments").map(parts).unwrap_or_default();
-        let receiver_code = receiver.map(|receiver| self.code(receiver));
-        match (self.code(name), receiver, arguments.as_slice()) {
-            ("Sprintf" | "format", _, [template, values @ ..])
-                if matches!(receiver_code, Some("fmt" | "String" | "util")) =>
-            {
-                self.add_formatted(*template, values);
+        let Some(call) = CodeCall::of(node) else { return self.add_unknown(node) };
+        match call.effect(self.evaluator.tree) {
+            CallEffect::Formats { template, values } => self.add_formatted(template, values),
+            CallEffect::PassesOn(text) => self.add(text),
+            CallEffect::BuildsPath(values) => {
+                for value in values {
+                    self.add(*value);
+                }
             }
-            ("format" | "formatted", Some(template), values) => {
-                self.add_formatted(template, values)
+            CallEffect::Maps { list, function } => self.add_mapped(list, function),
+            CallEffect::Other(name) if HARMLESS_NAME.is_match(name) => {
+                self.value.push_known(HARMLESS);
             }
-            ("str" | "String" | "text" | "dedent", _, [text]) => self.add(*text),
-            ("trim" | "strip" | "toString" | "to_string" | "as_str" | "join", Some(text), [])
-            | ("join", Some(text), [_])
-                if text.kind() != "string"
-                    && !matches!(receiver_code, Some("path" | "os.path")) =>
-            {
-                self.add(text);
-            }
-            ("replace" | "replaceAll", Some(text), [old, _])
-                if !self.code(*old).contains(['<', '&', '\'', '^']) =>
-            {
-                self.add(text);
-            }
-            ("join" | "resolve" | "dirname", _, values)
-                if matches!(receiver_code, Some("path" | "os.path")) =>
-            {
-                values.iter().for_each(|value| self.add(*value));
-            }
-            ("map", Some(list), [function]) if function.kind() == "arrow_function" => {
-                self.add_mapped(list, *function);
-            }
-            (name, ..) if HARMLESS_NAME.is_match(name) => self.value.push_known(HARMLESS),
-            _ => self.add_unknown(node),
+            CallEffect::Other(_) => self.add_unknown(node),
         }
     }
 
@@ -299,23 +276,21 @@ impl<'t> Evaluation<'_, 't> {
         let text = value.text;
         let mut values_left = values.iter();
         let mut copied = 0;
-        for placeholder in PLACEHOLDER.captures_iter(&text) {
-            let range = placeholder.get_match().range();
+        for FormatPlaceholder { range, filling } in FormatPlaceholder::all_in(&text) {
             self.value.push_known(&text[copied..range.start]);
             copied = range.end;
-
-            let verb = placeholder.name("verb").map(|verb| verb.as_str());
-            let name = placeholder.name("name").map(|name| name.as_str());
-            match (verb, name) {
-                (None, None) => self.value.push_known(&text[range.start..=range.start]),
-                (Some("d" | "f" | "x" | "q"), _) => {
+            match filling {
+                PlaceholderFilling::Sign(sign) => self.value.push_known(sign),
+                PlaceholderFilling::NextArgument => {
+                    if let Some(value) = values_left.next() {
+                        self.add(*value);
+                    }
+                }
+                PlaceholderFilling::NextArgumentMadeSafe => {
                     values_left.next();
                     self.value.push_known(HARMLESS);
                 }
-                (Some(_), _) | (_, Some("")) => {
-                    values_left.next().into_iter().for_each(|value| self.add(*value));
-                }
-                (None, Some(name)) => self.add_named_value(name, template, values),
+                PlaceholderFilling::Named(name) => self.add_named_value(name, template, values),
             }
         }
         self.value.push_known(&text[copied..]);
