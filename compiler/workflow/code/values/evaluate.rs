@@ -12,11 +12,12 @@ use super::text_value::TextValue;
 use super::variables::{Assigned, FileVariables};
 use crate::workflow::code::tree::{CodeTree, parts};
 
-/// For one value, so that the work on a file grows no faster than the file.
+/// The most nodes that are visited for one value, which keeps the work linear in the file's size.
 const MOST_STEPS: usize = 200;
 /// Stands for a part that is not known, but can do no harm: a number, a constant or escaped text.
 const HARMLESS: &str = "0";
 
+/// The name of a variable, field or function whose value is taken to be [`HARMLESS`].
 #[expect(clippy::unwrap_used, reason = "the pattern is a constant")]
 static HARMLESS_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let constant = "[A-Z][A-Z0-9_]+|__dirname|__file__|cwd|getcwd";
@@ -30,6 +31,7 @@ static HARMLESS_NAME: LazyLock<Regex> = LazyLock::new(|| {
 /// Evaluates the expressions of one file.
 pub struct Evaluator<'t> {
     tree: &'t CodeTree,
+    /// Gathered on first use, since most files have no value to evaluate.
     variables: OnceCell<FileVariables<'t>>,
 }
 
@@ -58,6 +60,7 @@ impl<'t> Evaluator<'t> {
 }
 
 impl<'t> Evaluation<'_, 't> {
+    /// Appends a node's value. The kinds of node come from all the grammars at once.
     fn add(&mut self, node: Node<'t>) {
         if !self.take_step() {
             return;
@@ -82,12 +85,12 @@ impl<'t> Evaluation<'_, 't> {
             | "list"
             | "tuple"
             | "object"
-            | "dictionary" => parts(node).into_iter().for_each(|part| self.add(part)),
+            | "dictionary" => self.add_all(parts(node)),
             "parenthesized_expression"
             | "as_expression"
             | "non_null_expression"
             | "await"
-            | "await_expression" => parts(node).into_iter().take(1).for_each(|part| self.add(part)),
+            | "await_expression" => self.add_all(parts(node).into_iter().take(1)),
             "pair" | "keyword_argument" | "reference_expression" => self.add_field(node, "value"),
             "number"
             | "integer"
@@ -110,9 +113,7 @@ impl<'t> Evaluation<'_, 't> {
                 self.add_field(node, "alternative");
             }
             // In Python the condition stands between the two values.
-            "conditional_expression" => {
-                parts(node).into_iter().step_by(2).for_each(|part| self.add(part));
-            }
+            "conditional_expression" => self.add_all(parts(node).into_iter().step_by(2)),
             "augmented_assignment" | "augmented_assignment_expression" => {
                 self.add_field(node, "left");
                 self.add_field(node, "right");
@@ -139,11 +140,17 @@ impl<'t> Evaluation<'_, 't> {
         self.evaluator.tree.text_of(node)
     }
 
-    /// Evaluates something apart from the value so far.
+    /// Gives what `add` appends as a value of its own, and leaves the value so far as it was.
     fn aside(&mut self, add: impl FnOnce(&mut Self)) -> TextValue {
         let so_far = std::mem::take(&mut self.value);
         add(self);
         std::mem::replace(&mut self.value, so_far)
+    }
+
+    fn add_all(&mut self, nodes: impl IntoIterator<Item = Node<'t>>) {
+        for node in nodes {
+            self.add(node);
+        }
     }
 
     fn add_field(&mut self, node: Node<'t>, field: &str) {
@@ -156,6 +163,7 @@ impl<'t> Evaluation<'_, 't> {
         self.value.push_unknown(self.code(node), node.start_byte());
     }
 
+    /// Only quotes matter to the rules, so any other escape reads as a space.
     fn add_escape(&mut self, node: Node<'t>) {
         let escaped = self.code(node).trim_start_matches('\\');
         self.value.push_known(if matches!(escaped, "'" | "\"") { escaped } else { " " });
@@ -169,7 +177,7 @@ impl<'t> Evaluation<'_, 't> {
             return self.add_unknown(node);
         };
         match operator.kind() {
-            // Of two alternatives either may be the value, so both count.
+            // Either of two alternatives may be the value, so they are joined like a sum.
             "+" | "||" | "??" | "or" => {
                 self.add(left);
                 self.add(right);
@@ -177,6 +185,7 @@ impl<'t> Evaluation<'_, 't> {
             "&&" | "and" => self.add(right),
             "%" if right.kind() == "tuple" => self.add_formatted(left, &parts(right)),
             "%" => self.add_formatted(left, &[right]),
+            // The other operators give numbers and booleans.
             _ => self.value.push_known(HARMLESS),
         }
     }
@@ -196,7 +205,8 @@ impl<'t> Evaluation<'_, 't> {
                 }
             }
         });
-        // Giving a value another name is no fault; the fault comes with each use of that name.
+        // A variable that only renames an unknown value has put it into no string yet. Its origin
+        // is then this use, so that each string that it goes into is reported.
         match value.sole_unknown() {
             Some(code) => self.value.push_unknown(code, place.start_byte()),
             None => self.value.append(value),
@@ -206,7 +216,7 @@ impl<'t> Evaluation<'_, 't> {
     /// A part of a constant, such as an entry in a table of labels, is a constant.
     fn add_part_of(&mut self, whole: Node<'t>, part: &str, place: Node<'t>) {
         let value = self.aside(|this| this.add(whole));
-        if value.is_known() && !value.text.is_empty() {
+        if value.is_constant() {
             self.value.push_known(HARMLESS);
         } else if let Some(whole) = value.sole_unknown() {
             self.value.push_unknown(&format!("{whole}.{part}"), place.start_byte());
@@ -217,6 +227,7 @@ impl<'t> Evaluation<'_, 't> {
 
     fn add_member(&mut self, node: Node<'t>) {
         let [whole, .., part] = parts(node)[..] else { return self.add_unknown(node) };
+        // Django's `request.GET` is named like a constant, but is the user's input.
         if HARMLESS_NAME.is_match(self.code(part)) && !self.code(whole).contains("request") {
             self.value.push_known(HARMLESS);
         } else {
@@ -229,11 +240,7 @@ impl<'t> Evaluation<'_, 't> {
         match call.effect(self.evaluator.tree) {
             CallEffect::Formats { template, values } => self.add_formatted(template, values),
             CallEffect::PassesOn(text) => self.add(text),
-            CallEffect::BuildsPath(values) => {
-                for value in values {
-                    self.add(*value);
-                }
-            }
+            CallEffect::BuildsPath(values) => self.add_all(values.iter().copied()),
             CallEffect::Maps { list, function } => self.add_mapped(list, function),
             CallEffect::Other(name) if HARMLESS_NAME.is_match(name) => {
                 self.value.push_known(HARMLESS);
@@ -242,16 +249,18 @@ impl<'t> Evaluation<'_, 't> {
         }
     }
 
+    /// Mapping over a constant list gives a constant.
     fn add_mapped(&mut self, list: Node<'t>, function: Node<'t>) {
         let items = self.aside(|this| this.add(list));
-        if items.is_known() && !items.text.is_empty() {
+        if items.is_constant() {
             self.value.push_known(HARMLESS);
         } else {
             self.add_field(function, "body");
         }
     }
 
-    /// The arguments of a Rust macro are tokens, so each is judged by its last name.
+    /// Rust's `format!`. The grammar leaves a macro's arguments as loose tokens, so the last token
+    /// of each stands for all of it: `name`, for `user.name`.
     fn add_macro(&mut self, node: Node<'t>) {
         let [name, tokens] = parts(node)[..] else { return self.add_unknown(node) };
         let tokens = parts(tokens);
@@ -296,7 +305,7 @@ impl<'t> Evaluation<'_, 't> {
         self.value.push_known(&text[copied..]);
     }
 
-    /// `{0}` and `{name}` are an argument, or in Rust a variable.
+    /// `{0}` and `{name}` refer to an argument. In Rust, `{name}` may also refer to a variable.
     fn add_named_value(&mut self, name: &str, template: Node<'t>, values: &[Node<'t>]) {
         let has_the_name = |value: &&Node<'t>| {
             value.child_by_field_name("name").is_some_and(|key| self.code(key) == name)
@@ -308,6 +317,45 @@ impl<'t> Evaluation<'_, 't> {
         match argument {
             Some(argument) => self.add(*argument),
             None => self.add_variable(name, template),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::{Duration, Instant};
+
+    use super::*;
+    use crate::workflow::code::language::CodeLanguage;
+
+    /// The value of the expression on the last line.
+    fn value_of(python: &str) -> String {
+        let deadline = Instant::now() + Duration::from_hours(1);
+        let tree = CodeTree::parse(CodeLanguage::Python, format!("{python}\n"), deadline);
+        let tree = tree.ok().unwrap();
+        let statement = *parts(tree.root()).last().unwrap();
+        Evaluator::new(&tree).value_of(parts(statement)[0]).text
+    }
+
+    #[test]
+    fn every_way_to_build_a_string_gives_the_same_value() {
+        for code in [
+            "'id = ' + name",
+            "f'id = {name}'",
+            "'id = %s' % name",
+            "'id = {}'.format(name.strip())",
+            "'id = {key}'.format(key=name)",
+            "query = 'id = '\nquery += name\nquery",
+        ] {
+            let value = value_of(&format!("name = request.user\n{code}"));
+            assert_eq!(value, "id = «request.user»", "{code}");
+        }
+    }
+
+    #[test]
+    fn numbers_constants_and_escaped_text_are_harmless() {
+        for code in ["'id = %d' % name", "'id = ' + LIMIT", "'id = ' + escape(name)"] {
+            assert_eq!(value_of(code), "id = 0", "{code}");
         }
     }
 }

@@ -12,17 +12,18 @@ pub struct TextValue {
 struct UnknownPart {
     /// Where its `«` is in the value's text.
     offset: usize,
-    /// Where it was put into a string, in the file.
+    /// The offset in the file at which it was put into a string.
     origin: usize,
 }
 
 impl TextValue {
-    /// Where in the file the last unknown part before `end` came in. Two values that give the same
-    /// answer share one fault.
+    /// The origin of the last unknown part that starts before `end`. Values that give the same
+    /// origin were built from one another, and so share one fault.
     pub fn origin_before(&self, end: usize) -> Option<usize> {
         self.unknowns.iter().rfind(|part| part.offset < end).map(|part| part.origin)
     }
 
+    /// A `«` or `»` in the code itself becomes `"`, so that it cannot pass for an unknown part.
     pub fn push_known(&mut self, text: &str) {
         let room = LONGEST_TEXT.saturating_sub(self.text.len());
         let letters = text.chars().take(room);
@@ -46,6 +47,11 @@ impl TextValue {
 
     pub fn is_known(&self) -> bool {
         self.unknowns.is_empty()
+    }
+
+    /// An empty value does not count, since it may be a list that is filled later.
+    pub fn is_constant(&self) -> bool {
+        self.is_known() && !self.text.is_empty()
     }
 
     /// The code of the unknown part, if the value is nothing but that.

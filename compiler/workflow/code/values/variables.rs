@@ -9,6 +9,7 @@ use crate::workflow::code::tree::{CodeTree, descendants, parts};
 
 /// How many assignments to one name are looked at, on each side of a use.
 const MOST_ASSIGNMENTS: usize = 32;
+const WHOLE_FILE: Range<usize> = 0..usize::MAX;
 
 pub struct FileVariables<'t> {
     /// Each list is in the order in which its assignments take effect.
@@ -18,15 +19,16 @@ pub struct FileVariables<'t> {
 #[derive(Clone, Copy)]
 pub enum Assigned<'t> {
     Whole(Node<'t>),
-    /// By `+=`.
+    /// The right side of a `+=`.
     Appended(Node<'t>),
-    /// By a loop over it, or by taking it apart.
+    /// An item or a field of this value, which a loop or a destructuring pattern has taken.
     PartOf(Node<'t>),
     /// A parameter, or a name that this file does not set.
     Unknown,
 }
 
 struct RecordedAssignment<'t> {
+    /// The offset from which the variable has this value.
     takes_effect: usize,
     /// The function that it is in, or the whole file.
     scope: Range<usize>,
@@ -36,6 +38,7 @@ struct RecordedAssignment<'t> {
 impl<'t> FileVariables<'t> {
     pub fn of(tree: &'t CodeTree) -> Self {
         let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
+        // The functions around the current node, innermost last.
         let mut functions: Vec<Range<usize>> = Vec::new();
         for node in descendants(tree.root()).filter(Node::is_named) {
             while functions.last().is_some_and(|function| function.end <= node.start_byte()) {
@@ -48,7 +51,7 @@ impl<'t> FileVariables<'t> {
             else {
                 continue;
             };
-            let scope = functions.last().cloned().unwrap_or(0..usize::MAX);
+            let scope = functions.last().cloned().unwrap_or(WHOLE_FILE);
             for name in descendants(names).filter(is_variable_name) {
                 let assignment = RecordedAssignment { takes_effect, scope: scope.clone(), value };
                 by_name.entry(tree.text_of(name)).or_default().push(assignment);
@@ -67,31 +70,31 @@ impl<'t> FileVariables<'t> {
         let (before, after) = all.split_at(all.partition_point(|each| each.takes_effect <= offset));
 
         let mut reaching = Vec::new();
-        let mut first = None;
         for assignment in before.iter().rev().take(MOST_ASSIGNMENTS) {
             if let Assigned::Appended(_) = assignment.value {
                 reaching.push(assignment.value);
             } else if assignment.scope.contains(&offset) {
-                first = Some(assignment.value);
-                break;
+                reaching.push(assignment.value);
+                reaching.reverse();
+                return reaching;
             }
         }
-        // A function may use a constant that is set further down.
-        let constant = || {
-            after.iter().take(MOST_ASSIGNMENTS).find_map(|each| match each.value {
-                Assigned::Whole(value) if each.scope.start == 0 && value.start_byte() > offset => {
-                    Some(each.value)
-                }
-                _ => None,
-            })
-        };
-        if first.is_none() {
-            reaching.clear();
-        }
-        reaching.push(first.or_else(constant).unwrap_or(Assigned::Unknown));
-        reaching.reverse();
-        reaching
+        vec![constant_below(after, offset).unwrap_or(Assigned::Unknown)]
     }
+}
+
+/// A function may use a constant that is set further down, at the top level of the file.
+fn constant_below<'t>(later: &[RecordedAssignment<'t>], offset: usize) -> Option<Assigned<'t>> {
+    for assignment in later.iter().take(MOST_ASSIGNMENTS) {
+        // In `a = a + b`, the assignment takes effect after the use, but does not lie below it.
+        if let Assigned::Whole(value) = assignment.value
+            && assignment.scope.start == WHOLE_FILE.start
+            && value.start_byte() > offset
+        {
+            return Some(assignment.value);
+        }
+    }
+    None
 }
 
 /// A node that gives variables a value.
@@ -127,8 +130,8 @@ impl<'t> VariableBinding<'t> {
         let names = unlisted(field(&["left", "name", "pattern"])?);
         let source = unlisted(field(&["right", "value"])?);
 
-        let value = if is_loop || names.kind().contains("pattern") || names.kind().contains("list")
-        {
+        let is_destructuring = names.kind().contains("pattern") || names.kind().contains("list");
+        let value = if is_loop || is_destructuring {
             Assigned::PartOf(source)
         } else if !is_variable_name(&names) {
             return None;
