@@ -13,17 +13,25 @@ use crate::workflow::code::{
     SyntaxStatus,
 };
 
-/// A clock cannot add just any duration.
+/// Adding a far longer time to an `Instant` would overflow.
 const LONGEST_TIMEOUT: Duration = Duration::from_hours(24);
 
 /// The files of program code that were asked about.
 #[derive(Default)]
 pub struct AnalysedCode<'a> {
     analysed: BTreeMap<&'a RelPath, CodeAnalysis>,
-    /// Those that may or may not be sound, each with the reason.
+    /// The files and folders whose syntax kfc could not judge, each with the reason.
     unparsed: BTreeMap<&'a RelPath, String>,
     /// Why `imports` and `rules` did not see every file that they apply to.
     cut_short: Option<String>,
+}
+
+enum FileAnalysis {
+    Analysed(CodeAnalysis),
+    /// The project's own code, with the reason why kfc could not parse it.
+    Unparsed(String),
+    /// It is not code, or is a fixture or foreign code that kfc cannot parse.
+    Irrelevant,
 }
 
 impl<'a> AnalysedCode<'a> {
@@ -34,18 +42,18 @@ impl<'a> AnalysedCode<'a> {
         let mut code = Self::default();
         for (file, analysis) in scope.files.iter().zip(analyses) {
             match analysis {
-                Some(Ok(analysis)) => code.add(file, analysis),
-                Some(Err(reason)) => {
+                FileAnalysis::Analysed(analysis) => code.add(file, analysis),
+                FileAnalysis::Unparsed(reason) => {
                     code.unparsed.insert(file, reason);
                 }
-                None => {}
+                FileAnalysis::Irrelevant => {}
             }
         }
         for (folder, error) in &scope.unlisted {
             code.unparsed.insert(folder, format!("the folder cannot be listed: {error}"));
         }
         if Instant::now() > deadline {
-            code.cut_short = Some(format!("timed out after {} s", scope.timeout.as_secs()));
+            code.cut_short = Some(scope.timed_out());
         }
         code
     }
@@ -69,16 +77,7 @@ impl<'a> AnalysedCode<'a> {
         if self.analysed.is_empty() && self.unparsed.is_empty() {
             return None;
         }
-        let mut result = CheckResult::default();
-        for (file, analysis) in &self.analysed {
-            let SyntaxStatus::Broken { place, message } = &analysis.syntax else { continue };
-            let severity = match analysis.role {
-                FileRole::Fixture => FindingSeverity::Info,
-                _ => FindingSeverity::Error,
-            };
-            result.findings.push(finding_at(file, *place, severity, "syntax-error", message));
-        }
-
+        let mut result = CheckResult { findings: self.syntax_errors(), not_run: None };
         let unchecked: Vec<_> =
             self.unparsed.iter().filter(|(file, _)| !is_covered(file)).collect();
         result.not_run = match unchecked.as_slice() {
@@ -94,30 +93,43 @@ impl<'a> AnalysedCode<'a> {
         Some(result)
     }
 
+    fn syntax_errors(&self) -> Vec<CheckFinding> {
+        let mut findings = Vec::new();
+        for (file, analysis) in &self.analysed {
+            let SyntaxStatus::Broken { place, message } = &analysis.syntax else { continue };
+            let severity = match analysis.role {
+                FileRole::Fixture => FindingSeverity::Info,
+                _ => FindingSeverity::Error,
+            };
+            findings.push(finding_at(file, *place, severity, "syntax-error", message));
+        }
+        findings
+    }
+
     /// `None` if kfc has parsed no code.
     pub fn imports(&self, scope: &CheckScope<'_>) -> Option<CheckResult> {
         let resolver = ImportResolver::new(scope.workspace.root(), &scope.all_files);
         let files: Vec<_> = self.analysed.iter().collect();
         let by_file = parallel::map(&files, |(file, analysis)| {
-            let broken = analysis.imports.iter().flat_map(|import| resolver.check(file, import));
-            let findings = broken.map(|BrokenImport { place, severity, message }| {
-                finding_at(file, place, severity, "broken-import", &message)
-            });
-            findings.collect::<Vec<_>>()
+            let mut findings = Vec::new();
+            for import in &analysis.imports {
+                for BrokenImport { place, severity, message } in resolver.check(file, import) {
+                    findings.push(finding_at(file, place, severity, "broken-import", &message));
+                }
+            }
+            findings
         });
         self.result_of(by_file.into_iter().flatten().collect())
     }
 
-    /// `None` if kfc has parsed no code. The `contracts` check reports the security contracts.
+    /// `None` if kfc has parsed no code. The security rules are left to the `contracts` check.
     pub fn rules(&self) -> Option<CheckResult> {
         let mut findings = Vec::new();
         for (file, analysis) in &self.analysed {
-            let own = analysis
-                .matches
-                .iter()
-                .flatten()
-                .filter(|found| !CodeRule::replaces(&found.rule.id));
-            findings.extend(own.map(|found| rule_finding(file, found)));
+            let Some(matches) = &analysis.matches else { continue };
+            for found in matches.iter().filter(|found| !CodeRule::replaces(&found.rule.id)) {
+                findings.push(rule_finding(file, found));
+            }
         }
         self.result_of(findings)
     }
@@ -130,30 +142,31 @@ impl<'a> AnalysedCode<'a> {
     }
 }
 
-/// `None` for a file that is not code, or that kfc cannot parse and need not.
-fn analyse(
-    scope: &CheckScope<'_>,
-    file: &RelPath,
-    deadline: Instant,
-) -> Option<Result<CodeAnalysis, String>> {
-    let kind = match CodeKind::by_extension(file) {
-        Some(kind) => kind,
-        None if file.name().contains('.') => return None,
-        None => CodeKind::by_interpreter(&scope.text(file)?)?,
-    };
+fn analyse(scope: &CheckScope<'_>, file: &RelPath, deadline: Instant) -> FileAnalysis {
+    let Some(kind) = kind_of(scope, file) else { return FileAnalysis::Irrelevant };
     let text = match scope.read(file) {
         // Tiled's tile sets end in `.tsx`, and Qt's translations in `.ts`.
-        SourceText::Text(text) if text.starts_with("<?xml") => return None,
+        SourceText::Text(text) if text.starts_with("<?xml") => return FileAnalysis::Irrelevant,
         SourceText::Text(text) => Ok(text),
         SourceText::Binary => Err("it holds NUL bytes".into()),
         SourceText::Unreadable(reason) => Err(reason),
     };
-    let role = FileRole::of(file, text.as_deref().unwrap_or_default());
-    let analysis = text.and_then(|text| CodeAnalysis::of(file, kind, role, text, deadline));
-    if analysis.is_err() && !role.is_own_code() {
-        return None;
+    // If there is no text, the path alone decides the role.
+    let role = FileRole::of(file, text.as_deref().unwrap_or(""));
+    match text.and_then(|text| CodeAnalysis::of(file, kind, role, text, deadline)) {
+        Ok(analysis) => FileAnalysis::Analysed(analysis),
+        Err(reason) if role.is_own_code() => FileAnalysis::Unparsed(reason),
+        Err(_) => FileAnalysis::Irrelevant,
     }
-    Some(analysis)
+}
+
+/// Only a file that has no extension is read, for its `#!` line.
+fn kind_of(scope: &CheckScope<'_>, file: &RelPath) -> Option<CodeKind> {
+    if file.name().contains('.') {
+        CodeKind::by_extension(file)
+    } else {
+        CodeKind::by_interpreter(&scope.text(file)?)
+    }
 }
 
 pub fn rule_finding(file: &RelPath, found: &RuleMatch) -> CheckFinding {

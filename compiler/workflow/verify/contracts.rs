@@ -45,11 +45,7 @@ impl<'a> Enforcer<'a> {
         let contracts = Contract::in_force(scope.workspace, defaults, &mut faults);
         let in_force = compile_rules(&contracts, &mut faults);
         faults.extend(in_force.iter().filter_map(|each| idle_warning(each, &scope.all_files)));
-        if !deferrals.is_empty() {
-            let mut known: Vec<_> = in_force.iter().map(|each| each.rule.id.as_str()).collect();
-            known.extend(CodeRule::all().map(|rule| rule.id.as_str()));
-            deferrals.report_unknown(&known, &mut faults);
-        }
+        report_unknown_deferrals(deferrals, &in_force, &mut faults);
 
         let mut rules = Vec::new();
         for RuleInForce { contract, rule } in in_force {
@@ -84,20 +80,25 @@ impl<'a> Enforcer<'a> {
 
     /// Scans the files in parallel, until the time is up.
     fn scan_all(&self, code: &AnalysedCode<'_>) -> CheckResult {
-        let timeout = self.scope.timeout;
         let started = Instant::now();
         let scans = parallel::map(&self.files, |file| {
-            (started.elapsed() < timeout).then(|| self.scan(file, code))
+            (started.elapsed() < self.scope.timeout).then(|| self.scan(file, code))
         });
 
         let mut result = CheckResult::default();
         if let Some((folder, error)) = self.scope.unlisted.first_key_value() {
             result.not_run = Some(format!("cannot list {folder}: {error}"));
         }
-        if scans.iter().any(Option::is_none) {
-            result.not_run = Some(format!("timed out after {} s", timeout.as_secs()));
+        let mut is_late = false;
+        for scan in scans {
+            match scan {
+                Some(findings) => result.findings.extend(findings),
+                None => is_late = true,
+            }
         }
-        result.findings.extend(scans.into_iter().flatten().flatten());
+        if is_late {
+            result.not_run = Some(self.scope.timed_out());
+        }
         result
     }
 
@@ -217,7 +218,21 @@ impl<'a> Enforcer<'a> {
     }
 }
 
-/// A project's rule that no file is subject to most likely has a mistake in its scope.
+fn report_unknown_deferrals(
+    deferrals: &Deferrals,
+    in_force: &[RuleInForce<'_>],
+    faults: &mut Diagnostics,
+) {
+    // Listing the rules for code means parsing those of every language, which is worth avoiding.
+    if deferrals.is_empty() {
+        return;
+    }
+    let mut known: Vec<_> = in_force.iter().map(|each| each.rule.id.as_str()).collect();
+    known.extend(CodeRule::all().map(|rule| rule.id.as_str()));
+    deferrals.report_unknown(&known, faults);
+}
+
+/// If one of the project's rules applies to no file, its scope most likely has a mistake.
 fn idle_warning(in_force: &RuleInForce<'_>, all_files: &[RelPath]) -> Option<Diagnostic> {
     let RuleInForce { contract, rule } = in_force;
     if contract.is_default

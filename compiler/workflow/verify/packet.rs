@@ -19,7 +19,8 @@ pub const RULES: &str = "rules";
 pub const CHANGES: &str = "changes";
 /// The checks that need no external tool. Each tool is a check too, under its own name.
 pub const OWN_CHECKS: [&str; 6] = [CONTRACTS, COMPLIANCE, IMPORTS, SYNTAX, RULES, CHANGES];
-/// A tool may have one of these names, since 0.1 allowed it, and then replaces kfc's check.
+/// A tool with one of these names replaces kfc's check. They were free for tools in kfc 0.1, so
+/// they cannot be refused.
 pub const REPLACEABLE_CHECKS: [&str; 2] = [SYNTAX, RULES];
 
 /// A model fixes the first errors best, and the later ones often follow from those.

@@ -28,7 +28,7 @@ struct ToolMessage<'a> {
     fix: Option<&'a str>,
 }
 
-/// `None` if the output is not a report at all. `line_pattern` is for [`Output::Lines`] alone.
+/// `None` if the output is not a report at all. Only the format `lines` uses `line_pattern`.
 pub fn read(
     output: ToolOutputFormat,
     line_pattern: &Regex,

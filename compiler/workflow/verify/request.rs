@@ -13,6 +13,6 @@ pub struct VerifyRequest {
     /// Apply the contracts' `auto_fix`.
     pub fix: bool,
     pub isolation: Isolation,
-    /// If it is given, no other program is run.
+    /// The only programs that may run. `None` allows any.
     pub allowed_programs: Option<Vec<String>>,
 }

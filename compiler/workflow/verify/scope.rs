@@ -36,7 +36,7 @@ pub struct Focus {
 pub enum SourceText {
     Text(String),
     Binary,
-    /// With the reason.
+    /// The text says why.
     Unreadable(String),
 }
 
@@ -69,6 +69,11 @@ impl<'a> CheckScope<'a> {
     /// Whether a finding in this file is reported. One that names no file always is.
     pub fn reports_on(&self, file: Option<&RelPath>) -> bool {
         file.is_none_or(|file| self.focus.holds(file))
+    }
+
+    /// The reason to give for a check that ran out of time.
+    pub fn timed_out(&self) -> String {
+        format!("timed out after {} s", self.timeout.as_secs())
     }
 
     pub fn read(&self, file: &RelPath) -> SourceText {
