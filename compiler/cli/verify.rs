@@ -87,6 +87,7 @@ fn verify(path: &Path, args: &VerifyArgs) -> Result<Packet, Diagnostics> {
         skip: args.skip.clone(),
         fix: args.fix,
         isolation: args.sandbox.isolation()?,
+        // `kfc serve` passes only paths that it has already checked.
         also: args.also.iter().filter_map(|file| RelPath::new(file)).collect(),
         allowed_programs: args.programs.clone(),
     };

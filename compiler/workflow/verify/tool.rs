@@ -2,6 +2,7 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -12,8 +13,7 @@ use super::scope::CheckScope;
 use super::{readers, typescript};
 use crate::diagnostic::{Diagnostics, Result, rules};
 use crate::files::{RelPath, normalise};
-use crate::process::LOCAL_PROGRAM_FOLDERS;
-use crate::process::{Exit, Finished};
+use crate::process::{Exit, Finished, LOCAL_PROGRAM_FOLDERS};
 use crate::source::contract::FindingSeverity;
 use crate::source::globs::FileGlobs;
 use crate::source::verify::{self, ToolOutputFormat, VerifyOptions};
@@ -26,6 +26,10 @@ const PROJECT_PLACEHOLDER: &str = "{project}";
 const SCRATCH_PLACEHOLDER: &str = "{scratch}";
 /// A `.cmd` shim takes a line of only 8,191 characters.
 const FILES_AT_ONCE: usize = if cfg!(windows) { 40 } else { 200 };
+/// For a program that it cannot start, a shell exits with 126 or 127, and a container engine 125.
+const COULD_NOT_START: RangeInclusive<i32> = 125..=127;
+const LINES_IN_A_REASON: usize = 3;
+const LINES_IN_A_FINDING: usize = 15;
 /// `file:line:column: severity: message`, in which the column and the severity are optional.
 const USUAL_LINE_PATTERN: &str = concat!(
     r"^(?:vet: )?(?<file>(?:[A-Za-z]:)?[^:\s][^:]*):(?<line>\d+):(?:(?<column>\d+):)? ",
@@ -99,6 +103,7 @@ impl ExternalTool {
         })
     }
 
+    /// Whether its `files` name this file. A tool without `files` names none.
     pub fn names(&self, file: &RelPath) -> bool {
         self.files.names(file)
     }
@@ -182,25 +187,35 @@ impl ExternalTool {
         let scratch = tempfile::tempdir().map_err(|error| format!("no scratch folder: {error}"))?;
         let mut command = Command::new(program);
         command.args(self.arguments_for(run, scratch.path())).current_dir(&folder);
-        // So pyright finds the packages of a virtual environment that nobody has activated.
+        // With this `PATH`, pyright finds the packages of a virtual environment that is not active.
         command.envs(search_path(root, &folder).map(|path| ("PATH", path)));
         let finished = scope
             .request
             .isolation
             .run_with_scratch(command, root, scratch.path(), scope.timeout)
             .map_err(|error| format!("`{}` cannot be started: {error}", self.program))?;
-        let Exit::Code(code) = finished.exit else { return Err(finished.exit.to_string()) };
+        self.read_report(&finished, root, &folder)
+    }
 
-        let find_file = |printed: &str| find_reported_file(root, &folder, printed);
-        match readers::read(self.output, &self.line_pattern, &finished, &find_file) {
+    /// `folder` is where the tool ran. The error says why it gave no report.
+    fn read_report(
+        &self,
+        finished: &Finished,
+        root: &Path,
+        folder: &Path,
+    ) -> Result<Vec<CheckFinding>, String> {
+        let Exit::Code(code) = finished.exit else { return Err(finished.exit.to_string()) };
+        let find_file = |printed: &str| find_reported_file(root, folder, printed);
+        match readers::read(self.output, &self.line_pattern, finished, &find_file) {
             Some(findings) if explain_exit_code(&findings, code) => Ok(findings),
-            // A tool whose lines were not understood has still failed. A shell gives 126 and 127
-            // for a program that it cannot start, and a container engine 125.
-            Some(_) if self.output == ToolOutputFormat::Lines && !matches!(code, 125..=127) => {
-                Ok(vec![unexplained_failure(&finished)])
+            // A tool whose lines were not understood has still failed.
+            Some(_)
+                if self.output == ToolOutputFormat::Lines && !COULD_NOT_START.contains(&code) =>
+            {
+                Ok(vec![unexplained_failure(finished)])
             }
             _ => {
-                let last_lines = finished.tail(3).replace('\n', " ");
+                let last_lines = finished.tail(LINES_IN_A_REASON).replace('\n', " ");
                 Err(format!("it gave no report, with {}: {last_lines}", finished.exit))
             }
         }
@@ -213,7 +228,7 @@ impl ExternalTool {
         }
         let root = scope.workspace.root();
         let found = self.find_program(root, folder);
-        // A container sees the project's own copy, and otherwise uses the image's.
+        // A container sees the project's own copy of the program, and otherwise uses its image's.
         if scope.request.isolation.has_own_programs() {
             return Ok(found.filter(|path| path.starts_with(root)).unwrap_or_else(|| name.into()));
         }
@@ -238,6 +253,8 @@ impl ExternalTool {
 }
 
 /// The project's own folders of programs, from `folder` up to `root`, and then the `PATH`.
+///
+/// `None` if a folder's name holds the character that separates the entries of a `PATH`.
 fn search_path(root: &Path, folder: &Path) -> Option<OsString> {
     let mut folders = Vec::new();
     for folder in folder.ancestors().take_while(|folder| folder.starts_with(root)) {
@@ -287,6 +304,6 @@ fn explain_exit_code(findings: &[CheckFinding], code: i32) -> bool {
 }
 
 fn unexplained_failure(finished: &Finished) -> CheckFinding {
-    let message = format!("{}\n{}", finished.exit, finished.tail(15));
+    let message = format!("{}\n{}", finished.exit, finished.tail(LINES_IN_A_FINDING));
     CheckFinding::error(message.trim_end().into())
 }

@@ -78,6 +78,7 @@ impl Verifier {
 
         let mut faults = Diagnostics::default();
         let deferrals = Deferrals::load(&self.workspace, &mut faults);
+        // Parsed on first use: after `--fix` has changed the files, and only if a check needs it.
         let code = LazyCell::new(|| AnalysedCode::of(&scope));
 
         // Contracts go first, since their fixes change what the other checks see.
@@ -103,6 +104,7 @@ impl Verifier {
             packet.add_unless_deferred(RULES, result, &deferrals);
         }
         self.run_tools(request, &scope, &mut packet);
+        // This follows the tools, since a file that one of them has checked needs no parser.
         if self.runs_own_check(SYNTAX, request)
             && let Some(result) = code.syntax(|file| self.has_checked(file, &packet))
         {
@@ -155,6 +157,7 @@ impl Verifier {
         !self.options.skip.iter().any(|name| name.value == check)
     }
 
+    /// Whether one of kfc's replaceable checks is wanted, and no tool has taken its name.
     fn runs_own_check(&self, check: &str, request: &VerifyRequest) -> bool {
         self.is_wanted(check, request) && !self.tools.iter().any(|tool| tool.name == check)
     }
@@ -184,7 +187,7 @@ impl Verifier {
     }
 
     fn summarise_changes(&self, request: &VerifyRequest, packet: &mut Packet) {
-        // git runs what `.git/config` names, and a confined tool can write there.
+        // git runs the programs that `.git/config` names, and a sandboxed tool can write there.
         if let Isolation::Sandboxed(_) = request.isolation {
             packet.add(CHANGES, CheckResult::not_run("git would run outside the sandbox"));
             return;
