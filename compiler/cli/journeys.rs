@@ -1,15 +1,14 @@
 //! `kfc journeys` compiles a CSV of user journeys.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
 
 use super::options::{Format, FormatOption};
 use super::print::{self, Report};
 use super::{CommandContext, CommandStatus};
-use crate::diagnostic::{Diagnostics, Result, listed, rules};
-use crate::files::{RelPath, real_path};
-use crate::workflow::journeys::{self, StubFramework};
+use crate::diagnostic::{Diagnostics, listed};
+use crate::workflow::journeys::{self, CompiledJourney, StubFramework};
 use crate::workflow::workspace::Workspace;
 
 #[derive(clap::Args)]
@@ -31,22 +30,20 @@ pub(super) fn run(args: &JourneysArgs, context: &CommandContext) -> CommandStatu
         Err(error) => return context.fail(error, format),
     };
     let mut diagnostics = Diagnostics::default();
-    let compiled = in_workspace(&context.dir.join(&args.table), &workspace)
-        .and_then(|table| journeys::compile(&workspace, &table, args.stubs, &mut diagnostics));
+    let table = context.dir.join(&args.table);
+    let compiled = journeys::compile(&workspace, &table, args.stubs, &mut diagnostics);
     let compiled = diagnostics.ok_or_report(compiled).unwrap_or_default();
 
-    for journey in compiled.iter().filter(|_| format == Format::Text) {
-        match &journey.written[..] {
-            [] => print::line(format_args!("{}: up to date", journey.id)),
-            written => print::line(format_args!("{}: wrote {}", journey.id, listed(written))),
-        }
+    if format == Format::Text {
+        compiled.iter().for_each(print_journey);
     }
     Report::new(Some(&workspace.tree), diagnostics).finish(format, json!({ "journeys": compiled }))
 }
 
-fn in_workspace(path: &Path, workspace: &Workspace) -> Result<RelPath> {
-    RelPath::below(workspace.root(), &real_path(path)).ok_or_else(|| {
-        let error = rules::USAGE.says(format!("{} is outside the project", path.display()));
-        error.hint("copy it in, so that the contracts can name it")
-    })
+fn print_journey(CompiledJourney { id, written, .. }: &CompiledJourney) {
+    if written.is_empty() {
+        print::line(format_args!("{id}: up to date"));
+    } else {
+        print::line(format_args!("{id}: wrote {}", listed(written)));
+    }
 }

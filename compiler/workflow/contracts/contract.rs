@@ -109,9 +109,10 @@ pub fn compile_rules<'c>(
     in_force
 }
 
-/// Specflow keeps a list of its contracts among them, which is not one itself.
 pub fn is_contract(path: &RelPath) -> bool {
-    !path.stem().eq_ignore_ascii_case("CONTRACT_INDEX")
+    // Specflow keeps an index of its contracts in the same folder.
+    let is_index = path.stem().eq_ignore_ascii_case("CONTRACT_INDEX");
+    !is_index
         && FOLDERS.iter().any(|folder| path.is_within(&RelPath::fixed(folder)))
         && (path.has_extension("yml") || path.has_extension("yaml"))
 }

@@ -13,15 +13,18 @@ pub struct Excuses<'t> {
 
 impl<'t> Excuses<'t> {
     pub fn of(text: &'t str) -> Self {
-        let mut by_line: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        if text.contains(EXCUSE) {
-            for (number, line) in (1..).zip(text.lines()) {
-                let Some((before, ids)) = line.split_once(EXCUSE) else { continue };
-                by_line.entry(number).or_default().push(ids);
-                // After code, a comment is about that code and not about the next line.
-                if !before.contains(char::is_alphanumeric) {
-                    by_line.entry(number + 1).or_default().push(ids);
-                }
+        let mut by_line: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
+        // Most files have none, and one search of the whole text is faster than one for each line.
+        if !text.contains(EXCUSE) {
+            return Self { by_line };
+        }
+        for (number, line) in (1..).zip(text.lines()) {
+            let Some((before, ids)) = line.split_once(EXCUSE) else { continue };
+            by_line.entry(number).or_default().push(ids);
+            // A comment that follows code is about that code, and not about the next line.
+            let follows_code = before.contains(char::is_alphanumeric);
+            if !follows_code {
+                by_line.entry(number + 1).or_default().push(ids);
             }
         }
         Self { by_line }

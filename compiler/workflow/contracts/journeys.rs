@@ -9,6 +9,8 @@ use crate::text::{self, Text};
 const MOST_ROWS_ABOVE: usize = 20;
 const ID_COLUMN: &str = "journeyid";
 const SEPARATORS: [u8; 4] = *b",;\t|";
+/// A line with fewer columns than this may just be prose with a comma in it.
+const FEWEST_COLUMNS_IN_A_ROW: usize = 3;
 
 struct CsvHeader {
     /// Where its line starts in the file.
@@ -49,7 +51,7 @@ pub fn ids(file: &Text) -> Vec<Spanned<String>> {
 
 /// There are none if the file is not a table of journeys.
 pub fn rows(file: &Text) -> Vec<JourneyRow> {
-    // Some exports pad with NUL. A space keeps the offsets, and is trimmed like any other.
+    // Some exports pad cells with NUL. A space in its place keeps the offsets, and is trimmed.
     let content = file.as_str().replace('\0', " ");
     let mut first_lines = text::lines(&content).take(MOST_ROWS_ABOVE);
     let Some(header) = first_lines.find_map(|(offset, line)| CsvHeader::parse(offset, line)) else {
@@ -62,17 +64,13 @@ pub fn rows(file: &Text) -> Vec<JourneyRow> {
 
     let mut found = Vec::new();
     for row in rows {
-        let cell = |name: &str| {
-            let column = names.iter().position(|own| own == name);
-            column
-                .and_then(|column| row.cells.get(column))
-                .map_or(String::new(), |it| text::squeezed(it))
-        };
+        let cell = |name| row.cell(&names, name);
         let written = cell(ID_COLUMN);
         let id = written.trim_matches(['"', '\'', ' ']);
         if !is_journey_id(id) || row.is_remark(header.width) {
             continue;
         }
+        // The CSV reader gives the place of a row, but not of a cell.
         let Some(within) = table.get(row.offset..).and_then(|rest| rest.find(id)) else { continue };
         let start = header.offset + row.offset + within;
         found.push(JourneyRow {
@@ -89,18 +87,30 @@ pub fn rows(file: &Text) -> Vec<JourneyRow> {
     found
 }
 
-/// The same however it is spelt.
+/// Normalises a column's name, so that `Journey ID` and `journey_id` are the same.
 fn column_name(written: &str) -> String {
     written.replace([' ', '_', '-', '"'], "").to_lowercase()
 }
 
 impl CsvRow {
-    /// A caption, or a comment, which may have commas in it. `#12` is a ticket, and no comment.
+    /// The text under the column `name`, on one line. `columns` are the table's column names.
+    fn cell(&self, columns: &[String], name: &str) -> String {
+        let column = columns.iter().position(|column| column == name);
+        match column.and_then(|column| self.cells.get(column)) {
+            Some(cell) => text::squeezed(cell),
+            None => String::new(),
+        }
+    }
+
+    /// Whether it is a caption or a comment. `width` is the number of columns in the table.
     fn is_remark(&self, width: usize) -> bool {
         let filled = self.cells.iter().filter(|cell| !cell.is_empty()).count();
-        let comment = self.cells.first().and_then(|cell| cell.strip_prefix('#'));
-        (filled <= 1 && width > 1)
-            || comment.is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
+        let is_caption = filled <= 1 && width > 1;
+        // `#12` is a ticket's number, and not a comment.
+        let after_hash = self.cells.first().and_then(|cell| cell.strip_prefix('#'));
+        let is_comment =
+            after_hash.is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()));
+        is_caption || is_comment
     }
 }
 
@@ -131,7 +141,8 @@ impl CsvHeader {
         if !rows.iter().flat_map(|row| &row.cells).any(|cell| self.has_swallowed_a_row(cell)) {
             return rows;
         }
-        // With quotes ignored, the tail of a cell that really has several lines is a short row.
+        // Without quotes, a cell that really has several lines breaks into short rows. So a row is
+        // kept only if it has over half of the columns.
         read_rows(table, self.separator, CsvQuotes::Ignored)
             .filter(|row| 2 * row.cells.len() > self.width)
             .collect()
@@ -140,7 +151,7 @@ impl CsvHeader {
     /// A cell that opens a quote and never closes it swallows the rows after it.
     fn has_swallowed_a_row(&self, cell: &str) -> bool {
         let columns = |line: &str| line.matches(char::from(self.separator)).count() + 1;
-        cell.lines().skip(1).any(|line| columns(line) >= self.width.max(3))
+        cell.lines().skip(1).any(|line| columns(line) >= self.width.max(FEWEST_COLUMNS_IN_A_ROW))
     }
 }
 

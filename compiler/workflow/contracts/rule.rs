@@ -72,8 +72,9 @@ impl ContractRule {
             let mut found = clause.pattern.matches(text)?;
             if clause.demand == Demand::Forbidden {
                 self.drop_excused(text, &mut found);
-                breaches
-                    .extend(found.into_iter().map(|range| Breach { clause, range: Some(range) }));
+                for range in found {
+                    breaches.push(Breach { clause, range: Some(range) });
+                }
             } else if found.is_empty() {
                 breaches.push(Breach { clause, range: None });
             }

@@ -22,27 +22,16 @@ impl<'a> Journey<'a> {
     pub fn all_in(rows: &'a [JourneyRow], diagnostics: &mut Diagnostics) -> Vec<Self> {
         let mut by_stem: IndexMap<String, Vec<&JourneyRow>> = IndexMap::new();
         for row in rows {
-            let name = slug(&row.id);
-            let name = name.strip_prefix("j-").unwrap_or(&name).replace('-', "_");
-            by_stem.entry(format!("journey_{name}")).or_default().push(row);
+            by_stem.entry(stem_of(&row.id)).or_default().push(row);
         }
         let journeys = by_stem.into_iter().map(|(stem, rows)| Self::of(stem, rows));
         journeys.filter_map(|journey| diagnostics.ok_or_report(journey)).collect()
     }
 
-    /// There is at least one row.
+    /// `steps` is never empty, since a journey is known only by its rows.
     fn of(stem: String, mut steps: Vec<&'a JourneyRow>) -> Result<Self> {
         steps.sort_by_key(|row| step_number(row));
-        for (expected, row) in (1..).zip(&steps) {
-            if step_number(row) != Some(expected) {
-                let problem = format!("has `{}` where its step {expected} should be", row.step);
-                return Err(fault(row, &problem).hint("number its rows from 1, under `step`"));
-            }
-            if row.user_does.is_empty() || row.system_shows.is_empty() {
-                let problem = format!("does not say what happens in step {expected}");
-                return Err(fault(row, &problem).hint("fill in `user_does` and `system_shows`"));
-            }
-        }
+        check_steps(&steps)?;
 
         // People often fill in a journey's own columns in its first row alone.
         let first_filled = |cell: fn(&JourneyRow) -> &str| {
@@ -59,11 +48,33 @@ impl<'a> Journey<'a> {
     }
 }
 
+/// `journey_sign_in`, for `J-SIGN-IN`.
+fn stem_of(id: &str) -> String {
+    let name = slug(id);
+    format!("journey_{}", name.strip_prefix("j-").unwrap_or(&name).replace('-', "_"))
+}
+
+/// The sorted steps must count from 1 without a gap, and each must say what happens.
+fn check_steps(steps: &[&JourneyRow]) -> Result<()> {
+    for (expected, row) in (1..).zip(steps) {
+        if step_number(row) != Some(expected) {
+            let problem = format!("has `{}` where its step {expected} should be", row.step);
+            return Err(fault(row, &problem).hint("number its rows from 1, under `step`"));
+        }
+        if row.user_does.is_empty() || row.system_shows.is_empty() {
+            let problem = format!("does not say what happens in step {expected}");
+            return Err(fault(row, &problem).hint("fill in `user_does` and `system_shows`"));
+        }
+    }
+    Ok(())
+}
+
 /// A spreadsheet may save 2 as `2.0`.
 fn step_number(row: &JourneyRow) -> Option<u32> {
     row.step.trim_end_matches(".0").parse().ok()
 }
 
+/// The rows that fill in `critical` must agree. If none does, the journey is not critical.
 fn is_critical(rows: &[&JourneyRow]) -> Result<bool> {
     let mut answer = None;
     for row in rows.iter().filter(|row| !row.critical.is_empty()) {
@@ -75,9 +86,10 @@ fn is_critical(rows: &[&JourneyRow]) -> Result<bool> {
                 return Err(error.hint("write yes or no"));
             }
         };
-        if *answer.get_or_insert(own) != own {
+        if answer.is_some_and(|earlier| earlier != own) {
             return Err(fault(row, "is both critical and not").hint("make its rows agree"));
         }
+        answer = Some(own);
     }
     Ok(answer == Some(true))
 }

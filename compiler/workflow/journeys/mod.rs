@@ -5,12 +5,14 @@
 mod journey;
 mod render;
 
+use std::path::Path;
+
 use serde::Serialize;
 
 use super::contracts::{FOLDERS, journeys};
 use super::workspace::Workspace;
 use crate::diagnostic::{Diagnostics, Result, Span, rules};
-use crate::files::RelPath;
+use crate::files::{RelPath, real_path};
 use crate::text::Text;
 use journey::Journey;
 pub use render::StubFramework;
@@ -20,22 +22,23 @@ pub struct CompiledJourney {
     pub id: String,
     pub contract: RelPath,
     pub test: RelPath,
-    /// Those of the two that were created or changed.
+    /// Whichever of `contract` and `test` were created or changed.
     pub written: Vec<RelPath>,
 }
 
 /// A journey with a fault is reported and left out. The others are still compiled.
 pub fn compile(
     workspace: &Workspace,
-    table: &RelPath,
+    table: &Path,
     framework: StubFramework,
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<CompiledJourney>> {
-    let rows = journeys::rows(&Text::read(&workspace.tree, table, diagnostics)?);
+    let table = in_workspace(table, workspace)?;
+    let rows = journeys::rows(&Text::read(&workspace.tree, &table, diagnostics)?);
     if rows.is_empty() {
         return Err(rules::INVALID_VALUE
             .says(format!("{table} has no journeys"))
-            .at(&Span::whole(table))
+            .at(&Span::whole(&table))
             .hint("give it a header with journey_id, step, user_does and system_shows"));
     }
 
@@ -45,6 +48,13 @@ pub fn compile(
         compiled.extend(diagnostics.ok_or_report(write(workspace, &journey, framework)));
     }
     Ok(compiled)
+}
+
+fn in_workspace(path: &Path, workspace: &Workspace) -> Result<RelPath> {
+    RelPath::below(workspace.root(), &real_path(path)).ok_or_else(|| {
+        let error = rules::USAGE.says(format!("{} is outside the project", path.display()));
+        error.hint("copy it in, so that the contracts can name it")
+    })
 }
 
 fn write(
@@ -62,7 +72,7 @@ fn write(
     }
 
     // A test that is there already is kept, even if it is for the other framework.
-    let mut tests = StubFramework::ALL.into_iter().map(|it| it.path(journey));
+    let mut tests = StubFramework::ALL.into_iter().map(|framework| framework.path(journey));
     let existing = tests.find(|path| workspace.tree.exists(path));
     let test = existing.clone().unwrap_or_else(|| framework.path(journey));
 

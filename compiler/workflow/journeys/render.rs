@@ -9,7 +9,7 @@ use crate::files::RelPath;
 use crate::text::squeezed;
 use crate::text::yaml::{self, Node};
 
-/// By this kfc knows a contract that it may write again.
+/// kfc may overwrite a contract only if it starts with this.
 pub const HEADER: &str = "# Compiled by `kfc journeys`.";
 const TESTS: &str = "tests/e2e";
 
@@ -68,6 +68,7 @@ impl StubFramework {
 
     /// It is marked as pending, since an empty test that passed would claim that the journey works.
     pub(super) fn stub(self, journey: &Journey<'_>) -> String {
+        // A JSON string is also a string literal of TypeScript and of Python.
         let title = json!(squeezed(&format!("{} {}", journey.id, journey.name)));
         match self {
             Self::Playwright => format!(
