@@ -1,4 +1,6 @@
-//! Keeps a plan as it was approved, so that no run can pass by changing its own tests.
+//! Freezes a plan once it is approved, so that a run cannot pass by changing its own tests.
+//!
+//! An approval is a note in results.md that holds a digest of the plan.
 
 use super::document::PlanDocument;
 use super::journal::{Journal, JournalNote};
@@ -11,39 +13,45 @@ use crate::workflow::workspace::Workspace;
 const SUBJECT: &str = "run";
 const LABEL: &str = "approved";
 
+pub enum PlanApproval {
+    OnRecord,
+    /// The plan says that it is approved, but has no digest on record. Saving this note freezes it.
+    ToRecord(JournalNote),
+}
+
 /// `kfc plan approve`: records the plan as it is now.
 pub fn approve(workspace: &Workspace, plan: &PlanDocument) -> Result<()> {
     plan.require_approval()?;
     let _lock = workspace.lock()?;
-    if recorded(workspace, plan)? == Some(terms(plan)) {
+    if approved_digest(workspace, plan)? == Some(digest_of(plan)) {
         return Ok(());
     }
     Journal::Results.append(workspace, plan.name(), &[note(plan)])
 }
 
-/// Fails for a draft, and for a plan that has changed. One with no approval on record is frozen as
-/// it is, by the note that this gives.
-pub fn require(workspace: &Workspace, plan: &PlanDocument) -> Result<Option<JournalNote>> {
+/// Fails for a draft, and for a plan that has changed since it was approved.
+pub fn require(workspace: &Workspace, plan: &PlanDocument) -> Result<PlanApproval> {
     plan.require_approval()?;
-    match recorded(workspace, plan)? {
-        None => Ok(Some(note(plan))),
-        Some(approved) if approved == terms(plan) => Ok(None),
+    match approved_digest(workspace, plan)? {
+        None => Ok(PlanApproval::ToRecord(note(plan))),
+        Some(approved) if approved == digest_of(plan) => Ok(PlanApproval::OnRecord),
         Some(_) => Err(changed(plan)),
     }
 }
 
-fn recorded(workspace: &Workspace, plan: &PlanDocument) -> Result<Option<String>> {
+/// The digest in the latest approval.
+fn approved_digest(workspace: &Workspace, plan: &PlanDocument) -> Result<Option<String>> {
     let mut notes = Journal::Results.read(workspace, plan.name())?.into_iter();
     Ok(notes.rfind(|note| note.subject == SUBJECT && note.label == LABEL).map(|note| note.text))
 }
 
 fn note(plan: &PlanDocument) -> JournalNote {
-    JournalNote { subject: SUBJECT.into(), label: LABEL.into(), text: terms(plan) }
+    JournalNote { subject: SUBJECT.into(), label: LABEL.into(), text: digest_of(plan) }
 }
 
-/// The digest of all that decides when the run is done. Prose, levels and budgets are free to
-/// change. It is stored, so what goes into it must stay as it is.
-fn terms(plan: &PlanDocument) -> String {
+/// Covers all that decides when the run is done, and leaves prose, levels and budgets free to
+/// change. Projects store this digest, so changing what goes into it would void their approvals.
+fn digest_of(plan: &PlanDocument) -> String {
     let ids =
         |ids: &[Spanned<ItemId>]| ids.iter().map(|id| id.as_str()).collect::<Vec<_>>().join(" ");
     let mut lines = vec![plan.config.full_suite.join("\t")];

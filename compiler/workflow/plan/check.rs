@@ -3,11 +3,12 @@
 use serde::Serialize;
 
 use super::config::RunLocation;
+use super::document::PlanDocument;
 use super::folders::{PLANS, run_worktree};
 use super::planner::Planner;
 use super::run::PlanRun;
 use super::tasks;
-use crate::diagnostic::{Diagnostics, Result, Span, rules};
+use crate::diagnostic::{Diagnostic, Diagnostics, Result, Span, rules};
 use crate::files::RelPath;
 
 #[derive(Serialize)]
@@ -59,15 +60,24 @@ fn check_plan(
     diagnostics.ok_or_report(PlanRun::load(&planner.workspace, &plan));
     let order = plan.order().into_iter().map(|index| plan.phase(index).id.to_string()).collect();
     if plan.config.full_suite.is_empty() {
-        let warning = rules::NO_FULL_SUITE.says(format!("{} has no `full_suite`", plan.name()));
-        let hint = "add a line such as - full_suite: `make test` to the Run Config";
-        diagnostics.push(warning.at(&Span::whole(&path)).hint(hint));
+        diagnostics.push(no_full_suite(&plan));
     }
+    let worktree = match plan.config.isolation {
+        RunLocation::Worktree => Some(run_worktree(&path)),
+        RunLocation::InPlace => None,
+    };
     Some(PhaseOrder {
-        worktree: (plan.config.isolation == RunLocation::Worktree).then(|| run_worktree(&path)),
-        branch: plan.branch(),
-        approved: plan.draft.is_none(),
         path,
         order,
+        approved: plan.draft.is_none(),
+        branch: plan.branch(),
+        worktree,
     })
+}
+
+fn no_full_suite(plan: &PlanDocument) -> Diagnostic {
+    rules::NO_FULL_SUITE
+        .says(format!("{} has no `full_suite`", plan.name()))
+        .at(&Span::whole(&plan.path))
+        .hint("add a line such as - full_suite: `make test` to the Run Config")
 }

@@ -57,7 +57,7 @@ pub enum RunMode {
 }
 
 /// Where a run works.
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum RunLocation {
     #[default]
@@ -140,11 +140,12 @@ fn lift_out_of_yaml(line: &mut OutlineLine) {
     }
 }
 
-/// A template's `forge/NNN-<slug>` is no name.
 fn branch(section: &OutlineSection) -> Option<String> {
     let field = section.field(&["branch"])?;
-    let written = field.scalar().filter(|name| !is_nothing(name) && !name.contains(['<', ' ']))?;
-    Some(written.value.into())
+    let name = field.scalar()?;
+    // A template that has not been filled in has something like `forge/NNN-<slug>`.
+    let is_placeholder = is_nothing(&name) || name.contains(['<', ' ']);
+    if is_placeholder { None } else { Some(name.value.into()) }
 }
 
 fn count(section: &OutlineSection, key: &str, diagnostics: &mut Diagnostics) -> Option<u64> {

@@ -53,7 +53,7 @@ pub struct Phase {
     pub files: Vec<String>,
     /// Shell commands.
     pub tests: Vec<String>,
-    /// It says in words what success is, and leaves the test to the full suite.
+    /// It has a `success` field, which describes the goal in words. It then needs no `test`.
     pub states_success: bool,
 }
 
@@ -94,10 +94,13 @@ impl PlanDocument {
         self.path.stem()
     }
 
-    /// The run's branch.
+    /// The branch that the Run Config names, or else one like `forge/001-csv-export`.
     pub fn branch(&self) -> String {
-        let usual = || format!("forge/{}", slug(&format!("{} {}", digits(&self.path), self.title)));
-        self.config.branch.clone().unwrap_or_else(usual)
+        if let Some(named) = &self.config.branch {
+            return named.clone();
+        }
+        let name = format!("{} {}", digits(&self.path), self.title);
+        format!("forge/{}", slug(&name))
     }
 
     pub fn phase(&self, index: PhaseIndex) -> &Phase {

@@ -15,6 +15,7 @@ use crate::process::{self, Exit};
 
 /// Where evidence itself is written, so a change there is no change to the code.
 const RECORD_FOLDERS: [&str; 2] = ["docs/context", ".forge"];
+/// What stands before the tree's id in a line of evidence.
 const BEFORE_TREE: &str = ", tree ";
 const LINES_OF_OUTPUT: usize = 60;
 /// How a command ends that gives no exit code, in the words of [`Exit`].

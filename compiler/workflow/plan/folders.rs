@@ -5,7 +5,10 @@ use crate::workflow::workspace::Workspace;
 
 pub const PLANS: &str = "docs/forge/plans";
 pub const PRDS: &str = "docs/forge/prd";
+/// The worktrees of parallel phases.
 pub const WORKTREES: &str = ".kf/worktrees";
+/// The worktrees of whole runs.
+const RUNS: &str = ".kf/runs";
 
 /// The Markdown files under `folder`. An entry that cannot be listed is left out.
 pub fn markdown_in(workspace: &Workspace, folder: &'static str) -> Vec<RelPath> {
@@ -26,5 +29,5 @@ pub fn number(path: &RelPath) -> Option<u64> {
 
 /// Where a run of this plan has a worktree of its own.
 pub fn run_worktree(plan: &RelPath) -> RelPath {
-    RelPath::fixed(".kf/runs").child(plan.stem())
+    RelPath::fixed(RUNS).child(plan.stem())
 }

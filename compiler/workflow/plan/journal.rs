@@ -84,7 +84,8 @@ impl JournalNote {
 /// The latest green note in `results`, if it still proves the phase.
 ///
 /// A red or a return to pending voids the greens before it. The greens since then must cover each
-/// test that the phase has now, since the plan may have been edited, and all on one tree.
+/// test that the phase has now, since the plan may have been edited. Only the greens that name the
+/// same tree as the latest one count.
 pub fn proof<'n>(results: &'n [JournalNote], phase: &Phase) -> Option<&'n JournalNote> {
     let voids = |note: &JournalNote| note.label == RED || note.label == PhaseState::Pending.name();
     let mut greens: Vec<_> = results
@@ -94,8 +95,8 @@ pub fn proof<'n>(results: &'n [JournalNote], phase: &Phase) -> Option<&'n Journa
         .take_while(|note| !voids(note))
         .filter(|note| note.label == GREEN)
         .collect();
-    let tree = recorded_tree(&greens.first()?.text);
-    greens.retain(|note| recorded_tree(&note.text) == tree);
+    let latest_tree = recorded_tree(&greens.first()?.text);
+    greens.retain(|note| recorded_tree(&note.text) == latest_tree);
 
     let has_passed = |test: &String| greens.iter().any(|note| note.text.starts_with(&quoted(test)));
     if !phase.tests.iter().all(has_passed) {

@@ -3,7 +3,7 @@
 use super::config::RunMode;
 use super::document::{PhaseIndex, PlanDocument};
 use super::evidence::recorded_tree;
-use super::journal::{self, Journal, RED};
+use super::journal::{self, Journal, JournalNote, RED};
 use super::progress::PhaseState;
 use super::run::PlanRun;
 use super::update::{PhaseChange, PhaseOutcome, RunUpdate};
@@ -82,14 +82,8 @@ fn apply(
     let reason = request.reason;
 
     Ok(match request.mark {
-        PhaseMark::Done if !is_green => {
-            let error = update.run.out_of_turn(index, "has no green test as its latest evidence");
-            return Err(error.hint(format!("run `kfc plan test {}`", phase.id)));
-        }
         PhaseMark::Done => {
-            if let Some(tested) = proof.and_then(|note| recorded_tree(&note.text)) {
-                update.run.require_tree(index, &tested)?;
-            }
+            require_proof(&update.run, index, proof)?;
             update.set_state(index, PhaseState::Done, reason)
         }
         // This needs a note in the results, since that is what voids the green.
@@ -124,6 +118,18 @@ fn apply(
             update.escalate(index, reason.unwrap_or("a person approved it"), RunMode::Autonomous)
         }
     })
+}
+
+/// Fails unless the phase has a green test of the code that the run has now.
+fn require_proof(run: &PlanRun<'_>, index: PhaseIndex, proof: Option<&JournalNote>) -> Result<()> {
+    let Some(proof) = proof else {
+        let error = run.out_of_turn(index, "has no green test as its latest evidence");
+        return Err(error.hint(format!("run `kfc plan test {}`", run.plan.phase(index).id)));
+    };
+    match recorded_tree(&proof.text) {
+        Some(tested) => run.require_tree(index, &tested),
+        None => Ok(()),
+    }
 }
 
 /// Counts a red that a green test will not clear.

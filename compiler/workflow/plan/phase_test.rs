@@ -44,13 +44,7 @@ pub fn test_phase<'a>(
 
     // The lock is not held yet, so the phases of a parallel group can be tested together.
     let commands = commands(planner, plan, phase, request.expectation)?;
-    let before_tests = TreeBeforeTests::of(&planner.checkout)?;
-    let mut evidence =
-        evidence::gather(&commands, &planner.checkout, plan.config.timeout, &request.isolation)?;
-    let tree = before_tests.proven()?;
-    for each in &mut evidence {
-        each.tree.clone_from(&tree);
-    }
+    let evidence = run_tests(&commands, &planner.checkout, plan, &request.isolation)?;
 
     let mut update = RunUpdate::begin(&planner.workspace, plan)?;
     update.add_tokens(phase, request.tokens);
@@ -64,7 +58,24 @@ pub fn test_phase<'a>(
     Ok(TestedPhase { evidence, change: PhaseChange { run: update.commit()?, phase, outcome } })
 }
 
-/// The phase's own tests and then, unless they are meant to fail, the full suite.
+/// Runs the commands, and names in their evidence the tree that they tested.
+fn run_tests(
+    commands: &[String],
+    checkout: &Path,
+    plan: &PlanDocument,
+    isolation: &Isolation,
+) -> Result<Vec<TestEvidence>> {
+    let before = TreeBeforeTests::of(checkout)?;
+    let mut evidence = evidence::gather(commands, checkout, plan.config.timeout, isolation)?;
+    let tree = before.proven()?;
+    for each in &mut evidence {
+        each.tree.clone_from(&tree);
+    }
+    Ok(evidence)
+}
+
+/// The phase's own tests and then, unless they are meant to fail, the full suite. A phase without
+/// tests of its own is judged by the suite alone.
 fn commands(
     planner: &Planner,
     plan: &PlanDocument,
@@ -89,7 +100,7 @@ fn commands(
     Ok(commands)
 }
 
-/// For a plan that leaves the command to be found, as Forge Master's do.
+/// Guesses the test command from the project's files, since Forge Master's plans name none.
 fn usual_suite(dir: &Path) -> Option<&'static str> {
     const SUITES: [(&str, &str); 5] = [
         ("Cargo.toml", "cargo test"),

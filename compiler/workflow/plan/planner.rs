@@ -45,10 +45,12 @@ impl Planner {
     /// Moves into the worktree of this plan's run, if it has one, since that is where its state is.
     pub fn follow_run(&mut self, plan: &RelPath) -> Result<()> {
         let root = self.workspace.root();
+        // A worktree holds the whole repository, of which the workspace may be a subfolder.
         let folder = run_worktree(plan).join(&GitView::new(root).subfolder()).under(root);
         if !plan.under(&folder).is_file() {
             return Ok(());
         }
+        // A checkout that `--in` or the working folder has chosen stays as it is.
         if self.checkout == root {
             self.checkout.clone_from(&folder);
         }

@@ -142,6 +142,7 @@ impl PhaseState {
         }
         match plain(written).as_str() {
             "x" => Some(Self::Done),
+            // As in `[in_progress (parallel)]`.
             "inprogressparallel" => Some(Self::InProgress),
             name => Self::ALL.into_iter().find(|state| plain(state.name()) == name),
         }

@@ -116,9 +116,11 @@ impl<'a> PlanRun<'a> {
             return Ok(());
         }
         let id = &self.plan.phase(index).id;
-        Err(self.out_of_turn(index, "was tested on other code than the run's branch has now").hint(
-            format!("merge its work if that is elsewhere, and run `kfc plan test {id}` there"),
-        ))
+        let error =
+            self.out_of_turn(index, "was tested on other code than the run's branch has now");
+        let hint =
+            format!("merge its work if that is elsewhere, and run `kfc plan test {id}` there");
+        Err(error.hint(hint))
     }
 
     /// What the plan asks for, except that only a run that is wholly done may be merged.

@@ -63,7 +63,6 @@ pub fn check(workspace: &Workspace, diagnostics: &mut Diagnostics) -> Result<usi
     let tasks = TaskList::read(workspace)?.tasks;
     let path = RelPath::fixed(SPECIFICATION);
     let specification = Requirements::parse(&path, &workspace.read(&path)?);
-
     let proven_in_state = proven_in_state(&workspace.read(&RelPath::fixed(STATE))?);
 
     let mut seen = BTreeMap::new();
@@ -89,8 +88,7 @@ pub fn check(workspace: &Workspace, diagnostics: &mut Diagnostics) -> Result<usi
                 diagnostics.push(error);
             }
             (TaskStatus::Done, _) => {
-                let is_proven_elsewhere = proven_in_state.contains(&id.value);
-                diagnostics.extend(task.fault_in_evidence(&status.span, is_proven_elsewhere));
+                diagnostics.extend(task.fault_in_evidence(&status.span, &proven_in_state));
             }
             _ => {}
         }
@@ -116,8 +114,10 @@ pub fn test(
     Ok(evidence)
 }
 
-/// Forge also lets a project keep its evidence in state.md. That proves the tasks that it names as
-/// completed or verified, if its Verification says that something was run, and passed.
+/// The tasks that state.md proves, since Forge also lets a project keep its evidence there.
+///
+/// These are the tasks that it names under Completed or Verification, provided that the last
+/// result under Verification is not a failure.
 fn proven_in_state(state: &Text) -> BTreeSet<ItemId> {
     let sections = outline::sections(state);
     let lines_under = |title| {
@@ -125,7 +125,8 @@ fn proven_in_state(state: &Text) -> BTreeSet<ItemId> {
         called.flat_map(|section| &section.lines).map(|line| line.text.as_str())
     };
     let is_result = |line: &&str| !is_nothing(line) && !plain(line).starts_with("nothing");
-    if lines_under("Verification").rfind(is_result).is_none_or(evidence::records_failure) {
+    let last_result = lines_under("Verification").rfind(is_result);
+    if last_result.is_none_or(evidence::records_failure) {
         return BTreeSet::new();
     }
     lines_under("Completed").chain(lines_under("Verification")).flat_map(ItemId::all_in).collect()
@@ -199,11 +200,15 @@ impl TaskRecord {
     }
 
     /// For a task whose `status` is DONE: its latest evidence must not be a failure.
-    fn fault_in_evidence(&self, status: &Span, is_proven_elsewhere: bool) -> Option<Diagnostic> {
+    fn fault_in_evidence(
+        &self,
+        status: &Span,
+        proven_in_state: &BTreeSet<ItemId>,
+    ) -> Option<Diagnostic> {
         let field = self.section.field(&["evidence"]);
         let mut lines = field.iter().flat_map(|field| &field.values);
         let error = match lines.rfind(|line| !is_nothing(&line.text)) {
-            None if is_proven_elsewhere => return None,
+            None if proven_in_state.contains(&self.id.value) => return None,
             None => self.fault("is DONE without evidence", status),
             Some(latest) if evidence::records_failure(&latest.text) => {
                 self.fault("is DONE, but its latest evidence is a failure", &latest.span)

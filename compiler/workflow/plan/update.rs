@@ -6,7 +6,7 @@ use std::fs::File;
 
 use serde::Serialize;
 
-use super::approval;
+use super::approval::{self, PlanApproval};
 use super::config::RunMode;
 use super::document::{PhaseIndex, PlanDocument};
 use super::evidence::{self, TestEvidence};
@@ -49,8 +49,10 @@ impl<'a> RunUpdate<'a> {
     pub fn begin(workspace: &'a Workspace, plan: &'a PlanDocument) -> Result<Self> {
         plan.require_approval()?;
         let lock = workspace.lock()?;
-        let freezing = approval::require(workspace, plan)?;
-        let new_notes = freezing.map(|note| (Journal::Results, vec![note])).into_iter().collect();
+        let mut new_notes = BTreeMap::new();
+        if let PlanApproval::ToRecord(note) = approval::require(workspace, plan)? {
+            new_notes.insert(Journal::Results, vec![note]);
+        }
         Ok(Self { run: PlanRun::load(workspace, plan)?, new_notes, _lock: lock })
     }
 
