@@ -111,8 +111,14 @@ fn go_rust_and_java_resolve_their_own_modules() {
         ("src/cart/mod.rs", ""),
         ("src/main/java/shop/Cart.java", ""),
     ]);
-    let go = "package main\nimport (\n\"fmt\"\n\"example.com/shop/cart\"\n\"example.com/shop/v2/a\"\n\
-        \"example.com/shop/lost\" // gone\n)\n";
+    let go = r#"package main
+import (
+"fmt"
+"example.com/shop/cart"
+"example.com/shop/v2/a"
+"example.com/shop/lost" // gone
+)
+"#;
     assert_finds_marked_lines(&space, "main.go", go, "error");
     let rust = "mod cart;\n#[path = \"a.rs\"]\nmod other;\nmod lost; // gone\n";
     assert_finds_marked_lines(&space, "src/lib.rs", rust, "error");

@@ -79,13 +79,14 @@ fn each_rule_finds_its_bad_examples_once_and_leaves_its_good_ones() {
     }
 
     // An example may break other rules than its own, but must parse.
-    let is_relevant = |finding: &String| {
+    let mut actual = Vec::new();
+    for finding in found(&space, CHECKS) {
         let rule = finding.split(' ').nth(1).unwrap();
-        rule == "syntax-error" || finding.contains(&format!("/{rule}/"))
-    };
-    let findings = found(&space, CHECKS).into_iter().filter(is_relevant);
-    let mut actual: Vec<_> =
-        findings.map(|each| each.rsplit_once(':').unwrap().0.to_owned()).collect();
+        if rule == "syntax-error" || finding.contains(&format!("/{rule}/")) {
+            let (without_line, _) = finding.rsplit_once(':').unwrap();
+            actual.push(without_line.to_owned());
+        }
+    }
     actual.sort();
     expected.sort();
     assert_eq!(actual, expected);

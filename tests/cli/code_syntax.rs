@@ -3,7 +3,7 @@
 use crate::contracts::found;
 use crate::space::{Space, as_people_save_it};
 
-/// A file, its sound text, and an edit that breaks its second line.
+/// A file's name, its sound text, and the old and new text of an edit that breaks its second line.
 const PROGRAMS: [[&str; 4]; 15] = [
     ["a.py", "def café():\n    return 1\n", "    return", "return"],
     ["a.js", "let a;\nfunction f() { return <p>a & b</p>; }\n", "f()", "("],
@@ -87,7 +87,7 @@ fn a_tool_for_a_language_completes_the_verdict_if_it_runs() {
 
 #[cfg(unix)]
 #[test]
-fn a_tool_that_has_a_newer_checks_name_replaces_it() {
+fn a_tool_named_syntax_replaces_that_check() {
     let space = Space::with("targets: [codex]\nverify: {tools: {syntax: {command: 'true'}}}\n");
     space.write("a.js", "function ( {");
     assert_eq!(verdict(&space, ""), "pass");

@@ -1,4 +1,5 @@
-//! `kfc verify`, apart from its checks of contracts and code. The real linters are tested in `tests/clients/`.
+//! `kfc verify`, apart from its checks of contracts and code. The real linters are tested in
+//! `tests/clients/`.
 
 use serde_json::json;
 
