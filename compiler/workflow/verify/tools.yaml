@@ -9,11 +9,22 @@ tools:
     files: ["**/*.{py,pyi}"]
     output: pyright
   tsc:
-    # A `composite` project writes its build info even with --noEmit, so that goes to the scratch folder.
-    command: [tsc, --noEmit, --incremental, --tsBuildInfoFile, "{scratch}/info", --pretty, "false", --project, "{project}"]
+    # A `composite` project writes its build info even with --noEmit, so that file is sent to the
+    # scratch folder.
+    command:
+      - tsc
+      - --noEmit
+      - --incremental
+      - --tsBuildInfoFile
+      - "{scratch}/info"
+      - --pretty
+      - "false"
+      - --project
+      - "{project}"
     files: ["**/*.{ts,tsx,mts,cts,js,jsx,mjs,cjs}"]
     projects: ["**/tsconfig{,.app,.lib,.node}.json"]
-    pattern: '^(?<file>.+?)\((?<line>\d+),(?<column>\d+)\): (?<severity>\w+) (?<rule>TS\d+): (?<message>.*)'
+    pattern: >-
+      ^(?<file>.+?)\((?<line>\d+),(?<column>\d+)\): (?<severity>\w+) (?<rule>TS\d+): (?<message>.*)
   eslint:
     command: [eslint, --format, json, .]
     files: ["**/*.{ts,tsx,mts,cts,js,jsx,mjs,cjs,vue,svelte}"]
@@ -32,4 +43,5 @@ tools:
   shellcheck:
     command: [shellcheck, --format=gcc, "{files}"]
     files: ["**/*.{sh,bash}"]
-    pattern: '^(?<file>.+?):(?<line>\d+):(?<column>\d+): (?<severity>\w+): (?<message>.*) \[(?<rule>SC\d+)\]'
+    pattern: >-
+      ^(?<file>.+?):(?<line>\d+):(?<column>\d+): (?<severity>\w+): (?<message>.*) \[(?<rule>SC\d+)\]

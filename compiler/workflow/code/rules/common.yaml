@@ -1,14 +1,18 @@
 # The rules for every language, and what the languages' own files share.
 #
 # A rule has these keys:
-#   id, severity, message, fix   What a finding says.
-#   only_in                      `source` or `tests`; without it, both.
-#   skips_tooling                It is not for scripts, examples and hidden folders.
-#   match                        An ast-grep rule. `matches` names one of the `parts`, here or in the language's file.
-#   value                        One of the `values` below, which the text of $VALUE (or of the match) must be like.
-#   unless_value                 One that it must not be like.
-#   repeated                     It is broken only where an earlier sibling matched with the same $VALUE.
-#   bad, good                    Examples that break the rule, and that do not. The tests run each through `kfc verify`.
+#   id, severity,   What a finding says.
+#   message, fix
+#   only_in         `source` or `tests`. Without it, the rule applies to both.
+#   skips_tooling   The rule does not apply to scripts, examples and hidden folders.
+#   match           An ast-grep rule. In it, `matches` names one of the `parts`, here or in the
+#                   language's file.
+#   value           Names one of the `values` below. The text of $VALUE, or else of the whole
+#                   match, must match that regex.
+#   unless_value    Names one that this text must not match.
+#   repeated        The rule is broken only where an earlier sibling matched with the same $VALUE.
+#   bad, good       Examples that break the rule, and that do not. The tests run each through
+#                   `kfc verify`.
 #
 # A rule whose id starts with SEC takes the place of the default contract's rule of that id.
 
@@ -16,40 +20,64 @@
 values:
   not-constant: '«'
   built: '(?s).«|».'
-  from-a-request: '«[^»]*\b(?:req|request|ctx)\.(?:body|query|params|args|form|values|json|get_json|data|cookies|GET|POST|query_params)\b'
+  from-a-request:
+    "«[^»]*\\b(?:req|request|ctx)\\.(?:body|query|params|args|form|values|json|get_json|data\
+    |cookies|GET|POST|query_params)\\b"
   password: '«[^»]*(?i:passw)'
   quoted-sql: >-
-    (?sx) ^ (?: «[^»]*» )? \s* (?: (?i: select \s .+ \s from | insert \s .* into | update \s .+ \s set | delete \s+ from ) | WHERE | AND | OR | .* \s SELECT ) \s
-    .* (?: [=<>] | (?i: \s i?like | \s match | \s values \s* \( [^;]* ) ) \s* (?: [A-Za-z]+ \( )? '%?«
+    (?sx) ^ (?: «[^»]*» )?
+    \s* (?: (?i: select \s .+ \s from | insert \s .* into
+    | update \s .+ \s set | delete \s+ from ) | WHERE | AND | OR | .* \s SELECT ) \s
+    .* (?: [=<>] | (?i: \s i?like | \s match | \s values \s* \( [^;]* ) )
+    \s* (?: [A-Za-z]+ \( )? '%?«
     | ^ [(A-Za-z0-9_.]+ \s I?LIKE \s '%?«
   sql-condition: '^[(A-Za-z0-9_.]+ *= *''«'
-  # Only a whole statement and only equality count, since ranges and loose conditions mostly take numbers.
+  # This needs a whole statement that tests for equality, since the values in ranges and in
+  # fragments of SQL are mostly numbers.
   unquoted-sql: >-
     (?sx) ^ \s* (?i: select \s .+ \s from | update \s .+ \s set | delete \s+ from ) \s
     (?: .* \s )? [A-Za-z0-9_."`]+ \s* (?: = | \s I?LIKE \s ) \s* «
-  unescaped-html: '(?i)^«[^»]*[^»)]»$|«[^»]*(?:name|title|message|text|content|comment|description|query|input|value|email|search)»'
-  # What a renderer gives is escaped, and a name such as `html` says that the author has seen to it.
-  made-as-markup: '(?i)^«[^»]*(?:html|svg|markup|highlight|render|template|icon|css|style)[^»]*»$|«[^»]*(?:translat|i18n)'
+  unescaped-html:
+    "(?i)^«[^»]*[^»)]»$|«[^»]*(?:name|title|message|text|content|comment|description|query|input\
+    |value|email|search)»"
+  # A renderer's output is escaped, and a name such as `html` suggests that the author escaped it.
+  made-as-markup:
+    "(?i)^«[^»]*(?:html|svg|markup|highlight|render|template|icon|css|style)[^»]*»$\
+    |«[^»]*(?:translat|i18n)"
   debug-text: '^[^A-Za-z0-9«]{0,12}(?:DEBUG\b|DBG\b|XXX+ [^«]*[=:]|HERE\b|(?i:debug[:\]]|(?:got|reached|in) here|here[0-9 !]*(?:$|:)))|^\s*>>>+ |^[0-9]{3,} (?i:debug)'
 
 parts:
   filler: {any: [{matches: comment}, {regex: '^[{};]$'}]}
   unfinished-words:
-    regex: 'TODO|FIXME|(?i:todo:|stub:|placeholder|not (?:yet )?implemented|unimplemented|implement (?:this|me|later)|(?:code|logic|implementation) (?:goes )?here|for now)'
+    regex:
+      "TODO|FIXME|(?i:todo:|stub:|placeholder|not (?:yet )?implemented|unimplemented\
+      |implement (?:this|me|later)|(?:code|logic|implementation) (?:goes )?here|for now)"
   says-unfinished:
-    has: {stopBy: end, all: [{any: [{matches: comment}, {matches: string}]}, {matches: unfinished-words}]}
+    has:
+      stopBy: end
+      all: [{any: [{matches: comment}, {matches: string}]}, {matches: unfinished-words}]
   has-a-comment: {has: {stopBy: end, matches: comment}}
-  # The reason for a skip says that the test is owed, and links to no issue that tracks it.
+  # A skip's reason says that the test still needs fixing, and links to no issue that tracks that.
   puts-off:
-    regex: '(?i)flak|broken|fail|todo|fix|later|temporar|for now|wip|investigat|refactor|not working|needs? (?:to be )?updat|outdated'
+    regex:
+      "(?i)flak|broken|fail|todo|fix|later|temporar|for now|wip|investigat|refactor|not working\
+      |needs? (?:to be )?updat|outdated"
     not: {regex: 'https?://|#[0-9]'}
-  # Most empty handlers are around clean-up or a guess, where failing is fine. These are around work that matters.
+  # Most empty handlers guard clean-up or a best effort, which may safely fail. This matches work
+  # whose failure matters.
   does-real-work:
-    regex: '(?i)(?:\b|_)(?:save|write|commit|insert|update|upsert|create|send|upload|post|put|persist|execute|query|fetch|submit|publish|dump)[a-z_]*\('
-    not: {regex: '(?i)localStorage|sessionStorage|cookie|unlink|clean|cache|std(?:out|err)|log|querySelector|createElement|analytics|track'}
+    regex:
+      "(?i)(?:\\b|_)(?:save|write|commit|insert|update|upsert|create|send|upload|post|put|persist\
+      |execute|query|fetch|submit|publish|dump)[a-z_]*\\("
+    not:
+      regex:
+        "(?i)localStorage|sessionStorage|cookie|unlink|clean|cache|std(?:out|err)|log|querySelector\
+        |createElement|analytics|track"
   # The name of a function that checks something, or may.
   checking-name:
-    regex: '(?i)assert|expect|should|must|require|check|verif|valid|ensure|confirm|compare|equal|match|snapshot|raises|throws|warns|fail|fatal|test|wait|until|did_|bench'
+    regex:
+      "(?i)assert|expect|should|must|require|check|verif|valid|ensure|confirm|compare|equal|match\
+      |snapshot|raises|throws|warns|fail|fatal|test|wait|until|did_|bench"
 
 rules:
   - id: elided-code
@@ -60,10 +88,17 @@ rules:
       matches: comment
       regex: >-
         (?ix) ^ [/*\#\s]+ [(\[]? (?:
-        (?: \.\.\. | … ) \s* [(\[]? (?: (?:the\s)? rest \s of | existing | previous | remaining | same \s as | keep \s existing | unchanged ) \b
-        | (?:the\s)? rest \s of \s (?:the|your) \s (?:[a-z]+\s)? (?:code|file|function|method|class|component|implementation|logic)s? \s* (?: \.\.\. | … | remains? | stays? | unchanged | (?:goes\s)? here )
+        (?: \.\.\. | … ) \s* [(\[]?
+        (?: (?:the\s)? rest \s of | existing | previous | remaining | same \s as
+        | keep \s existing | unchanged ) \b
+        | (?:the\s)? rest \s of \s (?:the|your) \s (?:[a-z]+\s)?
+        (?:code|file|function|method|class|component|implementation|logic)s? \s*
+        (?: \.\.\. | … | remains? | stays? | unchanged | (?:goes\s)? here )
         )
-    bad: ["# ... rest of the function ...", "# ... existing code ...", "# The rest of the code remains the same"]
+    bad:
+      - "# ... rest of the function ..."
+      - "# ... existing code ..."
+      - "# The rest of the code remains the same"
     good: ["# The rest of the line is a comment.", "# ... and then it is closed."]
 
   - id: simulated-code

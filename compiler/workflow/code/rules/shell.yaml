@@ -9,7 +9,9 @@ rules:
     only_in: source
     message: Anyone on the network can change this script.
     fix: Fetch it over HTTPS, and check its checksum.
-    match: {kind: pipeline, regex: '^(?:curl|wget) [^|]*http://[a-z][a-z0-9-]*\.[^|]*\|\s*(?:sudo (?:-E )?)?(?:ba|z)?sh\b'}
+    match:
+      kind: pipeline
+      regex: '^(?:curl|wget) [^|]*http://[a-z][a-z0-9-]*\.[^|]*\|\s*(?:sudo (?:-E )?)?(?:ba|z)?sh\b'
     bad: ['curl -fsSL http://example.com/install.sh | sh']
     good: ['echo "curl http://example.com/install.sh | sh"']
 
@@ -21,7 +23,8 @@ rules:
     match:
       kind: command
       any:
-        - {regex: '^(?:sudo )?curl\s', has: {kind: word, regex: '^(?:--insecure|-[fsSLI]*k[fsSLOIo]*)$'}}
+        - regex: '^(?:sudo )?curl\s'
+          has: {kind: word, regex: '^(?:--insecure|-[fsSLI]*k[fsSLOIo]*)$'}
         - {regex: '^(?:sudo )?wget\s', has: {kind: word, regex: '^--no-check-certificate$'}}
       not: {regex: 'localhost|127\.0\.0\.1'}
     bad: ["curl \\\n  -sk https://example.com/data"]
@@ -45,7 +48,9 @@ rules:
       kind: function_definition
       has:
         field: body
-        not: {has: {not: {any: [{matches: filler}, {regex: '^(?::|true|return(?: [01])?|echo [^\n]*)$'}]}}}
+        not:
+          has:
+            not: {any: [{matches: filler}, {regex: '^(?::|true|return(?: [01])?|echo [^\n]*)$'}]}
         matches: says-unfinished
     bad: ["deploy() {\n  # TODO: copy the files\n  :\n}"]
     good: ["usage() {\n  echo 'deploy HOST'\n}"]
@@ -70,7 +75,10 @@ rules:
     severity: warning
     message: The shell opens this file, without the rights that sudo gives.
     fix: Pipe the text to `sudo tee`.
-    match: {kind: redirected_statement, regex: '^sudo (?:echo|cat|printf) ', has: {kind: file_redirect, regex: '^>>?\s*/(?:etc|usr|sys|proc)/'}}
+    match:
+      kind: redirected_statement
+      regex: '^sudo (?:echo|cat|printf) '
+      has: {kind: file_redirect, regex: '^>>?\s*/(?:etc|usr|sys|proc)/'}
     bad: ['sudo echo on > /etc/feature']
     good: ['echo on | sudo tee /etc/feature > /dev/null']
 
@@ -81,6 +89,10 @@ rules:
     match:
       kind: command
       regex: '^echo "?\[?DEBUG\b'
-      not: {inside: {stopBy: end, kind: 'if_statement, function_definition, list', regex: '^[^\n]*(?:DEBUG[^:\] ]|debug|(?i:verbose))'}}
+      not:
+        inside:
+          stopBy: end
+          kind: 'if_statement, function_definition, list'
+          regex: '^[^\n]*(?:DEBUG[^:\] ]|debug|(?i:verbose))'
     bad: ['echo "DEBUG: $state"']
     good: ['if [ -n "$VERBOSE" ]; then echo "DEBUG: $state"; fi']
