@@ -22,7 +22,9 @@ rules:
       - func find() { query := "SELECT * FROM users WHERE name = '" + name + "'"; db.Query(query) }
     good:
       - func find() { db.Query("SELECT * FROM users WHERE name = $1", name) }
-      - func find() { const state = "open"; db.Query("SELECT * FROM orders WHERE state = '" + state + "'") }
+      - >-
+        func find() { const state = "open"; db.Query("SELECT * FROM orders WHERE state = '" + state
+        + "'") }
 
   - id: SEC-GO-002
     severity: warning
@@ -44,10 +46,15 @@ rules:
     fix: Put the private authority in RootCAs, or use knownhosts.New.
     match:
       any:
-        - {kind: 'keyed_element, assignment_statement', regex: '^[A-Za-z.]*InsecureSkipVerify\s*[:=]\s*true$'}
+        - kind: 'keyed_element, assignment_statement'
+          regex: '^[A-Za-z.]*InsecureSkipVerify\s*[:=]\s*true$'
         - {kind: call_expression, regex: '^ssh\.InsecureIgnoreHostKey\('}
-      # The user has asked for it.
-      not: {inside: {stopBy: end, kind: 'if_statement, expression_case', regex: '^[^\n]*(?i:insecure|skip|verify)'}}
+      # Under such a condition, the program's user has chosen to turn the checks off.
+      not:
+        inside:
+          stopBy: end
+          kind: 'if_statement, expression_case'
+          regex: '^[^\n]*(?i:insecure|skip|verify)'
     bad: ['var config = &tls.Config{InsecureSkipVerify: true}']
     good: ['var config = &tls.Config{RootCAs: pool}']
 
@@ -56,7 +63,10 @@ rules:
     only_in: source
     message: A password gets a fast hash.
     fix: Use bcrypt or Argon2.
-    match: {kind: call_expression, regex: '^(?:md5|sha1|sha256)\.Sum(?:256)?\(', matches: first-argument}
+    match:
+      kind: call_expression
+      regex: '^(?:md5|sha1|sha256)\.Sum(?:256)?\('
+      matches: first-argument
     value: password
     bad: ['var hash = md5.Sum([]byte(password))']
     good: ['var hash = sha256.Sum256(contents)']
@@ -82,7 +92,13 @@ rules:
         field: body
         regex: '^\{(?:\s|//[^\n]*)*(?:panic\("[^"]*"\)|return(?:,? (?:[A-Za-z0-9]+|""|[A-Za-z.\[\]]+\{\}|(?:errors\.New|fmt\.Errorf)\("[^"]*"\)))*)?(?:\s|//[^\n]*)*\}$'
         matches: says-unfinished
-    bad: ["func Total() (int, error) {\n\t// TODO: add it up\n\treturn 0, nil\n}", 'func Total() int { panic("not implemented") }']
+    bad:
+      - |-
+        func Total() (int, error) {
+        	// TODO: add it up
+        	return 0, nil
+        }
+      - 'func Total() int { panic("not implemented") }'
     good: ['func (Null) Close() error { return nil }']
 
   - id: go-swallowed-error
@@ -103,7 +119,9 @@ rules:
     only_in: source
     message: If this fails, data is lost and nobody is told.
     fix: Check the error.
-    match: {kind: 'assignment_statement, expression_statement', regex: '^(?:(?:_ = )?(?:os\.WriteFile|tx\.Commit)|_ = [A-Za-z.]*(?:Save|Persist|Insert|Write[AF])[A-Za-z]*)\([^\n]*\)$'}
+    match:
+      kind: 'assignment_statement, expression_statement'
+      regex: '^(?:(?:_ = )?(?:os\.WriteFile|tx\.Commit)|_ = [A-Za-z.]*(?:Save|Persist|Insert|Write[AF])[A-Za-z]*)\([^\n]*\)$'
     bad: ['func save() { _ = tx.Commit() }']
     good: ['func save() error { defer tx.Rollback(); return tx.Commit() }']
 
@@ -116,8 +134,14 @@ rules:
       kind: if_statement
       all:
         - has: {field: condition, regex: '^err != nil$'}
-        - has: {field: consequence, regex: '^\{\s*return (?:[^\n]*, )?nil\s*\}$', not: {regex: '\berr\b'}}
-      inside: {stopBy: {kind: func_literal}, kind: 'function_declaration, method_declaration', has: {field: result, regex: '\berror\)?$'}}
+        - has:
+            field: consequence
+            regex: '^\{\s*return (?:[^\n]*, )?nil\s*\}$'
+            not: {regex: '\berr\b'}
+      inside:
+        stopBy: {kind: func_literal}
+        kind: 'function_declaration, method_declaration'
+        has: {field: result, regex: '\berror\)?$'}
     bad: ['func run() error { if err := save(); err != nil { return nil }; return nil }']
     good: ['func find() *User { if err := load(); err != nil { return nil }; return user }']
 
@@ -126,7 +150,11 @@ rules:
     only_in: tests
     message: This test is always skipped.
     fix: Mend it or remove it, or skip it only where it cannot run.
-    match: {kind: expression_statement, regex: '^t\.Skip(?:f|Now)?\(', any: [{regex: '\(\)$'}, {matches: puts-off}], inside: {inside: {kind: block, inside: {matches: test}}}}
+    match:
+      kind: expression_statement
+      regex: '^t\.Skip(?:f|Now)?\('
+      any: [{regex: '\(\)$'}, {matches: puts-off}]
+      inside: {inside: {kind: block, inside: {matches: test}}}
     bad: ['func TestTotal(t *testing.T) { t.Skip("flaky") }']
     good: ['func TestTotal(t *testing.T) { if testing.Short() { t.Skip("slow") } }']
 
@@ -139,7 +167,10 @@ rules:
       matches: test
       not:
         any:
-          - has: {field: body, regex: '\bt\.(?:Error|Fatal|Fail|Skip)|[(, ]t[,)]|\bpanic\(|Assert|\bt\.Run\([^\n]*[^{]\n'}
+          - has:
+              field: body
+              regex:
+                '\bt\.(?:Error|Fatal|Fail|Skip)|[(, ]t[,)]|\bpanic\(|Assert|\bt\.Run\([^\n]*[^{]\n'
           - regex: '(?i)panic|race|concurren|smoke|\bvar _ '
     bad: ['func TestTotal(t *testing.T) { t.Log(Total()) }']
     good: ['func TestTotal(t *testing.T) { assert.Equal(t, 3, Total()) }']
@@ -152,7 +183,11 @@ rules:
       kind: call_expression
       regex: '^(?:fmt\.Print(?:f|ln)?|println)\('
       matches: first-argument
-      not: {inside: {stopBy: end, kind: 'if_statement, function_declaration', regex: '^[^\n{]*(?i:debug|verbose)'}}
+      not:
+        inside:
+          stopBy: end
+          kind: 'if_statement, function_declaration'
+          regex: '^[^\n{]*(?i:debug|verbose)'
     value: debug-text
     bad: ['func run() { fmt.Printf("DEBUG: %v\n", cart) }']
     good: ['func run() { fmt.Println("Listening") }']
@@ -163,6 +198,10 @@ rules:
     fix: Remove that code, or move it up.
     match:
       kind: return_statement
-      precedes: {stopBy: {pattern: $_, not: {kind: comment}}, kind: 'expression_statement, short_var_declaration, assignment_statement, if_statement, for_statement, return_statement'}
+      precedes:
+        stopBy: {pattern: $_, not: {kind: comment}}
+        kind: >-
+          expression_statement, short_var_declaration, assignment_statement, if_statement,
+          for_statement, return_statement
     bad: ["func total() int {\n\treturn 0\n\tlog()\n}"]
     good: ["func total() int {\n\tif empty {\n\t\treturn 0\n\t}\n\treturn 1\n}"]

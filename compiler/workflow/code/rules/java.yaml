@@ -7,8 +7,11 @@ parts:
     any:
       - {kind: method_invocation, has: {field: name, regex: '^format(?:ted)?$'}}
       - {kind: binary_expression, has: {field: operator, regex: '^\+$'}}
-  in-benchmark: {inside: {stopBy: end, kind: class_declaration, has: {field: name, regex: 'Performance|Bench'}}}
-  test: {kind: method_declaration, has: {kind: modifiers, has: {regex: '^@(?:Parameterized)?Test$'}}}
+  in-benchmark:
+    inside: {stopBy: end, kind: class_declaration, has: {field: name, regex: 'Performance|Bench'}}
+  test:
+    kind: method_declaration
+    has: {kind: modifiers, has: {regex: '^@(?:Parameterized)?Test$'}}
 
 rules:
   - id: SEC-JAVA-001
@@ -33,12 +36,17 @@ rules:
     match:
       any:
         - kind: method_invocation
-          all: [{has: {field: name, regex: '^exec$'}}, {has: {field: object, regex: '(?i)runtime'}}, {matches: first-argument}]
+          all:
+            - {has: {field: name, regex: '^exec$'}}
+            - {has: {field: object, regex: '(?i)runtime'}}
+            - {matches: first-argument}
         - kind: 'argument_list, array_initializer'
           regex: '^.\s*"(?:/bin/)?(?:ba)?sh",\s*"-c"'
           has: {nthChild: 3, pattern: $VALUE}
     value: built
-    bad: ['Runtime.getRuntime().exec("git checkout " + branch);', 'new ProcessBuilder("sh", "-c", "rm " + path);']
+    bad:
+      - 'Runtime.getRuntime().exec("git checkout " + branch);'
+      - 'new ProcessBuilder("sh", "-c", "rm " + path);'
     good: ['new ProcessBuilder("git", "checkout", branch).start();']
 
   - id: SEC-JAVA-003
@@ -48,10 +56,15 @@ rules:
     fix: Keep the default verifier, and put the private authority in a trust store.
     match:
       any:
-        - {kind: 'field_access, object_creation_expression', regex: '^(?:new )?NoopHostnameVerifier|\.ALLOW_ALL_HOSTNAME_VERIFIER$'}
-        - {kind: argument_list, regex: '^\(\s*\([a-zA-Z_, ]+\)\s*->\s*true', follows: {regex: '[hH]ostnameVerifier$'}}
+        - kind: 'field_access, object_creation_expression'
+          regex: '^(?:new )?NoopHostnameVerifier|\.ALLOW_ALL_HOSTNAME_VERIFIER$'
+        - kind: argument_list
+          regex: '^\(\s*\([a-zA-Z_, ]+\)\s*->\s*true'
+          follows: {regex: '[hH]ostnameVerifier$'}
         - kind: method_declaration
-          all: [{has: {field: name, regex: '^checkServerTrusted$'}}, {has: {field: body, not: {has: {not: {matches: filler}}}}}]
+          all:
+            - {has: {field: name, regex: '^checkServerTrusted$'}}
+            - {has: {field: body, not: {has: {not: {matches: filler}}}}}
     bad: ['connection.setHostnameVerifier((host, session) -> true);']
     good: ['connection.setSSLSocketFactory(context.getSocketFactory());']
 
@@ -60,7 +73,9 @@ rules:
     only_in: source
     message: This cipher or mode is weak; plain "AES" means ECB.
     fix: Use AES/GCM/NoPadding with a fresh nonce.
-    match: {kind: method_invocation, regex: '^Cipher\.getInstance\("(?:(?:DES|DESede|RC2|RC4)["/]|AES"|AES/ECB/PKCS)'}
+    match:
+      kind: method_invocation
+      regex: '^Cipher\.getInstance\("(?:(?:DES|DESede|RC2|RC4)["/]|AES"|AES/ECB/PKCS)'
     bad: ['Cipher.getInstance("AES");']
     good: ['Cipher.getInstance("AES/GCM/NoPadding");']
 
@@ -72,7 +87,13 @@ rules:
     match:
       kind: object_creation_expression
       regex: '^new (?:java\.[a-z]+\.)?(?:ObjectInputStream|XMLDecoder)\('
-      not: {any: [{regex: 'FileInputStream'}, {inside: {stopBy: end, kind: method_declaration, regex: 'ObjectInputFilter|ObjectOutputStream'}}]}
+      not:
+        any:
+          - {regex: 'FileInputStream'}
+          - inside:
+              stopBy: end
+              kind: method_declaration
+              regex: 'ObjectInputFilter|ObjectOutputStream'
     bad: ['new ObjectInputStream(request.getInputStream()).readObject();']
     good: ['mapper.readValue(request.getInputStream(), Order.class);']
 
@@ -92,8 +113,14 @@ rules:
     message: MyBatis pastes `${…}` into the SQL as it is.
     fix: Write `#{…}`, which is a placeholder.
     match: {kind: annotation, regex: '^@(?:Select|Update|Delete|Insert)\((?s:.*)(?:= *|'')\$\{'}
-    bad: ['interface Users { @Select("SELECT * FROM users WHERE name = ''${name}''") User find(String name); }']
-    good: ['interface Users { @Select("SELECT * FROM users WHERE name = #{name}") User find(String name); }']
+    bad:
+      - >-
+        interface Users { @Select("SELECT * FROM users WHERE name = '${name}'") User find(String
+        name); }
+    good:
+      - >-
+        interface Users { @Select("SELECT * FROM users WHERE name = #{name}") User find(String
+        name); }
 
   - id: java-placeholder-body
     severity: warning
@@ -110,7 +137,8 @@ rules:
               any:
                 - matches: filler
                 - kind: throw_statement
-                - {kind: return_statement, regex: '^return(?: (?:[A-Za-z0-9]+|""|[A-Za-z]+\.(?:of|empty[A-Za-z]*)\(\)|new [A-Za-z<>]+\(\)))?;$'}
+                - kind: return_statement
+                  regex: '^return(?: (?:[A-Za-z0-9]+|""|[A-Za-z]+\.(?:of|empty[A-Za-z]*)\(\)|new [A-Za-z<>]+\(\)))?;$'
         matches: says-unfinished
     bad: ["class Cart { int total() {\n// TODO: add it up\nreturn 0; } }"]
     good: ['class Cart { void remove() { throw new UnsupportedOperationException(); } }']
@@ -120,7 +148,11 @@ rules:
     only_in: source
     message: The exception is dropped here, without a word.
     fix: Handle or log it, or say in a comment why it does not matter.
-    match: {kind: catch_clause, regex: '\{\s*\}$', has: {field: body, regex: '^\{\s*\}$'}, not: {regex: '(?i)ignore|expected|unused'}}
+    match:
+      kind: catch_clause
+      regex: '\{\s*\}$'
+      has: {field: body, regex: '^\{\s*\}$'}
+      not: {regex: '(?i)ignore|expected|unused'}
     bad: ['try { save(); } catch (Exception e) {}']
     good: ['try { save(); } catch (IOException e) { /* It is only a cache. */ }']
 
@@ -129,7 +161,11 @@ rules:
     only_in: tests
     message: This test is always skipped.
     fix: Mend it or remove it, or skip it only where it cannot run.
-    match: {kind: 'annotation, marker_annotation', regex: '^@(?:org\.junit\.[a-z.]*)?(?:Disabled|Ignore)\b', any: [{kind: marker_annotation}, {matches: puts-off}], not: {any: [{matches: in-benchmark}, {inside: {regex: '@Override'}}]}}
+    match:
+      kind: 'annotation, marker_annotation'
+      regex: '^@(?:org\.junit\.[a-z.]*)?(?:Disabled|Ignore)\b'
+      any: [{kind: marker_annotation}, {matches: puts-off}]
+      not: {any: [{matches: in-benchmark}, {inside: {regex: '@Override'}}]}
     bad: ['class CartTest { @Test @Disabled("flaky") void adds() { assertTrue(total()); } }']
     good: ['class CartTest { @Test @DisabledOnOs(WINDOWS) void links() { assertTrue(links()); } }']
 
@@ -142,11 +178,17 @@ rules:
       matches: test
       not:
         any:
-          - has: {stopBy: end, any: [{kind: 'throw_statement, assert_statement'}, {kind: method_invocation, has: {field: name, matches: checking-name}}]}
+          - has:
+              stopBy: end
+              any:
+                - {kind: 'throw_statement, assert_statement'}
+                - {kind: method_invocation, has: {field: name, matches: checking-name}}
           - matches: in-benchmark
           # A method of the test's own class may assert.
           - has: {stopBy: end, kind: expression_statement, regex: '^[A-Za-z0-9_]+\('}
-          - regex: '(?i)contextLoads|(?:not?|n''t|without) ?(?:throw|error|crash|fail|exception)|smoke|fuzz|Ok\('
+          - regex:
+              "(?i)contextLoads|(?:not?|n't|without) ?(?:throw|error|crash|fail|exception)|smoke\
+              |fuzz|Ok\\("
     bad: ['class CartTest { @Test void adds() { int total = cart.total(); } }']
     good: ['class CartTest { @Test void adds() { assertEquals(3, cart.total()); } }']
 
@@ -155,7 +197,9 @@ rules:
     only_in: tests
     message: This assertion cannot fail.
     fix: Assert something about the code under test.
-    match: {kind: method_invocation, regex: '^(?:Assert(?:ions)?\.)?(?:assertTrue\(true|assertFalse\(false)[,)]'}
+    match:
+      kind: method_invocation
+      regex: '^(?:Assert(?:ions)?\.)?(?:assertTrue\(true|assertFalse\(false)[,)]'
     bad: ['assertTrue(true);']
     good: ['assertTrue(cart.isEmpty());']
 
@@ -167,7 +211,11 @@ rules:
       kind: method_invocation
       regex: '^System\.(?:out|err)\.print'
       matches: first-argument
-      not: {inside: {stopBy: end, kind: 'if_statement, method_declaration', regex: '^[^\n{]*(?i:debug|verbose)'}}
+      not:
+        inside:
+          stopBy: end
+          kind: 'if_statement, method_declaration'
+          regex: '^[^\n{]*(?i:debug|verbose)'
     value: debug-text
     bad: ['System.out.println("DEBUG: " + cart);']
     good: ['System.out.println("Listening");']
@@ -176,7 +224,9 @@ rules:
     severity: warning
     message: '`==` compares identity, which equal strings need not share.'
     fix: Use `equals`.
-    match: {kind: binary_expression, all: [{has: {field: right, kind: string_literal}}, {has: {field: operator, regex: '^[=!]=$'}}]}
+    match:
+      kind: binary_expression
+      all: [{has: {field: right, kind: string_literal}}, {has: {field: operator, regex: '^[=!]=$'}}]
     bad: ['if (state == "open") go();']
     good: ['if (state.equals("open")) go();']
 
@@ -185,7 +235,10 @@ rules:
     only_in: source
     message: This exception is made, but not thrown.
     fix: Put `throw` before it.
-    match: {kind: expression_statement, regex: '^new [A-Za-z]*Exception\(', has: {kind: object_creation_expression}}
+    match:
+      kind: expression_statement
+      regex: '^new [A-Za-z]*Exception\('
+      has: {kind: object_creation_expression}
     bad: ['new IllegalStateException("closed");']
     good: ['throw new IllegalStateException("closed");']
 

@@ -6,7 +6,10 @@ parts:
   attribute-or-comment: {kind: 'attribute_item, line_comment'}
   test:
     kind: function_item
-    follows: {stopBy: {not: {matches: attribute-or-comment}}, kind: attribute_item, regex: '^#\[(?:tokio::)?test\b'}
+    follows:
+      stopBy: {not: {matches: attribute-or-comment}}
+      kind: attribute_item
+      regex: '^#\[(?:tokio::)?test\b'
   in-tests: {inside: {stopBy: end, kind: mod_item, regex: '^mod tests?\b'}}
   first-argument: {has: {field: arguments, has: {pattern: $VALUE}}}
   built-string: {kind: macro_invocation, regex: '^format!', not: {matches: in-tests}}
@@ -34,10 +37,15 @@ rules:
     match:
       kind: call_expression
       any:
-        - {has: {field: function, regex: 'Command::new\("(?:/bin/)?(?:ba)?sh"\)\s*\.arg\("-c"\)\s*\.arg$'}, matches: first-argument}
+        - has:
+            field: function
+            regex: 'Command::new\("(?:/bin/)?(?:ba)?sh"\)\s*\.arg\("-c"\)\s*\.arg$'
+          matches: first-argument
         - all:
             - has: {field: function, regex: 'Command::new\("(?:/bin/)?(?:ba)?sh"\)\s*\.args$'}
-            - has: {field: arguments, has: {stopBy: end, kind: array_expression, has: {nthChild: 2, pattern: $VALUE}}}
+            - has:
+                field: arguments
+                has: {stopBy: end, kind: array_expression, has: {nthChild: 2, pattern: $VALUE}}
     value: built
     bad:
       - fn run() { Command::new("sh").arg("-c").arg(format!("git checkout {branch}")); }
@@ -74,7 +82,8 @@ rules:
     match:
       any:
         - {kind: macro_invocation, regex: '^todo!'}
-        - {kind: function_item, has: {field: body, regex: '^\{(?:\s|//[^\n]*)*unimplemented!\([^\n]*\);?\s*\}$'}}
+        - kind: function_item
+          has: {field: body, regex: '^\{(?:\s|//[^\n]*)*unimplemented!\([^\n]*\);?\s*\}$'}
         - kind: function_item
           has:
             field: body
@@ -82,7 +91,13 @@ rules:
             matches: says-unfinished
           not: {any: [{regex: '\?\n'}, {follows: {regex: '^#\[cfg'}}]}
       not: {matches: in-tests}
-    bad: ['fn total() -> u32 { todo!() }', "fn save() -> Result<()> {\n    // TODO: write it\n    Ok(())\n}"]
+    bad:
+      - 'fn total() -> u32 { todo!() }'
+      - |-
+        fn save() -> Result<()> {
+            // TODO: write it
+            Ok(())
+        }
     good: ['fn flush() -> Result<()> { Ok(()) }']
 
   - id: rs-swallowed-error
@@ -92,8 +107,12 @@ rules:
     fix: Return or log it, or say in a comment why it does not matter.
     match:
       any:
-        - {kind: match_arm, regex: '^Err\(_[a-z]*\) => (?:\{\s*\}|\(\)),?$', not: {precedes: {kind: line_comment}}}
-        - {kind: if_expression, regex: '^if let Err\(', has: {field: consequence, regex: '^\{\s*\}$'}}
+        - kind: match_arm
+          regex: '^Err\(_[a-z]*\) => (?:\{\s*\}|\(\)),?$'
+          not: {precedes: {kind: line_comment}}
+        - kind: if_expression
+          regex: '^if let Err\('
+          has: {field: consequence, regex: '^\{\s*\}$'}
       not: {matches: in-tests}
     bad: ['fn run() { match save() { Ok(n) => show(n), Err(_) => {} } }']
     good: ['fn run() { match save() { Ok(n) => show(n), Err(error) => warn(error) } }']
@@ -117,13 +136,15 @@ rules:
     match:
       kind: attribute_item
       any:
-        # A comment, or a look at the environment, says what it needs.
+        # A comment, or a check of the environment, shows what the ignored test needs.
         - regex: '^#\[ignore\]$'
           not:
             any:
               - precedes: {stopBy: {kind: function_item}, regex: '^//|env::|(?i:live|api_?key)'}
               - follows: {stopBy: {not: {matches: attribute-or-comment}}, kind: line_comment}
-        - {regex: '^#\[ignore = "[^"]{0,40}"', matches: puts-off, not: {regex: '(?i)needs|requires'}}
+        - regex: '^#\[ignore = "[^"]{0,40}"'
+          matches: puts-off
+          not: {regex: '(?i)needs|requires'}
     bad: ["#[test]\n#[ignore]\nfn adds() { assert!(total()); }"]
     good: ["#[test]\n#[ignore = \"needs a GPU\"]\nfn draws() { assert!(draw()); }"]
 
@@ -135,12 +156,25 @@ rules:
       matches: test
       not:
         any:
-          - has: {field: body, regex: 'assert|snapshot|expect|check|verif|valid|ensure|compare|test|unwrap|panic|\?[;.)]'}
-          - has: {stopBy: end, kind: macro_invocation, not: {regex: '^(?:e?println|vec|format|dbg)!'}}
+          - has:
+              field: body
+              regex:
+                'assert|snapshot|expect|check|verif|valid|ensure|compare|test|unwrap|panic|\?[;.)]'
+          - has:
+              stopBy: end
+              kind: macro_invocation
+              not: {regex: '^(?:e?println|vec|format|dbg)!'}
           - regex: '(?i)panic|crash|compil|smoke|send|sync|regression|availab|export'
           - follows: {stopBy: {not: {matches: attribute-or-comment}}, regex: '^#\[should_panic'}
     bad: ["#[test]\nfn adds() { let _ = total(); }"]
-    good: ["#[test]\nfn adds() { assert_eq!(total(), 3); }", "#[test]\n#[should_panic]\nfn overflows() { total(); }"]
+    good:
+      - |-
+        #[test]
+        fn adds() { assert_eq!(total(), 3); }
+      - |-
+        #[test]
+        #[should_panic]
+        fn overflows() { total(); }
 
   - id: rs-constant-assertion
     severity: warning
@@ -167,7 +201,11 @@ rules:
       kind: macro_invocation
       regex: '^e?println!'
       has: {kind: token_tree, has: {pattern: $VALUE}}
-      not: {inside: {stopBy: end, kind: 'if_expression, function_item', regex: '^[^\n{]*(?i:debug|verbose)'}}
+      not:
+        inside:
+          stopBy: end
+          kind: 'if_expression, function_item'
+          regex: '^[^\n{]*(?i:debug|verbose)'
     value: debug-text
     bad: ['fn run() { println!("DEBUG: {cart:?}"); }']
     good: ['fn run() { println!("Listening"); }']
@@ -181,6 +219,9 @@ rules:
       kind: call_expression
       regex: '^(?:std::)?thread::sleep\('
       not: {matches: in-tests}
-      inside: {stopBy: {kind: 'function_item, closure_expression'}, kind: function_item, regex: '^[^\n]*\basync fn'}
+      inside:
+        stopBy: {kind: 'function_item, closure_expression'}
+        kind: function_item
+        regex: '^[^\n]*\basync fn'
     bad: ['async fn poll() { std::thread::sleep(PAUSE); }']
     good: ['async fn poll() { spawn_blocking(|| std::thread::sleep(PAUSE)); }']
