@@ -6,17 +6,23 @@ parts:
   first-argument: {has: {field: arguments, has: {pattern: $VALUE}}}
   built-string:
     any:
-      # A tag, as in sql`…`, gets the values apart from the text.
-      - {kind: template_string, regex: '\$\{', not: {any: [{inside: {kind: call_expression}}, {follows: {regex: '>$'}}]}}
+      # A tag function, as in sql`…`, receives the values separately from the text.
+      - kind: template_string
+        regex: '\$\{'
+        not: {any: [{inside: {kind: call_expression}}, {follows: {regex: '>$'}}]}
       - {kind: binary_expression, has: {field: operator, regex: '^\+$'}}
   empty-block: {kind: statement_block, regex: '^\{\s*\}$'}
-  empty-callback: {kind: arguments, regex: '^\((?:function\s*)?\(?[a-z_]*\)?\s*(?:=>\s*)?\{\s*\}\)$'}
+  empty-callback:
+    kind: arguments
+    regex: '^\((?:function\s*)?\(?[a-z_]*\)?\s*(?:=>\s*)?\{\s*\}\)$'
   test: {kind: call_expression, regex: '^(?:it|test)\(\s*["''`]'}
   assertion:
     any:
       - {kind: throw_statement}
       - kind: call_expression
-        has: {field: function, any: [{matches: checking-name}, {regex: '^(?:t|cy)\.|(?:get|find)(?:All)?By'}]}
+        has:
+          field: function
+          any: [{matches: checking-name}, {regex: '^(?:t|cy)\.|(?:get|find)(?:All)?By'}]
       - {kind: property_identifier, regex: '^should$'}
 
 rules:
@@ -93,7 +99,9 @@ rules:
     match:
       any:
         - kind: 'assignment_expression, augmented_assignment_expression'
-          all: [{has: {field: left, regex: '\.(?:inner|outer)HTML$'}}, {has: {field: right, pattern: $VALUE}}]
+          all:
+            - {has: {field: left, regex: '\.(?:inner|outer)HTML$'}}
+            - {has: {field: right, pattern: $VALUE}}
         - {kind: pair, regex: '^__html\s*:', has: {field: value, pattern: $VALUE}}
         - {kind: call_expression, regex: '^document\.write(?:ln)?\(', matches: first-argument}
         - kind: call_expression
@@ -104,11 +112,18 @@ rules:
       not:
         any:
           - regex: '(?i)esc(?:ape[a-z]*)?\(|sanitiz'
-          - {kind: pair, inside: {stopBy: {regex: '^<'}, regex: '^<(?:style|(?s:.*)contentEditable)'}}
+          - kind: pair
+            inside: {stopBy: {regex: '^<'}, regex: '^<(?:style|(?s:.*)contentEditable)'}
     value: unescaped-html
     unless_value: made-as-markup
-    bad: [item.innerHTML = u, 'item.innerHTML += `<b>${comment.author.name}</b>`', '<p dangerouslySetInnerHTML={{ __html: post.body }} />']
-    good: [item.textContent = u, "const icon = '<svg/>'; item.innerHTML = icon", 'item.innerHTML = `<b>${escapeHtml(name)}</b>`']
+    bad:
+      - item.innerHTML = u
+      - 'item.innerHTML += `<b>${comment.author.name}</b>`'
+      - '<p dangerouslySetInnerHTML={{ __html: post.body }} />'
+    good:
+      - item.textContent = u
+      - "const icon = '<svg/>'; item.innerHTML = icon"
+      - 'item.innerHTML = `<b>${escapeHtml(name)}</b>`'
 
   - id: SEC-JS-006
     severity: warning
@@ -119,8 +134,11 @@ rules:
     match:
       any:
         - {kind: pair, regex: '^["'']?(?:rejectUnauthorized|strictSSL)["'']?\s*:\s*false$'}
-        - {kind: assignment_expression, regex: '^process\.env\W+NODE_TLS_REJECT_UNAUTHORIZED\W*=\s*["'']?0'}
-    bad: ['new https.Agent({ rejectUnauthorized: false })', "process.env.NODE_TLS_REJECT_UNAUTHORIZED = '0'"]
+        - kind: assignment_expression
+          regex: '^process\.env\W+NODE_TLS_REJECT_UNAUTHORIZED\W*=\s*["'']?0'
+    bad:
+      - 'new https.Agent({ rejectUnauthorized: false })'
+      - "process.env.NODE_TLS_REJECT_UNAUTHORIZED = '0'"
     good: ['new https.Agent({ ca })']
 
   - id: SEC-JS-007
@@ -143,8 +161,12 @@ rules:
     fix: Resolve it, and refuse one outside the intended folder.
     match:
       kind: call_expression
-      regex: '^(?:fs\.(?:promises\.)?)?(?:readFile|writeFile|createReadStream|createWriteStream|unlink)(?:Sync)?\('
-      has: {field: arguments, has: {nthChild: 1, pattern: $VALUE, not: {kind: call_expression, not: {regex: '^path\.'}}}}
+      regex:
+        "^(?:fs\\.(?:promises\\.)?)?(?:readFile|writeFile|createReadStream|createWriteStream\
+        |unlink)(?:Sync)?\\("
+      has:
+        field: arguments
+        has: {nthChild: 1, pattern: $VALUE, not: {kind: call_expression, not: {regex: '^path\.'}}}
     value: from-a-request
     bad: ['fs.readFileSync(path.join(root, req.query.name))']
     good: ['fs.readFileSync(resolveInside(root, req.query.name))']
@@ -157,7 +179,9 @@ rules:
     fix: Use a placeholder, and pass the value as a parameter.
     match: {matches: built-string}
     value: unquoted-sql
-    bad: ['db.query(`DELETE FROM users WHERE id = ${id}`)', "const start = 'SELECT * FROM users WHERE id = '; db.query(start + id)"]
+    bad:
+      - 'db.query(`DELETE FROM users WHERE id = ${id}`)'
+      - "const start = 'SELECT * FROM users WHERE id = '; db.query(start + id)"
     good: ['db.query(`DELETE FROM users WHERE id = $${index}`, values)']
 
   - id: js-sql-condition
@@ -165,7 +189,10 @@ rules:
     only_in: source
     message: A value is pasted into an SQL condition.
     fix: Use a placeholder, and pass the value as a parameter.
-    match: {kind: call_expression, has: {field: function, regex: '(?i)(?:where|raw|(?:condition|clause)s?\.push)$'}, matches: first-argument}
+    match:
+      kind: call_expression
+      has: {field: function, regex: '(?i)(?:where|raw|(?:condition|clause)s?\.push)$'}
+      matches: first-argument
     value: sql-condition
     bad: ["query.whereRaw(`name = '${name}'`)"]
     good: ["query.whereRaw('name = ?', [name])"]
@@ -188,14 +215,29 @@ rules:
                     - matches: filler
                     - kind: throw_statement
                     - {kind: expression_statement, regex: '^console\.'}
-                    - {kind: return_statement, regex: '^return(?: (?:[A-Za-z0-9]+|\[\]|\{\}|""|''''|Promise\.resolve\([^()]{0,5}\))(?: as [^;]+)?)?;?$'}
+                    - kind: return_statement
+                      regex: '^return(?: (?:[A-Za-z0-9]+|\[\]|\{\}|""|''''|Promise\.resolve\([^()]{0,5}\))(?: as [^;]+)?)?;?$'
             has:
-              any: [{kind: comment}, {kind: throw_statement, not: {regex: '(?i)subclass|abstract|overrid'}}]
+              any:
+                - {kind: comment}
+                - {kind: throw_statement, not: {regex: '(?i)subclass|abstract|overrid'}}
               matches: unfinished-words
-        # An adapter or a default value lists what it does not offer in this way.
+        # An adapter or a default value uses such stubs for what it does not support.
         - not: {kind: method_definition, inside: {kind: object}}
-    bad: ["function total(cart) {\n  // TODO: add it up\n  return 0;\n}", "const total = () => { throw new Error('Not implemented'); }"]
-    good: ["function total(cart) {\n  // TODO: tax\n  return sum(cart);\n}", 'const ignore = () => {}']
+    bad:
+      - |-
+        function total(cart) {
+          // TODO: add it up
+          return 0;
+        }
+      - "const total = () => { throw new Error('Not implemented'); }"
+    good:
+      - |-
+        function total(cart) {
+          // TODO: tax
+          return sum(cart);
+        }
+      - 'const ignore = () => {}'
 
   - id: js-swallowed-error
     severity: info
@@ -205,13 +247,27 @@ rules:
     fix: Handle or log the error, or say in a comment why it does not matter.
     match:
       any:
-        - {kind: catch_clause, has: {field: body, matches: empty-block}, inside: {has: {field: body, matches: does-real-work, regex: 'await |File(?:Sync)?\('}}}
+        - kind: catch_clause
+          has: {field: body, matches: empty-block}
+          inside: {has: {field: body, matches: does-real-work, regex: 'await |File(?:Sync)?\('}}
         - {kind: if_statement, regex: '^if \((?:err|error)\)\s*\{\s*\}$'}
         - matches: empty-callback
-          follows: {regex: '\.catch$', any: [{matches: does-real-work}, {regex: '\.then\([^\n]*\bset[A-Z]'}]}
-          not: {inside: {stopBy: {kind: expression_statement}, kind: expression_statement, follows: {kind: comment}}}
-    bad: ['try { await save(); } catch (error) {}', 'save((error) => { if (error) {} })', 'save().catch(() => {})']
-    good: ['try { await save(); } catch { /* It is saved again later. */ }', 'save().catch(report)', 'save().then(() => {})']
+          follows:
+            regex: '\.catch$'
+            any: [{matches: does-real-work}, {regex: '\.then\([^\n]*\bset[A-Z]'}]
+          not:
+            inside:
+              stopBy: {kind: expression_statement}
+              kind: expression_statement
+              follows: {kind: comment}
+    bad:
+      - 'try { await save(); } catch (error) {}'
+      - 'save((error) => { if (error) {} })'
+      - 'save().catch(() => {})'
+    good:
+      - 'try { await save(); } catch { /* It is saved again later. */ }'
+      - 'save().catch(report)'
+      - 'save().then(() => {})'
 
   - id: js-empty-handler
     severity: note
@@ -230,7 +286,11 @@ rules:
     only_in: tests
     message: While this test has the focus, the others do not run.
     fix: Remove `.only`.
-    match: {kind: call_expression, has: {field: function, regex: '^(?:(?:test\.)?(?:it|test|describe|context|suite)\.only(?:\.each)?|fit|fdescribe)$'}}
+    match:
+      kind: call_expression
+      has:
+        field: function
+        regex: '^(?:(?:test\.)?(?:it|test|describe|context|suite)\.only(?:\.each)?|fit|fdescribe)$'
     bad: ["it.only('adds', () => expect(total()).toBe(3))"]
     good: ["it('adds', () => expect(list.only()).toBe(3))"]
 
@@ -263,18 +323,23 @@ rules:
         field: arguments
         has:
           matches: function
-          not: {any: [{has: {stopBy: end, matches: assertion}}, {regex: '\b(?:done|exec[A-Za-z]*)\b'}]}
-      # It says that not failing is all that it checks.
+          not:
+            any: [{has: {stopBy: end, matches: assertion}}, {regex: '\b(?:done|exec[A-Za-z]*)\b'}]
+      # The test says that it only checks that nothing fails.
       not: {regex: '(?i)(?:\bnot?|n''t|without|never) (?:[a-z]+ )?(?:throw|error|crash|fail)|smoke'}
     bad: ["it('adds', () => { const result = total([1, 2]); })"]
-    good: ["it('adds', () => { expect(total([1, 2])).toBe(3); })", "it('does not throw', () => { total([]); })"]
+    good:
+      - "it('adds', () => { expect(total([1, 2])).toBe(3); })"
+      - "it('does not throw', () => { total([]); })"
 
   - id: js-constant-assertion
     severity: warning
     only_in: tests
     message: This assertion cannot fail.
     fix: Assert something about the code under test.
-    match: {kind: call_expression, regex: '^(?:expect\(true\)\.(?:toBe\(true\)|toEqual\(true\)|toBeTruthy\(\))|expect\(1\)\.toBe\(1\)|assert(?:\.ok)?\(true\))$'}
+    match:
+      kind: call_expression
+      regex: '^(?:expect\(true\)\.(?:toBe\(true\)|toEqual\(true\)|toBeTruthy\(\))|expect\(1\)\.toBe\(1\)|assert(?:\.ok)?\(true\))$'
     bad: [expect(true).toBe(true)]
     good: [expect(done).toBe(true), expect(true).toBe(false)]
 
@@ -299,7 +364,12 @@ rules:
     only_in: tests
     message: The test ends before this assertion is checked.
     fix: Put `await` before it.
-    match: {kind: expression_statement, regex: '^expect\(', has: {kind: call_expression, has: {field: function, regex: '\)\s*\.(?:rejects|resolves)\.[.A-Za-z]+$'}}}
+    match:
+      kind: expression_statement
+      regex: '^expect\('
+      has:
+        kind: call_expression
+        has: {field: function, regex: '\)\s*\.(?:rejects|resolves)\.[.A-Za-z]+$'}
     bad: [expect(load()).rejects.toThrow()]
     good: [await expect(load()).rejects.toThrow()]
 
@@ -321,7 +391,11 @@ rules:
       kind: call_expression
       regex: '^(?:console\.(?:log|dir)|alert)\('
       matches: first-argument
-      not: {inside: {stopBy: end, kind: 'if_statement, function_declaration, method_definition', regex: '^[^\n{]*(?i:debug|verbose|dev)'}}
+      not:
+        inside:
+          stopBy: end
+          kind: 'if_statement, function_declaration, method_definition'
+          regex: '^[^\n{]*(?i:debug|verbose|dev)'
     value: debug-text
     bad: ["console.log('DEBUG:', cart)", "console.log('>>> cart', cart)"]
     good: ["console.log('Listening on', port)", "if (verbose) console.log('DEBUG:', cart)"]
@@ -343,15 +417,21 @@ rules:
       kind: 'return_statement, throw_statement, break_statement, continue_statement'
       precedes:
         stopBy: {not: {kind: comment}}
-        kind: 'expression_statement, lexical_declaration, if_statement, for_statement, return_statement, try_statement'
+        kind: >-
+          expression_statement, lexical_declaration, if_statement, for_statement, return_statement,
+          try_statement
     bad: ['function total() { return 0; log(); }']
-    good: ['function total() { return sum(); function sum() { return 0; } }', 'function total() { if (empty) return 0; return 1; }']
+    good:
+      - 'function total() { return sum(); function sum() { return 0; } }'
+      - 'function total() { if (empty) return 0; return 1; }'
 
   - id: js-duplicate-key
     severity: warning
     message: This key is given twice, and the first value is lost.
     fix: Remove or rename one.
-    match: {kind: pair, has: {field: key, kind: 'property_identifier, string, number', pattern: $VALUE}}
+    match:
+      kind: pair
+      has: {field: key, kind: 'property_identifier, string, number', pattern: $VALUE}
     repeated: true
     bad: ['use({ a: 1, b: 2, a: 3 })']
     good: ['use({ a: 1 }, { a: 2 })']
@@ -391,7 +471,11 @@ rules:
     fix: Use `===`.
     match:
       kind: if_statement
-      has: {field: condition, has: {kind: assignment_expression, has: {field: right, kind: 'string, number, true, false, null'}}}
+      has:
+        field: condition
+        has:
+          kind: assignment_expression
+          has: {field: right, kind: 'string, number, true, false, null'}
     bad: ["if (state = 'open') go();"]
     good: ['if ((found = pattern.exec(text))) go();']
 
@@ -399,7 +483,11 @@ rules:
     severity: error
     message: The string after `||` is always true, so the condition is too.
     fix: Compare each alternative.
-    match: {kind: if_statement, has: {field: condition, has: {pattern: $_ === $_ || $OTHER, has: {field: right, kind: string}}}}
+    match:
+      kind: if_statement
+      has:
+        field: condition
+        has: {pattern: $_ === $_ || $OTHER, has: {field: right, kind: string}}
     bad: ["if (state === 'open' || 'new') go();"]
     good: ["if (state === 'open' || state === 'new') go();"]
 
@@ -413,7 +501,11 @@ rules:
       all:
         - has: {field: left, kind: unary_expression}
         - has: {field: operator, regex: '^[=!]=='}
-        - has: {field: right, kind: string, not: {regex: '^.(?:undefined|object|boolean|number|string|function|symbol|bigint|unknown).$'}}
+        - has:
+            field: right
+            kind: string
+            not:
+              regex: '^.(?:undefined|object|boolean|number|string|function|symbol|bigint|unknown).$'
     bad: [typeof items === 'array']
     good: [typeof items === 'object']
 
@@ -421,7 +513,11 @@ rules:
     severity: warning
     message: '`forEach` does not wait for an async function, and its errors go unhandled.'
     fix: Use `for … of`, or Promise.all with `map`.
-    match: {kind: arguments, regex: '^\(\s*async\b', not: {regex: '\bcatch\b'}, follows: {kind: member_expression, regex: '\.forEach$'}}
+    match:
+      kind: arguments
+      regex: '^\(\s*async\b'
+      not: {regex: '\bcatch\b'}
+      follows: {kind: member_expression, regex: '\.forEach$'}
     bad: ['items.forEach(async (item) => { await save(item); })']
     good: ['Promise.all(items.map(async (item) => save(item)))']
 
@@ -437,7 +533,10 @@ rules:
     severity: warning
     message: This error is made, but not thrown.
     fix: Put `throw` before it.
-    match: {kind: expression_statement, regex: '^new (?:Type|Range)?Error\(', has: {kind: new_expression}}
+    match:
+      kind: expression_statement
+      regex: '^new (?:Type|Range)?Error\('
+      has: {kind: new_expression}
     bad: [new Error('no such order')]
     good: [throw new Error('no such order')]
 
@@ -454,7 +553,9 @@ rules:
     only_in: source
     message: If the variable is not set, a secret that anyone can read here is used.
     fix: Stop with an error if it is missing.
-    match: {kind: binary_expression, regex: '^process\.env\.[A-Z_]*SECRET(?:_KEY)?\s*(?:\|\||\?\?)\s*["''][^"'']+["'']$'}
+    match:
+      kind: binary_expression
+      regex: '^process\.env\.[A-Z_]*SECRET(?:_KEY)?\s*(?:\|\||\?\?)\s*["''][^"'']+["'']$'
     bad: ["const key = process.env.JWT_SECRET || 'change-me'"]
     good: ["const key = process.env.JWT_SECRET ?? ''"]
 
