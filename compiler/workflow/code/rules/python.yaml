@@ -8,7 +8,8 @@ parts:
       - {kind: string, regex: '^[rR]?[fF]'}
       - {kind: concatenated_string}
       - {kind: binary_operator}
-      - {kind: call, has: {field: function, kind: attribute, has: {field: attribute, regex: '^format$'}}}
+      - kind: call
+        has: {field: function, kind: attribute, has: {field: attribute, regex: '^format$'}}
   docstring: {kind: expression_statement, has: {kind: string}}
   does-nothing:
     any:
@@ -17,7 +18,9 @@ parts:
       - {matches: docstring}
       - {kind: expression_statement, regex: '^\.\.\.$'}
   raises-not-implemented: {kind: raise_statement, regex: '^raise NotImplementedError'}
-  catches-everything: {kind: except_clause, regex: '^except\s*(?:\(?(?:Base)?Exception\)?(?: as [a-z_]+)?)?:'}
+  catches-everything:
+    kind: except_clause
+    regex: '^except\s*(?:\(?(?:Base)?Exception\)?(?: as [a-z_]+)?)?:'
   test: {kind: function_definition, has: {field: name, regex: '^test(?:_|[A-Z])'}}
   assertion:
     any:
@@ -61,9 +64,16 @@ rules:
     only_in: source
     message: Request data is run or unpickled.
     fix: Parse it with json.loads, or pass it to subprocess.run in a list.
-    match: {kind: call, regex: '^(?:eval|exec|os\.system|os\.popen|pickle\.loads)\(', matches: first-argument}
+    match:
+      kind: call
+      regex: '^(?:eval|exec|os\.system|os\.popen|pickle\.loads)\('
+      matches: first-argument
     value: from-a-request
-    bad: ['eval(request.args["formula"])', "host = request.args.get('host')\nos.system('ping ' + host)"]
+    bad:
+      - 'eval(request.args["formula"])'
+      - |-
+        host = request.args.get('host')
+        os.system('ping ' + host)
     good: ['int(request.args["total"])']
 
   - id: SEC-PY-003
@@ -93,10 +103,15 @@ rules:
       all:
         - any:
             - regex: '^(?:os\.(?:system|popen)|subprocess\.get(?:status)?output|asyncio\.create_subprocess_shell)\('
-            - {regex: '^(?:subprocess\.|check_|Popen)', has: {field: arguments, has: {regex: '^shell\s*=\s*True$'}}}
+            - regex: '^(?:subprocess\.|check_|Popen)'
+              has: {field: arguments, has: {regex: '^shell\s*=\s*True$'}}
         - matches: first-argument
     value: built
-    bad: ['subprocess.run(f"git checkout {branch}", shell=True)', "line = 'rm ' + path\nos.system(line)"]
+    bad:
+      - 'subprocess.run(f"git checkout {branch}", shell=True)'
+      - |-
+        line = 'rm ' + path
+        os.system(line)
     good: ['subprocess.run(["git", "checkout", branch])', 'os.system(f"rm {shlex.quote(path)}")']
 
   - id: SEC-PY-005
@@ -116,10 +131,15 @@ rules:
     match:
       any:
         - {kind: keyword_argument, regex: '^(?:verify|verify_ssl|verify_certs)\s*=\s*False$'}
-        - {kind: assignment, regex: '^[a-z_.]+\.(?:verify\s*=\s*False|verify_mode\s*=\s*ssl\.CERT_NONE)$'}
+        - kind: assignment
+          regex: '^[a-z_.]+\.(?:verify\s*=\s*False|verify_mode\s*=\s*ssl\.CERT_NONE)$'
         - {kind: attribute, regex: '^ssl\._create_unverified_context$'}
-      # The user has asked for it.
-      not: {inside: {stopBy: end, kind: 'if_statement, class_definition', regex: '^[^\n]*(?i:insecure|verify)'}}
+      # Under such a condition, the program's user has chosen to turn the checks off.
+      not:
+        inside:
+          stopBy: end
+          kind: 'if_statement, class_definition'
+          regex: '^[^\n]*(?i:insecure|verify)'
     bad: ["requests.get(\n    url,\n    verify=False,\n)", session.verify = False]
     good: ['requests.get(url, verify="ca.pem")', 'print("never pass verify=False")']
 
@@ -138,7 +158,11 @@ rules:
     only_in: source
     message: Unpickling runs code that the data's author chooses.
     fix: Exchange JSON instead.
-    match: {kind: call, regex: '^(?:c?[pP]ickle|dill|marshal)\.loads\(', matches: first-argument, not: {regex: '\.dumps\('}}
+    match:
+      kind: call
+      regex: '^(?:c?[pP]ickle|dill|marshal)\.loads\('
+      matches: first-argument
+      not: {regex: '\.dumps\('}
     value: not-constant
     bad: [order = pickle.loads(s)]
     good: [order = json.loads(s), pickle.loads(EMPTY_ORDER), pickle.loads(pickle.dumps(order))]
@@ -152,14 +176,19 @@ rules:
     match: {matches: built-string}
     value: unquoted-sql
     bad: ['cursor.execute(f"DELETE FROM users WHERE id = {user_id}")']
-    good: ['cursor.execute(f"DELETE FROM {table} WHERE id = ?", (user_id,))', 'f"DELETE FROM users WHERE id = {int(x)}"']
+    good:
+      - 'cursor.execute(f"DELETE FROM {table} WHERE id = ?", (user_id,))'
+      - 'f"DELETE FROM users WHERE id = {int(x)}"'
 
   - id: py-sql-condition
     severity: warning
     only_in: source
     message: A value is pasted into an SQL condition.
     fix: Use a placeholder, and pass the value as a parameter.
-    match: {kind: call, has: {field: function, regex: '(?i)where|condition|clause|\.raw$|^text$'}, matches: first-argument}
+    match:
+      kind: call
+      has: {field: function, regex: '(?i)where|condition|clause|\.raw$|^text$'}
+      matches: first-argument
     value: sql-condition
     bad: ['conditions.append(f"name = ''{name}''")']
     good: ['conditions.append("name = ?")']
@@ -180,16 +209,40 @@ rules:
                   any:
                     - matches: does-nothing
                     - matches: raises-not-implemented
-                    - {kind: return_statement, regex: '^return(?: (?:None|True|False|[a-z_]+|[0-9.]+|\[\]|\{\}|"[^"]*"|''[^'']*''))?$'}
+                    - kind: return_statement
+                      regex: >-
+                        ^return(?: (?:None|True|False|[a-z_]+|[0-9.]+|\[\]|\{\}|"[^"]*"|'[^']*'))?$
         - any:
             - has: {stopBy: end, kind: comment, matches: unfinished-words}
-            - has: {field: body, has: {all: [{matches: raises-not-implemented}, {regex: '(?i)todo|yet'}]}}
+            - has:
+                field: body
+                has: {all: [{matches: raises-not-implemented}, {regex: '(?i)todo|yet'}]}
             # In a class, this is how a method is left to subclasses.
             - {inside: {kind: module}, has: {field: body, has: {matches: raises-not-implemented}}}
-        - not: {inside: {kind: decorated_definition, has: {kind: decorator, regex: 'abstract|overload'}}}
-        - not: {inside: {stopBy: end, kind: 'class_definition, if_statement', regex: '^[^\n]*(?:Stub|Mock|Fake|Null|Dummy|TYPE_CHECKING)'}}
-    bad: ["def total(cart):\n    # TODO: add it up\n    return 0", "def total(cart):\n    raise NotImplementedError"]
-    good: ["class Shape:\n    def area(self):\n        raise NotImplementedError", "def total(cart):\n    # TODO: tax\n    return sum(cart)"]
+        - not:
+            inside: {kind: decorated_definition, has: {kind: decorator, regex: 'abstract|overload'}}
+        - not:
+            inside:
+              stopBy: end
+              kind: 'class_definition, if_statement'
+              regex: '^[^\n]*(?:Stub|Mock|Fake|Null|Dummy|TYPE_CHECKING)'
+    bad:
+      - |-
+        def total(cart):
+            # TODO: add it up
+            return 0
+      - |-
+        def total(cart):
+            raise NotImplementedError
+    good:
+      - |-
+        class Shape:
+            def area(self):
+                raise NotImplementedError
+      - |-
+        def total(cart):
+            # TODO: tax
+            return sum(cart)
 
   - id: py-swallowed-error
     severity: warning
@@ -199,7 +252,17 @@ rules:
     fix: Catch only the error that you expect, log it, or say in a comment why it does not matter.
     match: {matches: drops-every-error, inside: {has: {field: body, matches: does-real-work}}}
     bad: ["try:\n    save()\nexcept Exception:\n    pass"]
-    good: ["try:\n    save()\nexcept KeyError:\n    pass", "try:\n    save()\nexcept Exception:\n    pass  # It is saved again later."]
+    good:
+      - |-
+        try:
+            save()
+        except KeyError:
+            pass
+      - |-
+        try:
+            save()
+        except Exception:
+            pass  # It is saved again later.
 
   - id: py-bare-except
     severity: warning
@@ -229,14 +292,30 @@ rules:
     fix: Mend it or remove it, or skip it only where it cannot run.
     match:
       any:
-        - {kind: decorator, regex: '^@(?:pytest\.mark\.|mark\.|unittest\.)?skip(?:$|\(|[iI]f\(\s*True\b)'}
+        - kind: decorator
+          regex: '^@(?:pytest\.mark\.|mark\.|unittest\.)?skip(?:$|\(|[iI]f\(\s*True\b)'
         - {kind: assignment, regex: '^pytestmark = pytest\.mark\.skip(?:$|\()'}
         - kind: expression_statement
           regex: '^(?:pytest\.skip|self\.skipTest)\('
           inside: {kind: block, inside: {matches: test}}
       all: [{any: [{not: {regex: '["'']'}}, {matches: puts-off}]}]
-    bad: ["@pytest.mark.skip(reason='flaky')\ndef test_total():\n    assert total()", "def test_total():\n    pytest.skip('later')"]
-    good: ["@pytest.mark.skipif(WINDOWS, reason='no links')\ndef test_links():\n    assert links()", "@pytest.mark.skip('Fails until #12 is closed')\ndef test_tax():\n    assert tax()"]
+    bad:
+      - |-
+        @pytest.mark.skip(reason='flaky')
+        def test_total():
+            assert total()
+      - |-
+        def test_total():
+            pytest.skip('later')
+    good:
+      - |-
+        @pytest.mark.skipif(WINDOWS, reason='no links')
+        def test_links():
+            assert links()
+      - |-
+        @pytest.mark.skip('Fails until #12 is closed')
+        def test_tax():
+            assert tax()
 
   - id: py-test-without-assertion
     severity: info
@@ -250,19 +329,31 @@ rules:
           - has: {stopBy: end, matches: assertion}
           - has: {stopBy: end, kind: return_statement}
           - has: {stopBy: end, kind: call, regex: '^(?:self\.[a-z_]+|_[a-z_]+|pytest\.[a-z_]+)\('}
-          # It ends in a call, and checks that this does not raise.
+          # The test ends in a call, and so checks that this call does not raise.
           - has:
               field: body
               has:
                 nthChild: {position: 1, reverse: true, ofRule: {not: {kind: comment}}}
-                any: [{kind: with_statement}, {kind: expression_statement, has: {kind: 'call, await'}}]
+                any:
+                  - {kind: with_statement}
+                  - {kind: expression_statement, has: {kind: 'call, await'}}
                 not: {regex: 'print\(|^logg'}
-          # It says that not failing is all that it checks.
-          - regex: '(?i)(?:\b|_)(?:not?|n''t|without|never)[ _](?:[a-z]+[ _])?(?:raise|error|crash|fail|throw|exception)|smoke|^[^\n]*import'
-          - inside: {kind: decorated_definition, has: {kind: decorator, regex: 'fixture|skip|xfail|route'}}
+          # The test says that it only checks that nothing fails.
+          - regex:
+              "(?i)(?:\\b|_)(?:not?|n't|without|never)[ _](?:[a-z]+[ _])?(?:raise|error|crash|fail\
+              |throw|exception)|smoke|^[^\\n]*import"
+          - inside:
+              kind: decorated_definition
+              has: {kind: decorator, regex: 'fixture|skip|xfail|route'}
           - inside: {kind: block, inside: {kind: function_definition}}
     bad: ["def test_total():\n    result = total([1, 2])"]
-    good: ["def test_total():\n    assert total([1, 2]) == 3", "def test_empty():\n    total([])  # Does not raise."]
+    good:
+      - |-
+        def test_total():
+            assert total([1, 2]) == 3
+      - |-
+        def test_empty():
+            total([])  # Does not raise.
 
   - id: py-constant-assertion
     severity: warning
@@ -291,7 +382,9 @@ rules:
     fix: Use `assert`, or let the error through.
     match:
       matches: test
-      has: {field: body, has: {stopBy: {kind: function_definition}, kind: return_statement, regex: '^return False$'}}
+      has:
+        field: body
+        has: {stopBy: {kind: function_definition}, kind: return_statement, regex: '^return False$'}
       not:
         any:
           - inside: {kind: decorated_definition, has: {kind: decorator, regex: 'fixture'}}
@@ -307,20 +400,42 @@ rules:
     fix: Take the assertions out of the `try`, or raise again.
     match:
       matches: catches-everything
-      not: {has: {stopBy: end, any: [{matches: assertion}, {kind: return_statement}, {kind: call, regex: '^sys\.exit|\.append\('}]}}
+      not:
+        has:
+          stopBy: end
+          any:
+            - {matches: assertion}
+            - {kind: return_statement}
+            - {kind: call, regex: '^sys\.exit|\.append\('}
       inside:
         all:
           - has: {field: body, has: {kind: assert_statement, not: {regex: '^assert False'}}}
           - inside: {stopBy: {kind: function_definition}, matches: test}
-    bad: ["def test_total():\n    try:\n        assert total() == 3\n    except Exception as e:\n        print(e)"]
-    good: ["def test_total():\n    try:\n        assert total() == 3\n    except Exception as e:\n        pytest.fail(e)"]
+    bad:
+      - |-
+        def test_total():
+            try:
+                assert total() == 3
+            except Exception as e:
+                print(e)
+    good:
+      - |-
+        def test_total():
+            try:
+                assert total() == 3
+            except Exception as e:
+                pytest.fail(e)
 
   - id: py-mock-assertion-typo
     severity: error
     only_in: tests
     message: A mock has no such method, so this assertion checks nothing.
     fix: Call the method whose name starts with `assert_`, without `assert` before it.
-    match: {kind: assert_statement, regex: '^assert [A-Za-z0-9_.]+\.(?:called_once|called_once_with|called_with|not_called|has_calls)(?:\(|$)'}
+    match:
+      kind: assert_statement
+      regex:
+        "^assert [A-Za-z0-9_.]+\\.(?:called_once|called_once_with|called_with|not_called\
+        |has_calls)(?:\\(|$)"
     bad: [assert send.called_once_with(order)]
     good: [send.assert_called_once_with(order), assert send.called]
 
@@ -328,7 +443,9 @@ rules:
     severity: warning
     message: A breakpoint has been left in.
     fix: Remove it.
-    match: {kind: expression_statement, regex: '^(?:breakpoint|(?:i?pdb|pudb|__import__\(.pdb.\))\.set_trace)\(\)$'}
+    match:
+      kind: expression_statement
+      regex: '^(?:breakpoint|(?:i?pdb|pudb|__import__\(.pdb.\))\.set_trace)\(\)$'
     bad: [breakpoint(), import pdb; pdb.set_trace()]
     good: [layout.breakpoint()]
 
@@ -341,7 +458,11 @@ rules:
       kind: call
       regex: '^p?print\('
       matches: first-argument
-      not: {inside: {stopBy: end, kind: 'if_statement, function_definition', regex: '^[^\n]*(?i:debug|verbose|dev)'}}
+      not:
+        inside:
+          stopBy: end
+          kind: 'if_statement, function_definition'
+          regex: '^[^\n]*(?i:debug|verbose|dev)'
     value: debug-text
     bad: ['print(f"DEBUG: {cart}")', 'print("got here")']
     good: ['print("Here is your order")', "if verbose:\n    print('DEBUG', cart)"]
@@ -360,7 +481,11 @@ rules:
         kind: function_definition
         has:
           stopBy: end
-          any: [{pattern: $NAME.append($_)}, {pattern: $NAME.extend($_)}, {pattern: $NAME.update($$$)}, {pattern: '$NAME[$_] = $_'}]
+          any:
+            - {pattern: $NAME.append($_)}
+            - {pattern: $NAME.extend($_)}
+            - {pattern: $NAME.update($$$)}
+            - {pattern: '$NAME[$_] = $_'}
     bad: ["def add(item, cart=[]):\n    cart.append(item)"]
     good: ["def count(cart=[]):\n    return len(cart)"]
 
@@ -388,7 +513,9 @@ rules:
     fix: Remove that code, or move it up.
     match:
       kind: 'return_statement, raise_statement, break_statement, continue_statement'
-      precedes: {stopBy: {not: {kind: comment}}, not: {any: [{kind: comment}, {regex: '^(?:;|yield|pass$)'}]}}
+      precedes:
+        stopBy: {not: {kind: comment}}
+        not: {any: [{kind: comment}, {regex: '^(?:;|yield|pass$)'}]}
     bad: ["def total():\n    return 0\n    log()"]
     good: ["def nothing():\n    return\n    yield", "def total():\n    return 0\n    # Done."]
 
@@ -411,7 +538,14 @@ rules:
       inside: {any: [{kind: module}, {kind: block, inside: {kind: class_definition}}]}
     repeated: true
     bad: ["def total():\n    return 1\ndef total():\n    return 2"]
-    good: ["if WINDOWS:\n    def home():\n        return 1\nelse:\n    def home():\n        return 2"]
+    good:
+      - |-
+        if WINDOWS:
+            def home():
+                return 1
+        else:
+            def home():
+                return 2
 
   - id: py-raise-non-exception
     severity: error
@@ -426,7 +560,9 @@ rules:
     only_in: source
     message: This exception is made, but not raised.
     fix: Put `raise` before it.
-    match: {kind: expression_statement, regex: '^(?:(?:Value|Type|Key|Runtime|NotImplemented)Error|(?:HTTP)?Exception)\('}
+    match:
+      kind: expression_statement
+      regex: '^(?:(?:Value|Type|Key|Runtime|NotImplemented)Error|(?:HTTP)?Exception)\('
     bad: ['ValueError("no such order")']
     good: ['raise ValueError("no such order")']
 
@@ -443,7 +579,10 @@ rules:
     only_in: source
     message: This call blocks the whole event loop.
     fix: Await asyncio.sleep or an asynchronous client, or use asyncio.to_thread.
-    match: {kind: call, regex: '^(?:time\.sleep|requests\.(?:get|post|put|patch|delete))\(', matches: in-async-function}
+    match:
+      kind: call
+      regex: '^(?:time\.sleep|requests\.(?:get|post|put|patch|delete))\('
+      matches: in-async-function
     bad: ["async def poll():\n    time.sleep(1)"]
     good: ["async def poll():\n    await asyncio.to_thread(lambda: time.sleep(1))"]
 
@@ -460,7 +599,9 @@ rules:
     only_in: source
     message: The debugger is open to the network, and runs any code that it is sent.
     fix: Take `debug` from a setting, or listen only on localhost.
-    match: {kind: call, all: [{regex: '^[a-z_]+\.run\('}, {regex: 'debug\s*=\s*True'}, {regex: '0\.0\.0\.0'}]}
+    match:
+      kind: call
+      all: [{regex: '^[a-z_]+\.run\('}, {regex: 'debug\s*=\s*True'}, {regex: '0\.0\.0\.0'}]
     bad: ['app.run(host="0.0.0.0", debug=True)']
     good: [app.run(debug=True)]
 
@@ -478,7 +619,9 @@ rules:
     only_in: source
     message: If the variable is not set, a secret that anyone can read here is used.
     fix: Stop with an error if it is missing.
-    match: {kind: call, regex: '^os\.(?:getenv|environ\.get)\(\s*["''][A-Z_]*SECRET(?:_KEY)?["''],\s*["''][^"'']'}
+    match:
+      kind: call
+      regex: '^os\.(?:getenv|environ\.get)\(\s*["''][A-Z_]*SECRET(?:_KEY)?["''],\s*["''][^"'']'
     bad: ['os.getenv("SECRET_KEY", "change-me")']
     good: ['os.environ["SECRET_KEY"]', 'os.getenv("SECRET_KEY", "")']
 
