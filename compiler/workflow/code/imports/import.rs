@@ -46,7 +46,8 @@ impl CodeImport {
     }
 
     pub fn no_such_member(&self, member: &ImportedName) -> BrokenImport {
-        let (name, module) = (&member.text, &self.module.text);
+        let name = &member.text;
+        let module = &self.module.text;
         let message = format!("`{name}` is imported from `{module}`, which has no such name");
         BrokenImport { place: member.place, severity: self.severity(), message }
     }

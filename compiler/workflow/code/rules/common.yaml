@@ -25,9 +25,9 @@ values:
     |cookies|GET|POST|query_params)\\b"
   password: '«[^»]*(?i:passw)'
   quoted-sql: >-
-    (?sx) ^ (?: «[^»]*» )?
-    \s* (?: (?i: select \s .+ \s from | insert \s .* into
-    | update \s .+ \s set | delete \s+ from ) | WHERE | AND | OR | .* \s SELECT ) \s
+    (?sx) ^ (?: «[^»]*» )? \s*
+    (?: (?i: select \s .+ \s from | insert \s .* into | update \s .+ \s set | delete \s+ from )
+    | WHERE | AND | OR | .* \s SELECT ) \s
     .* (?: [=<>] | (?i: \s i?like | \s match | \s values \s* \( [^;]* ) )
     \s* (?: [A-Za-z]+ \( )? '%?«
     | ^ [(A-Za-z0-9_.]+ \s I?LIKE \s '%?«

@@ -28,6 +28,12 @@ fn commands(markdown: &str) -> Result<Vec<String>, usize> {
     })
 }
 
+/// `above` gives no heading, and the heading on the line after it is still found.
+fn assert_hides_only_its_own_headings(above: &str) {
+    let line = above.lines().count() + 1;
+    assert_eq!(headings(&format!("{above}# P2\n")), [format!("{line}: 1 P2")], "{above}");
+}
+
 #[test]
 fn a_heading_has_hashes_bold_or_an_underline() {
     let markdown = "Plan\n====\n## Phases ##\n**P1: Parse**\n\nP2: Send\n---\n> ###\tP3\n";
@@ -69,10 +75,7 @@ fn code_and_comments_hide_what_they_hold() {
         "a `<!--` opens nothing\n",
         "```a span```\n",
     ];
-    for above in hidden {
-        let line = above.lines().count() + 1;
-        assert_eq!(headings(&format!("{above}# P2\n")), [format!("{line}: 1 P2")], "{above}");
-    }
+    hidden.into_iter().for_each(assert_hides_only_its_own_headings);
 }
 
 #[test]
@@ -85,10 +88,7 @@ fn a_quoted_code_block_ends_at_its_fence_or_with_its_quote() {
         "> ```\n> # P1\n```\n",
         "```\n> ```\n# P1\n```\n",
     ];
-    for above in hidden {
-        let line = above.lines().count() + 1;
-        assert_eq!(headings(&format!("{above}# P2\n")), [format!("{line}: 1 P2")], "{above}");
-    }
+    hidden.into_iter().for_each(assert_hides_only_its_own_headings);
     let test = "> test:\n> ```sh\n> cd a\n>\n> b \\\n>   > log\n> ```\n> prose\n";
     assert_eq!(commands(test).unwrap(), ["cd a && b > log"]);
 }
