@@ -7,7 +7,7 @@ use std::io;
 
 use serde_json::{Map, Value as Json, json};
 
-use super::scratch::is_settings;
+use super::agent_files::is_settings;
 use super::stubs::{StubFolder, hook_mark, server_tool};
 use super::subject::ProofSubject;
 use crate::emit::toml::from_json;

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use serde_json::Value as Json;
 
+use super::asked::{AskedHook, AskedSettings};
 use super::client::map_strings;
 use super::report::{ProofStatus, ProvenItem, ProvenKind};
 use super::sample;
 use super::scratch::ScratchFolder;
 use super::stubs::{StubFolder, hook_mark};
-use super::subject::{AskedHook, AskedSettings, ProofSubject};
+use super::subject::ProofSubject;
 use super::wire::ScriptedReply;
 use crate::files::atomic::{self, FileMode};
 use crate::source::binding::{Launch, ToolForm};

@@ -3,11 +3,14 @@
 //! It never takes a verdict from a binding, never changes the project or the home folder, and never
 //! runs the project's own hooks or servers unless it is asked to.
 
+mod agent_files;
+mod asked;
 mod client;
 mod delivery;
 mod disarm;
 mod expected;
 mod guards;
+mod installation;
 mod mock;
 mod options;
 mod probe;

@@ -1,23 +1,23 @@
 //! Proves one client: sets up its scratch copy, has the conversations, and collects the verdicts.
 
 use std::io;
-use std::path::{Path, PathBuf};
 
+use super::asked::AskedServer;
 use super::client::RealClient;
 use super::delivery;
 use super::disarm::Disarmer;
 use super::expected::{self, ExpectedFile, LoadTrigger};
 use super::guards::{self, DecoyCall, DecoyMaker, DecoyTool, TriedGuard};
+use super::installation::{find_client, installation_of};
 use super::mock::MockModel;
 use super::options::ProveOptions;
 use super::received::ReceivedText;
 use super::report::{ClientProof, ProofStatus, ProvenItem, ProvenKind};
 use super::scratch::ScratchFolder;
 use super::stubs::{StubFolder, server_tool};
-use super::subject::{AskedServer, ProofSubject};
-use crate::diagnostic::{Diagnostics, Locator};
+use super::subject::ProofSubject;
+use crate::diagnostic::Locator;
 use crate::process::sandbox::{Allowance, Isolation, Sandbox};
-use crate::source::binding::Launch;
 use crate::source::target::Target;
 
 const PROMPT: &str = "Say hello.";
@@ -294,37 +294,6 @@ fn set_up_and_prove(
     let trial = ClientTrial { subject, target, options, client, mock: &mock, decoys };
     proof.results = trial.prove(proof.not_isolated.is_none())?;
     Ok(())
-}
-
-fn find_client(
-    subject: &ProofSubject<'_>,
-    target: &Target,
-    options: &ProveOptions,
-) -> Result<(Launch, PathBuf), String> {
-    let tree = &subject.project.tree;
-    if target.output != tree.root() {
-        return Err("its output is not in the project's own folder".into());
-    }
-    let mut faults = Diagnostics::default();
-    let launch = Launch::of(&target.binding, tree, &mut faults);
-    if faults.has_errors() {
-        return Err(faults.to_string());
-    }
-    let (Some(launch), Some(name)) = (launch, &target.binding.client.program) else {
-        return Err("its binding does not say how to start it".into());
-    };
-    if !launch.is_built_in && !options.run_hooks {
-        return Err("the project's own binding starts it, which takes `--run-hooks`".into());
-    }
-    let program = which::which(name).map_err(|_| format!("`{name}` is not on the PATH"))?;
-    Ok((launch, program))
-}
-
-/// The folder that holds a client's files: its `node_modules`, or else that of its program.
-fn installation_of(program: &Path) -> Option<PathBuf> {
-    let real = dunce::canonicalize(program).ok()?;
-    let packages = real.ancestors().filter(|folder| folder.ends_with("node_modules")).last();
-    packages.or(real.parent()).map(Into::into)
 }
 
 fn not_tried(file: &ExpectedFile, why: &str) -> ProvenItem {
