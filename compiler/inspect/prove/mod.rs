@@ -6,10 +6,10 @@
 mod agent_files;
 mod asked;
 mod client;
+mod decoys;
 mod delivery;
 mod disarm;
 mod expected;
-mod guards;
 mod installation;
 mod mock;
 mod options;

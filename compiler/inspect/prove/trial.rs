@@ -4,10 +4,10 @@ use std::io;
 
 use super::asked::AskedServer;
 use super::client::RealClient;
+use super::decoys::{self, DecoyCall, DecoyMaker, DecoyTool, TriedGuard};
 use super::delivery;
 use super::disarm::Disarmer;
 use super::expected::{self, ExpectedFile, LoadTrigger};
-use super::guards::{self, DecoyCall, DecoyMaker, DecoyTool, TriedGuard};
 use super::installation::{find_client, installation_of};
 use super::mock::MockModel;
 use super::options::ProveOptions;
@@ -92,7 +92,7 @@ impl ClientTrial<'_> {
             results.extend(self.judge_guards(tried, &controls, answered, &talk.last));
         } else {
             results.extend(
-                guards::untried(&asked).into_iter().map(|it| it.because("there is no sandbox")),
+                decoys::untried(&asked).into_iter().map(|it| it.because("there is no sandbox")),
             );
         }
         Ok(results)
