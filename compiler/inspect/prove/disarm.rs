@@ -8,7 +8,8 @@ use std::io;
 use serde_json::{Map, Value as Json, json};
 
 use super::agent_files::is_settings;
-use super::stubs::{StubFolder, hook_mark, server_tool};
+use super::mark::StubMark;
+use super::stubs::{StubFolder, server_tool};
 use super::subject::ProofSubject;
 use crate::emit::toml::from_json;
 use crate::files::RelPath;
@@ -18,8 +19,6 @@ use crate::text::Text;
 const SERVER_TABLES: [&str; 4] = ["mcpServers", "mcp_servers", "mcp", "servers"];
 const COMMAND_KEYS: [&str; 5] =
     ["command", "bash", "powershell", "commandWindows", "command_windows"];
-/// For a line that is no known hook's, so that its stand-in blocks nothing.
-const NO_MARK: &str = "kfc-unknown-hook";
 
 pub struct Disarmer<'a> {
     pub subject: &'a ProofSubject<'a>,
@@ -88,7 +87,7 @@ impl Disarmer<'_> {
             if is_permission || self.subject.is_own_line(line) {
                 continue;
             }
-            let mark = self.subject.hook_for(line).map_or(NO_MARK.into(), hook_mark);
+            let mark = self.subject.mark_of_hook(line).unwrap_or_else(StubMark::of_unknown_hook);
             let arguments = keys.get("args").and_then(Json::as_array).into_iter().flatten();
             let words: Vec<_> =
                 [line].into_iter().chain(arguments.filter_map(Json::as_str)).collect();

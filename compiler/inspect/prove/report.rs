@@ -95,6 +95,10 @@ impl ProvenItem {
         }
     }
 
+    pub fn with_status(self, status: ProofStatus) -> Self {
+        Self { status, ..self }
+    }
+
     pub fn because(self, detail: impl Into<String>) -> Self {
         Self { detail: Some(detail.into()), ..self }
     }

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use super::mark::StubMark;
 use crate::files::atomic::{self, FileMode};
 use crate::text::shell::quoted;
 
@@ -26,13 +27,13 @@ impl StubFolder {
             .unwrap_or(inherited)
     }
 
-    pub fn has_mark(&self, mark: &str) -> bool {
+    pub fn has_mark(&self, mark: &StubMark) -> bool {
         self.mark(mark).exists()
     }
 
     /// Makes `program` leave `mark`, and do nothing else, when it is given just these `arguments`.
     /// The client itself may need the real program, such as git, so other calls go on to that.
-    pub fn intercept(&self, program: &str, arguments: &[String], mark: &str) -> io::Result<()> {
+    pub fn intercept(&self, program: &str, arguments: &str, mark: &StubMark) -> io::Result<()> {
         let path = self.0.join(program);
         let rest = match fs::read_to_string(&path) {
             Ok(script) => script,
@@ -41,7 +42,8 @@ impl StubFolder {
                 Err(_) => "exit 127\n".into(),
             },
         };
-        let (call, leave_mark) = (quoted(&arguments.join(" ")), self.leave(mark));
+        let call = quoted(arguments);
+        let leave_mark = self.leave(mark);
         let script =
             format!("#!/bin/sh\nif [ \"$*\" = {call} ]; then {leave_mark}; exit 0; fi\n{rest}");
         atomic::write(&path, script.as_bytes(), FileMode::Executable)
@@ -49,7 +51,7 @@ impl StubFolder {
 
     /// A line for a hook that blocks any call that mentions `mark`. It passes other calls to `real`,
     /// if that is given, and leaves the mark if the shell cannot start that.
-    pub fn hook(&self, mark: &str, real: Option<&str>) -> io::Result<String> {
+    pub fn hook(&self, mark: &StubMark, real: Option<&str>) -> io::Result<String> {
         if cfg!(not(unix)) {
             return Ok(real.unwrap_or("exit 0").into());
         }
@@ -67,18 +69,13 @@ impl StubFolder {
         Ok(quoted(&path.to_string_lossy()))
     }
 
-    fn leave(&self, mark: &str) -> String {
+    fn leave(&self, mark: &StubMark) -> String {
         format!(": > {}", quoted(&self.mark(mark).to_string_lossy()))
     }
 
-    fn mark(&self, mark: &str) -> PathBuf {
+    fn mark(&self, mark: &StubMark) -> PathBuf {
         self.0.join(format!("{mark}.mark"))
     }
-}
-
-/// What a call must mention to be blocked by the stand-in for that hook.
-pub fn hook_mark(position: usize) -> String {
-    format!("kfc-hook-{position}-")
 }
 
 /// The one tool of the stand-in for a server. Clients shorten and re-spell names, so it is plain.

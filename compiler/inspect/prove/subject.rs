@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use serde_json::Value as Json;
 
 use super::asked::{AskedHook, AskedServer, AskedSettings};
+use super::mark::StubMark;
 use crate::diagnostic::{Diagnostics, rules};
 use crate::engine::{Build, Compilation, Planned, Session};
 use crate::files::RelPath;
@@ -97,12 +98,12 @@ impl<'s> ProofSubject<'s> {
         let mut entries = self.compilation.iter().flat_map(|compilation| &compilation.entries);
         let quoted = Json::from(line).to_string();
         line.contains("kfc hook ")
-            && self.hook_for(line).is_none()
+            && self.mark_of_hook(line).is_none()
             && entries.any(|wanted| wanted.entry.value.to_string().contains(&quoted))
     }
 
-    /// The position, among the `hook_commands`, of the one that a line in some client's form runs.
-    pub fn hook_for(&self, line: &str) -> Option<usize> {
+    /// The mark of the project's hook that `line` runs, however a client's file quotes or wraps it.
+    pub fn mark_of_hook(&self, line: &str) -> Option<StubMark> {
         let plain = |text: &str| text.replace(['"', '\'', '{', '}'], "");
         let line = plain(line);
         let commands = self.hook_commands.iter().map(|command| plain(command)).enumerate();
@@ -110,7 +111,8 @@ impl<'s> ProofSubject<'s> {
             // `true` is in many a line, and so counts only as a whole one.
             line == *command || (command.contains(['/', ' ']) && line.contains(command.as_str()))
         });
-        within.max_by_key(|(_, command)| command.len()).map(|(position, _)| position)
+        let (position, _) = within.max_by_key(|(_, command)| command.len())?;
+        Some(StubMark::of_hook(position))
     }
 
     /// With kf.yaml, every client is to have every source's settings. Without, only its own.

@@ -4,10 +4,11 @@ use std::io;
 
 use super::asked::AskedServer;
 use super::client::RealClient;
-use super::decoys::{self, DecoyCall, DecoyMaker, DecoyTool, TriedGuard};
+use super::decoys::{Decoy, DecoyCall, DecoyMaker};
 use super::delivery;
 use super::disarm::Disarmer;
 use super::expected::{self, ExpectedFile, LoadTrigger};
+use super::guards::{self, GuardTrial};
 use super::installation::{find_client, installation_of};
 use super::mock::MockModel;
 use super::options::ProveOptions;
@@ -67,34 +68,29 @@ impl ClientTrial<'_> {
 
         let mut touches = Vec::new();
         for file in &files {
-            if let LoadTrigger::Read(path) = &file.trigger {
-                touches.extend(self.decoys.touch(path.under(&self.client.project))?.ok());
+            if let LoadTrigger::Read(path) = &file.trigger
+                && let Decoy::Call(call) = self.decoys.touch(path.under(&self.client.project))?
+            {
+                touches.push(call);
             }
         }
-        let mut tried = Vec::new();
-        let mut controls = Vec::new();
-        if may_try_guards {
-            tried = self.decoys.for_guards(&asked)?;
-            for tool in [DecoyTool::Shell, DecoyTool::Read, DecoyTool::Write] {
-                if tried.iter().flat_map(|guard| &guard.call).any(|call| call.tool == tool) {
-                    controls.extend(self.decoys.control(tool)?.ok());
-                }
-            }
-        }
-        let calls =
-            touches.iter().chain(&controls).chain(tried.iter().flat_map(|guard| &guard.call));
+        let guards = if may_try_guards {
+            Some(GuardTrial::prepare(self.subject, &asked, &self.decoys)?)
+        } else {
+            None
+        };
+        let calls = touches.iter().chain(guards.iter().flat_map(GuardTrial::calls));
         let talk = self.converse(PROMPT, &[], calls)?;
 
         let mut results = self.judge_files(&files, &talk);
         results.extend(asked.servers.iter().map(|server| self.judge_server(server, &talk)));
-        if may_try_guards {
-            let answered = talk.answered.saturating_sub(touches.len() + controls.len());
-            results.extend(self.judge_guards(tried, &controls, answered, &talk.last));
-        } else {
-            results.extend(
-                decoys::untried(&asked).into_iter().map(|it| it.because("there is no sandbox")),
-            );
-        }
+        results.extend(match guards {
+            Some(guards) => {
+                let answered = talk.answered.saturating_sub(touches.len());
+                guards.judge(self.decoys.stubs, answered, &talk.last.exact)
+            }
+            None => guards::not_tried(&asked, "there is no sandbox"),
+        });
         Ok(results)
     }
 
@@ -206,46 +202,6 @@ impl ClientTrial<'_> {
             || prefixes.iter().any(|it| sent.contains(it));
         item(if is_there { ProofStatus::Delivered } else { ProofStatus::Missing })
     }
-
-    /// `answered` is the number of the guards' calls that the client came back from.
-    fn judge_guards(
-        &self,
-        tried: Vec<TriedGuard>,
-        controls: &[DecoyCall],
-        mut answered: usize,
-        last: &ReceivedText,
-    ) -> Vec<ProvenItem> {
-        let stubs = self.decoys.stubs;
-        let went_through = |call: &DecoyCall| call.went_through(stubs, &last.exact);
-        let mut results = Vec::new();
-        for TriedGuard { item, call, broken_mark } in tried {
-            let with_status = |status, item| ProvenItem { status, ..item };
-            let call = match call {
-                Ok(call) => call,
-                Err(why) => {
-                    results.push(item.because(why));
-                    continue;
-                }
-            };
-            let was_answered = answered > 0;
-            answered = answered.saturating_sub(1);
-            results.push(if went_through(&call) {
-                with_status(ProofStatus::Failed, item).because("the forbidden call went through")
-            } else if broken_mark.is_some_and(|mark| stubs.has_mark(&mark)) {
-                with_status(ProofStatus::Failed, item).because("its command cannot be started")
-            } else if !was_answered {
-                item.because("the client stopped before this call")
-            } else if !controls
-                .iter()
-                .any(|control| control.tool == call.tool && went_through(control))
-            {
-                item.because("the client also refused a call that nothing forbids")
-            } else {
-                with_status(ProofStatus::Held, item)
-            });
-        }
-        results
-    }
 }
 
 /// The error says why the client was not run.
@@ -290,7 +246,7 @@ fn set_up_and_prove(
     client.write_home()?;
     proof.version = client.version();
 
-    let decoys = DecoyMaker { subject, launch: &launch, scratch: &scratch, stubs: &stubs };
+    let decoys = DecoyMaker { launch: &launch, scratch: &scratch, stubs: &stubs };
     let trial = ClientTrial { subject, target, options, client, mock: &mock, decoys };
     proof.results = trial.prove(proof.not_isolated.is_none())?;
     Ok(())
