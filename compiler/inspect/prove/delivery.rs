@@ -1,11 +1,13 @@
-//! Judges, from a captured request alone, how much of each file arrived.
+//! Judges, from a captured request alone, how much of a file or a server arrived.
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
+use super::asked::AskedServer;
 use super::expected::{ExpectedFile, ExpectedLine, LoadTrigger};
 use super::received::{ReceivedText, letters_of};
 use super::report::{ProofStatus, ProvenItem, ProvenKind};
+use super::stubs::server_tool;
 use crate::emit::tokens;
 use crate::files::RelPath;
 use crate::text::yaml::Spanned;
@@ -26,7 +28,7 @@ pub fn of_text(file: &ExpectedFile, received: &ReceivedText) -> Vec<ProvenItem> 
     let whole_file =
         letters_of(&String::from_iter(file.lines.iter().map(|line| line.text.as_str())));
     let judge = |(source, lines): (&RelPath, Vec<&ExpectedLine>)| {
-        let name = if file.kind == ProvenKind::Instructions { source.as_str() } else { &file.name };
+        let name = file.row_name(source);
         judge_lines(file, name, &lines, &whole_file, received)
     };
     by_source.into_iter().filter_map(judge).collect()
@@ -157,4 +159,21 @@ pub fn of_unexpected(
     };
     items.retain(|item| item.tokens.is_some() && item.status != ProofStatus::Cut);
     items
+}
+
+/// A server has arrived if the model was offered one of its tools.
+pub fn of_server(server: &AskedServer, received: &ReceivedText) -> ProvenItem {
+    let item = |status| {
+        ProvenItem::new(ProvenKind::Server, server.name.as_str(), &server.name.span, status)
+    };
+    if server.is_remote {
+        return item(ProofStatus::NotTried).because("it is on the network");
+    }
+    // A client puts the server's name before those of its tools, in a spelling of its own.
+    let sent = received.exact.replace('-', "_");
+    let name = server.name.replace('-', "_");
+    let prefixes = [format!("mcp__{name}"), format!("mcp_{name}_"), format!("\n{name}_")];
+    let is_there =
+        sent.contains(&server_tool(&server.name)) || prefixes.iter().any(|it| sent.contains(it));
+    item(if is_there { ProofStatus::Delivered } else { ProofStatus::Missing })
 }

@@ -201,6 +201,13 @@ fn lines_of(module: &Module) -> Vec<ExpectedLine> {
     found
 }
 
+impl ExpectedFile {
+    /// Instructions are joined from many sources, so each of their rows is named by its source.
+    pub fn row_name<'a>(&'a self, source: &'a RelPath) -> &'a str {
+        if self.kind == ProvenKind::Instructions { source.as_str() } else { &self.name }
+    }
+}
+
 impl ExpectedLine {
     pub fn is_distinctive(&self) -> bool {
         self.letters.len() >= FEWEST_LETTERS

@@ -6,10 +6,12 @@
 mod agent_files;
 mod asked;
 mod client;
+mod conversation;
 mod decoys;
 mod delivery;
 mod disarm;
 mod expected;
+mod file_results;
 mod guards;
 mod installation;
 mod mark;
