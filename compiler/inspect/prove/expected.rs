@@ -13,6 +13,7 @@ use crate::inspect::context::{ClientContext, LoadedFile};
 use crate::source::binding::Launch;
 use crate::source::discover::{ModuleFile, SKILL_FILE, SourceInPlace, without_extension};
 use crate::source::module::{self, Kind, Module, Role, items};
+use crate::source::target::Target;
 use crate::text::yaml::Spanned;
 use crate::text::{lines, markdown};
 
@@ -55,9 +56,12 @@ pub enum LoadTrigger {
 
 pub fn files_for(
     subject: &ProofSubject<'_>,
-    context: &ClientContext,
+    target: &Target,
     launch: &Launch,
 ) -> Vec<ExpectedFile> {
+    let Some(context) = subject.contexts.iter().find(|it| it.target == target.name) else {
+        return Vec::new();
+    };
     let reader = ExpectationReader { subject, context, launch };
     let own = context.always.iter().map(|file| (file, Some(LoadTrigger::Always)));
     let listed = context.listed.iter().map(|file| (file, Some(LoadTrigger::Listed)));

@@ -37,7 +37,6 @@ pub use probe::probe;
 pub use report::{ClientProof, Proof, ProofTable};
 pub use stub_server::serve_stub;
 use subject::ProofSubject;
-use trial::ClientTrial;
 
 /// With no kf.yaml and no target named, nobody has asked for a client that is not installed.
 pub fn targets_to_prove(session: &Session, are_named: bool) -> Vec<&Target> {
@@ -58,7 +57,7 @@ pub fn prove(
     let build = (!session.is_implied()).then(|| session.compile());
     let subject = ProofSubject::new(session, build.as_ref())?;
     let clients = parallel::map(targets, |target| {
-        let proof = ClientTrial::run(&subject, target, options);
+        let proof = trial::run(&subject, target, options);
         on_done(&proof);
         proof
     });
