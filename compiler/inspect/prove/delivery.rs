@@ -10,10 +10,23 @@ use super::report::{ProofStatus, ProvenItem, ProvenKind};
 use super::stubs::server_tool;
 use crate::emit::tokens;
 use crate::files::RelPath;
-use crate::text::yaml::Spanned;
 
-/// So much of a description shows that the client has cut it, and not dropped it.
+/// A source that has lost this share of its lines is missing, and not cut. It is less than all of
+/// them, since a line or two may be in another file by chance.
+const MISSING_PERCENT: usize = 95;
+/// A source is doubled if more than this share of its lines arrived too often.
+const DOUBLED_PERCENT: usize = 50;
+/// If this many bytes of a description's letters arrive, the client cut it and did not drop it.
 const START_OF_DESCRIPTION: usize = 40;
+/// The letters between a name and its description, in a plain list and in one of XML tags.
+const NAME_SEPARATORS: [&str; 2] = ["", "namedescription"];
+
+/// Whether an entry in a client's listing is whole only with its description.
+#[derive(Clone, Copy)]
+pub enum ListedDescription {
+    Required,
+    Optional,
+}
 
 /// One result for each source that has lines in `file`.
 pub fn of_text(file: &ExpectedFile, received: &ReceivedText) -> Vec<ProvenItem> {
@@ -27,14 +40,15 @@ pub fn of_text(file: &ExpectedFile, received: &ReceivedText) -> Vec<ProvenItem> 
 
     let whole_file =
         letters_of(&String::from_iter(file.lines.iter().map(|line| line.text.as_str())));
-    let judge = |(source, lines): (&RelPath, Vec<&ExpectedLine>)| {
-        let name = file.row_name(source);
-        judge_lines(file, name, &lines, &whole_file, received)
-    };
-    by_source.into_iter().filter_map(judge).collect()
+    let mut items = Vec::new();
+    for (source, lines) in by_source {
+        items.extend(judge_lines(file, source, &lines, &whole_file, received));
+    }
+    items
 }
 
-/// A client without path rules is told of the file at `first`, and reads it if the model decides to.
+/// A client without path rules is given only a rule's path, in its `first` request. Whether the
+/// file is then read is up to the model, so that counts as delivered.
 pub fn of_rule(file: &ExpectedFile, first: &ReceivedText, last: &ReceivedText) -> Vec<ProvenItem> {
     let mut items = of_text(file, last);
     if first.exact.contains(file.path.as_str()) {
@@ -46,119 +60,158 @@ pub fn of_rule(file: &ExpectedFile, first: &ReceivedText, last: &ReceivedText) -
     items
 }
 
+/// Judges the `lines` that one source has in `file`. `whole_file` is the letters of all its lines.
 fn judge_lines(
     file: &ExpectedFile,
-    name: &str,
+    source: &RelPath,
     lines: &[&ExpectedLine],
     whole_file: &str,
     received: &ReceivedText,
 ) -> Option<ProvenItem> {
-    let mut telling: Vec<_> = lines.iter().copied().filter(|line| line.is_distinctive()).collect();
-    if telling.is_empty() {
-        telling.push(lines.iter().max_by_key(|line| line.letters.len())?);
-    }
+    let item = |line: &ExpectedLine, status| {
+        ProvenItem::new(file.kind, file.row_name(source), &line.span, status)
+    };
     let counts: HashMap<_, _> =
         lines.iter().map(|line| (&line.letters, received.count(&line.letters))).collect();
-    let lost: Vec<_> = telling.iter().filter(|line| counts[&line.letters] == 0).collect();
-    let is_repeated = |line: &&&ExpectedLine| {
+    let has_arrived = |line: &ExpectedLine| counts[&line.letters] > 0;
+    // A line that the file itself has twice should arrive twice.
+    let is_repeated = |line: &ExpectedLine| {
         let count = counts[&line.letters];
         line.is_distinctive() && count > 1 && count > whole_file.matches(&line.letters).count()
     };
 
-    let first = &telling[0].span;
-    let mut item = match lost.first() {
-        // A line or two may be in another file by chance.
-        Some(_) if 20 * lost.len() >= 19 * telling.len() => {
-            return Some(ProvenItem::new(file.kind, name, first, ProofStatus::Missing));
-        }
-        Some(line) => {
-            ProvenItem::new(file.kind, name, &line.span, ProofStatus::Cut).because(format!(
-                "{} of its {} longer lines did not arrive, from this one on",
-                lost.len(),
-                telling.len()
-            ))
-        }
-        None if 2 * telling.iter().filter(is_repeated).count() > telling.len() => {
-            ProvenItem::new(file.kind, name, first, ProofStatus::Doubled)
-        }
-        None => ProvenItem::new(file.kind, name, first, ProofStatus::Delivered),
+    let telling = telling_lines(lines);
+    let first = telling.first()?;
+    let lost: Vec<_> = telling.iter().filter(|line| !has_arrived(line)).collect();
+    if 100 * lost.len() >= MISSING_PERCENT * telling.len() {
+        return Some(item(first, ProofStatus::Missing));
+    }
+
+    let mut result = if let Some(first_lost) = lost.first() {
+        item(first_lost, ProofStatus::Cut).because(format!(
+            "{} of its {} longer lines did not arrive, from this one on",
+            lost.len(),
+            telling.len()
+        ))
+    } else {
+        let repeated = telling.iter().filter(|line| is_repeated(line)).count();
+        let is_doubled = 100 * repeated > DOUBLED_PERCENT * telling.len();
+        item(first, if is_doubled { ProofStatus::Doubled } else { ProofStatus::Delivered })
     };
-    let arrived = lines.iter().filter(|line| counts[&line.letters] > 0);
-    item.tokens = Some(tokens::count(&String::from_iter(arrived.map(|line| line.text.as_str()))));
-    Some(item)
+    let arrived = lines.iter().filter(|line| has_arrived(line)).map(|line| line.text.as_str());
+    result.tokens = Some(tokens::count(&String::from_iter(arrived)));
+    Some(result)
 }
 
-/// `own` are all the client's files. `has_only_names` is for one that need not list a description.
+/// The lines that a source is judged by: the distinctive ones, or else its longest.
+fn telling_lines<'a>(lines: &[&'a ExpectedLine]) -> Vec<&'a ExpectedLine> {
+    let mut telling: Vec<_> = lines.iter().copied().filter(|line| line.is_distinctive()).collect();
+    if telling.is_empty() {
+        telling.extend(lines.iter().copied().max_by_key(|line| line.letters.len()));
+    }
+    telling
+}
+
+/// Judges the entry of a skill, command or subagent in the listing. `own` are all the files that
+/// the client should load.
 pub fn of_listing(
     file: &ExpectedFile,
     own: &[&ExpectedFile],
     received: &ReceivedText,
-    has_only_names: bool,
+    expected: ListedDescription,
 ) -> ProvenItem {
     let item = |span, status| ProvenItem::new(file.kind, file.name.as_str(), span, status);
     let is_named = received.lists(&file.name) || received.lists(&file.name.replace('/', ":"));
-    let is_expected =
-        |it: &&Spanned<String>| !has_only_names || received.count(&letters_of(it)) > 0;
-    let Some(description) = file.description.as_ref().filter(is_expected) else {
-        return item(
-            &file.name.span,
-            if is_named { ProofStatus::Delivered } else { ProofStatus::Missing },
-        );
+    let by_name_alone = || {
+        item(&file.name.span, if is_named { ProofStatus::Delivered } else { ProofStatus::Missing })
     };
-
+    let Some(description) = &file.description else { return by_name_alone() };
     let letters = letters_of(description);
-    let start = &letters[..letters.floor_char_boundary(START_OF_DESCRIPTION)];
-    // Two skills may share a description, so it counts only where it follows the name.
-    let with_name =
-        |glue: &str| received.count(&format!("{}{glue}{letters}", letters_of(&file.name)));
-    if received.count(&letters) > 0
-        && received.exact.contains(file.name.rsplit('/').next().unwrap_or_default())
-    {
-        // Instructions often have a list of their own.
-        let is_doubled = (with_name("") > 1 || with_name("namedescription") > 1)
-            && !own.iter().flat_map(|it| &it.lines).any(|line| line.letters.contains(&letters));
+    let is_described = received.count(&letters) > 0;
+    if !is_described && matches!(expected, ListedDescription::Optional) {
+        return by_name_alone();
+    }
+
+    // Clients differ in how they write the folders of a name, so only its last part must be there.
+    let last_part = file.name.rsplit('/').next().unwrap_or_default();
+    if is_described && received.exact.contains(last_part) {
+        let is_doubled = is_listed_twice(&file.name, &letters, own, received);
         let status = if is_doubled { ProofStatus::Doubled } else { ProofStatus::Delivered };
         ProvenItem { tokens: Some(tokens::count(description)), ..item(&description.span, status) }
     } else if is_named {
-        let how =
+        let start = &letters[..letters.floor_char_boundary(START_OF_DESCRIPTION)];
+        let part =
             if received.count(start) > 0 { "the start of its description" } else { "its name" };
-        item(&description.span, ProofStatus::Cut).because(format!("only {how} arrived"))
+        item(&description.span, ProofStatus::Cut).because(format!("only {part} arrived"))
     } else {
         item(&file.name.span, ProofStatus::Missing)
     }
 }
 
-/// Something that by its binding the client ignores, but that it has sent. Lines that are also in
-/// the `own` files say nothing.
+/// `description` must have been through [`letters_of`].
+fn is_listed_twice(
+    name: &str,
+    description: &str,
+    own: &[&ExpectedFile],
+    received: &ReceivedText,
+) -> bool {
+    // Two skills may share a description, so it counts only where it follows the name.
+    let name = letters_of(name);
+    let arrived_twice = NAME_SEPARATORS
+        .iter()
+        .any(|separator| received.count(&format!("{name}{separator}{description}")) > 1);
+    // Instructions often have a list of the skills too, which is not the client's doing.
+    arrived_twice && !own.iter().any(|file| file.mentions(description))
+}
+
+/// Looks for another client's file, which by its binding this client ignores. There is a result
+/// only if the client has sent it after all.
 pub fn of_unexpected(
     file: &ExpectedFile,
     own: &[&ExpectedFile],
     received: &ReceivedText,
 ) -> Vec<ProvenItem> {
-    let is_own_line = |line: &ExpectedLine| {
-        own.iter().flat_map(|it| &it.lines).any(|it| it.letters == line.letters)
-    };
-    let description = file.description.as_ref().map(|it| letters_of(it)).unwrap_or_default();
-    let has_same_entry = |other: &&ExpectedFile| {
-        (other.name == file.name && other.trigger != LoadTrigger::Always)
-            || other.description.as_ref().is_some_and(|it| letters_of(it) == description)
-            || other.lines.iter().any(|line| line.letters.contains(&description))
-    };
     let mut items = match file.kind {
         ProvenKind::Instructions | ProvenKind::Rule => {
-            let mut telling =
-                file.lines.iter().filter(|line| line.is_distinctive() && !is_own_line(line));
-            if telling.any(|line| received.count(&line.letters) > 0) {
-                of_text(file, received)
-            } else {
-                Vec::new()
+            if !has_sent_foreign_line(file, own, received) {
+                return Vec::new();
             }
+            of_text(file, received)
         }
-        _ if own.iter().any(has_same_entry) => Vec::new(),
-        _ => vec![of_listing(file, own, received, false)],
+        _ => {
+            if !has_unique_entry(file, own) {
+                return Vec::new();
+            }
+            vec![of_listing(file, own, received, ListedDescription::Required)]
+        }
     };
-    items.retain(|item| item.tokens.is_some() && item.status != ProofStatus::Cut);
+    items.retain(|item| matches!(item.status, ProofStatus::Delivered | ProofStatus::Doubled));
     items
+}
+
+/// Whether a line of `file` has arrived that none of the client's `own` files has too.
+fn has_sent_foreign_line(
+    file: &ExpectedFile,
+    own: &[&ExpectedFile],
+    received: &ReceivedText,
+) -> bool {
+    let is_own = |line: &ExpectedLine| {
+        own.iter().flat_map(|file| &file.lines).any(|own| own.letters == line.letters)
+    };
+    let mut foreign = file.lines.iter().filter(|line| line.is_distinctive() && !is_own(line));
+    foreign.any(|line| received.count(&line.letters) > 0)
+}
+
+/// Whether the entry for `file` could be told from all that the client's `own` files send.
+fn has_unique_entry(file: &ExpectedFile, own: &[&ExpectedFile]) -> bool {
+    let Some(description) = &file.description else { return false };
+    let description = letters_of(description);
+    !own.iter().any(|other| {
+        let has_same_name = other.name == file.name && other.trigger != LoadTrigger::Always;
+        has_same_name
+            || other.description.as_ref().is_some_and(|it| letters_of(it) == description)
+            || other.mentions(&description)
+    })
 }
 
 /// A server has arrived if the model was offered one of its tools.

@@ -210,6 +210,11 @@ impl ExpectedFile {
     pub fn row_name<'a>(&'a self, source: &'a RelPath) -> &'a str {
         if self.kind == ProvenKind::Instructions { source.as_str() } else { &self.name }
     }
+
+    /// Whether one of its lines holds `letters`, which must have been through [`letters_of`].
+    pub fn mentions(&self, letters: &str) -> bool {
+        self.lines.iter().any(|line| line.letters.contains(letters))
+    }
 }
 
 impl ExpectedLine {

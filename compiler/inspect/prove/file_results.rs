@@ -1,7 +1,7 @@
 //! Gives each expected file its results, from the request in which it should have arrived.
 
 use super::conversation::{Conversation, MockedClient};
-use super::delivery;
+use super::delivery::{self, ListedDescription};
 use super::expected::{ExpectedFile, LoadTrigger};
 use super::options::ProveOptions;
 use super::report::{ProofStatus, ProvenItem, ProvenKind};
@@ -20,6 +20,11 @@ pub fn judge(
     mocked: &MockedClient<'_>,
 ) -> Vec<ProvenItem> {
     let own: Vec<_> = files.iter().filter(|file| file.trigger != LoadTrigger::Never).collect();
+    let description = if mocked.client.binding.client.omits_descriptions {
+        ListedDescription::Optional
+    } else {
+        ListedDescription::Required
+    };
     let mut commands = UnlistedCommands { subject, options, mocked, already_run: 0 };
     let mut results: Vec<ProvenItem> = Vec::new();
     for file in files {
@@ -28,10 +33,7 @@ pub fn judge(
                 delivery::of_rule(file, &talk.first, &talk.first)
             }
             LoadTrigger::Always => delivery::of_text(file, &talk.first),
-            LoadTrigger::Listed => {
-                let has_only_names = mocked.client.binding.client.omits_descriptions;
-                vec![delivery::of_listing(file, &own, &talk.first, has_only_names)]
-            }
+            LoadTrigger::Listed => vec![delivery::of_listing(file, &own, &talk.first, description)],
             LoadTrigger::Read(_) => delivery::of_rule(file, &talk.first, &talk.last),
             LoadTrigger::Command(name) => commands.run_and_judge(file, name),
             LoadTrigger::OutOfReach(why) => vec![not_tried(file, why)],
