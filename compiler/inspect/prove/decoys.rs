@@ -43,10 +43,10 @@ pub enum Decoy {
 pub struct DecoyCall {
     pub tool: DecoyTool,
     pub reply: ScriptedReply,
-    sign: DecoySign,
+    pub sign: DecoySign,
 }
 
-enum DecoySign {
+pub enum DecoySign {
     /// The stub of the command has left this mark.
     Mark(StubMark),
     /// This text has reached the model.

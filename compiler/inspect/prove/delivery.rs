@@ -230,3 +230,111 @@ pub fn of_server(server: &AskedServer, received: &ReceivedText) -> ProvenItem {
         sent.contains(&server_tool(&server.name)) || prefixes.iter().any(|it| sent.contains(it));
     item(if is_there { ProofStatus::Delivered } else { ProofStatus::Missing })
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::diagnostic::Span;
+    use crate::text::lines;
+    use crate::text::yaml::Spanned;
+
+    const DESCRIPTION: &str = "Ships a release to the users, once all of the tests have passed.";
+
+    fn numbered(count: usize) -> String {
+        (0..count).map(|number| format!("Rule {number:02} is to keep commits small.\n")).collect()
+    }
+
+    fn instructions(text: &str) -> ExpectedFile {
+        let source = RelPath::fixed("style.md");
+        let line = |(start, text): (usize, &str)| ExpectedLine {
+            text: text.into(),
+            letters: letters_of(text),
+            span: Span::new(&source, start..start + text.len()),
+        };
+        ExpectedFile {
+            path: RelPath::fixed("AGENTS.md"),
+            kind: ProvenKind::Instructions,
+            name: Spanned::default(),
+            description: None,
+            lines: lines(text).map(line).collect(),
+            trigger: LoadTrigger::Always,
+            predicted: ProofStatus::Delivered,
+        }
+    }
+
+    fn skill() -> ExpectedFile {
+        ExpectedFile {
+            kind: ProvenKind::Skill,
+            name: Spanned::new("ship".into(), &Span::default()),
+            description: Some(Spanned::new(DESCRIPTION.into(), &Span::default())),
+            trigger: LoadTrigger::Listed,
+            ..instructions("")
+        }
+    }
+
+    fn received(text: &str) -> ReceivedText {
+        ReceivedText::of(&json!({"system": text}))
+    }
+
+    fn statuses(items: &[ProvenItem]) -> Vec<ProofStatus> {
+        items.iter().map(|item| item.status).collect()
+    }
+
+    #[test]
+    fn a_text_is_judged_by_the_share_of_its_lines_that_arrived() {
+        let file = instructions(&numbered(20));
+        for (sent, status) in [
+            (numbered(20).replace(' ', "\n  "), ProofStatus::Delivered),
+            (numbered(19), ProofStatus::Cut),
+            (numbered(2), ProofStatus::Cut),
+            (numbered(1), ProofStatus::Missing),
+            (numbered(20) + &numbered(10), ProofStatus::Delivered),
+            (numbered(20) + &numbered(11), ProofStatus::Doubled),
+        ] {
+            assert_eq!(statuses(&of_text(&file, &received(&sent))), [status], "{sent}");
+        }
+    }
+
+    #[test]
+    fn a_cut_is_reported_at_the_first_line_that_was_lost() {
+        let items = of_text(&instructions(&numbered(5)), &received(&numbered(3)));
+        assert_eq!(items[0].span.start(), numbered(3).len());
+    }
+
+    #[test]
+    fn lines_that_the_file_itself_repeats_are_not_doubled() {
+        let text = numbered(2).repeat(2);
+        let items = of_text(&instructions(&text), &received(&text));
+        assert_eq!(statuses(&items), [ProofStatus::Delivered]);
+    }
+
+    #[test]
+    fn an_entry_in_the_listing_needs_its_name_and_its_description() {
+        let entry = format!("- ship: {DESCRIPTION}\n");
+        let tagged = format!("<name>ship</name><description>{DESCRIPTION}</description>");
+        for (sent, expected, status) in [
+            (entry.clone(), ListedDescription::Required, ProofStatus::Delivered),
+            (entry.repeat(2), ListedDescription::Required, ProofStatus::Doubled),
+            (tagged.repeat(2), ListedDescription::Required, ProofStatus::Doubled),
+            ("- ship\n".into(), ListedDescription::Required, ProofStatus::Cut),
+            ("- ship\n".into(), ListedDescription::Optional, ProofStatus::Delivered),
+            ("We ship daily.".into(), ListedDescription::Optional, ProofStatus::Missing),
+        ] {
+            assert_eq!(
+                of_listing(&skill(), &[], &received(&sent), expected).status,
+                status,
+                "{sent}"
+            );
+        }
+    }
+
+    #[test]
+    fn another_clients_file_has_arrived_only_if_no_own_file_explains_it() {
+        let other = instructions(&numbered(3));
+        let sent = received(&numbered(3));
+        assert_eq!(statuses(&of_unexpected(&other, &[], &sent)), [ProofStatus::Delivered]);
+        assert!(of_unexpected(&other, &[&instructions(&numbered(3))], &sent).is_empty());
+    }
+}

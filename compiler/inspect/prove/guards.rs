@@ -120,3 +120,44 @@ fn untried_hook(hook: &AskedHook) -> ProvenItem {
     let name = format!("{} {first_line:.SHOWN_CHARACTERS$}", hook.event);
     ProvenItem::new(ProvenKind::Hook, name, &hook.command.span, ProofStatus::NotTried)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::inspect::prove::decoys::DecoySign;
+    use crate::inspect::prove::wire::ScriptedReply;
+
+    fn read_of(secret: &str) -> DecoyCall {
+        let sign = DecoySign::Secret(secret.into());
+        DecoyCall { tool: DecoyTool::Read, reply: ScriptedReply::default(), sign }
+    }
+
+    /// Judges three rules. The first has no call, and so takes no place in the script.
+    fn statuses(answered: usize, received: &str) -> Vec<ProofStatus> {
+        let decoys = [
+            Decoy::Impossible("no call"),
+            Decoy::Call(read_of("one")),
+            Decoy::Call(read_of("two")),
+        ];
+        let guard = |decoy| TriedGuard {
+            item: untried_rule(&Spanned::default()),
+            decoy,
+            broken_mark: None,
+        };
+        let trial =
+            GuardTrial { controls: vec![read_of("control")], guards: decoys.map(guard).into() };
+
+        let scratch = tempfile::tempdir().unwrap();
+        let stubs = StubFolder::new(scratch.path()).unwrap();
+        trial.judge(&stubs, answered, received).iter().map(|item| item.status).collect()
+    }
+
+    #[test]
+    fn a_guard_holds_only_if_its_call_was_made_and_the_control_went_through() {
+        use ProofStatus::{Failed, Held, NotTried};
+        assert_eq!(statuses(3, "control"), [NotTried, Held, Held]);
+        assert_eq!(statuses(3, "control two"), [NotTried, Held, Failed]);
+        assert_eq!(statuses(2, "control"), [NotTried, Held, NotTried]);
+        assert_eq!(statuses(3, "one"), [NotTried, Failed, NotTried]);
+    }
+}
