@@ -60,11 +60,11 @@ pub(super) fn run(args: &ProveArgs, context: &CommandContext) -> CommandStatus {
     let status = Report::new(Some(&session.project.tree), diagnostics).finish(format, &proof);
     match args.format {
         ProveFormat::Text => {
-            let ProofTable { header, rows } = proof.table();
+            let ProofTable { header, rows } = ProofTable::of(&proof);
             print::table_of_rows(&Vec::from_iter(header.iter().map(String::as_str)), &rows);
             print::line("Numbers are tokens that the model received.");
         }
-        ProveFormat::Markdown => print::raw(&proof.table().to_markdown()),
+        ProveFormat::Markdown => print::raw(&ProofTable::of(&proof).to_markdown()),
         ProveFormat::Json => {}
     }
     status

@@ -25,6 +25,7 @@ mod scratch;
 mod stub_server;
 mod stubs;
 mod subject;
+mod table;
 mod trial;
 mod wire;
 
@@ -34,9 +35,10 @@ use crate::files::parallel;
 use crate::source::target::Target;
 pub use options::ProveOptions;
 pub use probe::probe;
-pub use report::{ClientProof, Proof, ProofTable};
+pub use report::{ClientProof, Proof};
 pub use stub_server::serve_stub;
 use subject::ProofSubject;
+pub use table::ProofTable;
 
 /// With no kf.yaml and no target named, nobody has asked for a client that is not installed.
 pub fn targets_to_prove(session: &Session, are_named: bool) -> Vec<&Target> {

@@ -1,6 +1,5 @@
-//! What was proven of each client, as data, as diagnostics and as one table.
+//! What was proven of each client, as data and as diagnostics.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
@@ -67,12 +66,6 @@ pub enum ProofStatus {
     Held,
     Failed,
     NotTried,
-}
-
-/// A column for each client, and a row for each thing. It holds no time and no scratch path.
-pub struct ProofTable {
-    pub header: Vec<String>,
-    pub rows: Vec<Vec<String>>,
 }
 
 impl ProvenItem {
@@ -156,55 +149,6 @@ impl ClientProof {
             }
         }
         found.into_iter().map(|found| found.for_target(&self.target)).collect()
-    }
-}
-
-impl Proof {
-    pub fn table(&self) -> ProofTable {
-        let mut rows: BTreeMap<_, Vec<String>> = BTreeMap::new();
-        for (column, client) in self.clients.iter().enumerate() {
-            for item in &client.results {
-                let blank = self
-                    .clients
-                    .iter()
-                    .map(|it| if it.not_run.is_some() { "not run" } else { "-" }.into());
-                let row = rows.entry((item.kind, &item.name)).or_insert_with(|| blank.collect());
-                let tokens = item.tokens.map(|tokens| format!(" {tokens}")).unwrap_or_default();
-                row[column] = format!("{}{tokens}", item.status);
-            }
-        }
-
-        let mut header = vec!["kind".to_owned(), "name".to_owned()];
-        header.extend(self.clients.iter().map(|client| client.target.clone()));
-        let mut versions = vec!["version".to_owned(), String::new()];
-        versions.extend(self.clients.iter().map(|client| match &client.not_run {
-            Some(_) => "not run".into(),
-            None => client.version.clone().unwrap_or("?".into()),
-        }));
-        let rows = rows
-            .into_iter()
-            .map(|((kind, name), cells)| [vec![kind.to_string(), name.clone()], cells].concat());
-        ProofTable { header, rows: [versions].into_iter().chain(rows).collect() }
-    }
-}
-
-impl ProofTable {
-    pub fn to_markdown(&self) -> String {
-        let line = |cells: &[String]| {
-            let escaped = |c: char| {
-                if c.is_ascii_punctuation() && !"./-:,?".contains(c) {
-                    format!("\\{c}")
-                } else {
-                    c.into()
-                }
-            };
-            let cells = cells
-                .iter()
-                .map(|cell| cell.replace('\n', " ").chars().map(escaped).collect::<String>());
-            format!("| {} |\n", Vec::from_iter(cells).join(" | "))
-        };
-        let rule = format!("|{}\n", "---|".repeat(self.header.len()));
-        line(&self.header) + &rule + &String::from_iter(self.rows.iter().map(|row| line(row)))
     }
 }
 
