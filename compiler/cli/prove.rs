@@ -21,7 +21,8 @@ pub struct ProveArgs {
     #[arg(long)]
     run_hooks: bool,
     /// How long a client may take
-    #[arg(long, value_name = "SECONDS", default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "SECONDS", default_value_t = 120)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
@@ -44,7 +45,7 @@ pub(super) fn run(args: &ProveArgs, context: &CommandContext) -> CommandStatus {
         Ok(session) => session,
         Err(diagnostics) => return context.fail(diagnostics, format),
     };
-    let targets = prove::targets_to_prove(&session, !args.targets.is_empty());
+    let targets = prove::targets_to_prove(&session, &request);
     let clients = counted(targets.len(), "client");
     print::note(format_args!("Running {clients} against a mock model..."));
 

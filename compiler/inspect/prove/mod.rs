@@ -1,6 +1,7 @@
-//! `kfc prove`: runs the real clients against a mock model, and reports what arrives and what holds.
+//! `kfc prove`: runs the real clients against a mock model, and reports what arrives at the model
+//! and which guards hold. `trial.rs` has the steps for one client.
 //!
-//! It never takes a verdict from a binding, never changes the project or the home folder, and never
+//! It never takes a result from a binding, never changes the project or the home folder, and never
 //! runs the project's own hooks or servers unless it is asked to.
 
 mod agent_files;
@@ -32,7 +33,7 @@ mod wire;
 use crate::diagnostic::{Diagnostics, rules};
 use crate::engine::Session;
 use crate::files::parallel;
-use crate::source::target::Target;
+use crate::source::target::{LoadRequest, Target};
 pub use options::ProveOptions;
 pub use probe::probe;
 pub use report::{ClientProof, Proof};
@@ -40,13 +41,18 @@ pub use stub_server::serve_stub;
 use subject::ProofSubject;
 pub use table::ProofTable;
 
-/// With no kf.yaml and no target named, nobody has asked for a client that is not installed.
-pub fn targets_to_prove(session: &Session, are_named: bool) -> Vec<&Target> {
-    let is_installed = |target: &Target| {
-        target.binding.client.program.as_ref().is_some_and(|name| which::which(name).is_ok())
-    };
-    let wanted = session.project.targets.iter().filter(|target| target.wanted);
-    wanted.filter(|target| are_named || !session.is_implied() || is_installed(target)).collect()
+/// `request` is the one with which `session` was opened.
+pub fn targets_to_prove<'s>(session: &'s Session, request: &LoadRequest) -> Vec<&'s Target> {
+    let mut targets: Vec<_> = session.project.targets.iter().filter(|it| it.wanted).collect();
+    // With no kf.yaml and no target named, nobody has asked for a client that is not installed.
+    if session.is_implied() && request.targets.is_empty() {
+        targets.retain(|target| is_installed(target));
+    }
+    targets
+}
+
+fn is_installed(target: &Target) -> bool {
+    target.binding.client.program.as_ref().is_some_and(|name| which::which(name).is_ok())
 }
 
 /// `session` must have been opened for tracing. `on_done` is told of each client as it ends.
@@ -66,10 +72,10 @@ pub fn prove(
 
     let mut diagnostics: Diagnostics = clients.iter().flat_map(ClientProof::diagnostics).collect();
     if clients.iter().all(|client| client.not_run.is_some()) {
-        let error = rules::NOT_RUN.says("no client ran, so nothing has been proven");
-        diagnostics.extend(
-            Diagnostics::from(error.hint("install one, and put it on the PATH")).deny_warnings(),
-        );
+        let message = "no client ran, so nothing has been proven";
+        let warning = rules::NOT_RUN.says(message).hint("install one, and put it on the PATH");
+        // One client that is not run is a warning, but a proof of nothing must not pass.
+        diagnostics.extend(Diagnostics::from(warning).deny_warnings());
     }
     Ok(Proof { clients, diagnostics })
 }

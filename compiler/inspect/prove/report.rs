@@ -19,13 +19,14 @@ pub struct ClientProof {
     #[serde(skip)]
     pub title: String,
     pub version: Option<String>,
-    /// Why nothing is known of it.
+    /// Why the client was not run, or did not finish. It then has no results.
     pub not_run: Option<String>,
     /// Why it ran outside the sandbox, and so had no guard tried.
     pub not_isolated: Option<String>,
     pub results: Vec<ProvenItem>,
 }
 
+/// The result for one source, server or guard in one client.
 #[derive(Serialize)]
 pub struct ProvenItem {
     pub kind: ProvenKind,
@@ -36,10 +37,10 @@ pub struct ProvenItem {
     pub span: Span,
     #[serde(flatten)]
     pub location: Option<Location>,
-    /// Of what the model received of it.
+    /// The size of the part that the model received.
     pub tokens: Option<usize>,
     pub detail: Option<String>,
-    /// What the binding says, if that is something else.
+    /// The status that the binding predicts, if it is not the one that was found.
     pub predicted: Option<ProofStatus>,
 }
 
@@ -66,6 +67,15 @@ pub enum ProofStatus {
     Held,
     Failed,
     NotTried,
+}
+
+impl ProofStatus {
+    fn is_loss(self) -> bool {
+        match self {
+            Self::Cut | Self::Doubled | Self::Missing | Self::Failed => true,
+            Self::Delivered | Self::Held | Self::NotTried => false,
+        }
+    }
 }
 
 impl ProvenItem {
@@ -96,7 +106,8 @@ impl ProvenItem {
         Self { detail: Some(detail.into()), ..self }
     }
 
-    fn diagnostic(&self, client: &str) -> Option<Diagnostic> {
+    /// `None` unless it is a loss. `client` is the title of the client.
+    fn loss(&self, client: &str) -> Option<Diagnostic> {
         let what = format!("the {} `{}`", self.kind, self.name);
         let message = match self.status {
             ProofStatus::Missing => format!("{client} did not send {what}"),
@@ -119,11 +130,19 @@ impl ProvenItem {
             .because(format!("{client} {} {}", self.kind, self.status));
         Some(Diagnostic { hint: self.detail.clone(), ..error })
     }
+
+    fn difference_from_binding(&self, client: &str) -> Option<Diagnostic> {
+        let Self { name, status, span, .. } = self;
+        let predicted = self.predicted?;
+        let message =
+            format!("`{name}` is {status} in {client}, though its binding says {predicted}");
+        Some(rules::BINDING_DIFFERS.says(message).at(span).because(client))
+    }
 }
 
 impl ClientProof {
     pub fn losses(&self) -> usize {
-        self.results.iter().filter(|item| item.diagnostic(&self.title).is_some()).count()
+        self.results.iter().filter(|item| item.status.is_loss()).count()
     }
 
     pub(super) fn diagnostics(&self) -> Vec<Diagnostic> {
@@ -132,21 +151,12 @@ impl ClientProof {
         if let Some(why) = &self.not_run {
             found.push(rules::NOT_RUN.says(format!("{title} was not run: {why}")));
         } else if let Some(why) = &self.not_isolated {
-            found.push(
-                rules::NOT_RUN.says(format!("there is no sandbox, so no guard was tried: {why}")),
-            );
+            let message = format!("there is no sandbox, so no guard was tried: {why}");
+            found.push(rules::NOT_RUN.says(message));
         }
         for item in &self.results {
-            found.extend(item.diagnostic(title));
-            if let Some(predicted) = item.predicted {
-                let message = format!(
-                    "`{}` is {} in {title}, though its binding says {predicted}",
-                    item.name, item.status
-                );
-                found.push(
-                    rules::BINDING_DIFFERS.says(message).at(&item.span).because(title.as_str()),
-                );
-            }
+            found.extend(item.loss(title));
+            found.extend(item.difference_from_binding(title));
         }
         found.into_iter().map(|found| found.for_target(&self.target)).collect()
     }
