@@ -9,7 +9,7 @@ use super::subject::ProofSubject;
 use crate::diagnostic::{Diagnostics, Span};
 use crate::files::encoding::SavedStyle;
 use crate::files::{RelPath, TreeEntry};
-use crate::inspect::context::{ClientContext, LoadedFile};
+use crate::inspect::context::{ClientContext, DuplicateText, LoadedFile};
 use crate::source::binding::Launch;
 use crate::source::discover::{ModuleFile, SKILL_FILE, SourceInPlace, without_extension};
 use crate::source::module::{self, Kind, Module, Role, items};
@@ -19,7 +19,10 @@ use crate::text::{lines, markdown};
 
 /// Shorter lines, such as headings, are also in a client's own prompt.
 const FEWEST_LETTERS: usize = 16;
+/// The name of the files that the model reads in order to set off a rule.
 const TOUCHED_NAME: &str = "kfc-touched";
+/// The signs of an import, a placeholder, a comment or a shell line, which a client may replace.
+const REPLACED_SYNTAX: [&str; 6] = ["@", "$", "{{", "<!--", "!`", "!{"];
 
 /// One file that a client reads.
 pub struct ExpectedFile {
@@ -27,9 +30,10 @@ pub struct ExpectedFile {
     pub kind: ProvenKind,
     pub name: Spanned<String>,
     pub description: Option<Spanned<String>>,
-    /// Those by which it can be recognised.
+    /// The lines of its body that should arrive with their letters unchanged.
     pub lines: Vec<ExpectedLine>,
     pub trigger: LoadTrigger,
+    /// The status that it should have, going by the client's binding.
     pub predicted: ProofStatus,
 }
 
@@ -42,18 +46,21 @@ pub struct ExpectedLine {
 /// When a client sends a file, or its description.
 #[derive(PartialEq, Eq)]
 pub enum LoadTrigger {
+    /// Whole, in every request.
     Always,
+    /// By name and description, in every request.
     Listed,
     /// When the model reads this file.
     Read(RelPath),
     /// When the user runs the command of this name.
     Command(String),
-    /// For the reason given, kfc cannot make it.
+    /// kfc cannot make the client send it, for this reason.
     OutOfReach(&'static str),
     /// It is another client's, and by the binding this one ignores it.
     Never,
 }
 
+/// The target's own files, and then those that only other clients should load.
 pub fn files_for(
     subject: &ProofSubject<'_>,
     target: &Target,
@@ -63,19 +70,21 @@ pub fn files_for(
         return Vec::new();
     };
     let reader = ExpectationReader { subject, context, launch };
-    let own = context.always.iter().map(|file| (file, Some(LoadTrigger::Always)));
+    let always = context.always.iter().map(|file| (file, Some(LoadTrigger::Always)));
     let listed = context.listed.iter().map(|file| (file, Some(LoadTrigger::Listed)));
     let on_demand = context.on_demand.iter().map(|file| (file, None));
-    let others = subject.contexts.iter().flat_map(|other| other.always.iter().chain(&other.listed));
-    let all = own
-        .chain(listed)
-        .chain(on_demand)
-        .chain(others.map(|file| (file, Some(LoadTrigger::Never))));
+    let of_any_client = subject.contexts.iter().flat_map(|it| it.always.iter().chain(&it.listed));
+    let foreign = of_any_client.map(|file| (file, Some(LoadTrigger::Never)));
 
+    // A file may be in several of these lists, and the first of them counts.
     let mut seen = BTreeSet::new();
-    all.filter(|(file, _)| seen.insert(&file.path))
-        .filter_map(|(file, trigger)| reader.read(file, trigger))
-        .collect()
+    let mut files = Vec::new();
+    for (file, trigger) in always.chain(listed).chain(on_demand).chain(foreign) {
+        if seen.insert(&file.path) {
+            files.extend(reader.read(file, trigger));
+        }
+    }
+    files
 }
 
 struct ExpectationReader<'a> {
@@ -85,7 +94,8 @@ struct ExpectationReader<'a> {
 }
 
 impl ExpectationReader<'_> {
-    /// `None` for a file that no client sends by itself, such as a document.
+    /// `None` for a file that no client sends by itself, such as a document. With no
+    /// `trigger`, the file is loaded on demand, and its own keys say when.
     fn read(&self, file: &LoadedFile, trigger: Option<LoadTrigger>) -> Option<ExpectedFile> {
         let module = self.parse(file)?;
         let kind = match module.header.role.kind() {
@@ -100,30 +110,29 @@ impl ExpectationReader<'_> {
         let description =
             module.description().map(|it| Spanned::new(it.value.to_owned(), &it.span));
         let trigger = trigger.unwrap_or_else(|| self.trigger_on_demand(&module, &lines));
-
-        let context = self.context;
-        let predicted = if trigger == LoadTrigger::Never {
-            ProofStatus::Missing
-        } else if context.cut.iter().any(|cut| cut.path == file.path) {
-            ProofStatus::Cut
-        } else if trigger == LoadTrigger::Always
-            && (context.duplicates.iter())
-                .any(|it| it.paths.contains(&file.path) && 2 * it.tokens > file.tokens())
-        {
-            ProofStatus::Doubled
-        } else {
-            ProofStatus::Delivered
-        };
-        let name = Spanned::new(module.header.name.clone(), &module.header.span);
         Some(ExpectedFile {
             path: file.path.clone(),
             kind,
-            name,
+            name: Spanned::new(module.header.name.clone(), &module.header.span),
             description,
             lines,
+            predicted: self.predict(file, &trigger),
             trigger,
-            predicted,
         })
+    }
+
+    fn predict(&self, file: &LoadedFile, trigger: &LoadTrigger) -> ProofStatus {
+        let is_mostly_repeated = |duplicate: &DuplicateText| {
+            duplicate.paths.contains(&file.path) && duplicate.tokens > file.tokens() / 2
+        };
+        match trigger {
+            LoadTrigger::Never => ProofStatus::Missing,
+            _ if self.context.cut.iter().any(|cut| cut.path == file.path) => ProofStatus::Cut,
+            LoadTrigger::Always if self.context.duplicates.iter().any(is_mostly_repeated) => {
+                ProofStatus::Doubled
+            }
+            _ => ProofStatus::Delivered,
+        }
     }
 
     fn parse(&self, file: &LoadedFile) -> Option<Module> {
@@ -147,20 +156,18 @@ impl ExpectationReader<'_> {
         };
         let text = self.subject.text_of(path)?;
         // A file that kfc cannot parse is still looked for, and so is found to be missing.
-        Some(module::parse(
-            &source,
-            text,
-            SavedStyle::default(),
-            &|_| spot.clone(),
-            &mut Diagnostics::default(),
-        ))
+        let mut faults = Diagnostics::default();
+        Some(module::parse(&source, text, SavedStyle::default(), &|_| spot.clone(), &mut faults))
     }
 
     fn trigger_on_demand(&self, module: &Module, lines: &[ExpectedLine]) -> LoadTrigger {
         let header = &module.header;
-        // A client without path rules gets a file without their globs.
-        let of_source = (lines.first().filter(|_| header.role.kind() == Kind::Rule))
-            .and_then(|line| self.subject.globs.get(&line.span.file));
+        if let Some(globs) = self.globs_of_rule(module, lines) {
+            return match globs.iter().find_map(|glob| sample::path_for(glob, TOUCHED_NAME)) {
+                Some(path) => LoadTrigger::Read(path),
+                None => LoadTrigger::OutOfReach("kfc found no path that it applies to"),
+            };
+        }
         match header.role {
             Role::Instructions if self.launch.loads_nested_on_read => {
                 LoadTrigger::Read(header.place.child(TOUCHED_NAME))
@@ -168,35 +175,40 @@ impl ExpectationReader<'_> {
             Role::Instructions => {
                 LoadTrigger::OutOfReach("the client loads it only if it starts in that folder")
             }
-            _ if header.role == Role::PathRule || of_source.is_some() => {
-                let globs =
-                    module.keys.get("paths").map(items).or(of_source.cloned()).unwrap_or_default();
-                let path = globs.iter().find_map(|glob| sample::path_for(glob, TOUCHED_NAME));
-                path.map_or(
-                    LoadTrigger::OutOfReach("kfc found no path that it applies to"),
-                    LoadTrigger::Read,
-                )
-            }
             Role::Command | Role::Skill | Role::Mode => {
                 LoadTrigger::Command(header.name.replace('/', ":"))
             }
             _ => LoadTrigger::OutOfReach("the client sends it only if it is asked for"),
         }
     }
+
+    /// `None` unless the file is a path rule, or was compiled from one.
+    fn globs_of_rule(&self, module: &Module, lines: &[ExpectedLine]) -> Option<Vec<String>> {
+        let role = module.header.role;
+        if role.kind() != Kind::Rule {
+            return None;
+        }
+        // A client without path rules gets a file without the globs, which only its source has.
+        let of_source = lines.first().and_then(|line| self.subject.globs.get(&line.span.file));
+        if role != Role::PathRule && of_source.is_none() {
+            return None;
+        }
+        let own = module.keys.get("paths").map(items);
+        Some(own.or(of_source.cloned()).unwrap_or_default())
+    }
 }
 
-/// Without those that a client may rightly change: comments, imports and placeholders.
+/// Leaves out the lines that a client may rightly change or drop.
 fn lines_of(module: &Module) -> Vec<ExpectedLine> {
     let mut found = Vec::new();
     for text in module.body.texts() {
         let content = text.as_str();
         let comments = markdown::comment_blocks(content);
         for (start, line) in lines(content) {
-            let may_change =
-                ["@", "$", "{{", "<!--", "!`", "!{"].iter().any(|sign| line.contains(sign));
+            let may_change = REPLACED_SYNTAX.iter().any(|sign| line.contains(sign))
+                || comments.iter().any(|comment| comment.contains(&start));
             let letters = letters_of(line);
-            if !may_change && !letters.is_empty() && !comments.iter().any(|it| it.contains(&start))
-            {
+            if !may_change && !letters.is_empty() {
                 let span = text.span(start..start + line.trim_end().len());
                 found.push(ExpectedLine { text: line.into(), letters, span });
             }
@@ -218,6 +230,7 @@ impl ExpectedFile {
 }
 
 impl ExpectedLine {
+    /// Whether it is long enough that it would not be in a request by chance.
     pub fn is_distinctive(&self) -> bool {
         self.letters.len() >= FEWEST_LETTERS
     }

@@ -6,6 +6,7 @@ use serde_json::Value as Json;
 /// Clients indent, escape and re-wrap what they send, so only its letters and digits are compared.
 #[derive(Default)]
 pub struct ReceivedText {
+    /// Every string in the request, each followed by a line end.
     pub exact: String,
     letters: String,
 }
@@ -24,14 +25,17 @@ impl ReceivedText {
 
     /// Whether `name` stands as it would in a list, and not as a word of some sentence.
     pub fn lists(&self, name: &str) -> bool {
+        const BEFORE: [&str; 7] = ["- ", "<name>", "\"", "**", "\n", ", ", ": "];
+        const AFTER: [char; 7] = [':', '<', '"', '*', '\n', ',', '.'];
         self.exact.match_indices(name).any(|(start, _)| {
-            let (before, after) = (&self.exact[..start], &self.exact[start + name.len()..]);
-            ["- ", "<name>", "\"", "**", "\n", ", ", ": "].iter().any(|mark| before.ends_with(mark))
-                && after.starts_with([':', '<', '"', '*', '\n', ',', '.'])
+            let before = &self.exact[..start];
+            let after = &self.exact[start + name.len()..];
+            BEFORE.iter().any(|mark| before.ends_with(mark)) && after.starts_with(AFTER)
         })
     }
 }
 
+/// The letters and digits of `text`, without those that only spell an XML escape.
 pub fn letters_of(text: &str) -> String {
     const ESCAPES: [&str; 7] = ["&amp;", "&lt;", "&gt;", "&quot;", "&apos;", "&#39;", "&#x27;"];
     let mut text = ESCAPES.iter().fold(text.to_owned(), |text, escape| text.replace(escape, ""));

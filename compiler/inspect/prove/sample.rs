@@ -18,10 +18,14 @@ pub fn path_for(glob: &str, word: &str) -> Option<RelPath> {
                 path += word;
             }
             '?' => path.push('x'),
-            '{' | '[' => {
-                let (inside, after) = rest.split_once(if c == '{' { '}' } else { ']' })?;
-                let first = if c == '{' { inside.split(',').next()? } else { inside.get(..1)? };
-                return path_for(&format!("{path}{first}{after}"), word);
+            // The first choice is taken. It may hold wildcards of its own.
+            '{' => {
+                let (choices, after) = rest.split_once('}')?;
+                return path_for(&format!("{path}{}{after}", choices.split(',').next()?), word);
+            }
+            '[' => {
+                let (characters, after) = rest.split_once(']')?;
+                return path_for(&format!("{path}{}{after}", characters.get(..1)?), word);
             }
             _ => path.push(c),
         }
@@ -29,11 +33,15 @@ pub fn path_for(glob: &str, word: &str) -> Option<RelPath> {
     if path.ends_with('/') {
         path += word;
     }
-    // The path goes into a shell command for a client that has no tool to read with.
-    let path =
-        RelPath::new(&path).filter(|path| !path.is_root() && !path.as_str().contains('\''))?;
+    let path = RelPath::new(&path).filter(is_usable)?;
     let globs = FileGlobs::new(&[Spanned::new(glob.into(), &Span::default())]).ok()?;
-    (globs.names(&path) && path.parts().all(|part| part != ".git")).then_some(path)
+    globs.names(&path).then_some(path)
+}
+
+fn is_usable(path: &RelPath) -> bool {
+    // For a client that has no tool to read with, the path is quoted in a shell command.
+    let can_be_quoted = !path.as_str().contains('\'');
+    !path.is_root() && can_be_quoted && path.parts().all(|part| part != ".git")
 }
 
 #[cfg(test)]
