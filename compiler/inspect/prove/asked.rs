@@ -5,6 +5,7 @@ use serde_json::Value as Json;
 use crate::diagnostic::Span;
 use crate::files::RelPath;
 use crate::source::native::{SettingsItem, SettingsSection};
+use crate::source::settings::Settings;
 use crate::text::Text;
 use crate::text::yaml::Spanned;
 
@@ -17,7 +18,7 @@ pub struct AskedSettings {
 }
 
 pub struct AskedHook {
-    /// By Claude Code's name.
+    /// The name that Claude Code has for the event.
     pub event: String,
     pub matcher: Option<String>,
     pub command: Spanned<String>,
@@ -29,44 +30,67 @@ pub struct AskedServer {
 }
 
 impl AskedSettings {
-    pub fn add_item(&mut self, item: &SettingsItem, file: &Text, path: &RelPath) {
-        let located = |value: &str| {
-            let quoted = Json::from(value).to_string();
-            let start = file.as_str().find(&quoted).or_else(|| file.as_str().find(value));
-            Spanned::new(
-                value.to_owned(),
-                &start.map_or(Span::whole(path), |at| file.span(at..at + value.len())),
-            )
-        };
+    /// Adds the settings of kf.yaml or of a pack.
+    pub fn add_settings(&mut self, settings: &Settings) {
+        self.deny.extend(settings.permissions.deny.iter().cloned());
+        for (name, server) in &settings.mcp {
+            self.servers.push(AskedServer { name: name.clone(), is_remote: server.url.is_some() });
+        }
+        for (event, groups) in &settings.hooks {
+            for group in groups {
+                for hook in &group.hooks {
+                    let Some(command) = &hook.command else { continue };
+                    self.hooks.push(AskedHook {
+                        event: event.value.clone(),
+                        matcher: group.matcher.clone(),
+                        command: Spanned::new(command.clone(), &hook.span),
+                    });
+                }
+            }
+        }
+    }
+
+    /// Adds an item of a client's own settings file, which is at `path` and holds `text`.
+    pub fn add_item(&mut self, item: &SettingsItem, text: &Text, path: &RelPath) {
+        let located = |value: &str| Spanned::new(value.to_owned(), &span_of(value, text, path));
         let written = &item.written;
         match item.section {
             SettingsSection::Permissions if item.name == "deny" => {
-                self.deny.extend(written.as_str().map(located))
+                self.deny.extend(written.as_str().map(located));
             }
             SettingsSection::Permissions => {}
             SettingsSection::Servers => {
                 let is_off = written["enabled"] == false || written["disabled"] == true;
-                if !is_off && self.servers.iter().all(|server| *server.name != item.name) {
+                let is_known = self.servers.iter().any(|server| *server.name == item.name);
+                if !is_off && !is_known {
                     let is_remote = written.get("command").is_none();
                     self.servers.push(AskedServer { name: located(&item.name), is_remote });
                 }
             }
             SettingsSection::Hooks => {
-                let hooks = written["hooks"]
-                    .as_array()
-                    .map_or(std::slice::from_ref(written), Vec::as_slice);
-                for command in hooks
-                    .iter()
-                    .filter_map(|hook| hook["command"].as_str().or(hook["bash"].as_str()))
-                {
-                    let matcher = written["matcher"].as_str().map(Into::into);
+                for command in commands_in(written) {
                     self.hooks.push(AskedHook {
                         event: item.name.clone(),
-                        matcher,
+                        matcher: written["matcher"].as_str().map(Into::into),
                         command: located(command),
                     });
                 }
             }
         }
+    }
+}
+
+/// Some clients group their hooks under a matcher, and in others an entry is one hook.
+fn commands_in(entry: &Json) -> impl Iterator<Item = &str> {
+    let hooks = entry["hooks"].as_array().map_or(std::slice::from_ref(entry), Vec::as_slice);
+    hooks.iter().filter_map(|hook| hook["command"].as_str().or(hook["bash"].as_str()))
+}
+
+/// An item has no span, so its value is searched for: as a JSON string first, and then bare.
+fn span_of(value: &str, text: &Text, path: &RelPath) -> Span {
+    let quoted = Json::from(value).to_string();
+    match text.as_str().find(&quoted).or_else(|| text.as_str().find(value)) {
+        Some(start) => text.span(start..start + value.len()),
+        None => Span::whole(path),
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashSet;
 use serde_json::Value as Json;
 
-use super::asked::{AskedHook, AskedServer, AskedSettings};
+use super::asked::AskedSettings;
 use super::mark::StubMark;
 use crate::diagnostic::{Diagnostics, rules};
 use crate::engine::{Build, Compilation, Planned, Session};
@@ -15,10 +15,8 @@ use crate::source::binding::Launch;
 use crate::source::module::items;
 use crate::source::native::SettingsItem;
 use crate::source::project::Project;
-use crate::source::settings::Hook;
 use crate::source::target::Target;
 use crate::text::Text;
-use crate::text::yaml::Spanned;
 
 pub struct ProofSubject<'s> {
     pub project: &'s Project,
@@ -29,8 +27,8 @@ pub struct ProofSubject<'s> {
     /// The globs of each path rule, by its source.
     pub globs: BTreeMap<RelPath, Vec<String>>,
     /// The command of every hook that people have written.
-    pub hook_commands: BTreeSet<String>,
-    /// The keys that any client would run a program for, or reach another model by.
+    hook_commands: BTreeSet<String>,
+    /// The keys of settings that make some client run a program or use another provider.
     pub removed_keys: HashSet<String>,
 }
 
@@ -38,23 +36,19 @@ impl<'s> ProofSubject<'s> {
     /// Fails if the output is not what the sources give, since its lines could then not be traced.
     pub fn new(session: &'s Session, build: Option<&'s Build<'s>>) -> Result<Self, Diagnostics> {
         let project = &session.project;
-        if let Some(build) = build {
-            let Planned { plans, mut diagnostics } = build.make_plans();
-            if let Some(change) = plans.iter().flat_map(|plan| &plan.changes).next() {
-                let error = rules::STALE_OUTPUT.says(format!("{} is not up to date", change.path));
-                diagnostics.push(error.hint("run `kfc build` first"));
-            }
-            diagnostics.or_errors()?;
-        } else {
-            session.diagnostics().or_errors()?;
+        match build {
+            Some(build) => require_up_to_date(build)?,
+            None => session.diagnostics().or_errors()?,
         }
         let mut compilations = build.into_iter().flat_map(|build| &build.compilations);
 
+        // A build has reported any fault in the modules. Without one, that is for `kfc check`.
         let modules = session.modules(&mut Diagnostics::default());
         let globs = modules.iter().filter_map(|(file, module)| {
             Some((file.entry.path.clone(), items(module.keys.get("paths")?)))
         });
-        // A client also reads some of the other clients' files.
+        // A client also reads some of the other clients' files, so every client's keys are
+        // removed. A fault in a launch file is reported when its own client is to be run.
         let launches = (project.clients.all().iter())
             .filter_map(|binding| Launch::of(binding, &project.tree, &mut Diagnostics::default()));
         let mut subject = Self {
@@ -83,14 +77,18 @@ impl<'s> ProofSubject<'s> {
         Text::read_plain(tree, &real).ok()
     }
 
-    /// A file that kfc makes from a template of its own, such as a plugin that calls it.
+    /// The bytes of a file that kfc makes from a built-in template, such as a plugin that calls it.
+    /// `None` for any other file, since that may hold the project's own code.
     pub fn own_program(&self, path: &RelPath) -> Option<Vec<u8>> {
         let compilation = self.compilation?;
-        let artifact =
-            compilation.artifact(path).filter(|it| it.kind.is_none() && !it.is_copy())?;
+        let artifact = compilation.artifact(path)?;
+        let is_from_template = artifact.kind.is_none() && !artifact.is_copy();
         let mut targets = compilation.layout.members(artifact.targets);
         let is_built_in = targets.all(|it| self.project.tree.is_mounted(&it.binding.span.file));
-        Some(compilation.bytes(artifact).ok().filter(|_| is_built_in)?.into_owned())
+        if !is_from_template || !is_built_in {
+            return None;
+        }
+        Some(compilation.bytes(artifact).ok()?.into_owned())
     }
 
     /// Whether a hook's line is one that kfc has made up, to call itself.
@@ -103,52 +101,51 @@ impl<'s> ProofSubject<'s> {
     }
 
     /// The mark of the project's hook that `line` runs, however a client's file quotes or wraps it.
+    /// If the line holds the commands of several hooks, the longest counts.
     pub fn mark_of_hook(&self, line: &str) -> Option<StubMark> {
-        let plain = |text: &str| text.replace(['"', '\'', '{', '}'], "");
-        let line = plain(line);
-        let commands = self.hook_commands.iter().map(|command| plain(command)).enumerate();
-        let within = commands.filter(|(_, command)| {
-            // `true` is in many a line, and so counts only as a whole one.
-            line == *command || (command.contains(['/', ' ']) && line.contains(command.as_str()))
-        });
-        let (position, _) = within.max_by_key(|(_, command)| command.len())?;
+        let line = without_quoting(line);
+        let commands = self.hook_commands.iter().map(|command| without_quoting(command));
+        let matching = commands.enumerate().filter(|(_, command)| runs(&line, command));
+        let (position, _) = matching.max_by_key(|(_, command)| command.len())?;
         Some(StubMark::of_hook(position))
     }
 
-    /// With kf.yaml, every client is to have every source's settings. Without, only its own.
+    /// With kf.yaml, every client should have the settings of every source. Without it, a client
+    /// should have only those in its own files.
     pub fn settings_of(&self, target: &Target) -> AskedSettings {
         let mut asked = AskedSettings::default();
         for settings in self.project.settings_for(target) {
-            asked.deny.extend(settings.permissions.deny.iter().cloned());
-            for (name, server) in &settings.mcp {
-                asked
-                    .servers
-                    .push(AskedServer { name: name.clone(), is_remote: server.url.is_some() });
-            }
-            for (event, groups) in &settings.hooks {
-                for group in groups {
-                    let hook = |hook: &Spanned<Hook>| {
-                        let command = Spanned::new(hook.command.clone()?, &hook.span);
-                        Some(AskedHook {
-                            event: event.value.clone(),
-                            matcher: group.matcher.clone(),
-                            command,
-                        })
-                    };
-                    asked.hooks.extend(group.hooks.iter().filter_map(hook));
-                }
-            }
+            asked.add_settings(settings);
         }
 
+        let is_shared = |item: &SettingsItem| self.compilation.is_some() && item.plain.is_some();
         for file in &self.project.in_place.settings {
             let is_own = target.binding.all_settings_files().any(|path| *path == file.path);
+            // The text only gives each item its line. Without it, a result names the whole file.
             let text = Text::read_plain(&self.project.tree, &file.path).unwrap_or_default();
-            let is_shared =
-                |item: &SettingsItem| self.compilation.is_some() && item.plain.is_some();
             for item in file.items.iter().filter(|item| is_own || is_shared(item)) {
                 asked.add_item(item, &text, &file.path);
             }
         }
         asked
     }
+}
+
+fn require_up_to_date(build: &Build<'_>) -> Result<(), Diagnostics> {
+    let Planned { plans, mut diagnostics } = build.make_plans();
+    if let Some(change) = plans.iter().flat_map(|plan| &plan.changes).next() {
+        let error = rules::STALE_OUTPUT.says(format!("{} is not up to date", change.path));
+        diagnostics.push(error.hint("run `kfc build` first"));
+    }
+    diagnostics.or_errors()
+}
+
+fn without_quoting(command: &str) -> String {
+    command.replace(['"', '\'', '{', '}'], "")
+}
+
+fn runs(line: &str, command: &str) -> bool {
+    // A single word such as `true` is part of many lines, so it must be the whole line.
+    let is_one_word = !command.contains(['/', ' ']);
+    if is_one_word { line == command } else { line.contains(command) }
 }
