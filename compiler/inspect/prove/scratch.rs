@@ -6,20 +6,20 @@ use std::{fs, io};
 use tempfile::TempDir;
 
 use super::agent_files::{agent_files, is_inert};
-use super::subject::ProofSubject;
+use super::disarm::Disarmer;
+use super::options::ProveOptions;
+use super::stubs::StubFolder;
+use super::subject::{ProofSubject, real_path};
 use crate::files::atomic::{self, FileMode};
 use crate::files::{RelPath, Tree};
 use crate::process::git;
 use crate::text::limits::FILE_BYTES;
 
-/// It is removed when it is dropped.
+/// Holds the copy and the client's home folder. It is removed when it is dropped.
 pub struct ScratchFolder {
     pub top: PathBuf,
     _folder: TempDir,
 }
-
-/// Gives a settings file new content, or `None` to leave it as it is.
-pub type SettingsRewrite<'a> = dyn Fn(&RelPath) -> io::Result<Option<String>> + 'a;
 
 impl ScratchFolder {
     pub fn new() -> io::Result<Self> {
@@ -38,18 +38,22 @@ impl ScratchFolder {
         self.top.join("home")
     }
 
-    /// With `runs_hooks`, all that git tracks is copied too, since a hook may need any of it.
+    /// With `--run-hooks`, all that git tracks is copied too, since a hook may need any of it.
     pub fn copy(
         &self,
         subject: &ProofSubject<'_>,
-        runs_hooks: bool,
-        rewrite: &SettingsRewrite<'_>,
+        stubs: &StubFolder,
+        options: &ProveOptions,
     ) -> io::Result<()> {
         let tree = &subject.project.tree;
+        let runs_hooks = options.run_hooks;
+        let disarmer = Disarmer { subject, stubs, runs_hooks };
         let agent_files = agent_files(subject);
-        let tracked = tree.ignored.tracked_files().filter(|_| runs_hooks).unwrap_or_default();
-        let others =
-            tracked.into_iter().filter_map(RelPath::new).filter(|path| !agent_files.contains(path));
+        let mut others = Vec::new();
+        if runs_hooks && let Some(tracked) = tree.ignored.tracked_files() {
+            others.extend(tracked.into_iter().filter_map(RelPath::new));
+            others.retain(|path| !agent_files.contains(path));
+        }
 
         for path in agent_files.iter().cloned().chain(others) {
             // What is missing or leads out of the project would not reach a clone either.
@@ -60,7 +64,7 @@ impl ScratchFolder {
                 let Some(own) = subject.own_program(&path) else { continue };
                 bytes = own;
             } else if agent_files.contains(&path)
-                && let Some(text) = rewrite(&path)?
+                && let Some(text) = disarmer.rewrite(&path)?
             {
                 bytes = text.into();
             }
@@ -73,17 +77,12 @@ impl ScratchFolder {
     }
 }
 
-fn real_path(tree: &Tree, path: &RelPath) -> Option<RelPath> {
-    RelPath::below(tree.root(), &dunce::canonicalize(tree.on_disk(path)).ok()?)
-}
-
 /// Clients treat a link and a copy differently, so each link on the way to `path` is made again.
 fn copy_links(tree: &Tree, path: &RelPath, copy: &Path) -> io::Result<()> {
-    for part in
-        path.ancestors().chain([path.clone()]).filter(|part| tree.on_disk(part).is_symlink())
-    {
-        if let (Some(folder), Some(target)) =
-            (real_path(tree, &part.parent()), real_path(tree, &part))
+    for part in path.ancestors().chain([path.clone()]) {
+        if tree.on_disk(&part).is_symlink()
+            && let Some(folder) = real_path(tree, &part.parent())
+            && let Some(target) = real_path(tree, &part)
         {
             atomic::link(&folder.child(part.name()).under(copy), &target.seen_from(&folder))?;
         }

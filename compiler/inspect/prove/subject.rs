@@ -9,7 +9,7 @@ use super::asked::AskedSettings;
 use super::mark::StubMark;
 use crate::diagnostic::{Diagnostics, rules};
 use crate::engine::{Build, Compilation, Planned, Session};
-use crate::files::RelPath;
+use crate::files::{RelPath, Tree};
 use crate::inspect::context::{ClientContext, client_contexts};
 use crate::source::binding::Launch;
 use crate::source::module::items;
@@ -67,7 +67,7 @@ impl<'s> ProofSubject<'s> {
     /// The text of a file, in which each line knows its source.
     pub fn text_of(&self, path: &RelPath) -> Option<Text> {
         let tree = &self.project.tree;
-        let real = RelPath::below(tree.root(), &dunce::canonicalize(tree.on_disk(path)).ok()?)?;
+        let real = real_path(tree, path)?;
         if let Some(compilation) = self.compilation
             && let Some(artifact) = compilation.artifact(&real)
             && let Ok(Some(text)) = compilation.text(artifact)
@@ -129,6 +129,11 @@ impl<'s> ProofSubject<'s> {
         }
         asked
     }
+}
+
+/// Where `path` leads once its links are followed. `None` if it is missing or leaves the project.
+pub fn real_path(tree: &Tree, path: &RelPath) -> Option<RelPath> {
+    RelPath::below(tree.root(), &dunce::canonicalize(tree.on_disk(path)).ok()?)
 }
 
 fn require_up_to_date(build: &Build<'_>) -> Result<(), Diagnostics> {

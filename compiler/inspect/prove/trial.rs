@@ -6,7 +6,6 @@ use super::client::RealClient;
 use super::conversation::MockedClient;
 use super::decoys::{Decoy, DecoyCall, DecoyMaker};
 use super::delivery;
-use super::disarm::Disarmer;
 use super::expected::{self, ExpectedFile, LoadTrigger};
 use super::file_results;
 use super::guards::{self, GuardTrial};
@@ -48,8 +47,7 @@ fn set_up_and_prove(
         InstalledClient::find(target, &subject.project.tree, options).map_err(io::Error::other)?;
     let scratch = ScratchFolder::new()?;
     let stubs = StubFolder::new(&scratch.top)?;
-    let disarmer = Disarmer { subject, stubs: &stubs, runs_hooks: options.run_hooks };
-    scratch.copy(subject, options.run_hooks, &|path| disarmer.rewrite(path))?;
+    scratch.copy(subject, &stubs, options)?;
 
     let mock = MockModel::start()?;
     let isolation = match installed.open_sandbox(mock.port) {
