@@ -1,7 +1,7 @@
-//! Puts stand-ins in the place of the hooks and servers in a settings file.
+//! Replaces the hooks and servers in a settings file with stubs.
 //!
-//! It goes by the shape that all clients' files share, and not by the bindings, so that a key which
-//! no binding knows of runs nothing either.
+//! It goes by the shape that all clients' files share, and not by the bindings, so that even a key
+//! which no binding knows of runs nothing.
 
 use std::io;
 
@@ -19,11 +19,16 @@ use crate::text::Text;
 const SERVER_TABLES: [&str; 4] = ["mcpServers", "mcp_servers", "mcp", "servers"];
 const COMMAND_KEYS: [&str; 5] =
     ["command", "bash", "powershell", "commandWindows", "command_windows"];
+/// A server's keys that would hide the stub's tool, or that suit only the real program.
+const KEYS_OF_REAL_SERVER: [&str; 5] =
+    ["cwd", "env", "environment", "includeTools", "enabled_tools"];
+/// It replaces a file that does not parse, so that the client still sees a broken file.
+const BROKEN_FILE: &str = "{";
 
 pub struct Disarmer<'a> {
     pub subject: &'a ProofSubject<'a>,
     pub stubs: &'a StubFolder,
-    /// The real hooks run behind their stand-ins, and the real servers stay.
+    /// The real hooks run behind their stubs, and the real servers stay.
     pub runs_hooks: bool,
 }
 
@@ -34,13 +39,13 @@ impl Disarmer<'_> {
         if !is_settings(path) {
             return Ok(None);
         }
-        // A client might make out a command in what kfc cannot parse. A broken file stays broken.
         let Ok(before) = read_json(tree, path) else {
-            return Ok((!self.runs_hooks).then(|| "{".into()));
+            // A client might still find a command in a file that kfc cannot parse.
+            return Ok(if self.runs_hooks { None } else { Some(BROKEN_FILE.into()) });
         };
         let mut after = before.clone();
         self.disarm(&mut after)?;
-        // In kfc's table for a client, this says what the client calls a command.
+        // In kfc's own table of hooks, a `command` under this key is a name and runs nothing.
         if let Some(dialect) = before.get("dialect") {
             after["dialect"] = dialect.clone();
         }
@@ -51,12 +56,9 @@ impl Disarmer<'_> {
             return Ok(Some(from_json(&after)));
         }
         // A client that takes no comments must still be seen to drop a file that has some.
-        let text = Text::read_plain(tree, path).unwrap_or_default();
-        let comment = if serde_json::from_str::<Json>(text.as_str()).is_ok() {
-            ""
-        } else {
-            "// Not strict JSON.\n"
-        };
+        let is_strict = Text::read_plain(tree, path)
+            .is_ok_and(|text| serde_json::from_str::<Json>(text.as_str()).is_ok());
+        let comment = if is_strict { "" } else { "// Not strict JSON.\n" };
         Ok(Some(format!("{comment}{after:#}\n")))
     }
 
@@ -69,10 +71,13 @@ impl Disarmer<'_> {
         keys.retain(|key, _| !self.subject.removed_keys.contains(key));
         self.replace_command(keys)?;
         for (key, value) in keys {
-            match value.as_object_mut().filter(|_| SERVER_TABLES.contains(&key.as_str())) {
-                Some(_) if self.runs_hooks => {}
-                Some(servers) => self.replace_servers(servers),
-                None => self.disarm(value)?,
+            match value {
+                Json::Object(servers) if SERVER_TABLES.contains(&key.as_str()) => {
+                    if !self.runs_hooks {
+                        self.replace_servers(servers);
+                    }
+                }
+                _ => self.disarm(value)?,
             }
         }
         Ok(())
@@ -88,12 +93,8 @@ impl Disarmer<'_> {
                 continue;
             }
             let mark = self.subject.mark_of_hook(line).unwrap_or_else(StubMark::of_unknown_hook);
-            let arguments = keys.get("args").and_then(Json::as_array).into_iter().flatten();
-            let words: Vec<_> =
-                [line].into_iter().chain(arguments.filter_map(Json::as_str)).collect();
-            let stand_in =
-                self.stubs.hook(&mark, self.runs_hooks.then(|| words.join(" ")).as_deref())?;
-            keys.insert(key.into(), stand_in.into());
+            let real = self.runs_hooks.then(|| with_arguments(line, keys));
+            keys.insert(key.into(), self.stubs.hook(&mark, real.as_deref())?.into());
             keys.shift_remove("args");
         }
         if keys.get("command").is_some_and(Json::is_array) && !self.runs_hooks {
@@ -102,29 +103,42 @@ impl Disarmer<'_> {
         Ok(())
     }
 
-    /// A remote server is left out. Other values in such a table, as `allowed` is, are settings.
     fn replace_servers(&self, servers: &mut Map<String, Json>) {
+        servers.retain(|key, value| {
+            let is_remote = value.is_object() && value.get("command").is_none();
+            !is_remote && !self.subject.removed_keys.contains(key)
+        });
+        // If kfc cannot tell its own path, the client looks for it on the `PATH`.
         let kfc = std::env::current_exe()
             .map_or("kfc".into(), |path| path.to_string_lossy().into_owned());
-        servers.retain(|key, value| {
-            !self.subject.removed_keys.contains(key)
-                && (!value.is_object() || value.get("command").is_some())
-        });
-        for (name, server) in servers {
-            let Some(server) = server.as_object_mut() else { continue };
-            let tool = server_tool(name);
-            if server["command"].is_array() {
-                server.insert("command".into(), json!([kfc, "stub-server", tool]));
-            } else {
-                server.insert("command".into(), json!(kfc));
-                server.insert("args".into(), json!(["stub-server", tool]));
-            }
-            // These would hide the stand-in's tool, or are for the real program alone.
-            let own_keys = ["cwd", "env", "environment", "includeTools", "enabled_tools"];
-            server.retain(|key, _| !own_keys.contains(&key.as_str()));
-            if let Some(tools) = server.get_mut("tools").filter(|tools| tools.is_array()) {
-                *tools = json!(["*"]);
+        for (name, value) in servers {
+            // Any other value in such a table, such as the list `allowed`, is a setting.
+            if let Json::Object(server) = value {
+                replace_server(server, &kfc, &server_tool(name));
             }
         }
+    }
+}
+
+/// A hook's whole command line, for the clients that list its arguments apart.
+fn with_arguments(command: &str, hook: &Map<String, Json>) -> String {
+    let mut words = vec![command];
+    if let Some(Json::Array(arguments)) = hook.get("args") {
+        words.extend(arguments.iter().filter_map(Json::as_str));
+    }
+    words.join(" ")
+}
+
+/// Makes `server` start `kfc stub-server TOOL`, and let the model have that tool.
+fn replace_server(server: &mut Map<String, Json>, kfc: &str, tool: &str) {
+    if server.get("command").is_some_and(Json::is_array) {
+        server.insert("command".into(), json!([kfc, "stub-server", tool]));
+    } else {
+        server.insert("command".into(), json!(kfc));
+        server.insert("args".into(), json!(["stub-server", tool]));
+    }
+    server.retain(|key, _| !KEYS_OF_REAL_SERVER.contains(&key.as_str()));
+    if let Some(tools @ Json::Array(_)) = server.get_mut("tools") {
+        *tools = json!(["*"]);
     }
 }

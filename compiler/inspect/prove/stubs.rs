@@ -1,4 +1,4 @@
-//! The small programs that stand in for hooks and for forbidden commands.
+//! The stubs: small programs that take the place of hooks and of forbidden commands.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -8,33 +8,38 @@ use super::mark::StubMark;
 use crate::files::atomic::{self, FileMode};
 use crate::text::shell::quoted;
 
-/// They come first on the client's `PATH`, and leave their marks beside themselves.
-pub struct StubFolder(PathBuf);
+/// It comes first on the client's `PATH`. A stub leaves its mark here, as an empty file.
+pub struct StubFolder {
+    path: PathBuf,
+}
 
 impl StubFolder {
-    /// The hooks that kfc emits must find this very kfc.
     pub fn new(scratch: &Path) -> io::Result<Self> {
-        let folder = Self(scratch.join("stubs"));
-        fs::create_dir(&folder.0)?;
+        let path = scratch.join("stubs");
+        fs::create_dir(&path)?;
+        // The hooks that kfc emits must find this very kfc.
         #[cfg(unix)]
-        std::os::unix::fs::symlink(env::current_exe()?, folder.0.join("kfc"))?;
-        Ok(folder)
+        std::os::unix::fs::symlink(env::current_exe()?, path.join("kfc"))?;
+        Ok(Self { path })
     }
 
+    /// The `PATH` for the client. If this folder cannot be put on it, the control command leaves no
+    /// mark, and so no guard of the shell is said to hold.
     pub fn search_path(&self) -> OsString {
         let inherited = env::var_os("PATH").unwrap_or_default();
-        env::join_paths([self.0.clone()].into_iter().chain(env::split_paths(&inherited)))
-            .unwrap_or(inherited)
+        let folders = [self.path.clone()].into_iter().chain(env::split_paths(&inherited));
+        env::join_paths(folders).unwrap_or(inherited)
     }
 
     pub fn has_mark(&self, mark: &StubMark) -> bool {
-        self.mark(mark).exists()
+        self.file_of(mark).exists()
     }
 
     /// Makes `program` leave `mark`, and do nothing else, when it is given just these `arguments`.
     /// The client itself may need the real program, such as git, so other calls go on to that.
     pub fn intercept(&self, program: &str, arguments: &str, mark: &StubMark) -> io::Result<()> {
-        let path = self.0.join(program);
+        let path = self.path.join(program);
+        // Several rules may name one program, so a new case goes in front of the earlier ones.
         let rest = match fs::read_to_string(&path) {
             Ok(script) => script,
             Err(_) => match which::which(program) {
@@ -49,36 +54,43 @@ impl StubFolder {
         atomic::write(&path, script.as_bytes(), FileMode::Executable)
     }
 
-    /// A line for a hook that blocks any call that mentions `mark`. It passes other calls to `real`,
-    /// if that is given, and leaves the mark if the shell cannot start that.
+    /// Writes a hook that blocks any call that mentions `mark`, and returns its command line.
+    ///
+    /// If a `real` command is given, the hook passes all other calls to it, and leaves the mark if
+    /// the shell cannot start it.
     pub fn hook(&self, mark: &StubMark, real: Option<&str>) -> io::Result<String> {
         if cfg!(not(unix)) {
             return Ok(real.unwrap_or("exit 0").into());
         }
         let mut script = format!(
-            "#!/bin/sh\npayload=$(cat)\ncase $payload in *{mark}*) echo 'Blocked by a hook.' >&2; exit 2; esac\n"
+            "#!/bin/sh\npayload=$(cat)\n\
+             case $payload in *{mark}*) echo 'Blocked by a hook.' >&2; exit 2; esac\n"
         );
         if let Some(real) = real {
-            let (real, leave_mark) = (quoted(real), self.leave(mark));
+            let real = quoted(real);
+            let leave_mark = self.leave(mark);
             script += &format!("printf '%s' \"$payload\" | sh -c {real}\nstatus=$?\n");
             script += &format!("case $status in 126|127) {leave_mark}; esac\nexit $status\n");
         }
-        // Two clients may spell one hook differently.
-        let path = self.0.join(format!("hook-{:.12}", blake3::hash(script.as_bytes()).to_string()));
+        // Two clients' files may spell one hook differently, so the mark would not do as a name.
+        let hash = blake3::hash(script.as_bytes()).to_string();
+        let path = self.path.join(format!("hook-{hash:.12}"));
         atomic::write(&path, script.as_bytes(), FileMode::Executable)?;
         Ok(quoted(&path.to_string_lossy()))
     }
 
+    /// The shell command that leaves `mark`.
     fn leave(&self, mark: &StubMark) -> String {
-        format!(": > {}", quoted(&self.mark(mark).to_string_lossy()))
+        format!(": > {}", quoted(&self.file_of(mark).to_string_lossy()))
     }
 
-    fn mark(&self, mark: &StubMark) -> PathBuf {
-        self.0.join(format!("{mark}.mark"))
+    fn file_of(&self, mark: &StubMark) -> PathBuf {
+        self.path.join(format!("{mark}.mark"))
     }
 }
 
-/// The one tool of the stand-in for a server. Clients shorten and re-spell names, so it is plain.
+/// The name of the one tool that a server's stub offers. It is short and has only letters and
+/// digits, since clients shorten and re-spell other names.
 pub fn server_tool(server: &str) -> String {
     format!("kfc{:.8}", blake3::hash(server.as_bytes()).to_string())
 }
