@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 use std::{fs, io};
 
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json};
 
 use crate::diagnostic::Diagnostics;
 use crate::emit::toml::from_json;
@@ -27,7 +27,7 @@ pub struct RealClient<'a> {
     pub launch: &'a Launch,
     pub program: PathBuf,
     pub model: &'a str,
-    /// That of the mock model.
+    /// The port of the mock model.
     pub port: u16,
     /// The top of the repository, which the client is told to trust.
     pub project: PathBuf,
@@ -64,7 +64,8 @@ impl RealClient<'_> {
         self.run(&arguments)
     }
 
-    /// The first word of its answer to `--version` that starts with a digit.
+    /// The first word of its answer to `--version` that starts with a digit. If the client cannot
+    /// be started, the first conversation says so.
     pub fn version(&self) -> Option<String> {
         let finished = self.run(&["--version".into()]).ok()?;
         let mut words =
@@ -82,11 +83,13 @@ impl RealClient<'_> {
             command.env("USERPROFILE", &self.home);
             command.envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
         }
-        command
-            .envs(self.launch.environment.iter().map(|(name, value)| (name, self.filled(value))));
+        for (name, value) in &self.launch.environment {
+            command.env(name, self.filled(value));
+        }
         self.isolation.run_with_scratch(command, self.workspace, scratch.path(), self.timeout)
     }
 
+    /// `text` with the placeholders of a launch file replaced.
     fn filled(&self, text: &str) -> String {
         text.replace("{url}", &format!("http://127.0.0.1:{}", self.port))
             .replace("{key}", DUMMY_KEY)
@@ -101,21 +104,34 @@ impl RealClient<'_> {
         })
     }
 
-    /// What a client records when its user accepts the project's subagents.
+    /// What a client records when its user accepts the project's subagents. One that kfc cannot
+    /// read, or that has no name, is not accepted, and so is reported as missing.
     fn agent_hashes(&self) -> Json {
         let Ok(tree) = Tree::new(&self.project) else { return Json::Null };
-        let places = self.binding.own_places().filter(|place| place.kind == Kind::Agent);
-        let files = places.flat_map(|place| tree.walk(&place.root())).flatten();
-        files.filter_map(|entry| name_and_hash(&tree, &entry.path)).collect()
+        let mut hashes = Map::new();
+        for place in self.binding.own_places().filter(|place| place.kind == Kind::Agent) {
+            for entry in tree.walk(&place.root()).into_iter().flatten() {
+                if let Some(name) = agent_name(&tree, &entry.path)
+                    && let Ok(bytes) = fs::read(tree.on_disk(&entry.path))
+                {
+                    hashes.insert(name, sha256(&bytes).into());
+                }
+            }
+        }
+        hashes.into()
     }
 }
 
-fn name_and_hash(tree: &Tree, path: &RelPath) -> Option<(String, Json)> {
+fn agent_name(tree: &Tree, path: &RelPath) -> Option<String> {
     let text = Text::read_plain(tree, path).ok()?;
+    // Faults in the front matter are for `kfc check` to report.
     let keys = front_matter::parse(&text, &mut Diagnostics::default()).keys;
-    let hash = ring::digest::digest(&ring::digest::SHA256, &fs::read(tree.on_disk(path)).ok()?);
-    let hex: String = hash.as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
-    Some((keys.get("name").and_then(Node::text)?.into(), hex.into()))
+    keys.get("name").and_then(Node::text).map(Into::into)
+}
+
+fn sha256(bytes: &[u8]) -> String {
+    let hash = ring::digest::digest(&ring::digest::SHA256, bytes);
+    hash.as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// Replaces every string in `value`, and every key that `new` gives a string for.

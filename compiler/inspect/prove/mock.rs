@@ -17,6 +17,7 @@ use tokio::runtime::Runtime;
 use super::wire::{ScriptedReply, WireFormat, WireReply};
 
 const LARGEST_REQUEST: usize = 64 << 20;
+const BYTES_PER_TOKEN: usize = 4;
 
 /// It stops when it is dropped.
 pub struct MockModel {
@@ -51,12 +52,12 @@ impl MockModel {
         Ok(Self { port, state, _runtime: runtime })
     }
 
-    /// Once the script is used up, each request gets a few words.
+    /// Sets the replies to give. Once they are used up, each request gets a few words and no call.
     pub fn play(&self, script: Vec<ScriptedReply>) {
         lock(&self.state).script = script;
     }
 
-    /// Those since the last call.
+    /// The requests that have come since this was last called.
     pub fn take_requests(&self) -> Vec<CapturedRequest> {
         std::mem::take(&mut lock(&self.state).requests)
     }
@@ -64,14 +65,16 @@ impl MockModel {
 
 async fn answer(State(state): State<Arc<Mutex<MockState>>>, uri: Uri, bytes: Bytes) -> Response {
     if uri.path().ends_with("/count_tokens") {
-        return axum::Json(json!({"input_tokens": bytes.len() / 4})).into_response();
+        return axum::Json(json!({"input_tokens": bytes.len() / BYTES_PER_TOKEN})).into_response();
     }
-    let (Some(format), Ok(body)) =
-        (WireFormat::of_route(uri.path()), serde_json::from_slice::<Json>(&bytes))
-    else {
+    let Some(format) = WireFormat::of_route(uri.path()) else {
         return StatusCode::NOT_FOUND.into_response();
     };
-    // With the Responses API, a client may describe its tools among the messages.
+    let Ok(body) = serde_json::from_slice::<Json>(&bytes) else {
+        return StatusCode::NOT_FOUND.into_response();
+    };
+    // Only a turn offers tools. With the Responses API that cannot be told, since a client may
+    // describe its tools among the messages.
     let is_turn = format == WireFormat::Responses
         || body["tools"].as_array().is_some_and(|it| !it.is_empty());
     let text = String::from_utf8_lossy(&bytes);
@@ -79,8 +82,10 @@ async fn answer(State(state): State<Arc<Mutex<MockState>>>, uri: Uri, bytes: Byt
         |reply: &ScriptedReply| reply.when.as_ref().map_or(is_turn, |when| text.contains(when));
 
     let mut state = lock(&state);
-    let position = state.script.iter().position(fits);
-    let reply = position.map(|position| state.script.remove(position)).unwrap_or_default();
+    let reply = match state.script.iter().position(fits) {
+        Some(position) => state.script.remove(position),
+        None => ScriptedReply::default(),
+    };
     state.answered += 1;
     let WireReply { content_type, body: sent } = format.render(&reply, &body, state.answered);
     state.requests.push(CapturedRequest { body, is_turn });

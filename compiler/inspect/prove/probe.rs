@@ -17,6 +17,7 @@ use crate::source::binding::Launch;
 use crate::source::project::Library;
 
 const TIMEOUT: Duration = Duration::from_secs(180);
+const SHOWN_LINES: usize = 20;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -81,7 +82,8 @@ pub fn probe(request: &str, folder: &Path) -> Result<ProbeReport, Diagnostics> {
     for ProbeRun { prompt, options } in &request.runs {
         let finished = client.ask(prompt, options).map_err(failed)?;
         if !finished.succeeded() {
-            return Err(rules::IO.says(format!("{}: {}", finished.exit, finished.tail(20))).into());
+            let message = format!("{}: {}", finished.exit, finished.tail(SHOWN_LINES));
+            return Err(rules::IO.says(message).into());
         }
         stdout = finished.stdout;
     }

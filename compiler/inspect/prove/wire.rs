@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ScriptedReply {
-    /// It is kept for the first request that holds this text.
+    /// The reply waits for the first request that holds this text. Without it, any turn will do.
     pub when: Option<String>,
     pub text: Option<String>,
     /// The tool to call, in place of any text. For the Responses API it may be `namespace.name`.
@@ -42,7 +42,7 @@ impl WireFormat {
         endings.into_iter().find(|(ending, _)| path.ends_with(ending)).map(|(_, format)| format)
     }
 
-    /// `number` tells this reply's ids from those of the others.
+    /// `number` makes the ids in this reply unique.
     pub fn render(self, reply: &ScriptedReply, request: &Json, number: usize) -> WireReply {
         let id = format!("call_{number}");
         let events = match self {
@@ -111,12 +111,13 @@ fn message_events(message: &Json) -> Vec<Json> {
         let input = std::mem::replace(&mut block["input"], json!({}));
         json!({"type": "input_json_delta", "partial_json": input.to_string()})
     };
+    let ending = json!({"stop_reason": stop_reason});
     vec![
         json!({"type": "message_start", "message": opened}),
         json!({"type": "content_block_start", "index": 0, "content_block": block}),
         json!({"type": "content_block_delta", "index": 0, "delta": delta}),
         json!({"type": "content_block_stop", "index": 0}),
-        json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": message["usage"]}),
+        json!({"type": "message_delta", "delta": ending, "usage": message["usage"]}),
         json!({"type": "message_stop"}),
     ]
 }
@@ -163,9 +164,16 @@ fn chat_chunks(reply: &ScriptedReply, request: &Json, id: &str) -> Vec<Json> {
     }
     let chunk = |delta: Json, finish_reason: Option<&str>| {
         let choices = [json!({"index": 0, "delta": delta, "finish_reason": finish_reason})];
-        json!({"id": id, "object": "chat.completion.chunk", "created": 0, "model": request["model"], "choices": choices})
+        json!({
+            "id": id,
+            "object": "chat.completion.chunk",
+            "created": 0,
+            "model": request["model"],
+            "choices": choices,
+        })
     };
-    let mut last = chunk(json!({}), Some(if reply.tool.is_some() { "tool_calls" } else { "stop" }));
+    let finish_reason = if reply.tool.is_some() { "tool_calls" } else { "stop" };
+    let mut last = chunk(json!({}), Some(finish_reason));
     let tokens = reply.tokens();
     last["usage"] =
         json!({"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1});
