@@ -10,14 +10,14 @@ use crate::source::target::Target;
 pub struct SurveyedClient<'a> {
     pub target: &'a Target,
     pub context: ClientContext,
-    /// By their real paths.
+    /// The real paths of the files that it loads, with links resolved.
     loaded: HashSet<RelPath>,
 }
 
 impl<'a> SurveyedClient<'a> {
     pub fn new(project: &Project, target: &'a Target) -> Self {
         let in_place = &project.in_place;
-        // The subfolders have been searched already, for the sources.
+        // The search for sources has walked the subfolders already, so they are not walked again.
         let nested = |_: &Tree, name: &str| {
             in_place.roots.iter().filter(|path| path.name() == name).cloned().collect()
         };

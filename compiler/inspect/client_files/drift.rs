@@ -1,18 +1,16 @@
 //! Finds the copies of one text that have come to differ.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
 use similar::{ChangeTag, TextDiff};
 
+use super::modules::SameName;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
-use crate::source::discover::ModuleFile;
-use crate::source::module::{Kind, Module};
 use crate::source::project::Project;
 use crate::text::{Text, lines};
 
-/// Texts that share less than this of their lines were written apart, and are no copies.
+/// Texts that share less than this of their lines were written separately, and are not copies.
 const LEAST_LIKENESS: f32 = 0.6;
 const FEWEST_LINES: usize = 3;
 const LONGEST_COMPARISON: Duration = Duration::from_secs(1);
@@ -25,51 +23,54 @@ struct ComparedLines<'a> {
     ranges: Vec<Range<usize>>,
 }
 
-pub fn check(project: &Project, modules: &[(&ModuleFile, &Module)], diagnostics: &mut Diagnostics) {
-    let mut namesakes: BTreeMap<_, Vec<&Module>> = BTreeMap::new();
-    for (_, module) in modules {
-        let header = &module.header;
-        let name = if header.role.kind() == Kind::Instructions { "" } else { &header.name };
-        namesakes.entry((name, &header.place)).or_default().push(module);
-    }
-
-    // "Guidance for Claude" and "Guidance for Gemini" are the same line.
-    let names = project.targets.iter().map(|target| target.binding.name.split('-').next());
-    let client_words: Vec<_> =
-        names.flatten().chain(["agents", "$arguments", "{{args}}"]).collect();
-    for copies in namesakes.values().filter(|copies| copies.len() > 1) {
-        let bodies = copies.iter().filter_map(|module| module.body.texts().into_iter().next());
+pub fn check(project: &Project, groups: &[SameName<'_>], diagnostics: &mut Diagnostics) {
+    let client_words = client_words(project);
+    for group in groups.iter().filter(|group| group.len() > 1) {
+        let bodies = group.iter().filter_map(|it| it.module.body.texts().into_iter().next());
         let copies: Vec<_> = bodies.map(|body| ComparedLines::new(body, &client_words)).collect();
         for (position, later) in copies.iter().enumerate().skip(1) {
-            diagnostics.extend(compare(&copies[..position], later));
+            diagnostics.extend(compare_with_earlier(later, &copies[..position]));
         }
     }
 }
 
-/// A copy that equals an earlier one has nothing new to report.
-fn compare(earlier: &[ComparedLines<'_>], later: &ComparedLines<'_>) -> Option<Diagnostic> {
+/// The words that each client's copy has in a form of its own, as in "Guidance for Claude" and
+/// "Guidance for Gemini". A line that has one is not compared.
+fn client_words(project: &Project) -> Vec<&str> {
+    let names = project.targets.iter().filter_map(|target| target.binding.name.split('-').next());
+    names.chain(["agents", "$arguments", "{{args}}"]).collect()
+}
+
+fn compare_with_earlier(
+    later: &ComparedLines<'_>,
+    earlier: &[ComparedLines<'_>],
+) -> Option<Diagnostic> {
+    // A copy that equals an earlier one has nothing new to report.
     if later.lines.len() < FEWEST_LINES || earlier.iter().any(|copy| copy.lines == later.lines) {
         return None;
     }
-    earlier.iter().find_map(|original| {
-        let [old, new] =
-            [original, later].map(|it| Vec::from_iter(it.lines.iter().map(String::as_str)));
-        let diff = TextDiff::configure().timeout(LONGEST_COMPARISON).diff_slices(&old, &new);
-        if diff.ratio() < LEAST_LIKENESS {
-            return None;
-        }
-        let count = |tag| diff.iter_all_changes().filter(|change| change.tag() == tag).count();
-        let differing = count(ChangeTag::Insert).max(count(ChangeTag::Delete));
-        let same = original.lines.iter().zip(&later.lines).take_while(|(a, b)| a == b).count();
-        let (here, there) = (later.span_of_line(same), original.span_of_line(same));
-        let lines = if differing == 1 { "line" } else { "lines" };
-        let message = format!(
-            "{} is a copy of {}, but differs in {differing} {lines}",
-            here.file, there.file
-        );
-        let warning = rules::DRIFT.says(message).at(&here).also(&there, "the other copy");
-        Some(warning.hint("make them agree; with `kfc import --in-place`, one of them is enough"))
-    })
+    earlier.iter().find_map(|original| drift_between(original, later))
+}
+
+/// `None` if the two are too unlike to be copies.
+fn drift_between(original: &ComparedLines<'_>, later: &ComparedLines<'_>) -> Option<Diagnostic> {
+    let old: Vec<_> = original.lines.iter().map(String::as_str).collect();
+    let new: Vec<_> = later.lines.iter().map(String::as_str).collect();
+    let diff = TextDiff::configure().timeout(LONGEST_COMPARISON).diff_slices(&old, &new);
+    if diff.ratio() < LEAST_LIKENESS {
+        return None;
+    }
+    let count = |tag| diff.iter_all_changes().filter(|change| change.tag() == tag).count();
+    let differing = count(ChangeTag::Insert).max(count(ChangeTag::Delete));
+    let first_difference = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+    let here = later.span_of_line(first_difference);
+    let there = original.span_of_line(first_difference);
+
+    let lines = if differing == 1 { "line" } else { "lines" };
+    let message =
+        format!("{} is a copy of {}, but differs in {differing} {lines}", here.file, there.file);
+    let warning = rules::DRIFT.says(message).at(&here).also(&there, "the other copy");
+    Some(warning.hint("make them agree; with `kfc import --in-place`, one of them is enough"))
 }
 
 impl<'a> ComparedLines<'a> {
@@ -87,7 +88,7 @@ impl<'a> ComparedLines<'a> {
         compared
     }
 
-    /// Past the end, the last line stands for the place where more is missing.
+    /// If this copy ends before `position`, the span is that of its last line.
     fn span_of_line(&self, position: usize) -> Span {
         let range = self.ranges.get(position).or(self.ranges.last());
         self.body.span(range.cloned().unwrap_or_default())

@@ -3,11 +3,12 @@
 use foldhash::HashSet;
 
 use super::client::SurveyedClient;
+use super::modules::SurveyedModule;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::{RelPath, Tree};
 use crate::lint::{client_limit, missing_description};
 use crate::source::binding::Place;
-use crate::source::discover::{ModuleFile, is_module};
+use crate::source::discover::is_module;
 use crate::source::module::{Kind, Module, Role};
 use crate::source::native::read_json;
 use crate::source::project::Project;
@@ -15,15 +16,15 @@ use crate::text::{Text, front_matter};
 
 pub fn check(
     project: &Project,
-    modules: &[(&ModuleFile, &Module)],
+    modules: &[SurveyedModule<'_>],
     client: &SurveyedClient<'_>,
     diagnostics: &mut Diagnostics,
 ) {
     check_settings(&project.tree, client, diagnostics);
     check_misplaced(project, modules, client, diagnostics);
-    for (file, module) in modules.iter().filter(|(file, _)| client.loads(&file.entry.path)) {
-        if module.header.role == Role::Skill {
-            check_skill(&project.tree, &file.entry.path, module, client, diagnostics);
+    for SurveyedModule { path, module, .. } in modules {
+        if module.header.role == Role::Skill && client.loads(path) {
+            check_skill(&project.tree, path, module, client, diagnostics);
         }
     }
 }
@@ -52,14 +53,17 @@ fn check_settings(tree: &Tree, client: &SurveyedClient<'_>, diagnostics: &mut Di
 /// A file with the wrong extension, or at the wrong depth, in one of the client's own folders.
 fn check_misplaced(
     project: &Project,
-    modules: &[(&ModuleFile, &Module)],
+    modules: &[SurveyedModule<'_>],
     client: &SurveyedClient<'_>,
     diagnostics: &mut Diagnostics,
 ) {
-    let of_modules = modules.iter().flat_map(|(file, _)| file.files.iter().chain([&file.entry]));
-    let known: HashSet<_> = of_modules.map(|entry| &entry.path).collect();
+    let mut known = HashSet::default();
+    for module in modules {
+        known.insert(module.path);
+        known.extend(module.other_files.iter().map(|entry| &entry.path));
+    }
     let is_pointed_at = |path: &RelPath| {
-        let mut texts = modules.iter().flat_map(|(_, module)| module.body.texts());
+        let mut texts = modules.iter().flat_map(|it| it.module.body.texts());
         !is_skill_file(path) && texts.any(|text| text.as_str().contains(path.name()))
     };
 

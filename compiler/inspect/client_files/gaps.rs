@@ -1,54 +1,44 @@
 //! Notes what one client has and another lacks.
 
-use std::collections::BTreeMap;
-
 use super::client::SurveyedClient;
+use super::modules::{SameName, SurveyedModule};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, listed, rules};
 use crate::files::RelPath;
-use crate::source::discover::ModuleFile;
-use crate::source::module::{Kind, Module};
+use crate::source::module::Kind;
 use crate::source::native::{SettingsFile, SettingsItem, SettingsSection};
 use crate::source::project::Project;
 
 pub fn check(
     project: &Project,
-    modules: &[(&ModuleFile, &Module)],
+    groups: &[SameName<'_>],
     clients: &[SurveyedClient<'_>],
     diagnostics: &mut Diagnostics,
 ) {
     let wanted: Vec<_> = clients.iter().filter(|client| client.target.wanted).collect();
-    check_modules(modules, &wanted, diagnostics);
+    diagnostics.extend(groups.iter().filter_map(|group| check_module(group, &wanted)));
     check_settings(&project.in_place.settings, &wanted, diagnostics);
 }
 
-/// A client has a module if it loads any of that name, since one's command may be another's skill.
-fn check_modules(
-    modules: &[(&ModuleFile, &Module)],
-    clients: &[&SurveyedClient<'_>],
-    diagnostics: &mut Diagnostics,
-) {
-    let mut namesakes: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (file, module) in modules {
-        let header = &module.header;
-        let name = if header.role.kind() == Kind::Instructions { "" } else { &header.name };
-        namesakes
-            .entry((name, &header.place))
-            .or_default()
-            .push((&file.entry.path, header.role.kind()));
+/// A client has a module if it loads any of that name.
+fn check_module(group: &SameName<'_>, clients: &[&SurveyedClient<'_>]) -> Option<Diagnostic> {
+    let first = group.first()?;
+    if first.path.stem() == "README" {
+        return None;
     }
-    for copies in namesakes.values() {
-        let Some(&(path, kind)) = copies.first().filter(|(path, _)| path.stem() != "README") else {
-            continue;
-        };
-        let lacks = |client: &SurveyedClient<'_>| {
-            let has_no_subfolders =
-                kind == Kind::Instructions && !client.target.binding.nests_instructions();
-            let is_nested = !path.parent().is_root() && !path.as_str().starts_with('.');
-            let could_have_it = !(has_no_subfolders && is_nested);
-            could_have_it && !copies.iter().any(|(path, _)| client.loads(path))
-        };
-        diagnostics.extend(gap(path.as_str(), path, clients, &lacks));
-    }
+    let lacks = |client: &SurveyedClient<'_>| {
+        let could_have_it =
+            !is_nested_instructions(first) || client.target.binding.nests_instructions();
+        could_have_it && !group.iter().any(|copy| client.loads(copy.path))
+    };
+    gap(first.path.as_str(), first.path, clients, &lacks)
+}
+
+/// Whether these are the instructions for a subfolder, and not a file such as `.claude/CLAUDE.md`.
+fn is_nested_instructions(surveyed: &SurveyedModule<'_>) -> bool {
+    let path = surveyed.path;
+    surveyed.module.header.role.kind() == Kind::Instructions
+        && !path.parent().is_root()
+        && !path.as_str().starts_with('.')
 }
 
 fn check_settings(
@@ -56,18 +46,6 @@ fn check_settings(
     clients: &[&SurveyedClient<'_>],
     diagnostics: &mut Diagnostics,
 ) {
-    let has = |client: &SurveyedClient<'_>, is_like: &dyn Fn(&SettingsItem) -> bool| {
-        let binding = &client.target.binding;
-        let paths: Vec<_> = binding
-            .all_settings_files()
-            .chain(binding.reads.iter().map(|read| &read.path))
-            .collect();
-        files
-            .iter()
-            .filter(|file| paths.contains(&&file.path))
-            .flat_map(|file| &file.items)
-            .any(is_like)
-    };
     for file in files {
         for item in &file.items {
             let what = match item.section {
@@ -78,12 +56,25 @@ fn check_settings(
                 }
                 SettingsSection::Permissions => continue,
             };
-            let lacks = |client: &SurveyedClient<'_>| {
-                !has(client, &|other| other.rival_name() == item.rival_name())
-            };
+            let lacks = |client: &SurveyedClient<'_>| !has_counterpart(client, item, files);
             diagnostics.extend(gap(&what, &file.path, clients, &lacks));
         }
     }
+}
+
+/// Whether the client has a server of this name, a hook for this event, or any permissions.
+fn has_counterpart(
+    client: &SurveyedClient<'_>,
+    item: &SettingsItem,
+    files: &[SettingsFile],
+) -> bool {
+    let binding = &client.target.binding;
+    let is_read = |file: &&SettingsFile| {
+        binding.all_settings_files().any(|path| *path == file.path)
+            || binding.reads.iter().any(|read| read.path == file.path)
+    };
+    let mut items = files.iter().filter(is_read).flat_map(|file| &file.items);
+    items.any(|other| other.rival_name() == item.rival_name())
 }
 
 fn gap(

@@ -7,11 +7,12 @@ mod drift;
 mod dropped;
 mod gaps;
 mod loading;
+mod modules;
 
 use serde::Serialize;
 
 use super::context::LoadedFile;
-use crate::diagnostic::{Diagnostics, rules};
+use crate::diagnostic::{Diagnostic, Diagnostics, rules};
 use crate::engine::Session;
 use crate::files::parallel;
 use crate::lint;
@@ -33,16 +34,13 @@ pub struct ClientCost {
     pub listing: usize,
 }
 
-/// `session` is that of an implied project.
+/// `session` must be of an implied project, which is one with no kf.yaml.
 pub fn check(session: &Session) -> ClientFilesCheck {
     let project = &session.project;
-    // There is no kf.yaml to point at, and nothing is to be shared.
-    let mut found: Diagnostics = (session.diagnostics().into_iter())
-        .filter(|found| found.rule != rules::NOT_SHARED.name)
-        .filter(|found| found.span.as_ref().is_none_or(|span| span.file.as_str() != config::FILE))
-        .collect();
+    let mut found: Diagnostics =
+        session.diagnostics().into_iter().filter(applies_without_config).collect();
 
-    let modules = session.modules(&mut found);
+    let modules = modules::parse_all(session, &mut found);
     let targets: Vec<_> = project.targets.iter().collect();
     let survey = || parallel::map(&targets, |target| SurveyedClient::new(project, target));
     let (clients, audit) = rayon::join(survey, || session.audit());
@@ -53,8 +51,9 @@ pub fn check(session: &Session) -> ClientFilesCheck {
             lint::check_text(&text, &mut found);
         }
     }
-    drift::check(project, &modules, &mut found);
-    gaps::check(project, &modules, &clients, &mut found);
+    let groups = modules::group_by_name(&modules);
+    drift::check(project, &groups, &mut found);
+    gaps::check(project, &groups, &clients, &mut found);
     let mut costs = Vec::new();
     for client in clients.iter().filter(|client| client.target.wanted) {
         dropped::check(project, &modules, client, &mut found);
@@ -66,4 +65,10 @@ pub fn check(session: &Session) -> ClientFilesCheck {
         });
     }
     ClientFilesCheck { diagnostics: session.settle(found), costs }
+}
+
+/// There is no kf.yaml to point at, and nobody has asked kfc to share a file among the clients.
+fn applies_without_config(found: &Diagnostic) -> bool {
+    let is_in_config = found.span.as_ref().is_some_and(|span| span.file.as_str() == config::FILE);
+    !is_in_config && found.rule != rules::NOT_SHARED.name
 }
