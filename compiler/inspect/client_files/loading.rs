@@ -3,7 +3,7 @@
 use super::client::SurveyedClient;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::files::{RelPath, Tree};
-use crate::inspect::context::DuplicateText;
+use crate::inspect::context::{DuplicateText, LoadedFile, Truncation};
 use crate::lint::{client_limit, loaded_twice, token_budget};
 use crate::source::discover::SKILL_FILE;
 use crate::source::module::Kind;
@@ -15,60 +15,76 @@ const FEWEST_REPEATED_TOKENS: usize = 150;
 
 pub fn check(project: &Project, client: &SurveyedClient<'_>, diagnostics: &mut Diagnostics) {
     let title = client.title();
-    // Once a listing is full, it is so for every later skill.
-    for cuts in client.context.cut.chunk_by(|a, b| a.reason == b.reason) {
-        let more = if cuts.len() > 1 {
-            format!(" (and so for {} more)", cuts.len() - 1)
-        } else {
-            String::new()
-        };
-        let warning = client_limit::RULE.says(format!("{title} drops {}{more}", cuts[0].reason));
-        let hint = "shorten it, or move part of it to where it loads on demand";
-        diagnostics.push(warning.at(&cuts[0].span).hint(hint));
+    let context = &client.context;
+    // Once a listing is full, every later skill is cut for the same reason. One warning is enough.
+    for cuts in context.cut.chunk_by(|a, b| a.reason == b.reason) {
+        diagnostics.push(cut_off(&cuts[0], cuts.len() - 1, title));
     }
-    let repeats = client.context.duplicates.iter();
-    diagnostics.extend(repeats.filter_map(|duplicate| repeated(duplicate, title, &project.tree)));
-
-    let Some(&budget) = client.target.binding.budgets.get(&Kind::Instructions) else { return };
-    for file in client.context.always.iter().filter(|file| file.tokens() > budget) {
-        let message =
-            format!("{} adds an estimated {} tokens to every request", file.path, file.tokens());
-        let warning = token_budget::LARGE_FILE.says(message).at(&Span::whole(&file.path));
-        diagnostics
-            .push(warning.hint("move what is only sometimes needed into skills or path rules"));
+    for duplicate in &context.duplicates {
+        diagnostics.extend(match &duplicate.first_line {
+            Some(line) => sent_twice(duplicate, line, title, &project.tree),
+            None => listed_twice(duplicate, title),
+        });
+    }
+    if let Some(&budget) = client.target.binding.budgets.get(&Kind::Instructions) {
+        let large_files = context.always.iter().filter(|file| file.tokens() > budget);
+        diagnostics.extend(large_files.map(too_large));
     }
 }
 
-fn repeated(duplicate: &DuplicateText, title: &str, tree: &Tree) -> Option<Diagnostic> {
-    let DuplicateText { paths: [first, later], tokens, first_line } = duplicate;
-    let places = format!("from {first} and from {later}");
-    let Some(line) = first_line else {
-        // Commands in two folders may have one file name, and are told apart by their folders.
-        let warning = loaded_twice::RULE.says(format!("{title} lists this skill twice: {places}"));
-        let warning = warning.at(&Span::whole(later)).because(title).hint("keep one of the two");
-        return (later.name() == SKILL_FILE).then_some(warning);
-    };
+fn cut_off(cut: &Truncation, others: usize, title: &str) -> Diagnostic {
+    let mut message = format!("{title} drops {}", cut.reason);
+    if others > 0 {
+        message += &format!(" (and so for {others} more)");
+    }
+    let hint = "shorten it, or move part of it to where it loads on demand";
+    client_limit::RULE.says(message).at(&cut.span).hint(hint)
+}
+
+fn sent_twice(
+    duplicate: &DuplicateText,
+    line: &str,
+    title: &str,
+    tree: &Tree,
+) -> Option<Diagnostic> {
+    let DuplicateText { paths: [first, later], tokens, .. } = duplicate;
     if *tokens < FEWEST_REPEATED_TOKENS {
         return None;
     }
     let how = if first == later {
         format!("it loads {first} by itself, and through an import")
     } else {
-        places
+        format!("from {first} and from {later}")
     };
     let message = format!("{title} sends {tokens} tokens twice in every request: {how}");
-    Some(
-        loaded_twice::RULE
-            .says(message)
-            .at(&span_of(line, later, tree))
-            .hint("keep one of the two"),
-    )
+    let warning = loaded_twice::RULE.says(message).at(&span_of(line, later, tree));
+    Some(warning.hint("keep one of the two"))
 }
 
-fn span_of(line: &str, path: &RelPath, tree: &Tree) -> Span {
-    let text = Text::read_plain(tree, path).unwrap_or_default();
-    match text.as_str().find(line) {
-        Some(start) => text.span(start..start + line.len()),
-        None => Span::whole(path),
+fn listed_twice(duplicate: &DuplicateText, title: &str) -> Option<Diagnostic> {
+    let [first, later] = &duplicate.paths;
+    // Commands in two folders may have one file name, and are told apart by their folders.
+    if later.name() != SKILL_FILE {
+        return None;
     }
+    let message = format!("{title} lists this skill twice: from {first} and from {later}");
+    let warning = loaded_twice::RULE.says(message).at(&Span::whole(later)).because(title);
+    Some(warning.hint("keep one of the two"))
+}
+
+fn too_large(file: &LoadedFile) -> Diagnostic {
+    let message =
+        format!("{} adds an estimated {} tokens to every request", file.path, file.tokens());
+    let warning = token_budget::LARGE_FILE.says(message).at(&Span::whole(&file.path));
+    warning.hint("move what is only sometimes needed into skills or path rules")
+}
+
+/// The span of `line`, or of the whole file if it is not found there.
+fn span_of(line: &str, path: &RelPath, tree: &Tree) -> Span {
+    if let Ok(text) = Text::read_plain(tree, path)
+        && let Some(start) = text.as_str().find(line)
+    {
+        return text.span(start..start + line.len());
+    }
+    Span::whole(path)
 }

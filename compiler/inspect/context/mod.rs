@@ -14,7 +14,7 @@ use crate::source::project::Project;
 use crate::source::target::Target;
 use loader::ContextLoader;
 use places::NestedSearch;
-pub use report::{ClientContext, DuplicateText, LoadedFile};
+pub use report::{ClientContext, DuplicateText, LoadedFile, Truncation};
 
 /// The context of each target that was asked for.
 pub fn client_contexts(project: &Project) -> Vec<ClientContext> {
