@@ -1,4 +1,4 @@
-//! `kfc check`.
+//! `kfc check` reports the faults in a project, or in the clients' own files if it has no kf.yaml.
 
 use clap::ValueEnum;
 use serde::Serialize;
@@ -123,13 +123,21 @@ fn print_summary(report: &Report<'_>, data: &CheckSummaryData) {
     }
     let findings =
         format!("{}, {}", counted(report.errors(), "error"), counted(report.warnings(), "warning"));
-    let Some(clients) = &data.clients else {
+    if let Some(clients) = &data.clients {
+        print_costs(clients);
+        print::line(format_args!("{BOLD}Checked{BOLD:#} the clients' own files: {findings}"));
+    } else {
         let files = counted(data.up_to_date, "file");
-        return print::line(format_args!("{BOLD}Checked{BOLD:#}: {findings}, {files} up to date"));
+        print::line(format_args!("{BOLD}Checked{BOLD:#}: {findings}, {files} up to date"));
+    }
+}
+
+fn print_costs(clients: &[ClientCost]) {
+    let row = |cost: &ClientCost| {
+        [cost.target.clone(), cost.instructions.to_string(), cost.listing.to_string()]
     };
-    let rows = clients
-        .iter()
-        .map(|cost| [cost.target.clone(), cost.instructions.to_string(), cost.listing.to_string()]);
-    print::table(["tokens in every request", "instructions", "skill list"], rows);
-    print::line(format_args!("{BOLD}Checked{BOLD:#} the clients' own files: {findings}"));
+    print::table(
+        ["tokens in every request", "instructions", "skill list"],
+        clients.iter().map(row),
+    );
 }

@@ -91,27 +91,22 @@ fn check_kfc(session: &Session, users: &KfcUsers) -> DoctorCheck {
     if let Ok(path) = which::which("kfc") {
         return says(DoctorStatus::Ok, format!("on PATH, at {}", path.display()));
     }
-    match kfc_in_project(session) {
-        _ if !users.hooks && !users.server => {
-            says(DoctorStatus::Note, "not on PATH, though no hook needs it".into())
-        }
-        Some(path) if users.server => says(
-            DoctorStatus::Problem,
-            format!(
-                "at {}, where its MCP server is not looked for; put it on PATH",
-                path.display()
-            ),
-        ),
-        Some(path) => says(
-            DoctorStatus::Ok,
-            format!("at {}, where the hooks find it; skills need it on PATH", path.display()),
-        ),
-        None => {
-            says(DoctorStatus::Problem, "not on PATH, so its hooks do nothing; install it".into())
-        }
+    if !users.hooks && !users.server {
+        return says(DoctorStatus::Note, "not on PATH, though no hook needs it".into());
     }
+    let Some(path) = kfc_in_project(session) else {
+        let message = "not on PATH, so its hooks do nothing; install it";
+        return says(DoctorStatus::Problem, message.into());
+    };
+    let path = path.display();
+    if users.server {
+        let message = format!("at {path}, where its MCP server is not looked for; put it on PATH");
+        return says(DoctorStatus::Problem, message);
+    }
+    says(DoctorStatus::Ok, format!("at {path}, where the hooks find it; skills need it on PATH"))
 }
 
+/// The kfc among the project's npm or Python packages, which is where the hooks look next.
 fn kfc_in_project(session: &Session) -> Option<PathBuf> {
     let tree = &session.project.tree;
     let mut targets = session.project.targets.iter();

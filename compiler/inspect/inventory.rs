@@ -224,7 +224,7 @@ impl Listable {
         rows
     }
 
-    /// A binding's keys, which would mean the same as a file that extends nothing.
+    /// A binding's keys with all that it inherits, as one file without `extends` would have them.
     pub fn resolved_binding(&self, name: &str, diagnostics: &mut Diagnostics) -> Option<Json> {
         let binding = self.library().binding(self.tree(), name, None, diagnostics)?;
         let mut keys = binding.resolved.to_json().as_object()?.clone();

@@ -1,5 +1,5 @@
 //! Answers questions about a project: what a build would change, where a line came from, what a
-//! client will load, and whether the clients are set up.
+//! client will load and what it really sends, and whether the clients are set up.
 //!
 //! It never changes the project or its output, and never prints.
 

@@ -24,7 +24,8 @@ pub fn compare(session: &Session, folder: &Path) -> Result<Vec<ComparedFile>, Di
     require_one_output_folder(&session.project.targets)?;
     let compiled = compile_snapshot(session, PathsFrom::OutputFolder)?;
     let mut variant = read_variant(&tree, &compiled);
-    // Where the output lies among the project's own files, so does a copy of the repository's.
+    // If the output lies among the project's own files, the variant may be a copy of the whole
+    // repository. The files that it merely shares with the project are no difference.
     let project = &session.project;
     let is_among_sources =
         project.targets.iter().any(|it| it.wanted && it.output == project.tree.root());
@@ -63,22 +64,21 @@ fn require_one_output_folder(targets: &[Target]) -> Result<()> {
 fn read_variant(tree: &Tree, compiled: &OutputSnapshot) -> OutputSnapshot {
     let top_level: BTreeSet<_> =
         compiled.keys().filter_map(|path| RelPath::new(path.split('/').next()?)).collect();
+    let with_bytes = |bytes| SnapshotFile { bytes, ..SnapshotFile::default() };
     let mut variant = OutputSnapshot::new();
     for entry in top_level.iter().flat_map(|path| tree.entries_at(path)).flatten() {
         if entry.path.name() != manifest::FILE
             && let Ok(bytes) = fs::read(tree.on_disk(&entry.path))
         {
-            variant
-                .insert(entry.path.to_string(), SnapshotFile { bytes, ..SnapshotFile::default() });
+            variant.insert(entry.path.to_string(), with_bytes(bytes));
         }
     }
-    // The output has a link's destination as its content.
+    // A snapshot holds a link as its destination, so the same link in the variant must match that.
     for (path, file) in compiled {
         if let Ok(destination) = fs::read_link(tree.root().join(path))
             && destination.as_os_str().as_encoded_bytes() == file.bytes
         {
-            let bytes = file.bytes.clone();
-            variant.insert(path.clone(), SnapshotFile { bytes, ..SnapshotFile::default() });
+            variant.insert(path.clone(), with_bytes(file.bytes.clone()));
         }
     }
     variant

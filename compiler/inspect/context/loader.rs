@@ -9,7 +9,7 @@ use crate::files::encoding::SavedStyle;
 use crate::files::{RelPath, Tree, TreeEntry};
 use crate::lint::listing_budget;
 use crate::source::binding::Output;
-use crate::source::discover::{ModuleFile, SourceInPlace};
+use crate::source::discover::{ModuleFile, SKILL_FILE, SourceInPlace};
 use crate::source::module::{self, Kind, Module, Role};
 use crate::source::native::Clients;
 use crate::source::target::Target;
@@ -68,17 +68,14 @@ impl<'a> ContextLoader<'a> {
                 if client_knows_role && is_listed && !self.is_marked_as_hidden(path) {
                     self.list(path, &text, &module, output);
                 }
-                self.context.on_demand.push(LoadedFile::whole(
-                    path,
-                    exact_role,
-                    text.as_str().into(),
-                ));
+                let file = LoadedFile::whole(path, exact_role, text.as_str().into());
+                self.context.on_demand.push(file);
             }
         }
     }
 
     fn parse(&self, path: &RelPath, kind: Kind, text: Text) -> Module {
-        let name = if path.name() == "SKILL.md" {
+        let name = if path.name() == SKILL_FILE {
             path.parent().name().into()
         } else {
             path.name().split('.').next().unwrap_or_default().into()
@@ -96,13 +93,8 @@ impl<'a> ContextLoader<'a> {
             is_personal: false,
             in_place: spot.is_some().then(|| SourceInPlace { seen_at: path.clone(), rank: 0 }),
         };
-        module::parse(
-            &file,
-            text,
-            SavedStyle::default(),
-            &|_| spot.clone(),
-            &mut Diagnostics::default(),
-        )
+        let mut unreported = Diagnostics::default();
+        module::parse(&file, text, SavedStyle::default(), &|_| spot.clone(), &mut unreported)
     }
 
     fn load_always(&mut self, path: &RelPath, file: &Text, module: &Module, repeats: Repeats) {
@@ -112,13 +104,13 @@ impl<'a> ContextLoader<'a> {
         } else {
             file.as_str().to_owned()
         };
-        if repeats == Repeats::Skipped && self.context.always.iter().any(|file| file.text() == text)
-        {
+        if repeats == Repeats::Skipped && self.is_sent_already(&text) {
             return;
         }
 
         let output = binding.outputs.get(&module.header.role);
         if let Some(CutOff { at, limit, unit }) = output.and_then(|output| cut_off(&text, output)) {
+            // Once comments are stripped, the offset no longer matches the file.
             let span =
                 if binding.client.strips_comments { Span::whole(path) } else { file.span(at..at) };
             self.note_cut(span, format!("all after its first {limit} {unit}"));
@@ -148,6 +140,10 @@ impl<'a> ContextLoader<'a> {
         let Some(marker) = &self.target.binding.client.hides_skills_with else { return false };
         let text = Text::read_plain(self.tree, &skill.parent().join(&marker.file));
         text.is_ok_and(|text| text.as_str().contains(&marker.holds))
+    }
+
+    fn is_sent_already(&self, text: &str) -> bool {
+        self.context.always.iter().any(|file| file.text() == text)
     }
 
     fn is_listed(&self, name: &str) -> bool {
@@ -181,9 +177,8 @@ impl<'a> ContextLoader<'a> {
         if description.is_empty() || self.target.binding.client.omits_descriptions {
             return "";
         }
-        if listing_budget::budget(self.target)
-            .is_some_and(|budget| self.listing_characters > budget)
-        {
+        let budget = listing_budget::budget(self.target);
+        if budget.is_some_and(|budget| self.listing_characters > budget) {
             self.note_cut(span, "its description, or another's, since the listing is full".into());
             return "";
         }

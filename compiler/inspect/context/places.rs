@@ -69,11 +69,8 @@ fn patterns(tree: &Tree, binding: &Binding) -> Vec<ClientPath> {
     });
     for read in &binding.reads {
         let Some(role) = read.role else { continue };
-        if read
-            .unless
-            .as_ref()
-            .is_some_and(|preferred| has_own_instructions || tree.exists(preferred))
-        {
+        let is_passed_over = |preferred| has_own_instructions || tree.exists(preferred);
+        if read.unless.as_ref().is_some_and(is_passed_over) {
             continue;
         }
         let repeats = if read.once { Repeats::Skipped } else { Repeats::Loaded };

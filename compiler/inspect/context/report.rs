@@ -68,19 +68,13 @@ impl ClientContext {
 
 impl LoadedFile {
     pub fn whole(path: &RelPath, role: Role, text: String) -> Self {
-        Self {
-            path: path.clone(),
-            name: None,
-            role,
-            text: SentText { text, tokens: OnceLock::new() },
-        }
+        let text = SentText { text, tokens: OnceLock::new() };
+        Self { path: path.clone(), name: None, role, text }
     }
 
     pub fn listed(path: &RelPath, role: Role, name: &str, description: &str) -> Self {
-        Self {
-            name: Some(name.into()),
-            ..Self::whole(path, role, format!("- {name}: {description}\n"))
-        }
+        let entry = format!("- {name}: {description}\n");
+        Self { name: Some(name.into()), ..Self::whole(path, role, entry) }
     }
 
     pub fn text(&self) -> &str {
