@@ -17,7 +17,7 @@ const LONGEST_POLL: Duration = Duration::from_millis(5);
 const SECRET_VARIABLES: [&str; 5] =
     ["KF_API_KEY", "KF_SERVE_TOKEN", "KF_ADMIN_TOKEN", "KF_DATABASE_URL", "KF_REDIS_URL"];
 
-/// Is given the program's id while it runs, and may give a reason to end it.
+/// It is called with the program's process id while that runs, and may give a reason to end it.
 type ProcessWatcher<'a> = dyn FnMut(u32) -> Option<Exit> + 'a;
 
 /// How a program ended, and what it printed.
@@ -36,8 +36,8 @@ pub enum Exit {
     TimedOut(Duration),
     /// It printed more than kfc keeps.
     Flooded,
-    /// kfc ended it for passing the sandbox's limit on this.
-    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "an engine counts for itself"))]
+    /// kfc ended it for passing the sandbox's limit on the resource that is named.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "a container sets the limits"))]
     OverLimit(&'static str),
 }
 
@@ -57,6 +57,8 @@ pub fn posix_shell(line: &str) -> Command {
     if !cfg!(windows) {
         return shell(line);
     }
+    // git gives an alias that starts with `!` to its shell. It runs that at the top of the
+    // repository, with the folder that it was started in as `GIT_PREFIX`.
     let mut command = Command::new("git");
     command.args(["--config-env=alias.kfc-hook=KFC_HOOK", "kfc-hook"]);
     command.env("KFC_HOOK", format!("!cd \"./$GIT_PREFIX\"; {line}"));
@@ -68,6 +70,7 @@ pub fn run(command: Command, time_limit: Duration) -> io::Result<Finished> {
     run_watched(command, time_limit, &mut |_| None)
 }
 
+/// As [`run`], but also ends the program when `watcher` says so.
 pub fn run_watched(
     mut command: Command,
     time_limit: Duration,

@@ -1,4 +1,4 @@
-//! Confines a process with Landlock, and then becomes the tool.
+//! Confines kfc's own process with Landlock, and then replaces it with the tool.
 //!
 //! Limits can only be set between `fork` and `exec`, which safe Rust does not offer. So kfc starts
 //! itself, as `kfc confine`, and that process sets them.
@@ -18,11 +18,12 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities};
 
 use super::limits::{self, Allowance};
-use super::{syscalls, toolchain};
+use super::syscalls::{self, AllowedSockets};
+use super::toolchain;
 
 /// Linux 6.2. Before it, Landlock let any file be truncated.
 const OLDEST_ABI: ABI = ABI::V3;
-/// What newer kernels can restrict is restricted where they can.
+/// The restrictions that were added up to this version apply wherever the kernel has them.
 const NEWEST_ABI: ABI = ABI::V6;
 
 #[derive(clap::Args)]
@@ -39,8 +40,8 @@ pub struct Confinement {
     command: Vec<OsString>,
 }
 
-/// A command that runs `tool` confined. It inherits no variable but the `PATH`, and keeps those that
-/// were set for it.
+/// A command that runs `tool` confined. The tool keeps the variables that were set for it. Of kfc's
+/// own, it inherits only the `PATH` and those that its toolchain needs.
 pub fn wrap(
     tool: &Command,
     workspace: &Path,
@@ -59,7 +60,9 @@ pub fn wrap(
     for port in &allowance.ports {
         kfc.arg(format!("--port={port}"));
     }
-    kfc.args(allowance.reserves_memory.then_some("--reserves-memory"));
+    if allowance.reserves_memory {
+        kfc.arg("--reserves-memory");
+    }
     kfc.arg("--").arg(tool.get_program()).args(tool.get_args());
     kfc.current_dir(tool.get_current_dir().unwrap_or(workspace));
 
@@ -95,7 +98,8 @@ impl Confinement {
             None,
             CapabilitySets { effective: none, permitted: none, inheritable: none },
         )?;
-        syscalls::restrict(!self.port.is_empty())
+        let sockets = if self.port.is_empty() { AllowedSockets::None } else { AllowedSockets::Tcp };
+        syscalls::restrict(sockets)
     }
 
     fn restrict_files_and_ports(&self) -> Result<(), landlock::RulesetError> {

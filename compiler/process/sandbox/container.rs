@@ -33,8 +33,20 @@ impl ContainerRunner {
         limit: Duration,
     ) -> io::Result<Finished> {
         let name = format!("kfc-{}", uuid::Uuid::new_v4());
+        let finished = run::run(self.wrap(command, &name, workspace, scratch), limit)?;
+        // Killing the engine's client leaves the container running.
+        if !matches!(finished.exit, Exit::Code(_)) {
+            let mut remove = Command::new(&self.engine);
+            remove.args(["rm", "--force", &name]);
+            run::run(remove, LONGEST_REMOVAL)?;
+        }
+        Ok(finished)
+    }
+
+    /// The engine's command that runs `command` in a new container called `name`.
+    fn wrap(&self, command: &Command, name: &str, workspace: &Path, scratch: &Path) -> Command {
         let mut engine = Command::new(&self.engine);
-        engine.args(["run", "--rm", "--name", &name, "--network=none", "--read-only"]);
+        engine.args(["run", "--rm", "--name", name, "--network=none", "--read-only"]);
         engine.args(["--cap-drop=ALL", "--security-opt=no-new-privileges", "--tmpfs=/tmp"]);
         engine.arg(format!("--memory={}", limits::MEMORY_BYTES));
         engine.arg(format!("--pids-limit={}", limits::PROCESSES));
@@ -47,18 +59,10 @@ impl ContainerRunner {
         engine.arg(format!("--workdir={}", inside(command.get_current_dir().unwrap_or(workspace))));
         engine.arg("--entrypoint").arg(command.get_program());
         engine.arg(&self.image).args(command.get_args());
-
-        let finished = run::run(engine, limit)?;
-        // Killing the engine's client leaves the container running.
-        if !matches!(finished.exit, Exit::Code(_)) {
-            let mut remove = Command::new(&self.engine);
-            remove.args(["rm", "--force", &name]);
-            run::run(remove, LONGEST_REMOVAL)?;
-        }
-        Ok(finished)
+        engine
     }
 
-    /// So that the files which the tool writes belong to whoever ran kfc.
+    /// The option that makes the files which the tool writes belong to whoever ran kfc.
     fn as_this_user(&self) -> Option<OsString> {
         if self.engine.file_stem().is_some_and(|name| name == "podman") {
             return Some("--userns=keep-id".into());

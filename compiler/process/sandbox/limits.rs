@@ -7,7 +7,7 @@ pub const PROCESSES: u64 = 256;
 /// For each file that it writes.
 pub const FILE_BYTES: u64 = 1 << 30;
 
-/// What a caller lets its tool have besides.
+/// What a caller lets its tool have, beyond what every sandboxed tool gets.
 #[derive(Clone, Default)]
 #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "a container needs none of it"))]
 pub struct Allowance {

@@ -36,7 +36,7 @@ impl Isolation {
         self.run_with_scratch(command, workspace, tempfile::tempdir()?.path(), limit)
     }
 
-    /// As [`Self::run`], for a command that names its scratch folder.
+    /// As [`Self::run`], for a caller that must know the path of the tool's scratch folder.
     pub fn run_with_scratch(
         &self,
         command: Command,
@@ -61,17 +61,18 @@ impl Sandbox {
     /// there is no sandbox.
     pub fn open(allowance: Allowance) -> Result<Self, String> {
         let sandbox = Self(SandboxRunner::choose(allowance)?);
-        let trial = || {
-            let folder = tempfile::tempdir()?;
-            let mut nothing = Command::new("true");
-            nothing.current_dir(folder.path());
-            sandbox.run(&nothing, folder.path(), tempfile::tempdir()?.path(), LONGEST_TRIAL)
-        };
-        match trial() {
+        match sandbox.run_nothing() {
             Ok(finished) if finished.succeeded() => Ok(sandbox),
             Ok(finished) => Err(format!("{} ({})", finished.tail(1), finished.exit)),
             Err(error) => Err(error.to_string()),
         }
+    }
+
+    /// Whether a kernel or an engine can confine a tool shows only when one is run.
+    fn run_nothing(&self) -> io::Result<Finished> {
+        let workspace = tempfile::tempdir()?;
+        let scratch = tempfile::tempdir()?;
+        self.run(&Command::new("true"), workspace.path(), scratch.path(), LONGEST_TRIAL)
     }
 
     fn run(

@@ -31,7 +31,8 @@ const SYSTEM: [&str; 23] = [
     "/sys/devices/system/cpu",
     "/usr",
 ];
-/// Where installers keep toolchains, below the home folder. Credentials lie beside these.
+/// Where installers keep toolchains, below the home folder. Their parent folders may hold
+/// credentials, and so stay closed.
 const IN_HOME: [&str; 10] = [
     ".asdf/installs",
     ".local/pipx",
@@ -59,7 +60,7 @@ const KEPT_VARIABLES: [&str; 8] = [
     "VIRTUAL_ENV",
 ];
 
-/// Some may not exist.
+/// The files and folders that every sandboxed tool may read. Some may not exist.
 pub fn readable_paths() -> Vec<PathBuf> {
     let mut paths: Vec<_> = SYSTEM.map(PathBuf::from).into();
     paths.extend(IN_HOME.map(|path| home().join(path)));
@@ -69,7 +70,8 @@ pub fn readable_paths() -> Vec<PathBuf> {
     // The service runs kfc itself in the sandbox.
     paths.push("/proc/self/exe".into());
 
-    for programs in folders_in("PATH").filter(|folder| !home().starts_with(folder)) {
+    // A folder on the `PATH` must not open the whole home folder.
+    for programs in folders_in("PATH").into_iter().filter(|folder| !home().starts_with(folder)) {
         let prefix = programs.parent().unwrap_or(&programs);
         if prefix.ends_with("node_modules") {
             paths.push(prefix.into());
@@ -81,7 +83,7 @@ pub fn readable_paths() -> Vec<PathBuf> {
     paths
 }
 
-/// A home of its own, from which toolchains and their downloads can still be found.
+/// The variables that make `scratch` the tool's home, and still let it find its toolchain.
 pub fn environment(scratch: &Path) -> io::Result<Vec<(&'static str, OsString)>> {
     // Cargo takes locks in its home, so it gets a new one with links to what it has downloaded.
     let cargo_home = scratch.join(".cargo");
@@ -104,8 +106,11 @@ pub fn environment(scratch: &Path) -> io::Result<Vec<(&'static str, OsString)>> 
         ("PYENV_ROOT", folder_in("PYENV_ROOT", ".pyenv").into()),
         ("RUSTUP_HOME", folder_in("RUSTUP_HOME", ".rustup").into()),
     ];
-    variables
-        .extend(KEPT_VARIABLES.into_iter().filter_map(|name| Some((name, env::var_os(name)?))));
+    for name in KEPT_VARIABLES {
+        if let Some(value) = env::var_os(name) {
+            variables.push((name, value));
+        }
+    }
     Ok(variables)
 }
 
@@ -118,7 +123,7 @@ fn folder_in(variable: &str, default_in_home: &str) -> PathBuf {
 }
 
 /// A relative entry would mean some folder of the workspace, so it is left out.
-fn folders_in(variable: &str) -> impl Iterator<Item = PathBuf> {
+fn folders_in(variable: &str) -> Vec<PathBuf> {
     let list = env::var_os(variable).unwrap_or_default();
-    env::split_paths(&list).filter(|folder| folder.is_absolute()).collect::<Vec<_>>().into_iter()
+    env::split_paths(&list).filter(|folder| folder.is_absolute()).collect()
 }

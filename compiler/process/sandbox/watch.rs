@@ -11,7 +11,7 @@ use crate::process::run::Exit;
 
 const INTERVAL: Duration = Duration::from_millis(50);
 
-/// Is given the id of a process group, and says whether it has passed a limit.
+/// The function takes the id of a process group, and says which limit the group has passed.
 pub fn watcher() -> impl FnMut(u32) -> Option<Exit> {
     let mut last_look = Instant::now();
     move |group| {
@@ -19,20 +19,29 @@ pub fn watcher() -> impl FnMut(u32) -> Option<Exit> {
             return None;
         }
         last_look = Instant::now();
-        let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-        let statuses = entries.filter_map(|entry| fs::read(entry.path().join("stat")).ok());
-        let pages: Vec<_> = statuses
-            .filter_map(|status| pages_if_in(group, &String::from_utf8_lossy(&status)))
-            .collect();
+        passed_limit(group)
+    }
+}
 
-        let bytes = pages.iter().sum::<u64>() * rustix::param::page_size() as u64;
-        if pages.len() as u64 > limits::PROCESSES {
-            Some(Exit::OverLimit("processes"))
-        } else if bytes > limits::MEMORY_BYTES {
-            Some(Exit::OverLimit("memory"))
-        } else {
-            None
+fn passed_limit(group: u32) -> Option<Exit> {
+    let mut processes = 0;
+    let mut pages = 0;
+    // `/proc` also holds what is no process, and a process may end while it is being read.
+    for entry in fs::read_dir("/proc").ok()?.flatten() {
+        if let Ok(status) = fs::read(entry.path().join("stat"))
+            && let Some(resident) = pages_if_in(group, &String::from_utf8_lossy(&status))
+        {
+            processes += 1;
+            pages += resident;
         }
+    }
+
+    if processes > limits::PROCESSES {
+        Some(Exit::OverLimit("processes"))
+    } else if pages * rustix::param::page_size() as u64 > limits::MEMORY_BYTES {
+        Some(Exit::OverLimit("memory"))
+    } else {
+        None
     }
 }
 
