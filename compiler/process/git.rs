@@ -141,7 +141,7 @@ pub fn export(
     Ok(Export { root: files.join(prefix), left_out })
 }
 
-/// Those under `dir`, relative to it.
+/// The commit's files under `dir`, with paths relative to it.
 fn files_in_commit(dir: &Path, commit: &str) -> io::Result<Vec<RelPath>> {
     let names = stdout_bytes(git(dir).args(["ls-tree", "-r", "-z", "--name-only", commit]))?;
     Ok(String::from_utf8_lossy(&names).split_terminator('\0').filter_map(RelPath::new).collect())

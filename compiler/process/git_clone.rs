@@ -10,8 +10,12 @@ use tempfile::TempDir;
 use super::git::{check_out, git, resolve_commit, stdout_bytes, stdout_text};
 use crate::files::RelPath;
 
+const MAX_COMMITS: &str = "--max-count=500";
+
 /// It is removed when it is dropped, with all that was checked out from it.
-pub struct ScratchClone(TempDir);
+pub struct ScratchClone {
+    scratch: TempDir,
+}
 
 impl ScratchClone {
     /// A relative `url` starts from `project`.
@@ -20,7 +24,7 @@ impl ScratchClone {
         // An `ext::` URL would run a command that a cloned kf.yaml names.
         clone.args(["-c", "protocol.ext.allow=never", "clone", "--quiet", "--bare", "--", url]);
         stdout_bytes(clone.arg(scratch.path().join("repository")))?;
-        Ok(Self(scratch))
+        Ok(Self { scratch })
     }
 
     /// The full hash of the commit that `revision` names.
@@ -30,9 +34,9 @@ impl ScratchClone {
 
     /// The folder that holds the files of `commit`, which is a full hash.
     pub fn files_of(&self, commit: &str) -> io::Result<PathBuf> {
-        let folder = self.0.path().join(commit);
+        let folder = self.scratch.path().join(commit);
         if !folder.exists() {
-            check_out(&|| self.git(), commit, self.0.path(), &folder, None)?;
+            check_out(&|| self.git(), commit, self.scratch.path(), &folder, None)?;
         }
         Ok(folder)
     }
@@ -46,16 +50,10 @@ impl ScratchClone {
         copy: &Path,
         files: &[RelPath],
     ) -> io::Result<Option<String>> {
-        let mut hash = self.git();
-        hash.args(["hash-object", "--no-filters", "--"]);
-        let hashes = stdout_text(hash.args(files.iter().map(|file| file.under(copy))))?;
-        let wanted: BTreeSet<_> = (hashes.lines().zip(files))
-            .map(|(hash, file)| format!("{hash}\t{}", folder.join(file)))
-            .collect();
-
+        let wanted = self.entries_for(folder, copy, files)?;
         let folder = folder.to_string();
-        let mut log = self.git();
-        let changes = stdout_text(log.args(["rev-list", "--max-count=500", start, "--", &folder]))?;
+        let changes =
+            stdout_text(self.git().args(["rev-list", MAX_COMMITS, start, "--", &folder]))?;
         for commit in [start].into_iter().chain(changes.lines()) {
             let listing = stdout_text(self.git().args(["ls-tree", "-r", "-z", commit, &folder]))?;
             // Each entry is `MODE blob HASH<tab>PATH`.
@@ -67,9 +65,24 @@ impl ScratchClone {
         Ok(None)
     }
 
+    /// The `HASH<tab>PATH` that git would list for each of the `files` in `copy`, if they were
+    /// committed in `folder`.
+    fn entries_for(
+        &self,
+        folder: &RelPath,
+        copy: &Path,
+        files: &[RelPath],
+    ) -> io::Result<BTreeSet<String>> {
+        let mut git = self.git();
+        git.args(["hash-object", "--no-filters", "--"]);
+        let hashes = stdout_text(git.args(files.iter().map(|file| file.under(copy))))?;
+        let entry = |(hash, file)| format!("{hash}\t{}", folder.join(file));
+        Ok(hashes.lines().zip(files).map(entry).collect())
+    }
+
     /// With `safe.bareRepository=explicit`, git uses a bare repository only if it is named.
     fn git(&self) -> Command {
-        let mut git = git(&self.0.path().join("repository"));
+        let mut git = git(&self.scratch.path().join("repository"));
         git.args(["--git-dir=.", "--literal-pathspecs"]);
         git
     }

@@ -19,6 +19,7 @@ pub enum HistoryStep {
     Commit(String),
 }
 
+/// The files that one step deleted.
 pub struct Deletion {
     pub revision: HistoryStep,
     pub files: Vec<RelPath>,
@@ -53,8 +54,8 @@ pub fn deletions(dir: &Path) -> Vec<Deletion> {
     for field in fields(log.arg(format!("--format={MARK}%H")).arg("-z").args(DELETED)) {
         let field = field.trim_start_matches('\n');
         if let Some(commit) = field.strip_prefix(MARK) {
-            deletions
-                .push(Deletion { revision: HistoryStep::Commit(commit.into()), files: vec![] });
+            let revision = HistoryStep::Commit(commit.into());
+            deletions.push(Deletion { revision, files: Vec::new() });
         } else if let Some(deletion) = deletions.last_mut() {
             deletion.files.extend(RelPath::new(field));
         }
@@ -66,10 +67,11 @@ pub fn deletions(dir: &Path) -> Vec<Deletion> {
 pub fn renames(dir: &Path, revision: &HistoryStep) -> Vec<Rename> {
     let mut diff = changes_in(dir, revision);
     let fields = fields(diff.args(["--find-renames=70%", "--diff-filter=R", "--name-status"]));
-    let rename = |[_, from, to]: &[String; 3]| {
+    let (records, _incomplete) = fields.as_chunks();
+    let rename = |[_status, from, to]: &[String; 3]| {
         Some(Rename { from: RelPath::new(from)?, to: RelPath::new(to)? })
     };
-    fields.as_chunks().0.iter().filter_map(rename).collect()
+    records.iter().filter_map(rename).collect()
 }
 
 fn changes_in(dir: &Path, revision: &HistoryStep) -> Command {

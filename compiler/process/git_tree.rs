@@ -26,8 +26,8 @@ pub enum TreeContent<'a> {
     Branch(&'a str),
 }
 
-/// The tree of the whole repository around `dir`, less the folders in `except`, which start from
-/// `dir`. `None` outside a repository.
+/// The id of the whole repository that holds `dir`, without the folders in `except`. Those are
+/// relative to `dir`. `None` outside a repository.
 pub fn id(dir: &Path, content: TreeContent<'_>, except: &[&str]) -> io::Result<Option<TreeId>> {
     const SHOWN_DIGITS: usize = 16;
 
@@ -39,7 +39,8 @@ pub fn id(dir: &Path, content: TreeContent<'_>, except: &[&str]) -> io::Result<O
         TreeContent::Branch(name) => run(&["read-tree", &format!("refs/heads/{name}")])?,
     };
     run(&[&["rm", "-r", "--force", "--cached", "--ignore-unmatch", "--"], except].concat())?;
-    Ok(Some(TreeId(run(&["write-tree"])?.chars().take(SHOWN_DIGITS).collect())))
+    let hash = run(&["write-tree"])?;
+    Ok(Some(TreeId(hash.chars().take(SHOWN_DIGITS).collect())))
 }
 
 pub fn has_branch(dir: &Path, name: &str) -> bool {
@@ -56,6 +57,7 @@ pub fn checkout_of(dir: &Path, branch: &str) -> Option<PathBuf> {
     Some(Path::new(top).join(prefix)).filter(|folder| folder.is_dir())
 }
 
+/// The repository around `dir`, with an index and a place for new objects that are thrown away.
 struct ScratchRepository<'a> {
     dir: &'a Path,
     folder: TempDir,
@@ -67,13 +69,14 @@ impl<'a> ScratchRepository<'a> {
         let Ok(index) = real_path("index") else { return Ok(None) };
         let folder = TempDir::new()?;
 
+        // git reads the objects that exist already from this alternate store.
         let objects = folder.path().join("objects/info");
         fs::create_dir_all(&objects)?;
         let real_objects = dir.join(real_path("objects")?);
         fs::write(objects.join("alternates"), real_objects.as_os_str().as_encoded_bytes())?;
 
-        // With a copy of the index, git reads only the files that have changed. It tells which
-        // those may be by the index's own time, so the copy must keep that.
+        // With a copy of the index, git reads only the files that have changed. It compares their
+        // times with that of the index itself, so the copy must keep the original's time.
         if let Ok(original) = fs::metadata(dir.join(&index)) {
             let copy = folder.path().join("index");
             fs::copy(dir.join(&index), &copy)?;

@@ -1,4 +1,4 @@
-//! Runs other programs: git, and the tools that a project names.
+//! Runs other programs: git, and the tools that a project names, in a sandbox or not.
 //!
 //! It must never know why a program is run, nor judge a tool's output.
 
