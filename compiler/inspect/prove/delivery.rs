@@ -10,6 +10,7 @@ use super::report::{ProofStatus, ProvenItem, ProvenKind};
 use super::stubs::server_tool;
 use crate::emit::tokens;
 use crate::files::RelPath;
+use crate::text::Author;
 
 /// A source that has lost this share of its lines is missing, and not cut. It is less than all of
 /// them, since a line or two may be in another file by chance.
@@ -32,11 +33,11 @@ pub enum ListedDescription {
 pub fn of_text(file: &ExpectedFile, received: &ReceivedText) -> Vec<ProvenItem> {
     let mut by_source: IndexMap<&RelPath, Vec<&ExpectedLine>> = IndexMap::new();
     for line in &file.lines {
-        by_source.entry(&line.span.file).or_default().push(line);
+        // The headings of an index come from the binding, and some lines come from no file at all.
+        if line.author == Author::Source && !line.span.file.is_root() {
+            by_source.entry(&line.span.file).or_default().push(line);
+        }
     }
-    // The headings of an index come from the binding.
-    by_source
-        .retain(|source, _| !source.as_str().contains("platform-bindings/") && !source.is_root());
 
     let whole_file =
         letters_of(&String::from_iter(file.lines.iter().map(|line| line.text.as_str())));
@@ -252,6 +253,7 @@ mod tests {
             text: text.into(),
             letters: letters_of(text),
             span: Span::new(&source, start..start + text.len()),
+            author: Author::Source,
         };
         ExpectedFile {
             path: RelPath::fixed("AGENTS.md"),

@@ -7,15 +7,16 @@ use super::report::{ProofStatus, ProvenKind};
 use super::sample;
 use super::subject::ProofSubject;
 use crate::diagnostic::{Diagnostics, Span};
+use crate::files::builtin::builtin_root;
 use crate::files::encoding::SavedStyle;
 use crate::files::{RelPath, TreeEntry};
 use crate::inspect::context::{ClientContext, DuplicateText, LoadedFile};
-use crate::source::binding::Launch;
+use crate::source::binding::{self, Launch};
 use crate::source::discover::{ModuleFile, SKILL_FILE, SourceInPlace, without_extension};
 use crate::source::module::{self, Kind, Module, Role, items};
 use crate::source::target::Target;
 use crate::text::yaml::Spanned;
-use crate::text::{lines, markdown};
+use crate::text::{Author, lines, markdown};
 
 /// Shorter lines, such as headings, are also in a client's own prompt.
 const FEWEST_LETTERS: usize = 16;
@@ -41,6 +42,7 @@ pub struct ExpectedLine {
     pub text: String,
     pub letters: String,
     pub span: Span,
+    pub author: Author,
 }
 
 /// When a client sends a file, or its description.
@@ -106,7 +108,7 @@ impl ExpectationReader<'_> {
             Kind::Agent => ProvenKind::Subagent,
             _ => return None,
         };
-        let lines = lines_of(&module);
+        let lines = lines_of(&module, &self.subject.project.config.root);
         let description =
             module.description().map(|it| Spanned::new(it.value.to_owned(), &it.span));
         let trigger = trigger.unwrap_or_else(|| self.trigger_on_demand(&module, &lines));
@@ -199,7 +201,7 @@ impl ExpectationReader<'_> {
 }
 
 /// Leaves out the lines that a client may rightly change or drop.
-fn lines_of(module: &Module) -> Vec<ExpectedLine> {
+fn lines_of(module: &Module, sources_root: &RelPath) -> Vec<ExpectedLine> {
     let mut found = Vec::new();
     for text in module.body.texts() {
         let content = text.as_str();
@@ -210,11 +212,22 @@ fn lines_of(module: &Module) -> Vec<ExpectedLine> {
             let letters = letters_of(line);
             if !may_change && !letters.is_empty() {
                 let span = text.span(start..start + line.trim_end().len());
-                found.push(ExpectedLine { text: line.into(), letters, span });
+                let author = author_of(&span.file, sources_root);
+                found.push(ExpectedLine { text: line.into(), letters, span, author });
             }
         }
     }
     found
+}
+
+/// This goes by the file, since not all of a binding's text is marked with a step that says so.
+fn author_of(source: &RelPath, sources_root: &RelPath) -> Author {
+    let is_in_bindings = |root: &RelPath| source.is_within(&root.child(binding::FOLDER));
+    if is_in_bindings(sources_root) || is_in_bindings(&builtin_root()) {
+        Author::Binding
+    } else {
+        Author::Source
+    }
 }
 
 impl ExpectedFile {
@@ -233,5 +246,26 @@ impl ExpectedLine {
     /// Whether it is long enough that it would not be in a request by chance.
     pub fn is_distinctive(&self) -> bool {
         self.letters.len() >= FEWEST_LETTERS
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_folders_that_bindings_are_loaded_from_hold_their_text() {
+        for (path, author) in [
+            ("@builtin/platform-bindings/codex.yaml", Author::Binding),
+            ("agents/platform-bindings/templates/rule.md.j2", Author::Binding),
+            ("agents/modules/platform-bindings/style.md", Author::Source),
+            ("docs/platform-bindings/AGENTS.md", Author::Source),
+        ] {
+            assert_eq!(
+                author_of(&RelPath::fixed(path), &RelPath::fixed("agents")),
+                author,
+                "{path}"
+            );
+        }
     }
 }
