@@ -89,8 +89,25 @@ fn commands_in(entry: &Json) -> impl Iterator<Item = &str> {
 /// An item has no span, so its value is searched for: as a JSON string first, and then bare.
 fn span_of(value: &str, text: &Text, path: &RelPath) -> Span {
     let quoted = Json::from(value).to_string();
-    match text.as_str().find(&quoted).or_else(|| text.as_str().find(value)) {
-        Some(start) => text.span(start..start + value.len()),
-        None => Span::whole(path),
+    for spelling in [quoted.as_str(), value] {
+        if let Some(start) = text.as_str().find(spelling) {
+            return text.span(start..start + spelling.len());
+        }
+    }
+    Span::whole(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_span_covers_the_value_as_it_is_written() {
+        let path = RelPath::fixed("settings.json");
+        let content = r#"{"deny": ["Read(.env)"], "command": "echo \"café\""}"#;
+        let text = Text::of_file(&path, content.into());
+        let written = |value| &content[span_of(value, &text, &path).range.unwrap()];
+        assert_eq!(written("Read(.env)"), r#""Read(.env)""#);
+        assert_eq!(written("echo \"café\""), r#""echo \"café\"""#);
     }
 }
