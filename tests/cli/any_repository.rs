@@ -106,6 +106,16 @@ fn copies_have_drifted_only_if_they_differ_in_more_than_their_clients_name() {
 }
 
 #[test]
+fn a_clients_short_name_is_not_seen_inside_other_words() {
+    let space = Space::empty();
+    space
+        .write("AGENTS.md", format!("For Pi.\n{RULES}Call the API twice.\n"))
+        .write("CLAUDE.md", format!("For Claude.\n{RULES}Call the API once.\n"))
+        .own_skill(".pi/skills/ship", "Tag it.");
+    space.ok("check").says("CLAUDE.md is a copy of AGENTS.md, but differs in 1 line");
+}
+
+#[test]
 fn what_one_client_has_and_another_lacks_is_a_note() {
     let space = Space::empty();
     space

@@ -41,6 +41,16 @@ fn client_words(project: &Project) -> Vec<&str> {
     names.chain(["agents", "$arguments", "{{args}}"]).collect()
 }
 
+/// A long name counts inside a word too, as in `.cursorrules`. A short one is part of too many
+/// ordinary words for that, as `pi` is of `api`.
+fn has_client_word(line: &str, word: &str) -> bool {
+    const LONGEST_SHORT_NAME: usize = 3;
+    if word.len() > LONGEST_SHORT_NAME {
+        return line.contains(word);
+    }
+    line.split(|c: char| !c.is_alphanumeric()).any(|it| it == word)
+}
+
 fn compare_with_earlier(
     later: &ComparedLines<'_>,
     earlier: &[ComparedLines<'_>],
@@ -78,7 +88,7 @@ impl<'a> ComparedLines<'a> {
         let mut compared = Self { body, lines: Vec::new(), ranges: Vec::new() };
         for (offset, line) in lines(body.as_str()).filter(|(_, line)| !line.starts_with("<!--")) {
             let mut letters = line.to_lowercase();
-            let names_a_client = client_words.iter().any(|word| letters.contains(word));
+            let names_a_client = client_words.iter().any(|word| has_client_word(&letters, word));
             letters.retain(char::is_alphanumeric);
             if !letters.is_empty() && !names_a_client {
                 compared.lines.push(letters);
