@@ -136,13 +136,9 @@ fn what_one_client_has_and_another_lacks_is_a_note() {
 fn a_secret_is_found_in_settings_and_in_a_skills_files_and_is_not_printed() {
     let token = concat!("ghp_", "Q7ZK2M5XW3RT6BNV4HJD9aeFgyLpcsU8o1iE");
     let space = Space::empty();
+    let server = format!(r#"{{"command": "gh", "env": {{"T": "{token}"}}}}"#);
     space
-        .write(
-            ".mcp.json",
-            format!(
-                r#"{{"mcpServers": {{"gh": {{"command": "gh", "env": {{"T": "{token}"}}}}}}}}"#
-            ),
-        )
+        .write(".mcp.json", format!(r#"{{"mcpServers": {{"gh": {server}}}}}"#))
         .own_skill(".claude/skills/ship", "Tag it.")
         .write(".claude/skills/ship/run.sh", format!("\nT={token}\n"));
     assert_eq!(

@@ -23,6 +23,15 @@ fn probe(space: &Space, script: &str, options: &str) -> Value {
     space.ok(&format!("verify --only probe --format json {options}")).json()["checks"][0].take()
 }
 
+/// Has kfc choose a container, with `script` in the place of Docker.
+fn with_docker(script: &str) -> Space {
+    let mut space = project();
+    space.write("bin/docker", script).chmod("bin/docker", 0o755);
+    let path = format!("{}:{}", space.path("bin").display(), std::env::var("PATH").unwrap());
+    space.env = vec![("KF_SANDBOX_IMAGE", "linters".into()), ("PATH", path)];
+    space
+}
+
 #[track_caller]
 fn assert_works_only_unconfined(space: &Space, script: &str) {
     assert_eq!(probe(space, script, "--sandbox")["status"], "failed", "{script}");
@@ -119,13 +128,8 @@ fn a_tool_is_held_to_the_limits() {
 
 #[test]
 fn where_there_is_no_sandbox_nothing_runs() {
-    let mut space = project();
-    space
-        .write("probe.bash", "touch ran")
-        .write("bin/docker", "#!/bin/sh\necho no engine; exit 125");
-    space.chmod("bin/docker", 0o755);
-    let path = format!("{}:{}", space.path("bin").display(), std::env::var("PATH").unwrap());
-    space.env = vec![("KF_SANDBOX_IMAGE", "linters".into()), ("PATH", path)];
+    let space = with_docker("#!/bin/sh\necho no engine; exit 125");
+    space.write("probe.bash", "touch ran");
     space.refuses("verify --only probe --sandbox", "no-sandbox").says("no engine");
     space.ok("verify --only probe");
     assert!(space.has("ran"));
@@ -134,12 +138,9 @@ fn where_there_is_no_sandbox_nothing_runs() {
 /// No engine runs in the tests, so this shows only what one is asked to do.
 #[test]
 fn a_container_is_asked_for_with_no_network_and_is_removed_at_its_time() {
-    let mut space = project();
-    let engine =
-        "#!/bin/sh\necho \"$@\" >> \"$0.log\"\ncase \"$*\" in *probe.bash) sleep 600; esac";
-    space.write("bin/docker", engine).chmod("bin/docker", 0o755);
-    let path = format!("{}:{}", space.path("bin").display(), std::env::var("PATH").unwrap());
-    space.env = vec![("KF_SANDBOX_IMAGE", "linters".into()), ("PATH", path)];
+    let space = with_docker(
+        "#!/bin/sh\necho \"$@\" >> \"$0.log\"\ncase \"$*\" in *probe.bash) sleep 600; esac",
+    );
     assert_eq!(probe(&space, "", "--sandbox --timeout 1")["status"], "not-run");
 
     let log = space.read("bin/docker.log");
