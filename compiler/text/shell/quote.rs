@@ -1,10 +1,11 @@
 //! Quotes words and variables for a POSIX shell.
 
 use foldhash::HashSet;
+use tree_sitter::Node;
 
 use super::syntax;
 
-/// `word` as it is if the shell would take it so, and otherwise in single quotes.
+/// Puts `word` in single quotes, unless the shell would take it literally without them.
 pub fn quoted(word: &str) -> String {
     let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=:".contains(c));
     if is_plain && !word.is_empty() {
@@ -19,30 +20,32 @@ pub fn quote_variables(line: &str, names: &[&str]) -> String {
     if !names.iter().any(|name| line.contains(name)) {
         return line.into();
     }
+    // A line that takes too long to parse stays as its author wrote it.
     let Some(tree) = syntax::parse(line) else { return line.into() };
 
     let mut already_quoted = HashSet::default();
     let mut result = String::new();
     let mut copied = 0;
     for node in syntax::nodes(&tree) {
-        match node.kind() {
-            "string" | "heredoc_body" | "expansion" if node.named_child_count() > 0 => {
-                already_quoted.extend(node.named_children(&mut node.walk()).map(|it| it.id()));
-            }
-            _ => {}
+        // Only direct children count, since quoting starts afresh inside `"$(...)"`.
+        if matches!(node.kind(), "string" | "heredoc_body" | "expansion") {
+            already_quoted.extend(node.named_children(&mut node.walk()).map(|child| child.id()));
         }
-        let is_expansion = matches!(node.kind(), "simple_expansion" | "expansion");
-        let variable = node.named_child(0).map(|name| syntax::text(name, line));
-        if is_expansion
-            && variable.is_some_and(|variable| names.contains(&variable))
-            && !already_quoted.contains(&node.id())
-            && let Some(before) = line.get(copied..node.start_byte())
-        {
+        let needs_quotes =
+            expands_one_of(names, node, line) && !already_quoted.contains(&node.id());
+        // There is no text before a node that lies within the last one to be quoted.
+        if needs_quotes && let Some(before) = line.get(copied..node.start_byte()) {
             result += &format!("{before}\"{}\"", syntax::text(node, line));
             copied = node.end_byte();
         }
     }
     result + line.get(copied..).unwrap_or_default()
+}
+
+/// Whether `node` is `$NAME` or `${NAME...}` for one of `names`.
+fn expands_one_of(names: &[&str], node: Node<'_>, line: &str) -> bool {
+    matches!(node.kind(), "simple_expansion" | "expansion")
+        && node.named_child(0).is_some_and(|name| names.contains(&syntax::text(name, line)))
 }
 
 #[cfg(test)]

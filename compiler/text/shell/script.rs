@@ -12,7 +12,8 @@ use crate::text::limits::SHELL_DEPTH;
 pub struct Script {
     /// The words of each command. A wrapper such as `env` is listed, and so is what it runs.
     pub commands: Vec<Vec<String>>,
-    /// The programs among those that only run another, or that stand for one with its folder.
+    /// The programs in `commands` that only lead to another entry: a wrapper such as `env`, or a
+    /// path such as `/bin/rm`, which is listed again as `rm`.
     pub wrappers: HashSet<String>,
     /// The files after `<`.
     pub read: Vec<String>,
@@ -24,6 +25,7 @@ pub struct Script {
 #[derive(Debug)]
 pub struct TooComplex;
 
+/// A command as it stands in the line, before any wrapper is looked through.
 struct WrittenCommand {
     words: Vec<String>,
     /// A here-document or a here-string.
@@ -37,23 +39,28 @@ impl Script {
         Ok(script)
     }
 
+    /// `depth` counts the wrappers around the line.
     fn add_line(&mut self, line: &str, depth: usize) -> Result<(), TooComplex> {
         let tree = syntax::parse(line).ok_or(TooComplex)?;
+        // A redirection or a here-document belongs to the last command before it.
         let mut commands: Vec<WrittenCommand> = Vec::new();
         for node in syntax::nodes(&tree) {
             match (node.kind(), commands.last_mut()) {
                 ("command", _) => {
-                    let words = [words(node, "name", line), words(node, "argument", line)].concat();
+                    let mut words = words_of(node, "name", line);
+                    words.extend(words_of(node, "argument", line));
                     commands.push(WrittenCommand { words, input: String::new() });
                 }
+                // The grammar has nodes of their own for `export`, `unset` and the like.
                 ("declaration_command" | "unset_command", _) => {
-                    let words = node.children(&mut node.walk()).map(|it| word(it, line)).collect();
-                    commands.push(WrittenCommand { words, input: String::new() });
+                    let mut cursor = node.walk();
+                    let words = node.children(&mut cursor).map(|word| unquoted(word, line));
+                    commands.push(WrittenCommand { words: words.collect(), input: String::new() });
                 }
                 ("file_redirect", command) => self.add_redirect(node, line, command),
                 ("heredoc_body", Some(command)) => command.input += syntax::text(node, line),
                 ("herestring_redirect", Some(command)) => {
-                    command.input.extend(node.named_child(0).map(|text| word(text, line)));
+                    command.input.extend(node.named_child(0).map(|word| unquoted(word, line)));
                 }
                 _ => {}
             }
@@ -65,7 +72,7 @@ impl Script {
     }
 
     fn add_redirect(&mut self, node: Node<'_>, line: &str, command: Option<&mut WrittenCommand>) {
-        let mut destinations = words(node, "destination", line).into_iter();
+        let mut destinations = words_of(node, "destination", line).into_iter();
         let is_input = node.children(&mut node.walk()).any(|child| child.kind() == "<");
         let files = if is_input { &mut self.read } else { &mut self.written };
         files.extend(destinations.next());
@@ -75,6 +82,7 @@ impl Script {
         }
     }
 
+    /// Lists the command in each spelling that a rule may name, and then whatever it runs.
     fn add_command(
         &mut self,
         words: &[String],
@@ -94,6 +102,7 @@ impl Script {
         self.commands.extend(without_git_options(program, arguments));
 
         for inner in wrapped(program, arguments) {
+            // A shell without `-c` is more than a wrapper: it reads any script that it is given.
             if !matches!(inner, Wrapped::Input) {
                 self.wrappers.insert(program.into());
             }
@@ -107,17 +116,18 @@ impl Script {
     }
 }
 
-fn words(node: Node<'_>, field: &str, line: &str) -> Vec<String> {
-    syntax::field(node, field).into_iter().map(|child| word(child, line)).collect()
+fn words_of(node: Node<'_>, field: &str, line: &str) -> Vec<String> {
+    syntax::field(node, field).into_iter().map(|word| unquoted(word, line)).collect()
 }
 
 /// A word without its quotes and escapes.
-fn word(node: Node<'_>, line: &str) -> String {
+fn unquoted(node: Node<'_>, line: &str) -> String {
     let written = syntax::text(node, line);
     // Bash's `$'rm'` is `rm`.
     let plain = if written.starts_with("$'") { &written[1..] } else { written };
     match shlex::split(plain) {
         Some(parts) => parts.join(" "),
+        // Its quotes do not pair up.
         None => written.into(),
     }
 }

@@ -8,7 +8,7 @@ use tree_sitter::{Node, ParseOptions, Parser, Tree};
 /// Recovering from errors can be slow, and a client lets a tool run when its hook times out.
 const TIME_LIMIT: Duration = Duration::from_secs(2);
 
-/// `None` if it takes too long.
+/// `None` if parsing passes the time limit.
 pub fn parse(line: &str) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
@@ -47,6 +47,7 @@ pub fn text<'a>(node: Node<'_>, line: &'a str) -> &'a str {
     line.get(node.byte_range()).unwrap_or_default()
 }
 
+/// The children that the grammar gives this field name.
 pub fn field<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
     node.children_by_field_name(name, &mut node.walk()).collect()
 }

@@ -3,6 +3,12 @@
 //! Nothing here uses `&&` or `||`, or passes a double quote to a program, since the PowerShell 5.1
 //! that comes with Windows can do neither.
 
+/// The programs for which PowerShell has a different command of the same name.
+const POWERSHELL_ALIASES: [&str; 10] =
+    ["cat", "cp", "curl", "diff", "echo", "ls", "mv", "rm", "sort", "tee"];
+/// The programs that Windows has only within Git's shell.
+const ONLY_IN_GITS_SHELL: [&str; 5] = ["bash", "false", "sh", "touch", "true"];
+
 /// One command, as each shell must be given it.
 #[derive(Clone)]
 pub struct ShellLines {
@@ -21,11 +27,17 @@ impl ShellLines {
     /// Claude Code runs it on Windows.
     pub fn of_posix(posix: &str) -> Self {
         let is_shared = is_plain(posix.trim_end_matches("; exit 0"));
-        let powershell = match posix.strip_suffix(" || true") {
-            Some(command) if is_plain(command) => format!("{command}; exit 0"),
-            _ if is_plain(posix) => format!("{posix}; exit $LASTEXITCODE"),
-            _ if is_shared => posix.into(),
-            _ => through_git(posix),
+        let powershell = if let Some(command) = posix.strip_suffix(" || true")
+            && is_plain(command)
+        {
+            format!("{command}; exit 0")
+        } else if is_plain(posix) {
+            // PowerShell would otherwise turn every failure into status 1.
+            format!("{posix}; exit $LASTEXITCODE")
+        } else if is_shared {
+            posix.into()
+        } else {
+            through_git(posix)
         };
         Self { posix: posix.into(), powershell, is_shared }
     }
@@ -37,40 +49,49 @@ impl ShellLines {
     /// own line.
     pub fn for_either(&self) -> String {
         let Self { posix, powershell, is_shared } = self;
-        if *is_shared || posix.contains("#>") {
+        let would_end_comment = posix.contains("#>");
+        if *is_shared || would_end_comment {
             return posix.clone();
         }
         format!("echo \\'' <#' >/dev/null; {posix}\nexit #> >$null; {powershell}")
     }
 }
 
-/// Whether it is a program on the PATH with arguments that mean the same in both shells.
+/// Whether the line is a program on the `PATH`, with arguments that mean the same in both shells.
 fn is_plain(line: &str) -> bool {
-    let is_bare =
-        |word: &str| word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
-    let is_below_home = |word: &str| {
-        word.strip_prefix("\"$HOME").and_then(|rest| rest.strip_suffix('"')).is_some_and(is_bare)
-    };
-    // PowerShell splits an option such as `-a.b` in two.
-    let is_split = |word: &str| word.starts_with('-') && word.contains('.');
-    // PowerShell has commands of its own by these names.
-    const TAKEN: [&str; 10] =
-        ["cat", "cp", "curl", "diff", "echo", "ls", "mv", "rm", "sort", "tee"];
-    // Windows has no such programs, but Git's shell does.
-    const MISSING: [&str; 5] = ["bash", "false", "sh", "touch", "true"];
-
     let mut words = line.split(' ');
-    let program = words.next().unwrap_or_default();
-    is_bare(program)
-        && !program.contains(['/', '.'])
-        && !TAKEN.contains(&program)
-        && !MISSING.contains(&program)
-        && words.all(|word| (is_bare(word) && !is_split(word)) || is_below_home(word))
+    words.next().is_some_and(is_plain_program) && words.all(is_plain_argument)
 }
 
-/// git runs an alias that starts with `!` in its POSIX shell, from the top of the repository.
+fn is_plain_program(program: &str) -> bool {
+    // PowerShell cannot run a script such as `./guard.sh`.
+    let may_be_script = program.contains(['/', '.']);
+    needs_no_quotes(program)
+        && !may_be_script
+        && !POWERSHELL_ALIASES.contains(&program)
+        && !ONLY_IN_GITS_SHELL.contains(&program)
+}
+
+fn is_plain_argument(word: &str) -> bool {
+    // Both shells expand `"$HOME/path"`.
+    if let Some(rest) = word.strip_prefix("\"$HOME") {
+        return rest.strip_suffix('"').is_some_and(needs_no_quotes);
+    }
+    // PowerShell splits an option such as `-a.b` in two.
+    let would_be_split = word.starts_with('-') && word.contains('.');
+    needs_no_quotes(word) && !would_be_split
+}
+
+fn needs_no_quotes(word: &str) -> bool {
+    word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c))
+}
+
+/// A line of PowerShell that runs `posix` as an alias of git's.
+///
+/// git runs an alias that starts with `!` in its POSIX shell. It does so from the top of the
+/// repository, so the alias first goes back to `$GIT_PREFIX`.
 fn through_git(posix: &str) -> String {
-    // PowerShell takes typographic quotes for quotes too.
+    // PowerShell escapes a single quote by doubling it, and counts typographic ones too.
     let mut literal = String::new();
     for c in posix.chars() {
         if matches!(c, '\'' | '‘' | '’' | '‚' | '‛') {

@@ -2,9 +2,11 @@
 
 /// What a command goes on to run.
 pub enum Wrapped<'a> {
+    /// Some of its own arguments, as in `env rm x`.
     Command(&'a [String]),
+    /// A line of shell that is still to be parsed, as in `sh -c 'rm x'`.
     Line(String),
-    /// The script that it is given as its input.
+    /// Its standard input, as a script.
     Input,
 }
 
@@ -12,7 +14,7 @@ struct Wrapper {
     name: &'static str,
     /// The options that take the next word as their value, separated by spaces.
     valued_options: &'static str,
-    /// The words between the options and the command, such as the duration of `timeout`.
+    /// How many words stand between the options and the command. `timeout` has one, its duration.
     operands: usize,
 }
 
@@ -40,11 +42,15 @@ const WRAPPERS: [Wrapper; 17] = [
     wrapper("xargs", "-a -d -E -I -L -n -P -s --arg-file --max-args --max-procs", 0),
 ];
 
+/// git is no wrapper, but its subcommand follows its options in the same way.
 const GIT: Wrapper = wrapper("git", "-C -c --git-dir --work-tree --namespace", 0);
 
 const SHELLS: [&str; 7] = ["sh", "bash", "dash", "ksh", "zsh", "pwsh", "powershell"];
 
-/// `program` has no folder.
+/// The actions after which `find` takes a command.
+const FIND_ACTIONS: [&str; 4] = ["-exec", "-execdir", "-ok", "-okdir"];
+
+/// Empty if `program` runs nothing else. It must be a bare name, without a folder.
 pub fn wrapped<'a>(program: &str, arguments: &'a [String]) -> Vec<Wrapped<'a>> {
     let first = arguments.first().map(String::as_str);
     match program {
@@ -56,21 +62,25 @@ pub fn wrapped<'a>(program: &str, arguments: &'a [String]) -> Vec<Wrapped<'a>> {
             vec![Wrapped::Line(arguments[1..].join(" "))]
         }
         _ if SHELLS.contains(&program) => vec![run_by_shell(arguments)],
-        _ => {
-            let wrapper = WRAPPERS.iter().find(|wrapper| wrapper.name == program);
-            Vec::from_iter(wrapper.map(|wrapper| Wrapped::Command(wrapper.command(arguments))))
-        }
+        _ => match WRAPPERS.iter().find(|wrapper| wrapper.name == program) {
+            Some(wrapper) => vec![Wrapped::Command(wrapper.command(arguments))],
+            None => Vec::new(),
+        },
     }
 }
 
 /// `git push`, for `git -C app push`. `None` for another program, or if there are no such options.
 pub fn without_git_options(program: &str, arguments: &[String]) -> Option<Vec<String>> {
+    if program != GIT.name {
+        return None;
+    }
     let subcommand = GIT.command(arguments);
-    let has_options = program == GIT.name && subcommand.len() < arguments.len();
+    let has_options = subcommand.len() < arguments.len();
     has_options.then(|| [&[program.to_owned()], subcommand].concat())
 }
 
 impl Wrapper {
+    /// What is left of `arguments` after the options, any `NAME=value`, and the operands.
     fn command<'a>(&self, arguments: &'a [String]) -> &'a [String] {
         let mut start = 0;
         while let Some(word) = arguments.get(start) {
@@ -86,20 +96,26 @@ impl Wrapper {
     }
 }
 
+/// The line is the first word after `-c` that is no option.
 fn run_by_shell(arguments: &[String]) -> Wrapped<'_> {
-    let takes_line = |word: &&String| {
-        word.starts_with('-') && !word.starts_with("--") && word.contains(['c', 'C'])
-    };
-    let from_option = arguments.iter().skip_while(|word| !takes_line(word));
-    match from_option.into_iter().find(|word| !word.starts_with('-')) {
+    let mut from_option = arguments.iter().skip_while(|word| !is_line_option(word));
+    match from_option.find(|word| !word.starts_with('-')) {
         Some(line) => Wrapped::Line(line.clone()),
         None => Wrapped::Input,
     }
 }
 
+/// Whether it is `-c`, a cluster such as `-lc`, or PowerShell's `-Command`.
+fn is_line_option(word: &str) -> bool {
+    word.starts_with('-') && !word.starts_with("--") && word.contains(['c', 'C'])
+}
+
+/// Each command goes from its action to the next `;` or `+`.
 fn run_by_find(arguments: &[String]) -> Vec<Wrapped<'_>> {
-    let actions = arguments.split(|word| ["-exec", "-execdir", "-ok", "-okdir"].contains(&&**word));
-    let commands =
-        actions.skip(1).filter_map(|rest| rest.split(|it| it == ";" || it == "+").next());
-    commands.map(Wrapped::Command).collect()
+    let mut commands = Vec::new();
+    for after_action in arguments.split(|word| FIND_ACTIONS.contains(&word.as_str())).skip(1) {
+        let end = after_action.iter().position(|word| word == ";" || word == "+");
+        commands.push(Wrapped::Command(&after_action[..end.unwrap_or(after_action.len())]));
+    }
+    commands
 }
