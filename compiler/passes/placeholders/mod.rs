@@ -4,6 +4,7 @@
 //! file in the client's place.
 
 pub mod parse;
+mod print;
 
 use std::cell::LazyCell;
 
@@ -16,6 +17,7 @@ use crate::text::markdown::CodeRanges;
 use crate::text::yaml::Node;
 use crate::text::{Splice, Text};
 use parse::{FoundPlaceholder, Placeholder};
+use print::Printer;
 
 /// The changes to make in `text`. `folder` is where the file lands, as the model must name it.
 pub fn splices(
@@ -99,80 +101,5 @@ fn what_is_lost(placeholder: &Placeholder<'_>) -> Option<&'static str> {
         Placeholder::Argument(_) => Some("a single argument"),
         Placeholder::Command(_) => Some("this command's output"),
         Placeholder::Arguments | Placeholder::File(_) | Placeholder::SkillFolder => None,
-    }
-}
-
-struct Printer<'a> {
-    from: &'a PlaceholderForms,
-    to: &'a PlaceholderForms,
-    names: &'a [&'a str],
-    folder: &'a str,
-}
-
-impl Printer<'_> {
-    fn in_clients_form(&self, placeholder: &Placeholder<'_>) -> Option<String> {
-        match placeholder {
-            Placeholder::Arguments => self.to.arguments.first().cloned(),
-            Placeholder::Argument(index) => {
-                let form = self.to.argument.first()?;
-                let form = form.replace(PlaceholderForms::INDEX, &index.to_string());
-                Some(form.replace(PlaceholderForms::NUMBER, &(index + 1).to_string()))
-            }
-            Placeholder::Command(command) => {
-                let command = self.within(command, Self::in_clients_form)?;
-                // The client must read back the very command, which a stray brace would cut short.
-                let mut spellings = self
-                    .to
-                    .command
-                    .iter()
-                    .map(|it| it.replace(PlaceholderForms::COMMAND, &command));
-                spellings.find(|spelt| {
-                    let found = parse::find(spelt, self.to, &[]);
-                    found.first().is_some_and(|found| found.range == (0..spelt.len()))
-                })
-            }
-            Placeholder::File(path) => {
-                Some(self.to.file.first()?.replace(PlaceholderForms::PATH, path))
-            }
-            Placeholder::SkillFolder => Some(self.folder.into()),
-        }
-    }
-
-    fn in_words(&self, placeholder: &Placeholder<'_>) -> String {
-        match placeholder {
-            Placeholder::Arguments => "(what the user asked for)".into(),
-            Placeholder::Argument(index) => match self.names.get(*index) {
-                Some(name) => format!("(the {name} that the user gave)"),
-                None => format!("(the user's argument {})", index + 1),
-            },
-            Placeholder::Command(command) => {
-                let command = self.within(command, |it, inner| Some(it.in_words(inner)));
-                let command = command.unwrap_or_default();
-                if command.contains(['\n', '`']) {
-                    format!("Run this, and use its output here:\n\n```sh\n{command}\n```\n")
-                } else {
-                    format!("(run `{command}`, and use its output here)")
-                }
-            }
-            Placeholder::File(path) => format!("`{path}`"),
-            Placeholder::SkillFolder => self.folder.into(),
-        }
-    }
-
-    /// A command with the arguments in it printed. `None` if one of them cannot be.
-    fn within(
-        &self,
-        command: &str,
-        print: fn(&Self, &Placeholder<'_>) -> Option<String>,
-    ) -> Option<String> {
-        let forms = PlaceholderForms { command: Vec::new(), file: Vec::new(), ..self.from.clone() };
-        let mut printed = String::new();
-        let mut copied = 0;
-        for FoundPlaceholder { range, placeholder } in parse::find(command, &forms, self.names) {
-            printed += &command[copied..range.start];
-            printed += &print(self, &placeholder)?;
-            copied = range.end;
-        }
-        Some(printed + &command[copied..])
     }
 }

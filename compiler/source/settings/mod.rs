@@ -10,6 +10,7 @@ mod permissions;
 mod rule;
 mod server;
 mod tools;
+mod wildcard;
 
 use super::runtime::RuntimeOptions;
 use crate::diagnostic::{Diagnostics, Span};
@@ -22,7 +23,8 @@ pub use matcher::Matcher;
 pub use permissions::{PermissionList, Permissions};
 pub use rule::{PathPattern, PathStart, PermissionRule, RuleScope};
 pub use server::{ServerDefinition, Servers};
-pub use tools::{MAIN_TOOLS, MINOR_TOOLS, McpToolName, fits};
+pub use tools::{MAIN_TOOLS, MINOR_TOOLS, McpToolName};
+pub use wildcard::fits;
 
 /// What kf.yaml or one pack asks of the clients.
 #[derive(Clone, Default)]

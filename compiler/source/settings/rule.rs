@@ -1,6 +1,7 @@
 //! Parses a permission rule, such as `Bash(git push *)`, in every form that Claude Code takes.
 
-use super::tools::{McpToolName, fits, miscased_tool};
+use super::tools::{McpToolName, miscased_tool};
+use super::wildcard::fits;
 
 pub struct PermissionRule<'a> {
     /// A tool's name, in which `*` is a wildcard.

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::wildcard::fits;
+
 /// The tools that guards are written for. A platform that cannot guard one of these is reported.
 pub const MAIN_TOOLS: [&str; 9] =
     ["Bash", "Read", "Edit", "Write", "Grep", "Glob", "WebFetch", "WebSearch", "Agent"];
@@ -54,18 +56,6 @@ impl fmt::Display for McpToolName<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}__{}", Self::PREFIX, self.server, self.tool)
     }
-}
-
-/// Whether `text` fits a pattern in which only `*` is special, and stands for any text.
-pub fn fits(pattern: &str, text: &str) -> bool {
-    let mut pieces = pattern.split('*');
-    let Some(mut rest) = text.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
-    let Some(last) = pieces.next_back() else { return rest.is_empty() };
-    for piece in pieces {
-        let Some((_, after)) = rest.split_once(piece) else { return false };
-        rest = after;
-    }
-    rest.ends_with(last)
 }
 
 /// The tool that `name` would be, but for its letter case.
