@@ -41,7 +41,7 @@ impl<'a> RuleVariables<'a> {
             RuleScope::Everything => None,
             RuleScope::Command(command) => {
                 variables.words = command.words();
-                Some(command.0.clone())
+                Some(command.as_str().into())
             }
             RuleScope::Path(path) => {
                 variables.outside = path.is_outside_project();

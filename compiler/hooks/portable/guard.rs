@@ -11,7 +11,9 @@ use super::tool_call::ToolCall;
 use super::touched::CallEffects;
 use crate::files::{home, real_path};
 use crate::source::portable::ClientReply;
-use crate::source::settings::{PathPattern, PathStart, PermissionRule, RuleScope, fits};
+use crate::source::settings::{
+    PathPattern, PathStart, PermissionRule, RuleScope, matches_wildcards,
+};
 
 pub fn judge(request: &HookRequest<'_>, installed: &InstalledFile) -> io::Result<ClientReply> {
     for call in &request.calls {
@@ -59,9 +61,9 @@ fn denies(
             let mut commands = effects.commands.iter().map(String::as_str).chain(whole_line);
             commands.any(|command| pattern.matches(command))
         }
-        RuleScope::Domain(pattern) => {
-            call.text("url").is_some_and(|url| fits(&pattern.to_lowercase(), &host(url)))
-        }
+        RuleScope::Domain(pattern) => call
+            .text("url")
+            .is_some_and(|url| matches_wildcards(&pattern.to_lowercase(), &host(url))),
         RuleScope::Other(_) => false,
     })
 }

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use super::tool_call::ToolCall;
 use crate::files::{home, normalise};
-use crate::source::settings::fits;
+use crate::source::settings::matches_wildcards;
 use crate::text::shell::{Script, TooComplex};
 
 /// The programs that take the names of files, or text, and show nothing of a file's content.
@@ -115,7 +115,7 @@ fn expand_star(path: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let matching = entries.filter(|entry| {
         let name = entry.file_name().to_string_lossy().into_owned();
-        fits(pattern, &name) && (pattern.starts_with('.') || !name.starts_with('.'))
+        matches_wildcards(pattern, &name) && (pattern.starts_with('.') || !name.starts_with('.'))
     });
     matching.map(|entry| entry.path()).collect()
 }

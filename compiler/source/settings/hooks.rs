@@ -71,7 +71,7 @@ impl Hook {
         self.timeout.unwrap_or(DEFAULT_TIMEOUT_SECONDS)
     }
 
-    /// The same hook, but one that also runs in a project with a space in its path.
+    /// A copy with its folder variables in quotes, so that it still runs if a path has a space.
     pub fn with_folders_quoted(&self) -> Self {
         let mut hook = self.clone();
         let is_for_posix_shell = self.args.is_none() && !self.other.contains_key("shell");
@@ -126,16 +126,20 @@ pub(super) fn check(hooks: &Hooks, diagnostics: &mut Diagnostics) {
             }
         }
         for hook in groups.iter().flat_map(|group| &group.hooks) {
-            if hook.kind == COMMAND_TYPE && hook.command.is_none() {
-                let error = rules::INVALID_VALUE.says("this hook has no `command`").at(&hook.span);
-                diagnostics.push(error.hint("add `command:`"));
-            }
-            if hook.portable && hook.kind != COMMAND_TYPE {
-                let error =
-                    rules::INVALID_VALUE.says("only a hook that runs a command can be portable");
-                diagnostics.push(error.at(&hook.span).hint("remove `portable`"));
-            }
+            check_hook(hook, diagnostics);
         }
+    }
+}
+
+fn check_hook(hook: &Spanned<Hook>, diagnostics: &mut Diagnostics) {
+    let runs_command = hook.kind == COMMAND_TYPE;
+    if runs_command && hook.command.is_none() {
+        let error = rules::INVALID_VALUE.says("this hook has no `command`");
+        diagnostics.push(error.at(&hook.span).hint("add `command:`"));
+    }
+    if hook.portable && !runs_command {
+        let error = rules::INVALID_VALUE.says("only a hook that runs a command can be portable");
+        diagnostics.push(error.at(&hook.span).hint("remove `portable`"));
     }
 }
 
@@ -143,7 +147,7 @@ pub(super) fn check(hooks: &Hooks, diagnostics: &mut Diagnostics) {
 fn check_matcher(matcher: &str, span: &Span, diagnostics: &mut Diagnostics) {
     let names = match Matcher::parse(Some(matcher)) {
         Ok(Matcher::Names(names)) => names,
-        // In a real regular expression, what stands between the bars need not be a whole name.
+        // With a group, a class or an escape, the text between two bars need not be a whole name.
         Ok(_) if matcher.contains(['(', '[', '\\']) => return,
         Ok(_) => matcher.split('|').map(String::from).collect(),
         Err(reason) => {

@@ -3,7 +3,7 @@
 use fancy_regex::Regex;
 use regex_syntax::ast::{self, Ast, GroupKind};
 
-/// A pattern with more ways to match than this is not taken apart.
+/// A pattern with more branches than this is not taken apart.
 const MOST_BRANCHES: usize = 256;
 
 pub enum Matcher {
@@ -22,7 +22,8 @@ impl Matcher {
             None | Some("" | "*" | ".*" | ".+") => return Ok(Self::Any),
             Some(written) => written,
         };
-        if written.chars().all(|c| c.is_ascii_alphanumeric() || "_-|, ".contains(c)) {
+        let is_list = written.chars().all(|c| c.is_ascii_alphanumeric() || "_-|, ".contains(c));
+        if is_list {
             let names = written.split(['|', ',']).map(str::trim).filter(|name| !name.is_empty());
             return Ok(Self::Names(names.map(String::from).collect()));
         }
@@ -33,50 +34,68 @@ impl Matcher {
         match self {
             Self::Any => true,
             Self::Names(names) => names.iter().any(|own| own == name),
-            // This fails only after too much backtracking. Running the hook is then the safe side.
+            // This fails only after too much backtracking. It is then safer to run the hook.
             Self::Pattern(pattern) => pattern.is_match(name).unwrap_or(true),
         }
     }
 
-    /// The patterns, none with an alternative in it, of which one must match: `^(a|b.*)$` gives
-    /// `^a$` and `^b.*$`. `None` if there are too many, or if the pattern looks around.
+    /// Expands the alternatives into separate patterns: `^(a|b.*)$` gives `^a$` and `^b.*$`.
+    /// `None` if there would be too many, or if the pattern has a flag or a look-around.
     pub fn branches(&self) -> Option<Vec<String>> {
         match self {
             Self::Any => Some(vec![".*".into()]),
             Self::Names(names) => Some(names.iter().map(|name| format!("^{name}$")).collect()),
             Self::Pattern(pattern) => {
                 let source = pattern.as_str();
-                branches(&ast::parse::Parser::new().parse(source).ok()?, source)
+                // This parser rejects look-arounds and back-references, which `Regex` accepts.
+                let tree = ast::parse::Parser::new().parse(source).ok()?;
+                branches_of(&tree, source)
             }
         }
     }
 }
 
-fn branches(node: &Ast, source: &str) -> Option<Vec<String>> {
-    let mut found = Vec::new();
-    match node {
-        Ast::Alternation(choice) => {
-            for alternative in &choice.asts {
-                found.extend(branches(alternative, source)?);
-            }
-        }
-        Ast::Concat(sequence) => {
-            found.push(String::new());
-            for part in &sequence.asts {
-                let ends = branches(part, source)?;
-                let longer =
-                    found.iter().flat_map(|start| ends.iter().map(move |end| start.clone() + end));
-                found = longer.take(MOST_BRANCHES + 1).collect();
-            }
-        }
+fn branches_of(node: &Ast, source: &str) -> Option<Vec<String>> {
+    let branches = match node {
+        Ast::Alternation(choice) => branches_of_choice(&choice.asts, source)?,
+        Ast::Concat(sequence) => branches_of_sequence(&sequence.asts, source)?,
+        // A flag such as `(?i)` changes what the text around it means.
         Ast::Flags(_) => return None,
         Ast::Group(group) => match &group.kind {
             GroupKind::NonCapturing(flags) if !flags.items.is_empty() => return None,
-            _ => found = branches(&group.ast, source)?,
+            _ => branches_of(&group.ast, source)?,
         },
-        _ => found.push(source.get(node.span().start.offset..node.span().end.offset)?.into()),
+        _ => {
+            let span = node.span();
+            vec![source.get(span.start.offset..span.end.offset)?.into()]
+        }
+    };
+    (branches.len() <= MOST_BRANCHES).then_some(branches)
+}
+
+fn branches_of_choice(alternatives: &[Ast], source: &str) -> Option<Vec<String>> {
+    let mut branches = Vec::new();
+    for alternative in alternatives {
+        branches.extend(branches_of(alternative, source)?);
     }
-    (found.len() <= MOST_BRANCHES).then_some(found)
+    Some(branches)
+}
+
+/// Every way to pick one branch of each part.
+fn branches_of_sequence(parts: &[Ast], source: &str) -> Option<Vec<String>> {
+    let mut starts = vec![String::new()];
+    for part in parts {
+        let ends = branches_of(part, source)?;
+        if starts.len() * ends.len() > MOST_BRANCHES {
+            return None;
+        }
+        let mut longer = Vec::new();
+        for start in &starts {
+            longer.extend(ends.iter().map(|end| format!("{start}{end}")));
+        }
+        starts = longer;
+    }
+    Some(starts)
 }
 
 #[cfg(test)]
@@ -100,5 +119,11 @@ mod tests {
         let branches = matcher("^(Edit|mcp__(a|b)__.*)$").branches().unwrap();
         assert_eq!(branches, ["^Edit$", "^mcp__a__.*$", "^mcp__b__.*$"]);
         assert_eq!(matcher("(?i)bash").branches(), None);
+    }
+
+    #[test]
+    fn a_pattern_with_too_many_branches_is_left_whole() {
+        assert_eq!(matcher(&"(a|b)".repeat(8)).branches().unwrap().len(), MOST_BRANCHES);
+        assert_eq!(matcher(&"(a|b)".repeat(9)).branches(), None);
     }
 }

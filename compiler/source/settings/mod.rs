@@ -24,7 +24,7 @@ pub use permissions::{PermissionList, Permissions};
 pub use rule::{PathPattern, PathStart, PermissionRule, RuleScope};
 pub use server::{ServerDefinition, Servers};
 pub use tools::{MAIN_TOOLS, MINOR_TOOLS, McpToolName};
-pub use wildcard::fits;
+pub use wildcard::matches_wildcards;
 
 /// What kf.yaml or one pack asks of the clients.
 #[derive(Clone, Default)]
@@ -70,14 +70,14 @@ impl Settings {
         group.into_iter().flat_map(|group| &group.hooks).map(|hook| &hook.span)
     }
 
-    /// The MCP servers that it defines, or that one of its deny rules or matchers names.
+    /// The MCP servers that these settings define, or name in a deny rule or a matcher.
     pub fn servers_named(&self) -> impl Iterator<Item = &str> {
-        let matchers = self.hooks.values().flatten().filter_map(|group| group.matcher.as_deref());
+        let defined = self.mcp.keys().map(|name| name.as_str());
         let rules = self.permissions.deny.iter().map(|rule| rule.as_str());
-        let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
-        let words = rules.chain(matchers).flat_map(move |text| text.split(move |c| !is_in_name(c)));
-        let named = words.filter_map(McpToolName::parse).map(|name| name.server);
-        self.mcp.keys().map(|name| name.as_str()).chain(named).filter(|name| !name.is_empty())
+        let matchers = self.hooks.values().flatten().filter_map(|group| group.matcher.as_deref());
+        let mentioned = rules.chain(matchers).flat_map(tools::servers_in);
+        // A wildcard, as in `mcp__*`, leaves an empty name.
+        defined.chain(mentioned).filter(|name| !name.is_empty())
     }
 
     /// Reports the settings that a client would reject or, worse, silently ignore.

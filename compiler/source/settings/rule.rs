@@ -1,7 +1,7 @@
 //! Parses a permission rule, such as `Bash(git push *)`, in every form that Claude Code takes.
 
 use super::tools::{McpToolName, miscased_tool};
-use super::wildcard::fits;
+use super::wildcard::matches_wildcards;
 
 pub struct PermissionRule<'a> {
     /// A tool's name, in which `*` is a wildcard.
@@ -21,7 +21,7 @@ pub enum RuleScope<'a> {
     Other(&'a str),
 }
 
-/// A command in which `*` stands for any text. The older `:*` at the end is spelt ` *`.
+/// A command in which `*` stands for any text. A final `:*`, the older spelling, becomes ` *`.
 #[derive(Debug, PartialEq)]
 pub struct CommandPattern(pub String);
 
@@ -45,17 +45,14 @@ pub enum PathStart {
 }
 
 impl<'a> PermissionRule<'a> {
-    /// `None` unless it is `Tool` or `Tool(pattern)`. Any plausible name passes, since clients add
-    /// new tools.
+    /// `None` unless it is `Tool` or `Tool(pattern)`.
     pub fn parse(written: &'a str) -> Option<Self> {
         let written = written.trim();
         let (tool, inside) = match written.split_once('(') {
             Some((tool, rest)) => (tool, rest.strip_suffix(')')?.trim()),
             None => (written, ""),
         };
-        let starts_like_tool = tool.starts_with(|c: char| c.is_ascii_uppercase() || c == '*')
-            || McpToolName::parse(tool).is_some();
-        if !starts_like_tool || tool.contains(' ') || miscased_tool(tool).is_some() {
+        if !may_be_tool(tool) {
             return None;
         }
 
@@ -71,8 +68,8 @@ impl<'a> PermissionRule<'a> {
         Some(Self { tool, scope })
     }
 
-    /// The tools that it is about. `Edit` stands for all that change a file, and a path that
-    /// may not be read may not be searched or edited either.
+    /// The tools that the rule applies to. `Edit` stands for every tool that changes a file. A path
+    /// that may not be read may not be searched or edited either.
     pub fn tools(&self) -> Vec<&'a str> {
         match (self.tool, &self.scope) {
             ("Edit", _) => vec!["Edit", "Write", "MultiEdit", "NotebookEdit"],
@@ -81,13 +78,20 @@ impl<'a> PermissionRule<'a> {
         }
     }
 
-    /// `tool` has Claude Code's name.
+    /// Whether the rule applies to `tool`, which has Claude Code's name.
     pub fn is_about(&self, tool: &str) -> bool {
         match (McpToolName::parse(self.tool), McpToolName::parse(tool)) {
             (Some(rule), Some(used)) => rule.covers(&used),
-            _ => self.tools().iter().any(|pattern| fits(pattern, tool)),
+            _ => self.tools().iter().any(|pattern| matches_wildcards(pattern, tool)),
         }
     }
+}
+
+/// Any plausible name passes, since clients add new tools.
+fn may_be_tool(name: &str) -> bool {
+    let starts_like_tool = name.starts_with(|c: char| c.is_ascii_uppercase() || c == '*')
+        || McpToolName::parse(name).is_some();
+    starts_like_tool && !name.contains(' ') && miscased_tool(name).is_none()
 }
 
 impl CommandPattern {
@@ -99,9 +103,15 @@ impl CommandPattern {
         })
     }
 
-    /// The words that a command must be, or start with, if the pattern has no other wildcard.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The words that a command must be, or start with. `None` if the pattern has more to it than
+    /// plain words and a final ` *`.
     pub fn words(&self) -> Option<Vec<String>> {
-        let start = self.0.strip_suffix(" *").unwrap_or(&self.0);
+        let pattern = self.as_str();
+        let start = pattern.strip_suffix(" *").unwrap_or(pattern);
         if start.contains(['*', '"', '\'', '|', '&', ';', '<', '>']) {
             return None;
         }
@@ -110,9 +120,13 @@ impl CommandPattern {
 
     /// `command` has no quotes, and one space between its words. `rm *` also matches `rm` alone.
     pub fn matches(&self, command: &str) -> bool {
-        let pattern = shlex::split(&self.0).map_or_else(|| self.0.clone(), |words| words.join(" "));
-        let patterns = [Some(pattern.as_str()), pattern.strip_suffix(" *")];
-        patterns.into_iter().flatten().any(|pattern| fits(pattern, command))
+        // The pattern is put in the same form, unless its quotes do not pair up.
+        let pattern = match shlex::split(self.as_str()) {
+            Some(words) => words.join(" "),
+            None => self.as_str().into(),
+        };
+        matches_wildcards(&pattern, command)
+            || pattern.strip_suffix(" *").is_some_and(|start| matches_wildcards(start, command))
     }
 }
 
@@ -130,6 +144,7 @@ impl<'a> PathPattern<'a> {
     /// The pattern as a line of a `.gitignore` in the folder that it starts from.
     pub fn ignore_line(&self) -> String {
         match self.start {
+            // Unescaped, these would start a comment or a negation.
             PathStart::Unanchored if self.glob.starts_with(['#', '!']) => {
                 format!("\\{}", self.glob)
             }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::wildcard::fits;
+use super::wildcard::matches_wildcards;
 
 /// The tools that guards are written for. A platform that cannot guard one of these is reported.
 pub const MAIN_TOOLS: [&str; 9] =
@@ -41,12 +41,13 @@ impl<'a> McpToolName<'a> {
 
     /// Some clients write a `-` in a name as `_`, so the two count as equal.
     pub fn covers(&self, used: &McpToolName<'_>) -> bool {
-        let covers =
-            |pattern: &str, name: &str| fits(&pattern.replace('-', "_"), &name.replace('-', "_"));
+        let covers = |pattern: &str, name: &str| {
+            matches_wildcards(&pattern.replace('-', "_"), &name.replace('-', "_"))
+        };
         covers(self.server, used.server) && covers(self.tool, used.tool)
     }
 
-    /// In a platform's `pattern`, such as `{server}/{tool}`.
+    /// The name as a platform writes it, given its `pattern`, such as `{server}/{tool}`.
     pub fn spelt(&self, pattern: &str) -> String {
         pattern.replace("{server}", self.server).replace("{tool}", self.tool)
     }
@@ -58,9 +59,15 @@ impl fmt::Display for McpToolName<'_> {
     }
 }
 
+/// The servers that a rule or a matcher names: `db` and `web` in `^(mcp__db__drop|mcp__web)$`.
+pub(super) fn servers_in(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');
+    words.filter_map(McpToolName::parse).map(|name| name.server)
+}
+
 /// The tool that `name` would be, but for its letter case.
 pub(super) fn miscased_tool(name: &str) -> Option<&'static str> {
     // `agent` is another client's own name for a tool, which a matcher may well use.
-    let tools = MAIN_TOOLS.into_iter().filter(|tool| *tool != "Agent");
-    tools.into_iter().find(|tool| *tool != name && tool.eq_ignore_ascii_case(name))
+    let mut tools = MAIN_TOOLS.into_iter().filter(|tool| *tool != "Agent");
+    tools.find(|tool| *tool != name && tool.eq_ignore_ascii_case(name))
 }
