@@ -8,11 +8,11 @@ use memchr::memmem;
 use crate::source::binding::PlaceholderForms;
 use crate::text::markdown;
 
-const SKILL_FOLDER: &str = "${CLAUDE_SKILL_DIR";
-/// Nothing longer is a placeholder. The limit keeps a text full of openers from taking long.
-const LONGEST: usize = 4096;
+const SKILL_FOLDER_OPENER: &str = "${CLAUDE_SKILL_DIR";
+/// In bytes. Without a limit, a text full of unclosed openers would take quadratic time.
+const LONGEST_PLACEHOLDER: usize = 4096;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Placeholder<'a> {
     Arguments,
     /// Counted from zero.
@@ -27,7 +27,7 @@ pub struct FoundPlaceholder<'a> {
     pub placeholder: Placeholder<'a>,
 }
 
-/// In order, and without those that lie inside another. `names` are those of the arguments.
+/// The outermost placeholders in `text`, in order. `names` are the names of the arguments.
 pub fn find<'a>(
     text: &'a str,
     forms: &PlaceholderForms,
@@ -35,34 +35,38 @@ pub fn find<'a>(
 ) -> Vec<FoundPlaceholder<'a>> {
     let mut finder = PlaceholderFinder { text, found: Vec::new() };
     for form in &forms.arguments {
-        finder.word(form, || Placeholder::Arguments);
+        finder.find_word(form, Placeholder::Arguments);
     }
     for (index, name) in names.iter().enumerate() {
-        finder.word(&format!("${name}"), || Placeholder::Argument(index));
+        finder.find_word(&format!("${name}"), Placeholder::Argument(index));
     }
     for form in &forms.argument {
-        finder.numbered(form, PlaceholderForms::INDEX, 0);
-        finder.numbered(form, PlaceholderForms::NUMBER, 1);
+        finder.find_numbered(form, PlaceholderForms::INDEX, 0);
+        finder.find_numbered(form, PlaceholderForms::NUMBER, 1);
     }
     for form in &forms.command {
-        finder.enclosed(form, PlaceholderForms::COMMAND, Placeholder::Command);
+        finder.find_enclosed(form, PlaceholderForms::COMMAND, Placeholder::Command);
     }
     for form in &forms.file {
-        finder.file(form);
+        finder.find_file(form);
     }
-    finder.skill_folder();
+    finder.find_skill_folder();
+    outermost(finder.found)
+}
 
-    let mut found = finder.found;
-    found.sort_by_key(|it| (it.range.start, Reverse(it.range.end)));
+/// Sorts the placeholders, and drops each that starts within an earlier one.
+fn outermost(mut all: Vec<FoundPlaceholder<'_>>) -> Vec<FoundPlaceholder<'_>> {
+    // Of two with one start, such as `$ARGUMENTS` and `$ARGUMENTS[0]`, the longer comes first.
+    all.sort_by_key(|found| (found.range.start, Reverse(found.range.end)));
     let mut end = 0;
-    found.retain(|it| {
-        let is_outermost = it.range.start >= end;
+    all.retain(|found| {
+        let is_outermost = found.range.start >= end;
         if is_outermost {
-            end = it.range.end;
+            end = found.range.end;
         }
         is_outermost
     });
-    found
+    all
 }
 
 struct PlaceholderFinder<'a> {
@@ -70,91 +74,103 @@ struct PlaceholderFinder<'a> {
     found: Vec<FoundPlaceholder<'a>>,
 }
 
-/// A place where a spelling starts.
+/// One occurrence of the text with which a spelling starts, such as `!{`.
 struct Opening<'a> {
     start: usize,
-    /// The offset of `rest`.
-    inside: usize,
+    end: usize,
+    /// The text from `end`, as far as a placeholder can reach.
     rest: &'a str,
 }
 
 impl<'a> PlaceholderFinder<'a> {
+    /// The occurrences of `opener` that no backslash escapes.
     fn openings(&self, opener: &str) -> Vec<Opening<'a>> {
+        if opener.is_empty() {
+            return Vec::new();
+        }
         let text = self.text;
-        let starts = memmem::find_iter(text.as_bytes(), opener);
-        let unescaped =
-            starts.filter(|&start| !opener.is_empty() && !text[..start].ends_with('\\'));
-        unescaped
-            .map(|start| {
-                let inside = start + opener.len();
-                let rest = &text[inside..text.floor_char_boundary(inside + LONGEST)];
-                Opening { start, inside, rest }
-            })
-            .collect()
+        let mut openings = Vec::new();
+        for start in memmem::find_iter(text.as_bytes(), opener) {
+            if !text[..start].ends_with('\\') {
+                let end = start + opener.len();
+                let rest = &text[end..text.floor_char_boundary(end + LONGEST_PLACEHOLDER)];
+                openings.push(Opening { start, end, rest });
+            }
+        }
+        openings
     }
 
     fn add(&mut self, range: Range<usize>, placeholder: Placeholder<'a>) {
         self.found.push(FoundPlaceholder { range, placeholder });
     }
 
-    fn word(&mut self, form: &str, placeholder: impl Fn() -> Placeholder<'a>) {
-        for Opening { start, inside, rest } in self.openings(form) {
-            if !(form.ends_with(is_in_word) && rest.starts_with(is_in_word)) {
-                self.add(start..inside, placeholder());
+    /// Finds a fixed spelling, such as `$ARGUMENTS`.
+    fn find_word(&mut self, form: &str, placeholder: Placeholder<'a>) {
+        for Opening { start, end, rest } in self.openings(form) {
+            let starts_longer_word = form.ends_with(is_in_word) && rest.starts_with(is_in_word);
+            if !starts_longer_word {
+                self.add(start..end, placeholder);
             }
         }
     }
 
-    fn numbered(&mut self, form: &str, hole: &str, first: usize) {
+    /// Finds `form` with a number in place of `hole`. The first argument has the number `first`.
+    fn find_numbered(&mut self, form: &str, hole: &str, first: usize) {
         let Some((opener, closer)) = form.split_once(hole) else { return };
-        for Opening { start, inside, rest } in self.openings(opener) {
+        for Opening { start, end, rest } in self.openings(opener) {
             let after = rest.trim_start_matches(|c: char| c.is_ascii_digit());
             let digits = &rest[..rest.len() - after.len()];
+            let is_price = closer.is_empty() && reads_as_money(after);
             if let Ok(number) = digits.parse::<u16>()
                 && let Some(index) = usize::from(number).checked_sub(first)
                 && after.starts_with(closer)
-                && !(closer.is_empty() && reads_as_money(after))
+                && !is_price
             {
-                self.add(start..inside + digits.len() + closer.len(), Placeholder::Argument(index));
+                self.add(start..end + digits.len() + closer.len(), Placeholder::Argument(index));
             }
         }
     }
 
-    fn enclosed(&mut self, form: &str, hole: &str, placeholder: fn(&'a str) -> Placeholder<'a>) {
+    /// Finds `form` with some text in place of `hole`, which is given to `of_text`.
+    fn find_enclosed(&mut self, form: &str, hole: &str, of_text: fn(&'a str) -> Placeholder<'a>) {
         let Some((opener, closer)) = form.split_once(hole) else { return };
-        for Opening { start, inside, rest } in self.openings(opener) {
-            // In `assert!`, the mark only ends a word.
+        for Opening { start, end, rest } in self.openings(opener) {
             let starts_word =
                 self.text[..start].chars().next_back().is_none_or(char::is_whitespace);
             let length = match closer {
                 "}" => length_in_braces(rest),
+                // The code span `assert!` ends in an opener, but opens no command.
                 _ if !starts_word => None,
                 _ if closer.contains('\n') => rest.find(closer),
                 _ => rest.lines().next().and_then(|line| line.find(closer)),
             };
-            if let Some(length @ 1..) = length {
-                self.add(start..inside + length + closer.len(), placeholder(&rest[..length]));
+            if let Some(length) = length
+                && length > 0
+            {
+                self.add(start..end + length + closer.len(), of_text(&rest[..length]));
             }
         }
     }
 
-    fn file(&mut self, form: &str) {
+    fn find_file(&mut self, form: &str) {
         if form.strip_suffix(PlaceholderForms::PATH) != Some("@") {
-            return self.enclosed(form, PlaceholderForms::PATH, Placeholder::File);
+            return self.find_enclosed(form, PlaceholderForms::PATH, Placeholder::File);
         }
+        // `@PATH` has no closer, and ends where an import would. Each range leaves out the `@`.
         for range in markdown::imports(self.text) {
             let path = markdown::without_punctuation(&self.text[range.clone()]);
             self.add(range.start - 1..range.start + path.len(), Placeholder::File(path));
         }
     }
 
-    /// It may have a default, as in the shell, which is never needed.
-    fn skill_folder(&mut self) {
-        for Opening { start, inside, rest } in self.openings(SKILL_FOLDER) {
+    /// Finds `${CLAUDE_SKILL_DIR}`, also with a default as in `${CLAUDE_SKILL_DIR:-.}`. The default
+    /// is dropped, since the folder is always known.
+    fn find_skill_folder(&mut self) {
+        for Opening { start, end, rest } in self.openings(SKILL_FOLDER_OPENER) {
             if rest.starts_with(['}', ':', '-'])
                 && let Some(length) = length_in_braces(rest)
             {
-                self.add(start..inside + length + 1, Placeholder::SkillFolder);
+                self.add(start..end + length + 1, Placeholder::SkillFolder);
             }
         }
     }
@@ -164,11 +180,11 @@ fn is_in_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-/// As `$1.50`, `$2,000` and `$5k` do. `after` is what follows the first digits.
+/// Whether the text `after` some digits makes them a price, as in `$1.50`, `$2,000` and `$5k`.
 fn reads_as_money(after: &str) -> bool {
     let more = after.strip_prefix(['.', ',']);
     after.starts_with(is_in_word)
-        || more.is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()))
+        || more.is_some_and(|more| more.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// The offset of the brace that closes one which was opened before `rest`.
