@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use ignore::gitignore::GitignoreBuilder;
 
+use super::effects::CallEffects;
 use super::installed::InstalledFile;
 use super::request::HookRequest;
 use super::tool_call::ToolCall;
-use super::touched::CallEffects;
 use crate::files::{home, real_path};
 use crate::source::portable::ClientReply;
 use crate::source::settings::{

@@ -6,6 +6,9 @@
 //! name. Before a tool, any failure of kfc's blocks that tool. On other events it blocks nothing.
 
 mod answer;
+mod client_call;
+mod dotted_path;
+mod effects;
 mod exec;
 mod guard;
 mod installed;
@@ -13,7 +16,6 @@ mod patch;
 mod path_rules;
 mod request;
 mod tool_call;
-mod touched;
 
 use std::io;
 use std::path::Path;

@@ -2,9 +2,9 @@
 
 use std::{fs, io};
 
+use super::effects::CallEffects;
 use super::installed::InstalledFile;
 use super::request::HookRequest;
-use super::touched::CallEffects;
 use crate::diagnostic::Span;
 use crate::files::{RelPath, encoding};
 use crate::hooks::conversation::ConversationFolder;

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value as Json, json};
 
+use super::client_call::ClientCall;
+use super::dotted_path::values_at;
 use super::installed::InstalledFile;
-use super::tool_call::{ClientCall, ToolCall, values_at};
+use super::tool_call::ToolCall;
 use crate::files::{encoding, real_path};
 use crate::source::portable::HookDialect;
 use crate::source::settings::{Keys, MatchedOn, matched_on};
