@@ -6,11 +6,17 @@ use serde_json::Value as Json;
 pub fn values_at<'a>(json: &'a Json, path: &str) -> Vec<&'a Json> {
     let mut values = vec![json];
     for key in path.split('.') {
-        let found = values.into_iter().filter_map(|value| value.get(key));
-        values = found
-            .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
-            .filter(|value| !value.is_null())
-            .collect();
+        let mut children = Vec::new();
+        for parent in values {
+            match parent.get(key) {
+                None | Some(Json::Null) => {}
+                Some(Json::Array(items)) => {
+                    children.extend(items.iter().filter(|item| !item.is_null()));
+                }
+                Some(child) => children.push(child),
+            }
+        }
+        values = children;
     }
     values
 }

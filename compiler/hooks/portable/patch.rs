@@ -3,35 +3,45 @@
 #[derive(Debug, PartialEq)]
 pub struct FileChange {
     pub path: String,
-    /// The lines that go, with their context. `None` for a new file.
+    /// The lines that are removed, with their context. `None` for a new file.
     pub old: Option<String>,
+    /// The lines that are added, with the same context.
     pub new: String,
 }
 
 pub fn changes(patch: &str) -> Vec<FileChange> {
-    let mut changes: Vec<FileChange> = Vec::new();
+    let mut changes = Vec::new();
     for line in patch.lines() {
-        // The clients accept white space around a heading, so a guard must see it there too.
-        let heading = line.trim().strip_prefix("*** ").and_then(|rest| rest.split_once(':'));
-        match (heading, changes.last_mut()) {
-            (Some((verb @ ("Add File" | "Move to" | "Update File" | "Delete File"), path)), _) => {
-                let is_new = matches!(verb, "Add File" | "Move to");
-                let old = if is_new { None } else { Some(String::new()) };
-                changes.push(FileChange { path: path.trim().into(), old, new: String::new() });
-            }
-            (_, Some(change)) => change.add_line(line),
-            (_, None) => {}
+        if let Some(change) = FileChange::of_heading(line) {
+            changes.push(change);
+        } else if let Some(change) = changes.last_mut() {
+            change.add_line(line);
         }
     }
     changes
 }
 
 impl FileChange {
+    /// The empty change that a line such as `*** Add File: a.rs` starts.
+    fn of_heading(line: &str) -> Option<Self> {
+        // The clients accept white space around a heading, so a guard must see it there too.
+        let (action, path) = line.trim().strip_prefix("*** ")?.split_once(':')?;
+        let old = match action {
+            "Add File" | "Move to" => None,
+            "Update File" | "Delete File" => Some(String::new()),
+            _ => return None,
+        };
+        Some(Self { path: path.trim().into(), old, new: String::new() })
+    }
+
+    /// A line of context starts with a space, and belongs to both sides.
     fn add_line(&mut self, line: &str) {
         if let Some(text) = line.strip_prefix(['+', ' ']) {
             self.new += &format!("{text}\n");
         }
-        if let (Some(text), Some(old)) = (line.strip_prefix(['-', ' ']), &mut self.old) {
+        if let Some(text) = line.strip_prefix(['-', ' '])
+            && let Some(old) = &mut self.old
+        {
             *old += &format!("{text}\n");
         }
     }
@@ -43,11 +53,13 @@ mod tests {
 
     #[test]
     fn every_file_that_a_patch_touches_is_a_change() {
-        let patch = "*** Begin Patch\n*** Add File: a\n+new\n*** Update File: b\n@@\n same\n-x\n+y\n\
+        let patch = "*** Begin Patch\n*** Add File: a\n+new\n\
+            *** Update File: b\n@@\n same\n-x\n+y\n\
             *** Update File: c\n*** Move to: d\n  *** Delete File: e \n*** End Patch";
         let found = changes(patch);
         assert_eq!(found.iter().map(|it| &it.path).collect::<Vec<_>>(), ["a", "b", "c", "d", "e"]);
         assert_eq!(found[0], FileChange { path: "a".into(), old: None, new: "new\n".into() });
-        assert_eq!((found[1].old.as_deref(), &*found[1].new), (Some("same\nx\n"), "same\ny\n"));
+        assert_eq!(found[1].old.as_deref(), Some("same\nx\n"));
+        assert_eq!(found[1].new, "same\ny\n");
     }
 }

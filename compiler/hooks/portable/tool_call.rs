@@ -9,13 +9,13 @@ use crate::source::settings::Keys;
 /// A use of a tool, in Claude Code's terms.
 pub struct ToolCall {
     pub name: String,
-    /// It keeps the client's own keys beside Claude Code's.
+    /// Claude Code's arguments, and where possible the client's own beside them.
     pub input: Keys,
     /// Where its relative paths start.
     pub cwd: PathBuf,
 }
 
-/// Claude Code's arguments for a tool. The first says what the tool acts on.
+/// Claude Code's arguments for a tool. The first is its *subject*: what the tool acts on.
 pub fn argument_names(tool: &str) -> &'static [&'static str] {
     match tool {
         "Bash" => &["command"],
@@ -32,6 +32,24 @@ pub fn argument_names(tool: &str) -> &'static [&'static str] {
 }
 
 impl ToolCall {
+    /// The call that would make one of a patch's changes.
+    pub fn of_change(change: FileChange, cwd: &Path) -> Self {
+        let mut input = Keys::new();
+        input.insert("file_path".into(), change.path.into());
+        let name = match change.old {
+            Some(old) => {
+                input.insert("old_string".into(), old.into());
+                input.insert("new_string".into(), change.new.into());
+                "Edit"
+            }
+            None => {
+                input.insert("content".into(), change.new.into());
+                "Write"
+            }
+        };
+        Self { name: name.into(), input, cwd: cwd.into() }
+    }
+
     pub fn text(&self, argument: &str) -> Option<&str> {
         self.input.get(argument)?.as_str()
     }
@@ -46,21 +64,4 @@ impl ToolCall {
             self.input.insert("file_path".into(), absolute.to_string_lossy().into());
         }
     }
-}
-
-pub fn of_change(change: FileChange, cwd: &Path) -> ToolCall {
-    let mut input = Keys::new();
-    input.insert("file_path".into(), change.path.into());
-    let name = match change.old {
-        Some(old) => {
-            input.insert("old_string".into(), old.into());
-            input.insert("new_string".into(), change.new.into());
-            "Edit"
-        }
-        None => {
-            input.insert("content".into(), change.new.into());
-            "Write"
-        }
-    };
-    ToolCall { name: name.into(), input, cwd: cwd.into() }
 }
