@@ -1,5 +1,6 @@
 //! Works out what a call would do: which commands it runs, and which files it reads and changes.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -8,18 +9,22 @@ use crate::files::{home, normalise};
 use crate::source::settings::matches_wildcards;
 use crate::text::shell::{Script, TooComplex};
 
-/// The programs that take the names of files, or text, and show nothing of a file's content.
-const NOT_READERS: &str = "[ basename cd chmod dirname du echo find ls mkdir printf realpath rm rmdir stat tee test touch";
+/// The programs that show nothing of a file's content. Any other is taken to read its operands.
+const NOT_READERS: [&str; 18] = [
+    "[", "basename", "cd", "chmod", "dirname", "du", "echo", "find", "ls", "mkdir", "printf",
+    "realpath", "rm", "rmdir", "stat", "tee", "test", "touch",
+];
 /// The programs that change every file that they are given.
-const WRITERS: &str = "chmod chown mv rm rmdir shred tee touch truncate unlink";
-/// Those that change only the last.
-const COPIERS: &str = "cp install ln rsync";
-/// A line with more `cd`s than this is checked as if it stayed in the last of them.
-const MOST_FOLDERS: usize = 16;
+const WRITERS: [&str; 10] =
+    ["chmod", "chown", "mv", "rm", "rmdir", "shred", "tee", "touch", "truncate", "unlink"];
+/// The programs that change only the last file that they are given.
+const COPIERS: [&str; 4] = ["cp", "install", "ln", "rsync"];
+/// Each path is checked from every folder that a line enters, so only this many `cd`s are followed.
+const MOST_FOLDER_CHANGES: usize = 16;
 
 #[derive(Default)]
 pub struct CallEffects {
-    /// Each with one space between its words.
+    /// Each has no quotes, and one space between its words.
     pub commands: Vec<String>,
     pub read: Vec<PathBuf>,
     pub changed: Vec<PathBuf>,
@@ -45,49 +50,72 @@ impl CallEffects {
             io::Error::other("the command is too complex to check; run it in smaller steps")
         })?;
 
-        // A `cd` may fail, or be in a subshell, so a path may start from any of these folders.
-        let mut folders = vec![cwd.to_owned()];
         let mut read: Vec<&str> = script.read.iter().map(String::as_str).collect();
         let mut changed: Vec<&str> = script.written.iter().map(String::as_str).collect();
         for words in &script.commands {
             let Some((program, arguments)) = words.split_first() else { continue };
-            let operands: Vec<&str> = arguments.iter().filter_map(|word| operand(word)).collect();
-            let is_among = |list: &str| list.split(' ').any(|name| name == program);
-            let edits_in_place = matches!(program.as_str(), "sed" | "perl")
-                && arguments.iter().any(|word| word.starts_with("-i") || word == "--in-place");
-
-            if let ("cd" | "pushd", Some(folder), Some(last)) =
-                (program.as_str(), operands.first(), folders.last())
-                && folders.len() <= MOST_FOLDERS
-            {
-                folders.push(resolve(last, folder));
-            }
+            let program = program.as_str();
             // A wrapper's words are judged in the command that it runs.
-            if !is_among(NOT_READERS) && !script.wrappers.contains(program) {
-                read.extend(&operands);
+            if !NOT_READERS.contains(&program) && !script.wrappers.contains(program) {
+                read.extend(operands(arguments));
             }
-            if is_among(WRITERS) || edits_in_place {
-                changed.extend(&operands);
-            } else if is_among(COPIERS) {
-                changed.extend(operands.last());
+            if WRITERS.contains(&program) || edits_in_place(program, arguments) {
+                changed.extend(operands(arguments));
+            } else if COPIERS.contains(&program) {
+                changed.extend(operands(arguments).next_back());
             }
         }
 
+        let folders = working_folders(&script, cwd);
         Ok(Self {
             commands: script.commands.iter().map(|words| words.join(" ")).collect(),
-            read: paths(&read, &folders),
-            changed: paths(&changed, &folders),
+            read: possible_paths(&read, &folders),
+            changed: possible_paths(&changed, &folders),
         })
     }
+}
+
+fn edits_in_place(program: &str, arguments: &[String]) -> bool {
+    matches!(program, "sed" | "perl")
+        && arguments.iter().any(|word| word.starts_with("-i") || word == "--in-place")
+}
+
+/// The parts of a command's arguments that may name files.
+fn operands(arguments: &[String]) -> impl DoubleEndedIterator<Item = &str> {
+    arguments.iter().filter_map(|word| operand(word))
 }
 
 /// The part of a word that may name a file: `a` in `a`, `--file=a`, `if=a` and `@a`.
 fn operand(word: &str) -> Option<&str> {
     let value = word.rsplit('=').next()?.trim_start_matches('@');
-    (!value.is_empty() && !value.starts_with('-') && !value.contains('\n')).then_some(value)
+    let may_be_path = !value.is_empty() && !value.starts_with('-') && !value.contains('\n');
+    may_be_path.then_some(value)
 }
 
-fn paths(words: &[&str], folders: &[PathBuf]) -> Vec<PathBuf> {
+/// `cwd`, and each folder that the script enters. A `cd` may fail, or be in a subshell, so a
+/// relative path may start from any of them.
+fn working_folders(script: &Script, cwd: &Path) -> Vec<PathBuf> {
+    let destinations = script.commands.iter().filter_map(|words| folder_entered(words));
+    let mut folders = vec![cwd.to_owned()];
+    for destination in destinations.take(MOST_FOLDER_CHANGES) {
+        let current = folders.last().map_or(cwd, PathBuf::as_path);
+        folders.push(resolve(current, destination));
+    }
+    folders
+}
+
+/// `app`, for `cd app`.
+fn folder_entered(command: &[String]) -> Option<&str> {
+    match command {
+        [program, arguments @ ..] if program == "cd" || program == "pushd" => {
+            operands(arguments).next()
+        }
+        _ => None,
+    }
+}
+
+/// Every path that one of `words` may name, from any of `folders`.
+fn possible_paths(words: &[&str], folders: &[PathBuf]) -> Vec<PathBuf> {
     let mut paths = Vec::new();
     for folder in folders {
         for word in words {
@@ -99,23 +127,65 @@ fn paths(words: &[&str], folders: &[PathBuf]) -> Vec<PathBuf> {
     paths
 }
 
+/// The path that `word` names from `folder`. Of the shell's variables, it knows `HOME` and `PWD`.
 fn resolve(folder: &Path, word: &str) -> PathBuf {
-    let below = |prefixes: &[&str]| prefixes.iter().find_map(|prefix| word.strip_prefix(prefix));
-    match (below(&["~/", "$HOME/", "${HOME}/"]), home()) {
-        (Some(rest), Some(home)) => normalise(&home.join(rest)),
-        _ => normalise(&folder.join(below(&["$PWD/", "${PWD}/"]).unwrap_or(word))),
+    let after = |prefixes: &[&str]| prefixes.iter().find_map(|prefix| word.strip_prefix(prefix));
+    if let Some(below_home) = after(&["~/", "$HOME/", "${HOME}/"])
+        && let Some(home) = home()
+    {
+        return normalise(&home.join(below_home));
     }
+    let path = after(&["$PWD/", "${PWD}/"]).unwrap_or(word);
+    normalise(&folder.join(path))
 }
 
 /// The files that a `*` in the last part of `path` stands for.
 fn expand_star(path: &Path) -> Vec<PathBuf> {
-    let pattern = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-    let Some(folder) = path.parent().filter(|_| pattern.contains('*')) else { return Vec::new() };
-    // The shell could not list an unreadable folder either.
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let matching = entries.filter(|entry| {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        matches_wildcards(pattern, &name) && (pattern.starts_with('.') || !name.starts_with('.'))
-    });
-    matching.map(|entry| entry.path()).collect()
+    if let Some(pattern) = path.file_name().and_then(OsStr::to_str)
+        && pattern.contains('*')
+        && let Some(folder) = path.parent()
+    {
+        return files_matching(pattern, folder);
+    }
+    Vec::new()
+}
+
+fn files_matching(pattern: &str, folder: &Path) -> Vec<PathBuf> {
+    // What kfc cannot list, the shell could not list either.
+    let Ok(entries) = fs::read_dir(folder) else { return Vec::new() };
+    let mut files = Vec::new();
+    for entry in entries {
+        let Ok(entry) = entry else { continue };
+        let name = entry.file_name();
+        let name = name.to_string_lossy();
+        // As in the shell, a `*` does not stand for a leading dot.
+        let is_hidden = name.starts_with('.') && !pattern.starts_with('.');
+        if !is_hidden && matches_wildcards(pattern, &name) {
+            files.push(entry.path());
+        }
+    }
+    files
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn effects(line: &str) -> CallEffects {
+        CallEffects::of_line(line, Path::new("p")).unwrap()
+    }
+
+    #[test]
+    fn a_copy_reads_its_files_and_changes_only_the_last() {
+        let copy = effects("sudo cp -r a b");
+        assert_eq!(copy.read, ["p/a", "p/b"].map(PathBuf::from));
+        assert_eq!(copy.changed, ["p/b"].map(PathBuf::from));
+    }
+
+    #[test]
+    fn a_path_may_start_from_any_folder_that_the_line_enters() {
+        let removal = effects("cd a && cd b; rm x");
+        assert_eq!(removal.changed, ["p/x", "p/a/x", "p/a/b/x"].map(PathBuf::from));
+        assert!(removal.read.is_empty());
+    }
 }
