@@ -22,8 +22,8 @@ pub struct HookArgs {
     /// For exec: the event whose portable hooks to run, by Claude Code's name for it
     #[arg(required_if_eq("name", "exec"))]
     event: Option<String>,
-    /// For exec, guard and path-rules: the file that the build wrote for the client, which is looked
-    /// for in this folder and those above it
+    /// For exec, guard and path-rules: the file that the build wrote for the client, which is
+    /// looked for in this folder and those above it
     #[arg(long, value_name = "FILE")]
     #[arg(required_if_eq_any([("name", "exec"), ("name", "guard"), ("name", "path-rules")]))]
     from: Option<String>,
@@ -66,9 +66,10 @@ pub(super) fn run(args: &HookArgs, dir: &Path) -> CommandStatus {
 }
 
 fn run_portable(entry: PortableEntry, args: &HookArgs, dir: &Path) -> CommandStatus {
+    // clap has already demanded whichever of these the hook needs.
     let invocation = PortableInvocation {
         entry,
-        event: args.event.as_deref(),
+        event: args.event.as_deref().unwrap_or_default(),
         from: args.from.as_deref().unwrap_or_default(),
         project: args.project.as_deref().unwrap_or_default(),
         dir,
@@ -80,6 +81,7 @@ fn run_portable(entry: PortableEntry, args: &HookArgs, dir: &Path) -> CommandSta
         }
         PortableOutput::Refusal(reason) => {
             print::note(format_args!("{reason}"));
+            // This is exit status 2, which a client takes as a block.
             CommandStatus::Usage
         }
     }

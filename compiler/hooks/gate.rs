@@ -18,7 +18,7 @@ use crate::workflow::reaction::{Decision, decide};
 use crate::workflow::tail::last_lines;
 use crate::workflow::transcript;
 
-// A block's reason starts and ends with these, by which it is recognised later.
+// A block's reason starts and ends with these, so that `is_block_reason` can recognise it.
 const MISSING: &str = "Missing: ";
 const SIGNATURE: &str = "(kfc stop gate)";
 
@@ -45,7 +45,9 @@ pub fn stop(call: &HookCall<'_>) -> io::Result<HookAnswer> {
     conversation.update(|state| {
         // Another hook may have removed the gate before the lock was taken.
         let Some(gate) = &mut state.gate else { return HookAnswer::silent() };
-        let verdict = judge(call, gate, &answer, state.has_own_format);
+        // A format that the user asked for overrides the mode's checklist.
+        let mode = if state.has_own_format { None } else { call.index().mode(&gate.mode) };
+        let verdict = judge(call, gate, mode, &answer);
         if verdict.reply.is_none() {
             state.gate = None;
         }
@@ -68,7 +70,8 @@ pub fn entered_mode<'a>(index: &'a RuntimeIndex, event: &HookEvent) -> Option<&'
     }
 }
 
-/// By `/name` at the start of the prompt, or by `$name` anywhere in it where that loads a skill.
+/// The mode that a prompt names: as `/name` at its start, or as `$name` anywhere in it, if that is
+/// how the client loads a skill.
 fn mode_in_prompt<'a>(index: &'a RuntimeIndex, event: &HookEvent) -> Option<&'a IndexedModule> {
     let prompt = event.prompt.as_deref()?;
     let mut names = Vec::from_iter(command_in(prompt));
@@ -102,15 +105,14 @@ fn arm(state: &mut ConversationState, mode: &IndexedModule) {
     }
 }
 
-/// Checks an answer against the gate's checklist, and notes a block in the gate.
+/// Checks an answer against the mode's checklist, and notes a block in the gate. Without a `mode`,
+/// as when a later build has removed it, nothing is required.
 fn judge(
     call: &HookCall<'_>,
     gate: &mut StopGate,
+    mode: Option<&IndexedModule>,
     answer: &str,
-    has_own_format: bool,
 ) -> HookAnswer {
-    // A mode that a later build has removed requires nothing.
-    let mode = call.index().mode(&gate.mode).filter(|_| !has_own_format);
     let checklist = mode.map_or(&[][..], |mode| &mode.checklist);
     let waivers = mode.map_or(&[][..], |mode| &mode.waivers);
     let mut missing = checklist::missing(checklist, waivers, answer);
@@ -118,8 +120,8 @@ fn judge(
 
     // Two blocks in a row could loop, even if the first came from someone else's hook.
     let is_retry = call.event.follows_block || gate.was_blocked;
-    let (outcome, reply) = match decide(call.reaction(Trigger::ModeFailure), !missing.is_empty(), 0)
-    {
+    let decision = decide(call.reaction(Trigger::ModeFailure), !missing.is_empty(), 0);
+    let (outcome, reply) = match decision {
         Decision::Continue => (HookOutcome::Passed, None),
         Decision::Respond(advice) if !is_retry => {
             gate.was_blocked = true;

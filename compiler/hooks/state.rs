@@ -14,7 +14,7 @@ pub struct ConversationState {
     pub anchor: Anchor,
     /// Present from entering a mode until the end of that turn.
     pub gate: Option<StopGate>,
-    /// The latest prompt says what form the answer is to have.
+    /// The latest prompt asks for a format, so the stop gate does not apply its checklist.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_own_format: bool,
     /// The first line of each of the latest routing hints.

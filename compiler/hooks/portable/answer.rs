@@ -3,43 +3,45 @@
 use serde_json::Value as Json;
 
 use crate::process::{Exit, Finished};
-use crate::source::settings::Keys;
+use crate::source::settings::{Keys, SESSION_START, STOP, SUBAGENT_STOP, USER_PROMPT_SUBMIT};
 
 const BLOCKING_STATUS: i32 = 2;
 
-/// What some hooks have said between them.
+/// The answers of all the hooks that ran on one event.
 #[derive(Default)]
 pub struct ScriptAnswers {
+    /// The reasons to block.
     pub blocks: Vec<String>,
+    /// The reasons to ask the user first.
     pub questions: Vec<String>,
+    /// The tool's arguments, from the last hook that changed them.
     pub new_input: Option<Keys>,
+    /// Text for the model.
     pub context: Vec<String>,
 }
 
 impl ScriptAnswers {
-    /// A hook that fails in any other way than with status 2 blocks nothing, even if it times out.
     pub fn add(&mut self, event: &str, finished: &Finished) {
-        if finished.exit == Exit::Code(BLOCKING_STATUS) {
-            return self.blocks.push(reason(Some(&finished.stderr)));
-        }
-        if !matches!(finished.exit, Exit::Code(_)) {
+        // A hook that timed out or was killed blocks nothing.
+        let Exit::Code(status) = finished.exit else { return };
+        if status == BLOCKING_STATUS {
+            self.blocks.push(reason(Some(&finished.stderr)));
             return;
         }
         let output = finished.stdout.trim();
-        let takes_plain_text = matches!(event, "SessionStart" | "UserPromptSubmit");
-        match serde_json::from_str(output) {
-            Ok(keys) => self.add_json(event, &Json::Object(keys)),
-            Err(_) if takes_plain_text && finished.succeeded() && !output.is_empty() => {
-                self.context.push(output.into());
-            }
-            Err(_) => {}
+        let takes_plain_text = matches!(event, SESSION_START | USER_PROMPT_SUBMIT);
+        if let Ok(keys) = serde_json::from_str(output) {
+            self.add_json(event, &Json::Object(keys));
+        } else if takes_plain_text && finished.succeeded() && !output.is_empty() {
+            self.context.push(output.into());
         }
     }
 
     fn add_json(&mut self, event: &str, answer: &Json) {
-        // On a stop, `continue: false` agrees with the model, and overrides a block.
+        // `continue: false` ends the turn, whatever else the answer says. On a stop, that is what
+        // the model is doing already, and a block would make it go on.
         if answer["continue"] == false {
-            if !matches!(event, "Stop" | "SubagentStop") {
+            if !matches!(event, STOP | SUBAGENT_STOP) {
                 self.blocks.push(reason(answer["stopReason"].as_str()));
             }
             return;

@@ -11,15 +11,10 @@ use super::tool_call::ToolCall;
 use crate::process;
 use crate::source::binding::HookEffect;
 use crate::source::portable::{ClientReply, HookDialect, PortableHook};
-use crate::source::settings::{Hook, MatchedOn, Matcher, matched_on};
+use crate::source::settings::{Hook, MatchedOn, Matcher, STOP, USER_PROMPT_SUBMIT, matched_on};
 
 pub fn run_hooks(request: &HookRequest<'_>, installed: &InstalledFile) -> io::Result<ClientReply> {
-    // Some clients fire these for a subagent too. Claude Code does not.
-    if matches!(request.event, "Stop" | "UserPromptSubmit") && request.text("agent_id").is_some() {
-        return Ok(ClientReply::Pass);
-    }
-    // One client also fires this after each tool, with no prompt.
-    if request.event == "UserPromptSubmit" && request.text("prompt") == Some("") {
+    if !would_fire_in_claude_code(request) {
         return Ok(ClientReply::Pass);
     }
 
@@ -29,7 +24,7 @@ pub fn run_hooks(request: &HookRequest<'_>, installed: &InstalledFile) -> io::Re
             continue;
         }
         let matcher = Matcher::parse(matcher.as_deref()).map_err(io::Error::other)?;
-        for call in occasions(request, &matcher) {
+        for call in matched_calls(request, &matcher) {
             let payload = format!("{}\n", request.payload(call));
             let limit = Duration::from_secs(hook.timeout_seconds().into());
             let command = command(hook, request, installed);
@@ -39,33 +34,53 @@ pub fn run_hooks(request: &HookRequest<'_>, installed: &InstalledFile) -> io::Re
     Ok(reply(answers, request, &installed.file.dialect))
 }
 
-/// A hook runs once for each call that it matches, or once with no call on an event without tools.
-fn occasions<'r>(request: &'r HookRequest<'_>, matcher: &Matcher) -> Vec<Option<&'r ToolCall>> {
+/// Some clients fire an event in more cases than a script for Claude Code expects.
+fn would_fire_in_claude_code(request: &HookRequest<'_>) -> bool {
+    let is_subagent = request.text("agent_id").is_some();
+    match request.event {
+        STOP => !is_subagent,
+        // One client also fires this after each tool, with an empty prompt.
+        USER_PROMPT_SUBMIT => !is_subagent && request.text("prompt") != Some(""),
+        _ => true,
+    }
+}
+
+/// The hook runs once for each item. An event that is not about a tool has no call, so it gives
+/// one `None` if it matches.
+fn matched_calls<'r>(request: &'r HookRequest<'_>, matcher: &Matcher) -> Vec<Option<&'r ToolCall>> {
     match matched_on(request.event) {
         MatchedOn::Tool => {
             request.calls.iter().filter(|call| matcher.matches(&call.name)).map(Some).collect()
         }
-        MatchedOn::Field(name) if request.text(name).is_some_and(|it| !matcher.matches(it)) => {
-            Vec::new()
-        }
-        MatchedOn::Field(_) | MatchedOn::Nothing => vec![None],
+        MatchedOn::Field(name) => match request.text(name) {
+            Some(value) if !matcher.matches(value) => Vec::new(),
+            // If the client does not send the field, the hook runs every time.
+            _ => vec![None],
+        },
+        MatchedOn::Nothing => vec![None],
     }
 }
 
 fn command(hook: &Hook, request: &HookRequest<'_>, installed: &InstalledFile) -> Command {
+    // A build refuses a portable hook that has no command.
     let mut command = process::posix_shell(&hook.command_line().unwrap_or_default());
     command.current_dir(&request.cwd).env("CLAUDE_PROJECT_DIR", &installed.project);
     command
 }
 
-/// The strongest answer wins. One that the client cannot act on becomes the next stronger that it
-/// can, so that nothing goes through which a hook meant to question or to change.
+/// The strongest answer wins: a block, a question, new arguments, and then context.
+///
+/// A question or a change that the client cannot act on becomes a block, so that no tool runs
+/// against a hook's wishes. A block that it cannot act on becomes context.
 fn reply(answers: ScriptAnswers, request: &HookRequest<'_>, dialect: &HookDialect) -> ClientReply {
-    let ScriptAnswers { mut blocks, questions, new_input, mut context } = answers;
+    let ScriptAnswers { mut blocks, mut questions, new_input, mut context } = answers;
     let honours = |effect| dialect.honours(request.event, effect);
 
     let mut rewritten = None;
-    if let (Some(new_input), Some(client_call)) = (new_input, &request.client_call) {
+    if let Some(new_input) = new_input
+        && let Some(client_call) = &request.client_call
+    {
+        // One reply cannot both ask and rewrite, nor rewrite one call among several.
         if let [call] = &request.calls[..]
             && honours(HookEffect::Rewrite)
             && questions.is_empty()
@@ -78,8 +93,9 @@ fn reply(answers: ScriptAnswers, request: &HookRequest<'_>, dialect: &HookDialec
         }
     }
     if !honours(HookEffect::Ask) {
-        let unasked = questions.iter();
-        blocks.extend(unasked.map(|why| format!("The user must approve this first: {why}")));
+        for question in questions.drain(..) {
+            blocks.push(format!("The user must approve this first: {question}"));
+        }
     }
     if !honours(HookEffect::Block) {
         context.append(&mut blocks);
@@ -87,7 +103,7 @@ fn reply(answers: ScriptAnswers, request: &HookRequest<'_>, dialect: &HookDialec
 
     if !blocks.is_empty() {
         ClientReply::Block(blocks.join("\n"))
-    } else if !questions.is_empty() && honours(HookEffect::Ask) {
+    } else if !questions.is_empty() {
         ClientReply::Ask(questions.join("\n"))
     } else if let Some(input) = rewritten {
         ClientReply::Rewrite(input)

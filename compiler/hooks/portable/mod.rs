@@ -3,7 +3,7 @@
 //!
 //! A payload is first restated in Claude Code's terms, and the answer is put back into the
 //! client's. Both steps follow a dialect that the build has stored, so this never knows a client by
-//! name. Before a tool, any failure of kfc's blocks that tool. On other events it blocks nothing.
+//! name. If kfc itself fails before a tool, the tool is blocked. On other events nothing is.
 
 mod answer;
 mod client_call;
@@ -33,9 +33,11 @@ use request::HookRequest;
 /// How `kfc hook exec`, `guard` or `path-rules` was run.
 pub struct PortableInvocation<'a> {
     pub entry: PortableEntry,
-    /// By Claude Code's name. Only `exec` is told it.
-    pub event: Option<&'a str>,
+    /// The event, by Claude Code's name. It is empty except for `exec`.
+    pub event: &'a str,
+    /// The file that the build wrote for the client.
     pub from: &'a str,
+    /// The project's folder, from the top of its repository. It is empty at the top.
     pub project: &'a str,
     pub dir: &'a Path,
 }
@@ -50,32 +52,37 @@ pub enum PortableOutput {
 pub fn run(invocation: &PortableInvocation<'_>, payload: &[u8]) -> PortableOutput {
     let started = Instant::now();
     let event = match invocation.entry {
-        PortableEntry::Exec => invocation.event.unwrap_or_default(),
+        PortableEntry::Exec => invocation.event,
         PortableEntry::Guard => PRE_TOOL_USE,
         PortableEntry::PathRules => POST_TOOL_USE,
     };
+    let fails_closed = event == PRE_TOOL_USE;
     let installed = match InstalledFile::find(invocation.from, invocation.project, invocation.dir) {
         Ok(installed) => installed,
-        // With no dialect to reply in, the line that called kfc has to refuse the tool.
-        Err(error) if event == PRE_TOOL_USE => return PortableOutput::Refusal(failure(&error)),
+        // There is no dialect to reply in, so the shell line that called kfc refuses the tool.
+        Err(error) if fails_closed => return PortableOutput::Refusal(block_reason(&error)),
+        // Nor is there a project whose log could take the error.
         Err(_) => return PortableOutput::Reply(String::new()),
     };
 
     let dialect = &installed.file.dialect;
     let request = HookRequest::parse(payload, event, &installed);
-    let own_name = request.as_ref().ok().and_then(|request| request.own_event_name.clone());
-    let answer = request.and_then(|request| answer(invocation.entry, &request, &installed));
-    record(invocation.entry, &installed, &answer, started);
+    let own_event_name = match &request {
+        Ok(request) => request.own_event_name.clone(),
+        Err(_) => None,
+    };
+    let answer = request.and_then(|request| dispatch(invocation.entry, &request, &installed));
+    append_to_log(invocation.entry, &installed, &answer, started);
 
     let reply = match answer {
         Ok(reply) => reply,
-        Err(error) if event == PRE_TOOL_USE => ClientReply::Block(failure(&error)),
+        Err(error) if fails_closed => ClientReply::Block(block_reason(&error)),
         Err(_) => ClientReply::Pass,
     };
-    output(dialect, event, own_name.as_deref(), reply)
+    output(dialect, event, own_event_name.as_deref(), reply)
 }
 
-fn answer(
+fn dispatch(
     entry: PortableEntry,
     request: &HookRequest<'_>,
     installed: &InstalledFile,
@@ -87,18 +94,21 @@ fn answer(
     }
 }
 
-fn failure(error: &io::Error) -> String {
+fn block_reason(error: &io::Error) -> String {
     format!("This tool is blocked because kfc could not run the project's guards: {error}")
 }
 
 fn output(
     dialect: &HookDialect,
     event: &str,
-    own_name: Option<&str>,
+    own_event_name: Option<&str>,
     reply: ClientReply,
 ) -> PortableOutput {
     if !dialect.by_exit_status {
-        return PortableOutput::Reply(format!("{}\n", dialect.to_json(event, own_name, &reply)));
+        return PortableOutput::Reply(format!(
+            "{}\n",
+            dialect.to_json(event, own_event_name, &reply)
+        ));
     }
     match reply {
         ClientReply::Block(reason) | ClientReply::Ask(reason) => PortableOutput::Refusal(reason),
@@ -107,7 +117,7 @@ fn output(
     }
 }
 
-fn record(
+fn append_to_log(
     entry: PortableEntry,
     installed: &InstalledFile,
     answer: &io::Result<ClientReply>,

@@ -2,15 +2,19 @@
 
 pub const PRE_TOOL_USE: &str = "PreToolUse";
 pub const POST_TOOL_USE: &str = "PostToolUse";
+pub const SESSION_START: &str = "SessionStart";
+pub const USER_PROMPT_SUBMIT: &str = "UserPromptSubmit";
+pub const STOP: &str = "Stop";
+pub const SUBAGENT_STOP: &str = "SubagentStop";
 
 /// The events whose hooks can stop something from happening.
 const BLOCKING_EVENTS: [&str; 11] = [
     PRE_TOOL_USE,
     "PermissionRequest",
-    "UserPromptSubmit",
+    USER_PROMPT_SUBMIT,
     "UserPromptExpansion",
-    "Stop",
-    "SubagentStop",
+    STOP,
+    SUBAGENT_STOP,
     "PreCompact",
     "TeammateIdle",
     "TaskCreated",
@@ -19,7 +23,7 @@ const BLOCKING_EVENTS: [&str; 11] = [
 ];
 
 const OTHER_EVENTS: [&str; 18] = [
-    "SessionStart",
+    SESSION_START,
     "SessionEnd",
     "Setup",
     POST_TOOL_USE,
@@ -62,11 +66,11 @@ pub fn matched_on(event: &str) -> MatchedOn {
     match event {
         PRE_TOOL_USE | POST_TOOL_USE | "PostToolUseFailure" | "PermissionRequest"
         | "PermissionDenied" => MatchedOn::Tool,
-        "SessionStart" | "ConfigChange" => MatchedOn::Field("source"),
+        SESSION_START | "ConfigChange" => MatchedOn::Field("source"),
         "PreCompact" | "PostCompact" | "Setup" => MatchedOn::Field("trigger"),
         "SessionEnd" => MatchedOn::Field("reason"),
         "Notification" => MatchedOn::Field("notification_type"),
-        "SubagentStart" | "SubagentStop" => MatchedOn::Field("agent_type"),
+        "SubagentStart" | SUBAGENT_STOP => MatchedOn::Field("agent_type"),
         _ => MatchedOn::Nothing,
     }
 }

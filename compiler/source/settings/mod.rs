@@ -16,7 +16,10 @@ use super::runtime::RuntimeOptions;
 use crate::diagnostic::{Diagnostics, Span};
 use crate::text::front_matter::split_list;
 use crate::text::yaml::{Node, Value};
-pub use events::{MatchedOn, POST_TOOL_USE, PRE_TOOL_USE, all_events, can_block, matched_on};
+pub use events::{
+    MatchedOn, POST_TOOL_USE, PRE_TOOL_USE, SESSION_START, STOP, SUBAGENT_STOP, USER_PROMPT_SUBMIT,
+    all_events, can_block, matched_on,
+};
 pub use hooks::{Hook, HookGroup, Hooks};
 pub use keys::Keys;
 pub use matcher::Matcher;
