@@ -15,17 +15,19 @@ pub struct InstalledFile {
 }
 
 impl InstalledFile {
-    /// Looks for `from` in `dir` and above it. Projects may nest, so the file must also have been
-    /// built for the project in `subfolder`.
+    /// Looks for `from` in `dir` and above it. Projects may nest, so it prefers the file that was
+    /// built for the project in `subfolder`, and only otherwise takes the nearest.
     pub fn find(from: &str, subfolder: &str, dir: &Path) -> io::Result<Self> {
-        let path = match (from.strip_prefix("~/"), home()) {
-            (Some(below_home), Some(home)) => home.join(below_home),
-            _ => from.into(),
-        };
+        let path = with_home_expanded(from);
         let dir = real_path(dir);
         let mut nearest = None;
-        for found in dir.ancestors().map(|folder| folder.join(&path)).filter(|it| it.is_file()) {
+        for folder in dir.ancestors() {
+            let found = folder.join(&path);
+            if !found.is_file() {
+                continue;
+            }
             let file = read(&found)?;
+            // The search may pass through the home folder, whose file is not a project's.
             if file.is_for_user && path.is_relative() {
                 continue;
             }
@@ -41,11 +43,21 @@ impl InstalledFile {
     }
 }
 
+fn with_home_expanded(path: &str) -> PathBuf {
+    if let Some(below_home) = path.strip_prefix("~/")
+        && let Some(home) = home()
+    {
+        return home.join(below_home);
+    }
+    path.into()
+}
+
 fn read(path: &Path) -> io::Result<PortableFile> {
     let unusable = |reason: &str| io::Error::other(format!("{} {reason}", path.display()));
     let file: PortableFile = serde_json::from_str(&encoding::decode(&fs::read(path)?).text)
         .map_err(|error| unusable(&format!("is damaged ({error}); run `kfc build`")))?;
     match file.format {
+        // The key is missing.
         0 => Err(unusable("is damaged; run `kfc build`")),
         1..=FORMAT => Ok(file),
         _ => Err(unusable("was written by a newer kfc; upgrade this one")),

@@ -13,8 +13,8 @@ use crate::files::{encoding, real_path};
 use crate::source::portable::HookDialect;
 use crate::source::settings::{Keys, MatchedOn, matched_on};
 
-/// The fields that are passed on, if the client has them.
-const FIELDS: [&str; 15] = [
+/// The fields of Claude Code's payloads that are passed on to a hook, if the client has them.
+const PASSED_FIELDS: [&str; 15] = [
     "session_id",
     "transcript_path",
     "prompt",
@@ -35,9 +35,10 @@ const FIELDS: [&str; 15] = [
 pub struct HookRequest<'a> {
     /// By Claude Code's name.
     pub event: &'a str,
+    /// The client's name for the event, if its payload gives one.
     pub own_event_name: Option<String>,
     pub cwd: PathBuf,
-    /// The payload without its tool.
+    /// The payload in Claude Code's terms, without its tool.
     fields: Keys,
     /// A tool that takes several files or commands at once counts as a call for each.
     pub calls: Vec<ToolCall>,
@@ -51,38 +52,23 @@ impl<'a> HookRequest<'a> {
         let Ok(keys) = serde_json::from_str(&encoding::decode(payload).text) else {
             return Err(io::Error::other("the payload is not a JSON object"));
         };
-        let payload = Json::Object(keys);
         let dialect = &installed.file.dialect;
-        let field = |name: &str| field(&payload, name, dialect);
-        let text = |name: &str| field(name).and_then(Json::as_str);
+        let payload = ClientPayload { json: Json::Object(keys), dialect };
 
-        let cwd = text("cwd").map(Path::new).filter(|cwd| cwd.is_absolute() && cwd.is_dir());
-        let cwd = cwd.map_or_else(|| installed.project.clone(), real_path);
-        let mut fields = Keys::new();
-        for name in FIELDS {
-            fields.extend(field(name).map(|value| (name.to_owned(), value.clone())));
-        }
-        if let MatchedOn::Field(name) = matched_on(event)
-            && let Some(word) = text(name).and_then(|own| dialect.values.get(own))
-        {
-            fields.insert(name.into(), json!(word));
-        }
-        fields.insert("hook_event_name".into(), event.into());
-        fields.insert("cwd".into(), cwd.to_string_lossy().into());
-
-        let mut client_call = None;
-        if matched_on(event) == MatchedOn::Tool {
-            let name =
-                text("tool_name").ok_or_else(|| io::Error::other("the payload names no tool"))?;
-            client_call = Some(ClientCall::new(name, field("tool_input")));
-        }
+        let cwd = payload.cwd().unwrap_or_else(|| installed.project.clone());
+        let is_about_tool = matched_on(event) == MatchedOn::Tool;
+        let client_call = if is_about_tool { Some(payload.call()?) } else { None };
+        let calls = match &client_call {
+            Some(call) => call.restated(dialect, &cwd),
+            None => Vec::new(),
+        };
         Ok(Self {
             event,
-            own_event_name: text("hook_event_name").map(String::from),
-            calls: client_call.as_ref().map_or(Vec::new(), |call| call.restated(dialect, &cwd)),
-            client_call,
+            own_event_name: payload.text("hook_event_name").map(String::from),
+            fields: payload.restated_fields(event, &cwd),
             cwd,
-            fields,
+            calls,
+            client_call,
         })
     }
 
@@ -101,8 +87,56 @@ impl<'a> HookRequest<'a> {
     }
 }
 
-fn field<'p>(payload: &'p Json, name: &str, dialect: &HookDialect) -> Option<&'p Json> {
-    let mut other_paths = dialect.fields.get(name).into_iter().flatten();
-    let elsewhere = other_paths.find_map(|path| values_at(payload, path).into_iter().next());
-    elsewhere.or_else(|| payload.get(name)).filter(|value| !value.is_null())
+/// A payload as the client sent it, whose fields are looked up by Claude Code's names.
+struct ClientPayload<'a> {
+    json: Json,
+    dialect: &'a HookDialect,
+}
+
+impl ClientPayload<'_> {
+    /// `None` unless the client names a folder that exists.
+    fn cwd(&self) -> Option<PathBuf> {
+        let cwd = Path::new(self.text("cwd")?);
+        (cwd.is_absolute() && cwd.is_dir()).then(|| real_path(cwd))
+    }
+
+    fn call(&self) -> io::Result<ClientCall> {
+        match self.text("tool_name") {
+            Some(name) => Ok(ClientCall::new(name, self.field("tool_input"))),
+            None => Err(io::Error::other("the payload names no tool")),
+        }
+    }
+
+    fn restated_fields(&self, event: &str, cwd: &Path) -> Keys {
+        let mut fields = Keys::new();
+        for name in PASSED_FIELDS {
+            if let Some(value) = self.field(name) {
+                fields.insert(name.into(), value.clone());
+            }
+        }
+        // A matcher expects Claude Code's word, such as `startup` where a client says `new`.
+        if let MatchedOn::Field(name) = matched_on(event)
+            && let Some(own_word) = self.text(name)
+            && let Some(word) = self.dialect.values.get(own_word)
+        {
+            fields.insert(name.into(), json!(word));
+        }
+        fields.insert("hook_event_name".into(), event.into());
+        fields.insert("cwd".into(), cwd.to_string_lossy().into());
+        fields
+    }
+
+    fn text(&self, name: &str) -> Option<&str> {
+        self.field(name)?.as_str()
+    }
+
+    /// The dialect's paths for a field come before Claude Code's name for it.
+    fn field(&self, name: &str) -> Option<&Json> {
+        for path in self.dialect.fields.get(name).into_iter().flatten() {
+            if let Some(&value) = values_at(&self.json, path).first() {
+                return Some(value);
+            }
+        }
+        self.json.get(name).filter(|value| !value.is_null())
+    }
 }
