@@ -7,9 +7,11 @@ mod entry;
 mod hooks;
 mod kfc_call;
 mod kfc_search;
+mod lost_hooks;
 mod matcher;
 mod permissions;
 mod portable;
+mod registration;
 mod rule;
 mod servers;
 

@@ -7,10 +7,11 @@ use serde_json::json;
 
 use super::emitter::{Emitter, Loss};
 use super::entry::WholeFile;
-use super::hooks::{self, OWN_TIMEOUT_SECONDS, RunnableHook};
 use super::kfc_call::{KFC_MISSING, KfcCall};
 use super::kfc_search::KfcSearch;
+use super::lost_hooks::{loss_of, report_ignored_here, report_missed};
 use super::matcher::PrintedMatcher;
+use super::registration::{OWN_TIMEOUT_SECONDS, RunnableHook, register};
 use crate::diagnostic::Span;
 use crate::source::binding::{HookEffect, MatcherRules, PortableTable};
 use crate::source::portable::{FORMAT, HookDialect, PortableFile, PortableHook};
@@ -75,7 +76,7 @@ pub(super) fn emit(emitter: &mut Emitter<'_>, layers: &[&Settings]) {
         for call in &calls {
             let lines = search.before(call.shell_lines(&location(emitter, table), &file.dialect));
             let hook = RunnableHook::of_lines(lines, call.timeout_seconds, &call.event.span);
-            hooks::register(emitter, &call.event, call.matcher.as_deref(), &[hook]);
+            register(emitter, &call.event, call.matcher.as_deref(), &[hook]);
         }
     } else {
         add_plugins(emitter, table, &calls, &span);
@@ -163,11 +164,11 @@ fn check_hook(
     let binding = &emitter.target.binding;
     let what = format!("this portable `{event}` hook");
     let Some(table) = binding.portable.as_ref().filter(|it| it.events.contains_key(event)) else {
-        emitter.report(hooks::loss_of(event), &what, &hook.span);
+        emitter.report(loss_of(event), &what, &hook.span);
         return false;
     };
     if emitter.ignores_hooks_here() {
-        hooks::report_ignored_here(emitter, hooks::loss_of(event), &what, &hook.span);
+        report_ignored_here(emitter, loss_of(event), &what, &hook.span);
         return false;
     }
 
@@ -183,7 +184,7 @@ fn check_hook(
         if printed.is_wider {
             printed.missed.push("one server's tools, since it does not name the server".into());
         }
-        hooks::report_missed(emitter, event, &printed, &hook.span);
+        report_missed(emitter, event, &printed, &hook.span);
     }
     true
 }
