@@ -1,10 +1,22 @@
 //! The command by which a client calls kfc for a portable hook or a stand-in.
 
+use indexmap::{IndexMap, IndexSet};
+use minijinja::value::Serde;
+use serde_json::json;
+
+use super::emitter::Emitter;
+use super::entry::WholeFile;
+use super::kfc_search::KfcSearch;
+use super::matcher::PrintedMatcher;
+use crate::diagnostic::Span;
+use crate::source::binding::PortableTable;
 use crate::source::portable::{ClientReply, HookDialect};
 use crate::source::runtime::PortableEntry;
 use crate::source::settings::PRE_TOOL_USE;
+use crate::text::jinja::Template;
 use crate::text::shell::{ShellLines, quoted};
 use crate::text::yaml::Spanned;
+use crate::text::{Step, Text};
 
 /// It goes between single quotes in two shells, so it has no quote of its own.
 pub(super) const KFC_MISSING: &str = "This tool is blocked because kfc, which runs the guards of \
@@ -64,6 +76,66 @@ impl KfcCall {
                      if ($LASTEXITCODE -ne 0) {{ exit 2 }}"
                 ),
             ),
+        }
+    }
+}
+
+/// A matcher that covers at least what any of `matchers` does. kfc does the exact matching, so this
+/// only spares the other tools a call.
+pub(super) fn platform_matcher(emitter: &Emitter<'_>, matchers: &[Option<&str>]) -> Option<String> {
+    let binding = &emitter.target.binding;
+    let rules = &binding.hooks.as_ref()?.matchers;
+    let mut alternatives = IndexSet::new();
+    for matcher in matchers {
+        let printed = PrintedMatcher::new(PRE_TOOL_USE, *matcher, &binding.names, rules);
+        for registration in printed.registrations {
+            alternatives.insert(registration?);
+        }
+    }
+    (!alternatives.is_empty()).then(|| Vec::from_iter(alternatives).join("|"))
+}
+
+/// The arguments by which kfc finds the file again.
+pub(super) fn location(emitter: &Emitter<'_>, table: &PortableTable) -> Vec<String> {
+    let prefix = &emitter.target.binding.path_prefix;
+    let mut arguments = vec!["--from".into(), format!("{prefix}{}", table.file)];
+    if !emitter.inputs.subfolder.is_root() {
+        arguments.extend(["--project".into(), emitter.inputs.subfolder.to_string()]);
+    }
+    arguments
+}
+
+/// A template that has nothing to do for these calls writes no file.
+pub(super) fn add_plugins(
+    emitter: &mut Emitter<'_>,
+    table: &PortableTable,
+    calls: &[KfcCall],
+    span: &Span,
+) {
+    let location = location(emitter, table);
+    let mut by_event: IndexMap<&str, Vec<_>> = IndexMap::new();
+    for call in calls {
+        by_event.entry(&call.event).or_default().push(call.arguments(&location));
+    }
+    let guarded = calls.iter().any(KfcCall::fails_closed);
+    let search = KfcSearch::new(&emitter.target.binding, &emitter.inputs.subfolder);
+    let values = Serde(json!({
+        "calls": by_event,
+        "guarded": guarded,
+        "missing": KFC_MISSING,
+        "kfc_folders": search.folders,
+    }))
+    .into();
+
+    let step = Step::of_binding("lower", "binding template");
+    for template in &table.templates {
+        let rendered =
+            Template::lenient(&template.text).and_then(|it| it.render(&values, None, &step));
+        if let Some(text) = emitter.diagnostics.ok_or_report(rendered)
+            && !text.as_str().trim().is_empty()
+        {
+            let text = Text::derived(text.as_str(), span);
+            emitter.emitted.files.push(WholeFile { path: template.output.clone(), text });
         }
     }
 }

@@ -14,6 +14,7 @@ mod portable;
 mod registration;
 mod rule;
 mod servers;
+mod stand_ins;
 
 use foldhash::HashSet;
 

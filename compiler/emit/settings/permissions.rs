@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::emitter::{Emitter, Loss};
 use super::entry::{SettingsEntry, ValueSharing, WholeFile};
-use super::portable::can_guard;
 use super::rule::RuleVariables;
+use super::stand_ins::can_guard;
 use crate::diagnostic::{Result, Span, rules};
 use crate::emit::editor::{Slot, ignore};
 use crate::source::binding::PermissionTable;

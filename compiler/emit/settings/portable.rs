@@ -2,48 +2,25 @@
 //! path rules. They all go into one file, and the client is told when to call kfc on it.
 
 use indexmap::{IndexMap, IndexSet};
-use minijinja::value::Serde;
 use serde_json::json;
 
 use super::emitter::{Emitter, Loss};
 use super::entry::WholeFile;
-use super::kfc_call::{KFC_MISSING, KfcCall};
+use super::kfc_call::{KfcCall, add_plugins, location, platform_matcher};
 use super::kfc_search::KfcSearch;
 use super::lost_hooks::{loss_of, report_ignored_here, report_missed};
 use super::matcher::PrintedMatcher;
 use super::registration::{OWN_TIMEOUT_SECONDS, RunnableHook, register};
+use super::stand_ins::{add_deny_rules, add_path_rules};
 use crate::diagnostic::Span;
 use crate::source::binding::{HookEffect, MatcherRules, PortableTable};
 use crate::source::portable::{FORMAT, HookDialect, PortableFile, PortableHook};
 use crate::source::runtime::PortableEntry;
 use crate::source::settings::{
-    Hook, MAIN_TOOLS, MINOR_TOOLS, MatchedOn, McpToolName, POST_TOOL_USE, PRE_TOOL_USE,
-    PermissionRule, RuleScope, Settings, can_block, matched_on,
+    Hook, MAIN_TOOLS, MINOR_TOOLS, MatchedOn, Settings, can_block, matched_on,
 };
-use crate::text::jinja::Template;
+use crate::text::Text;
 use crate::text::yaml::Spanned;
-use crate::text::{Step, Text};
-
-/// Whether the target's client can have kfc refuse a tool.
-pub(super) fn can_guard(emitter: &Emitter<'_>, rule: &PermissionRule<'_>) -> bool {
-    let binding = &emitter.target.binding;
-    let names = &binding.names;
-    let is_seen = |tool: &str| !names.in_hooks(tool).is_empty();
-    let sees_tool = match rule.scope {
-        RuleScope::Other(_) => false,
-        // A client with no tool for files uses its shell.
-        RuleScope::Path(_) => is_seen(rule.tool) || is_seen("Bash"),
-        _ if rule.tool.contains('*') && McpToolName::parse(rule.tool).is_none() => true,
-        _ if McpToolName::parse(rule.tool).is_some() => {
-            names.mcp_tool_in_hooks().is_some_and(|pattern| pattern.contains("{server}"))
-        }
-        _ => is_seen(rule.tool),
-    };
-    let table = binding.portable.as_ref();
-    sees_tool
-        && table.is_some_and(|table| table.honours(PRE_TOOL_USE, HookEffect::Block))
-        && !emitter.ignores_hooks_here()
-}
 
 pub(super) fn emit(emitter: &mut Emitter<'_>, layers: &[&Settings]) {
     let binding = &emitter.target.binding;
@@ -83,39 +60,6 @@ pub(super) fn emit(emitter: &mut Emitter<'_>, layers: &[&Settings]) {
     }
     let text = Text::derived(format!("{:#}\n", json!(file)), &span);
     emitter.emitted.files.push(WholeFile { path: table.file.clone(), text });
-}
-
-/// All the rules that kfc can enforce, even those that the client has too: its own are often weaker.
-fn add_deny_rules(
-    emitter: &Emitter<'_>,
-    layers: &[&Settings],
-    file: &mut PortableFile,
-) -> Option<KfcCall> {
-    let mut first_span = None;
-    let mut matchers = IndexSet::new();
-    for written in layers.iter().flat_map(|settings| &settings.permissions.deny) {
-        let rule = PermissionRule::parse(written);
-        let Some(rule) = rule.filter(|rule| can_guard(emitter, rule)) else { continue };
-        first_span.get_or_insert(&written.span);
-        file.deny.push(written.trim().into());
-        for tool in rule.tools() {
-            let tool = McpToolName::parse(tool).map_or(tool.into(), |name| name.to_string());
-            matchers.insert(format!(
-                "^{}$",
-                regex::escape(&tool).replace(r"\*", ".*").replace(r"\-", "-")
-            ));
-        }
-        if matches!(rule.scope, RuleScope::Path(_)) {
-            matchers.insert("^Bash$".into());
-        }
-    }
-    let matcher = Vec::from_iter(matchers).join("|");
-    Some(KfcCall {
-        entry: PortableEntry::Guard,
-        event: Spanned::new(PRE_TOOL_USE.into(), first_span?),
-        matcher: platform_matcher(emitter, &[Some(&matcher)]),
-        timeout_seconds: OWN_TIMEOUT_SECONDS,
-    })
 }
 
 /// One call for each event, in which kfc runs all the hooks that match.
@@ -189,46 +133,6 @@ fn check_hook(
     true
 }
 
-fn add_path_rules(emitter: &Emitter<'_>, file: &mut PortableFile) -> Option<KfcCall> {
-    let binding = &emitter.target.binding;
-    let can_inject = binding.portable.as_ref()?.honours(POST_TOOL_USE, HookEffect::Context);
-    if !can_inject || emitter.inputs.path_rules.is_empty() || emitter.ignores_hooks_here() {
-        return None;
-    }
-    file.path_rules.clone_from(&emitter.inputs.path_rules);
-    Some(KfcCall {
-        entry: PortableEntry::PathRules,
-        event: Spanned::new(POST_TOOL_USE.into(), &binding.span),
-        matcher: platform_matcher(emitter, &[Some("Read|Edit|Write|Bash")]),
-        timeout_seconds: OWN_TIMEOUT_SECONDS,
-    })
-}
-
-/// A matcher that covers at least what any of `matchers` does. kfc does the exact matching, so this
-/// only spares the other tools a call.
-fn platform_matcher(emitter: &Emitter<'_>, matchers: &[Option<&str>]) -> Option<String> {
-    let binding = &emitter.target.binding;
-    let rules = &binding.hooks.as_ref()?.matchers;
-    let mut alternatives = IndexSet::new();
-    for matcher in matchers {
-        let printed = PrintedMatcher::new(PRE_TOOL_USE, *matcher, &binding.names, rules);
-        for registration in printed.registrations {
-            alternatives.insert(registration?);
-        }
-    }
-    (!alternatives.is_empty()).then(|| Vec::from_iter(alternatives).join("|"))
-}
-
-/// The arguments by which kfc finds the file again.
-fn location(emitter: &Emitter<'_>, table: &PortableTable) -> Vec<String> {
-    let prefix = &emitter.target.binding.path_prefix;
-    let mut arguments = vec!["--from".into(), format!("{prefix}{}", table.file)];
-    if !emitter.inputs.subfolder.is_root() {
-        arguments.extend(["--project".into(), emitter.inputs.subfolder.to_string()]);
-    }
-    arguments
-}
-
 fn dialect(emitter: &Emitter<'_>, table: &PortableTable, layers: &[&Settings]) -> HookDialect {
     let names = &emitter.target.binding.names;
     let mut tools = IndexMap::new();
@@ -253,35 +157,5 @@ fn dialect(emitter: &Emitter<'_>, table: &PortableTable, layers: &[&Settings]) -
         values: table.values.clone(),
         replies: table.replies.clone(),
         by_exit_status: table.by_exit_status,
-    }
-}
-
-/// A template that has nothing to do for these calls writes no file.
-fn add_plugins(emitter: &mut Emitter<'_>, table: &PortableTable, calls: &[KfcCall], span: &Span) {
-    let location = location(emitter, table);
-    let mut by_event: IndexMap<&str, Vec<_>> = IndexMap::new();
-    for call in calls {
-        by_event.entry(&call.event).or_default().push(call.arguments(&location));
-    }
-    let guarded = calls.iter().any(KfcCall::fails_closed);
-    let search = KfcSearch::new(&emitter.target.binding, &emitter.inputs.subfolder);
-    let values = Serde(json!({
-        "calls": by_event,
-        "guarded": guarded,
-        "missing": KFC_MISSING,
-        "kfc_folders": search.folders,
-    }))
-    .into();
-
-    let step = Step::of_binding("lower", "binding template");
-    for template in &table.templates {
-        let rendered =
-            Template::lenient(&template.text).and_then(|it| it.render(&values, None, &step));
-        if let Some(text) = emitter.diagnostics.ok_or_report(rendered)
-            && !text.as_str().trim().is_empty()
-        {
-            let text = Text::derived(text.as_str(), span);
-            emitter.emitted.files.push(WholeFile { path: template.output.clone(), text });
-        }
     }
 }
