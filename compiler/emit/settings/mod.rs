@@ -8,6 +8,7 @@ mod hooks;
 mod kfc_call;
 mod kfc_search;
 mod lost_hooks;
+mod lost_permissions;
 mod matcher;
 mod permissions;
 mod portable;
@@ -15,6 +16,7 @@ mod registration;
 mod rule;
 mod servers;
 mod stand_ins;
+mod stated;
 
 use foldhash::HashSet;
 

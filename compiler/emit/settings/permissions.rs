@@ -5,34 +5,18 @@ use std::collections::BTreeSet;
 use minijinja::value::Serde;
 use serde_json::json;
 
-use super::emitter::{Emitter, Loss};
+use super::emitter::Emitter;
 use super::entry::{SettingsEntry, ValueSharing, WholeFile};
-use super::rule::RuleVariables;
-use super::stand_ins::can_guard;
+use super::lost_permissions::{report_lost_modes, report_strength};
+use super::rule::{RuleVariables, holds};
+use super::stated::{StatedMode, StatedRule, stated_modes, stated_rules};
 use crate::diagnostic::{Result, Span, rules};
 use crate::emit::editor::{Slot, ignore};
 use crate::source::binding::PermissionTable;
 use crate::source::settings::{Keys, PermissionList, PermissionRule, RuleScope, Settings};
-use crate::text::jinja::{Expression, Template};
+use crate::text::jinja::Template;
 use crate::text::yaml::Spanned;
 use crate::text::{Step, Text};
-
-const GUARDS_HINT: &str =
-    "set `runtime: {guards: true}` in kf.yaml, and kfc's own hook enforces it";
-
-/// One item of `allow`, `ask`, `deny` or `additionalDirectories`.
-struct StatedRule<'a> {
-    list: PermissionList,
-    text: &'a Spanned<String>,
-    /// `None` for a folder, and for text that is no rule.
-    parsed: Option<PermissionRule<'a>>,
-}
-
-/// A permission setting that has one value, and not a list of rules.
-struct StatedMode<'a> {
-    key: &'static str,
-    value: &'a Spanned<String>,
-}
 
 pub(super) fn emit(emitter: &mut Emitter<'_>, layers: &[&Settings]) {
     let stated = stated_rules(layers);
@@ -60,32 +44,6 @@ pub(super) fn emit(emitter: &mut Emitter<'_>, layers: &[&Settings]) {
         }
         None => report_lost_modes(emitter, &modes),
     }
-}
-
-/// From the weakest list to the strongest, because in some clients the last match wins.
-fn stated_rules<'a>(layers: &[&'a Settings]) -> Vec<StatedRule<'a>> {
-    let mut stated = Vec::new();
-    for list in PermissionList::ALL {
-        let holds_rules = list != PermissionList::AdditionalDirectories;
-        for text in layers.iter().flat_map(|settings| settings.permissions.list(list)) {
-            let parsed = if holds_rules { PermissionRule::parse(text) } else { None };
-            stated.push(StatedRule { list, text, parsed });
-        }
-    }
-    stated
-}
-
-fn stated_modes<'a>(layers: &[&'a Settings]) -> Vec<StatedMode<'a>> {
-    let mut stated = Vec::new();
-    for Settings { permissions, .. } in layers {
-        if let Some(value) = &permissions.default_mode {
-            stated.push(StatedMode { key: "defaultMode", value });
-        }
-        if let Some(value) = &permissions.disable_bypass_permissions_mode {
-            stated.push(StatedMode { key: "disableBypassPermissionsMode", value });
-        }
-    }
-    stated
 }
 
 /// For a platform that understands Claude Code's syntax.
@@ -140,11 +98,6 @@ fn supports(table: &PermissionTable, rule: Option<&RuleVariables<'_>>) -> bool {
     table.template.is_none() || table.supports.as_ref().is_none_or(|test| holds(test, rule))
 }
 
-/// An expression that fails counts as a no.
-fn holds(test: &Expression, rule: &RuleVariables<'_>) -> bool {
-    test.evaluate(&Serde(rule).into()).is_ok_and(|answer| answer.is_true())
-}
-
 /// Lists the paths that may not be read in the client's ignore file, if it has one.
 fn hide_files(emitter: &mut Emitter<'_>, stated: &[StatedRule<'_>]) {
     let Some(file) = &emitter.target.binding.client.ignore_file else { return };
@@ -176,67 +129,4 @@ fn parse_object(rendered: &str, template: &Span) -> Result<Keys> {
             .at(template)
             .hint("print each string through the `json` filter")
     })
-}
-
-/// Reports a rule that is lost, or is weaker than in Claude Code. `table` is the one that takes it.
-fn report_strength(
-    emitter: &mut Emitter<'_>,
-    rule: &StatedRule<'_>,
-    table: Option<&PermissionTable>,
-    variables: Option<&RuleVariables<'_>>,
-) {
-    let what = format!("`{}: {}`", rule.list.key(), rule.text);
-    let span = &rule.text.span;
-    if !rule.list.is_guard() {
-        if table.is_none() {
-            emitter.report(Loss::Grant, &what, span);
-        }
-        return;
-    }
-
-    let guardable = rule
-        .parsed
-        .as_ref()
-        .filter(|parsed| rule.list == PermissionList::Deny && can_guard(emitter, parsed));
-    let title = &emitter.target.binding.title;
-    if let Some(parsed) = guardable
-        && emitter.inputs.features.guards
-    {
-        if matches!(parsed.scope, RuleScope::Path(_)) {
-            let misses = "a search of the file's folder, or a program that finds the file itself";
-            let enforcer = format!("in {title}, kfc's hook");
-            emitter.diagnostics.push(emitter.weakness(&enforcer, &what, misses, span));
-        }
-        return;
-    }
-
-    let mut found = Vec::new();
-    match (table, variables) {
-        (Some(table), Some(variables)) => {
-            for gap in table.gaps.iter().filter(|gap| holds(&gap.when, variables)) {
-                found.push(emitter.weakness(title, &what, &gap.misses, span));
-            }
-        }
-        (Some(_), None) => {}
-        (None, _) => found.push(emitter.loss(Loss::Guard, &what, span)),
-    }
-    for diagnostic in found {
-        let hint = match (guardable, &diagnostic.hint) {
-            (None, _) => None,
-            (Some(_), None) => Some(GUARDS_HINT.into()),
-            (Some(_), Some(to_accept)) => Some(format!("{GUARDS_HINT}; {to_accept}")),
-        };
-        emitter.diagnostics.push(match hint {
-            Some(hint) => diagnostic.hint(hint),
-            None => diagnostic,
-        });
-    }
-}
-
-fn report_lost_modes(emitter: &mut Emitter<'_>, modes: &[StatedMode<'_>]) {
-    for StatedMode { key, value } in modes {
-        let restrains = matches!(value.as_str(), "plan" | "disable");
-        let loss = if restrains { Loss::Guard } else { Loss::Feature };
-        emitter.report(loss, &format!("`{key}`"), &value.span);
-    }
 }

@@ -1,10 +1,12 @@
 //! Describes a permission rule for a binding's template and expressions.
 
 use indexmap::IndexSet;
+use minijinja::value::Serde;
 use serde::Serialize;
 
 use crate::source::binding::Names;
 use crate::source::settings::{PathPattern, PathStart, PermissionList, PermissionRule, RuleScope};
+use crate::text::jinja::Expression;
 
 /// Templates see these fields by name.
 #[derive(Default, Serialize)]
@@ -57,6 +59,11 @@ impl<'a> RuleVariables<'a> {
         }
         variables
     }
+}
+
+/// An expression that fails counts as a no.
+pub(super) fn holds(test: &Expression, rule: &RuleVariables<'_>) -> bool {
+    test.evaluate(&Serde(rule).into()).is_ok_and(|answer| answer.is_true())
 }
 
 fn path_text(path: &PathPattern<'_>) -> String {
