@@ -80,13 +80,17 @@ pub fn lost_tools(module: &Module, target: &Target) -> Option<Diagnostic> {
     Some(warning.for_target(name))
 }
 
-/// Notes that an agent loses the servers' tools, where a list of the others is all that can deny one.
+/// Notes that an agent with `disallowedTools` also loses the tools of MCP servers.
+///
+/// Some platforms can deny a tool only by listing all the others, and kfc cannot list a server's.
 pub fn lost_servers(module: &Module, target: &Target, mapping: &Mapping) -> Option<Diagnostic> {
     let denied = module.keys.get("disallowedTools")?;
-    let is_kept = mapping.reads("lists_tools")
+    let has_own_list = module.keys.get("tools").is_some();
+    let becomes_a_list = mapping.reads("tools") && !target.binding.names.tools.is_empty();
+    // A mapping that reads one of these variables makes its own provision for such an agent.
+    let keeps_servers = mapping.reads("lists_tools")
         || (mapping.reads("keeps_servers") && lower::keeps_servers(&module.keys));
-    let is_made_a_list = mapping.reads("tools") && !target.binding.names.tools.is_empty();
-    if is_kept || !is_made_a_list || module.keys.get("tools").is_some() {
+    if has_own_list || !becomes_a_list || keeps_servers {
         return None;
     }
     let Target { name, binding, .. } = target;

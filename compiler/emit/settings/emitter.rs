@@ -20,7 +20,7 @@ pub struct SettingsInputs<'a> {
     pub has_instructions: bool,
     /// The output folder, from the top of its repository.
     pub subfolder: RelPath,
-    /// The hook tables of the other targets whose clients also run this one's hooks.
+    /// The hook tables of this target's *guests*: the other clients that also run its hooks.
     pub guests: Vec<&'a HookTable>,
     /// The path rules that the client does not load by itself.
     pub path_rules: Vec<PathRule>,
@@ -97,32 +97,32 @@ impl Emitter<'_> {
         self.diagnostics.push(self.loss(loss, what, span));
     }
 
-    /// Says that `enforcer` holds to the guard `what`, but for what it `misses`.
+    /// A note that `enforcer` applies the guard `what`, but not to the cases in `misses`.
     pub fn weakness(&self, enforcer: &str, what: &str, misses: &str, span: &Span) -> Diagnostic {
         let note = rules::WEAK_GUARD.says(format!("{enforcer} does not apply {what} to {misses}"));
         note.because(format!("{enforcer}: {misses}")).at(span).for_target(&self.target.name)
     }
 
+    /// The diagnostic that [`Self::report`] would add.
     pub fn loss(&self, loss: Loss, what: &str, span: &Span) -> Diagnostic {
         let title = &self.target.binding.title;
+        let unenforced = || rules::LOST_GUARD.says(format!("{title} would not enforce {what}"));
+        let unsupported = || rules::UNSUPPORTED.says(format!("{title} has no place for {what}"));
+        let diagnostic = match loss {
+            Loss::Guard => self.with_way_to_accept(unenforced()),
+            Loss::Feature => self.with_way_to_accept(unsupported()),
+            Loss::Grant => unsupported().into_note().because("a grant"),
+        };
+        diagnostic.at(span).for_target(&self.target.name)
+    }
+
+    fn with_way_to_accept(&self, diagnostic: Diagnostic) -> Diagnostic {
         let name = &self.target.name;
-        let diagnostic = match loss {
-            Loss::Guard => rules::LOST_GUARD.says(format!("{title} would not enforce {what}")),
-            Loss::Grant | Loss::Feature => {
-                rules::UNSUPPORTED.says(format!("{title} has no place for {what}"))
-            }
-        };
-        let diagnostic = match loss {
-            Loss::Grant => diagnostic.into_note().because("a grant"),
-            Loss::Guard | Loss::Feature => {
-                let rule = &diagnostic.rule;
-                let hint = format!(
-                    "to accept this, write the target in kf.yaml as \
-                     `{name}: {{lints: {{{rule}: allow}}}}`"
-                );
-                diagnostic.hint(hint).because(format!("the settings of {name}"))
-            }
-        };
-        diagnostic.at(span).for_target(name)
+        let rule = &diagnostic.rule;
+        let hint = format!(
+            "to accept this, write the target in kf.yaml as \
+             `{name}: {{lints: {{{rule}: allow}}}}`"
+        );
+        diagnostic.hint(hint).because(format!("the settings of {name}"))
     }
 }

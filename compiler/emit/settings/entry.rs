@@ -44,7 +44,8 @@ pub enum ValueSharing {
     Whole,
     /// It is a list of rules in any order.
     List,
-    /// It is a map of rules in which the last match wins. Its decisions go from the weakest up.
+    /// It is a map of rules in which the last match wins. `decisions` are the client's words for
+    /// what a rule can say, from the weakest to the strongest.
     OrderedMap { decisions: Vec<String> },
     /// It is one rule of such a map, and must follow the user's own.
     LastRule,

@@ -1,67 +1,46 @@
 //! Reports the permissions that a client lacks, or enforces less strictly than Claude Code.
 
 use super::emitter::{Emitter, Loss};
-use super::rule::{RuleVariables, holds};
+use super::rule::RuleVariables;
 use super::stand_ins::can_guard;
 use super::stated::{StatedMode, StatedRule};
+use crate::diagnostic::Diagnostic;
 use crate::source::binding::PermissionTable;
-use crate::source::settings::{PermissionList, RuleScope};
+use crate::source::settings::{PermissionList, PermissionRule, RuleScope};
 
 const GUARDS_HINT: &str =
     "set `runtime: {guards: true}` in kf.yaml, and kfc's own hook enforces it";
 
-/// Reports a rule that is lost, or is weaker than in Claude Code. `table` is the one that takes it.
-pub(super) fn report_strength(
-    emitter: &mut Emitter<'_>,
-    rule: &StatedRule<'_>,
-    table: Option<&PermissionTable>,
-    variables: Option<&RuleVariables<'_>>,
-) {
-    let what = format!("`{}: {}`", rule.list.key(), rule.text);
+/// Reports a rule that the client's own settings cannot express.
+pub(super) fn report_lost_rule(emitter: &mut Emitter<'_>, rule: &StatedRule<'_>) {
     let span = &rule.text.span;
     if !rule.list.is_guard() {
-        if table.is_none() {
-            emitter.report(Loss::Grant, &what, span);
-        }
+        emitter.report(Loss::Grant, &rule.in_words(), span);
+    } else if has_stand_in(emitter, rule) {
+        report_stand_ins_gap(emitter, rule);
+    } else {
+        let lost = emitter.loss(Loss::Guard, &rule.in_words(), span);
+        push_offering_stand_in(emitter, rule, lost);
+    }
+}
+
+/// Reports where a rule that the client does have restricts less than it would in Claude Code.
+pub(super) fn report_gaps(
+    emitter: &mut Emitter<'_>,
+    rule: &StatedRule<'_>,
+    table: &PermissionTable,
+    variables: &RuleVariables<'_>,
+) {
+    if !rule.list.is_guard() {
         return;
     }
-
-    let guardable = rule
-        .parsed
-        .as_ref()
-        .filter(|parsed| rule.list == PermissionList::Deny && can_guard(emitter, parsed));
+    if has_stand_in(emitter, rule) {
+        return report_stand_ins_gap(emitter, rule);
+    }
     let title = &emitter.target.binding.title;
-    if let Some(parsed) = guardable
-        && emitter.inputs.features.guards
-    {
-        if matches!(parsed.scope, RuleScope::Path(_)) {
-            let misses = "a search of the file's folder, or a program that finds the file itself";
-            let enforcer = format!("in {title}, kfc's hook");
-            emitter.diagnostics.push(emitter.weakness(&enforcer, &what, misses, span));
-        }
-        return;
-    }
-
-    let mut found = Vec::new();
-    match (table, variables) {
-        (Some(table), Some(variables)) => {
-            for gap in table.gaps.iter().filter(|gap| holds(&gap.when, variables)) {
-                found.push(emitter.weakness(title, &what, &gap.misses, span));
-            }
-        }
-        (Some(_), None) => {}
-        (None, _) => found.push(emitter.loss(Loss::Guard, &what, span)),
-    }
-    for diagnostic in found {
-        let hint = match (guardable, &diagnostic.hint) {
-            (None, _) => None,
-            (Some(_), None) => Some(GUARDS_HINT.into()),
-            (Some(_), Some(to_accept)) => Some(format!("{GUARDS_HINT}; {to_accept}")),
-        };
-        emitter.diagnostics.push(match hint {
-            Some(hint) => diagnostic.hint(hint),
-            None => diagnostic,
-        });
+    for gap in table.gaps.iter().filter(|gap| variables.satisfy(&gap.when)) {
+        let weakness = emitter.weakness(title, &rule.in_words(), &gap.misses, &rule.text.span);
+        push_offering_stand_in(emitter, rule, weakness);
     }
 }
 
@@ -71,4 +50,39 @@ pub(super) fn report_lost_modes(emitter: &mut Emitter<'_>, modes: &[StatedMode<'
         let loss = if restrains { Loss::Guard } else { Loss::Feature };
         emitter.report(loss, &format!("`{key}`"), &value.span);
     }
+}
+
+fn has_stand_in(emitter: &Emitter<'_>, rule: &StatedRule<'_>) -> bool {
+    emitter.inputs.features.guards && can_have_stand_in(emitter, rule)
+}
+
+fn can_have_stand_in(emitter: &Emitter<'_>, rule: &StatedRule<'_>) -> bool {
+    rule.list == PermissionList::Deny
+        && rule.parsed.as_ref().is_some_and(|parsed| can_guard(emitter, parsed))
+}
+
+/// kfc's hook closes the client's gaps, but it sees only the paths that a tool is given.
+fn report_stand_ins_gap(emitter: &mut Emitter<'_>, rule: &StatedRule<'_>) {
+    if let Some(PermissionRule { scope: RuleScope::Path(_), .. }) = rule.parsed {
+        let enforcer = format!("in {}, kfc's hook", emitter.target.binding.title);
+        let misses = "a search of the file's folder, or a program that finds the file itself";
+        let weakness = emitter.weakness(&enforcer, &rule.in_words(), misses, &rule.text.span);
+        emitter.diagnostics.push(weakness);
+    }
+}
+
+/// Adds `diagnostic`, with a hint to turn on the stand-in if that would enforce the rule.
+fn push_offering_stand_in(
+    emitter: &mut Emitter<'_>,
+    rule: &StatedRule<'_>,
+    mut diagnostic: Diagnostic,
+) {
+    if can_have_stand_in(emitter, rule) {
+        let hint = match &diagnostic.hint {
+            Some(other_way) => format!("{GUARDS_HINT}; {other_way}"),
+            None => GUARDS_HINT.into(),
+        };
+        diagnostic = diagnostic.hint(hint);
+    }
+    emitter.diagnostics.push(diagnostic);
 }

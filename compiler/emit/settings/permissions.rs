@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use minijinja::value::Serde;
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::emitter::Emitter;
 use super::entry::{SettingsEntry, ValueSharing, WholeFile};
-use super::lost_permissions::{report_lost_modes, report_strength};
-use super::rule::{RuleVariables, holds};
+use super::lost_permissions::{report_gaps, report_lost_modes, report_lost_rule};
+use super::rule::RuleVariables;
 use super::stated::{StatedMode, StatedRule, stated_modes, stated_rules};
 use crate::diagnostic::{Result, Span, rules};
 use crate::emit::editor::{Slot, ignore};
@@ -21,22 +21,10 @@ use crate::text::{Step, Text};
 pub(super) fn emit(emitter: &mut Emitter<'_>, layers: &[&Settings]) {
     let stated = stated_rules(layers);
     let modes = stated_modes(layers);
-    let binding = &emitter.target.binding;
-    let table = binding.permissions.as_ref();
-
-    let mut supported = Vec::new();
-    for rule in &stated {
-        let variables =
-            rule.parsed.as_ref().map(|it| RuleVariables::of(rule.list, it, &binding.names));
-        let table = table.filter(|table| supports(table, variables.as_ref()));
-        report_strength(emitter, rule, table, variables.as_ref());
-        if let (Some(_), Some(variables)) = (table, variables) {
-            supported.push(Spanned::new(variables, &rule.text.span));
-        }
-    }
+    let supported = supported_rules(emitter, &stated);
     hide_files(emitter, &stated);
 
-    match table {
+    match &emitter.target.binding.permissions {
         Some(table) if table.template.is_none() => emit_unchanged(emitter, table, &stated, &modes),
         Some(table) => {
             emit_through_template(emitter, table, &supported);
@@ -44,6 +32,40 @@ pub(super) fn emit(emitter: &mut Emitter<'_>, layers: &[&Settings]) {
         }
         None => report_lost_modes(emitter, &modes),
     }
+}
+
+/// The rules that the platform can express. It reports the rest, and those that become weaker.
+fn supported_rules<'a>(
+    emitter: &mut Emitter<'_>,
+    stated: &[StatedRule<'a>],
+) -> Vec<Spanned<RuleVariables<'a>>> {
+    let binding = &emitter.target.binding;
+    let mut supported = Vec::new();
+    for rule in stated {
+        let Some(table) = &binding.permissions else {
+            report_lost_rule(emitter, rule);
+            continue;
+        };
+        let Some(parsed) = &rule.parsed else {
+            // Only Claude Code's own syntax has a place for an item that is no rule.
+            if table.template.is_some() {
+                report_lost_rule(emitter, rule);
+            }
+            continue;
+        };
+        let variables = RuleVariables::of(rule.list, parsed, &binding.names);
+        if supports(table, &variables) {
+            report_gaps(emitter, rule, table, &variables);
+            supported.push(Spanned::new(variables, &rule.text.span));
+        } else {
+            report_lost_rule(emitter, rule);
+        }
+    }
+    supported
+}
+
+fn supports(table: &PermissionTable, rule: &RuleVariables<'_>) -> bool {
+    table.template.is_none() || table.supports.as_ref().is_none_or(|test| rule.satisfy(test))
 }
 
 /// For a platform that understands Claude Code's syntax.
@@ -66,11 +88,9 @@ fn emit_through_template(
     table: &PermissionTable,
     supported: &[Spanned<RuleVariables<'_>>],
 ) {
+    let Some(template) = &table.template_text else { return };
     // The template writes all the rules at once, so its output is traced to the first of them.
-    let (Some(template), Some(Spanned { span, .. })) = (&table.template_text, supported.first())
-    else {
-        return;
-    };
+    let Some(Spanned { span, .. }) = supported.first() else { return };
     let Some(text) = emitter.diagnostics.ok_or_report(render(template, supported)) else { return };
     emitter.add_constants(&table.needs);
     if table.is_whole_file() {
@@ -81,21 +101,20 @@ fn emit_through_template(
     let keys = parse_object(text.as_str(), &template.span(0..0));
     let Some(keys) = emitter.diagnostics.ok_or_report(keys) else { return };
     for (key, value) in keys {
-        let sharing = if value.is_array() {
-            ValueSharing::List
-        } else if table.last_match_wins.is_empty() {
-            ValueSharing::Whole
-        } else {
-            ValueSharing::OrderedMap { decisions: table.last_match_wins.clone() }
-        };
+        let sharing = sharing_of(&value, table);
         let entry = SettingsEntry::new(&table.file, Slot::key(&table.at, &key), value, span);
         emitter.emitted.entries.push(SettingsEntry { sharing, ..entry });
     }
 }
 
-fn supports(table: &PermissionTable, rule: Option<&RuleVariables<'_>>) -> bool {
-    let Some(rule) = rule else { return table.template.is_none() };
-    table.template.is_none() || table.supports.as_ref().is_none_or(|test| holds(test, rule))
+fn sharing_of(value: &Json, table: &PermissionTable) -> ValueSharing {
+    if value.is_array() {
+        ValueSharing::List
+    } else if table.last_match_wins.is_empty() {
+        ValueSharing::Whole
+    } else {
+        ValueSharing::OrderedMap { decisions: table.last_match_wins.clone() }
+    }
 }
 
 /// Lists the paths that may not be read in the client's ignore file, if it has one.

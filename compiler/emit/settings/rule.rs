@@ -25,7 +25,8 @@ pub(super) struct RuleVariables<'a> {
     words: Option<Vec<String>>,
     /// The pattern has no wildcard.
     exact: bool,
-    /// The path would cover more in a client whose `*` also matches a slash.
+    /// The path has a `*` that stops at a slash, so it would cover more in a client whose `*`
+    /// crosses folders.
     shallow: bool,
     /// The pattern as a regular expression for a path within a JSON string.
     regex: Option<String>,
@@ -59,11 +60,11 @@ impl<'a> RuleVariables<'a> {
         }
         variables
     }
-}
 
-/// An expression that fails counts as a no.
-pub(super) fn holds(test: &Expression, rule: &RuleVariables<'_>) -> bool {
-    test.evaluate(&Serde(rule).into()).is_ok_and(|answer| answer.is_true())
+    /// Whether a binding's expression is true of the rule. One that fails counts as false.
+    pub fn satisfy(&self, test: &Expression) -> bool {
+        test.evaluate(&Serde(self).into()).is_ok_and(|answer| answer.is_true())
+    }
 }
 
 fn path_text(path: &PathPattern<'_>) -> String {
@@ -75,20 +76,19 @@ fn path_text(path: &PathPattern<'_>) -> String {
     }
 }
 
-/// Only a whole folder, or an ending at any depth, means the same when `*` crosses folders.
+/// Only two sorts of pattern mean the same when `*` crosses folders: all of a folder, as in
+/// `src/**`, and an ending at any depth, as in `src/**/*.ts` or `*.md`.
 fn is_shallow(path: &PathPattern<'_>) -> bool {
+    let has_wildcard = |text: &str| text.contains(['*', '?']);
     let glob = path.glob;
     if let Some(folder) = glob.strip_suffix("/**").or_else(|| glob.strip_suffix("/*")) {
-        return folder.contains(['*', '?']);
+        return has_wildcard(folder);
     }
-    let fixed = match glob.split_once("**/*") {
-        Some((folder, ending)) => [folder, ending].concat(),
-        None if path.start == PathStart::Unanchored && !glob.contains('/') => {
-            glob.trim_start_matches('*').into()
-        }
-        None => glob.into(),
-    };
-    fixed.contains(['*', '?'])
+    if let Some((folder, ending)) = glob.split_once("**/*") {
+        return has_wildcard(folder) || has_wildcard(ending);
+    }
+    let matches_in_every_folder = path.start == PathStart::Unanchored && !glob.contains('/');
+    has_wildcard(if matches_in_every_folder { glob.trim_start_matches('*') } else { glob })
 }
 
 fn platform_tools(tool: &str, names: &Names) -> Vec<String> {

@@ -23,7 +23,9 @@ pub(super) fn emit(emitter: &mut Emitter<'_>, name: &Spanned<String>, server: &S
     };
 
     let transport = server.effective_transport();
-    if table.transports.as_ref().is_some_and(|known| known.iter().all(|own| own != transport)) {
+    if let Some(known) = &table.transports
+        && !known.iter().any(|own| own == transport)
+    {
         emitter.report(Loss::Feature, &format!("the `{transport}` server `{name}`"), span);
         return;
     }

@@ -11,6 +11,13 @@ pub(super) struct StatedRule<'a> {
     pub parsed: Option<PermissionRule<'a>>,
 }
 
+impl StatedRule<'_> {
+    /// The rule as a message names it.
+    pub fn in_words(&self) -> String {
+        format!("`{}: {}`", self.list.key(), self.text)
+    }
+}
+
 /// A permission setting that has one value, and not a list of rules.
 pub(super) struct StatedMode<'a> {
     pub key: &'static str,
