@@ -84,6 +84,11 @@ impl Emitter<'_> {
         Some(lowered.keys.iter().map(|(key, node)| (key.as_str(), node.to_json())).collect())
     }
 
+    /// Whether the client sends Claude Code's payloads, and so runs a portable hook without kfc.
+    pub fn has_claude_payloads(&self) -> bool {
+        self.target.binding.hooks.as_ref().is_some_and(|table| table.claude_payloads)
+    }
+
     /// Whether the client would never load this folder's hooks.
     pub fn ignores_hooks_here(&self) -> bool {
         let binding = &self.target.binding;

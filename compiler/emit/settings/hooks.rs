@@ -4,13 +4,11 @@ use minijinja::context;
 
 use super::emitter::{Emitter, Loss};
 use super::kfc_search::KfcSearch;
-use super::lost_hooks::{
-    loss_of, note_foreign_payload, report_ignored_here, report_lost_event, report_missed,
-};
+use super::lost_hooks::{loss_of, report_differences, report_ignored_here, report_lost_event};
 use super::matcher::PrintedMatcher;
 use super::registration::{OWN_TIMEOUT_SECONDS, RunnableHook, register};
 use crate::source::binding::{HookTable, RuntimeTable};
-use crate::source::settings::{Hook, HookGroup, Hooks, can_block};
+use crate::source::settings::{Hook, HookGroup, Hooks};
 use crate::text::shell::ShellLines;
 use crate::text::yaml::Spanned;
 
@@ -31,7 +29,6 @@ pub(super) fn emit_own(emitter: &mut Emitter<'_>) {
     };
     let search = KfcSearch::new(&emitter.target.binding, &emitter.inputs.subfolder);
     for (name, registration) in hooks {
-        let event = &registration.event;
         if !emitter.inputs.features.need(*name) {
             continue;
         }
@@ -39,8 +36,9 @@ pub(super) fn emit_own(emitter: &mut Emitter<'_>) {
             report_ignored_here(emitter, Loss::Feature, "kfc's own hooks", &command.span);
             return;
         }
-        let lines = ShellLines::of_posix(&command.replace("{hook}", &name.to_string()));
-        let lines = search.before(lines);
+        let event = &registration.event;
+        let line = command.replace("{hook}", &name.to_string());
+        let lines = search.before(ShellLines::of_posix(&line));
         let mut hook = RunnableHook::of_lines(lines.clone(), OWN_TIMEOUT_SECONDS, &event.span);
         if !search.folders.is_empty() {
             // The shells search in different ways, and a client may have one key for both.
@@ -52,8 +50,8 @@ pub(super) fn emit_own(emitter: &mut Emitter<'_>) {
 
 fn emit_users_group(emitter: &mut Emitter<'_>, event: &Spanned<String>, group: &HookGroup) {
     let binding = &emitter.target.binding;
-    let speaks_claude = binding.hooks.as_ref().is_some_and(|table| table.claude_payloads);
-    let direct: Vec<_> = group.hooks.iter().filter(|it| speaks_claude || !it.portable).collect();
+    let is_run_by_client = |hook: &Hook| !hook.portable || emitter.has_claude_payloads();
+    let direct: Vec<_> = group.hooks.iter().filter(|hook| is_run_by_client(hook)).collect();
     let Some(first) = direct.first() else { return };
     let Some(table) = binding.hooks.as_ref().filter(|table| table.event_name(event).is_some())
     else {
@@ -66,20 +64,14 @@ fn emit_users_group(emitter: &mut Emitter<'_>, event: &Spanned<String>, group: &
 
     let written = group.matcher.as_deref();
     let matcher = PrintedMatcher::new(event, written, &binding.names, &table.matchers);
-    report_missed(emitter, event, &matcher, &first.span);
-    if matcher.is_wider {
-        let what = "all of this hook's matcher, so it runs more often";
-        emitter.report(Loss::Feature, what, &first.span);
-    }
-    if can_block(event) && !speaks_claude && binding.portable.is_some() {
-        note_foreign_payload(emitter, event, &first.span);
-    }
+    report_differences(emitter, event, &matcher, &first.span);
 
     let hooks: Vec<_> = direct.iter().map(|hook| runnable(emitter, hook, written)).collect();
     let first_entry = emitter.emitted.entries.len();
     for registration in &matcher.registrations {
         register(emitter, event, registration.as_deref(), &hooks);
     }
+    // An entry with this mark is dropped if the client also gets the hook from another's file.
     if !wants_own_copy(table, written) {
         // The span tells the group's entries from the constants that were added with them.
         for entry in &mut emitter.emitted.entries[first_entry..] {
@@ -88,8 +80,8 @@ fn emit_users_group(emitter: &mut Emitter<'_>, event: &Spanned<String>, group: &
     }
 }
 
-/// Another client may run the hooks in this one's file too. If it has a copy of its own, the hook
-/// in this file stands aside for it.
+/// A guest, which runs the hooks in this client's file too, may have its own copy of `hook`. The
+/// one in this file must then do nothing in that guest, or the hook would run twice.
 fn runnable(emitter: &Emitter<'_>, hook: &Spanned<Hook>, matcher: Option<&str>) -> RunnableHook {
     let mut hook = Spanned::new(hook.with_folders_quoted(), &hook.span);
     let mut markers = Vec::new();
@@ -98,22 +90,30 @@ fn runnable(emitter: &Emitter<'_>, hook: &Spanned<Hook>, matcher: Option<&str>) 
             markers.extend(guest.marker.as_deref());
         }
     }
-    if let Some(line) = hook.command_line()
-        && !markers.is_empty()
+    if !markers.is_empty()
+        && let Some(line) = hook.command_line()
     {
-        let ShellLines { mut posix, mut powershell, .. } = ShellLines::of_posix(&line);
-        for marker in markers {
-            posix = format!("[ -z \"${marker}\" ] || exit 0; {posix}");
-            powershell = format!("if ($env:{marker}) {{ exit 0 }}; {powershell}");
-        }
         // On Windows the two clients give this one command to different shells.
-        hook.value.command = Some(ShellLines::new(posix, powershell).for_either());
+        hook.value.command = Some(unless_any_is_set(&markers, &line).for_either());
         hook.value.args = None;
     }
     RunnableHook::new(hook)
 }
 
+/// Runs `line` unless one of the environment variables in `markers` is set.
+fn unless_any_is_set(markers: &[&str], line: &str) -> ShellLines {
+    let ShellLines { mut posix, mut powershell, .. } = ShellLines::of_posix(line);
+    for marker in markers {
+        posix = format!("[ -z \"${marker}\" ] || exit 0; {posix}");
+        powershell = format!("if ($env:{marker}) {{ exit 0 }}; {powershell}");
+    }
+    ShellLines::new(posix, powershell)
+}
+
+/// Whether the client would match too few tools if it ran the hook from another client's file. A
+/// binding's expression that fails counts as false.
 fn wants_own_copy(table: &HookTable, matcher: Option<&str>) -> bool {
-    let (Some(test), Some(matcher)) = (&table.own_copy_if, matcher) else { return false };
+    let Some(test) = &table.own_copy_if else { return false };
+    let Some(matcher) = matcher else { return false };
     test.evaluate(&context! { matcher }).is_ok_and(|answer| answer.is_true())
 }

@@ -10,6 +10,23 @@ pub(super) fn loss_of(event: &str) -> Loss {
     if can_block(event) { Loss::Guard } else { Loss::Feature }
 }
 
+/// Reports how a hook that the client runs itself would behave differently than in Claude Code.
+pub(super) fn report_differences(
+    emitter: &mut Emitter<'_>,
+    event: &str,
+    matcher: &PrintedMatcher,
+    span: &Span,
+) {
+    report_missed(emitter, event, matcher, span);
+    if matcher.is_wider {
+        emitter.report(Loss::Feature, "all of this hook's matcher, so it runs more often", span);
+    }
+    let could_be_portable = emitter.target.binding.portable.is_some();
+    if can_block(event) && !emitter.has_claude_payloads() && could_be_portable {
+        note_foreign_payload(emitter, event, span);
+    }
+}
+
 pub(super) fn report_missed(
     emitter: &mut Emitter<'_>,
     event: &str,
@@ -36,7 +53,7 @@ pub(super) fn report_lost_event(emitter: &mut Emitter<'_>, event: &Spanned<Strin
     emitter.diagnostics.push(lost);
 }
 
-pub(super) fn note_foreign_payload(emitter: &mut Emitter<'_>, event: &str, span: &Span) {
+fn note_foreign_payload(emitter: &mut Emitter<'_>, event: &str, span: &Span) {
     let title = &emitter.target.binding.title;
     let note = rules::FOREIGN_PAYLOAD
         .says(format!(

@@ -4,10 +4,11 @@ use indexmap::IndexSet;
 
 use crate::source::binding::{MatcherRules, Names};
 use crate::source::settings::{
-    MAIN_TOOLS, MINOR_TOOLS, MatchedOn, Matcher, McpToolName, matched_on,
+    MAIN_TOOLS, MatchedOn, Matcher, McpToolName, claude_tools, matched_on,
 };
 
 const ANYTHING: &str = ".*";
+const ALL_MCP_TOOLS: &str = "the tools of MCP servers";
 
 #[derive(Default)]
 pub(super) struct PrintedMatcher {
@@ -20,36 +21,40 @@ pub(super) struct PrintedMatcher {
 }
 
 impl PrintedMatcher {
-    pub fn unchanged(written: Option<&str>) -> Self {
+    /// `event` has Claude Code's name.
+    pub fn new(event: &str, written: Option<&str>, names: &Names, rules: &MatcherRules) -> Self {
+        // A matcher that does not parse was reported when its source was checked.
+        let Ok(matcher) = Matcher::parse(written) else { return Self::unchanged(written) };
+        let subject = matched_on(event);
+        let has_claudes_terms = match subject {
+            MatchedOn::Tool => names.hooks_have_claude_names(),
+            MatchedOn::Field(_) | MatchedOn::Nothing => rules.values.is_none(),
+        };
+        if has_claudes_terms {
+            return Self::unchanged(written);
+        }
+        match (subject, &matcher) {
+            (MatchedOn::Nothing, _) | (_, Matcher::Any) => Self::matching_everything(),
+            (MatchedOn::Tool, _) => for_tools(&matcher, names, rules),
+            (MatchedOn::Field(_), _) => for_values(event, written, &matcher, rules),
+        }
+    }
+
+    fn unchanged(written: Option<&str>) -> Self {
         Self { registrations: vec![written.map(String::from)], ..Self::default() }
     }
 
-    /// `event` has Claude Code's name.
-    pub fn new(event: &str, written: Option<&str>, names: &Names, rules: &MatcherRules) -> Self {
-        // One that does not parse has been reported with its source.
-        let Ok(matcher) = Matcher::parse(written) else { return Self::unchanged(written) };
-        match matched_on(event) {
-            MatchedOn::Tool if names.hooks_have_claude_names() => Self::unchanged(written),
-            MatchedOn::Field(_) | MatchedOn::Nothing if rules.values.is_none() => {
-                Self::unchanged(written)
-            }
-            _ if matches!(matcher, Matcher::Any) => Self::unchanged(None),
-            MatchedOn::Tool => for_tools(&matcher, names, rules),
-            MatchedOn::Field(_) => for_values(event, written, &matcher, rules),
-            MatchedOn::Nothing => Self::unchanged(None),
-        }
+    fn matching_everything() -> Self {
+        Self::unchanged(None)
     }
 }
 
+/// Claude Code's own tools can be listed, so each is tried against the matcher. Other tools cannot,
+/// so for those the matcher's branches are respelt.
 fn for_tools(matcher: &Matcher, names: &Names, rules: &MatcherRules) -> PrintedMatcher {
     let mut printed = PrintedMatcher::default();
     let mut alternatives = IndexSet::new();
-    let known: Vec<&str> = MAIN_TOOLS.into_iter().chain(MINOR_TOOLS).collect();
-    let matched = match matcher {
-        Matcher::Names(written) => written.iter().map(String::as_str).collect(),
-        _ => known.clone(),
-    };
-    for tool in matched.into_iter().filter(|tool| known.contains(tool) && matcher.matches(tool)) {
+    for tool in matched_claude_tools(matcher) {
         let own = names.in_hooks(tool);
         if own.is_empty() && MAIN_TOOLS.contains(&tool) {
             printed.missed.push(format!("`{tool}`"));
@@ -60,53 +65,46 @@ fn for_tools(matcher: &Matcher, names: &Names, rules: &MatcherRules) -> PrintedM
     match matcher.branches() {
         Some(branches) => {
             for branch in branches {
-                alternatives.extend(for_other_tools(&branch, &known, names, &mut printed));
+                alternatives.extend(for_other_tools(&branch, names, &mut printed));
             }
         }
-        None => printed.missed.push("the tools of MCP servers".into()),
+        None => printed.missed.push(ALL_MCP_TOOLS.into()),
     }
 
-    if alternatives.is_empty() {
-        if printed.missed.is_empty() {
-            printed.missed.push("any of the tools that it names".into());
-        }
-        return printed;
+    if !alternatives.is_empty() {
+        let joined = Vec::from_iter(alternatives).join("|");
+        let whole_names = if rules.anchored { joined } else { format!("^({joined})$") };
+        printed.registrations.push(Some(whole_names));
+    } else if printed.missed.is_empty() {
+        printed.missed.push("any of the tools that it names".into());
     }
-    let joined = Vec::from_iter(alternatives).join("|");
-    printed.registrations.push(Some(if rules.anchored { joined } else { format!("^({joined})$") }));
     printed
+}
+
+/// A list of names keeps the order in which it was written.
+fn matched_claude_tools(matcher: &Matcher) -> Vec<&str> {
+    let Matcher::Names(written) = matcher else {
+        return claude_tools().filter(|tool| matcher.matches(tool)).collect();
+    };
+    let is_claudes = |name: &&str| claude_tools().any(|tool| tool == *name);
+    written.iter().map(String::as_str).filter(is_claudes).collect()
 }
 
 /// The pattern for what a branch matches besides Claude Code's own tools: a server's tools, or a
 /// tool that it names as the platform does.
-fn for_other_tools(
-    branch: &str,
-    known: &[&str],
-    names: &Names,
-    printed: &mut PrintedMatcher,
-) -> Option<String> {
+fn for_other_tools(branch: &str, names: &Names, printed: &mut PrintedMatcher) -> Option<String> {
     let whole = as_whole_match(branch);
-    let from_prefix = whole.trim_start_matches(ANYTHING);
-    let name = match from_prefix.strip_prefix("mcp") {
-        Some(rest) if rest.trim_start_matches('_') == ANYTHING => {
-            McpToolName { server: ANYTHING, tool: ANYTHING }
-        }
-        _ if let Some(name) = McpToolName::parse(from_prefix) => name,
-        _ if let Some(tool) = from_prefix.strip_prefix("__") => {
-            McpToolName { server: ANYTHING, tool }
-        }
-        _ => {
-            let for_claude = Matcher::parse(Some(branch)).ok()?;
-            let is_claudes = known.iter().any(|tool| for_claude.matches(tool));
-            return (!is_claudes || branch.starts_with(ANYTHING)).then_some(whole);
-        }
+    let Some(name) = as_mcp_tool(&whole) else {
+        return may_mean_other_tools(branch).then_some(whole);
     };
-
     let Some(pattern) = names.mcp_tool_in_hooks() else {
-        printed.missed.push("the tools of MCP servers".into());
+        printed.missed.push(ALL_MCP_TOOLS.into());
         return None;
     };
-    printed.is_wider |= !pattern.contains("{server}") && name.server != ANYTHING;
+    let loses_server = !pattern.contains("{server}") && name.server != ANYTHING;
+    printed.is_wider |= loses_server;
+
+    // `mcp__db` alone parses with the wildcard of a permission rule, which is no pattern.
     let tool = if name.tool == "*" { ANYTHING } else { name.tool };
     if names.underscores_in_mcp_names {
         let name = McpToolName { server: &underscored(name.server), tool: &underscored(tool) };
@@ -115,7 +113,31 @@ fn for_other_tools(
     Some(McpToolName { tool, ..name }.spelt(pattern))
 }
 
-/// Spells out the ends that a pattern leaves open: `^a` becomes `a.*`.
+/// The patterns for the server and the tool, if `whole` is about the tools of MCP servers.
+fn as_mcp_tool(whole: &str) -> Option<McpToolName<'_>> {
+    let pattern = whole.trim_start_matches(ANYTHING);
+    // As in `mcp.*` and `mcp__.*`.
+    if let Some(rest) = pattern.strip_prefix("mcp")
+        && rest.trim_start_matches('_') == ANYTHING
+    {
+        return Some(McpToolName { server: ANYTHING, tool: ANYTHING });
+    }
+    // As in `.*__delete`.
+    if let Some(tool) = pattern.strip_prefix("__") {
+        return Some(McpToolName { server: ANYTHING, tool });
+    }
+    McpToolName::parse(pattern)
+}
+
+/// A branch that matches one of Claude Code's tools is taken to mean only those, unless it starts
+/// with `.*`.
+fn may_mean_other_tools(branch: &str) -> bool {
+    // A branch that is no pattern by itself would only break the client's matcher.
+    let Ok(matcher) = Matcher::parse(Some(branch)) else { return false };
+    branch.starts_with(ANYTHING) || !claude_tools().any(|tool| matcher.matches(tool))
+}
+
+/// The same pattern for a client that matches whole names: `^a` becomes `a.*`.
 fn as_whole_match(branch: &str) -> String {
     let start = match branch.strip_prefix('^') {
         Some(anchored) => anchored.into(),
@@ -129,7 +151,7 @@ fn as_whole_match(branch: &str) -> String {
     }
 }
 
-/// A hyphen within brackets makes a range, and stays.
+/// Writes each `-` as `_`. A pattern with brackets is left alone, since its `-` may make a range.
 fn underscored(pattern: &str) -> String {
     if pattern.contains('[') { pattern.into() } else { pattern.replace('-', "_") }
 }
@@ -141,9 +163,11 @@ fn for_values(
     matcher: &Matcher,
     rules: &MatcherRules,
 ) -> PrintedMatcher {
+    // The client ignores a matcher on an event that is not listed.
     let Some(values) = rules.values.as_ref().and_then(|events| events.get(event)) else {
-        return PrintedMatcher { is_wider: true, ..PrintedMatcher::unchanged(None) };
+        return PrintedMatcher { is_wider: true, ..PrintedMatcher::matching_everything() };
     };
+    // Any word can occur on this event, so there is nothing to translate.
     if values.is_empty() {
         return PrintedMatcher::unchanged(written);
     }

@@ -6,6 +6,7 @@ use super::emitter::{Emitter, Loss};
 use super::lost_hooks::{loss_of, report_lost_event};
 use crate::diagnostic::Span;
 use crate::emit::editor::Slot;
+use crate::files::RelPath;
 use crate::source::binding::{HookShape, HookTable};
 use crate::source::settings::Hook;
 use crate::text::shell::ShellLines;
@@ -17,6 +18,7 @@ pub(super) const OWN_TIMEOUT_SECONDS: u32 = 10;
 /// A hook, with its command as each shell must be given it.
 pub(super) struct RunnableHook {
     pub hook: Spanned<Hook>,
+    /// `None` for a hook that runs no command.
     pub lines: Option<ShellLines>,
 }
 
@@ -25,7 +27,7 @@ impl RunnableHook {
         Self { lines: hook.command_line().as_deref().map(ShellLines::of_posix), hook }
     }
 
-    /// `span` is where the hook is said to come from.
+    /// A hook that kfc makes up. `span` is the source to which it is traced.
     pub fn of_lines(lines: ShellLines, timeout_seconds: u32, span: &Span) -> Self {
         let hook = Hook::of_command(lines.posix.clone(), timeout_seconds);
         Self { hook: Spanned::new(hook, span), lines: Some(lines) }
@@ -80,7 +82,7 @@ fn translate_hooks(
             ("command_line", lines.map(|lines| lines.posix.as_str()).into()),
             ("powershell_line", lines.map(|lines| lines.powershell.as_str()).into()),
             ("either_line", lines.map(ShellLines::for_either).into()),
-            ("subfolder", subfolder(emitter).into()),
+            ("subfolder", escaped_subfolder(&emitter.inputs.subfolder).into()),
         ];
         if let Some(value) = emitter.translate(json!(hook), &table.hook, variables, &hook.span) {
             translated.push(Spanned::new(value, &hook.span));
@@ -91,13 +93,16 @@ fn translate_hooks(
 
 /// The project's folder from the top of its repository, such as `/apps/web`, escaped for use
 /// between double quotes. It is empty at the top.
-fn subfolder(emitter: &Emitter<'_>) -> String {
+fn escaped_subfolder(subfolder: &RelPath) -> String {
     let mut escaped = String::new();
-    for c in emitter.inputs.subfolder.parts().flat_map(|part| "/".chars().chain(part.chars())) {
-        if "\"$`\\".contains(c) {
-            escaped.push('\\');
+    for part in subfolder.parts() {
+        escaped.push('/');
+        for c in part.chars() {
+            if matches!(c, '"' | '$' | '`' | '\\') {
+                escaped.push('\\');
+            }
+            escaped.push(c);
         }
-        escaped.push(c);
     }
     escaped
 }

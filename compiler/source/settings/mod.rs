@@ -26,7 +26,7 @@ pub use matcher::Matcher;
 pub use permissions::{PermissionList, Permissions};
 pub use rule::{PathPattern, PathStart, PermissionRule, RuleScope};
 pub use server::{ServerDefinition, Servers};
-pub use tools::{MAIN_TOOLS, MINOR_TOOLS, McpToolName};
+pub use tools::{MAIN_TOOLS, MINOR_TOOLS, McpToolName, claude_tools};
 pub use wildcard::matches_wildcards;
 
 /// What kf.yaml or one pack asks of the clients.

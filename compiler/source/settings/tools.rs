@@ -23,6 +23,11 @@ pub const MINOR_TOOLS: [&str; 11] = [
     "ExitPlanMode",
 ];
 
+/// All of Claude Code's own tools, the main ones first.
+pub fn claude_tools() -> impl Iterator<Item = &'static str> {
+    MAIN_TOOLS.into_iter().chain(MINOR_TOOLS)
+}
+
 /// `mcp__SERVER__TOOL`. In a rule, either part may hold a `*`.
 pub struct McpToolName<'a> {
     pub server: &'a str,
