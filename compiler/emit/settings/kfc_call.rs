@@ -1,4 +1,4 @@
-//! The command by which a client calls kfc for a portable hook or a stand-in.
+//! Has a client call kfc for a portable hook or a stand-in, from a hook or from a plugin.
 
 use indexmap::{IndexMap, IndexSet};
 use minijinja::value::Serde;
@@ -8,6 +8,7 @@ use super::emitter::Emitter;
 use super::entry::WholeFile;
 use super::kfc_search::KfcSearch;
 use super::matcher::PrintedMatcher;
+use super::registration::{RunnableHook, register};
 use crate::diagnostic::Span;
 use crate::source::binding::PortableTable;
 use crate::source::portable::{ClientReply, HookDialect};
@@ -18,95 +19,68 @@ use crate::text::shell::{ShellLines, quoted};
 use crate::text::yaml::Spanned;
 use crate::text::{Step, Text};
 
-/// It goes between single quotes in two shells, so it has no quote of its own.
-pub(super) const KFC_MISSING: &str = "This tool is blocked because kfc, which runs the guards of \
+/// This goes between single quotes in both shells, so it must hold no quote itself.
+const KFC_MISSING: &str = "This tool is blocked because kfc, which runs the guards of \
     this project, is missing or has failed. Ask the user to install kfc, on the PATH or among the \
     npm or Python packages of the project, or to run kfc doctor.";
 
+/// One occasion on which the client must run `kfc hook`.
 pub(super) struct KfcCall {
     pub entry: PortableEntry,
-    /// By Claude Code's name. Its span is that of the first source that needs the call.
+    /// It has Claude Code's name. Its span is that of the first source that needs the call.
     pub event: Spanned<String>,
-    /// In the platform's terms.
+    /// In the platform's terms. `None` matches everything.
     pub matcher: Option<String>,
     pub timeout_seconds: u32,
 }
 
 impl KfcCall {
-    pub fn fails_closed(&self) -> bool {
+    /// Whether the tool must be blocked if kfc gives no answer.
+    fn fails_closed(&self) -> bool {
         self.event.value == PRE_TOOL_USE
     }
 
     /// What follows `kfc`.
-    pub fn arguments(&self, location: &[String]) -> Vec<String> {
+    fn arguments(&self, location: &[String]) -> Vec<String> {
         let mut arguments = vec!["hook".into(), self.entry.to_string()];
         if self.entry == PortableEntry::Exec {
             arguments.push(self.event.value.clone());
         }
-        [&arguments, location].concat()
+        arguments.extend_from_slice(location);
+        arguments
     }
 
-    pub fn shell_lines(&self, location: &[String], dialect: &HookDialect) -> ShellLines {
-        let arguments = self.arguments(location);
-        let words: Vec<_> = arguments.iter().map(|word| quoted(word)).collect();
-        let posix = format!("kfc {}", words.join(" "));
-        let powershell = posix.replace(r"'\''", "''");
-
+    fn shell_lines(&self, location: &[String], dialect: &HookDialect) -> ShellLines {
+        let words: Vec<_> = self.arguments(location).iter().map(|word| quoted(word)).collect();
+        let command = format!("kfc {}", words.join(" "));
         match (self.fails_closed(), dialect.by_exit_status) {
-            (false, false) => ShellLines::of_posix(&format!("{posix}; exit 0")),
-            (false, true) => ShellLines::of_posix(&posix),
-            // kfc always prints a reply. Silence means that it is missing, has crashed, or is too
-            // old to know this command, in which case even its exit status is 0.
-            (true, false) => {
-                let refusal = ClientReply::Block(KFC_MISSING.into());
-                let refusal = dialect.to_json(PRE_TOOL_USE, None, &refusal).to_string();
-                ShellLines::new(
-                    format!("{posix} | grep . || echo {}", quoted(&refusal)),
-                    format!(
-                        "try {{ $reply = {powershell} }} catch {{}}; \
-                         if ($reply) {{ $reply }} else {{ '{}' }}; exit 0",
-                        refusal.replace('\'', "''")
-                    ),
-                )
-            }
-            (true, true) => ShellLines::new(
-                format!("command -v kfc >/dev/null || echo '{KFC_MISSING}' >&2; {posix} || exit 2"),
-                format!(
-                    "try {{ {powershell} }} catch {{ [Console]::Error.WriteLine('{KFC_MISSING}') }}; \
-                     if ($LASTEXITCODE -ne 0) {{ exit 2 }}"
-                ),
-            ),
+            (true, true) => failing_closed_by_status(&command),
+            (true, false) => failing_closed_by_reply(&command, dialect),
+            // The status is the answer, so it must not be hidden.
+            (false, true) => ShellLines::of_posix(&command),
+            (false, false) => ShellLines::of_posix(&format!("{command}; exit 0")),
         }
     }
 }
 
-/// A matcher that covers at least what any of `matchers` does. kfc does the exact matching, so this
-/// only spares the other tools a call.
-pub(super) fn platform_matcher(emitter: &Emitter<'_>, matchers: &[Option<&str>]) -> Option<String> {
-    let binding = &emitter.target.binding;
-    let rules = &binding.hooks.as_ref()?.matchers;
-    let mut alternatives = IndexSet::new();
-    for matcher in matchers {
-        let printed = PrintedMatcher::new(PRE_TOOL_USE, *matcher, &binding.names, rules);
-        for registration in printed.registrations {
-            alternatives.insert(registration?);
-        }
+/// Registers each call as one of the client's hooks.
+pub(super) fn add_as_hooks(
+    emitter: &mut Emitter<'_>,
+    table: &PortableTable,
+    calls: &[KfcCall],
+    dialect: &HookDialect,
+) {
+    let location = location(emitter, table);
+    let search = KfcSearch::new(&emitter.target.binding, &emitter.inputs.subfolder);
+    for call in calls {
+        let lines = search.before(call.shell_lines(&location, dialect));
+        let hook = RunnableHook::of_lines(lines, call.timeout_seconds, &call.event.span);
+        register(emitter, &call.event, call.matcher.as_deref(), &[hook]);
     }
-    (!alternatives.is_empty()).then(|| Vec::from_iter(alternatives).join("|"))
 }
 
-/// The arguments by which kfc finds the file again.
-pub(super) fn location(emitter: &Emitter<'_>, table: &PortableTable) -> Vec<String> {
-    let prefix = &emitter.target.binding.path_prefix;
-    let mut arguments = vec!["--from".into(), format!("{prefix}{}", table.file)];
-    if !emitter.inputs.subfolder.is_root() {
-        arguments.extend(["--project".into(), emitter.inputs.subfolder.to_string()]);
-    }
-    arguments
-}
-
-/// A template that has nothing to do for these calls writes no file.
-pub(super) fn add_plugins(
+/// Writes the plugins that make the calls. A template that has nothing to do writes no file.
+pub(super) fn add_as_plugins(
     emitter: &mut Emitter<'_>,
     table: &PortableTable,
     calls: &[KfcCall],
@@ -129,8 +103,8 @@ pub(super) fn add_plugins(
 
     let step = Step::of_binding("lower", "binding template");
     for template in &table.templates {
-        let rendered =
-            Template::lenient(&template.text).and_then(|it| it.render(&values, None, &step));
+        let rendered = Template::lenient(&template.text)
+            .and_then(|parsed| parsed.render(&values, None, &step));
         if let Some(text) = emitter.diagnostics.ok_or_report(rendered)
             && !text.as_str().trim().is_empty()
         {
@@ -138,4 +112,63 @@ pub(super) fn add_plugins(
             emitter.emitted.files.push(WholeFile { path: template.output.clone(), text });
         }
     }
+}
+
+/// A matcher that covers at least what any of `matchers` does, or `None` to match every tool. kfc
+/// does the exact matching, so this only saves starting it for the other tools.
+pub(super) fn platform_matcher(emitter: &Emitter<'_>, matchers: &[Option<&str>]) -> Option<String> {
+    let binding = &emitter.target.binding;
+    let rules = &binding.hooks.as_ref()?.matchers;
+    let mut alternatives = IndexSet::new();
+    for &matcher in matchers {
+        let printed = PrintedMatcher::new(PRE_TOOL_USE, matcher, &binding.names, rules);
+        for registration in printed.registrations {
+            // If one of them matches every tool, so does the whole.
+            alternatives.insert(registration?);
+        }
+    }
+    if alternatives.is_empty() { None } else { Some(Vec::from_iter(alternatives).join("|")) }
+}
+
+/// The arguments that tell kfc where to find the file with the hooks and rules.
+fn location(emitter: &Emitter<'_>, table: &PortableTable) -> Vec<String> {
+    let prefix = &emitter.target.binding.path_prefix;
+    let mut arguments = vec!["--from".into(), format!("{prefix}{}", table.file)];
+    if !emitter.inputs.subfolder.is_root() {
+        arguments.extend(["--project".into(), emitter.inputs.subfolder.to_string()]);
+    }
+    arguments
+}
+
+/// Runs `command`, and turns any failure into status 2, which blocks the tool.
+fn failing_closed_by_status(command: &str) -> ShellLines {
+    let posix =
+        format!("command -v kfc >/dev/null || echo '{KFC_MISSING}' >&2; {command} || exit 2");
+    let powershell = format!(
+        "try {{ {} }} catch {{ [Console]::Error.WriteLine('{KFC_MISSING}') }}; \
+         if ($LASTEXITCODE -ne 0) {{ exit 2 }}",
+        with_powershell_quotes(command)
+    );
+    ShellLines::new(posix, powershell)
+}
+
+/// Runs `command`, and prints a refusal if it prints nothing.
+///
+/// kfc always prints a reply. Silence means that it is missing, has crashed, or is too old to know
+/// this command, in which case even its exit status is 0.
+fn failing_closed_by_reply(command: &str, dialect: &HookDialect) -> ShellLines {
+    let refusal = ClientReply::Block(KFC_MISSING.into());
+    let refusal = dialect.to_json(PRE_TOOL_USE, None, &refusal).to_string();
+    let posix = format!("{command} | grep . || echo {}", quoted(&refusal));
+    let powershell = format!(
+        "try {{ $reply = {} }} catch {{}}; if ($reply) {{ $reply }} else {{ '{}' }}; exit 0",
+        with_powershell_quotes(command),
+        refusal.replace('\'', "''")
+    );
+    ShellLines::new(posix, powershell)
+}
+
+/// Within single quotes, a POSIX shell writes a quote as `'\''`, and PowerShell as `''`.
+fn with_powershell_quotes(command: &str) -> String {
+    command.replace(r"'\''", "''")
 }

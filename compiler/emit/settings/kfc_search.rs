@@ -5,8 +5,8 @@ use crate::process::LOCAL_PROGRAM_FOLDERS;
 use crate::source::binding::Binding;
 use crate::text::shell::ShellLines;
 
-/// The folders to add to the `PATH`, from the project's folder.
 pub struct KfcSearch {
+    /// The folders to add to the `PATH`, relative to the project's folder.
     pub folders: Vec<String>,
 }
 
@@ -26,22 +26,24 @@ impl KfcSearch {
         Self { folders }
     }
 
-    /// `lines`, which run kfc, with the search in front of them. It starts no process.
+    /// Puts the search in front of `lines`, which run kfc. The search itself starts no process.
     pub fn before(&self, lines: ShellLines) -> ShellLines {
         if self.folders.is_empty() {
             return lines;
         }
-        // The folders stay relative, since a drive's colon would split a whole path in two.
+        // The folders stay relative, since the colon in `C:/project` would split the `PATH`.
         let posix = format!(
             "command -v kfc >/dev/null || {{ cd \"${{CLAUDE_PROJECT_DIR:-.}}\" && \
              PATH=\"$PATH:{}\"; }}; {}",
             self.folders.join(":"),
             lines.posix
         );
-        let for_windows = self.folders.iter().filter(|folder| !folder.ends_with("/bin"));
+        // On Windows, a virtual environment has `Scripts` in place of `bin`.
+        let folders = self.folders.iter().map(String::as_str);
+        let for_windows: Vec<_> = folders.filter(|folder| !folder.ends_with("/bin")).collect();
         let powershell = format!(
             "$env:PATH += ':{}'.Replace(':', [IO.Path]::PathSeparator); {}",
-            Vec::from_iter(for_windows.map(String::as_str)).join(":"),
+            for_windows.join(":"),
             lines.powershell
         );
         ShellLines::new(posix, powershell)

@@ -6,25 +6,21 @@ use serde_json::json;
 
 use super::emitter::{Emitter, Loss};
 use super::entry::WholeFile;
-use super::kfc_call::{KfcCall, add_plugins, location, platform_matcher};
-use super::kfc_search::KfcSearch;
+use super::kfc_call::{KfcCall, add_as_hooks, add_as_plugins, platform_matcher};
 use super::lost_hooks::{loss_of, report_ignored_here, report_missed};
 use super::matcher::PrintedMatcher;
-use super::registration::{OWN_TIMEOUT_SECONDS, RunnableHook, register};
+use super::registration::OWN_TIMEOUT_SECONDS;
 use super::stand_ins::{add_deny_rules, add_path_rules};
 use crate::diagnostic::Span;
 use crate::source::binding::{HookEffect, MatcherRules, PortableTable};
 use crate::source::portable::{FORMAT, HookDialect, PortableFile, PortableHook};
 use crate::source::runtime::PortableEntry;
-use crate::source::settings::{
-    Hook, MAIN_TOOLS, MINOR_TOOLS, MatchedOn, Settings, can_block, matched_on,
-};
+use crate::source::settings::{Hook, MatchedOn, Settings, can_block, claude_tools, matched_on};
 use crate::text::Text;
 use crate::text::yaml::Spanned;
 
 pub(super) fn emit(emitter: &mut Emitter<'_>, layers: &[&Settings]) {
-    let binding = &emitter.target.binding;
-    if binding.hooks.as_ref().is_some_and(|table| table.claude_payloads) {
+    if emitter.has_claude_payloads() {
         return;
     }
     let mut file = PortableFile::default();
@@ -37,8 +33,11 @@ pub(super) fn emit(emitter: &mut Emitter<'_>, layers: &[&Settings]) {
         calls.extend(add_path_rules(emitter, &mut file));
     }
 
-    let (Some(table), Some(first)) = (&binding.portable, calls.first()) else { return };
-    let span = first.event.span.clone();
+    let binding = &emitter.target.binding;
+    let Some(table) = &binding.portable else { return };
+    // The files serve all the calls at once, so they are traced to the first of them.
+    let Some(first) = calls.first() else { return };
+    let span = &first.event.span;
     let file = PortableFile {
         format: FORMAT,
         platform: binding.name.clone(),
@@ -49,53 +48,53 @@ pub(super) fn emit(emitter: &mut Emitter<'_>, layers: &[&Settings]) {
         ..file
     };
     if table.templates.is_empty() {
-        let search = KfcSearch::new(&emitter.target.binding, &emitter.inputs.subfolder);
-        for call in &calls {
-            let lines = search.before(call.shell_lines(&location(emitter, table), &file.dialect));
-            let hook = RunnableHook::of_lines(lines, call.timeout_seconds, &call.event.span);
-            register(emitter, &call.event, call.matcher.as_deref(), &[hook]);
-        }
+        add_as_hooks(emitter, table, &calls, &file.dialect);
     } else {
-        add_plugins(emitter, table, &calls, &span);
+        add_as_plugins(emitter, table, &calls, span);
     }
-    let text = Text::derived(format!("{:#}\n", json!(file)), &span);
+    let text = Text::derived(format!("{:#}\n", json!(file)), span);
     emitter.emitted.files.push(WholeFile { path: table.file.clone(), text });
 }
 
-/// One call for each event, in which kfc runs all the hooks that match.
+/// Adds the portable hooks to `file`. Each event gets one call, in which kfc runs all that match.
 fn add_hooks(
     emitter: &mut Emitter<'_>,
     layers: &[&Settings],
     file: &mut PortableFile,
 ) -> Vec<KfcCall> {
-    let mut events: IndexMap<&str, &Span> = IndexMap::new();
+    let mut first_spans: IndexMap<&str, &Span> = IndexMap::new();
     for (event, groups) in layers.iter().flat_map(|settings| &settings.hooks) {
         for group in groups {
             for hook in group.hooks.iter().filter(|hook| hook.portable) {
-                let matcher = group.matcher.clone();
-                if check_hook(emitter, event, matcher.as_deref(), hook) {
-                    events.entry(event).or_insert(&hook.span);
-                    let hook = hook.with_folders_quoted();
-                    file.hooks.push(PortableHook { event: event.value.clone(), matcher, hook });
+                if !check_hook(emitter, event, group.matcher.as_deref(), hook) {
+                    continue;
                 }
+                first_spans.entry(event).or_insert(&hook.span);
+                file.hooks.push(PortableHook {
+                    event: event.value.clone(),
+                    matcher: group.matcher.clone(),
+                    hook: hook.with_folders_quoted(),
+                });
             }
         }
     }
+    let events = first_spans.into_iter().map(|(event, span)| Spanned::new(event.into(), span));
+    events.map(|event| call_for(emitter, event, &file.hooks)).collect()
+}
 
-    let mut calls = Vec::new();
-    for (event, span) in events {
-        let hooks = file.hooks.iter().filter(|hook| hook.event == event);
-        let matchers: Vec<_> = hooks.clone().map(|hook| hook.matcher.as_deref()).collect();
-        let is_on_tools = matched_on(event) == MatchedOn::Tool;
-        let timeouts = hooks.map(|hook| hook.hook.timeout_seconds());
-        calls.push(KfcCall {
-            entry: PortableEntry::Exec,
-            event: Spanned::new(event.into(), span),
-            matcher: if is_on_tools { platform_matcher(emitter, &matchers) } else { None },
-            timeout_seconds: timeouts.fold(OWN_TIMEOUT_SECONDS, u32::saturating_add),
-        });
+fn call_for(emitter: &Emitter<'_>, event: Spanned<String>, hooks: &[PortableHook]) -> KfcCall {
+    let mut matchers = Vec::new();
+    // kfc runs the hooks one after another, so the client must wait for all of them.
+    let mut timeout_seconds = OWN_TIMEOUT_SECONDS;
+    for portable in hooks.iter().filter(|portable| portable.event == event.value) {
+        matchers.push(portable.matcher.as_deref());
+        timeout_seconds = timeout_seconds.saturating_add(portable.hook.timeout_seconds());
     }
-    calls
+    let matcher = match matched_on(&event) {
+        MatchedOn::Tool => platform_matcher(emitter, &matchers),
+        MatchedOn::Field(_) | MatchedOn::Nothing => None,
+    };
+    KfcCall { entry: PortableEntry::Exec, event, matcher, timeout_seconds }
 }
 
 /// Reports what the client cannot do for a portable hook, and says whether it can run at all.
@@ -107,7 +106,8 @@ fn check_hook(
 ) -> bool {
     let binding = &emitter.target.binding;
     let what = format!("this portable `{event}` hook");
-    let Some(table) = binding.portable.as_ref().filter(|it| it.events.contains_key(event)) else {
+    let table = binding.portable.as_ref();
+    let Some(table) = table.filter(|table| table.events.contains_key(event)) else {
         emitter.report(loss_of(event), &what, &hook.span);
         return false;
     };
@@ -119,12 +119,14 @@ fn check_hook(
     if can_block(event) && !table.honours(event, HookEffect::Block) {
         emitter.report(Loss::Guard, &format!("a block from {what}"), &hook.span);
     }
+    // A status message is only shown to the user, so its loss is not worth a warning.
     for key in hook.other.keys().filter(|key| *key != "statusMessage") {
         emitter.report(Loss::Feature, &format!("`{key}` on a portable hook"), &hook.span);
     }
     if matched_on(event) == MatchedOn::Tool {
         let mut printed =
             PrintedMatcher::new(event, matcher, &binding.names, &MatcherRules::default());
+        // kfc matches exactly, so a tool whose server the client leaves out would never match.
         if printed.is_wider {
             printed.missed.push("one server's tools, since it does not name the server".into());
         }
@@ -136,7 +138,7 @@ fn check_hook(
 fn dialect(emitter: &Emitter<'_>, table: &PortableTable, layers: &[&Settings]) -> HookDialect {
     let names = &emitter.target.binding.names;
     let mut tools = IndexMap::new();
-    for tool in MAIN_TOOLS.into_iter().chain(MINOR_TOOLS) {
+    for tool in claude_tools() {
         let own = names.in_hooks(tool);
         if !own.is_empty() {
             tools.insert(tool.into(), own);
