@@ -38,16 +38,21 @@ fn is_blocked(space: &Space, answer: &str) -> bool {
 fn few_good_answers_are_blocked_and_most_bad_ones_are() {
     let space = installed();
     let set: AnswerSet = serde_saphyr::from_str(include_str!("../gate_answers.yaml")).unwrap();
-    let is_misjudged = |case: &&LabelledAnswer| {
-        say(&space, &format!("/kf-{} {}", case.mode, case.prompt));
-        is_blocked(&space, &case.answer) == case.good
-    };
     let (good, bad): (Vec<_>, Vec<_>) = set.answers.iter().partition(|case| case.good);
-    for (cases, most_percent) in [(good, 5), (bad, 30)] {
-        let wrong: Vec<_> =
-            cases.iter().copied().filter(is_misjudged).map(|it| &it.answer).collect();
-        assert!(wrong.len() * 100 <= cases.len() * most_percent, "{wrong:#?}");
+    assert_few_are_misjudged(&space, &good, 5);
+    assert_few_are_misjudged(&space, &bad, 30);
+}
+
+fn assert_few_are_misjudged(space: &Space, cases: &[&LabelledAnswer], most_percent: usize) {
+    let mut misjudged = Vec::new();
+    for case in cases {
+        say(space, &format!("/kf-{} {}", case.mode, case.prompt));
+        let passes = !is_blocked(space, &case.answer);
+        if passes != case.good {
+            misjudged.push(&case.answer);
+        }
     }
+    assert!(misjudged.len() * 100 <= cases.len() * most_percent, "{misjudged:#?}");
 }
 
 #[test]
@@ -86,11 +91,9 @@ fn the_way_out_that_a_mode_offers_is_accepted() {
     let space = installed();
     for (mode, label) in [("builder", "Small change:"), ("debugger", "Small fix:")] {
         assert!(space.read(&format!(".claude/skills/kf-{mode}/SKILL.md")).contains(label));
-        for (answer, blocks) in
-            [(format!("{label} renamed it."), false), ("Renamed it.".into(), true)]
-        {
-            say(&space, &format!("/kf-{mode} do it"));
-            assert_eq!(is_blocked(&space, &answer), blocks, "{answer}");
-        }
+        say(&space, &format!("/kf-{mode} do it"));
+        assert!(!is_blocked(&space, &format!("{label} renamed it.")), "{mode}");
+        say(&space, &format!("/kf-{mode} do it"));
+        assert!(is_blocked(&space, "Renamed it."), "{mode}");
     }
 }

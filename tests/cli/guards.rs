@@ -61,7 +61,7 @@ fn a_command_that_nests_past_the_limit_is_refused() {
     assert!(!is_command_denied(&space, &format!("{}true", "env ".repeat(10))));
     assert!(is_command_denied(&space, &format!("{}true", "env ".repeat(100))));
     assert!(!is_command_denied(&space, &format!("{}true{}", "(".repeat(9), " )".repeat(9))));
-    // Either answer will do, as long as there is one.
+    // Either answer will do here. The hook must only not crash or hang.
     is_command_denied(&space, &"$(".repeat(50_000));
 }
 
@@ -133,8 +133,10 @@ fn a_portable_hook_sees_each_file_of_a_patch_as_claude_code_would_send_it() {
     let seen = space.read("seen");
     let seen: Vec<Value> = seen.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(seen[0]["tool_input"], json!({"file_path": space.path("a"), "content": "1\n"}));
-    assert_eq!((&seen[0]["tool_name"], &seen[1]["tool_name"]), (&json!("Write"), &json!("Edit")));
-    assert_eq!((&seen[1]["session_id"], seen.len()), (&json!("s"), 2));
+    assert_eq!(seen[0]["tool_name"], "Write");
+    assert_eq!(seen[1]["tool_name"], "Edit");
+    assert_eq!(seen[1]["session_id"], "s");
+    assert_eq!(seen.len(), 2);
 }
 
 #[test]
@@ -184,10 +186,10 @@ fn a_path_rule_is_delivered_once_in_each_conversation() {
     space.write("modules/rules/sql.md", "---\npaths: ['*.sql']\n---\nName every column.");
     space.write("db/a.sql", "").write("db/a.txt", "").build();
     let is_told = |session: &str, path: &str| {
-        let payload = json!({"session_id": session, "tool_name": "read_file", "tool_input": {"file_path": path}});
-        hook(&space, &format!("path-rules {GEMINI}"), &payload)
-            .stdout
-            .contains("Name every column.")
+        let input = json!({ "file_path": path });
+        let payload = json!({"session_id": session, "tool_name": "read_file", "tool_input": input});
+        let run = hook(&space, &format!("path-rules {GEMINI}"), &payload);
+        run.stdout.contains("Name every column.")
     };
     assert!(!is_told("one", "db/a.txt") && is_told("one", "db/a.sql"));
     assert!(!is_told("one", "db/a.sql") && is_told("two", "db/a.sql"));

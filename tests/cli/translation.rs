@@ -39,10 +39,8 @@ fn copilot_has_its_newer_events() {
         ("PostToolUseFailure", "postToolUseFailure"),
         ("Notification", "notification"),
     ] {
-        assert!(
-            hooks_of("copilot", ".github/hooks/kfc.json", event, "*")[own].is_array(),
-            "{event}"
-        );
+        let hooks = hooks_of("copilot", ".github/hooks/kfc.json", event, "*");
+        assert!(hooks[own].is_array(), "{event}");
     }
 }
 
@@ -72,7 +70,7 @@ fn beside_opencode_rules(users: &str, permissions: &str) -> Space {
     space
 }
 
-/// As text, since the order of the keys matters.
+/// OpenCode's rules as text, since the order of their keys matters.
 fn opencode_rules(space: &Space) -> String {
     let text = space.read("opencode.jsonc").replace("// Mine.", "");
     serde_json::from_str::<Value>(&text).unwrap()["permission"].to_string()
