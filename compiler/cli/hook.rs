@@ -15,15 +15,15 @@ use crate::source::runtime::{HookName, PortableEntry};
 
 #[derive(clap::Args)]
 pub struct HookArgs {
-    /// route, enter-mode, stop, precompact, postcompact, edit-nudge, session-start, compliance or
-    /// path-rules, which always exit with 0; or exec or guard, which exit with 2 if they fail
+    /// route, enter-mode, stop, precompact, postcompact, edit-nudge, session-start, compliance,
+    /// path-rules, exec or guard. All exit with 0, except that exec and guard may block with 2
     #[arg(value_parser = AnyHook::by_name)]
     name: AnyHook,
     /// For exec: the event whose portable hooks to run, by Claude Code's name for it
     #[arg(required_if_eq("name", "exec"))]
     event: Option<String>,
-    /// For exec, guard and path-rules: the file that the build wrote for the client, which is
-    /// looked for in this folder and those above it
+    /// For exec, guard and path-rules: the file that the build wrote for the client. kfc looks for
+    /// it in this folder and those above it
     #[arg(long, value_name = "FILE")]
     #[arg(required_if_eq_any([("name", "exec"), ("name", "guard"), ("name", "path-rules")]))]
     from: Option<String>,
