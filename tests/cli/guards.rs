@@ -194,3 +194,16 @@ fn a_path_rule_is_delivered_once_in_each_conversation() {
     assert!(!is_told("one", "db/a.txt") && is_told("one", "db/a.sql"));
     assert!(!is_told("one", "db/a.sql") && is_told("two", "db/a.sql"));
 }
+
+#[test]
+fn a_broken_glob_does_not_cost_a_path_rule_its_other_globs() {
+    let space = Space::with("targets: [gemini]\nruntime: {path_rules: true}");
+    space.write("modules/rules/sql.md", "---\npaths: ['db/[x', '*.sql']\n---\nName every column.");
+    space.write("db/a.sql", "").write("db/a.txt", "").build();
+    let reply_to = |path: &str| {
+        let payload = json!({"tool_name": "read_file", "tool_input": {"file_path": path}});
+        hook(&space, &format!("path-rules {GEMINI}"), &payload).stdout
+    };
+    assert_eq!(reply_to("db/a.txt"), "{}\n");
+    assert!(reply_to("db/a.sql").contains("Name every column."));
+}

@@ -1,7 +1,7 @@
 //! Gives the model a path rule when it first touches a file that the rule is for.
 
 use std::path::Path;
-use std::{fs, io};
+use std::{fs, io, slice};
 
 use super::effects::CallEffects;
 use super::installed::InstalledFile;
@@ -59,9 +59,12 @@ fn applies(rule: &PathRule, files: &[RelPath]) -> bool {
         let glob = if is_bare { format!("**/{glob}") } else { glob.clone() };
         globs.push(Spanned::new(glob, &Span::default()));
     }
-    // A rule with a broken glob applies to nothing, and must not cost the other rules.
-    let Ok(globs) = FileGlobs::new(&globs) else { return false };
-    files.iter().any(|file| globs.names(file))
+    // A broken glob matches nothing, and must not cost the rule its other globs.
+    let compiled = FileGlobs::new(&globs).or_else(|_| {
+        globs.retain(|glob| FileGlobs::new(slice::from_ref(glob)).is_ok());
+        FileGlobs::new(&globs)
+    });
+    compiled.is_ok_and(|globs| files.iter().any(|file| globs.names(file)))
 }
 
 fn text_for_model(rules: &[&PathRule], output_root: &Path) -> io::Result<String> {
