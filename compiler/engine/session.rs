@@ -22,8 +22,7 @@ use crate::files::{GitView, LOCAL_DIR, RelPath, Stamp, parallel};
 use crate::lint::{self, ModuleHeader};
 use crate::packs::PackFinder;
 use crate::passes::select::ModuleId;
-use crate::source::discover::ModuleFile;
-use crate::source::module::Module;
+use crate::source::module::ParsedModule;
 use crate::source::project::{Project, ProjectLock};
 use crate::source::target::LoadRequest;
 use crate::source::target_id::TargetId;
@@ -55,11 +54,6 @@ pub struct Session {
     lock: Option<ProjectLock>,
     /// What loading and scanning found.
     found: Vec<Diagnostic>,
-}
-
-pub struct ParsedModule<'s> {
-    pub file: &'s ModuleFile,
-    pub module: &'s Module,
 }
 
 impl Session {
@@ -195,10 +189,8 @@ impl Session {
     /// The findings of the lints that only `kfc check` runs.
     pub fn audit(&self) -> Diagnostics {
         let mut diagnostics = Diagnostics::default();
-        let parsed = self.parsed_modules(&mut diagnostics);
-        let modules: Vec<&Module> = parsed.iter().map(|parsed| parsed.module).collect();
-        let files: Vec<&ModuleFile> = parsed.iter().map(|parsed| parsed.file).collect();
-        check::audit::run(&self.project, &files, &modules, &mut diagnostics);
+        let modules = self.parsed_modules(&mut diagnostics);
+        check::audit::run(&self.project, &modules, &mut diagnostics);
         diagnostics
     }
 
@@ -221,11 +213,6 @@ impl Session {
         let ids: Vec<_> = ModuleId::all(candidates.len()).collect();
         let results = parallel::map(&ids, parse);
         results.into_iter().filter_map(|result| diagnostics.ok_or_report(result)).collect()
-    }
-
-    /// As [`Self::parsed_modules`].
-    pub fn modules(&self, diagnostics: &mut Diagnostics) -> Vec<(&ModuleFile, &Module)> {
-        self.parsed_modules(diagnostics).iter().map(|it| (it.file, it.module)).collect()
     }
 
     /// The files and folders in which a change may change the output. Included files are among

@@ -22,10 +22,9 @@ const FEWEST_WORDS: usize = 25;
 
 fn check(sources: &AllSources<'_>, diagnostics: &mut Diagnostics) {
     let mut first_seen: HashMap<String, Span> = HashMap::default();
-    let all = sources.files.iter().zip(sources.modules);
-    let compared =
-        all.filter(|(file, module)| !file.is_third_party && !may_be_a_twin(&module.header));
-    for text in compared.flat_map(|(_, module)| module.body.texts()) {
+    let compared = (sources.modules.iter())
+        .filter(|parsed| !parsed.file.is_third_party && !may_be_a_twin(&parsed.module.header));
+    for text in compared.flat_map(|parsed| parsed.module.body.texts()) {
         for range in markdown::paragraphs(text.as_str()) {
             let words: Vec<_> = text.as_str()[range.clone()].split_whitespace().collect();
             if words.len() < FEWEST_WORDS {

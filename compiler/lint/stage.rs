@@ -8,8 +8,7 @@ use crate::files::RelPath;
 use crate::passes::select::{CandidateModule, Placement, Placements};
 use crate::source::binding::Output;
 use crate::source::config::Config;
-use crate::source::discover::ModuleFile;
-use crate::source::module::{Header, Kind, Module, TargetName};
+use crate::source::module::{Header, Kind, Module, ParsedModule, TargetName};
 use crate::source::profile::Profile;
 use crate::source::project::Project;
 use crate::source::target::Target;
@@ -117,9 +116,7 @@ pub struct OutputFile<'a> {
 
 pub struct AllSources<'a> {
     pub project: &'a Project,
-    pub modules: &'a [&'a Module],
-    /// The file of each of `modules`.
-    pub files: &'a [&'a ModuleFile],
+    pub modules: &'a [ParsedModule<'a>],
     /// The profiles that the project defines itself.
     pub own_profiles: &'a [Arc<Profile>],
 }

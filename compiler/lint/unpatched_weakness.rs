@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::stage::{AllSources, Lint, LintCheck};
 use crate::diagnostic::{Diagnostics, Level, Rule};
-use crate::source::module::Module;
+use crate::source::module::ParsedModule;
 use crate::source::module::document::{self, BlockCondition, Part};
 use crate::source::profile::ClaimStatus;
 
@@ -34,9 +34,9 @@ fn check(sources: &AllSources<'_>, diagnostics: &mut Diagnostics) {
     }
 }
 
-fn patched_weaknesses(modules: &[&Module]) -> BTreeSet<String> {
+fn patched_weaknesses(modules: &[ParsedModule<'_>]) -> BTreeSet<String> {
     let mut patched = BTreeSet::new();
-    for module in modules {
+    for ParsedModule { module, .. } in modules {
         for part in document::walk(&module.body.unexpanded()) {
             if let Part::Block(block) = part
                 && let BlockCondition::Patch(name) = &block.guard

@@ -31,10 +31,10 @@ struct Mentions<'a> {
 
 fn check(sources: &AllSources<'_>, diagnostics: &mut Diagnostics) {
     let mut mentions = Mentions::default();
-    for module in sources.modules {
-        mentions.add_from(module);
+    for parsed in sources.modules {
+        mentions.add_from(parsed.module);
     }
-    for header in sources.modules.iter().map(|module| &module.header) {
+    for header in sources.modules.iter().map(|parsed| &parsed.module.header) {
         if is_unused(header, &mentions) {
             let kind = header.role.kind();
             let warning = RULE.says(format!("nothing refers to the {kind} `{}`", header.name));

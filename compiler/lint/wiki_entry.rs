@@ -20,7 +20,8 @@ static RULE: Rule = Rule {
 
 fn check_entries(sources: &AllSources<'_>, diagnostics: &mut Diagnostics) {
     let taxonomy = &sources.project.library.taxonomy;
-    for entry in sources.modules.iter().filter(|module| module.header.role.kind() == Kind::Wiki) {
+    let modules = sources.modules.iter().map(|parsed| parsed.module);
+    for entry in modules.filter(|module| module.header.role.kind() == Kind::Wiki) {
         let span = entry.keys.get("domain").map_or(&entry.header.span, |domain| &domain.span);
         diagnostics.extend(check(&Filing::of(&entry.keys), taxonomy, Some(span)));
     }

@@ -45,9 +45,9 @@ pub fn compile(session: &Session) -> Result<BTreeMap<String, Prompts>, Diagnosti
     errors.or_errors()?;
 
     // The build has just loaded the modules, and reported any that failed.
-    let modules = session.modules(&mut Diagnostics::default());
+    let modules = session.parsed_modules(&mut Diagnostics::default());
     let modules: BTreeMap<_, _> =
-        modules.into_iter().map(|(file, module)| (&file.entry.path, module)).collect();
+        modules.iter().map(|parsed| (parsed.path(), parsed.module)).collect();
 
     let mut prompts: BTreeMap<String, Prompts> = BTreeMap::new();
     for compilation in &build.compilations {

@@ -3,22 +3,16 @@
 use crate::diagnostic::Diagnostics;
 use crate::files::{Tree, TreeEntry, parallel};
 use crate::lint::{self, AllSources};
-use crate::source::discover::ModuleFile;
-use crate::source::module::Module;
+use crate::source::module::ParsedModule;
 use crate::source::project::Project;
 use crate::text::Text;
 use crate::text::limits::TEXT_BYTES;
 
-pub fn run(
-    project: &Project,
-    files: &[&ModuleFile],
-    modules: &[&Module],
-    diagnostics: &mut Diagnostics,
-) {
+pub fn run(project: &Project, modules: &[ParsedModule<'_>], diagnostics: &mut Diagnostics) {
     // A build loads only the bindings and profiles that it uses. Loading all reports their errors.
     project.library.own_bindings(&project.tree, diagnostics);
     let own_profiles = &project.library.own_profiles(&project.tree, diagnostics);
-    lint::check_all_sources(&AllSources { project, modules, files, own_profiles }, diagnostics);
+    lint::check_all_sources(&AllSources { project, modules, own_profiles }, diagnostics);
 
     // A build copies these without reading them as text.
     let of_skills = project.inventory.modules.iter().flat_map(|module| &module.files);

@@ -3,20 +3,19 @@
 use foldhash::HashSet;
 
 use super::client::SurveyedClient;
-use super::modules::SurveyedModule;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, rules};
 use crate::files::{RelPath, Tree};
 use crate::lint::{client_limit, missing_description};
 use crate::source::binding::Place;
 use crate::source::discover::{SKILL_FILE, is_module};
-use crate::source::module::{Kind, Module, Role};
+use crate::source::module::{Kind, Module, ParsedModule, Role};
 use crate::source::native::read_json;
 use crate::source::project::Project;
 use crate::text::{Text, front_matter};
 
 pub fn check(
     project: &Project,
-    modules: &[SurveyedModule<'_>],
+    modules: &[ParsedModule<'_>],
     client: &SurveyedClient<'_>,
     diagnostics: &mut Diagnostics,
 ) {
@@ -25,9 +24,9 @@ pub fn check(
         diagnostics.extend(unusable_settings(tree, path, client));
     }
     check_misplaced(project, modules, client, diagnostics);
-    for SurveyedModule { path, module, .. } in modules {
-        if module.header.role == Role::Skill && client.loads(path) {
-            diagnostics.extend(undescribed_skill(tree, path, module));
+    for ParsedModule { file, module } in modules {
+        if module.header.role == Role::Skill && client.loads(&file.entry.path) {
+            diagnostics.extend(undescribed_skill(tree, &file.entry.path, module));
             diagnostics.extend(refused_name(module, client));
         }
     }
@@ -68,14 +67,14 @@ fn first_lenient_syntax(text: &Text) -> Option<Span> {
 /// Reports each file in the client's own folders that has the wrong extension or the wrong depth.
 fn check_misplaced(
     project: &Project,
-    modules: &[SurveyedModule<'_>],
+    modules: &[ParsedModule<'_>],
     client: &SurveyedClient<'_>,
     diagnostics: &mut Diagnostics,
 ) {
     let mut known = HashSet::default();
     for module in modules {
-        known.insert(module.path);
-        known.extend(module.other_files.iter().map(|entry| &entry.path));
+        known.insert(module.path());
+        known.extend(module.file.files.iter().map(|entry| &entry.path));
     }
     // A file that a module names is there for the model to read, and not for the client to load.
     let is_pointed_at = |path: &RelPath| {

@@ -1,10 +1,10 @@
 //! Notes what one client has and another lacks.
 
 use super::client::SurveyedClient;
-use super::modules::{SameName, SurveyedModule};
+use super::modules::SameName;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, listed, rules};
 use crate::files::RelPath;
-use crate::source::module::Kind;
+use crate::source::module::{Kind, ParsedModule};
 use crate::source::native::{SettingsFile, SettingsItem, SettingsSection};
 use crate::source::project::Project;
 
@@ -22,21 +22,21 @@ pub fn check(
 /// A client has a module if it loads any of that name.
 fn check_module(group: &SameName<'_>, clients: &[&SurveyedClient<'_>]) -> Option<Diagnostic> {
     let first = group.first()?;
-    if first.path.stem() == "README" {
+    if first.path().stem() == "README" {
         return None;
     }
     let lacks = |client: &SurveyedClient<'_>| {
         let could_have_it =
             !is_nested_instructions(first) || client.target.binding.nests_instructions();
-        could_have_it && !group.iter().any(|copy| client.loads(copy.path))
+        could_have_it && !group.iter().any(|copy| client.loads(copy.path()))
     };
-    gap(first.path.as_str(), first.path, clients, &lacks)
+    gap(first.path().as_str(), first.path(), clients, &lacks)
 }
 
 /// Whether these are the instructions for a subfolder, and not a file such as `.claude/CLAUDE.md`.
-fn is_nested_instructions(surveyed: &SurveyedModule<'_>) -> bool {
-    let path = surveyed.path;
-    surveyed.module.header.role.kind() == Kind::Instructions
+fn is_nested_instructions(parsed: &ParsedModule<'_>) -> bool {
+    let path = parsed.path();
+    parsed.module.header.role.kind() == Kind::Instructions
         && !path.parent().is_root()
         && !path.as_str().starts_with('.')
 }

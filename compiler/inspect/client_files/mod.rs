@@ -40,7 +40,7 @@ pub fn check(session: &Session) -> ClientFilesCheck {
     let mut found: Diagnostics =
         session.diagnostics().into_iter().filter(applies_without_config).collect();
 
-    let modules = modules::parse_all(session, &mut found);
+    let modules = session.parsed_modules(&mut found);
     let targets: Vec<_> = project.targets.iter().collect();
     let survey = || parallel::map(&targets, |target| SurveyedClient::new(project, target));
     let (clients, audit) = rayon::join(survey, || session.audit());

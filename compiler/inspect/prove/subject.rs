@@ -43,9 +43,9 @@ impl<'s> ProofSubject<'s> {
         let mut compilations = build.into_iter().flat_map(|build| &build.compilations);
 
         // A build has reported any fault in the modules. Without one, that is for `kfc check`.
-        let modules = session.modules(&mut Diagnostics::default());
-        let globs = modules.iter().filter_map(|(file, module)| {
-            Some((file.entry.path.clone(), items(module.keys.get("paths")?)))
+        let modules = session.parsed_modules(&mut Diagnostics::default());
+        let globs = modules.iter().filter_map(|parsed| {
+            Some((parsed.path().clone(), items(parsed.module.keys.get("paths")?)))
         });
         // A client also reads some of the other clients' files, so every client's keys are
         // removed. A fault in a launch file is reported when its own client is to be run.

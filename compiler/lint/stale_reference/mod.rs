@@ -19,7 +19,7 @@ pub mod wording;
 use super::stage::{AllSources, Lint, LintCheck};
 use crate::diagnostic::Diagnostics;
 use crate::files::parallel;
-use crate::source::module::{Kind, Module};
+use crate::source::module::{Kind, Module, ParsedModule};
 use crate::source::native::Installed;
 use mention::MentionKind;
 use past::PastFiles;
@@ -52,7 +52,7 @@ fn modules_about_this_repository<'a>(sources: &AllSources<'a>) -> Vec<&'a Module
     let tree = &sources.project.tree;
     let installed = Installed::in_project(tree);
     let mut modules = Vec::new();
-    for (file, &module) in sources.files.iter().zip(sources.modules) {
+    for &ParsedModule { file, module } in sources.modules {
         let path = &file.entry.path;
         let is_other_peoples =
             file.is_third_party || tree.is_mounted(path) || installed.lock_for(path).is_some();

@@ -22,5 +22,5 @@ pub use name::unprefixed;
 pub use native::Native;
 pub use options::{ModuleOptions, RequiredItem};
 pub use parse::parse;
-pub use parsed::{Header, Module, TargetName};
+pub use parsed::{Header, Module, ParsedModule, TargetName};
 pub use written::Written;

@@ -7,8 +7,22 @@ use serde::{Deserialize, Serialize};
 use super::{Body, ModuleOptions, Native, Written};
 use crate::diagnostic::Span;
 use crate::files::RelPath;
+use crate::source::discover::ModuleFile;
 use crate::source::kind::Role;
 use crate::text::yaml::{Node, Spanned};
+
+/// A module, with the file that it was parsed from.
+#[derive(Clone, Copy)]
+pub struct ParsedModule<'s> {
+    pub file: &'s ModuleFile,
+    pub module: &'s Module,
+}
+
+impl<'s> ParsedModule<'s> {
+    pub fn path(&self) -> &'s RelPath {
+        &self.file.entry.path
+    }
+}
 
 /// What other modules and the layout need to know of a module. It is cached, so that a build need
 /// not even read a module that has not changed.

@@ -97,7 +97,7 @@ pub fn query_graph(dir: &Path, arguments: QueryArguments) -> ToolResult {
     let rules = compile_rules(&contracts, ignored);
     let session = Session::open_or_built_in(dir, &LoadRequest::default(), None);
     let modules: Vec<&Module> = match &session {
-        Ok(session) => session.modules(ignored).into_iter().map(|(_, module)| module).collect(),
+        Ok(session) => session.parsed_modules(ignored).iter().map(|parsed| parsed.module).collect(),
         Err(_) => Vec::new(),
     };
 

@@ -21,7 +21,7 @@ impl<'s> Wiki<'s> {
     pub fn open(session: &'s Session, diagnostics: &mut Diagnostics) -> Self {
         let project = &session.project;
         let mut wiki = Self { project, entries: Vec::new(), other_modules: Vec::new() };
-        for (_, module) in session.modules(diagnostics) {
+        for module in session.parsed_modules(diagnostics).iter().map(|parsed| parsed.module) {
             if module.header.role.kind() == Kind::Wiki {
                 wiki.entries.push(WikiEntry::of(module, wiki.taxonomy()));
             } else {
