@@ -123,3 +123,22 @@ fn a_clients_own_key_for_globs_becomes_paths_and_goes_no_further() {
     let rule = space.read(".claude/rules/sql.md");
     assert!(rule.contains("paths:") && rule.contains("db/**") && !rule.contains("match"), "{rule}");
 }
+
+#[test]
+fn an_expression_that_fails_is_an_error_and_not_a_no() {
+    let settings = "targets: [acme]\npermissions: {deny: ['Bash(rm *)']}\n\
+        hooks: {PreToolUse: [{matcher: Bash, hooks: [{type: command, command: check}]}]}\n";
+    for keys in [
+        "permissions: {supports: tool TEST}",
+        "permissions: {gaps: [{when: tool TEST, misses: some}]}",
+        "hooks: {own_copy_if: matcher TEST}",
+    ] {
+        let with_test = |test| {
+            let space = with_binding(&format!("extends: gemini\n{}", keys.replace("TEST", test)));
+            space.write("kf.yaml", settings);
+            space
+        };
+        with_test("!= 1").ok("build");
+        with_test("- 1").refuses("build", "invalid-template").says("acme.yaml");
+    }
+}

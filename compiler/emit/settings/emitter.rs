@@ -12,7 +12,8 @@ use crate::source::binding::{Constant, HookTable, Mapping};
 use crate::source::portable::PathRule;
 use crate::source::runtime::RuntimeFeatures;
 use crate::source::target::Target;
-use crate::text::yaml::Node;
+use crate::text::jinja::{Expression, diagnose};
+use crate::text::yaml::{Node, Spanned};
 
 /// What a target's settings depend on, besides the settings themselves.
 pub struct SettingsInputs<'a> {
@@ -47,6 +48,12 @@ pub(super) enum Loss {
 impl Emitter<'_> {
     pub fn add(&mut self, file: &RelPath, slot: Slot, value: Json, span: &Span) {
         self.emitted.entries.push(SettingsEntry::new(file, slot, value, span));
+    }
+
+    /// Whether one of a binding's expressions is true. One that fails is reported, and is false.
+    pub fn test(&mut self, expression: &Spanned<Expression>, variables: &Value) -> bool {
+        let answer = expression.evaluate(variables).map_err(|it| diagnose(&it, &expression.span));
+        self.diagnostics.ok_or_report(answer).is_some_and(|answer| answer.is_true())
     }
 
     pub fn add_constants(&mut self, constants: &[Constant]) {

@@ -72,7 +72,7 @@ fn emit_users_group(emitter: &mut Emitter<'_>, event: &Spanned<String>, group: &
         register(emitter, event, registration.as_deref(), &hooks);
     }
     // An entry with this mark is dropped if the client also gets the hook from another's file.
-    if !wants_own_copy(table, written) {
+    if !wants_own_copy(emitter, table, written) {
         // The span tells the group's entries from the constants that were added with them.
         for entry in &mut emitter.emitted.entries[first_entry..] {
             entry.is_hook = group.hooks.iter().any(|hook| hook.span == entry.span);
@@ -82,11 +82,15 @@ fn emit_users_group(emitter: &mut Emitter<'_>, event: &Spanned<String>, group: &
 
 /// A guest, which runs the hooks in this client's file too, may have its own copy of `hook`. The
 /// one in this file must then do nothing in that guest, or the hook would run twice.
-fn runnable(emitter: &Emitter<'_>, hook: &Spanned<Hook>, matcher: Option<&str>) -> RunnableHook {
+fn runnable(
+    emitter: &mut Emitter<'_>,
+    hook: &Spanned<Hook>,
+    matcher: Option<&str>,
+) -> RunnableHook {
     let mut hook = Spanned::new(hook.with_folders_quoted(), &hook.span);
     let mut markers = Vec::new();
     for guest in &emitter.inputs.guests {
-        if hook.portable || wants_own_copy(guest, matcher) {
+        if hook.portable || wants_own_copy(emitter, guest, matcher) {
             markers.extend(guest.marker.as_deref());
         }
     }
@@ -110,10 +114,9 @@ fn unless_any_is_set(markers: &[&str], line: &str) -> ShellLines {
     ShellLines::new(posix, powershell)
 }
 
-/// Whether the client would match too few tools if it ran the hook from another client's file. A
-/// binding's expression that fails counts as false.
-fn wants_own_copy(table: &HookTable, matcher: Option<&str>) -> bool {
+/// Whether the client would match too few tools if it ran the hook from another client's file.
+fn wants_own_copy(emitter: &mut Emitter<'_>, table: &HookTable, matcher: Option<&str>) -> bool {
     let Some(test) = &table.own_copy_if else { return false };
     let Some(matcher) = matcher else { return false };
-    test.evaluate(&context! { matcher }).is_ok_and(|answer| answer.is_true())
+    emitter.test(test, &context! { matcher })
 }

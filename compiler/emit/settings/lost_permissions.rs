@@ -38,7 +38,10 @@ pub(super) fn report_gaps(
         return report_stand_ins_gap(emitter, rule);
     }
     let title = &emitter.target.binding.title;
-    for gap in table.gaps.iter().filter(|gap| variables.satisfy(&gap.when)) {
+    for gap in &table.gaps {
+        if !emitter.test(&gap.when, &variables.to_value()) {
+            continue;
+        }
         let weakness = emitter.weakness(title, &rule.in_words(), &gap.misses, &rule.text.span);
         push_offering_stand_in(emitter, rule, weakness);
     }

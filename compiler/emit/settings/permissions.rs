@@ -54,7 +54,7 @@ fn supported_rules<'a>(
             continue;
         };
         let variables = RuleVariables::of(rule.list, parsed, &binding.names);
-        if supports(table, &variables) {
+        if supports(emitter, table, &variables) {
             report_gaps(emitter, rule, table, &variables);
             supported.push(Spanned::new(variables, &rule.text.span));
         } else {
@@ -64,8 +64,11 @@ fn supported_rules<'a>(
     supported
 }
 
-fn supports(table: &PermissionTable, rule: &RuleVariables<'_>) -> bool {
-    table.template.is_none() || table.supports.as_ref().is_none_or(|test| rule.satisfy(test))
+fn supports(emitter: &mut Emitter<'_>, table: &PermissionTable, rule: &RuleVariables<'_>) -> bool {
+    match &table.supports {
+        Some(test) if table.template.is_some() => emitter.test(test, &rule.to_value()),
+        _ => true,
+    }
 }
 
 /// For a platform that understands Claude Code's syntax.

@@ -1,12 +1,12 @@
 //! Describes a permission rule for a binding's template and expressions.
 
 use indexmap::IndexSet;
+use minijinja::Value;
 use minijinja::value::Serde;
 use serde::Serialize;
 
 use crate::source::binding::Names;
 use crate::source::settings::{PathPattern, PathStart, PermissionList, PermissionRule, RuleScope};
-use crate::text::jinja::Expression;
 
 /// Templates see these fields by name.
 #[derive(Default, Serialize)]
@@ -61,9 +61,8 @@ impl<'a> RuleVariables<'a> {
         variables
     }
 
-    /// Whether a binding's expression is true of the rule. One that fails counts as false.
-    pub fn satisfy(&self, test: &Expression) -> bool {
-        test.evaluate(&Serde(self).into()).is_ok_and(|answer| answer.is_true())
+    pub fn to_value(&self) -> Value {
+        Serde(self).into()
     }
 }
 
