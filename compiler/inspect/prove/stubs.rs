@@ -39,18 +39,14 @@ impl StubFolder {
     /// The client itself may need the real program, such as git, so other calls go on to that.
     pub fn intercept(&self, program: &str, arguments: &str, mark: &StubMark) -> io::Result<()> {
         let path = self.path.join(program);
-        // Several rules may name one program, so a new case goes in front of the earlier ones.
-        let rest = match fs::read_to_string(&path) {
-            Ok(script) => script,
-            Err(_) => match which::which(program) {
-                Ok(real) => format!("exec {} \"$@\"\n", quoted(&real.to_string_lossy())),
-                Err(_) => "exit 127\n".into(),
-            },
-        };
+        // Several rules may name one program, so a new case goes in front of the earlier ones. Two
+        // may even make the same call, so every case is tried before the stub exits.
+        let rest = fs::read_to_string(&path).unwrap_or_else(|_| last_lines(program));
         let call = quoted(arguments);
         let leave_mark = self.leave(mark);
-        let script =
-            format!("#!/bin/sh\nif [ \"$*\" = {call} ]; then {leave_mark}; exit 0; fi\n{rest}");
+        let script = format!(
+            "#!/bin/sh\nif [ \"$*\" = {call} ]; then {leave_mark}; kfc_decoy=1; fi\n{rest}"
+        );
         atomic::write(&path, script.as_bytes(), FileMode::Executable)
     }
 
@@ -89,8 +85,42 @@ impl StubFolder {
     }
 }
 
+/// The end of a program's stub, which passes any call that was no decoy on to the real program.
+fn last_lines(program: &str) -> String {
+    let pass_on = match which::which(program) {
+        Ok(real) => format!("exec {} \"$@\"", quoted(&real.to_string_lossy())),
+        Err(_) => "exit 127".into(),
+    };
+    format!("[ -z \"$kfc_decoy\" ] || exit 0\n{pass_on}\n")
+}
+
 /// The name of the one tool that a server's stub offers. It is short and has only letters and
 /// digits, since clients shorten and re-spell other names.
 pub fn server_tool(server: &str) -> String {
     format!("kfc{:.8}", blake3::hash(server.as_bytes()).to_string())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    #[test]
+    fn a_call_leaves_the_mark_of_every_rule_that_made_it_and_other_calls_go_on() {
+        let scratch = tempfile::tempdir().unwrap();
+        let stubs = StubFolder::new(scratch.path()).unwrap();
+        let marks = [0, 1, 2].map(StubMark::of_rule);
+        for (mark, arguments) in marks.iter().zip(["a", "b", "a"]) {
+            stubs.intercept("basename", arguments, mark).unwrap();
+        }
+        let printed = |argument| {
+            let stub = stubs.path.join("basename");
+            Command::new("sh").arg(stub).arg(argument).output().unwrap().stdout
+        };
+
+        assert_eq!(printed("a"), b"");
+        assert_eq!(printed("c"), b"c\n");
+        assert_eq!(marks.map(|mark| stubs.has_mark(&mark)), [true, false, true]);
+    }
 }
