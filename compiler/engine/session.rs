@@ -178,11 +178,11 @@ impl Session {
 
     /// What was found before anything was compiled.
     pub fn diagnostics(&self) -> Diagnostics {
-        self.settle(self.found.iter().cloned().collect())
+        self.apply_lint_levels(self.found.iter().cloned().collect())
     }
 
     /// Applies the project's `lints`.
-    pub fn settle(&self, diagnostics: Diagnostics) -> Diagnostics {
+    pub fn apply_lint_levels(&self, diagnostics: Diagnostics) -> Diagnostics {
         self.context().apply_lint_levels(diagnostics)
     }
 

@@ -60,12 +60,7 @@ pub struct Shipped {
 
 impl ModuleFile {
     /// A module of the project's own, with no other files.
-    pub(super) fn new(
-        entry: TreeEntry,
-        base: &RelPath,
-        implied: Option<Kind>,
-        name: String,
-    ) -> Self {
+    pub fn new(entry: TreeEntry, base: &RelPath, implied: Option<Kind>, name: String) -> Self {
         let base = base.clone();
         Self {
             entry,

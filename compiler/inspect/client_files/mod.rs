@@ -64,7 +64,7 @@ pub fn check(session: &Session) -> ClientFilesCheck {
             listing: client.context.listed.iter().map(LoadedFile::tokens).sum(),
         });
     }
-    ClientFilesCheck { diagnostics: session.settle(found), costs }
+    ClientFilesCheck { diagnostics: session.apply_lint_levels(found), costs }
 }
 
 /// There is no kf.yaml to point at, and nobody has asked kfc to share a file among the clients.

@@ -82,17 +82,11 @@ impl<'a> ContextLoader<'a> {
         };
         // When a rule applies is said in the terms of the client whose folder it is in.
         let spot = if kind == Kind::Rule { self.clients.spot(path) } else { None };
-        let file = ModuleFile {
-            entry: TreeEntry { path: path.clone(), stamp: None },
-            pack: None,
-            base: RelPath::default(),
-            implied: Some(kind),
-            name,
-            files: Vec::new(),
-            is_third_party: false,
-            is_personal: false,
-            in_place: spot.is_some().then(|| SourceInPlace { seen_at: path.clone(), rank: 0 }),
-        };
+        let entry = TreeEntry { path: path.clone(), stamp: None };
+        let mut file = ModuleFile::new(entry, &RelPath::default(), Some(kind), name);
+        if spot.is_some() {
+            file.in_place = Some(SourceInPlace { seen_at: path.clone(), rank: 0 });
+        }
         let mut unreported = Diagnostics::default();
         module::parse(&file, text, SavedStyle::default(), &|_| spot.clone(), &mut unreported)
     }

@@ -82,7 +82,7 @@ impl DecoyMaker<'_> {
             return Ok(Decoy::Impossible("kfc cannot read the rule"));
         };
         match (tool, scope) {
-            ("Bash", RuleScope::Command(pattern)) => self.matching_command(&pattern.0, mark),
+            ("Bash", RuleScope::Command(pattern)) => self.matching_command(pattern.as_str(), mark),
             ("Read", RuleScope::Path(pattern)) => {
                 self.matching_path(DecoyTool::Read, &pattern, &mark)
             }

@@ -145,17 +145,9 @@ impl ExpectationReader<'_> {
         } else {
             without_extension(path.name()).into()
         };
-        let source = ModuleFile {
-            entry: TreeEntry { path: path.clone(), stamp: None },
-            pack: None,
-            base: RelPath::default(),
-            implied: Some(file.role.kind()),
-            name,
-            files: Vec::new(),
-            in_place: Some(SourceInPlace { seen_at: path.clone(), rank: 0 }),
-            is_third_party: false,
-            is_personal: false,
-        };
+        let entry = TreeEntry { path: path.clone(), stamp: None };
+        let mut source = ModuleFile::new(entry, &RelPath::default(), Some(file.role.kind()), name);
+        source.in_place = Some(SourceInPlace { seen_at: path.clone(), rank: 0 });
         let text = self.subject.text_of(path)?;
         // A file that kfc cannot parse is still looked for, and so is found to be missing.
         let mut faults = Diagnostics::default();

@@ -140,7 +140,7 @@ fn write_and_rebuild(
 
 /// What `kfc check` would find in these files. Faults elsewhere are not the proposal's doing.
 fn lints_in(session: &Session, files: &[RelPath]) -> Diagnostics {
-    let all = session.settle(session.audit()).into_iter();
+    let all = session.apply_lint_levels(session.audit()).into_iter();
     all.filter(|found| found.span.as_ref().is_some_and(|span| files.contains(&span.file))).collect()
 }
 

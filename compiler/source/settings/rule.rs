@@ -23,7 +23,7 @@ pub enum RuleScope<'a> {
 
 /// A command in which `*` stands for any text. A final `:*`, the older spelling, becomes ` *`.
 #[derive(Debug, PartialEq)]
-pub struct CommandPattern(pub String);
+pub struct CommandPattern(String);
 
 /// A pattern as in a `.gitignore`.
 #[derive(Debug, PartialEq)]

@@ -25,7 +25,7 @@ pub fn tolerate_existing_faults(
     owners: &CopyOwners,
     build_lints: Vec<Diagnostic>,
 ) -> Tolerance {
-    let check_lints = session.settle(session.audit());
+    let check_lints = session.apply_lint_levels(session.audit());
     for lint in build_lints.into_iter().chain(check_lints) {
         let lowered = match lint.level {
             Level::Warn => Level::Note,
