@@ -1,9 +1,11 @@
 //! The server's OpenAPI document, generated from the types that it reads and writes.
 
+use axum::http::StatusCode;
 use schemars::generate::SchemaSettings;
-use schemars::{Schema, SchemaGenerator};
+use schemars::{Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
+use super::access::RouteAccess;
 use super::error::ApiError;
 use super::routes::{FindingsPage, SessionHistory, SubmittedFinding};
 use super::store::NumberedFinding;
@@ -12,13 +14,19 @@ use super::workspace::{RunReply, RunRequest, VerifyFilesRequest};
 use crate::llm::JobEvent;
 use crate::workflow::verify::Packet;
 
+const JSON: &str = "application/json";
+
+/// What the document says of one route.
 struct ApiOperation {
+    route: &'static str,
     id: &'static str,
     summary: &'static str,
-    body: Option<Value>,
-    /// The status of a success.
-    status: &'static str,
-    reply: Value,
+    parameter: Option<Value>,
+    /// A route that takes a body is a POST, and any other is a GET.
+    body: Option<Schema>,
+    success: StatusCode,
+    reply: Schema,
+    reply_media_type: &'static str,
 }
 
 pub fn document() -> Value {
@@ -30,7 +38,7 @@ pub fn document() -> Value {
         "openapi": "3.1.0",
         "info": { "title": "kfc", "version": env!("CARGO_PKG_VERSION") },
         "paths": paths,
-        // The empty choice says that a server may have no token.
+        // The empty alternative makes the token optional, since a server may run without one.
         "security": [{ "token": [] }, {}],
         "components": {
             "schemas": types.take_definitions(true),
@@ -39,136 +47,156 @@ pub fn document() -> Value {
     })
 }
 
-/// Each type that is referred to is added to the definitions in `types`.
+/// Each type that an operation refers to is added to the definitions in `types`.
 fn paths(types: &mut SchemaGenerator) -> Value {
     let error = types.subschema_for::<ApiError>();
+    let groups = [
+        turn_operations(types),
+        record_operations(types),
+        vec![stream_operation(types)],
+        workspace_operations(types),
+        probe_operations(),
+    ];
+
+    let mut paths = json!({});
+    for operation in groups.iter().flatten() {
+        paths[operation.route] = json!({ operation.method(): operation.describe(&error) });
+    }
+    paths
+}
+
+fn turn_operations(types: &mut SchemaGenerator) -> Vec<ApiOperation> {
     let question = types.subschema_for::<TurnRequest>();
-    let reply = types.subschema_for::<TurnReply>();
+    let question_with_modes = json_schema!({ "allOf": [question, { "required": ["modes"] }] });
+    vec![
+        ApiOperation::new("/orchestrate", "orchestrate", "Answers a prompt in one mode")
+            .takes(question)
+            .gives(types.subschema_for::<TurnReply>()),
+        ApiOperation::new("/chain", "chain", "Answers a prompt through a chain of modes")
+            .takes(question_with_modes)
+            .gives(types.subschema_for::<TurnReply>()),
+    ]
+}
 
-    let orchestrate = ApiOperation {
-        id: "orchestrate",
-        summary: "Answers a prompt in one mode",
-        body: Some(json!(question)),
-        status: "200",
-        reply: json!(reply),
-    };
-    let chain = ApiOperation {
-        id: "chain",
-        summary: "Answers a prompt through a chain of modes",
-        body: Some(json!({ "allOf": [question, { "required": ["modes"] }] })),
-        status: "200",
-        reply: json!(reply),
-    };
-    let accrete = ApiOperation {
-        id: "accrete",
-        summary: "Keeps a finding that is fit for the wiki",
-        body: Some(types.subschema_for::<SubmittedFinding>().into()),
-        status: "201",
-        reply: types.subschema_for::<NumberedFinding>().into(),
-    };
-    let findings = ApiOperation {
-        id: "findings",
-        summary: "The findings that have been kept",
-        body: None,
-        status: "200",
-        reply: types.subschema_for::<FindingsPage>().into(),
-    };
-    let session = ApiOperation {
-        id: "session",
-        summary: "A session's mode and history",
-        body: None,
-        status: "200",
-        reply: types.subschema_for::<SessionHistory>().into(),
-    };
-    let stream = ApiOperation {
-        id: "stream",
-        summary: "A WebSocket. Each Question is answered by Events, and then by a Reply of type \
-                  `done` or a Refusal of type `error`",
-        body: None,
-        status: "101",
-        reply: json!({ "anyOf": [types.subschema_for::<JobEvent<'_>>(), reply, error] }),
-    };
-    let health = ApiOperation {
-        id: "health",
-        summary: "Whether the server and its stores are up",
-        body: None,
-        status: "200",
-        reply: json!({ "type": "object" }),
-    };
-    let readiness = ApiOperation {
-        id: "readiness",
-        summary: "Whether the server can take requests",
-        body: None,
-        status: "200",
-        reply: json!({ "type": "object" }),
-    };
-    let metrics = ApiOperation {
-        id: "metrics",
-        summary: "Counts and times of requests, for Prometheus",
-        body: None,
-        status: "200",
-        reply: json!({ "type": "string" }),
-    };
-    let verify = ApiOperation {
-        id: "verify",
-        summary: "Checks files in a sandbox",
-        body: Some(types.subschema_for::<VerifyFilesRequest>().into()),
-        status: "200",
-        reply: types.subschema_for::<Packet>().into(),
-    };
-    let run = ApiOperation {
-        id: "run",
-        summary: "Has a model write files, and correct them until the checks pass",
-        body: Some(types.subschema_for::<RunRequest>().into()),
-        status: "200",
-        reply: types.subschema_for::<RunReply>().into(),
-    };
-
-    let mut paths = json!({
-        "/orchestrate": { "post": orchestrate.describe(&error) },
-        "/chain": { "post": chain.describe(&error) },
-        "/accrete": { "post": accrete.describe(&error) },
-        "/findings": { "get": findings.describe(&error) },
-        "/sessions/{id}": { "get": session.describe(&error) },
-        "/stream": { "get": stream.describe(&error) },
-        "/verify": { "post": verify.describe(&error) },
-        "/run": { "post": run.describe(&error) },
-        "/healthz": { "get": health.describe(&error) },
-        "/readyz": { "get": readiness.describe(&error) },
-        "/metrics": { "get": metrics.describe(&error) },
-    });
-    paths["/findings"]["get"]["parameters"] = json!([{
+fn record_operations(types: &mut SchemaGenerator) -> Vec<ApiOperation> {
+    let after = json!({
         "name": "after",
         "in": "query",
         "description": "The last id seen",
         "schema": { "type": "integer" },
-    }]);
-    paths["/sessions/{id}"]["get"]["parameters"] =
-        json!([{ "name": "id", "in": "path", "required": true, "schema": { "type": "string" } }]);
-    paths["/healthz"]["get"]["security"] = json!([]);
-    paths["/readyz"]["get"]["security"] = json!([]);
-    paths["/metrics"]["get"]["responses"]["200"]["content"] =
-        json!({ "application/openmetrics-text": { "schema": metrics.reply } });
-    paths
+    });
+    let id =
+        json!({ "name": "id", "in": "path", "required": true, "schema": { "type": "string" } });
+    vec![
+        ApiOperation::new("/accrete", "accrete", "Keeps a finding that is fit for the wiki")
+            .takes(types.subschema_for::<SubmittedFinding>())
+            .gives(types.subschema_for::<NumberedFinding>())
+            .with_status(StatusCode::CREATED),
+        ApiOperation::new("/findings", "findings", "The findings that have been kept")
+            .with_parameter(after)
+            .gives(types.subschema_for::<FindingsPage>()),
+        ApiOperation::new("/sessions/{id}", "session", "A session's mode and history")
+            .with_parameter(id)
+            .gives(types.subschema_for::<SessionHistory>()),
+    ]
+}
+
+fn stream_operation(types: &mut SchemaGenerator) -> ApiOperation {
+    let summary = "A WebSocket. Each Question is answered by Events, and then by a Reply of type \
+                   `done` or a Refusal of type `error`";
+    let messages = [
+        types.subschema_for::<JobEvent<'_>>(),
+        types.subschema_for::<TurnReply>(),
+        types.subschema_for::<ApiError>(),
+    ];
+    ApiOperation::new("/stream", "stream", summary)
+        .gives(json_schema!({ "anyOf": messages }))
+        .with_status(StatusCode::SWITCHING_PROTOCOLS)
+}
+
+fn workspace_operations(types: &mut SchemaGenerator) -> Vec<ApiOperation> {
+    let run_summary = "Has a model write files, and correct them until the checks pass";
+    vec![
+        ApiOperation::new("/verify", "verify", "Checks files in a sandbox")
+            .takes(types.subschema_for::<VerifyFilesRequest>())
+            .gives(types.subschema_for::<Packet>()),
+        ApiOperation::new("/run", "run", run_summary)
+            .takes(types.subschema_for::<RunRequest>())
+            .gives(types.subschema_for::<RunReply>()),
+    ]
+}
+
+fn probe_operations() -> Vec<ApiOperation> {
+    vec![
+        ApiOperation::new("/healthz", "health", "Whether the server and its stores are up"),
+        ApiOperation::new("/readyz", "readiness", "Whether the server can take requests"),
+        ApiOperation::new("/metrics", "metrics", "Counts and times of requests, for Prometheus")
+            .gives_text("application/openmetrics-text"),
+    ]
 }
 
 impl ApiOperation {
+    /// A GET that succeeds with status 200 and any JSON object.
+    fn new(route: &'static str, id: &'static str, summary: &'static str) -> Self {
+        Self {
+            route,
+            id,
+            summary,
+            parameter: None,
+            body: None,
+            success: StatusCode::OK,
+            reply: json_schema!({ "type": "object" }),
+            reply_media_type: JSON,
+        }
+    }
+
+    fn takes(self, body: Schema) -> Self {
+        Self { body: Some(body), ..self }
+    }
+
+    fn gives(self, reply: Schema) -> Self {
+        Self { reply, ..self }
+    }
+
+    fn gives_text(self, media_type: &'static str) -> Self {
+        Self { reply: json_schema!({ "type": "string" }), reply_media_type: media_type, ..self }
+    }
+
+    fn with_parameter(self, parameter: Value) -> Self {
+        Self { parameter: Some(parameter), ..self }
+    }
+
+    fn with_status(self, success: StatusCode) -> Self {
+        Self { success, ..self }
+    }
+
+    fn method(&self) -> &'static str {
+        if self.body.is_some() { "post" } else { "get" }
+    }
+
     fn describe(&self, error: &Schema) -> Value {
+        let reply = content(self.reply_media_type, &self.reply);
         let mut operation = json!({
             "operationId": self.id,
             "summary": self.summary,
             "responses": {
-                self.status: { "description": self.summary, "content": json_content(&self.reply) },
-                "default": { "description": "An error", "content": json_content(error.as_value()) },
+                self.success.as_str(): { "description": self.summary, "content": reply },
+                "default": { "description": "An error", "content": content(JSON, error) },
             },
         });
         if let Some(body) = &self.body {
-            operation["requestBody"] = json!({ "required": true, "content": json_content(body) });
+            operation["requestBody"] = json!({ "required": true, "content": content(JSON, body) });
+        }
+        if let Some(parameter) = &self.parameter {
+            operation["parameters"] = json!([parameter]);
+        }
+        if let RouteAccess::Public = RouteAccess::of(self.route) {
+            operation["security"] = json!([]);
         }
         operation
     }
 }
 
-fn json_content(schema: &Value) -> Value {
-    json!({ "application/json": { "schema": schema } })
+fn content(media_type: &str, schema: &Schema) -> Value {
+    json!({ media_type: { "schema": schema } })
 }
