@@ -1,5 +1,6 @@
-//! Opens all that a server needs, reports each part that does not work, and then serves.
+//! Starts a server, or else reports every part of it that does not work.
 
+use std::fmt;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -15,7 +16,11 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::engine::Session;
 use crate::llm::client::env_value;
 use crate::llm::{ModelOverrides, ModelSetup};
+use crate::process::sandbox::Isolation;
 use crate::workflow::{isolation, prompts};
+
+/// For the blocking work that holds no slot, such as the audit log's and the issuer's.
+const SPARE_THREADS: usize = 8;
 
 pub struct ServeOptions {
     pub listen: SocketAddr,
@@ -24,19 +29,30 @@ pub struct ServeOptions {
     /// The URL of a Redis server, which then keeps sessions' state in place of the database.
     pub redis: Option<String>,
     pub access: Option<PathBuf>,
+    /// Whether every [`ServerPart`] is required.
     pub enterprise: bool,
     pub max_concurrent: u32,
     pub max_sandboxes: u32,
     pub limits: ConnectionLimits,
     pub models: ModelOverrides,
-    /// Is given a line for each request.
+    /// Writes one line of the server's log.
     pub log: fn(&str),
 }
 
-/// The parts that an access file brings.
+/// The parts that `--enterprise` requires. An error at start-up names the part that it is about.
+#[derive(Clone, Copy)]
+enum ServerPart {
+    Identity,
+    Policy,
+    Storage,
+    Audit,
+    Sandbox,
+}
+
 #[derive(Default)]
 struct AccessParts {
-    control: Option<AccessControl>,
+    /// `None` only after a problem has been reported.
+    admission: Option<Admission>,
     policy: Option<ServicePolicy>,
 }
 
@@ -49,7 +65,7 @@ pub fn serve(dir: &Path, options: &ServeOptions) -> Result<(), Diagnostics> {
     };
     // Each request may block one thread on a model, and another on SQLite.
     let runtime = tokio::runtime::Builder::new_multi_thread()
-        .max_blocking_threads(2 * options.max_concurrent as usize + 8)
+        .max_blocking_threads(2 * options.max_concurrent as usize + SPARE_THREADS)
         .enable_all()
         .build()
         .map_err(cannot_listen)?;
@@ -68,50 +84,33 @@ pub fn serve(dir: &Path, options: &ServeOptions) -> Result<(), Diagnostics> {
 
 fn open_project(dir: &Path, models: &ModelOverrides) -> Result<ServedProject, Diagnostics> {
     let session = Session::open_or_built_in(dir, &prompts::request(None), None)?;
-    if session.project.config.api.base_url.is_some() || env_value("KF_BASE_URL").is_some() {
+    let has_endpoint =
+        session.project.config.api.base_url.is_some() || env_value("KF_BASE_URL").is_some();
+    if has_endpoint {
         return Ok(ServedProject::WithModels(Box::new(ModelSetup::open(dir, models)?)));
     }
     session.diagnostics().or_errors()?;
-    let reason =
-        rules::ENDPOINT.says("this server has no model endpoint").hint("set its KF_BASE_URL");
-    Ok(ServedProject::WithoutModels(Box::new(session), reason))
+    Ok(ServedProject::WithoutModels(Box::new(session)))
 }
 
-/// It goes on after a failure, so that one run names all that is wrong.
+/// It goes on after a failure, so that one run reports everything that is wrong.
 async fn open_server(
     project: ServedProject,
     options: &ServeOptions,
 ) -> Result<ServerState, Diagnostics> {
     let mut problems = Diagnostics::default();
-    let AccessParts { control, policy } = open_access(options, &project, &mut problems);
-    let admission = match control {
-        Some(control) => Some(Admission::Identities(Box::new(control))),
-        None if options.access.is_some() || options.enterprise => None,
-        None => Some(admission_without_identities(options.listen)?),
+    let AccessParts { admission, policy } = match &options.access {
+        Some(path) => open_access_file(path, options, &project, &mut problems),
+        None => without_access_file(options, &mut problems)?,
     };
+    let store = open_store(options, &project, &mut problems).await;
+    let audit = start_audit_log(options, store.as_ref(), &mut problems).await;
+    let sandbox = sandbox_if_required(options, &mut problems);
 
-    let root = project.session().project.tree.root();
-    let store = Store::open(root, options.database.as_ref(), options.redis.as_deref()).await;
-    let store = problems.ok_or_report(part("storage", store)).map(Arc::new);
-    let mut audit = None;
-    if options.access.is_some()
-        && let Some(store) = &store
-    {
-        audit = problems.ok_or_report(part("audit", AuditLog::start(store.clone()).await));
-    } else if options.enterprise {
-        problems.push(required("audit", "it needs `--access`, and storage that works"));
-    }
-
-    let sandbox = OnceLock::new();
-    if options.enterprise
-        && let Some(working) = problems.ok_or_report(part("sandbox", isolation::sandboxed(&[])))
-    {
-        sandbox.get_or_init(|| working);
-    }
-
-    let (Some(admission), Some(store), false) = (admission, store, problems.has_errors()) else {
+    if problems.has_errors() {
         return Err(problems);
-    };
+    }
+    let (Some(admission), Some(store)) = (admission, store) else { return Err(problems) };
     Ok(ServerState {
         project,
         store,
@@ -127,23 +126,16 @@ async fn open_server(
     })
 }
 
-fn open_access(
+fn open_access_file(
+    path: &Path,
     options: &ServeOptions,
     project: &ServedProject,
     problems: &mut Diagnostics,
 ) -> AccessParts {
-    let file = match options.access.as_deref().map(AccessFile::read) {
-        Some(Ok(file)) => file,
-        Some(Err(errors)) => {
+    let file = match AccessFile::read(path) {
+        Ok(file) => file,
+        Err(errors) => {
             problems.extend(errors);
-            return AccessParts::default();
-        }
-        None => {
-            if options.enterprise {
-                problems.extend(
-                    ["identity", "policy"].map(|name| required(name, "give `--access FILE`")),
-                );
-            }
             return AccessParts::default();
         }
     };
@@ -152,45 +144,116 @@ fn open_access(
         problems.push(error.hint("unset it, and make keys with `kfc admin key add`"));
     }
 
-    let loaded = problems.ok_or_report(part("policy", ServicePolicy::load(&file)));
-    if options.enterprise && matches!(loaded, Some(None)) {
-        problems.push(required("policy", "name a signed bundle under `policy` in the access file"));
-    }
-    let policy = loaded.flatten();
+    let policy = load_policy(&file, options, problems);
     if let (Some(policy), ServedProject::WithModels(models)) = (&policy, project) {
         let allowed = policy.require_host(models.endpoint_host(), "the model endpoint");
-        problems.ok_or_report(part("policy", allowed));
+        ServerPart::Policy.ok_or_report(allowed, problems);
     }
 
     let mut faults = Diagnostics::default();
     let control = AccessControl::open(&file, policy.as_ref(), &mut faults);
-    problems.extend(faults.into_iter().map(|fault| in_part("identity", fault)));
+    problems.extend(faults.into_iter().map(|fault| ServerPart::Identity.named_in(fault)));
     if options.enterprise && !control.encrypts_every_tenant() {
-        problems.push(required("storage", "give every tenant, `default` too, a `key_env`"));
+        problems.push(ServerPart::Storage.missing("give every tenant, `default` too, a `key_env`"));
     }
-    AccessParts { control: Some(control), policy }
+    AccessParts { admission: Some(Admission::Identities(Box::new(control))), policy }
 }
 
-fn admission_without_identities(listen: SocketAddr) -> Result<Admission> {
-    match env_value("KF_SERVE_TOKEN") {
-        Some(token) => Ok(Admission::Token(token)),
-        None if listen.ip().is_loopback() => Ok(Admission::Loopback),
-        None => Err(rules::USAGE
-            .says(format!("anyone who can reach {listen} could spend your model budget"))
-            .hint(
-                "set KF_SERVE_TOKEN to a long random secret, which callers send as a bearer token",
-            )),
+fn load_policy(
+    file: &AccessFile,
+    options: &ServeOptions,
+    problems: &mut Diagnostics,
+) -> Option<ServicePolicy> {
+    let policy = ServerPart::Policy.ok_or_report(ServicePolicy::load(file), problems)?;
+    if options.enterprise && policy.is_none() {
+        let remedy = "name a signed bundle under `policy` in the access file";
+        problems.push(ServerPart::Policy.missing(remedy));
+    }
+    policy
+}
+
+fn without_access_file(options: &ServeOptions, problems: &mut Diagnostics) -> Result<AccessParts> {
+    if options.enterprise {
+        for part in [ServerPart::Identity, ServerPart::Policy] {
+            problems.push(part.missing("give `--access FILE`"));
+        }
+        return Ok(AccessParts::default());
+    }
+    Ok(AccessParts { admission: Some(token_or_loopback(options.listen)?), policy: None })
+}
+
+fn token_or_loopback(listen: SocketAddr) -> Result<Admission> {
+    if let Some(token) = env_value("KF_SERVE_TOKEN") {
+        return Ok(Admission::Token(token));
+    }
+    if listen.ip().is_loopback() {
+        return Ok(Admission::Loopback);
+    }
+    Err(rules::USAGE
+        .says(format!("anyone who can reach {listen} could spend your model budget"))
+        .hint("set KF_SERVE_TOKEN to a long random secret, which callers send as a bearer token"))
+}
+
+async fn open_store(
+    options: &ServeOptions,
+    project: &ServedProject,
+    problems: &mut Diagnostics,
+) -> Option<Arc<Store>> {
+    let root = project.session().project.tree.root();
+    let store = Store::open(root, options.database.as_ref(), options.redis.as_deref()).await;
+    ServerPart::Storage.ok_or_report(store, problems).map(Arc::new)
+}
+
+/// Only a server with an access file keeps an audit log.
+async fn start_audit_log(
+    options: &ServeOptions,
+    store: Option<&Arc<Store>>,
+    problems: &mut Diagnostics,
+) -> Option<AuditLog> {
+    if options.access.is_some()
+        && let Some(store) = store
+    {
+        return ServerPart::Audit.ok_or_report(AuditLog::start(store.clone()).await, problems);
+    }
+    if options.enterprise {
+        problems.push(ServerPart::Audit.missing("it needs `--access`, and storage that works"));
+    }
+    None
+}
+
+/// Without `--enterprise` the cell stays empty until a request needs the sandbox.
+fn sandbox_if_required(options: &ServeOptions, problems: &mut Diagnostics) -> OnceLock<Isolation> {
+    if !options.enterprise {
+        return OnceLock::new();
+    }
+    match ServerPart::Sandbox.ok_or_report(isolation::sandboxed(&[]), problems) {
+        Some(sandbox) => OnceLock::from(sandbox),
+        None => OnceLock::new(),
     }
 }
 
-fn part<T>(name: &str, result: Result<T>) -> Result<T> {
-    result.map_err(|error| in_part(name, error))
+impl ServerPart {
+    fn ok_or_report<T>(self, result: Result<T>, problems: &mut Diagnostics) -> Option<T> {
+        problems.ok_or_report(result.map_err(|error| self.named_in(error)))
+    }
+
+    fn named_in(self, error: Diagnostic) -> Diagnostic {
+        Diagnostic { message: format!("{self}: {}", error.message), ..error }
+    }
+
+    fn missing(self, remedy: &str) -> Diagnostic {
+        self.named_in(rules::ACCESS.says("`--enterprise` needs it to be set up").hint(remedy))
+    }
 }
 
-fn in_part(name: &str, error: Diagnostic) -> Diagnostic {
-    Diagnostic { message: format!("{name}: {}", error.message), ..error }
-}
-
-fn required(name: &str, remedy: &str) -> Diagnostic {
-    rules::ACCESS.says(format!("{name}: `--enterprise` needs it to be set up")).hint(remedy)
+impl fmt::Display for ServerPart {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Identity => "identity",
+            Self::Policy => "policy",
+            Self::Storage => "storage",
+            Self::Audit => "audit",
+            Self::Sandbox => "sandbox",
+        })
+    }
 }

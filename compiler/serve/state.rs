@@ -10,7 +10,7 @@ use super::audit::AuditLog;
 use super::error::ApiError;
 use super::metrics::ServerMetrics;
 use super::store::Store;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Result, rules};
 use crate::engine::Session;
 use crate::llm::ModelSetup;
 use crate::process::sandbox::Isolation;
@@ -33,8 +33,8 @@ pub struct ServerState {
 
 pub enum ServedProject {
     WithModels(Box<ModelSetup>),
-    /// No endpoint is configured. The diagnostic says so.
-    WithoutModels(Box<Session>, Diagnostic),
+    /// No endpoint is configured, so only the routes that call no model work.
+    WithoutModels(Box<Session>),
 }
 
 /// How callers are told from strangers.
@@ -61,7 +61,9 @@ impl ServerState {
     pub fn models(&self) -> Result<&ModelSetup> {
         match &self.project {
             ServedProject::WithModels(setup) => Ok(setup),
-            ServedProject::WithoutModels(_, reason) => Err(reason.clone()),
+            ServedProject::WithoutModels(_) => Err(rules::ENDPOINT
+                .says("this server has no model endpoint")
+                .hint("set its KF_BASE_URL")),
         }
     }
 
@@ -87,7 +89,7 @@ impl ServedProject {
     pub fn session(&self) -> &Session {
         match self {
             Self::WithModels(setup) => &setup.session,
-            Self::WithoutModels(session, _) => session,
+            Self::WithoutModels(session) => session,
         }
     }
 }
