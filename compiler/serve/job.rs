@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::access::Tenant;
 use super::error::ApiError;
-use super::state::{ServerState, WorkSlot};
+use super::slots::WorkSlot;
+use super::state::ServerState;
 use crate::diagnostic::{Result, rules};
 use crate::llm::{JobEvent, JobRecord, JobStep, ModelJob, Streaming, Usage};
 use crate::source::api::ApiBudget;

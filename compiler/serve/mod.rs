@@ -3,6 +3,7 @@
 //! It never changes the project's sources, and never logs a prompt or a key.
 
 pub mod access;
+mod admission;
 pub mod audit;
 mod body;
 mod connections;
@@ -14,6 +15,7 @@ mod objectives;
 mod openapi;
 mod router;
 mod routes;
+mod slots;
 mod start;
 mod state;
 mod store;

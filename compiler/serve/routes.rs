@@ -11,10 +11,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::access::Caller;
+use super::admission::Admission;
 use super::body::JsonBody;
 use super::error::ApiError;
 use super::job::Connection;
-use super::state::{Admission, ServerState};
+use super::state::ServerState;
 use super::store::{FindingId, NumberedFinding, StoredFinding, StoredTurn};
 use super::turn::{self, TurnReply, TurnRequest};
 use crate::diagnostic::{Diagnostics, rules};

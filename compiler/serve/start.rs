@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::access::{AccessControl, AccessFile, ServicePolicy};
+use super::admission::Admission;
 use super::audit::AuditLog;
 use super::connections::{self, ConnectionLimits};
 use super::metrics::ServerMetrics;
 use super::router::router;
-use super::state::{Admission, ServedProject, ServerState, WorkSlots};
+use super::slots::WorkSlots;
+use super::state::{ServedProject, ServerState};
 use super::store::{DatabaseAddress, Store};
 use crate::diagnostic::{Diagnostic, Diagnostics, Result, rules};
 use crate::engine::Session;

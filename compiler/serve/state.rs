@@ -1,14 +1,15 @@
-//! What all requests share, and the limits on how many may be at work at once.
+//! What all requests share.
 
 use std::sync::{Arc, OnceLock};
 
-use axum::http::StatusCode;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
+use tokio::sync::watch;
 
-use super::access::{AccessControl, ServicePolicy};
+use super::access::ServicePolicy;
+use super::admission::Admission;
 use super::audit::AuditLog;
 use super::error::ApiError;
 use super::metrics::ServerMetrics;
+use super::slots::{WorkSlot, WorkSlots};
 use super::store::Store;
 use crate::diagnostic::{Result, rules};
 use crate::engine::Session;
@@ -35,26 +36,6 @@ pub enum ServedProject {
     WithModels(Box<ModelSetup>),
     /// No endpoint is configured, so only the routes that call no model work.
     WithoutModels(Box<Session>),
-}
-
-/// How callers are told from strangers.
-pub enum Admission {
-    /// By being on this machine.
-    Loopback,
-    /// By `KF_SERVE_TOKEN`.
-    Token(String),
-    Identities(Box<AccessControl>),
-}
-
-pub struct WorkSlots {
-    free: Arc<Semaphore>,
-    count: u32,
-}
-
-/// It is free again once every clone is dropped, so work that outlives its request still counts.
-#[derive(Clone)]
-pub struct WorkSlot {
-    _permit: Arc<OwnedSemaphorePermit>,
 }
 
 impl ServerState {
@@ -90,33 +71,6 @@ impl ServedProject {
         match self {
             Self::WithModels(setup) => &setup.session,
             Self::WithoutModels(session) => session,
-        }
-    }
-}
-
-impl WorkSlots {
-    pub fn new(count: u32) -> Self {
-        Self { free: Arc::new(Semaphore::new(count as usize)), count }
-    }
-
-    pub fn in_use(&self) -> usize {
-        self.count as usize - self.free.available_permits()
-    }
-
-    pub async fn wait_until_idle(&self) {
-        // This fails only if the semaphore is closed, and nothing closes it.
-        self.free.acquire_many(self.count).await.ok();
-    }
-
-    /// A full server refuses at once, and keeps no queue.
-    fn take(&self) -> Result<WorkSlot, ApiError> {
-        match self.free.clone().try_acquire_owned() {
-            Ok(permit) => Ok(WorkSlot { _permit: Arc::new(permit) }),
-            Err(_) => Err(ApiError::new(
-                StatusCode::TOO_MANY_REQUESTS,
-                "busy",
-                "too many requests are under way; try again",
-            )),
         }
     }
 }

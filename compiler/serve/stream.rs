@@ -20,7 +20,8 @@ use super::body::LARGEST_BODY;
 use super::error::ApiError;
 use super::gate::Visit;
 use super::job::JobListener;
-use super::state::{ServerState, WorkSlot};
+use super::slots::WorkSlot;
+use super::state::ServerState;
 use super::turn::{self, TurnReply};
 use crate::llm::Streaming;
 
