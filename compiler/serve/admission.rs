@@ -3,20 +3,46 @@
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 
-use super::access::{AccessControl, Caller};
+use super::access::{AccessControl, Caller, RouteAccess};
 use super::error::ApiError;
 use crate::llm::client::is_loopback;
 
-/// How callers are told from strangers.
+/// What a server asks of its callers.
 pub enum Admission {
-    /// By being on this machine.
+    /// Only that they are on this machine.
     Loopback,
-    /// By `KF_SERVE_TOKEN`.
+    /// The one shared token in `KF_SERVE_TOKEN`.
     Token(String),
+    /// A key or an OIDC token that the access file accepts.
     Identities(Box<AccessControl>),
 }
 
-pub async fn identify(headers: &HeaderMap, control: &AccessControl) -> Result<Caller, ApiError> {
+impl Admission {
+    /// Finds out who is calling. Whether their role may use the route is not checked here.
+    pub async fn authenticate(
+        &self,
+        headers: &HeaderMap,
+        access: RouteAccess,
+    ) -> Result<Caller, ApiError> {
+        // A missing host matches no origin and is not loopback, so it fails both checks.
+        let host = header_text(headers, header::HOST).unwrap_or_default();
+        check_origin(headers, host)?;
+        match (self, access) {
+            (Self::Loopback, _) => {
+                check_host_is_local(host)?;
+                Ok(Caller::sole_admin())
+            }
+            (_, RouteAccess::Public) => Ok(Caller::anonymous()),
+            (Self::Token(token), _) => {
+                check_token(headers, token)?;
+                Ok(Caller::sole_admin())
+            }
+            (Self::Identities(control), _) => identify(headers, control).await,
+        }
+    }
+}
+
+async fn identify(headers: &HeaderMap, control: &AccessControl) -> Result<Caller, ApiError> {
     let refuse = |message: &str| ApiError::new(StatusCode::UNAUTHORIZED, "token", message);
     let token = bearer_token(headers)
         .ok_or_else(|| refuse("send a token as `Authorization: Bearer ...`"))?;
@@ -24,7 +50,7 @@ pub async fn identify(headers: &HeaderMap, control: &AccessControl) -> Result<Ca
 }
 
 /// A browser always sends `Origin` with a POST or a WebSocket, and a page cannot change it.
-pub fn check_origin(headers: &HeaderMap, host: &str) -> Result<(), ApiError> {
+fn check_origin(headers: &HeaderMap, host: &str) -> Result<(), ApiError> {
     let Some(origin) = header_text(headers, header::ORIGIN) else { return Ok(()) };
     if origin.split_once("://").is_some_and(|(_, origin_host)| origin_host == host) {
         return Ok(());
@@ -33,7 +59,7 @@ pub fn check_origin(headers: &HeaderMap, host: &str) -> Result<(), ApiError> {
     Err(ApiError::new(StatusCode::FORBIDDEN, "origin", message))
 }
 
-pub fn check_token(headers: &HeaderMap, token: &str) -> Result<(), ApiError> {
+fn check_token(headers: &HeaderMap, token: &str) -> Result<(), ApiError> {
     // BLAKE3's hashes are compared in constant time, and strings are not.
     let is_token =
         |offered: &str| blake3::hash(offered.as_bytes()) == blake3::hash(token.as_bytes());
@@ -46,7 +72,7 @@ pub fn check_token(headers: &HeaderMap, token: &str) -> Result<(), ApiError> {
 
 /// This stops DNS rebinding: a page whose own name has been pointed at this machine passes the
 /// check of its origin.
-pub fn check_host_is_local(host: &str) -> Result<(), ApiError> {
+fn check_host_is_local(host: &str) -> Result<(), ApiError> {
     if host.parse::<Authority>().is_ok_and(|authority| is_loopback(authority.host())) {
         return Ok(());
     }
@@ -60,6 +86,6 @@ fn bearer_token(headers: &HeaderMap) -> Option<&str> {
 }
 
 /// A header that is not text reads as empty, not as absent, so that it fails its check.
-pub fn header_text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
+fn header_text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
     headers.get(name).map(|value| value.to_str().unwrap_or_default())
 }

@@ -4,27 +4,24 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use axum::extract::{MatchedPath, Request, State};
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use super::access::{AccessControl, Caller, RouteAccess};
-use super::admission::{
-    Admission, check_host_is_local, check_origin, check_token, header_text, identify,
-};
-use super::audit::AuditRecord;
+use super::access::{Caller, RouteAccess};
+use super::audit::{AuditEvent, AuditRecord, PendingAuditRecord};
 use super::error::ApiError;
 use super::state::ServerState;
 
 /// nginx's status for a caller who hung up before the reply.
 const CALLER_GONE: u16 = 499;
-/// Stands for a path that is no route, since the path itself is the caller's text.
+/// Logged in place of a path that matches no route, since a log never holds what a caller typed.
 const NO_ROUTE: &str = "-";
 
 /// One request, or one question on a socket. However it ends, it leaves a record.
 pub struct Visit<'a> {
     server: &'a ServerState,
-    event: &'static str,
+    event: AuditEvent,
     route: &'a str,
     caller: Option<Caller>,
     started: Instant,
@@ -39,7 +36,7 @@ pub async fn admit_and_record(
     let matched = request.extensions().get::<MatchedPath>().cloned();
     let route = matched.as_ref().map_or(NO_ROUTE, MatchedPath::as_str);
     let method = request.method().clone();
-    let mut visit = Visit::begin(&server, "request", route);
+    let mut visit = Visit::begin(&server, AuditEvent::Request, route);
     let started = visit.started;
 
     let mut response = match visit.admit(request.headers()).await {
@@ -59,65 +56,52 @@ pub async fn admit_and_record(
 }
 
 impl<'a> Visit<'a> {
-    pub fn begin(server: &'a ServerState, event: &'static str, route: &'a str) -> Self {
+    pub fn begin(server: &'a ServerState, event: AuditEvent, route: &'a str) -> Self {
         Self { server, event, route, caller: None, started: Instant::now(), is_recorded: false }
     }
 
     pub async fn admit(&mut self, headers: &HeaderMap) -> Result<Caller, ApiError> {
-        let host = header_text(headers, header::HOST).unwrap_or_default();
-        check_origin(headers, host)?;
         let access = RouteAccess::of(self.route);
-        let caller = match (&self.server.admission, access) {
-            (Admission::Loopback, _) => {
-                check_host_is_local(host).map(|()| AccessControl::sole_caller())?
-            }
-            (_, RouteAccess::Public) => {
-                Caller { roles: Vec::new(), ..AccessControl::sole_caller() }
-            }
-            (Admission::Token(token), _) => {
-                check_token(headers, token).map(|()| AccessControl::sole_caller())?
-            }
-            (Admission::Identities(control), _) => identify(headers, control).await?,
-        };
+        let caller = self.server.admission.authenticate(headers, access).await?;
+        // This comes before the check of the role, so that a refusal is recorded with its caller.
         self.caller = Some(caller.clone());
-        // A path that is no route has no handler, and gets 404.
-        if self.route != NO_ROUTE && !access.admits(&caller.roles) {
-            return Err(ApiError::new(
-                StatusCode::FORBIDDEN,
-                "role",
-                "your role may not use this route",
-            ));
+
+        // No role may use a path that is no route, but the right answer to one is 404.
+        let is_route = self.route != NO_ROUTE;
+        if is_route && !access.admits(&caller.roles) {
+            let message = "your role may not use this route";
+            return Err(ApiError::new(StatusCode::FORBIDDEN, "role", message));
         }
         Ok(caller)
     }
 
     /// Returns once the record is stored. If it cannot be, the caller must not get the reply.
     pub async fn end(mut self, status: StatusCode) -> Result<(), ApiError> {
-        if let Some(written) = self.record(status.as_u16())
-            && !written.await
-        {
-            let message = "the audit log cannot be written, so no reply is given";
-            return Err(ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "audit", message));
+        let Some(pending) = self.record(status.as_u16()) else { return Ok(()) };
+        if pending.was_committed().await {
+            return Ok(());
         }
-        Ok(())
+        let message = "the audit log cannot be written, so no reply is given";
+        Err(ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "audit", message))
     }
 
-    fn record(&mut self, status: u16) -> Option<impl Future<Output = bool> + use<>> {
+    /// Counts the visit, and queues its audit record. `None` if this visit is not audited.
+    fn record(&mut self, status: u16) -> Option<PendingAuditRecord> {
         self.is_recorded = true;
         self.server.metrics.observe(self.route, status, self.started.elapsed());
         if let RouteAccess::Public = RouteAccess::of(self.route) {
             return None;
         }
-        let record =
-            AuditRecord::new(self.event, self.caller.as_ref(), Some(self.route), Some(status));
-        Some(self.server.audit.as_ref()?.write(&record))
+        let log = self.server.audit.as_ref()?;
+        let record = AuditRecord::of_visit(self.event, self.caller.as_ref(), self.route, status);
+        Some(log.write(&record))
     }
 }
 
 impl Drop for Visit<'_> {
     fn drop(&mut self) {
         if !self.is_recorded {
-            // The record is queued, and nobody is left to wait for it.
+            // axum drops a request's future when the caller hangs up, so nobody awaits this record.
             self.record(CALLER_GONE);
         }
     }

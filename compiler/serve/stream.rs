@@ -16,6 +16,7 @@ use tokio::sync::mpsc;
 use tokio::time::timeout;
 
 use super::access::Caller;
+use super::audit::AuditEvent;
 use super::body::LARGEST_BODY;
 use super::error::ApiError;
 use super::gate::Visit;
@@ -64,12 +65,16 @@ async fn converse(
 ) {
     while let Some(question) = next_question(&server, &mut socket).await {
         // The token is checked for each question, since it may have expired or been revoked.
-        let mut visit = Visit::begin(&server, "message", "/stream");
+        let mut visit = Visit::begin(&server, AuditEvent::Message, "/stream");
         let result = match visit.admit(&headers).await {
-            Ok(caller) => answer_on_socket(&server, &caller, &mut socket, &question, &slot).await,
-            Err(error) => Ok(Err(error)),
+            Ok(caller) => {
+                match answer_on_socket(&server, &caller, &mut socket, &question, &slot).await {
+                    Ok(result) => result,
+                    Err(CallerGone) => return,
+                }
+            }
+            Err(refusal) => Err(refusal),
         };
-        let Ok(result) = result else { return };
 
         let status = result.as_ref().map_or_else(ApiError::status, |_| StatusCode::OK);
         let last = match visit.end(status).await.and(result) {
@@ -79,6 +84,7 @@ async fn converse(
         if send(&mut socket, Message::text(json!(last).to_string())).await.is_err() {
             return;
         }
+        // A socket cannot change its token, so every later question would be refused too.
         if status == StatusCode::UNAUTHORIZED {
             break;
         }

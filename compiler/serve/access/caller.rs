@@ -19,3 +19,16 @@ pub struct TokenClaims {
     pub roles: Vec<CallerRole>,
     pub tenant: String,
 }
+
+impl Caller {
+    /// A server without an access file cannot tell its callers apart, so each of them is this one.
+    pub fn sole_admin() -> Self {
+        let tenant = Arc::new(Tenant::unnamed());
+        Self { name: "token".into(), roles: vec![CallerRole::Admin], tenant }
+    }
+
+    /// The caller of a public route, whose token is not looked at.
+    pub fn anonymous() -> Self {
+        Self { roles: Vec::new(), ..Self::sole_admin() }
+    }
+}

@@ -8,7 +8,6 @@ use super::file::AccessFile;
 use super::keys::{KEY_PREFIX, KeyFile};
 use super::oidc::OidcIssuer;
 use super::policy::ServicePolicy;
-use super::roles::CallerRole;
 use super::tenant::Tenant;
 use crate::diagnostic::{Diagnostics, Result, rules};
 
@@ -61,12 +60,6 @@ impl AccessControl {
 
     pub fn encrypts_every_tenant(&self) -> bool {
         self.tenants.values().all(|tenant| tenant.is_encrypted())
-    }
-
-    /// Every caller of a server that has no access file.
-    pub fn sole_caller() -> Caller {
-        let tenant = Arc::new(Tenant::unnamed());
-        Caller { name: "token".into(), roles: vec![CallerRole::Admin], tenant }
     }
 }
 

@@ -8,4 +8,4 @@ mod writer;
 
 pub use chain::AuditHead;
 pub use reader::{exported, read};
-pub use writer::{AuditLog, AuditRecord};
+pub use writer::{AuditEvent, AuditLog, AuditRecord, PendingAuditRecord};

@@ -1,4 +1,7 @@
-//! Appends records to the log. Those that arrive during one commit share the next.
+//! Appends records to the log.
+//!
+//! One task does all the writing. The records that arrive during a commit are written together in
+//! the next one, so a busy server does not wait for the disk once for each request.
 
 use std::sync::Arc;
 
@@ -12,44 +15,66 @@ use crate::serve::store::{Store, SwapOutcome};
 
 const LARGEST_BATCH: usize = 500;
 
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AuditEvent {
+    /// A server has started.
+    Start,
+    Request,
+    /// One question on a WebSocket.
+    Message,
+}
+
 #[derive(Serialize)]
 pub struct AuditRecord {
     /// In RFC 3339's form.
     time: String,
-    /// `start`, `request`, or `message` for one question on a socket.
-    event: &'static str,
+    event: AuditEvent,
     caller: Option<String>,
     tenant: Option<String>,
     roles: Vec<CallerRole>,
-    /// The route's pattern.
+    /// The route's pattern, such as `/sessions/{id}`, and never the path itself.
     route: Option<String>,
     status: Option<u16>,
 }
 
-#[derive(Clone)]
-pub struct AuditLog(mpsc::UnboundedSender<WaitingRecord>);
+pub struct AuditLog {
+    queue: mpsc::UnboundedSender<WaitingRecord>,
+}
+
+/// A record that has been queued. It is written even if this is dropped.
+pub struct PendingAuditRecord {
+    was_written: oneshot::Receiver<bool>,
+}
 
 struct WaitingRecord {
     json: String,
-    /// Is told whether the record was committed.
+    /// Tells the [`PendingAuditRecord`] whether the commit succeeded.
     written: oneshot::Sender<bool>,
 }
 
 impl AuditRecord {
-    pub fn new(
-        event: &'static str,
-        caller: Option<&Caller>,
-        route: Option<&str>,
-        status: Option<u16>,
-    ) -> Self {
+    /// `caller` is `None` for a request that was refused before its caller was known.
+    pub fn of_visit(event: AuditEvent, caller: Option<&Caller>, route: &str, status: u16) -> Self {
+        let mut record =
+            Self { route: Some(route.into()), status: Some(status), ..Self::new(event) };
+        if let Some(caller) = caller {
+            record.caller = Some(caller.name.clone());
+            record.tenant = Some(caller.tenant.name.clone());
+            record.roles.clone_from(&caller.roles);
+        }
+        record
+    }
+
+    fn new(event: AuditEvent) -> Self {
         Self {
             time: format!("{:.3}", jiff::Timestamp::now()),
             event,
-            caller: caller.map(|caller| caller.name.clone()),
-            tenant: caller.map(|caller| caller.tenant.name.clone()),
-            roles: caller.map(|caller| caller.roles.clone()).unwrap_or_default(),
-            route: route.map(Into::into),
-            status,
+            caller: None,
+            tenant: None,
+            roles: Vec::new(),
+            route: None,
+            status: None,
         }
     }
 }
@@ -58,21 +83,27 @@ impl AuditLog {
     /// Writes a first record, which shows that the log works.
     pub async fn start(store: Arc<Store>) -> Result<Self> {
         let mut head = AuditHead::of(&store).await?;
-        let first = serde_json::json!(AuditRecord::new("start", None, None, None)).to_string();
+        let first = serde_json::json!(AuditRecord::new(AuditEvent::Start)).to_string();
         commit(&store, &mut head, &[&first]).await?;
 
         let (sender, receiver) = mpsc::unbounded_channel();
         tokio::spawn(keep_writing(store, head, receiver));
-        Ok(Self(sender))
+        Ok(Self { queue: sender })
     }
 
-    /// The record is queued at once, and is written even if the future is dropped. The future says
-    /// whether it was.
-    pub fn write(&self, record: &AuditRecord) -> impl Future<Output = bool> + use<> {
-        let (written, outcome) = oneshot::channel();
-        // If the writer has gone, `written` is dropped, which reads as a failure.
-        self.0.send(WaitingRecord { json: serde_json::json!(record).to_string(), written }).ok();
-        async { outcome.await.unwrap_or(false) }
+    pub fn write(&self, record: &AuditRecord) -> PendingAuditRecord {
+        let json = serde_json::json!(record).to_string();
+        let (written, was_written) = oneshot::channel();
+        // If the writing task has ended, `written` is dropped here, which reads as a failure.
+        self.queue.send(WaitingRecord { json, written }).ok();
+        PendingAuditRecord { was_written }
+    }
+}
+
+impl PendingAuditRecord {
+    /// Waits for the commit, and says whether it succeeded.
+    pub async fn was_committed(self) -> bool {
+        self.was_written.await == Ok(true)
     }
 }
 
@@ -86,14 +117,14 @@ async fn keep_writing(
         let records: Vec<_> = batch.iter().map(|waiting| waiting.json.as_str()).collect();
         let is_written = commit(&store, &mut head, &records).await.is_ok();
         for waiting in batch.drain(..) {
-            // Its caller may have hung up.
+            // This fails only if the caller has hung up, and nobody is waiting.
             waiting.written.send(is_written).ok();
         }
     }
 }
 
-/// Two servers may link records to the same head. The store takes those that come first, and the
-/// other server links its own again.
+/// Two servers that share a store may link their records to the same head. The store accepts only
+/// the first to arrive, and the other server then links its records to the new head.
 async fn commit(store: &Store, head: &mut AuditHead, records: &[&str]) -> Result<()> {
     loop {
         let mut new_head = head.clone();
