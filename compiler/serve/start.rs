@@ -215,7 +215,8 @@ async fn start_audit_log(
     if options.access.is_some()
         && let Some(store) = store
     {
-        return ServerPart::Audit.ok_or_report(AuditLog::start(store.clone()).await, problems);
+        let log = AuditLog::start(store.clone(), options.log).await;
+        return ServerPart::Audit.ok_or_report(log, problems);
     }
     if options.enterprise {
         problems.push(ServerPart::Audit.missing("it needs `--access`, and storage that works"));

@@ -3,7 +3,7 @@
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
-use crate::space::Space;
+use crate::space::{Space, wait_for};
 use crate::team::{Team, question};
 
 const UNLOCK: &str = "DROP TRIGGER audit_is_not_changed; DROP TRIGGER audit_is_not_removed;";
@@ -63,6 +63,12 @@ fn what_cannot_be_recorded_is_not_answered() {
     server.call_ok(&key, "/findings", Value::Null);
     database(&team.space).execute_batch("DROP TABLE audit").unwrap();
     assert_eq!(server.call(&key, "/findings", Value::Null).1["error"]["code"], "audit");
+
+    let cause = wait_for(|| {
+        let log = server.log.lock().unwrap();
+        log.lines().find(|line| line.starts_with("The audit log cannot be")).map(String::from)
+    });
+    assert!(cause.contains("no such table: audit"), "{cause}");
 }
 
 #[test]

@@ -80,14 +80,15 @@ impl AuditRecord {
 }
 
 impl AuditLog {
-    /// Writes a first record, which shows that the log works.
-    pub async fn start(store: Arc<Store>) -> Result<Self> {
+    /// Writes a first record, which shows that the log works. The cause of a later failure goes to
+    /// `report`, since the callers are told only that there was one.
+    pub async fn start(store: Arc<Store>, report: fn(&str)) -> Result<Self> {
         let mut head = AuditHead::of(&store).await?;
         let first = serde_json::json!(AuditRecord::new(AuditEvent::Start)).to_string();
         commit(&store, &mut head, &[&first]).await?;
 
         let (sender, receiver) = mpsc::unbounded_channel();
-        tokio::spawn(keep_writing(store, head, receiver));
+        tokio::spawn(keep_writing(store, head, receiver, report));
         Ok(Self { queue: sender })
     }
 
@@ -111,14 +112,18 @@ async fn keep_writing(
     store: Arc<Store>,
     mut head: AuditHead,
     mut queue: mpsc::UnboundedReceiver<WaitingRecord>,
+    report: fn(&str),
 ) {
     let mut batch = Vec::new();
     while queue.recv_many(&mut batch, LARGEST_BATCH).await > 0 {
         let records: Vec<_> = batch.iter().map(|waiting| waiting.json.as_str()).collect();
-        let is_written = commit(&store, &mut head, &records).await.is_ok();
+        let committed = commit(&store, &mut head, &records).await;
+        if let Err(error) = &committed {
+            report(&format!("The audit log cannot be written: {}", error.message));
+        }
         for waiting in batch.drain(..) {
             // This fails only if the caller has hung up, and nobody is waiting.
-            waiting.written.send(is_written).ok();
+            waiting.written.send(committed.is_ok()).ok();
         }
     }
 }
