@@ -11,7 +11,7 @@ use super::serve::DatabaseOption;
 use super::{CommandContext, CommandStatus};
 use crate::diagnostic::{Diagnostics, Result};
 use crate::serve::access::{
-    AccessFile, CallerRole, KeyFile, PolicyBundle, ServicePolicy, generate_signing_key,
+    AccessFile, CallerRole, KeyFile, PolicySigner, ServicePolicy, generate_signing_key,
 };
 use crate::serve::audit::{self, AuditHead};
 use crate::serve::{AuditRow, Objectives, ServiceHealth};
@@ -195,16 +195,14 @@ fn policy(
             answer(format, &public_key, json!({ "public_key": public_key }))
         }
         PolicyCommand::Sign { policy, key, hmac_key_env } => {
-            let policy = dir.join(policy);
-            let bundle = match key {
-                Some(key) => PolicyBundle::signed_with_ed25519(&policy, &dir.join(key))?,
-                // clap requires one of the two.
-                None => PolicyBundle::signed_with_hmac(
-                    &policy,
-                    hmac_key_env.as_deref().unwrap_or_default(),
-                )?,
+            let signer = match (key, hmac_key_env) {
+                (Some(key), _) => PolicySigner::from_key_file(&dir.join(key))?,
+                // clap requires one of the two, so the name is there.
+                (None, name) => {
+                    PolicySigner::from_hmac_variable(name.as_deref().unwrap_or_default())?
+                }
             };
-            print::json(&bundle);
+            print::json(&ServicePolicy::sign(&dir.join(policy), &signer)?);
             CommandStatus::Success
         }
         PolicyCommand::Verify { access } => {

@@ -16,6 +16,6 @@ pub use caller::Caller;
 pub use control::AccessControl;
 pub use file::AccessFile;
 pub use keys::KeyFile;
-pub use policy::{PolicyBundle, ServicePolicy, generate_signing_key};
+pub use policy::{PolicySigner, ServicePolicy, generate_signing_key};
 pub use roles::{CallerRole, RouteAccess};
 pub use tenant::Tenant;

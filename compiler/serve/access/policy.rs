@@ -19,10 +19,10 @@ use crate::text::Text;
 use crate::text::yaml::{self, Spanned};
 
 const FORMAT: u32 = 1;
-/// Signed along with the text, so that a signature made for another purpose is of no use here.
-const SIGNED_AS: &str = "kfc policy 1\n";
+/// Signed along with the policy, so that a signature made for another purpose is of no use here.
+const SIGNATURE_CONTEXT: &str = "kfc policy 1\n";
 
-/// What is not listed is refused.
+/// Anything that is not listed is refused.
 pub struct ServicePolicy {
     pub commands: Vec<String>,
     paths: FileGlobs,
@@ -37,13 +37,22 @@ struct PolicyText {
     hosts: Vec<String>,
 }
 
-/// The access file, and never the bundle, says how it must be signed.
+/// A policy's text with its signature.
+///
+/// It does not say how it was signed. The access file does, since a forger could choose the
+/// algorithm otherwise.
 #[derive(Serialize, Deserialize)]
 pub struct PolicyBundle {
     format: u32,
     /// YAML.
     policy: String,
+    /// In base64.
     signature: String,
+}
+
+pub enum PolicySigner {
+    Ed25519(Ed25519KeyPair),
+    Hmac(hmac::Key),
 }
 
 impl ServicePolicy {
@@ -51,19 +60,21 @@ impl ServicePolicy {
     pub fn load(access: &AccessFile) -> Result<Option<Self>> {
         let Some(options) = &access.policy else { return Ok(None) };
         let path = access.path_of(&options.bundle);
-        let bundle = PolicyBundle::read(&path)?;
-        if !bundle.is_signed_as(options)? {
-            return Err(rules::ACCESS
-                .says(format!("the signature of {} is wrong", path.display()))
-                .hint("sign the policy again, with `kfc admin policy sign`"));
-        }
-        Self::parse(&path, &bundle.policy).map(Some)
+        let text = PolicyBundle::read_verified(&path, options)?;
+        Self::parse(&path, &text).map(Some)
     }
 
     pub fn require(access: &AccessFile) -> Result<Self> {
         Self::load(access)?.ok_or_else(|| {
             rules::ACCESS.says("the access file names no policy").hint("add `policy` to it")
         })
+    }
+
+    /// Signs the policy in the file at `path`, unless it has a mistake.
+    pub fn sign(path: &Path, signer: &PolicySigner) -> Result<PolicyBundle> {
+        let text = read_text(path)?;
+        Self::parse(path, &text)?;
+        Ok(PolicyBundle::new(text, signer))
     }
 
     pub fn allows_path(&self, path: &RelPath) -> bool {
@@ -85,36 +96,33 @@ impl ServicePolicy {
         let mut problems = Diagnostics::default();
         let node = problems.ok_or_report(node.and_then(yaml::without_format));
         let written: Option<PolicyText> = node.and_then(|node| yaml::typed(&node, &mut problems));
+        // Even a warning refuses the policy, which must mean exactly what its signer read.
         if let Some(problem) = problems.iter().next() {
             return Err(rules::ACCESS
                 .says(format!("{} is not a policy: {}", path.display(), problem.message))
                 .hint("write the lists `commands`, `paths` and `hosts`"));
         }
+        // `written` is `None` only if there was a problem.
         let PolicyText { commands, paths, hosts } = written.unwrap_or_default();
         Ok(Self { commands, paths: FileGlobs::new(&paths)?, hosts })
     }
 }
 
 impl PolicyBundle {
-    pub fn signed_with_ed25519(policy: &Path, key_file: &Path) -> Result<Self> {
-        let Some(seed) = secret::decode(&read_text(key_file)?) else {
-            let error = rules::ACCESS.says(format!("{} is not a signing key", key_file.display()));
-            return Err(error.hint("make one with `kfc admin policy keygen`"));
-        };
-        let key = key_pair(&seed)?;
-        Self::signed(policy, |message| key.sign(message).as_ref().to_vec())
+    fn new(policy: String, signer: &PolicySigner) -> Self {
+        let signature = signer.sign(&signed_message(&policy));
+        Self { format: FORMAT, policy, signature }
     }
 
-    pub fn signed_with_hmac(policy: &Path, key_variable: &str) -> Result<Self> {
-        let key = hmac_key(key_variable)?;
-        Self::signed(policy, |message| hmac::sign(&key, message).as_ref().to_vec())
-    }
-
-    fn signed(path: &Path, sign: impl FnOnce(&[u8]) -> Vec<u8>) -> Result<Self> {
-        let policy = read_text(path)?;
-        ServicePolicy::parse(path, &policy)?;
-        let signature = BASE64_STANDARD.encode(sign(format!("{SIGNED_AS}{policy}").as_bytes()));
-        Ok(Self { format: FORMAT, policy, signature })
+    /// The policy's text, if the bundle at `path` was signed with the key that `options` name.
+    fn read_verified(path: &Path, options: &PolicyOptions) -> Result<String> {
+        let bundle = Self::read(path)?;
+        if !bundle.has_valid_signature(options)? {
+            return Err(rules::ACCESS
+                .says(format!("the signature of {} is wrong", path.display()))
+                .hint("sign the policy again, with `kfc admin policy sign`"));
+        }
+        Ok(bundle.policy)
     }
 
     fn read(path: &Path) -> Result<Self> {
@@ -129,27 +137,46 @@ impl PolicyBundle {
         Ok(bundle)
     }
 
-    fn is_signed_as(&self, options: &PolicyOptions) -> Result<bool> {
-        let message = format!("{SIGNED_AS}{}", self.policy).into_bytes();
-        // What is not base64 is no one's signature.
+    fn has_valid_signature(&self, options: &PolicyOptions) -> Result<bool> {
+        let message = signed_message(&self.policy);
+        // A signature that is not base64 is read as empty, and so fails like any other wrong one.
         let signature = BASE64_STANDARD.decode(&self.signature).unwrap_or_default();
-        let public_key = options.public_key.as_deref().and_then(secret::decode);
-        let outcome = match (public_key, &options.hmac_key_env) {
-            (Some(key), None) => UnparsedPublicKey::new(&ED25519, key).verify(&message, &signature),
-            (None, Some(variable)) if options.public_key.is_none() => {
-                hmac::verify(&hmac_key(variable)?, &message, &signature)
+        let verified = match (&options.public_key, &options.hmac_key_env) {
+            (Some(public_key), None) => {
+                let key = secret::decode(public_key).ok_or_else(needs_one_key)?;
+                UnparsedPublicKey::new(&ED25519, key).verify(&message, &signature)
             }
-            _ => {
-                return Err(rules::ACCESS
-                    .says("the policy needs one key to check its signature")
-                    .hint("give either `public_key`, as `keygen` printed it, or `hmac_key_env`"));
-            }
+            (None, Some(variable)) => hmac::verify(&hmac_key(variable)?, &message, &signature),
+            (None, None) | (Some(_), Some(_)) => return Err(needs_one_key()),
         };
-        Ok(outcome.is_ok())
+        Ok(verified.is_ok())
     }
 }
 
-/// Writes a private key to `path`, and returns the public one.
+impl PolicySigner {
+    /// Reads a key that [`generate_signing_key`] wrote.
+    pub fn from_key_file(path: &Path) -> Result<Self> {
+        let Some(seed) = secret::decode(&read_text(path)?) else {
+            let error = rules::ACCESS.says(format!("{} is not a signing key", path.display()));
+            return Err(error.hint("make one with `kfc admin policy keygen`"));
+        };
+        Ok(Self::Ed25519(key_pair(&seed)?))
+    }
+
+    pub fn from_hmac_variable(name: &str) -> Result<Self> {
+        Ok(Self::Hmac(hmac_key(name)?))
+    }
+
+    /// The signature, in base64.
+    fn sign(&self, message: &[u8]) -> String {
+        match self {
+            Self::Ed25519(key) => BASE64_STANDARD.encode(key.sign(message)),
+            Self::Hmac(key) => BASE64_STANDARD.encode(hmac::sign(key, message)),
+        }
+    }
+}
+
+/// Writes a new Ed25519 private key to `path`, and returns the public key in base64.
 pub fn generate_signing_key(path: &Path) -> Result<String> {
     if path.symlink_metadata().is_ok() {
         let error = rules::USAGE.says(format!("{} exists already", path.display()));
@@ -160,6 +187,16 @@ pub fn generate_signing_key(path: &Path) -> Result<String> {
     atomic::write(path, text.as_bytes(), FileMode::Private)
         .map_err(|error| Diagnostic::io("write", path.display(), error))?;
     Ok(BASE64_STANDARD.encode(key_pair(&seed)?.public_key()))
+}
+
+fn signed_message(policy: &str) -> Vec<u8> {
+    format!("{SIGNATURE_CONTEXT}{policy}").into_bytes()
+}
+
+fn needs_one_key() -> Diagnostic {
+    rules::ACCESS
+        .says("the policy needs one key to check its signature")
+        .hint("give either `public_key`, as `keygen` printed it, or `hmac_key_env`")
 }
 
 fn key_pair(seed: &SecretBytes) -> Result<Ed25519KeyPair> {
