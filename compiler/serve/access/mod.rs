@@ -2,6 +2,7 @@
 //!
 //! It never reads a request's body, and never touches a store.
 
+mod bundle;
 mod caller;
 mod control;
 mod file;
@@ -12,10 +13,11 @@ mod roles;
 mod secret;
 mod tenant;
 
+pub use bundle::{PolicySigner, generate_signing_key};
 pub use caller::Caller;
 pub use control::AccessControl;
 pub use file::AccessFile;
 pub use keys::KeyFile;
-pub use policy::{PolicySigner, ServicePolicy, generate_signing_key};
+pub use policy::ServicePolicy;
 pub use roles::{CallerRole, RouteAccess};
 pub use tenant::Tenant;
