@@ -6,6 +6,7 @@ mod bundle;
 mod caller;
 mod control;
 mod file;
+mod issuer_keys;
 mod keys;
 mod oidc;
 mod policy;
