@@ -160,7 +160,7 @@ fn health(
 
 fn key(command: &KeyCommand, access: &Path, format: Format) -> Result<CommandStatus, Diagnostics> {
     let access = AccessFile::read(access)?;
-    let file = KeyFile::of(&access)?;
+    let file = KeyFile::require(&access)?;
     Ok(match command {
         KeyCommand::Add { name, role, tenant } => {
             let key = file.add(&access, name, *role, tenant)?;

@@ -71,7 +71,7 @@ fn a_key_is_stored_hashed_and_stops_working_once_revoked() {
     team.space
         .kfc("admin key add developer-of-default --role admin")
         .exits(2)
-        .says("there is or was");
+        .says("the name `developer-of-default` is taken");
     team.space.kfc("admin key add x --role admin --tenant acme").exits(2).says("no tenant `acme`");
 
     team.space.write("keys.json", "{");

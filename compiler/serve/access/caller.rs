@@ -7,7 +7,7 @@ use super::tenant::Tenant;
 
 #[derive(Clone)]
 pub struct Caller {
-    /// `key:NAME` or `oidc:SUBJECT`.
+    /// As the audit log has it: `key:NAME` or `oidc:SUBJECT`.
     pub name: String,
     pub roles: Vec<CallerRole>,
     pub tenant: Arc<Tenant>,

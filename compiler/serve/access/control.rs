@@ -19,22 +19,25 @@ pub struct AccessControl {
 }
 
 impl AccessControl {
-    /// Blocks until the issuer has answered. What does not work is reported, and left out.
+    /// Blocks until the issuer has answered. A part that fails is reported, and left out.
     pub fn open(
         file: &AccessFile,
         policy: Option<&ServicePolicy>,
         problems: &mut Diagnostics,
     ) -> Self {
         if file.oidc.is_none() && file.keys.is_none() {
-            let error = rules::ACCESS.says("the access file gives nobody an identity");
+            let error = rules::ACCESS.says("the access file names no way to identify callers");
             problems.push(error.hint("add `oidc`, `keys` or both"));
         }
-        let issuer = file.oidc.clone().map(|options| OidcIssuer::discover(options, policy));
-        let keys = KeyFile::of(file).ok();
+        let keys = KeyFile::named_in(file);
         if let Some(keys) = &keys {
+            // Once the server runs, a damaged file only makes it refuse every key.
             problems.ok_or_report(keys.list());
         }
-        let issuer = issuer.and_then(|issuer| problems.ok_or_report(issuer));
+        let mut issuer = None;
+        if let Some(options) = &file.oidc {
+            issuer = problems.ok_or_report(OidcIssuer::discover(options.clone(), policy));
+        }
         Self { issuer, keys, tenants: tenants_of(file, problems) }
     }
 

@@ -12,7 +12,7 @@ use crate::files::{RelPath, Tree};
 use crate::source::api::ApiBudget;
 use crate::text::yaml;
 
-/// It has all that was stored before there were tenants, and every caller if there are none.
+/// Owns whatever was stored without an access file. If none is listed, every caller belongs to it.
 pub const DEFAULT_TENANT: &str = "default";
 
 #[derive(Default, Deserialize)]
@@ -24,7 +24,7 @@ pub struct AccessFile {
     /// Without any, there is only the default tenant.
     pub(super) tenants: BTreeMap<String, TenantOptions>,
     pub(super) policy: Option<PolicyOptions>,
-    /// Where the file is, which its paths start from.
+    /// The folder of the access file, to which the paths in it are relative.
     #[serde(skip)]
     folder: PathBuf,
 }
@@ -33,14 +33,14 @@ pub struct AccessFile {
 pub struct OidcOptions {
     pub issuer: String,
     pub audience: String,
-    /// Without any, RS256.
+    /// If it is empty, only RS256 is accepted.
     #[serde(default)]
     pub algorithms: Vec<Algorithm>,
     pub role_claim: Option<String>,
-    /// The role for each value of that claim. Without any, the values are the roles' own names.
+    /// The role for each value of `role_claim`. If it is empty, the values must be role names.
     #[serde(default)]
     pub roles: BTreeMap<String, CallerRole>,
-    /// Without it, all who come through the issuer are of the default tenant.
+    /// Without it, all the issuer's users belong to the default tenant.
     pub tenant_claim: Option<String>,
 }
 
@@ -56,14 +56,15 @@ pub struct PolicyOptions {
     pub bundle: String,
     /// For a bundle that is signed with Ed25519.
     pub public_key: Option<String>,
-    /// For one that is signed with HMAC-SHA256.
+    /// For a bundle that is signed with HMAC-SHA256.
     pub hmac_key_env: Option<String>,
 }
 
 impl AccessFile {
     pub fn read(path: &Path) -> Result<Self, Diagnostics> {
         let cannot_read = |error| Diagnostic::io("read", path.display(), error);
-        // A mounted secret is a link, and what it leads to may lie anywhere.
+        // A `Tree` follows no link out of its root, and a mounted secret is such a link. So the
+        // tree is rooted where the file really is.
         let real = dunce::canonicalize(path).map_err(cannot_read)?;
         let tree = Tree::new(real.parent().unwrap_or(&real)).map_err(cannot_read)?;
         let name =
@@ -77,6 +78,7 @@ impl AccessFile {
             problems.into_iter().map(|each| as_error(each, &mut locator)).collect();
         errors.or_errors()?;
         let folder = path.parent().unwrap_or(path).to_owned();
+        // `file` is `None` only if there was a problem.
         Ok(Self { folder, ..file.unwrap_or_default() })
     }
 
@@ -89,9 +91,11 @@ impl AccessFile {
     }
 }
 
-/// The file is no part of a project, so its place goes into the message.
+/// A span can be printed only within a project's tree, so the location goes into the message.
 fn as_error(problem: Diagnostic, locator: &mut Locator<'_>) -> Diagnostic {
-    let place = problem.span.as_ref().map(|span| format!("{}: ", locator.locate(span)));
-    let message = format!("{}{}", place.unwrap_or_default(), problem.message);
+    let message = match &problem.span {
+        Some(span) => format!("{}: {}", locator.locate(span), problem.message),
+        None => problem.message,
+    };
     Diagnostic { hint: problem.hint, ..rules::ACCESS.says(message) }
 }

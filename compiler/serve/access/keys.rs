@@ -1,4 +1,4 @@
-//! Named API keys. The file holds only their hashes, and a server follows its changes.
+//! Named API keys. The file holds only their hashes, and a server reads it again when it changes.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -16,14 +16,19 @@ use crate::diagnostic::{Diagnostic, Result, rules, suggest};
 use crate::files::atomic::{self, FileMode};
 use crate::files::{Stamp, encoding};
 
-/// Tells a key from a token of the issuer's, and lets scanners find one that has leaked.
+/// Tells a key from an OIDC token, and lets secret scanners find one that has leaked.
 pub const KEY_PREFIX: &str = "kfc_";
 const FORMAT: u32 = 1;
 
 pub struct KeyFile {
     path: PathBuf,
-    /// The keys as they were when the file last looked like this.
-    last_read: Mutex<Option<(Stamp, Arc<KeyList>)>>,
+    cache: Mutex<Option<CachedKeyList>>,
+}
+
+/// It is valid for as long as the file has the same stamp.
+struct CachedKeyList {
+    stamp: Stamp,
+    list: Arc<KeyList>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,26 +42,32 @@ pub struct ApiKey {
     pub name: String,
     pub role: CallerRole,
     pub tenant: String,
-    /// A revoked key stays listed, so that its name in the audit log means one key.
+    /// A revoked key stays listed, so that a name in the audit log never means two keys.
     pub revoked: bool,
     /// A key is 256 random bits, so a fast hash is enough.
     blake3: String,
 }
 
 impl KeyFile {
-    pub fn of(access: &AccessFile) -> Result<Self> {
-        let Some(written) = &access.keys else {
-            let error = rules::ACCESS.says("the access file names no file of keys");
-            return Err(error.hint("add `keys: keys.json` to it"));
-        };
-        Ok(Self { path: access.path_of(written), last_read: Mutex::default() })
+    /// `None` if the access file names no file of keys.
+    pub(super) fn named_in(access: &AccessFile) -> Option<Self> {
+        let path = access.path_of(access.keys.as_ref()?);
+        Some(Self { path, cache: Mutex::default() })
+    }
+
+    pub fn require(access: &AccessFile) -> Result<Self> {
+        Self::named_in(access).ok_or_else(|| {
+            rules::ACCESS
+                .says("the access file names no file of keys")
+                .hint("add `keys: keys.json` to it")
+        })
     }
 
     pub fn list(&self) -> Result<Vec<ApiKey>> {
         Ok(KeyList::read(&self.path)?.keys)
     }
 
-    /// Returns the key itself, which is kept nowhere.
+    /// Returns the new key. Only its hash is stored, so it cannot be shown again.
     pub fn add(
         &self,
         access: &AccessFile,
@@ -72,8 +83,8 @@ impl KeyFile {
         let key = format!("{KEY_PREFIX}{}", BASE64_URL_SAFE_NO_PAD.encode(bytes));
         self.edit(|keys| {
             if keys.iter().any(|key| key.name == name) {
-                let error = rules::USAGE.says(format!("there is or was a key named `{name}`"));
-                return Err(error.hint("give each key a name of its own"));
+                let error = rules::USAGE.says(format!("the name `{name}` is taken"));
+                return Err(error.hint("choose another; a revoked key keeps its name too"));
             }
             let blake3 = blake3::hash(key.as_bytes()).to_string();
             keys.push(ApiKey {
@@ -102,31 +113,29 @@ impl KeyFile {
     /// While the file is missing or damaged, no key is accepted.
     pub(super) fn identify(&self, offered: &str) -> Option<TokenClaims> {
         let list = self.current()?;
-        // BLAKE3's hashes are compared in constant time, and strings are not.
         let hash = blake3::hash(offered.as_bytes());
-        let is_it =
-            |key: &&ApiKey| blake3::Hash::from_hex(&key.blake3).is_ok_and(|kept| kept == hash);
-        let key = list.keys.iter().filter(|key| !key.revoked).find(is_it)?;
+        let key = list.keys.iter().find(|key| !key.revoked && key.has_hash(hash))?;
         let name = format!("key:{}", key.name);
         Some(TokenClaims { name, roles: vec![key.role], tenant: key.tenant.clone() })
     }
 
+    /// `None` if the file cannot be read. A stranger is not told why; `kfc admin key list` says.
     fn current(&self) -> Option<Arc<KeyList>> {
         let stamp = Stamp::of(&self.path.metadata().ok()?);
-        let mut last_read = self.last_read.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((known, list)) = &*last_read
-            && *known == stamp
+        let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(cached) = &*cache
+            && cached.stamp == stamp
         {
-            return Some(list.clone());
+            return Some(cached.list.clone());
         }
         let list = Arc::new(KeyList::read(&self.path).ok()?);
-        *last_read = Some((stamp, list.clone()));
+        *cache = Some(CachedKeyList { stamp, list: list.clone() });
         Some(list)
     }
 
     fn edit(&self, change: impl FnOnce(&mut Vec<ApiKey>) -> Result<()>) -> Result<()> {
         let cannot_write = |error| Diagnostic::io("write", self.path.display(), error);
-        // Without the lock, adding one key could undo the revoking of another.
+        // Without the lock, a command that adds one key could undo the revocation of another.
         let lock =
             fs::File::create(self.path.with_added_extension("lock")).map_err(cannot_write)?;
         lock.lock().map_err(cannot_write)?;
@@ -138,7 +147,15 @@ impl KeyFile {
     }
 }
 
+impl ApiKey {
+    fn has_hash(&self, hash: blake3::Hash) -> bool {
+        // BLAKE3's hashes are compared in constant time, and strings are not.
+        blake3::Hash::from_hex(&self.blake3).is_ok_and(|own| own == hash)
+    }
+}
+
 impl KeyList {
+    /// A file that does not exist yet is an empty list.
     fn read(path: &Path) -> Result<Self> {
         let bytes = match fs::read(path) {
             Ok(bytes) => bytes,

@@ -21,7 +21,7 @@ pub enum CallerRole {
 
 #[derive(Clone, Copy)]
 pub enum RouteAccess {
-    /// A load balancer must be able to call it.
+    /// No token is needed, since a load balancer must be able to call it.
     Public,
     Roles(&'static [CallerRole]),
 }

@@ -1,4 +1,4 @@
-//! Makes and reads the 32-byte secrets that keys, tenants and policies have.
+//! Makes and reads 32-byte secrets: API keys, tenants' encryption keys and signing keys.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -17,6 +17,7 @@ pub fn random<const N: usize>() -> Result<[u8; N]> {
     }
 }
 
+/// `None` unless the text is exactly 32 bytes in base64.
 pub fn decode(text: &str) -> Option<SecretBytes> {
     BASE64_STANDARD.decode(text.trim()).ok()?.try_into().ok()
 }
