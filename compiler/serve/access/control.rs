@@ -80,5 +80,5 @@ fn tenants_of(file: &AccessFile, problems: &mut Diagnostics) -> BTreeMap<String,
     if file.tenants.is_empty() {
         tenants.push(Tenant::unnamed());
     }
-    tenants.into_iter().map(|tenant| (tenant.name.clone(), Arc::new(tenant))).collect()
+    tenants.into_iter().map(|tenant| (tenant.name.to_string(), Arc::new(tenant))).collect()
 }

@@ -21,4 +21,4 @@ pub use file::AccessFile;
 pub use keys::KeyFile;
 pub use policy::ServicePolicy;
 pub use roles::{CallerRole, RouteAccess};
-pub use tenant::Tenant;
+pub use tenant::{Tenant, TenantName};

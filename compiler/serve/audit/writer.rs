@@ -10,7 +10,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::chain::AuditHead;
 use crate::diagnostic::Result;
-use crate::serve::access::{Caller, CallerRole};
+use crate::serve::access::{Caller, CallerRole, TenantName};
 use crate::serve::store::{Store, SwapOutcome};
 
 const LARGEST_BATCH: usize = 500;
@@ -31,7 +31,7 @@ pub struct AuditRecord {
     time: String,
     event: AuditEvent,
     caller: Option<String>,
-    tenant: Option<String>,
+    tenant: Option<TenantName>,
     roles: Vec<CallerRole>,
     /// The route's pattern, such as `/sessions/{id}`, and never the path itself.
     route: Option<String>,

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::records::{AuditRow, FindingId, SessionKey, Spending};
 use crate::diagnostic::{Diagnostic, Result, rules};
+use crate::serve::access::TenantName;
 
 /// For any one operation on a store.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(15);
@@ -13,9 +14,24 @@ pub const LONGEST_WAIT: Duration = Duration::from_secs(15);
 /// Boxed, since a trait with an `async fn` cannot be used through `dyn`.
 pub type StoreFuture<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + Send + 'a>>;
 
+/// A finding that is to be stored.
+pub struct NewFindingRow {
+    pub tenant: TenantName,
+    /// Equal for two findings of one tenant that have the same source.
+    pub fingerprint: String,
+    pub json: String,
+}
+
 pub struct FindingRow {
     pub id: FindingId,
     pub json: String,
+}
+
+/// Names one row of spending.
+pub struct SpendingKey {
+    pub tenant: TenantName,
+    /// Such as `2026-01`.
+    pub month: String,
 }
 
 /// Keeps turns, findings, spending and the audit log, which are only ever added to.
@@ -25,25 +41,20 @@ pub trait RecordBackend: Send + Sync {
     /// The newest first.
     fn turns<'a>(&'a self, session: &'a SessionKey, limit: u32) -> StoreFuture<'a, Vec<String>>;
 
-    /// `None` if a finding with this key is there already.
-    fn add_finding(
-        &self,
-        tenant: String,
-        key: String,
-        json: String,
-    ) -> StoreFuture<'_, Option<FindingId>>;
+    /// `None` if a finding with this fingerprint is there already.
+    fn add_finding(&self, finding: NewFindingRow) -> StoreFuture<'_, Option<FindingId>>;
 
     /// The oldest first.
     fn findings(
         &self,
-        tenant: String,
+        tenant: TenantName,
         after: FindingId,
         limit: u32,
     ) -> StoreFuture<'_, Vec<FindingRow>>;
 
-    fn spending(&self, tenant: String, month: String) -> StoreFuture<'_, Spending>;
+    fn spending(&self, key: SpendingKey) -> StoreFuture<'_, Spending>;
 
-    fn add_spending(&self, tenant: String, month: String, more: Spending) -> StoreFuture<'_, ()>;
+    fn add_spending(&self, key: SpendingKey, more: Spending) -> StoreFuture<'_, ()>;
 
     fn last_audit_row(&self) -> StoreFuture<'_, Option<AuditRow>>;
 
@@ -80,7 +91,7 @@ impl SwapOutcome {
     }
 }
 
-/// `what` must not be an address, since that may hold a password.
+/// `what` names the store. It must not be the address, which may hold a password.
 pub fn store_error(what: &str, why: &dyn Display) -> Diagnostic {
     rules::STORE
         .says(format!("cannot use {what}: {why}"))

@@ -12,13 +12,15 @@ use rustls::pki_types::pem::PemObject;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::backend::{
-    FindingRow, RecordBackend, StateBackend, StoreFuture, SwapOutcome, store_error,
+    FindingRow, NewFindingRow, RecordBackend, SpendingKey, StateBackend, StoreFuture, SwapOutcome,
+    store_error,
 };
 use super::postgres_url::PostgresAddress;
 use super::records::{AuditRow, FindingId, SessionKey, Spending};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::llm::client::env_value;
 use crate::llm::client::tls::{cryptography, trusted_roots};
+use crate::serve::access::TenantName;
 
 const CONNECTIONS: usize = 8;
 /// Each takes the database from one format to the next. Add to the list, and never edit an entry.
@@ -65,7 +67,8 @@ impl PostgresBackend {
         Ok(Self(pool))
     }
 
-    /// With the types stated, no statement is prepared. A pooler in transaction mode would lose it.
+    /// The types are stated so that no statement needs to be prepared. A connection pooler in
+    /// transaction mode would lose a prepared one.
     async fn query(&self, sql: &str, parameters: &[SqlParameter<'_>]) -> Result<Vec<Row>> {
         let client = self.0.get().await.map_err(postgres_error)?;
         client.query_typed(sql, parameters).await.map_err(postgres_error)
@@ -91,25 +94,23 @@ impl RecordBackend for PostgresBackend {
         })
     }
 
-    fn add_finding(
-        &self,
-        tenant: String,
-        key: String,
-        json: String,
-    ) -> StoreFuture<'_, Option<FindingId>> {
+    fn add_finding(&self, finding: NewFindingRow) -> StoreFuture<'_, Option<FindingId>> {
         const SQL: &str = "INSERT INTO kfc.findings (tenant, key, finding) VALUES ($1, $2, $3) \
             ON CONFLICT DO NOTHING RETURNING id";
         Box::pin(async move {
-            let rows = self
-                .query(SQL, &[(&tenant, Type::TEXT), (&key, Type::TEXT), (&json, Type::TEXT)])
-                .await?;
+            let parameters: [SqlParameter<'_>; 3] = [
+                (&finding.tenant.as_str(), Type::TEXT),
+                (&finding.fingerprint, Type::TEXT),
+                (&finding.json, Type::TEXT),
+            ];
+            let rows = self.query(SQL, &parameters).await?;
             rows.first().map(|row| column(row, 0).map(FindingId)).transpose()
         })
     }
 
     fn findings(
         &self,
-        tenant: String,
+        tenant: TenantName,
         after: FindingId,
         limit: u32,
     ) -> StoreFuture<'_, Vec<FindingRow>> {
@@ -117,32 +118,32 @@ impl RecordBackend for PostgresBackend {
             ORDER BY id LIMIT $3";
         let limit = i64::from(limit);
         Box::pin(async move {
-            let rows = self
-                .query(SQL, &[(&tenant, Type::TEXT), (&after.0, Type::INT8), (&limit, Type::INT8)])
-                .await?;
-            rows.iter()
-                .map(|row| Ok(FindingRow { id: FindingId(column(row, 0)?), json: column(row, 1)? }))
-                .collect()
+            let parameters: [SqlParameter<'_>; 3] =
+                [(&tenant.as_str(), Type::TEXT), (&after.0, Type::INT8), (&limit, Type::INT8)];
+            self.query(SQL, &parameters).await?.iter().map(finding_row).collect()
         })
     }
 
-    fn spending(&self, tenant: String, month: String) -> StoreFuture<'_, Spending> {
+    fn spending(&self, key: SpendingKey) -> StoreFuture<'_, Spending> {
         const SQL: &str = "SELECT usd, tokens FROM kfc.spending WHERE tenant = $1 AND month = $2";
         Box::pin(async move {
-            match self.query(SQL, &[(&tenant, Type::TEXT), (&month, Type::TEXT)]).await?.first() {
+            let parameters: [SqlParameter<'_>; 2] =
+                [(&key.tenant.as_str(), Type::TEXT), (&key.month, Type::TEXT)];
+            match self.query(SQL, &parameters).await?.first() {
                 Some(row) => Ok(Spending { usd: column(row, 0)?, tokens: column(row, 1)? }),
                 None => Ok(Spending::default()),
             }
         })
     }
 
-    fn add_spending(&self, tenant: String, month: String, more: Spending) -> StoreFuture<'_, ()> {
+    fn add_spending(&self, key: SpendingKey, more: Spending) -> StoreFuture<'_, ()> {
         const SQL: &str = "INSERT INTO kfc.spending AS kept VALUES ($1, $2, $3, $4) \
-            ON CONFLICT (tenant, month) DO UPDATE SET usd = kept.usd + $3, tokens = kept.tokens + $4";
+            ON CONFLICT (tenant, month) DO UPDATE \
+            SET usd = kept.usd + $3, tokens = kept.tokens + $4";
         Box::pin(async move {
             let parameters: [SqlParameter<'_>; 4] = [
-                (&tenant, Type::TEXT),
-                (&month, Type::TEXT),
+                (&key.tenant.as_str(), Type::TEXT),
+                (&key.month, Type::TEXT),
                 (&more.usd, Type::FLOAT8),
                 (&more.tokens, Type::INT8),
             ];
@@ -232,6 +233,10 @@ async fn migrate(pool: &Pool) -> Result<()> {
         transaction.batch_execute(&sql).await.map_err(postgres_error)?;
     }
     transaction.commit().await.map_err(postgres_error)
+}
+
+fn finding_row(row: &Row) -> Result<FindingRow> {
+    Ok(FindingRow { id: FindingId(column(row, 0)?), json: column(row, 1)? })
 }
 
 fn audit_row(row: &Row) -> Result<AuditRow> {

@@ -7,10 +7,12 @@ use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
 use tokio::sync::Mutex;
 
 use super::backend::{
-    FindingRow, RecordBackend, StateBackend, StoreFuture, SwapOutcome, store_error,
+    FindingRow, NewFindingRow, RecordBackend, SpendingKey, StateBackend, StoreFuture, SwapOutcome,
+    store_error,
 };
 use super::records::{AuditRow, FindingId, SessionKey, Spending};
 use crate::diagnostic::Result;
+use crate::serve::access::TenantName;
 use crate::workflow::database::{self, Schema};
 
 const SCHEMA: Schema = Schema {
@@ -80,47 +82,46 @@ impl RecordBackend for SqliteBackend {
         })
     }
 
-    fn add_finding(
-        &self,
-        tenant: String,
-        key: String,
-        json: String,
-    ) -> StoreFuture<'_, Option<FindingId>> {
+    fn add_finding(&self, finding: NewFindingRow) -> StoreFuture<'_, Option<FindingId>> {
         const SQL: &str =
             "INSERT INTO findings (tenant, key, finding) VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
         self.run(move |connection| {
-            let was_added = connection.execute(SQL, (tenant, key, json))? > 0;
+            let NewFindingRow { tenant, fingerprint, json } = finding;
+            let was_added = connection.execute(SQL, (tenant.as_str(), fingerprint, json))? > 0;
             Ok(was_added.then(|| FindingId(connection.last_insert_rowid())))
         })
     }
 
     fn findings(
         &self,
-        tenant: String,
+        tenant: TenantName,
         after: FindingId,
         limit: u32,
     ) -> StoreFuture<'_, Vec<FindingRow>> {
         const SQL: &str =
             "SELECT id, finding FROM findings WHERE tenant = ? AND id > ? ORDER BY id LIMIT ?";
         self.run(move |connection| {
-            connection.prepare(SQL)?.query_map((tenant, after.0, limit), finding_row)?.collect()
+            let parameters = (tenant.as_str(), after.0, limit);
+            connection.prepare(SQL)?.query_map(parameters, finding_row)?.collect()
         })
     }
 
-    fn spending(&self, tenant: String, month: String) -> StoreFuture<'_, Spending> {
+    fn spending(&self, key: SpendingKey) -> StoreFuture<'_, Spending> {
         const SQL: &str = "SELECT usd, tokens FROM spending WHERE tenant = ? AND month = ?";
         self.run(move |connection| {
-            let read =
-                |row: &rusqlite::Row<'_>| Ok(Spending { usd: row.get(0)?, tokens: row.get(1)? });
-            Ok(connection.query_row(SQL, (tenant, month), read).optional()?.unwrap_or_default())
+            let row = connection.query_row(SQL, (key.tenant.as_str(), key.month), spending_row);
+            // A month has no row until something has been spent in it.
+            Ok(row.optional()?.unwrap_or_default())
         })
     }
 
-    fn add_spending(&self, tenant: String, month: String, more: Spending) -> StoreFuture<'_, ()> {
+    fn add_spending(&self, key: SpendingKey, more: Spending) -> StoreFuture<'_, ()> {
         const SQL: &str = "INSERT INTO spending VALUES (?1, ?2, ?3, ?4) \
             ON CONFLICT DO UPDATE SET usd = usd + ?3, tokens = tokens + ?4";
         self.run(move |connection| {
-            connection.execute(SQL, (tenant, month, more.usd, more.tokens)).map(drop)
+            connection
+                .execute(SQL, (key.tenant.as_str(), key.month, more.usd, more.tokens))
+                .map(drop)
         })
     }
 
@@ -144,6 +145,7 @@ impl RecordBackend for SqliteBackend {
                 Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
             for AuditRow { number, record, hash } in rows {
                 if transaction.execute(SQL, (number, record, hash))? == 0 {
+                    // Dropping the transaction rolls back the rows before this one.
                     return Ok(SwapOutcome::Conflict);
                 }
             }
@@ -178,6 +180,10 @@ impl StateBackend for SqliteBackend {
 
 fn finding_row(row: &rusqlite::Row<'_>) -> rusqlite::Result<FindingRow> {
     Ok(FindingRow { id: FindingId(row.get(0)?), json: row.get(1)? })
+}
+
+fn spending_row(row: &rusqlite::Row<'_>) -> rusqlite::Result<Spending> {
+    Ok(Spending { usd: row.get(0)?, tokens: row.get(1)? })
 }
 
 fn audit_row(row: &rusqlite::Row<'_>) -> rusqlite::Result<AuditRow> {

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use super::backend::{LONGEST_WAIT, RecordBackend, StateBackend, SwapOutcome, store_error};
+use super::backend::{
+    LONGEST_WAIT, NewFindingRow, RecordBackend, SpendingKey, StateBackend, SwapOutcome, store_error,
+};
 use super::records::{
     AuditRow, FindingId, NumberedFinding, SessionId, SessionKey, SessionState, Spending,
     StoredFinding, StoredTurn,
@@ -101,9 +103,12 @@ impl Store {
         tenant: &Tenant,
         finding: &StoredFinding,
     ) -> Result<Option<FindingId>> {
-        let key = tenant.fingerprint(&finding.fingerprint);
-        let sealed = tenant.seal(FINDINGS, json!(finding).to_string())?;
-        with_timeout(self.records.add_finding(tenant.name.clone(), key, sealed)).await
+        let row = NewFindingRow {
+            tenant: tenant.name.clone(),
+            fingerprint: tenant.fingerprint(&finding.fingerprint),
+            json: tenant.seal(FINDINGS, json!(finding).to_string())?,
+        };
+        with_timeout(self.records.add_finding(row)).await
     }
 
     pub async fn findings(
@@ -160,16 +165,16 @@ impl Store {
         .await
     }
 
-    /// In this month.
+    /// What the tenant has spent in this calendar month.
     pub async fn spending(&self, tenant: &Tenant) -> Result<Spending> {
-        with_timeout(self.records.spending(tenant.name.clone(), this_month())).await
+        with_timeout(self.records.spending(this_month_of(tenant))).await
     }
 
     pub async fn add_spending(&self, tenant: &Tenant, usage: Usage) -> Result<()> {
         // A provider's absurd count must not overflow the sum.
         let tokens = usage.input_tokens.saturating_add(usage.output_tokens).min(u32::MAX.into());
         let more = Spending { usd: usage.usd, tokens: tokens as i64 };
-        with_timeout(self.records.add_spending(tenant.name.clone(), this_month(), more)).await
+        with_timeout(self.records.add_spending(this_month_of(tenant), more)).await
     }
 
     pub async fn last_audit_row(&self) -> Result<Option<AuditRow>> {
@@ -194,8 +199,9 @@ fn state_of(session: &SessionKey) -> String {
 }
 
 /// In UTC, so that all servers agree.
-fn this_month() -> String {
-    jiff::Timestamp::now().strftime("%Y-%m").to_string()
+fn this_month_of(tenant: &Tenant) -> SpendingKey {
+    let month = jiff::Timestamp::now().strftime("%Y-%m").to_string();
+    SpendingKey { tenant: tenant.name.clone(), month }
 }
 
 fn default_file(root: &Path) -> Result<PathBuf> {
