@@ -14,7 +14,7 @@ use crate::serve::access::{
     AccessFile, CallerRole, KeyFile, PolicySigner, ServicePolicy, generate_signing_key,
 };
 use crate::serve::audit::{self, AuditHead};
-use crate::serve::{AuditRow, Objectives, ServiceHealth};
+use crate::serve::{AuditNumber, Objectives, ServiceHealth};
 
 #[derive(clap::Args)]
 pub struct AdminArgs {
@@ -49,7 +49,7 @@ enum AdminCommand {
     Audit {
         #[command(subcommand)]
         command: Option<AuditCommand>,
-        /// A head that was printed earlier, which the log must still hold
+        /// A head that `verify` printed earlier, which must still be in the log
         #[arg(long, value_name = "NUMBER:HASH", global = true)]
         head: Option<AuditHead>,
         #[command(flatten)]
@@ -220,20 +220,17 @@ fn audit(
     format: Format,
 ) -> Result<CommandStatus, Diagnostics> {
     let database = database.address(dir);
-    if let Some(AuditCommand::Export { after }) = command {
-        let mut print_row = |row: &AuditRow| {
-            if row.number > *after {
-                print::line(audit::exported(row));
-            }
-        };
-        audit::read(dir, database, known_head, &mut print_row)?;
-        return Ok(CommandStatus::Success);
+    match command {
+        Some(AuditCommand::Export { after }) => {
+            audit::export(dir, database, known_head, AuditNumber(*after), print::line)?;
+            Ok(CommandStatus::Success)
+        }
+        Some(AuditCommand::Verify) | None => {
+            let head = audit::verify(dir, database, known_head)?;
+            let AuditNumber(count) = head.number;
+            let records = counted(count as usize, "record");
+            let line = format!("{records}, all linked. The head is {head}");
+            Ok(answer(format, line, json!({ "head": head })))
+        }
     }
-    let head = audit::read(dir, database, known_head, &mut |_| {})?;
-    let records = counted(head.number as usize, "record");
-    Ok(answer(
-        format,
-        format_args!("{records}, all linked. The head is {head}"),
-        json!({ "head": head }),
-    ))
 }

@@ -26,4 +26,4 @@ mod workspace;
 pub use connections::ConnectionLimits;
 pub use objectives::{Objectives, ServiceHealth};
 pub use start::{ServeOptions, serve};
-pub use store::{AuditRow, DatabaseAddress};
+pub use store::{AuditNumber, DatabaseAddress};

@@ -1,4 +1,8 @@
 //! Links the records of the log, and checks the links.
+//!
+//! A record's hash covers its number, its text and the hash before it. So changing, removing or
+//! moving a record breaks the chain, unless every later hash is made again. Only a head that was
+//! kept elsewhere can show that, or that the end of the log was cut off.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,23 +10,15 @@ use std::str::FromStr;
 use serde::Serialize;
 
 use crate::diagnostic::{Diagnostic, Result, rules};
-use crate::serve::store::{AuditRow, Store};
+use crate::serve::store::{AuditNumber, AuditRow, Store};
 
 const PAGE_SIZE: u32 = 1_000;
 
-/// A record's number and hash, which stand for the whole log up to it. The default is the empty log.
+/// A record's number and hash, which identify the whole log up to it. The default is an empty log.
 #[derive(Clone, Default, PartialEq, Eq, Serialize)]
 pub struct AuditHead {
-    pub number: i64,
+    pub number: AuditNumber,
     pub hash: String,
-}
-
-/// Reads the log from its start, and stops at the first link that does not hold.
-pub struct ChainWalk<'a> {
-    /// A head that was noted earlier, which the log must still pass through.
-    pub known_head: Option<&'a AuditHead>,
-    /// Is given each record once its link has been checked.
-    pub visit: &'a mut dyn FnMut(&AuditRow),
 }
 
 impl AuditHead {
@@ -33,42 +29,48 @@ impl AuditHead {
 
     /// Moves on by one record, and returns the row that holds it.
     pub fn append(&mut self, record: String) -> AuditRow {
-        self.number += 1;
+        self.number = self.number.next();
         let linked = format!("{}\n{}\n{record}", self.number, self.hash);
         self.hash = blake3::hash(linked.as_bytes()).to_string();
         AuditRow { number: self.number, record, hash: self.hash.clone() }
     }
 }
 
-impl ChainWalk<'_> {
-    pub async fn run(self, store: &Store) -> Result<AuditHead> {
-        let mut head = AuditHead::default();
-        loop {
-            let page = store.audit_rows(head.number, PAGE_SIZE).await?;
-            if page.is_empty() {
-                break;
-            }
-            for row in page {
-                if head.append(row.record.clone()) != row {
-                    return Err(broken(head.number, "is missing, changed or out of place"));
-                }
-                if self
-                    .known_head
-                    .is_some_and(|known| known.number == head.number && *known != head)
-                {
-                    return Err(broken(head.number, "or one before it has been rewritten"));
-                }
-                (self.visit)(&row);
-            }
+/// Reads the log from its start, and gives `visit` each record once its link has been checked.
+///
+/// It fails at the first broken link, or if the log no longer passes through `known_head`.
+pub async fn walk(
+    store: &Store,
+    known_head: Option<&AuditHead>,
+    visit: &mut dyn FnMut(&AuditRow),
+) -> Result<AuditHead> {
+    let mut head = AuditHead::default();
+    loop {
+        let page = store.audit_rows(head.number, PAGE_SIZE).await?;
+        if page.is_empty() {
+            break;
         }
-        if self.known_head.is_some_and(|known| known.number > head.number) {
-            return Err(broken(head.number + 1, "and those after it have been removed"));
+        for row in page {
+            let expected = head.append(row.record.clone());
+            if row != expected {
+                return Err(broken(head.number, "is missing, changed or out of place"));
+            }
+            if let Some(known) = known_head
+                && known.number == head.number
+                && known.hash != head.hash
+            {
+                return Err(broken(head.number, "or one before it has been rewritten"));
+            }
+            visit(&row);
         }
-        Ok(head)
     }
+    if known_head.is_some_and(|known| known.number > head.number) {
+        return Err(broken(head.number.next(), "and those after it have been removed"));
+    }
+    Ok(head)
 }
 
-fn broken(number: i64, what: &str) -> Diagnostic {
+fn broken(number: AuditNumber, what: &str) -> Diagnostic {
     rules::BROKEN_AUDIT
         .says(format!("record {number} {what}"))
         .hint("compare the log with an export")
@@ -86,6 +88,7 @@ impl FromStr for AuditHead {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         const FORM: &str = "write it as NUMBER:HASH, as `kfc admin audit verify` prints it";
         let (number, hash) = text.split_once(':').ok_or(FORM)?;
-        Ok(Self { number: number.parse().map_err(|_| FORM)?, hash: hash.into() })
+        let number = number.parse().map_err(|_| FORM)?;
+        Ok(Self { number: AuditNumber(number), hash: hash.into() })
     }
 }

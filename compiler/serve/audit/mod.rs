@@ -7,5 +7,5 @@ mod reader;
 mod writer;
 
 pub use chain::AuditHead;
-pub use reader::{exported, read};
+pub use reader::{export, verify};
 pub use writer::{AuditEvent, AuditLog, AuditRecord, PendingAuditRecord};

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::pin::Pin;
 use std::time::Duration;
 
-use super::records::{AuditRow, FindingId, SessionKey, Spending};
+use super::records::{AuditNumber, AuditRow, FindingId, SessionKey, Spending};
 use crate::diagnostic::{Diagnostic, Result, rules};
 use crate::serve::access::TenantName;
 
@@ -59,7 +59,7 @@ pub trait RecordBackend: Send + Sync {
     fn last_audit_row(&self) -> StoreFuture<'_, Option<AuditRow>>;
 
     /// The oldest first.
-    fn audit_rows(&self, after: i64, limit: u32) -> StoreFuture<'_, Vec<AuditRow>>;
+    fn audit_rows(&self, after: AuditNumber, limit: u32) -> StoreFuture<'_, Vec<AuditRow>>;
 
     /// Adds all the rows, or none if one of their numbers is taken.
     fn append_audit_rows(&self, rows: Vec<AuditRow>) -> StoreFuture<'_, SwapOutcome>;

@@ -1,7 +1,7 @@
 //! Keeps each tenant's turns, findings, session states and spending, and the audit log, in SQLite,
 //! PostgreSQL or Redis.
 //!
-//! A tenant's values reach a backend as text that may be encrypted, so it never knows what is in one.
+//! A backend never looks inside a tenant's values, which reach it as text that may be encrypted.
 
 mod backend;
 #[cfg(feature = "shared-state")]
@@ -16,6 +16,7 @@ mod storage;
 
 pub use backend::SwapOutcome;
 pub use records::{
-    AuditRow, FindingId, NumberedFinding, SessionId, SessionState, StoredFinding, StoredTurn,
+    AuditNumber, AuditRow, FindingId, NumberedFinding, SessionId, SessionState, StoredFinding,
+    StoredTurn,
 };
 pub use storage::{DEFAULT_FILE, DatabaseAddress, Store};

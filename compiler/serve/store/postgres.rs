@@ -16,7 +16,7 @@ use super::backend::{
     store_error,
 };
 use super::postgres_url::PostgresAddress;
-use super::records::{AuditRow, FindingId, SessionKey, Spending};
+use super::records::{AuditNumber, AuditRow, FindingId, SessionKey, Spending};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::llm::client::env_value;
 use crate::llm::client::tls::{cryptography, trusted_roots};
@@ -156,12 +156,12 @@ impl RecordBackend for PostgresBackend {
         Box::pin(async move { self.query(SQL, &[]).await?.first().map(audit_row).transpose() })
     }
 
-    fn audit_rows(&self, after: i64, limit: u32) -> StoreFuture<'_, Vec<AuditRow>> {
+    fn audit_rows(&self, after: AuditNumber, limit: u32) -> StoreFuture<'_, Vec<AuditRow>> {
         const SQL: &str = "SELECT number, record, hash FROM kfc.audit WHERE number > $1 \
             ORDER BY number LIMIT $2";
         let limit = i64::from(limit);
         Box::pin(async move {
-            let rows = self.query(SQL, &[(&after, Type::INT8), (&limit, Type::INT8)]).await?;
+            let rows = self.query(SQL, &[(&after.0, Type::INT8), (&limit, Type::INT8)]).await?;
             rows.iter().map(audit_row).collect()
         })
     }
@@ -169,7 +169,7 @@ impl RecordBackend for PostgresBackend {
     fn append_audit_rows(&self, rows: Vec<AuditRow>) -> StoreFuture<'_, SwapOutcome> {
         const SQL: &str = "INSERT INTO kfc.audit SELECT * FROM unnest($1, $2, $3)";
         Box::pin(async move {
-            let numbers: Vec<_> = rows.iter().map(|row| row.number).collect();
+            let numbers: Vec<_> = rows.iter().map(|row| row.number.0).collect();
             let records: Vec<_> = rows.iter().map(|row| &row.record).collect();
             let hashes: Vec<_> = rows.iter().map(|row| &row.hash).collect();
             let parameters: [SqlParameter<'_>; 3] = [
@@ -240,7 +240,8 @@ fn finding_row(row: &Row) -> Result<FindingRow> {
 }
 
 fn audit_row(row: &Row) -> Result<AuditRow> {
-    Ok(AuditRow { number: column(row, 0)?, record: column(row, 1)?, hash: column(row, 2)? })
+    let number = AuditNumber(column(row, 0)?);
+    Ok(AuditRow { number, record: column(row, 1)?, hash: column(row, 2)? })
 }
 
 fn column<T: FromSqlOwned>(row: &Row, index: usize) -> Result<T> {

@@ -1,5 +1,7 @@
 //! The values that the server stores, and their ids.
 
+use std::fmt;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -71,13 +73,29 @@ pub struct Spending {
     pub tokens: i64,
 }
 
+/// Audit records are numbered from 1 with no gap, so the default is before them all.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Serialize)]
+#[serde(transparent)]
+pub struct AuditNumber(pub i64);
+
 #[derive(PartialEq, Eq)]
 pub struct AuditRow {
-    /// From 1, with no gap.
-    pub number: i64,
+    pub number: AuditNumber,
     /// JSON.
     pub record: String,
     pub hash: String,
+}
+
+impl AuditNumber {
+    pub fn next(self) -> Self {
+        Self(self.0.saturating_add(1))
+    }
+}
+
+impl fmt::Display for AuditNumber {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
 }
 
 impl SessionId {
@@ -94,16 +112,16 @@ impl SessionId {
 
 impl SessionKey {
     /// No id has a `/`, so no tenant can name another's session. The default tenant's keys are the
-    /// bare ids that 0.1 stored.
+    /// bare ids that kfc 0.1.0 stored.
     pub(super) fn of(tenant: &Tenant, session: &SessionId) -> Self {
-        Self(if tenant.is_default() {
-            session.0.clone()
-        } else {
-            format!("{}/{}", tenant.name, session.0)
-        })
+        let SessionId(id) = session;
+        if tenant.is_default() {
+            return Self(id.clone());
+        }
+        Self(format!("{}/{id}", tenant.name))
     }
 
-    /// One that no session can have.
+    /// A key that no session can have, since an id is never empty.
     pub(super) fn unused() -> Self {
         Self(String::new())
     }

@@ -10,7 +10,7 @@ use super::backend::{
     FindingRow, NewFindingRow, RecordBackend, SpendingKey, StateBackend, StoreFuture, SwapOutcome,
     store_error,
 };
-use super::records::{AuditRow, FindingId, SessionKey, Spending};
+use super::records::{AuditNumber, AuditRow, FindingId, SessionKey, Spending};
 use crate::diagnostic::Result;
 use crate::serve::access::TenantName;
 use crate::workflow::database::{self, Schema};
@@ -130,11 +130,11 @@ impl RecordBackend for SqliteBackend {
         self.run(|connection| connection.query_row(SQL, [], audit_row).optional())
     }
 
-    fn audit_rows(&self, after: i64, limit: u32) -> StoreFuture<'_, Vec<AuditRow>> {
+    fn audit_rows(&self, after: AuditNumber, limit: u32) -> StoreFuture<'_, Vec<AuditRow>> {
         const SQL: &str =
             "SELECT number, record, hash FROM audit WHERE number > ? ORDER BY number LIMIT ?";
         self.run(move |connection| {
-            connection.prepare(SQL)?.query_map((after, limit), audit_row)?.collect()
+            connection.prepare(SQL)?.query_map((after.0, limit), audit_row)?.collect()
         })
     }
 
@@ -144,7 +144,7 @@ impl RecordBackend for SqliteBackend {
             let transaction =
                 Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
             for AuditRow { number, record, hash } in rows {
-                if transaction.execute(SQL, (number, record, hash))? == 0 {
+                if transaction.execute(SQL, (number.0, record, hash))? == 0 {
                     // Dropping the transaction rolls back the rows before this one.
                     return Ok(SwapOutcome::Conflict);
                 }
@@ -187,5 +187,5 @@ fn spending_row(row: &rusqlite::Row<'_>) -> rusqlite::Result<Spending> {
 }
 
 fn audit_row(row: &rusqlite::Row<'_>) -> rusqlite::Result<AuditRow> {
-    Ok(AuditRow { number: row.get(0)?, record: row.get(1)?, hash: row.get(2)? })
+    Ok(AuditRow { number: AuditNumber(row.get(0)?), record: row.get(1)?, hash: row.get(2)? })
 }

@@ -10,8 +10,8 @@ use super::backend::{
     LONGEST_WAIT, NewFindingRow, RecordBackend, SpendingKey, StateBackend, SwapOutcome, store_error,
 };
 use super::records::{
-    AuditRow, FindingId, NumberedFinding, SessionId, SessionKey, SessionState, Spending,
-    StoredFinding, StoredTurn,
+    AuditNumber, AuditRow, FindingId, NumberedFinding, SessionId, SessionKey, SessionState,
+    Spending, StoredFinding, StoredTurn,
 };
 use super::sqlite::SqliteBackend;
 use crate::diagnostic::{Diagnostic, Result};
@@ -181,7 +181,7 @@ impl Store {
         with_timeout(self.records.last_audit_row()).await
     }
 
-    pub async fn audit_rows(&self, after: i64, limit: u32) -> Result<Vec<AuditRow>> {
+    pub async fn audit_rows(&self, after: AuditNumber, limit: u32) -> Result<Vec<AuditRow>> {
         with_timeout(self.records.audit_rows(after, limit)).await
     }
 
