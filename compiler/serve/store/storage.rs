@@ -20,12 +20,18 @@ use crate::llm::Usage;
 use crate::serve::access::Tenant;
 
 pub const DEFAULT_FILE: &str = "serve.db";
-/// The place that a finding is sealed for. A session's values are sealed for that session.
-const FINDINGS: &str = "findings";
+/// The place, in the sense of [`Tenant::seal`], of every finding.
+const PLACE_OF_FINDINGS: &str = "findings";
 
 pub enum DatabaseAddress {
     Postgres(String),
     Sqlite(PathBuf),
+}
+
+/// They are one and the same database, unless Redis keeps the states.
+struct StoreBackends {
+    records: Arc<dyn RecordBackend>,
+    states: Arc<dyn StateBackend>,
 }
 
 pub struct Store {
@@ -34,7 +40,7 @@ pub struct Store {
 }
 
 impl DatabaseAddress {
-    /// Any URL but a `sqlite://` one is taken for PostgreSQL's. A file is found from `dir`.
+    /// Any URL but `sqlite://` is taken to be PostgreSQL's. A file's path is relative to `dir`.
     pub fn parse(text: &str, dir: &Path) -> Self {
         let text = text.trim_start_matches("sqlite://");
         if text.contains("://") {
@@ -45,21 +51,33 @@ impl DatabaseAddress {
     }
 }
 
+impl StoreBackends {
+    async fn open(
+        root: &Path,
+        database: Option<&DatabaseAddress>,
+        redis_url: Option<&str>,
+    ) -> Result<Self> {
+        let mut backends = match database {
+            Some(DatabaseAddress::Postgres(url)) => open_postgres(url).await?,
+            Some(DatabaseAddress::Sqlite(file)) => open_sqlite(file)?,
+            None => open_sqlite(&default_file(root)?)?,
+        };
+        if let Some(url) = redis_url {
+            backends.states = open_redis(url).await?;
+        }
+        Ok(backends)
+    }
+}
+
 impl Store {
     pub async fn open(
         root: &Path,
         database: Option<&DatabaseAddress>,
         redis_url: Option<&str>,
     ) -> Result<Self> {
-        let mut store = match database {
-            Some(DatabaseAddress::Postgres(url)) => open_postgres(url).await?,
-            Some(DatabaseAddress::Sqlite(file)) => open_sqlite(file)?,
-            None => open_sqlite(&default_file(root)?)?,
-        };
-        if let Some(url) = redis_url {
-            store.states = open_redis(url).await?;
-        }
-        Ok(store)
+        let StoreBackends { records, states } =
+            StoreBackends::open(root, database, redis_url).await?;
+        Ok(Self { records, states })
     }
 
     /// Reads from both backends, to show that they answer.
@@ -77,7 +95,7 @@ impl Store {
         turn: &StoredTurn,
     ) -> Result<()> {
         let key = SessionKey::of(tenant, session);
-        let sealed = tenant.seal(&turns_of(&key), json!(turn).to_string())?;
+        let sealed = tenant.seal(&place_of_turns(&key), json!(turn).to_string())?;
         with_timeout(self.records.add_turn(&key, sealed)).await
     }
 
@@ -90,11 +108,8 @@ impl Store {
     ) -> Result<Vec<StoredTurn>> {
         let key = SessionKey::of(tenant, session);
         let newest_first = with_timeout(self.records.turns(&key, limit)).await?;
-        newest_first
-            .iter()
-            .rev()
-            .map(|stored| open_record(tenant, &turns_of(&key), stored))
-            .collect()
+        let place = place_of_turns(&key);
+        newest_first.iter().rev().map(|stored| open_record(tenant, &place, stored)).collect()
     }
 
     /// `None` if the tenant has a finding with the same fingerprint already.
@@ -106,7 +121,7 @@ impl Store {
         let row = NewFindingRow {
             tenant: tenant.name.clone(),
             fingerprint: tenant.fingerprint(&finding.fingerprint),
-            json: tenant.seal(FINDINGS, json!(finding).to_string())?,
+            json: tenant.seal(PLACE_OF_FINDINGS, json!(finding).to_string())?,
         };
         with_timeout(self.records.add_finding(row)).await
     }
@@ -120,10 +135,8 @@ impl Store {
         let rows = with_timeout(self.records.findings(tenant.name.clone(), after, limit)).await?;
         let mut findings = Vec::new();
         for row in rows {
-            findings.push(NumberedFinding {
-                id: row.id,
-                finding: open_record(tenant, FINDINGS, &row.json)?,
-            });
+            let finding = open_record(tenant, PLACE_OF_FINDINGS, &row.json)?;
+            findings.push(NumberedFinding { id: row.id, finding });
         }
         Ok(findings)
     }
@@ -135,10 +148,10 @@ impl Store {
     ) -> Result<Option<SessionState>> {
         let key = SessionKey::of(tenant, session);
         let stored = with_timeout(self.states.state(&key)).await?;
-        stored.map(|stored| open_record(tenant, &state_of(&key), &stored)).transpose()
+        stored.map(|stored| open_record(tenant, &place_of_state(&key), &stored)).transpose()
     }
 
-    /// Runs `change` again if another turn of the session, on any server, gets in between.
+    /// If another turn of the session, on any server, changes the state first, `change` runs again.
     pub async fn update_state(
         &self,
         tenant: &Tenant,
@@ -146,7 +159,7 @@ impl Store {
         change: &(dyn Fn(&mut SessionState) + Sync),
     ) -> Result<()> {
         let key = SessionKey::of(tenant, session);
-        let place = state_of(&key);
+        let place = place_of_state(&key);
         with_timeout(async {
             loop {
                 let old = self.states.state(&key).await?;
@@ -156,6 +169,7 @@ impl Store {
                 };
                 change(&mut state);
                 let new = tenant.seal(&place, json!(state).to_string())?;
+                // A backend takes the empty string for a session that has no state yet.
                 let swap = self.states.compare_and_swap(&key, old.unwrap_or_default(), new);
                 if swap.await? == SwapOutcome::Swapped {
                     return Ok(());
@@ -171,7 +185,7 @@ impl Store {
     }
 
     pub async fn add_spending(&self, tenant: &Tenant, usage: Usage) -> Result<()> {
-        // A provider's absurd count must not overflow the sum.
+        // The count is capped, so that an absurd one from a provider cannot overflow the sum.
         let tokens = usage.input_tokens.saturating_add(usage.output_tokens).min(u32::MAX.into());
         let more = Spending { usd: usage.usd, tokens: tokens as i64 };
         with_timeout(self.records.add_spending(this_month_of(tenant), more)).await
@@ -190,11 +204,11 @@ impl Store {
     }
 }
 
-fn turns_of(session: &SessionKey) -> String {
+fn place_of_turns(session: &SessionKey) -> String {
     format!("turns/{}", session.as_str())
 }
 
-fn state_of(session: &SessionKey) -> String {
+fn place_of_state(session: &SessionKey) -> String {
     format!("state/{}", session.as_str())
 }
 
@@ -208,15 +222,15 @@ fn default_file(root: &Path) -> Result<PathBuf> {
     local::file(root, DEFAULT_FILE).map_err(|error| Diagnostic::io("use", LOCAL_DIR, error))
 }
 
-fn open_sqlite(file: &Path) -> Result<Store> {
+fn open_sqlite(file: &Path) -> Result<StoreBackends> {
     let backend = Arc::new(SqliteBackend::open(file)?);
-    Ok(Store { records: backend.clone(), states: backend })
+    Ok(StoreBackends { records: backend.clone(), states: backend })
 }
 
 #[cfg(feature = "shared-state")]
-async fn open_postgres(url: &str) -> Result<Store> {
+async fn open_postgres(url: &str) -> Result<StoreBackends> {
     let backend = Arc::new(with_timeout(super::postgres::PostgresBackend::open(url)).await?);
-    Ok(Store { records: backend.clone(), states: backend })
+    Ok(StoreBackends { records: backend.clone(), states: backend })
 }
 
 #[cfg(feature = "shared-state")]
@@ -225,7 +239,7 @@ async fn open_redis(url: &str) -> Result<Arc<dyn StateBackend>> {
 }
 
 #[cfg(not(feature = "shared-state"))]
-async fn open_postgres(_url: &str) -> Result<Store> {
+async fn open_postgres(_url: &str) -> Result<StoreBackends> {
     Err(not_built_in())
 }
 
