@@ -91,6 +91,13 @@ impl SwapOutcome {
     }
 }
 
+pub async fn with_timeout<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    match tokio::time::timeout(LONGEST_WAIT, work).await {
+        Ok(result) => result,
+        Err(_) => Err(store_error("the store", &"it did not answer in time")),
+    }
+}
+
 /// `what` names the store. It must not be the address, which may hold a password.
 pub fn store_error(what: &str, why: &dyn Display) -> Diagnostic {
     rules::STORE

@@ -4,6 +4,7 @@
 //! A backend never looks inside a tenant's values, which reach it as text that may be encrypted.
 
 mod backend;
+mod open;
 #[cfg(feature = "shared-state")]
 mod postgres;
 #[cfg(feature = "shared-state")]
@@ -15,8 +16,9 @@ mod sqlite;
 mod storage;
 
 pub use backend::SwapOutcome;
+pub use open::{DEFAULT_FILE, DatabaseAddress};
 pub use records::{
     AuditNumber, AuditRow, FindingId, NumberedFinding, SessionId, SessionState, StoredFinding,
     StoredTurn,
 };
-pub use storage::{DEFAULT_FILE, DatabaseAddress, Store};
+pub use storage::Store;

@@ -1,72 +1,29 @@
-//! Opens the backends, and seals each value for its tenant on the way to them.
+//! Stores a tenant's values, which are sealed on their way to a backend and opened on the way back.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::backend::{
-    LONGEST_WAIT, NewFindingRow, RecordBackend, SpendingKey, StateBackend, SwapOutcome, store_error,
+    NewFindingRow, RecordBackend, SpendingKey, StateBackend, SwapOutcome, store_error, with_timeout,
 };
+use super::open::{DatabaseAddress, StoreBackends};
 use super::records::{
     AuditNumber, AuditRow, FindingId, NumberedFinding, SessionId, SessionKey, SessionState,
     Spending, StoredFinding, StoredTurn,
 };
-use super::sqlite::SqliteBackend;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{LOCAL_DIR, local};
+use crate::diagnostic::Result;
 use crate::llm::Usage;
 use crate::serve::access::Tenant;
 
-pub const DEFAULT_FILE: &str = "serve.db";
 /// The place, in the sense of [`Tenant::seal`], of every finding.
 const PLACE_OF_FINDINGS: &str = "findings";
-
-pub enum DatabaseAddress {
-    Postgres(String),
-    Sqlite(PathBuf),
-}
-
-/// They are one and the same database, unless Redis keeps the states.
-struct StoreBackends {
-    records: Arc<dyn RecordBackend>,
-    states: Arc<dyn StateBackend>,
-}
 
 pub struct Store {
     records: Arc<dyn RecordBackend>,
     states: Arc<dyn StateBackend>,
-}
-
-impl DatabaseAddress {
-    /// Any URL but `sqlite://` is taken to be PostgreSQL's. A file's path is relative to `dir`.
-    pub fn parse(text: &str, dir: &Path) -> Self {
-        let text = text.trim_start_matches("sqlite://");
-        if text.contains("://") {
-            Self::Postgres(text.into())
-        } else {
-            Self::Sqlite(dir.join(text))
-        }
-    }
-}
-
-impl StoreBackends {
-    async fn open(
-        root: &Path,
-        database: Option<&DatabaseAddress>,
-        redis_url: Option<&str>,
-    ) -> Result<Self> {
-        let mut backends = match database {
-            Some(DatabaseAddress::Postgres(url)) => open_postgres(url).await?,
-            Some(DatabaseAddress::Sqlite(file)) => open_sqlite(file)?,
-            None => open_sqlite(&default_file(root)?)?,
-        };
-        if let Some(url) = redis_url {
-            backends.states = open_redis(url).await?;
-        }
-        Ok(backends)
-    }
 }
 
 impl Store {
@@ -216,50 +173,6 @@ fn place_of_state(session: &SessionKey) -> String {
 fn this_month_of(tenant: &Tenant) -> SpendingKey {
     let month = jiff::Timestamp::now().strftime("%Y-%m").to_string();
     SpendingKey { tenant: tenant.name.clone(), month }
-}
-
-fn default_file(root: &Path) -> Result<PathBuf> {
-    local::file(root, DEFAULT_FILE).map_err(|error| Diagnostic::io("use", LOCAL_DIR, error))
-}
-
-fn open_sqlite(file: &Path) -> Result<StoreBackends> {
-    let backend = Arc::new(SqliteBackend::open(file)?);
-    Ok(StoreBackends { records: backend.clone(), states: backend })
-}
-
-#[cfg(feature = "shared-state")]
-async fn open_postgres(url: &str) -> Result<StoreBackends> {
-    let backend = Arc::new(with_timeout(super::postgres::PostgresBackend::open(url)).await?);
-    Ok(StoreBackends { records: backend.clone(), states: backend })
-}
-
-#[cfg(feature = "shared-state")]
-async fn open_redis(url: &str) -> Result<Arc<dyn StateBackend>> {
-    Ok(Arc::new(with_timeout(super::redis::RedisBackend::open(url)).await?))
-}
-
-#[cfg(not(feature = "shared-state"))]
-async fn open_postgres(_url: &str) -> Result<StoreBackends> {
-    Err(not_built_in())
-}
-
-#[cfg(not(feature = "shared-state"))]
-async fn open_redis(_url: &str) -> Result<Arc<dyn StateBackend>> {
-    Err(not_built_in())
-}
-
-#[cfg(not(feature = "shared-state"))]
-fn not_built_in() -> Diagnostic {
-    crate::diagnostic::rules::USAGE
-        .says("this kfc was built without PostgreSQL and Redis")
-        .hint("use a release binary, or install with `--features shared-state`")
-}
-
-async fn with_timeout<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    match tokio::time::timeout(LONGEST_WAIT, work).await {
-        Ok(result) => result,
-        Err(_) => Err(store_error("the store", &"it did not answer in time")),
-    }
 }
 
 fn open_record<T: DeserializeOwned>(tenant: &Tenant, place: &str, stored: &str) -> Result<T> {
