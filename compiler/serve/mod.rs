@@ -9,6 +9,7 @@ mod body;
 mod connections;
 mod error;
 mod gate;
+mod health;
 mod job;
 mod metrics;
 mod objectives;
@@ -24,6 +25,7 @@ mod turn;
 mod workspace;
 
 pub use connections::ConnectionLimits;
-pub use objectives::{Objectives, ServiceHealth};
+pub use health::ServiceHealth;
+pub use objectives::Objectives;
 pub use start::{ServeOptions, serve};
 pub use store::{AuditNumber, DatabaseAddress};
