@@ -16,9 +16,9 @@ use tokio::time::{sleep, timeout};
 
 use super::state::ServerState;
 
-/// For the last replies to leave, once no work is under way.
-const LAST_WORDS: Duration = Duration::from_secs(2);
-/// Accepting fails when no file can be opened, which takes a while to pass.
+/// How long the last replies get to be sent, once no work is under way.
+const LONGEST_FLUSH: Duration = Duration::from_secs(2);
+/// Accepting fails when the process is out of file descriptors, so trying again at once would spin.
 const AFTER_FAILED_ACCEPT: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy)]
@@ -43,6 +43,7 @@ pub async fn serve_until_signal(
     loop {
         tokio::select! {
             () = &mut signal => break,
+            // This frees the connections that have ended.
             Some(_) = connections.join_next() => {}
             accepted = listener.accept() => match accepted {
                 Ok((stream, _)) => {
@@ -53,18 +54,23 @@ pub async fn serve_until_signal(
         }
     }
     drop(listener);
-
-    (server.log)("Finishing the requests under way");
-    server.is_closing.send_replace(true);
-    if timeout(limits.grace, server.slots.wait_until_idle()).await.is_err() {
-        (server.log)("The time is up, so the rest are dropped");
-    }
-    // A connection that has sent half a request would never end by itself.
-    timeout(LAST_WORDS, async { while connections.join_next().await.is_some() {} }).await.ok();
+    finish(server, connections, limits.grace).await;
     Ok(())
 }
 
-/// An error here is the caller's own, such as hanging up, and concerns nobody else.
+/// Waits for the work under way, and then drops whatever connections are left.
+async fn finish(server: &ServerState, mut connections: JoinSet<()>, grace: Duration) {
+    (server.log)("Finishing the requests under way");
+    server.is_closing.send_replace(true);
+    if timeout(grace, server.slots.wait_until_idle()).await.is_err() {
+        (server.log)("The time is up, so the rest are dropped");
+    }
+    // A connection that has sent half a request would never end by itself.
+    let all_have_ended = async { while connections.join_next().await.is_some() {} };
+    timeout(LONGEST_FLUSH, all_have_ended).await.ok();
+}
+
+/// Errors are ignored, since they come from the caller, as when it hangs up, and harm nobody else.
 async fn serve_one(
     server: Arc<ServerState>,
     router: Router,
@@ -95,7 +101,7 @@ fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     socket.listen(BACKLOG)
 }
 
-/// The handlers are in place once this returns, and not only once the future is polled.
+/// The handlers are installed at once, so a signal that comes before the first poll is not lost.
 fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
     #[cfg(unix)]
     use tokio::signal::unix::{SignalKind, signal};

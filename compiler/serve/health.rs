@@ -3,33 +3,33 @@
 use std::time::Duration;
 
 use serde::Serialize;
-use ureq::http::Uri;
+use ureq::http::{StatusCode, Uri};
 
 use super::metrics::{BUCKETS, DURATIONS, REQUESTS};
 use crate::diagnostic::{Diagnostic, Result, rules};
 use crate::llm::client::{env_value, tls};
 
 const LONGEST_REQUEST: Duration = Duration::from_secs(20);
-/// Probes are many and quick, and would hide how the real work goes.
+/// These are left out, since many quick probes would hide slow or failing work.
 const PROBES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
 const PERCENTILE: f64 = 0.95;
 
-/// Since the server started.
+/// The figures cover all the time since the server started.
 #[derive(Serialize)]
 pub struct ServiceHealth {
     pub ready: bool,
     pub requests: u64,
     pub error_percent: f64,
-    /// The lowest bucket of the histogram that holds 95% of requests. `None` if none does.
+    /// The limit of the lowest bucket that holds 95% of requests. `None` if no bucket does.
     pub latency_seconds: Option<f64>,
 }
 
 struct FetchedPage {
-    status: u16,
+    status: StatusCode,
     text: String,
 }
 
-/// One line of the metrics.
+/// One line of the metrics, such as `kfc_requests_total{route="/run",status="200"} 3`.
 struct MetricSample<'a> {
     name: &'a str,
     labels: &'a str,
@@ -38,50 +38,70 @@ struct MetricSample<'a> {
 
 impl ServiceHealth {
     pub fn of(server: &str) -> Result<Self> {
-        let ready = get(server, "/readyz")?.status == 200;
+        let ready = get(server, "/readyz")?.status == StatusCode::OK;
         let metrics = get(server, "/metrics")?;
-        if metrics.status != 200 {
+        if metrics.status != StatusCode::OK {
             return Err(rules::UNHEALTHY
-                .says(format!("{server} answered {} for its metrics", metrics.status))
+                .says(format!("{server} answered {} for its metrics", metrics.status.as_u16()))
                 .hint("set KF_ADMIN_TOKEN to the token of an operator or an admin"));
         }
         Ok(Self::from_metrics(ready, &metrics.text))
     }
 
     fn from_metrics(ready: bool, text: &str) -> Self {
-        let mut samples: Vec<_> = text.lines().filter_map(MetricSample::parse).collect();
-        samples
-            .retain(|sample| !sample.label("route").is_some_and(|route| PROBES.contains(&route)));
-        let sum = |name: &str, counts: &dyn Fn(&MetricSample<'_>) -> bool| {
-            let own = samples.iter().filter(|sample| sample.name == name && counts(sample));
-            own.fold(0.0, |sum, sample| sum + sample.value)
-        };
+        let counter = format!("{REQUESTS}_total");
+        let histogram = format!("{DURATIONS}_bucket");
 
-        let total = format!("{REQUESTS}_total");
-        let requests = sum(&total, &|_| true);
-        let errors =
-            sum(&total, &|sample| sample.label("status").is_some_and(|code| code.starts_with('5')));
-        let within = |limit: f64| {
-            sum(&format!("{DURATIONS}_bucket"), &|sample| {
-                sample.label("le").and_then(|text| text.parse().ok()) == Some(limit)
-            })
-        };
+        let mut requests = 0.0;
+        let mut errors = 0.0;
+        // A bucket counts every request that took no longer than its limit.
+        let mut in_bucket = [0.0; BUCKETS.len()];
+        for sample in text.lines().filter_map(MetricSample::parse) {
+            if sample.is_of_probe() {
+                continue;
+            }
+            if sample.name == counter {
+                requests += sample.value;
+                if sample.is_server_error() {
+                    errors += sample.value;
+                }
+            } else if sample.name == histogram
+                && let Some(bucket) = sample.bucket()
+            {
+                in_bucket[bucket] += sample.value;
+            }
+        }
+
+        let lowest = in_bucket.iter().position(|count| *count >= PERCENTILE * requests);
         Self {
             ready,
             requests: requests as u64,
-            error_percent: 100.0 * errors / requests.max(1.0),
-            latency_seconds: BUCKETS
-                .into_iter()
-                .find(|limit| within(*limit) >= PERCENTILE * requests),
+            error_percent: 100.0 * errors / f64::max(requests, 1.0),
+            latency_seconds: lowest.map(|bucket| BUCKETS[bucket]),
         }
     }
 }
 
 impl<'a> MetricSample<'a> {
+    /// `None` for a comment, and for a metric without labels, which nothing here needs.
     fn parse(line: &'a str) -> Option<Self> {
         let (name, rest) = line.split_once('{')?;
         let (labels, value) = rest.rsplit_once("} ")?;
         Some(Self { name, labels, value: value.parse().ok()? })
+    }
+
+    fn is_of_probe(&self) -> bool {
+        self.label("route").is_some_and(|route| PROBES.contains(&route))
+    }
+
+    fn is_server_error(&self) -> bool {
+        self.label("status").is_some_and(|status| status.starts_with('5'))
+    }
+
+    /// The position in [`BUCKETS`]. `None` for the last bucket, `+Inf`, which has no limit.
+    fn bucket(&self) -> Option<usize> {
+        let limit: f64 = self.label("le")?.parse().ok()?;
+        BUCKETS.iter().position(|bucket| *bucket == limit)
     }
 
     fn label(&self, name: &str) -> Option<&'a str> {
@@ -103,7 +123,7 @@ fn get(server: &str, route: &str) -> Result<FetchedPage> {
     }
     let mut response = request.call().map_err(|error| unreachable(&error))?;
     let text = response.body_mut().read_to_string().map_err(|error| unreachable(&error))?;
-    Ok(FetchedPage { status: response.status().as_u16(), text })
+    Ok(FetchedPage { status: response.status(), text })
 }
 
 #[cfg(test)]

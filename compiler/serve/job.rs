@@ -35,8 +35,10 @@ impl Connection {
     }
 }
 
-/// `slot` is held, and the tenant is charged, even if this future is dropped. After a failure the
-/// caller still gets the replies that were paid for.
+/// Runs `work`, and charges the tenant for it.
+///
+/// Even if this future is dropped, the job keeps its `slot` until it ends, and is charged. If it
+/// fails, the error carries the replies that had been paid for.
 pub async fn run<T: Send + 'static>(
     server: &Arc<ServerState>,
     tenant: &Arc<Tenant>,
@@ -56,10 +58,7 @@ pub async fn run<T: Send + 'static>(
         let result = work(&mut job);
         let JobRecord { steps, usage } = job.finish();
 
-        let mut charged = Ok(());
-        if tenant.budget.is_some() {
-            charged = runtime.block_on(server.store.add_spending(&tenant, usage));
-        }
+        let charged = runtime.block_on(charge(&server, &tenant, usage));
         match charged.and(result) {
             Ok(value) => Ok(PaidWork { value, steps, usage }),
             Err(error) => Err(ApiError::from(error).with_steps(steps)),
@@ -68,13 +67,23 @@ pub async fn run<T: Send + 'static>(
     tokio::task::spawn_blocking(job).await?
 }
 
+/// What is left of this month's budget. The default sets no limit.
 async fn budget_left(server: &ServerState, tenant: &Tenant) -> Result<ApiBudget> {
     let Some(budget) = tenant.budget else { return Ok(ApiBudget::default()) };
     let spent = server.store.spending(tenant).await?;
     let usd = budget.usd.map(|allowed| allowed - spent.usd);
     let tokens = budget.tokens.map(|allowed| allowed.saturating_sub(spent.tokens.unsigned_abs()));
-    if usd.is_some_and(|left| left <= 0.0) || tokens == Some(0) {
+    let is_used_up = usd.is_some_and(|left| left <= 0.0) || tokens == Some(0);
+    if is_used_up {
         return Err(rules::COST_LIMIT.says("this month's budget has been spent"));
     }
     Ok(ApiBudget { usd, tokens })
+}
+
+/// Spending is counted only for a tenant that has a budget.
+async fn charge(server: &ServerState, tenant: &Tenant, usage: Usage) -> Result<()> {
+    if tenant.budget.is_none() {
+        return Ok(());
+    }
+    server.store.add_spending(tenant, usage).await
 }

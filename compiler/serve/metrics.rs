@@ -11,9 +11,10 @@ use prometheus_client::registry::Registry;
 
 pub const REQUESTS: &str = "kfc_requests";
 pub const DURATIONS: &str = "kfc_request_duration_seconds";
+/// The upper limits of the histogram's buckets, in seconds.
 pub const BUCKETS: [f64; 12] = [0.01, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 300.0];
 
-/// They name no tenant and no caller, since an operator may read them.
+/// No metric names a tenant or a caller, since operators may see no tenant's data.
 pub struct ServerMetrics {
     registry: Registry,
     requests: Family<RouteAndStatus, Counter>,

@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostics, rules};
 
 #[derive(clap::Args)]
 pub struct Objectives {
-    /// The most requests that may end in a server error, in percent
+    /// The percentage of requests that may end in a 5xx
     #[arg(long, value_name = "PERCENT", default_value_t = 1.0)]
     max_errors: f64,
     /// The time within which 95% of requests must be answered
@@ -15,22 +15,19 @@ pub struct Objectives {
 
 impl Objectives {
     pub fn missed_by(&self, health: &ServiceHealth) -> Diagnostics {
+        let Self { max_errors, max_latency } = *self;
+        let ServiceHealth { ready, error_percent, latency_seconds, .. } = *health;
+
         let mut missed = Diagnostics::default();
         let mut miss = |message: String| missed.push(rules::UNHEALTHY.says(message));
-        if !health.ready {
+        if !ready {
             miss("the server is not ready".into());
         }
-        if health.error_percent > self.max_errors {
-            miss(format!(
-                "{:.1}% of requests failed, and {}% may",
-                health.error_percent, self.max_errors
-            ));
+        if error_percent > max_errors {
+            miss(format!("{error_percent:.1}% of requests failed, and the limit is {max_errors}%"));
         }
-        if health.latency_seconds.is_none_or(|seconds| seconds > self.max_latency) {
-            miss(format!(
-                "fewer than 95% of requests are known to take at most {} s",
-                self.max_latency
-            ));
+        if latency_seconds.is_none_or(|seconds| seconds > max_latency) {
+            miss(format!("fewer than 95% of requests are known to take at most {max_latency} s"));
         }
         missed
     }

@@ -180,7 +180,7 @@ pub async fn readiness(
     if let Admission::Identities(control) = &server.admission
         && !control.is_ready().await
     {
-        return Err(not_ready("issuer", "the issuer's keys cannot be had"));
+        return Err(not_ready("issuer", "the issuer's keys cannot be fetched"));
     }
     health(State(server)).await
 }

@@ -24,9 +24,11 @@ pub struct ServerState {
     pub policy: Option<ServicePolicy>,
     pub audit: Option<AuditLog>,
     pub metrics: ServerMetrics,
+    /// For every request that does real work, and every socket.
     pub slots: WorkSlots,
+    /// `/verify` and `/run` need one of these as well.
     pub sandbox_slots: WorkSlots,
-    /// It is tried when it is first needed, since a container may take long to start.
+    /// Set when it is first needed, since finding out whether a container starts may be slow.
     pub sandbox: OnceLock<Isolation>,
     pub is_closing: watch::Sender<bool>,
     pub log: fn(&str),
@@ -48,7 +50,7 @@ impl ServerState {
         }
     }
 
-    /// Blocks the first time.
+    /// Blocks while it tries the sandbox, until that has once succeeded.
     pub fn sandbox(&self) -> Result<&Isolation> {
         if let Some(sandbox) = self.sandbox.get() {
             return Ok(sandbox);
