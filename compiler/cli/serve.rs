@@ -34,10 +34,20 @@ pub struct ServeArgs {
     )]
     max_concurrent: u32,
     /// How many requests to /verify and /run to serve at once
-    #[arg(long, value_name = "COUNT", default_value_t = 4, value_parser = clap::value_parser!(u32).range(1..=1_000))]
+    #[arg(
+        long,
+        value_name = "COUNT",
+        default_value_t = 4,
+        value_parser = clap::value_parser!(u32).range(1..=1_000)
+    )]
     max_sandboxes: u32,
     /// How long a connection may stay idle, or take to send a request's headers
-    #[arg(long, value_name = "SECONDS", default_value_t = 75, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        default_value_t = 75,
+        value_parser = clap::value_parser!(u32).range(1..)
+    )]
     header_timeout: u32,
     /// How long the requests under way may go on after SIGINT or SIGTERM
     #[arg(long, value_name = "SECONDS", default_value_t = 300)]
@@ -89,7 +99,7 @@ pub(super) fn run(args: &ServeArgs, context: &CommandContext) -> CommandStatus {
     }
 }
 
-/// A port alone is on loopback. Of a host's addresses the lowest is taken, so IPv4 comes first.
+/// A bare port means loopback. If a host has several addresses, the lowest wins, so IPv4 does.
 fn address(text: &str) -> Result<SocketAddr, &'static str> {
     if let Ok(port) = text.trim_start_matches(':').parse::<u16>() {
         return Ok((Ipv4Addr::LOCALHOST, port).into());

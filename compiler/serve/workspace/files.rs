@@ -1,4 +1,4 @@
-//! The files of one request, checked, and a fresh folder to hold them.
+//! Checks the paths of a request's files, and writes the files to a temporary folder.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -15,8 +15,8 @@ use crate::workflow::workspace::FOREIGN;
 
 const MOST_FILES: usize = 500;
 const LONGEST_PATH: usize = 250;
-/// Besides kf.yaml and the folders of dependencies, these can say which programs are run.
-const NAME_COMMANDS: [&str; 3] = [".cargo", "rust-toolchain", "rust-toolchain.toml"];
+/// Cargo and rustup take from these the programs that they run.
+const TOOLCHAIN_SETTINGS: [&str; 3] = [".cargo", "rust-toolchain", "rust-toolchain.toml"];
 
 #[derive(Default)]
 pub struct RequestFiles(BTreeMap<RelPath, String>);
@@ -32,12 +32,9 @@ impl RequestFiles {
         }
         let mut files = Self::default();
         for (written, text) in given {
-            let is_plain = written.len() <= LONGEST_PATH && !written.contains(char::is_control);
-            let Some(path) = RelPath::new(&written).filter(|path| is_plain && !path.is_root())
-            else {
-                return Err(ApiError::usage(&format!(
-                    "{written:?} is not a path within the workspace"
-                )));
+            let Some(path) = file_path(&written) else {
+                let message = format!("{written:?} is not a path within the workspace");
+                return Err(ApiError::usage(&message));
             };
             if files.0.contains_key(&path) {
                 return Err(ApiError::usage(&format!("{path} is given twice")));
@@ -53,10 +50,6 @@ impl RequestFiles {
         text: String,
         policy: Option<&ServicePolicy>,
     ) -> Result<()> {
-        let could_name_a_command = |part: &str| {
-            let part = part.to_lowercase();
-            part == config::FILE || FOREIGN.contains(&&*part) || NAME_COMMANDS.contains(&&*part)
-        };
         if path.parts().any(could_name_a_command) {
             return Err(rules::USAGE
                 .says(format!("{path} could name a command to run"))
@@ -77,18 +70,18 @@ impl RequestFiles {
         self.0
     }
 
-    /// A new folder that holds these files alone, and goes when it is dropped.
+    /// Writes the files to a new folder, which is removed when it is dropped.
     pub fn lay_out(&self) -> Result<TempDir> {
         let cannot_make = |error| Diagnostic::io("make", "a workspace", error);
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let folder = builder.prefix("kfc-request-").tempdir().map_err(cannot_make)?;
-        // This marks the top of a workspace, so that no folder above is taken for it.
+        // This marks the workspace's root, so that kfc does not look for one further up.
         fs::create_dir(folder.path().join(LOCAL_DIR)).map_err(cannot_make)?;
 
         for (path, text) in &self.0 {
-            if path.ancestors().any(|folder| self.0.contains_key(&folder)) {
+            if path.ancestors().any(|ancestor| self.0.contains_key(&ancestor)) {
                 return Err(rules::USAGE.says(format!("{path} lies below a file")));
             }
             fs::create_dir_all(path.parent().under(folder.path())).map_err(cannot_make)?;
@@ -96,4 +89,20 @@ impl RequestFiles {
         }
         Ok(folder)
     }
+}
+
+/// `None` unless `written` can name a file inside the workspace.
+fn file_path(written: &str) -> Option<RelPath> {
+    if written.len() > LONGEST_PATH || written.contains(char::is_control) {
+        return None;
+    }
+    RelPath::new(written).filter(|path| !path.is_root())
+}
+
+/// Whether a file or folder of this name could choose which programs the checks run.
+fn could_name_a_command(name: &str) -> bool {
+    // Some file systems ignore case.
+    let lowercase = name.to_lowercase();
+    let name = lowercase.as_str();
+    name == config::FILE || FOREIGN.contains(&name) || TOOLCHAIN_SETTINGS.contains(&name)
 }

@@ -1,6 +1,6 @@
 //! `/verify` and `/run`, which check and write the files that a request brings.
 //!
-//! The server itself never parses that code or runs a tool on it: a second kfc does, in the sandbox.
+//! The server never parses that code or runs a tool on it. A second kfc does, in the sandbox.
 
 mod checker;
 mod files;

@@ -14,7 +14,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{LOCAL_DIR, RelPath};
 use crate::llm::coding::{self, CodingOutcome, CodingTask};
 use crate::llm::{JobStep, ModelJob, Streaming, Usage};
-use crate::serve::access::Caller;
+use crate::serve::access::{Caller, ServicePolicy};
 use crate::serve::body::JsonBody;
 use crate::serve::error::ApiError;
 use crate::serve::job::{self, Connection, PaidWork};
@@ -61,9 +61,11 @@ pub async fn verify(
     JsonBody(request): JsonBody<VerifyFilesRequest>,
 ) -> Result<Json<Packet>, ApiError> {
     let files = RequestFiles::check(request.files, server.policy.as_ref())?;
-    let slots = (server.take_slot()?, server.take_sandbox_slot()?);
+    let slot = server.take_slot()?;
+    let sandbox_slot = server.take_sandbox_slot()?;
     let check = move || {
-        let _slots = slots;
+        // The slots stay taken until the checks end, even if the caller hangs up first.
+        let _slots = [slot, sandbox_slot];
         checker::verify(&files, server.sandbox()?, server.policy.as_ref())
     };
     Ok(Json(tokio::task::spawn_blocking(check).await??))
@@ -105,16 +107,6 @@ fn write_code(
     let policy = server.policy.as_ref();
     let folder = given.lay_out()?;
     let workspace = Workspace::marked_by(&[LOCAL_DIR], folder.path())?;
-    let files_now = |written: &mut dyn Iterator<Item = &RelPath>| -> Result<RequestFiles> {
-        let mut files = RequestFiles::default();
-        let paths: Vec<_> = written.cloned().chain(given.paths().cloned()).collect();
-        for path in paths {
-            let text = std::fs::read_to_string(path.under(workspace.root()))
-                .map_err(|error| Diagnostic::io("read", &path, error))?;
-            files.insert(path, text, policy)?;
-        }
-        Ok(files)
-    };
 
     let shown: Vec<_> = given.paths().cloned().collect();
     let task = CodingTask {
@@ -124,8 +116,25 @@ fn write_code(
         checks: VerifyRequest::default(),
     };
     let verify = |request: &VerifyRequest| {
-        checker::verify(&files_now(&mut request.also.iter())?, sandbox, policy)
+        let files = read_back(&workspace, request.also.iter().chain(&shown), policy)?;
+        checker::verify(&files, sandbox, policy)
     };
     let outcome = coding::write_code(job, &workspace, &verify, &task)?;
-    Ok(WrittenCode { files: files_now(&mut outcome.written.iter())?, outcome })
+    let files = read_back(&workspace, outcome.written.iter().chain(&shown), policy)?;
+    Ok(WrittenCode { files, outcome })
+}
+
+/// Reads the files as they now are. The model's paths must pass the same checks as a caller's.
+fn read_back<'a>(
+    workspace: &Workspace,
+    paths: impl Iterator<Item = &'a RelPath>,
+    policy: Option<&ServicePolicy>,
+) -> Result<RequestFiles> {
+    let mut files = RequestFiles::default();
+    for path in paths {
+        let text = std::fs::read_to_string(path.under(workspace.root()))
+            .map_err(|error| Diagnostic::io("read", path, error))?;
+        files.insert(path.clone(), text, policy)?;
+    }
+    Ok(files)
 }
