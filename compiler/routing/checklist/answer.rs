@@ -1,34 +1,39 @@
-//! What can be told of a final answer from its words alone.
+//! Reads the form of a final answer: its labels, its length, and whether it asks or promises.
 
 /// A question with fewer words, such as "Anything else?", is only a way to sign off.
 const SHORTEST_QUESTION: usize = 4;
+/// In words. More than this before a colon is a sentence, and not a label.
 const LONGEST_LABEL: usize = 5;
+/// A label that is followed by one of these counts as empty.
 const PLACEHOLDERS: [&str; 3] = ["", "tbd", "todo"];
 const ENGLISH_WORDS: [&str; 14] = [
     "if", "be", "the", "and", "is", "it", "of", "you", "your", "that", "with", "are", "for", "this",
 ];
+// These phrases are spelt as `plain` leaves them, so "I'll" is `i ll`.
 const PROMISES: [&str; 5] = ["i ll", "i will", "i m going to", "next i", "let me"];
 const OBSTACLES: [&str; 7] =
     ["can t", "cannot", "couldn t", "could not", "didn t find", "unable", "blocked"];
 
 pub struct FinalAnswer {
-    /// Without the empty ones.
+    /// The lines that are not blank, trimmed.
     lines: Vec<AnswerLine>,
-    /// See [`plain`].
+    /// The whole answer, as [`plain`] leaves it.
     words: String,
 }
 
 struct AnswerLine {
     text: String,
-    /// The words of a heading, or the few before a colon or in a table's first cell.
+    /// The plain words before a colon, in a table's first cell, or of a heading.
     label: Option<String>,
-    /// The words after the label.
+    /// The plain words after the label, or all of them if there is none.
     rest: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum LabelUse {
+    /// No line has the label.
     Unused,
+    /// A line has the label, but nothing follows it.
     Empty,
     Filled,
 }
@@ -39,7 +44,7 @@ impl FinalAnswer {
         Self { lines: lines.map(AnswerLine::new).collect(), words: plain(text) }
     }
 
-    /// Whether the phrase is there, from the start of a word. `risk` is found in `risks`.
+    /// A match must start a word but need not end one: `risk` is in `risks`, and not in `brisk`.
     pub fn has(&self, phrase: &str) -> bool {
         let phrase = plain(phrase);
         let starts_word =
@@ -47,27 +52,21 @@ impl FinalAnswer {
         self.words.match_indices(&phrase).any(|(start, _)| starts_word(start))
     }
 
-    /// In words. Scripts without spaces are counted at two characters to a word.
-    pub fn length(&self) -> usize {
-        let is_unspaced = |c: &char| matches!(c, '\u{0e00}'..='\u{0eff}' | '\u{3040}'..='\u{9fff}');
-        self.words.split_whitespace().count() + self.words.chars().filter(is_unspaced).count() / 2
+    /// In scripts that put no spaces between words, two characters count as a word.
+    pub fn word_count(&self) -> usize {
+        let unspaced = self.words.chars().filter(|c| is_of_unspaced_script(*c)).count();
+        self.words.split_whitespace().count() + unspaced / 2
     }
 
+    /// Only the first line whose label starts with `label` is looked at.
     pub fn label_use(&self, label: &str) -> LabelUse {
         let label = plain(label);
-        let is_it =
-            |line: &AnswerLine| line.label.as_ref().is_some_and(|it| it.starts_with(&label));
-        let Some(position) = self.lines.iter().position(is_it) else { return LabelUse::Unused };
-        // What follows on the next line may have a label of its own, as "F1: ..." has.
+        let Some(position) = self.lines.iter().position(|line| line.has_label(&label)) else {
+            return LabelUse::Unused;
+        };
         let line = &self.lines[position];
-        let below = self
-            .lines
-            .get(position + 1)
-            .filter(|next| line.rest.is_empty() && !next.text.starts_with('#') && next.has_text());
-        let is_under_heading =
-            |next: &AnswerLine| line.text.starts_with('#') && next.depth() > line.depth();
-        let has_subheading = self.lines.get(position + 1).is_some_and(is_under_heading);
-        if line.has_text() || below.is_some() || has_subheading {
+        let next = self.lines.get(position + 1);
+        if line.has_text() || next.is_some_and(|next| line.is_continued_by(next)) {
             LabelUse::Filled
         } else {
             LabelUse::Empty
@@ -78,20 +77,22 @@ impl FinalAnswer {
     pub fn is_question(&self) -> bool {
         let mut from_end = self.lines.iter().rev();
         let last = from_end.find(|line| line.asks() || !line.is_list_item());
-        last.is_some_and(AnswerLine::asks) && self.length() >= SHORTEST_QUESTION
+        last.is_some_and(AnswerLine::asks) && self.word_count() >= SHORTEST_QUESTION
     }
 
-    /// Whether its last sentence announces work that is still to be done.
+    /// Whether it is a single line that ends by announcing work which is still to be done.
     pub fn is_promise(&self) -> bool {
-        let last_line = self.lines.last().map_or("", |line| &line.text);
-        let sentence = plain(last_line.rsplit(". ").next().unwrap_or_default());
-        !sentence.starts_with("let me know")
-            && PROMISES.iter().any(|start| sentence.starts_with(start))
-            && !self.reports_obstacle()
-            && self.lines.len() == 1
+        let [line] = self.lines.as_slice() else { return false };
+        let last_sentence = match line.text.rsplit_once(". ") {
+            Some((_, last)) => plain(last),
+            None => plain(&line.text),
+        };
+        let announces_work = PROMISES.iter().any(|start| last_sentence.starts_with(start));
+        let signs_off = last_sentence.starts_with("let me know");
+        announces_work && !signs_off && !self.reports_obstacle()
     }
 
-    /// Whether it is a sentence or two with a name or a figure in them, as on a small task.
+    /// Whether it is a line or two with code or a number in it, as suits a small task.
     pub fn is_short_and_concrete(&self) -> bool {
         let is_concrete =
             |line: &AnswerLine| line.text.contains(|c: char| c == '`' || c.is_ascii_digit());
@@ -102,10 +103,10 @@ impl FinalAnswer {
         OBSTACLES.iter().any(|phrase| self.has(phrase))
     }
 
-    /// Each of these words is also one in some other language, so it takes two.
+    /// One common English word may also be a word of another language, so two are required.
     pub fn is_english(&self) -> bool {
-        let has = |word: &&&str| self.words.split(' ').any(|own| own == **word);
-        ENGLISH_WORDS.iter().filter(has).count() >= 2
+        let has_word = |wanted: &str| self.words.split(' ').any(|word| word == wanted);
+        ENGLISH_WORDS.iter().filter(|word| has_word(word)).count() >= 2
     }
 }
 
@@ -121,16 +122,33 @@ impl AnswerLine {
         Self { text: text.into(), label: label.map(plain), rest: plain(rest) }
     }
 
+    fn has_label(&self, start: &str) -> bool {
+        self.label.as_ref().is_some_and(|label| label.starts_with(start))
+    }
+
+    /// Whether `next`, the line below, supplies what this line's label announces.
+    fn is_continued_by(&self, next: &Self) -> bool {
+        if next.is_heading() {
+            return self.is_heading() && next.heading_level() > self.heading_level();
+        }
+        // The next line counts even if it has a label of its own, as "F1: a leak" does.
+        self.rest.is_empty() && next.has_text()
+    }
+
     fn has_text(&self) -> bool {
         !PLACEHOLDERS.contains(&self.rest.as_str())
     }
 
-    /// The level of a heading, or zero.
-    fn depth(&self) -> usize {
+    fn is_heading(&self) -> bool {
+        self.text.starts_with('#')
+    }
+
+    fn heading_level(&self) -> usize {
         self.text.chars().take_while(|c| *c == '#').count()
     }
 
-    /// In code, as in `ok ? a : b` and `a?.b`, the mark does not end a word.
+    /// Whether a sentence on the line ends in a question mark. The marks in code, as in
+    /// `ok ? a : b`, `a ?? b` and `a?.b`, do not count.
     fn asks(&self) -> bool {
         let without_closers = self.text.trim_end_matches(['*', '_', ')', '"', '`']);
         let ends_sentence = |(at, _): (usize, &str)| !self.text[..at].ends_with([' ', '?']);
@@ -139,13 +157,20 @@ impl AnswerLine {
 
     /// Whether it starts with a bullet, or with a label such as `1.` or `a)`.
     fn is_list_item(&self) -> bool {
-        self.text.starts_with(['-', '•'])
-            || self.text.starts_with("* ")
-            || matches!(self.text.chars().nth(1), Some('.' | ')'))
+        let has_bullet = self.text.starts_with(['-', '•']) || self.text.starts_with("* ");
+        let is_numbered = matches!(self.text.chars().nth(1), Some('.' | ')'));
+        has_bullet || is_numbered
     }
 }
 
-/// Lower-case words alone, so that `Out-of-scope` and `**out of scope**` are one phrase.
+fn is_of_unspaced_script(c: char) -> bool {
+    let is_thai_or_lao = matches!(c, '\u{0e00}'..='\u{0eff}');
+    let is_kana_or_han = matches!(c, '\u{3040}'..='\u{9fff}');
+    is_thai_or_lao || is_kana_or_han
+}
+
+/// The words in lower case, with one space between each two and no punctuation. So `Out-of-scope`
+/// and `**out of scope**` become the same phrase.
 pub fn plain(text: &str) -> String {
     let text = text.to_lowercase();
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
@@ -165,6 +190,21 @@ mod tests {
         {
             assert!(!is_question(other), "{other}");
         }
+    }
+
+    #[test]
+    fn a_label_is_empty_before_a_placeholder_or_a_heading_of_its_own_level() {
+        for text in ["Findings: TBD\nMore.", "## Findings\n## Risks\nNone.", "Findings:"] {
+            assert!(FinalAnswer::new(text).label_use("findings") == LabelUse::Empty, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_promise_is_one_line_that_ends_by_announcing_work() {
+        let is_promise = |text| FinalAnswer::new(text).is_promise();
+        assert!(is_promise("Good idea. I'll look at the logs."));
+        assert!(!is_promise("Done. Let me know if it helps."));
+        assert!(!is_promise("I can't read the logs. I'll wait for access."));
     }
 
     #[test]

@@ -1,8 +1,11 @@
 //! Decides whether a mode's final answer plainly lacks a part that its checklist requires.
 //!
-//! It can only look at words, so it never objects when in doubt: an answer in its own words or
-//! language passes. It objects to a label with nothing under it, to a template with a part left
-//! out, and to an answer too thin to hold the parts at all.
+//! It can only look at words, so it never objects when in doubt. An answer that is in its own words
+//! or in another language passes. Parts are asked for in just these cases:
+//!
+//! - A label has nothing under it.
+//! - Most of the checklist's labels are used, but a part is left out.
+//! - The answer is too short to hold the parts in any words.
 
 mod answer;
 mod request;
@@ -14,10 +17,10 @@ use crate::text::yaml::Short;
 use answer::{FinalAnswer, LabelUse};
 pub use request::asks_for_format;
 
-/// With fewer words than these, an answer cannot be saying the same in other words. The first is
-/// for English in which no part was found, and the second for all else.
-const THIN_WITHOUT_PARTS: usize = 40;
-const THIN: usize = 10;
+/// An answer with fewer words than this cannot hold the parts, however it words them.
+const FEWEST_WORDS: usize = 10;
+/// The higher bar for an answer that shows no sign of having done the work.
+const FEWEST_WORDS_IF_EVASIVE: usize = 40;
 
 /// One required part of an answer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,7 +48,9 @@ impl Requirement {
     }
 }
 
-/// The parts to ask for. It is empty if the answer is to be let through.
+/// The parts to ask for, or none if the answer is to be let through.
+///
+/// A waiver is a label that stands for the whole checklist, such as "Small change".
 pub fn missing<'c>(
     checklist: &'c [Requirement],
     waivers: &[String],
@@ -56,20 +61,37 @@ pub fn missing<'c>(
     if is_waived || answer.is_question() {
         return Vec::new();
     }
-    if answer.is_promise() && answer.length() < THIN_WITHOUT_PARTS {
+    if answer.is_promise() && answer.word_count() < FEWEST_WORDS_IF_EVASIVE {
         return checklist.iter().collect();
     }
 
     let absent: Vec<_> = checklist.iter().filter(|part| !part.is_in(&answer)).collect();
-    let count =
-        |wanted| checklist.iter().filter(|it| answer.label_use(it.label()) == wanted).count();
-    let follows_template = count(LabelUse::Filled) * 2 > checklist.len();
-    let says_nothing = absent.len() == checklist.len()
-        && answer.is_english()
-        && !answer.reports_obstacle()
-        && !answer.is_short_and_concrete();
-    let is_thin = answer.length() < if says_nothing { THIN_WITHOUT_PARTS } else { THIN };
-    if count(LabelUse::Empty) > 0 || follows_template || is_thin { absent } else { Vec::new() }
+    let lacks_every_part = absent.len() == checklist.len();
+    let is_evasive = lacks_every_part && !has_excuse_for_no_parts(&answer);
+    let fewest_words = if is_evasive { FEWEST_WORDS_IF_EVASIVE } else { FEWEST_WORDS };
+    if answer.word_count() < fewest_words || is_held_to_labels(&answer, checklist) {
+        return absent;
+    }
+    Vec::new()
+}
+
+/// The checklist's phrases are English, and a blocked or a small task has little to report.
+fn has_excuse_for_no_parts(answer: &FinalAnswer) -> bool {
+    !answer.is_english() || answer.reports_obstacle() || answer.is_short_and_concrete()
+}
+
+/// An answer that leaves a label empty, or fills most of them, is following the checklist as a
+/// template. A part that is not found in it is then really missing, and not just reworded.
+fn is_held_to_labels(answer: &FinalAnswer, checklist: &[Requirement]) -> bool {
+    let mut filled = 0;
+    for part in checklist {
+        match answer.label_use(part.label()) {
+            LabelUse::Empty => return true,
+            LabelUse::Filled => filled += 1,
+            LabelUse::Unused => {}
+        }
+    }
+    filled * 2 > checklist.len()
 }
 
 #[cfg(test)]
