@@ -1,6 +1,6 @@
 //! Turns a text into features: the facts about it, such as its words, that the router weighs.
 
-use super::signs::fault_signs;
+use super::signs::{FaultSign, fault_signs};
 use super::words::{CachingStemmer, ends, subject_words, words};
 
 /// One fact about a text, such as "it has the word `fail`". Only a hash of the fact is kept.
@@ -18,6 +18,10 @@ impl Feature {
     /// The feature that tells the classifiers of decisions and documents which mode was chosen.
     pub fn chosen_mode(mode: Option<&str>) -> Self {
         Self::new("given", &[mode.unwrap_or_default()])
+    }
+
+    fn fault_sign(sign: FaultSign) -> Self {
+        Self::new("sign", &[&(sign as u8).to_string()])
     }
 
     /// `kind` keeps features of different kinds apart when their text is the same. The hash is
@@ -47,8 +51,8 @@ impl Feature {
 pub struct FeatureFamily {
     /// Sorted and distinct: a word counts once, however often it is repeated.
     pub features: Vec<Feature>,
-    /// How much the family counts as a whole. These were chosen by cross-validation on the
-    /// training prompts, and that of the signs of a fault on a study set of real ones.
+    /// How much the family counts as a whole. The figure for the signs of a fault was chosen on
+    /// real prompts, and the others by cross-validation on the training prompts.
     importance: f32,
 }
 
@@ -72,8 +76,7 @@ impl Extractor {
         let text = ends(prompt).to_lowercase().replace('’', "'");
         let words: Vec<&str> = words(&text).collect();
         let stems: Vec<String> = words.iter().map(|word| self.stemmer.stem(word)).collect();
-        let signs = fault_signs(prompt, &text, &words).into_iter();
-        let signs = signs.map(|sign| Feature::new("sign", &[&(sign as u8).to_string()]));
+        let signs = fault_signs(prompt, &text, &words).into_iter().map(Feature::fault_sign);
         vec![
             FeatureFamily::new(stems_and_pairs(&stems), 1.0),
             FeatureFamily::new(letter_runs("letters", &words), 0.8),
