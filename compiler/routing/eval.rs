@@ -36,12 +36,14 @@ struct RoutingCase {
 }
 
 impl RoutingCase {
-    /// There is at least one.
+    /// Never empty: a case that lists no mode expects none.
     fn fair_modes(&self) -> Vec<&str> {
-        let listed = self.expected_mode.iter().flatten();
-        let modes: Vec<_> =
-            listed.map(|mode| mode.as_deref().map_or(NO_MODE, unprefixed)).collect();
-        if modes.is_empty() { vec![NO_MODE] } else { modes }
+        match self.expected_mode.as_deref() {
+            None | Some([]) => vec![NO_MODE],
+            Some(listed) => {
+                listed.iter().map(|mode| mode.as_deref().map_or(NO_MODE, unprefixed)).collect()
+            }
+        }
     }
 }
 
@@ -142,11 +144,13 @@ impl Scores {
         if is_hinted {
             self.precision.count(is_right);
         }
-        // A prompt that could go either way counts for neither of these.
-        if !fair.contains(&NO_MODE) {
+        // If both a mode and no mode would be fair, the prompt is neither of these.
+        let needs_mode = !fair.contains(&NO_MODE);
+        let needs_no_mode = fair == [NO_MODE];
+        if needs_mode {
             self.coverage.count(is_hinted);
             self.right_hints.count(is_hinted && is_right);
-        } else if fair == [NO_MODE] {
+        } else if needs_no_mode {
             self.needless_hints.count(is_hinted);
         }
     }

@@ -45,6 +45,7 @@ pub struct IndexedModule {
     /// Labels that stand for the whole checklist.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub waivers: Vec<String>,
+    /// The module has `hint: false`, so the router may guess it but never suggests it.
     #[serde(default, rename = "never_hinted", skip_serializing_if = "std::ops::Not::not")]
     pub is_never_hinted: bool,
 }

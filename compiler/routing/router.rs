@@ -63,9 +63,7 @@ impl<'a> Router<'a> {
         let modes = self.likeliest_modes(&scores);
         let skills = self.similar_skills(&scores);
         let mut choice = self.choose(modes.first(), skills.first());
-        choice.suggested.retain(|name| {
-            self.index.skill_or_mode(name).is_none_or(|module| !module.is_never_hinted)
-        });
+        choice.suggested.retain(|name| self.may_be_hinted(name));
 
         // The classifiers of decisions and documents were trained knowing the mode.
         self.add_constant(Feature::chosen_mode(choice.mode.as_deref()), &mut scores);
@@ -197,6 +195,10 @@ impl<'a> Router<'a> {
             confidence: classified.map_or(similarity, |best| best.probability),
             suggested,
         }
+    }
+
+    fn may_be_hinted(&self, name: &str) -> bool {
+        self.index.skill_or_mode(name).is_none_or(|module| !module.is_never_hinted)
     }
 
     fn decision(&self, scores: &[f32]) -> Option<String> {

@@ -67,13 +67,16 @@ pub fn fit(rows: &[SparseRow], questions: &[&Labels], columns: usize) -> Vec<Vec
     let batches: Vec<_> = questions.chunks(LANES).collect();
     let fitted = parallel::map(&batches, |batch| {
         let weights = fit_lanes(labelled_rows(rows, batch), columns);
-        let of_lane = |lane: usize| weights.iter().map(|column| column.to_array()[lane]).collect();
-        Vec::from_iter((0..batch.len()).map(of_lane))
+        (0..batch.len()).map(|lane| weights_in_lane(&weights, lane)).collect::<Vec<_>>()
     });
     fitted.into_iter().flatten().collect()
 }
 
-/// The rows that answer at least one of the questions.
+fn weights_in_lane(weights: &[f32x8], lane: usize) -> Vec<f32> {
+    weights.iter().map(|column| column.to_array()[lane]).collect()
+}
+
+/// The rows that answer at least one of the questions, of which there are at most [`LANES`].
 fn labelled_rows<'a>(rows: &'a [SparseRow], questions: &[&Labels]) -> Vec<LabelledRow<'a>> {
     let mut examples = Vec::new();
     for (index, row) in rows.iter().enumerate() {
@@ -98,6 +101,7 @@ fn labelled_rows<'a>(rows: &'a [SparseRow], questions: &[&Labels]) -> Vec<Labell
     examples
 }
 
+/// Returns the weights of each column, with a lane for each question.
 fn fit_lanes(mut examples: Vec<LabelledRow<'_>>, columns: usize) -> Vec<f32x8> {
     let mut weights = vec![f32x8::ZERO; columns];
 
@@ -143,8 +147,10 @@ fn add_row(weights: &mut [f32x8], row: &[RowValue], times: f32x8) {
     }
 }
 
-/// This is `f32x8::splat`. But kfc is optimised for size, and an array of equal values is then
-/// filled by a loop, which triples the work of training. The `* 1.0` keeps it one instruction.
+/// The same as `f32x8::splat`, but faster when kfc is optimised for size.
+///
+/// The compiler then fills an array of equal values with a loop, which triples the work of
+/// training. The `* 1.0` hides that the values are equal, and the result is one instruction.
 fn in_every_lane(value: f32) -> f32x8 {
     f32x8::from([value, value, value, value, value, value, value, value * 1.0])
 }

@@ -120,6 +120,7 @@ fn training_texts<'a>(lessons: &LessonsByUse<'a>) -> Vec<TrainingText<'a>> {
 }
 
 fn texts_of(lesson: &Lesson) -> Vec<TrainingText<'_>> {
+    // Lessons are read in parallel, and an extractor's cache cannot be shared between threads.
     let extractor = Extractor::default();
     let mut texts = Vec::new();
     // The description of always-on instructions is nothing like a prompt that needs no mode.
@@ -150,12 +151,7 @@ fn train_classifiers(
         row.push(vocabulary.constant(Feature::bias()));
     }
 
-    let modes: BTreeSet<_> =
-        texts.iter().filter(|text| !text.is_of_document()).map(TrainingText::mode).collect();
-    let questions = modes.into_iter().map(|mode| {
-        Question::new(Head::Mode(mode.map(Into::into)), &texts, &|text| text.is_in_mode(mode))
-    });
-    add_classifiers(questions.collect(), &rows, &mut vocabulary, heads);
+    add_classifiers(mode_questions(&texts), &rows, &mut vocabulary, heads);
 
     // The router chooses the mode first, so the remaining classifiers may use it as a feature.
     for (row, text) in rows.iter_mut().zip(&texts) {
@@ -164,16 +160,43 @@ fn train_classifiers(
         }
     }
 
-    let decisions: BTreeSet<_> = texts.iter().filter_map(TrainingText::decision).collect();
-    let of_decisions = decisions.into_iter().map(|decision| {
-        Question::new(Head::Decision(decision.into()), &texts, &|text| text.is_decision(decision))
-    });
-    let of_documents = index.documents().map(|document| {
-        let head = Head::Document(document.name.clone());
-        Question::new(head, &texts, &|text| text.needs_document(document))
-    });
-    add_classifiers(of_decisions.chain(of_documents).collect(), &rows, &mut vocabulary, heads);
+    let mut questions = decision_questions(&texts);
+    questions.extend(document_questions(index, &texts));
+    add_classifiers(questions, &rows, &mut vocabulary, heads);
     vocabulary.into_weights()
+}
+
+/// "Is it this mode?", for each mode and for no mode.
+fn mode_questions(texts: &[TrainingText<'_>]) -> Vec<Question> {
+    let modes: BTreeSet<_> =
+        texts.iter().filter(|text| !text.is_of_document()).map(TrainingText::mode).collect();
+    let mut questions = Vec::new();
+    for mode in modes {
+        let head = Head::Mode(mode.map(Into::into));
+        questions.push(Question::new(head, texts, &|text| text.is_in_mode(mode)));
+    }
+    questions
+}
+
+/// "Is it this type of decision?", for each type that an example has.
+fn decision_questions(texts: &[TrainingText<'_>]) -> Vec<Question> {
+    let decisions: BTreeSet<_> = texts.iter().filter_map(TrainingText::decision).collect();
+    let mut questions = Vec::new();
+    for decision in decisions {
+        let head = Head::Decision(decision.into());
+        questions.push(Question::new(head, texts, &|text| text.is_decision(decision)));
+    }
+    questions
+}
+
+/// "Does it need this document?", for each document.
+fn document_questions(index: &RuntimeIndex, texts: &[TrainingText<'_>]) -> Vec<Question> {
+    let mut questions = Vec::new();
+    for document in index.documents() {
+        let head = Head::Document(document.name.clone());
+        questions.push(Question::new(head, texts, &|text| text.needs_document(document)));
+    }
+    questions
 }
 
 /// What one classifier is to learn.
