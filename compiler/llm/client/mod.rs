@@ -5,9 +5,11 @@
 mod address;
 mod endpoint;
 mod fault;
+mod lenient;
 mod message;
 mod meter;
 mod reply;
+mod reported_error;
 mod request;
 pub mod tls;
 mod wire;

@@ -3,9 +3,11 @@
 //! "OpenAI-compatible" providers leave fields out, send `null`, and disagree about types. One odd
 //! field must not cost an answer that has been paid for, so such a field reads as absent.
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 use serde_json::Value;
+
+use super::lenient::{from_object, object, objects, or_none, some_object};
+use super::reported_error::ReportedError;
 
 /// A whole reply, or one event of a streamed reply.
 #[derive(Default, Deserialize)]
@@ -80,34 +82,6 @@ struct ContentPart {
     text: Option<String>,
 }
 
-/// Any value under `error` except `null` is an error, whatever its shape.
-#[derive(Deserialize)]
-#[serde(from = "Value")]
-pub struct ReportedError {
-    /// Its `code`, if that could be an HTTP status.
-    pub status: Option<u16>,
-    /// Its `message`, or else the whole error as the provider wrote it.
-    pub message: String,
-    pub is_out_of_credit: bool,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ErrorFields {
-    #[serde(deserialize_with = "or_none")]
-    code: Option<ErrorCode>,
-    #[serde(deserialize_with = "or_none")]
-    message: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum ErrorCode {
-    Number(u16),
-    /// Either `"429"` or a name such as `"server_error"`.
-    Text(String),
-}
-
 impl ReplyChunk {
     /// Fails only if `json` is not JSON.
     pub fn parse(json: &[u8]) -> serde_json::Result<Self> {
@@ -177,64 +151,6 @@ impl From<String> for FinishReason {
             _ => Self::Other,
         }
     }
-}
-
-impl From<Value> for ReportedError {
-    fn from(error: Value) -> Self {
-        let fields: ErrorFields = from_object(error.clone());
-        let is_out_of_credit =
-            error["code"] == "insufficient_quota" || error["type"] == "insufficient_quota";
-        let status = match fields.code {
-            Some(ErrorCode::Number(code)) => Some(code),
-            Some(ErrorCode::Text(code)) => code.parse().ok(),
-            None => None,
-        };
-        let message = match (fields.message, error) {
-            (Some(message), _) | (None, Value::String(message)) => message,
-            (None, other) => other.to_string(),
-        };
-        Self { status, message, is_out_of_credit }
-    }
-}
-
-/// A value of another type reads as `None`.
-fn or_none<'de, D: Deserializer<'de>, T: DeserializeOwned>(
-    field: D,
-) -> Result<Option<T>, D::Error> {
-    Ok(serde_json::from_value(Value::deserialize(field)?).ok())
-}
-
-/// Anything but an object reads as an empty object.
-fn object<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
-    field: D,
-) -> Result<T, D::Error> {
-    Value::deserialize(field).map(from_object)
-}
-
-/// As [`object`], for a key whose presence matters even when it is `null`.
-fn some_object<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
-    field: D,
-) -> Result<Option<T>, D::Error> {
-    object(field).map(Some)
-}
-
-/// Anything but a list reads as an empty list, and an odd item does not spoil the others.
-fn objects<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
-    field: D,
-) -> Result<Vec<T>, D::Error> {
-    match Value::deserialize(field)? {
-        Value::Array(items) => Ok(items.into_iter().map(from_object).collect()),
-        _ => Ok(Vec::new()),
-    }
-}
-
-fn from_object<T: DeserializeOwned + Default>(value: Value) -> T {
-    // Left to itself, serde would fill a struct from a list, by position.
-    if !value.is_object() {
-        return T::default();
-    }
-    // Every field here accepts every value, so no error is lost.
-    serde_json::from_value(value).unwrap_or_default()
 }
 
 #[cfg(test)]
