@@ -9,6 +9,7 @@ pub struct ApiAddress {
     pub uri: Uri,
     pub host: String,
     pub is_encrypted: bool,
+    /// It leaves out the query, which may hold a key.
     pub base_url: String,
     pub completions_url: String,
 }

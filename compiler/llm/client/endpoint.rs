@@ -22,7 +22,8 @@ pub struct Endpoint {
     pub base_url: String,
     pub host: String,
     completions_url: String,
-    /// Whether the limit on a reply goes by OpenAI's newer name. A refusal can teach this.
+    /// Whether to send `max_completion_tokens` in place of `max_tokens`. It is on from the start
+    /// for OpenAI, and is turned on for any other endpoint whose error asks for it.
     wants_max_completion_tokens: AtomicBool,
     key: Option<String>,
     agent: Agent,
@@ -45,9 +46,8 @@ impl Endpoint {
             return Err(invalid("no model endpoint is configured").hint(SETUP_HINT));
         };
         let Some(address) = ApiAddress::parse(url) else {
-            return Err(
-                invalid("the endpoint is not a plain http or https address").hint(SETUP_HINT)
-            );
+            let error = invalid("the endpoint is not a plain http or https address");
+            return Err(error.hint(SETUP_HINT));
         };
         // kf.yaml may be someone else's work, so only the user can choose to expose their key.
         let is_exposed = !address.is_encrypted && !is_loopback(&address.host);

@@ -9,7 +9,7 @@ pub enum ProviderFault {
     Unreachable(String),
     /// The server's certificate was rejected.
     Untrusted(String),
-    /// The model declined, in these words.
+    /// The model declined to answer, and gave this reason.
     Refused(String),
     /// OpenAI reports this with the status of a rate limit, though waiting does not help.
     OutOfCredit(String),
@@ -66,8 +66,11 @@ impl ProviderFault {
         }
     }
 
+    /// Whether the provider rejected `max_tokens`, and named the key that it wants instead. That
+    /// name is only in the message.
     pub fn asks_for_max_completion_tokens(&self) -> bool {
-        matches!(self, Self::Failed { status: Some(400), message, .. } if message.contains("max_completion_tokens"))
+        let Self::Failed { status: Some(400), message, .. } = self else { return false };
+        message.contains("max_completion_tokens")
     }
 
     /// Whether the status is one that providers give for a `response_format` they do not support.

@@ -22,20 +22,28 @@ pub struct Usage {
 }
 
 pub struct CostMeter {
-    budget: ApiBudget,
+    usd_allowed: f64,
+    tokens_allowed: u64,
     pub spent: Usage,
 }
 
 impl CostMeter {
     pub fn new(budget: ApiBudget) -> Self {
-        Self { budget, spent: Usage::default() }
+        Self {
+            usd_allowed: budget.usd.unwrap_or(DEFAULT_USD),
+            tokens_allowed: budget.tokens.unwrap_or(DEFAULT_TOKENS),
+            spent: Usage::default(),
+        }
     }
 
+    /// Lowers the budget to `most`, where that is less.
     pub fn limit_to(&mut self, most: ApiBudget) {
-        let usd = self.budget.usd.unwrap_or(DEFAULT_USD);
-        let tokens = self.budget.tokens.unwrap_or(DEFAULT_TOKENS);
-        self.budget.usd = Some(most.usd.map_or(usd, |most| most.min(usd)));
-        self.budget.tokens = Some(most.tokens.map_or(tokens, |most| most.min(tokens)));
+        if let Some(usd) = most.usd {
+            self.usd_allowed = self.usd_allowed.min(usd);
+        }
+        if let Some(tokens) = most.tokens {
+            self.tokens_allowed = self.tokens_allowed.min(tokens);
+        }
     }
 
     /// Fails unless the worst case fits the budget: the dearest of `models` reads a token for each
@@ -46,7 +54,7 @@ impl CostMeter {
         request_bytes: u64,
         max_tokens: u64,
     ) -> Result<()> {
-        let usd_allowed = self.budget.usd.unwrap_or(DEFAULT_USD);
+        let usd_allowed = self.usd_allowed;
         let usd_spent = self.spent.usd;
         let usd_next =
             models.iter().map(|model| price(model, request_bytes, max_tokens)).fold(0.0, f64::max);
@@ -57,7 +65,7 @@ impl CostMeter {
             )));
         }
 
-        let tokens_allowed = self.budget.tokens.unwrap_or(DEFAULT_TOKENS);
+        let tokens_allowed = self.tokens_allowed;
         let tokens_spent = self.spent.input_tokens.saturating_add(self.spent.output_tokens);
         let tokens_next = request_bytes + max_tokens;
         if tokens_spent.saturating_add(tokens_next) > tokens_allowed {

@@ -96,7 +96,7 @@ impl ModelClient {
             .hint(self.hint_for_status(last_status)))
     }
 
-    /// `last_failure` is that of the models which these stand in for.
+    /// `last_failure` says why the models before these failed, if these are fallbacks.
     fn send_with_retries(
         &self,
         mut request: CompletionRequest<'_>,
@@ -111,6 +111,7 @@ impl ModelClient {
             {
                 notify(listener, JobEvent::Retry { reason })?;
             }
+            // Read before sending, since another job may switch the shared endpoint meanwhile.
             let sent_max_tokens = !self.endpoint.wants_max_completion_tokens();
             let fault = match self.send(&request, meter, listener)? {
                 Ok(completion) => return Ok(Ok(completion)),

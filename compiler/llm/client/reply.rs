@@ -56,14 +56,17 @@ impl ProviderReply {
         self.finish_reason == Some(FinishReason::Length)
     }
 
-    /// Ollama drops what does not fit its context, and says nothing. It then reports a prompt that
-    /// just fills one of its small default sizes, though far more was sent.
+    /// Whether the server seems to have dropped part of the prompt.
+    ///
+    /// Ollama silently drops what does not fit its context. The only sign is that it reports about
+    /// as many tokens as one of its default contexts holds, though far more text was sent.
     pub fn has_cut_input(&self, request_bytes: u64) -> bool {
         const SMALL_CONTEXTS: [u64; 3] = [2_048, 4_096, 8_192];
         const MOST_BYTES_IN_A_TOKEN: u64 = 5;
         let Some(tokens) = self.input_tokens else { return false };
-        SMALL_CONTEXTS.iter().any(|size| size.abs_diff(tokens) <= size / 50)
-            && request_bytes > tokens * MOST_BYTES_IN_A_TOKEN
+        let is_within_two_percent = |size: &u64| size.abs_diff(tokens) <= size / 50;
+        let fills_a_context = SMALL_CONTEXTS.iter().any(is_within_two_percent);
+        fills_a_context && request_bytes > tokens * MOST_BYTES_IN_A_TOKEN
     }
 
     fn read_whole(
@@ -113,6 +116,9 @@ impl ProviderReply {
 
     fn add(&mut self, chunk: &ReplyChunk, on_text: &mut OnText<'_>) -> Result<(), ProviderFault> {
         self.update_details(chunk);
+        if let Some(piece) = chunk.refusal() {
+            self.refusal += piece;
+        }
 
         if let Some(error) = chunk.any_error() {
             return Err(ProviderFault::Failed {
@@ -144,7 +150,6 @@ impl ProviderReply {
         self.input_tokens = chunk.usage.prompt_tokens.or(self.input_tokens);
         self.output_tokens = chunk.usage.output_tokens().or(self.output_tokens);
         self.usd = chunk.usage.cost.filter(|usd| *usd >= 0.0).or(self.usd);
-        self.refusal += chunk.refusal().unwrap_or_default();
         self.finish_reason = chunk.finish_reason().or(self.finish_reason);
     }
 
@@ -176,6 +181,7 @@ fn failure(status: u16, retry_after: Option<Duration>, body: &mut dyn Read) -> P
     let mut bytes = Vec::new();
     // The status is the failure to report. If the body breaks off, its start will do.
     body.read_to_end(&mut bytes).ok();
+    // A body that is not JSON reads as a chunk with no error, and is then quoted as it is.
     let chunk = ReplyChunk::parse(&bytes).unwrap_or_default();
     let message = match chunk.request_error() {
         Some(error) if error.is_out_of_credit => {

@@ -5,6 +5,9 @@ use serde_json::Value;
 
 use super::lenient::{from_object, or_none};
 
+/// OpenAI's name for an account without credit. It may be the error's `code` or its `type`.
+const OUT_OF_CREDIT: &str = "insufficient_quota";
+
 /// Any value under `error` except `null` is an error, whatever its shape.
 #[derive(Deserialize)]
 #[serde(from = "Value")]
@@ -36,8 +39,7 @@ enum ErrorCode {
 impl From<Value> for ReportedError {
     fn from(error: Value) -> Self {
         let fields: ErrorFields = from_object(error.clone());
-        let is_out_of_credit =
-            error["code"] == "insufficient_quota" || error["type"] == "insufficient_quota";
+        let is_out_of_credit = error["code"] == OUT_OF_CREDIT || error["type"] == OUT_OF_CREDIT;
         let status = match fields.code {
             Some(ErrorCode::Number(code)) => Some(code),
             Some(ErrorCode::Text(code)) => code.parse().ok(),

@@ -111,8 +111,7 @@ impl ReplyChunk {
 
     /// The pieces of the answer that this chunk holds, in order.
     pub fn texts(&self) -> Vec<&str> {
-        let Some(choice) = self.choice() else { return Vec::new() };
-        let message = choice.delta.as_ref().unwrap_or(&choice.message);
+        let Some(message) = self.message() else { return Vec::new() };
         match &message.content {
             None => Vec::new(),
             Some(MessageContent::Text(text)) => vec![text],
@@ -124,8 +123,12 @@ impl ReplyChunk {
 
     /// The model's reason for declining, or a piece of it.
     pub fn refusal(&self) -> Option<&str> {
+        self.message()?.refusal.as_deref()
+    }
+
+    fn message(&self) -> Option<&ReplyMessage> {
         let choice = self.choice()?;
-        choice.delta.as_ref().unwrap_or(&choice.message).refusal.as_deref()
+        Some(choice.delta.as_ref().unwrap_or(&choice.message))
     }
 
     /// Only one answer is ever asked for.
@@ -137,8 +140,12 @@ impl ReplyChunk {
 impl ReportedUsage {
     /// Gemini bills its thinking as output, but counts it only in the total.
     pub fn output_tokens(&self) -> Option<u64> {
-        let beyond_prompt = || self.total_tokens?.checked_sub(self.prompt_tokens?);
-        self.completion_tokens.max(beyond_prompt())
+        // `None` is less than any number, so this is the larger of those that are known.
+        self.completion_tokens.max(self.tokens_beyond_prompt())
+    }
+
+    fn tokens_beyond_prompt(&self) -> Option<u64> {
+        self.total_tokens?.checked_sub(self.prompt_tokens?)
     }
 }
 

@@ -165,13 +165,12 @@ impl CodingWorker<'_> {
         self.deliver(job)
     }
 
-    fn finish(self, packet: Packet, mut escalation: Option<String>) -> CodingOutcome {
-        let weakenings = self.writer.weakenings();
-        if !weakenings.is_empty() {
-            let list: String = weakenings.iter().map(|each| format!("\n- {each}")).collect();
-            let other_reason = escalation.map_or_else(String::new, |reason| reason + "\n");
-            escalation = Some(format!("{other_reason}{WEAKENED}{list}"));
-        }
+    /// Work that has weakened the checks is escalated, even if they now pass.
+    fn finish(self, packet: Packet, escalation: Option<String>) -> CodingOutcome {
+        let escalation = match (escalation, self.weakening_notice()) {
+            (Some(reason), Some(notice)) => Some(format!("{reason}\n{notice}")),
+            (reason, notice) => reason.or(notice),
+        };
         CodingOutcome {
             delegation: self.delegation,
             written: self.writer.written(),
@@ -180,5 +179,14 @@ impl CodingWorker<'_> {
             escalation,
             packet,
         }
+    }
+
+    fn weakening_notice(&self) -> Option<String> {
+        let weakenings = self.writer.weakenings();
+        if weakenings.is_empty() {
+            return None;
+        }
+        let list: String = weakenings.iter().map(|each| format!("\n- {each}")).collect();
+        Some(format!("{WEAKENED}{list}"))
     }
 }

@@ -27,7 +27,8 @@ static SUPPRESSION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?:{}).*", openings.join("|"))).unwrap()
 });
 
-/// Files that hold nothing but a checker's settings. A worker may write no hidden file at all.
+/// Files that hold only a checker's settings. Hidden ones are not listed, since a worker may not
+/// write them at all.
 const SETTINGS_FILES: [&str; 5] =
     ["ruff.toml", "pyrightconfig.json", "mypy.ini", "clippy.toml", "shellcheckrc"];
 const SETTINGS_PREFIXES: [&str; 3] = ["tsconfig.", "jsconfig.", "eslint.config."];
@@ -57,19 +58,17 @@ impl fmt::Display for Weakening {
     }
 }
 
-/// Each old suppression accounts for one with the same text, so the code around it may change.
+/// Suppressions are matched by their text and not by their line, since the code around them may
+/// change. Each old one is matched only once, so a copy of it counts as new.
 fn new_suppressions(file: &RelPath, before: &str, after: &str) -> Vec<Weakening> {
     let mut old: Vec<_> = before.lines().filter_map(suppression_in).collect();
     let mut added = Vec::new();
     for (line, code) in (1..).zip(after.lines()) {
         let Some(text) = suppression_in(code) else { continue };
-        match old.iter().position(|old| *old == text) {
-            Some(index) => {
-                old.swap_remove(index);
-            }
-            None => {
-                added.push(Weakening::Suppression { file: file.clone(), line, text: text.into() });
-            }
+        if let Some(index) = old.iter().position(|old| *old == text) {
+            old.swap_remove(index);
+        } else {
+            added.push(Weakening::Suppression { file: file.clone(), line, text: text.into() });
         }
     }
     added
@@ -82,9 +81,11 @@ fn suppression_in(line: &str) -> Option<&str> {
 fn changes_settings(file: &RelPath, before: &str, after: &str) -> bool {
     // Some file systems ignore case.
     let name = file.name().to_lowercase();
-    let differ = |read: fn(&str) -> Value, places: &[&str]| {
-        let (before, after) = (read(before), read(after));
-        places.iter().any(|place| before.pointer(place) != after.pointer(place))
+    // A manifest holds much else, so only the checkers' sections of it are compared.
+    let differ = |parse: fn(&str) -> Value, sections: &[&str]| {
+        let old = parse(before);
+        let new = parse(after);
+        sections.iter().any(|section| old.pointer(section) != new.pointer(section))
     };
     match name.as_str() {
         "pyproject.toml" => differ(toml_data, &["/tool/ruff", "/tool/pyright", "/tool/mypy"]),
@@ -99,11 +100,13 @@ fn holds_only_settings(name: &str) -> bool {
         || SETTINGS_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
-// A file that does not parse gives a checker no settings, so to break one is to change them.
+/// Null if the text does not parse. A checker then finds no settings either, so breaking the file
+/// counts as changing them.
 fn toml_data(text: &str) -> Value {
     toml::parse(text).map_or(Value::Null, |document| toml::to_json(document.as_item()))
 }
 
+/// Null if the text does not parse, as for [`toml_data`].
 fn json_data(text: &str) -> Value {
     serde_json::from_str(text).unwrap_or_default()
 }

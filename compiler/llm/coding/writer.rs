@@ -18,7 +18,7 @@ pub struct DeliveryWriter<'a> {
     revisions: BTreeMap<RelPath, Revision>,
 }
 
-/// A file's text before the worker first wrote it, and as the worker last did.
+/// A file's text before the worker's first write, and after its last.
 struct Revision {
     before: String,
     after: String,
@@ -67,7 +67,7 @@ impl<'a> DeliveryWriter<'a> {
         Ok(())
     }
 
-    /// Only what still stands counts, so a worker may take a suppression back.
+    /// Only the last version of each file counts, so a worker may take a suppression back.
     pub fn weakenings(&self) -> Vec<Weakening> {
         self.revisions
             .iter()
