@@ -35,9 +35,9 @@ fn every_role_on_every_route() {
     for route in routes {
         let path = route.replace("{id}", "one");
         let admitted = admitted_to(&route);
-        // Both methods, so that the wrong one shows a stranger no more than the right one.
+        // Both GET and POST are tried, since a 405 would tell a stranger that the route exists.
         for body in [Value::Null, json!({})] {
-            let is_stranger = server.call("kfc_wrong", &path, body.clone()).0 == 401;
+            let is_stranger = server.status_of("kfc_wrong", &path, body.clone()) == 401;
             assert_eq!(is_stranger, admitted.is_some(), "{route}");
             for (role, key) in ROLES.iter().zip(&keys) {
                 let (status, reply) = server.call(key, &path, body.clone());
@@ -47,8 +47,8 @@ fn every_role_on_every_route() {
             }
         }
     }
-    assert_eq!(server.call("kfc_wrong", "/nothing", Value::Null).0, 401);
-    assert_eq!(server.call(&keys[0], "/nothing", Value::Null).0, 404);
+    assert_eq!(server.status_of("kfc_wrong", "/nothing", Value::Null), 401);
+    assert_eq!(server.status_of(&keys[0], "/nothing", Value::Null), 404);
 }
 
 #[test]
@@ -65,8 +65,8 @@ fn a_key_is_stored_hashed_and_stops_working_once_revoked() {
 
     team.space.ok("admin key revoke developer-of-default");
     assert_eq!(ask()["error"]["status"], 401);
-    assert_eq!(server.call(&key, "/findings", Value::Null).0, 401);
-    assert_eq!(server.call(&other, "/findings", Value::Null).0, 200);
+    assert_eq!(server.status_of(&key, "/findings", Value::Null), 401);
+    assert_eq!(server.status_of(&other, "/findings", Value::Null), 200);
     team.space.ok("admin key list").says("revoked");
     team.space
         .kfc("admin key add developer-of-default --role admin")
@@ -75,7 +75,7 @@ fn a_key_is_stored_hashed_and_stops_working_once_revoked() {
     team.space.kfc("admin key add x --role admin --tenant acme").exits(2).says("no tenant `acme`");
 
     team.space.write("keys.json", "{");
-    assert_eq!(server.call(&other, "/findings", Value::Null).0, 401);
+    assert_eq!(server.status_of(&other, "/findings", Value::Null), 401);
 }
 
 #[test]
@@ -127,10 +127,8 @@ fn a_policy_counts_only_with_its_own_signature() {
     is_refused();
     space.ok("admin policy keygen other.key");
     for signer in ["--key other.key", "--hmac-key-env KEY_A"] {
-        space.write(
-            "policy.json",
-            space.ok(&format!("admin policy sign policy.yaml {signer}")).stdout,
-        );
+        let bundle = space.ok(&format!("admin policy sign policy.yaml {signer}")).stdout;
+        space.write("policy.json", bundle);
         is_refused();
     }
 

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use crate::space::{Space, wait_for};
 use crate::team::{Team, question};
 
+/// Removes the triggers by which the database refuses to change the log.
 const UNLOCK: &str = "DROP TRIGGER audit_is_not_changed; DROP TRIGGER audit_is_not_removed;";
 
 fn database(space: &Space) -> Connection {
@@ -62,7 +63,7 @@ fn what_cannot_be_recorded_is_not_answered() {
     let server = team.start("");
     server.call_ok(&key, "/findings", Value::Null);
     database(&team.space).execute_batch("DROP TABLE audit").unwrap();
-    assert_eq!(server.call(&key, "/findings", Value::Null).1["error"]["code"], "audit");
+    assert_eq!(server.error_code_of(&key, "/findings", Value::Null), "audit");
 
     let cause = wait_for(|| {
         let log = server.log.lock().unwrap();

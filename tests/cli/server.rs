@@ -1,7 +1,7 @@
 //! A running `kfc serve`, and requests to it.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
@@ -70,6 +70,17 @@ impl Server {
         self.send(method, path, &headers, &body.to_string()).unwrap()
     }
 
+    pub fn status_of(&self, token: &str, path: &str, body: Value) -> u16 {
+        let (status, _) = self.call(token, path, body);
+        status
+    }
+
+    /// The stable code of the error with which the request is refused.
+    pub fn error_code_of(&self, token: &str, path: &str, body: Value) -> Value {
+        let (_, reply) = self.call(token, path, body);
+        reply["error"]["code"].clone()
+    }
+
     #[track_caller]
     pub fn call_ok(&self, token: &str, path: &str, body: Value) -> Value {
         let (status, reply) = self.call(token, path, body);
@@ -95,7 +106,8 @@ impl Server {
     }
 
     pub fn get(&self, path: &str) -> Value {
-        self.send("GET", path, &[], "").unwrap().1
+        let (_, reply) = self.send("GET", path, &[], "").unwrap();
+        reply
     }
 
     pub fn connect(&self, headers: Headers<'_>) -> Option<Socket> {
@@ -107,13 +119,9 @@ impl Server {
     }
 
     pub fn signal(&self, name: &str) {
-        assert!(
-            std::process::Command::new("kill")
-                .args([name, &self.process.id().to_string()])
-                .status()
-                .unwrap()
-                .success()
-        );
+        let id = self.process.id().to_string();
+        let killed = Command::new("kill").args([name, &id]).status().unwrap();
+        assert!(killed.success());
     }
 }
 
@@ -123,6 +131,7 @@ impl Drop for Server {
     }
 }
 
+/// Sends a question, and returns every event of the answer, up to `done` or `error`.
 pub fn converse(socket: &mut Socket, question: &str) -> Vec<Value> {
     socket.send(question.into()).unwrap();
     let mut events: Vec<Value> = Vec::new();

@@ -93,7 +93,8 @@ fn other_origins_and_callers_without_the_token_are_kept_out() {
     let mut space = mock.project(MODELS);
     space.kfc("serve --listen 0.0.0.0:0").exits(2).says("KF_SERVE_TOKEN");
     let status = |server: &Server, path, headers: Headers<'_>| {
-        server.send("GET", path, headers, "").unwrap().0
+        let (status, _) = server.send("GET", path, headers, "").unwrap();
+        status
     };
     let open = Server::start(&space, "");
     let own = format!("http://{}", open.address);

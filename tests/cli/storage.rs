@@ -114,8 +114,8 @@ fn a_finding_is_checked_and_kept_once(fixture: &Fixture) {
     replies.sort_by_key(|(status, _)| *status);
     assert_eq!(replies.each_ref().map(|(status, _)| *status), [201, 409, 409, 409, 409, 409]);
     assert_eq!(fixture.titles(&server).len(), 1);
-    Space::piped(fixture.space.command("wiki add"), replies[0].1["entry"].as_str().unwrap())
-        .exits(0);
+    let (_, created) = &replies[0];
+    Space::piped(fixture.space.command("wiki add"), created["entry"].as_str().unwrap()).exits(0);
 }
 
 #[cfg(unix)]
@@ -124,11 +124,12 @@ fn nothing_acknowledged_is_lost_to_a_kill(fixture: &Fixture) {
     let acknowledged = Mutex::new(Vec::new());
     let session = |number| format!("{}-{number}", fixture.name);
     let write = |number| {
-        let turn = server.try_post(
+        let (turn_status, _) = server.try_post(
             "/orchestrate",
             json!({"prompt": "x", "mode": "expert", "session": session(number)}),
         )?;
-        assert_eq!((turn.0, server.try_post("/accrete", fixture.finding(number))?.0), (200, 201));
+        let (finding_status, _) = server.try_post("/accrete", fixture.finding(number))?;
+        assert_eq!([turn_status, finding_status], [200, 201]);
         acknowledged.lock().unwrap().push(number);
         Some(())
     };

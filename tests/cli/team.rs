@@ -28,7 +28,7 @@ impl Team {
         Self { mock, space }
     }
 
-    /// Makes a key with a name of its own.
+    /// Makes a key, which is named `ROLE-of-TENANT`.
     pub fn key(&self, role: &str, tenant: &str) -> String {
         let command = format!("admin key add {role}-of-{tenant} --role {role} --tenant {tenant}");
         self.space.ok(&command).stdout.trim().into()
@@ -43,10 +43,8 @@ impl Team {
         let space = &self.space;
         let public_key = space.ok("admin policy keygen signing.key").stdout;
         space.write("policy.yaml", policy);
-        space.write(
-            "policy.json",
-            space.ok("admin policy sign policy.yaml --key signing.key").stdout,
-        );
+        let bundle = space.ok("admin policy sign policy.yaml --key signing.key").stdout;
+        space.write("policy.json", bundle);
         let entry = format!("policy:\n  bundle: policy.json\n  public_key: {public_key}");
         space.write("access.yaml", space.read("access.yaml") + &entry);
     }

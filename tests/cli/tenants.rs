@@ -10,9 +10,16 @@ const PRIVATE: &str = "Never rename Aardvark.";
 
 struct TwoTenants {
     team: Team,
-    /// A real server's data outlasts a test, so each has tenants of its own.
+    /// The names are random, since PostgreSQL and Redis keep the data of earlier tests.
     names: [String; 2],
     keys: [String; 2],
+}
+
+/// What came of using one route.
+struct RouteUse {
+    route: String,
+    /// The reply, and everything that was sent to the model meanwhile.
+    seen: String,
 }
 
 impl TwoTenants {
@@ -27,10 +34,10 @@ impl TwoTenants {
         Self { team, names, keys }
     }
 
-    /// Uses every route with `text`. Returns each route with all that the caller and the model saw.
-    fn use_every_route(&self, server: &Server, key: &str, text: &str) -> Vec<(String, String)> {
+    /// Sends `text` to every route that takes any, and reads every other route.
+    fn use_every_route(&self, server: &Server, key: &str, text: &str) -> Vec<RouteUse> {
         let session = &self.names[0];
-        let mut seen = Vec::new();
+        let mut uses = Vec::new();
         for route in server.routes(key) {
             let asked_before = self.team.mock.asked().len();
             let call = |body| server.call_ok(key, &route.replace("{id}", session), body);
@@ -42,7 +49,7 @@ impl TwoTenants {
                     let mut socket = server.connect(&[("Authorization", &bearer)]).unwrap();
                     json!(converse(&mut socket, &question(text, session).to_string()))
                 }
-                // The source is the same for all, and is no duplicate of another tenant's.
+                // Every tenant gives the same source, which must not count as a duplicate.
                 "/accrete" => call(finding(session, text)),
                 "/verify" | "/run" if !cfg!(target_os = "linux") => continue,
                 "/verify" => call(json!({"files": {format!("{text}js"): "function ( {"}})),
@@ -54,9 +61,9 @@ impl TwoTenants {
             };
             let asked = self.team.mock.asked().split_off(asked_before);
             let sent: String = asked.iter().map(|asked| asked.body.to_string()).collect();
-            seen.push((route, format!("{reply}{sent}")));
+            uses.push(RouteUse { route, seen: format!("{reply}{sent}") });
         }
-        seen
+        uses
     }
 }
 
@@ -65,15 +72,15 @@ pub fn no_route_shows_a_tenant_what_another_has_stored(store: &str) {
     let [first, second] = &tenants.keys;
     let default = tenants.team.key("admin", "default");
     let server = tenants.team.start(store);
-    for (route, seen) in tenants.use_every_route(&server, first, PRIVATE) {
+    for RouteUse { route, seen } in tenants.use_every_route(&server, first, PRIVATE) {
         let is_about_the_server = ["/healthz", "/readyz", "/metrics"].contains(&route.as_str());
         assert_eq!(seen.contains(PRIVATE), !is_about_the_server, "{route}: {seen}");
     }
 
     let session = format!("/sessions/{}", tenants.names[0]);
     for key in [second, &default] {
-        assert_eq!(server.call(key, &session, Value::Null).0, 404);
-        for (route, seen) in tenants.use_every_route(&server, key, "Keep it short.") {
+        assert_eq!(server.status_of(key, &session, Value::Null), 404);
+        for RouteUse { route, seen } in tenants.use_every_route(&server, key, "Keep it short.") {
             assert!(!seen.contains(PRIVATE), "{route}: {seen}");
         }
     }
@@ -102,7 +109,7 @@ pub fn a_budget_is_one_tenants_own_on_every_instance(store: &str) {
     // A turn costs $0.002, and one may start only while its worst case fits what is left.
     let servers = [tenants.team.start(store), tenants.team.start(store)];
     let ask = |turn: usize, key| {
-        servers[turn % 2].call(key, "/orchestrate", question("why", &turn.to_string())).0
+        servers[turn % 2].status_of(key, "/orchestrate", question("why", &turn.to_string()))
     };
     let refused = (0..100).find(|turn| ask(*turn, first) == 402).expect("the budget had no effect");
     assert!(refused > 1);
@@ -115,8 +122,11 @@ pub fn two_instances_write_one_audit_log(store: &str) {
     let servers = [tenants.team.start(store), tenants.team.start(store)];
     std::thread::scope(|threads| {
         for server in servers.iter().cycle().take(8) {
-            threads
-                .spawn(|| (0..10).for_each(|_| _ = server.call_ok(key, "/findings", Value::Null)));
+            threads.spawn(|| {
+                for _ in 0..10 {
+                    server.call_ok(key, "/findings", Value::Null);
+                }
+            });
         }
     });
     let database = store.split(" --redis").next().unwrap();

@@ -98,12 +98,9 @@ fn the_policy_decides_which_paths_are_taken_and_which_programs_run() {
         let server = team.start("");
         let packet = server.call_ok(&key, "/verify", json!({"files": {"src/a.sh": "true\n"}}));
         assert_eq!(linter_check(&packet)["status"], status);
-        assert_eq!(server.call(&key, "/verify", json!({"files": {"a.sh": ""}})).0, 403);
+        assert_eq!(server.status_of(&key, "/verify", json!({"files": {"a.sh": ""}})), 403);
         // The model writes note.txt.
-        assert_eq!(
-            server.call(&key, "/run", json!({"prompt": "a note"})).1["error"]["code"],
-            "policy"
-        );
+        assert_eq!(server.error_code_of(&key, "/run", json!({"prompt": "a note"})), "policy");
     }
 }
 
