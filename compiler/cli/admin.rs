@@ -59,20 +59,20 @@ enum AdminCommand {
 
 #[derive(Subcommand)]
 enum KeyCommand {
-    /// Make a key, and print it this once
+    /// Make a key and print it; it cannot be shown again
     Add {
         /// The name that the audit log gives its bearer
         name: String,
         /// What its bearer may do
         #[arg(long, value_enum)]
         role: CallerRole,
-        /// Whose sessions and findings it reaches
+        /// The tenant whose sessions and findings it can use
         #[arg(long, default_value = "default")]
         tenant: String,
     },
     /// List the keys
     List,
-    /// Stop a key from working; a running server follows at once
+    /// Stop a key from working, at once, even on a running server
     Revoke {
         /// The key's name
         name: String,
@@ -148,8 +148,10 @@ fn health(
     if format == Format::Text {
         let state = if health.ready { "ready" } else { "not ready" };
         let requests = counted(health.requests as usize, "request");
-        let latency =
-            health.latency_seconds.map_or("too long".into(), |limit| format!("at most {limit} s"));
+        let latency = match health.latency_seconds {
+            Some(limit) => format!("at most {limit} s"),
+            None => "too long".into(),
+        };
         print::line(format_args!(
             "{state}: {requests}, {:.1}% failed, 95% took {latency}",
             health.error_percent
