@@ -118,7 +118,7 @@ pub fn assert_stored_rows_are_the_default_tenants(store: &str) {
     let titles = |key| column(&server.call_ok(key, "/findings", Value::Null)["findings"], "title");
     assert_eq!(titles(&default), ["Tags are signed"]);
 
-    assert_eq!(server.call(&acme, "/sessions/one", Value::Null).0, 404);
+    assert_eq!(server.status_of(&acme, "/sessions/one", Value::Null), 404);
     assert!(titles(&acme).is_empty());
 }
 
