@@ -55,10 +55,22 @@ def diff_base(root: Path, others: int) -> float:
     return median_ms(f"{KFC} diff --base HEAD", root, 5)
 
 
+def path_rules(root: Path, rules: int) -> float:
+    """Each rule is for a folder of ten files, and every other rule matches none of them."""
+    for rule in range(rules):
+        glob = f"src/part{rule}/**/*.{'ts' if rule % 2 else 'py'}"
+        write(root / f"modules/rules/rule{rule}.md", f"---\npaths: ['{glob}']\n---\nRule {rule}.\n")
+        for file in range(10):
+            write(root / f"src/part{rule}/{file}.ts", "")
+    shell(f"{KFC} build && git init && git add .", root)
+    return median_ms(f"{KFC} check", root, 5)
+
+
 CASES: list[tuple[str, int, Callable[[Path, int], float]]] = [
     ("`adopt`, by lines in the file", 2000, adopt),
     ("`wiki health`, by entries", 400, wiki_health),
     ("A cold build and a no-op, by permissions", 200, permissions),
+    ("`check`, by path rules with ten files each", 200, path_rules),
     ("`diff --base`, by files that are no source", 1000, diff_base),
 ]
 

@@ -53,9 +53,30 @@ impl<'t> PresentFiles<'t> {
     /// People leave out the folders above: `api/routes.ts` for `web/src/api/routes.ts`.
     pub fn has_one_ending_in(&self, end: &RelPath) -> bool {
         let all = self.all();
-        let named = self.by_name.get_or_init(|| index_by_name(all)).get(end.name());
-        let paths = named.into_iter().flatten().map(|prefix| &all[prefix.file][..prefix.length]);
+        let paths = self.named(end.name()).iter().map(|prefix| &all[prefix.file][..prefix.length]);
         paths.filter(|path| ends_in(path, end)).filter_map(RelPath::new).any(|path| self.has(&path))
+    }
+
+    /// Whether any file passes `test`, which must fail for a path that lacks one of the `names`
+    /// among its parts. Only the files at the rarest name are tried, since trying all of them for
+    /// each of a project's rules would take time that grows with the square of its size.
+    pub fn has_one_that(&self, test: &dyn Fn(&str) -> bool, names: &[&str]) -> bool {
+        let all = self.all();
+        let places = names.iter().map(|name| self.named(name));
+        let Some(fewest) = places.min_by_key(|places| places.len()) else {
+            return all.iter().any(|path| test(path));
+        };
+        fewest.iter().any(|prefix| {
+            let place = &all[prefix.file][..prefix.length];
+            let mut there = all[prefix.file..].iter().take_while(|path| path.starts_with(place));
+            there.any(|path| test(path))
+        })
+    }
+
+    /// The files and folders that have this name.
+    fn named(&self, name: &str) -> &[PathPrefix] {
+        let by_name = self.by_name.get_or_init(|| index_by_name(self.all()));
+        by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// The files that git tracks or, without git, those that are there.

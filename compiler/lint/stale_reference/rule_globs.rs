@@ -7,6 +7,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::files::RelPath;
 use crate::source::globs::FileGlobs;
 use crate::source::module::{Module, Role};
+use crate::text::front_matter::split_list;
 use crate::text::yaml::{Node, Spanned};
 
 pub fn check(module: &Module, present: &PresentFiles<'_>, past: &PastFiles<'_>) -> Diagnostics {
@@ -49,7 +50,8 @@ impl<'a> RuleGlob<'a> {
 
     /// Whether it matches a file, or points into a place that a checkout may lack, such as `dist/`.
     fn is_live(&self, present: &PresentFiles<'_>) -> bool {
-        if present.all().iter().any(|path| self.matcher.names_text(path)) {
+        let is_match = |path: &str| self.matcher.names_text(path);
+        if present.has_one_that(&is_match, &required_names(self.written)) {
             return true;
         }
         let before_wildcard = self.written.split(['*', '{', '[', '?']).next();
@@ -68,5 +70,30 @@ impl<'a> RuleGlob<'a> {
         } else {
             less_sure(finding)
         }
+    }
+}
+
+/// The parts that a glob spells out before its first pattern. Every path that it matches has them.
+fn required_names(glob: &str) -> Vec<&str> {
+    // A list of globs has no name that all of its matches share.
+    if split_list(glob) != [glob] {
+        return Vec::new();
+    }
+    let is_plain = |c: char| c.is_alphanumeric() || "._-".contains(c);
+    let parts = glob.split('/').filter(|part| !matches!(*part, "" | "." | "**"));
+    parts.take_while(|part| part.chars().all(is_plain)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_names_before_any_special_character_are_required() {
+        assert_eq!(required_names("./src/**/api/*.{ts,tsx}"), ["src", "api"]);
+        assert_eq!(required_names("Makefile"), ["Makefile"]);
+        assert_eq!(required_names("src/{a/b/c,d}/e"), ["src"]);
+        assert!(required_names("**/*.py").is_empty());
+        assert!(required_names("src/a/*.ts, lib/**").is_empty());
     }
 }
