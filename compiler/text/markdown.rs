@@ -37,15 +37,12 @@ impl CodeRanges {
     }
 }
 
-/// Where the text of each code span is, without its backticks.
-pub fn code_spans(text: &str) -> Vec<Range<usize>> {
-    let mut spans = ranges_of(text, |event| matches!(event, Event::Code(_)));
-    for span in &mut spans {
-        let rest = text[span.clone()].trim_start_matches('`');
-        span.start = span.end - rest.len();
-        span.end = span.start + rest.trim_end_matches('`').len();
-    }
-    spans
+/// All the code of a text, from one parse.
+pub struct MarkdownCode {
+    pub ranges: CodeRanges,
+    /// Where the text of each code span is, without its backticks.
+    pub spans: Vec<Range<usize>>,
+    pub fenced: Vec<Fenced>,
 }
 
 /// A fenced code block.
@@ -57,20 +54,37 @@ pub struct Fenced {
     pub code: String,
 }
 
-pub fn fenced(text: &str) -> Vec<Fenced> {
-    let mut blocks = Vec::new();
-    let mut open = None;
-    for (event, range) in parser(text).into_offset_iter() {
-        match (event, &mut open) {
-            (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))), _) => {
-                open = Some(Fenced { range, info: info.to_string(), code: String::new() });
+impl MarkdownCode {
+    pub fn of(text: &str) -> Self {
+        let mut ranges = Vec::new();
+        let mut spans = Vec::new();
+        let mut fenced = Vec::new();
+        let mut open = None;
+        for (event, range) in parser(text).into_offset_iter() {
+            match (event, &mut open) {
+                (Event::Code(_), _) => {
+                    spans.push(without_backticks(text, range.clone()));
+                    ranges.push(range);
+                }
+                (Event::Start(Tag::CodeBlock(kind)), _) => {
+                    ranges.push(range.clone());
+                    if let CodeBlockKind::Fenced(info) = kind {
+                        open = Some(Fenced { range, info: info.to_string(), code: String::new() });
+                    }
+                }
+                (Event::Text(code), Some(block)) => block.code.push_str(&code),
+                (Event::End(TagEnd::CodeBlock), _) => fenced.extend(open.take()),
+                _ => {}
             }
-            (Event::Text(code), Some(block)) => block.code.push_str(&code),
-            (Event::End(TagEnd::CodeBlock), _) => blocks.extend(open.take()),
-            _ => {}
         }
+        Self { ranges: CodeRanges(ranges), spans, fenced }
     }
-    blocks
+}
+
+fn without_backticks(text: &str, span: Range<usize>) -> Range<usize> {
+    let rest = text[span.clone()].trim_start_matches('`');
+    let start = span.end - rest.len();
+    start..start + rest.trim_end_matches('`').len()
 }
 
 pub struct Heading {

@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use super::diagram;
 use super::runner::{self, TaskCall, TaskInCommand};
 use crate::text::lines;
-use crate::text::markdown::{self, CodeRanges};
+use crate::text::markdown::{self, CodeRanges, MarkdownCode};
 
 const SHELLS: [&str; 8] = ["", "bash", "sh", "shell", "zsh", "console", "powershell", "fish"];
 /// What may stand around a path in a sentence or a command.
@@ -55,15 +55,16 @@ impl PathForm {
 pub fn find(text: &str) -> Vec<Mention> {
     let mut finder = MentionFinder { text, block: None, found: Vec::new() };
     finder.add_links_and_imports();
-    for span in markdown::code_spans(text) {
+    let code = MarkdownCode::of(text);
+    for span in code.spans {
         if text[span.clone()].trim().contains(' ') {
             finder.add_command(span);
         } else {
             finder.add_path(span, PathForm::Code);
         }
     }
-    finder.add_prose();
-    for block in markdown::fenced(text) {
+    finder.add_prose(&code.ranges);
+    for block in code.fenced {
         finder.add_block(block.range, &block.info);
     }
 
@@ -99,11 +100,14 @@ impl MentionFinder<'_> {
         }
     }
 
-    fn add_prose(&mut self) {
-        let code = CodeRanges::of(self.text);
-        for word in words(self.text, 0..self.text.len()) {
-            if self.text[word.clone()].contains('/') && !code.holds(word.start) {
-                self.add_path(word, PathForm::Word);
+    fn add_prose(&mut self, code: &CodeRanges) {
+        let text = self.text;
+        // In prose only a word with a slash counts as a path, and most lines have none.
+        for (start, line) in lines(text).filter(|(_, line)| line.contains('/')) {
+            for word in words(text, start..start + line.len()) {
+                if text[word.clone()].contains('/') && !code.holds(word.start) {
+                    self.add_path(word, PathForm::Word);
+                }
             }
         }
     }

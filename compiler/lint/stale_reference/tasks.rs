@@ -27,7 +27,7 @@ impl<'a> TaskJudge<'a> {
         Self { tree, present, files: Default::default(), patches: Default::default() }
     }
 
-    /// `stance` is slow, so it is called only for a task that is missing.
+    /// `stance` is slow, so it is called only for a task that may be reported.
     pub fn judge(
         &self,
         TaskCall { runner, is_certain }: TaskCall,
@@ -40,16 +40,16 @@ impl<'a> TaskJudge<'a> {
         if files.iter().any(|file| runner.may_define(file.as_str(), task)) {
             return None;
         }
-        let stance = stance();
-        if stance == Stance::KnownToBeAbsent {
-            return None;
-        }
-
         let once_existed = self.was_defined(runner, task);
-        let should_exist = is_certain && !files.is_empty() && stance == Stance::Plain;
-        if !once_existed && !should_exist {
+        let could_exist = is_certain && !files.is_empty();
+        if !once_existed && !could_exist {
             return None;
         }
+        let stance = match stance() {
+            Stance::KnownToBeAbsent => return None,
+            Stance::Hypothetical if !once_existed => return None,
+            stance => stance,
+        };
 
         let more = if once_existed { " any more" } else { "" };
         let finding = RULE.says(format!("{} `{task}`{more}", runner.lacks())).at(span);

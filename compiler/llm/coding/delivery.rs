@@ -76,7 +76,7 @@ pub(super) fn ask_for_files(
 
 /// A block is a file if its opening fence, or the line above it, gives a path.
 fn from_code_blocks(reply: &str) -> Result<Vec<UncheckedFile>, String> {
-    let blocks = markdown::fenced(reply);
+    let blocks = markdown::MarkdownCode::of(reply).fenced;
     let mut files = Vec::new();
     for (index, block) in blocks.iter().enumerate() {
         let Some(path) = path_of(block, reply) else { continue };
