@@ -38,6 +38,12 @@ pub struct Planned {
     pub diagnostics: Diagnostics,
 }
 
+/// What one output folder should hold, and what must change for that.
+pub struct PlannedFolder<'a> {
+    pub compilation: &'a Compilation<'a>,
+    pub plan: &'a Plan,
+}
+
 impl<'s> Build<'s> {
     /// What loading and compiling found.
     pub fn diagnostics(&self) -> Diagnostics {
@@ -67,11 +73,9 @@ impl<'s> Build<'s> {
     }
 
     /// Pairs each plan with the compilation that it was made from.
-    pub fn with<'a>(
-        &'a self,
-        plans: &'a [Plan],
-    ) -> impl Iterator<Item = (&'a Compilation<'s>, &'a Plan)> {
-        self.compilations.iter().zip(plans)
+    pub fn folders_of<'a>(&'a self, plans: &'a [Plan]) -> impl Iterator<Item = PlannedFolder<'a>> {
+        let pairs = self.compilations.iter().zip(plans);
+        pairs.map(|(compilation, plan)| PlannedFolder { compilation, plan })
     }
 
     /// Writes only if `diagnostics` has no error, and the plans have no obstacle or are forced.
@@ -99,7 +103,7 @@ impl<'s> Build<'s> {
             outcome.began_writing = true;
             outcome.backups = diagnostics.ok_or_report(self.apply_and_save_cache(plans)).flatten();
         }
-        for (compilation, plan) in self.with(plans) {
+        for PlannedFolder { compilation, plan } in self.folders_of(plans) {
             outcome.add_folder(compilation, plan);
         }
         outcome.parsed = self.context.catalogue.parsed().cloned().collect();

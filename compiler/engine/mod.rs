@@ -24,7 +24,7 @@ mod session;
 
 pub use apply::bytes_after;
 pub use assemble::{Artifact, Compilation, SettingsText};
-pub use build::{Build, Planned};
+pub use build::{Build, Planned, PlannedFolder};
 pub use driver::{
     BuildKind, BuildOptions, FinishedBuild, ProjectCheck, build_project, check_project,
     watch_project,

@@ -9,7 +9,7 @@ use similar::TextDiff;
 
 use crate::diagnostic::Result;
 use crate::emit::tokens;
-use crate::engine::{Action, Build, Change, Compilation, Plan, bytes_after};
+use crate::engine::{Action, Build, Change, Compilation, Plan, PlannedFolder, bytes_after};
 use crate::files::atomic::FileMode;
 use crate::files::{RelPath, Stamp, parallel};
 use crate::text::limits::FILE_BYTES;
@@ -58,7 +58,7 @@ pub enum ShowManifest {
 /// A diff for each change in the plans.
 pub fn planned(build: &Build<'_>, plans: &[Plan], manifest: ShowManifest) -> Result<Vec<FileDiff>> {
     let mut changes = Vec::new();
-    for (compilation, plan) in build.with(plans) {
+    for PlannedFolder { compilation, plan } in build.folders_of(plans) {
         changes.extend(plan.changes.iter().map(|change| (compilation, change)));
         if manifest == ShowManifest::IfAlone
             && plan.changes.is_empty()

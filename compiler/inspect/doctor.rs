@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::diagnostic::{Diagnostic, Diagnostics, listed};
 use crate::emit::editor;
 use crate::emit::settings::KfcSearch;
-use crate::engine::{Compilation, Plan, Planned, Session};
+use crate::engine::{Compilation, Plan, Planned, PlannedFolder, Session};
 use crate::files::{RelPath, home};
 use crate::source::binding::{HookShape, HookTable, Trust};
 use crate::source::target::Target;
@@ -57,7 +57,7 @@ pub fn examine(session: Option<&Session>) -> Examination {
 
     let mut checks = Vec::new();
     let mut users_of_kfc = KfcUsers::default();
-    for (compilation, plan) in build.with(&plans) {
+    for PlannedFolder { compilation, plan } in build.folders_of(&plans) {
         for (id, target) in TargetId::enumerate(&compilation.layout.targets) {
             if target.wanted {
                 users_of_kfc.add(compilation, id, target);

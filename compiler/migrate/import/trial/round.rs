@@ -9,7 +9,9 @@ use foldhash::HashMap;
 use super::lints::{Tolerance, tolerate_existing_faults};
 use super::owners::CopyOwners;
 use crate::diagnostic::{Diagnostic, Diagnostics, Level, Locator, Span, rules};
-use crate::engine::{Action, Build, Change, Compilation, Plan, Session, bytes_after};
+use crate::engine::{
+    Action, Build, Change, Compilation, Plan, PlannedFolder, Session, bytes_after,
+};
 use crate::files::{Fingerprint, RelPath, Tree};
 use crate::migrate::import::copies::{CopyId, ModuleCopy};
 use crate::migrate::import::proposal::ImportProposal;
@@ -45,7 +47,7 @@ pub fn judge(
     for error in &errors {
         round.handle_error(error);
     }
-    for (compilation, plan) in build.with(plans) {
+    for PlannedFolder { compilation, plan } in build.folders_of(plans) {
         round.check_folder(compilation, plan);
     }
 
