@@ -6,8 +6,8 @@
 //!
 //! A pass never touches a file. It learns of the project only by asking a [`World`].
 //!
-//! To add a pass, write a file with a `run` function like that of `cut`, declare it below, and put
-//! it in [`DOCUMENT_PASSES`].
+//! A pass that chooses between branches goes in [`DOCUMENT_PASSES`], and one that edits prose is
+//! called in [`body`].
 
 mod branches;
 mod condition;

@@ -30,7 +30,8 @@ impl Body {
         }
     }
 
-    /// The text of every branch.
+    /// The parts between the directives, from every branch. A part may begin within a list, and so
+    /// is not whole Markdown. A template comes in one piece, with its directives.
     pub fn texts(&self) -> Vec<&Text> {
         match self {
             Self::Literal(document) => document::walk(document).filter_map(Part::as_text).collect(),
