@@ -15,7 +15,15 @@ pub struct PresentFiles<'t> {
     tree: &'t Tree,
     all: OnceLock<Vec<Cow<'t, str>>>,
     /// Every file and folder, by the last part of its path.
-    by_name: OnceLock<HashMap<String, Vec<PathPrefix>>>,
+    by_name: OnceLock<HashMap<String, NamedPlaces>>,
+}
+
+/// The files and folders that have one name.
+#[derive(Default)]
+struct NamedPlaces {
+    places: Vec<PathPrefix>,
+    /// How many files are at or under them.
+    file_count: usize,
 }
 
 /// A file or a folder, as the first `length` bytes of the path at `file` in the list of all files.
@@ -53,30 +61,33 @@ impl<'t> PresentFiles<'t> {
     /// People leave out the folders above: `api/routes.ts` for `web/src/api/routes.ts`.
     pub fn has_one_ending_in(&self, end: &RelPath) -> bool {
         let all = self.all();
-        let paths = self.named(end.name()).iter().map(|prefix| &all[prefix.file][..prefix.length]);
+        let Some(named) = self.by_name().get(end.name()) else { return false };
+        let paths = named.places.iter().map(|prefix| &all[prefix.file][..prefix.length]);
         paths.filter(|path| ends_in(path, end)).filter_map(RelPath::new).any(|path| self.has(&path))
     }
 
     /// Whether any file passes `test`, which must fail for a path that lacks one of the `names`
-    /// among its parts. Only the files at the rarest name are tried, since trying all of them for
-    /// each of a project's rules would take time that grows with the square of its size.
+    /// among its parts. It is tried only under the name that has the fewest files. Trying every
+    /// file for every rule would take time that grows with the square of a project's size.
     pub fn has_one_that(&self, test: &dyn Fn(&str) -> bool, names: &[&str]) -> bool {
         let all = self.all();
-        let places = names.iter().map(|name| self.named(name));
-        let Some(fewest) = places.min_by_key(|places| places.len()) else {
+        let mut candidates = Vec::new();
+        for &name in names {
+            let Some(named) = self.by_name().get(name) else { return false };
+            candidates.push(named);
+        }
+        let Some(fewest) = candidates.into_iter().min_by_key(|named| named.file_count) else {
             return all.iter().any(|path| test(path));
         };
-        fewest.iter().any(|prefix| {
+        fewest.places.iter().any(|prefix| {
             let place = &all[prefix.file][..prefix.length];
             let mut there = all[prefix.file..].iter().take_while(|path| path.starts_with(place));
             there.any(|path| test(path))
         })
     }
 
-    /// The files and folders that have this name.
-    fn named(&self, name: &str) -> &[PathPrefix] {
-        let by_name = self.by_name.get_or_init(|| index_by_name(self.all()));
-        by_name.get(name).map_or(&[], Vec::as_slice)
+    fn by_name(&self) -> &HashMap<String, NamedPlaces> {
+        self.by_name.get_or_init(|| index_by_name(self.all()))
     }
 
     /// The files that git tracks or, without git, those that are there.
@@ -100,21 +111,21 @@ impl<'t> PresentFiles<'t> {
     }
 }
 
-fn index_by_name(all: &[Cow<'_, str>]) -> HashMap<String, Vec<PathPrefix>> {
-    let mut index: HashMap<_, Vec<_>> = HashMap::default();
+fn index_by_name(all: &[Cow<'_, str>]) -> HashMap<String, NamedPlaces> {
+    let mut index: HashMap<_, NamedPlaces> = HashMap::default();
     let mut previous = "";
     for (file, path) in all.iter().enumerate() {
         let mut end = 0;
         for part in path.split_inclusive('/') {
             end += part.len();
             let prefix = &path[..end];
+            let named = index.entry(part.trim_end_matches('/').into()).or_default();
+            named.file_count += 1;
             // The files of one folder follow each other, so only the first of them adds the folder.
-            if part.ends_with('/') && previous.starts_with(prefix) {
-                continue;
+            let is_known_folder = part.ends_with('/') && previous.starts_with(prefix);
+            if !is_known_folder {
+                named.places.push(PathPrefix { file, length: prefix.trim_end_matches('/').len() });
             }
-            let name = part.trim_end_matches('/');
-            let length = prefix.trim_end_matches('/').len();
-            index.entry(name.into()).or_default().push(PathPrefix { file, length });
         }
         previous = path;
     }
@@ -124,4 +135,34 @@ fn index_by_name(all: &[Cow<'_, str>]) -> HashMap<String, Vec<PathPrefix>> {
 /// Whether the last parts of `path` are those of `end`.
 pub fn ends_in(path: &str, end: &RelPath) -> bool {
     path.strip_suffix(end.as_str()).is_some_and(|start| start.is_empty() || start.ends_with('/'))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use super::*;
+
+    #[test]
+    fn only_the_files_under_the_rarest_name_are_tried() {
+        let folder = tempfile::tempdir().unwrap();
+        let tree = Tree::new(folder.path()).unwrap();
+        let present = PresentFiles::new(&tree);
+        let files = ["lib/api/a.ts", "src/api/b.ts", "src/db/c.ts", "src/db/d.ts", "src/ui/e.ts"];
+        present.all.set(files.map(Cow::Borrowed).into()).unwrap();
+        let tried = |names: &[&str]| {
+            let tried = RefCell::new(Vec::new());
+            let fail = |path: &str| {
+                tried.borrow_mut().push(path.to_owned());
+                false
+            };
+            assert!(!present.has_one_that(&fail, names));
+            tried.into_inner()
+        };
+
+        assert_eq!(tried(&["src", "api"]), ["lib/api/a.ts", "src/api/b.ts"]);
+        assert_eq!(tried(&["src", "db", "d.ts"]), ["src/db/d.ts"]);
+        assert_eq!(tried(&["src", "gone"]), [""; 0]);
+        assert_eq!(tried(&[]), files);
+    }
 }
